@@ -1,0 +1,1 @@
+"""Ways in (command line, REST, web pages, MCP), the run service behind them, and wiring."""

@@ -1,0 +1,1 @@
+"""The nouns that every layer shares, with settings, errors, protocols and text basics."""

@@ -1,0 +1,86 @@
+"""Statements, the quotes that they stand on, and verdicts about them."""
+
+from datetime import date
+from typing import Literal, Self
+
+from pydantic import BaseModel
+
+from domain.source import Document, PassageKind, SourceKind
+from domain.text import digest, squeeze
+
+Confidence = Literal["verified", "corroborated", "plausible", "inferred", "contested", "unverified"]
+Verdict = Literal["supported", "partial", "unsupported", "uncertain"]
+
+
+class Evidence(BaseModel):
+    """One unbroken stretch of a source. Where it runs on into further passages, a blank line parts them."""
+
+    quote: str
+    source: str  # the document's id
+    passage: int  # where the quote starts
+    origin: str
+    title: str
+    heading: str = ""
+    page: int | None = None
+    shapes: list[PassageKind] = ["text"]  # of each passage that the quote touches
+    published: date | None = None
+    kind: SourceKind = "Local"
+    credibility: float = 2.0
+    capture: str = ""  # relative to the vault
+
+    @classmethod
+    def of(cls, document: Document, number: int, quote: str, last: int | None = None) -> Self:
+        """Cite `quote`, which starts in passage `number` and ends in passage `last` (by default the same)."""
+        passage = document.passage(number)
+        return cls(
+            quote=quote,
+            source=document.id,
+            passage=number,
+            origin=document.origin,
+            title=document.title,
+            heading=passage.headings[-1] if passage.headings else "",
+            page=passage.page,
+            shapes=[touched.kind for touched in document.passages[number - 1 : last or number]],
+            published=document.published,
+        )
+
+    @property
+    def label(self) -> str:
+        """Where the quote comes from, in the source's own words."""
+        return " › ".join(dict.fromkeys(filter(None, (self.title, self.heading))))
+
+
+class Claim(BaseModel):
+    id: str
+    evidence: list[Evidence]
+    wording: str | None = None  # a model's paraphrase; without one, the first quote is printed
+    confidence: Confidence = "plausible"
+    question: str = ""  # id of the sub-question that it answers
+    supports: str = ""  # what it is cited for: usually that sub-question's text
+    relevance: float = 0.0  # how well it bears on the sub-question: 0 not at all, 0.5 plainly, 1 directly
+    premises: list[str] = []  # ids of the claims that an inferred one follows from
+
+    @classmethod
+    def quoting(cls, evidence: Evidence, question: str = "", supports: str = "", relevance: float = 0.0) -> Self:
+        """The id follows the quote, so that a later run knows a statement that the vault already has."""
+        name = "c-" + digest(squeeze(evidence.quote), length=10)
+        return cls(id=name, evidence=[evidence], question=question, supports=supports, relevance=relevance)
+
+    @property
+    def statement(self) -> str:
+        return self.wording or self.evidence[0].quote
+
+    @property
+    def text(self) -> str:
+        """Plain text that makes sense alone."""
+        label = "" if self.wording else self.evidence[0].label
+        return f"{label}: {self.statement}" if label else self.statement
+
+
+class Judgement(BaseModel):
+    """The verifier's answer about one statement."""
+
+    verdict: Verdict
+    reason: str = ""
+    quotes: list[str] = []
+    agreement: float | None = None  # share of the judges behind the verdict, when there are several

@@ -1,0 +1,84 @@
+"""An idea note, and what is observed in it."""
+
+import re
+from typing import Literal, Self
+
+from pydantic import BaseModel
+
+from domain.decoding import clean
+from domain.errors import InputError
+
+MAX_NOTE_BYTES = 100_000
+Intent = Literal["comparison", "procedural", "exploratory", "evaluative", "primer"]
+
+_FRONTMATTER = re.compile(r"\A---[ \t]*\n(?:(.*?)\n)??(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
+_TAG = re.compile(r"(?<!\S)#([\w/-]*[^\W\d][\w/-]*)")
+_LINK = re.compile(r"\[\[([^\[\]|#\n]+)[^\[\]\n]*\]\]")
+_URL = re.compile(r"https?://(?:[^\s<>\"'()\[\]，。]|\([^\s()]*\))+")
+
+
+def split_frontmatter(text: str) -> tuple[dict[str, object], str]:
+    """The properties and the rest. Text between rules that is no YAML mapping is simply text."""
+    if not (found := _FRONTMATTER.match(text)):
+        return {}, text
+    from ruamel.yaml import YAML, YAMLError
+
+    try:
+        properties = YAML(typ="safe", pure=True).load(found.group(1) or "{}")
+    except (YAMLError, ValueError, RecursionError):
+        return {}, text
+    return (properties, text[found.end() :]) if isinstance(properties, dict) else ({}, text)
+
+
+def listed_tags(value: object) -> list[str]:
+    """A `tags` property, written as a list or as one line."""
+    if isinstance(value, str):
+        value = value.split("," if "," in value else None)
+    return [str(tag).strip() for tag in value if tag] if isinstance(value, list) else []
+
+
+class Note(BaseModel):
+    text: str  # as written, with its frontmatter
+    body: str
+    title: str = ""
+    tags: list[str] = []
+    links: list[str] = []
+    urls: list[str] = []
+
+    @classmethod
+    def parse(cls, raw: str) -> Self:
+        if len(raw.encode("utf-8", "replace")) > MAX_NOTE_BYTES:
+            raise InputError("The note is over 100 kB. Shorten it, and name the long text as a source instead.")
+        text = clean(raw).strip()
+        properties, body = split_frontmatter(text)
+        title = str(properties.get("title") or "").strip()
+        if not (body := body.strip() or title):
+            raise InputError("The note is empty. Write a question or an idea to research.")
+        return cls(
+            text=text,
+            body=body,
+            title=title,
+            tags=list(dict.fromkeys(listed_tags(properties.get("tags")) + _TAG.findall(body))),
+            links=list(dict.fromkeys(link.strip() for link in _LINK.findall(body))),
+            urls=list(dict.fromkeys(url.rstrip(".,;:!?") for url in _URL.findall(body))),
+        )
+
+    @property
+    def prose(self) -> str:
+        """The body without its tags, links and addresses."""
+        return _URL.sub("", _TAG.sub("", _LINK.sub(r"\1", self.body))).strip()
+
+
+class Observation(BaseModel):
+    subjects: list[str] = []  # named things, spelled as in the note
+    intent: Intent = "exploratory"
+    assertions: list[str] = []  # what the user states as fact, in their words
+    assumptions: list[str] = []
+    ambiguities: list[str] = []
+
+
+class Exchange(BaseModel):
+    """One turn of the interview."""
+
+    questions: list[str]
+    answer: str

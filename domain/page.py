@@ -1,0 +1,107 @@
+"""A page as data: sections hold blocks, blocks hold claims, claims hold evidence."""
+
+from collections.abc import Iterator
+from datetime import date, datetime
+from typing import Literal
+
+from pydantic import BaseModel
+
+from domain.claim import Claim
+
+ConflictChoice = Literal["keep_old", "keep_new", "keep_both", "dismiss", "later"]
+
+
+class Row(BaseModel):
+    label: str
+    cells: list[list[Claim]]  # one list for each column; an empty one has no evidence
+
+
+class Block(BaseModel):
+    """The unit of merging: an `item` is a bullet, a `step` a numbered one, a `paragraph` running prose."""
+
+    id: str = ""  # `b-…`, given on publication and never changed
+    kind: Literal["item", "step", "paragraph", "table"] = "item"
+    claims: list[Claim] = []
+    columns: list[str] = []  # of a table, without the column of row labels
+    rows: list[Row] = []
+
+    def all_claims(self) -> list[Claim]:
+        return self.claims + [claim for row in self.rows for cell in row.cells for claim in cell]
+
+
+class Section(BaseModel):
+    heading: str
+    blocks: list[Block] = []
+
+
+class Draft(BaseModel):
+    """What one run has to say. All text is plain; the vault escapes it and writes the citations."""
+
+    title: str
+    tags: list[str] = []
+    summary: list[Block] = []  # the answer first; its claims are not repeated below
+    sections: list[Section] = []
+    gaps: list[str] = []  # what was looked for and not found
+    assertions: list[str] = []  # the user's own statements that no source settled
+    notices: list[str] = []  # such as a spent budget, or a score that the user overruled
+
+    def blocks(self) -> Iterator[Block]:
+        yield from self.summary
+        for section in self.sections:
+            yield from section.blocks
+
+    def claims(self) -> list[Claim]:
+        """In the order in which a reader meets them."""
+        return [claim for block in self.blocks() for claim in block.all_claims()]
+
+
+class Scores(BaseModel):
+    """The five parts of the quality score, each from 0 to 1; `None` where a part cannot be measured."""
+
+    coherence: float | None = None
+    density: float | None = None
+    faithfulness: float | None = None
+    citation_quality: float | None = None
+    freshness: float | None = None
+
+    def measured(self) -> dict[str, float]:
+        return {name: value for name, value in self if value is not None}
+
+    @property
+    def overall(self) -> float | None:
+        parts = self.measured().values()
+        return round(sum(parts) / len(parts), 3) if parts else None
+
+
+class Page(Draft):
+    """The ledger of a published page."""
+
+    id: str
+    path: str  # relative to the vault
+    type: str = "synthesis"
+    created: datetime
+    updated: datetime
+    version: int = 1
+    subjects: list[str] = []
+    related: list[str] = []  # ids of other pages
+    scores: Scores = Scores()
+    conflict_status: Literal["detected"] | None = None
+    next_review: date | None = None
+    superseded: list[Claim] = []  # no longer supported by their source, or lost in a conflict
+
+
+class Side(BaseModel):
+    """One side of a conflict: a claim, or the note's own assertion, which has none."""
+
+    text: str
+    claim: Claim | None = None
+    page: str | None = None  # id of the page that holds the claim
+
+
+class Conflict(BaseModel):
+    id: str  # follows the two texts, in either order, so that an answer is remembered
+    old: Side
+    new: Side
+    reason: str = ""
+    status: Literal["open", "resolved", "flagged"] = "open"
+    choice: ConflictChoice | None = None

@@ -1,0 +1,106 @@
+"""The seams between the layers."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, Protocol
+
+from domain.claim import Judgement
+from domain.run import Json, Steering, Usage
+from domain.source import Document, Gathered, Hit, Phase
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+
+class Cache(Protocol):
+    """JSON that outlives a run: fetched pages, search results and model replies. Safe across threads."""
+
+    def get(self, kind: str, key: str, max_age: float | None = None) -> Json | None:
+        """`max_age` is in seconds."""
+
+    def put(self, kind: str, key: str, value: Json) -> None: ...
+
+
+class Journal(Protocol):
+    """One run's durable record, outside the graph's state. Safe across threads."""
+
+    @property
+    def run_id(self) -> str: ...
+
+    def emit(self, kind: str, message: str, **data: Any) -> None:
+        """Record an event. The message is a line of progress for a person."""
+
+    def warn(self, message: str) -> None:
+        """Add to the run's warnings, once."""
+
+    def count(self, **usage: float) -> None:
+        """Add to the named fields of `Usage`."""
+
+    def usage(self) -> Usage: ...
+
+    def show(self, **fields: Any) -> None:
+        """Set JSON fields of the run that users read: plan, claims, gaps, page, scores, rounds, rejected."""
+
+    def save(self, kind: str, key: str, value: Json) -> None: ...
+
+    def load(self, kind: str, key: str) -> Json | None: ...
+
+    def load_all(self, kind: str) -> dict[str, Json]:
+        """By key, in the order in which they were first saved."""
+
+    def steering(self) -> list[Steering]:
+        """All that the user has said so far, oldest first."""
+
+    def check_cancelled(self) -> None:
+        """Raises `CancelledError` once the user has cancelled."""
+
+
+class Encoders(Protocol):
+    """The local models, loaded on first use. Each method raises `EncoderError` when its model cannot be had."""
+
+    @property
+    def embedder_name(self) -> str: ...
+
+    def embed(self, texts: Sequence[str]) -> "NDArray[np.float32]":
+        """One unit vector for each text."""
+
+    def rerank(self, query: str, texts: Sequence[str]) -> list[float]:
+        """One logit for each text; above zero, it probably answers the query."""
+
+    def entail(self, pairs: Sequence[tuple[str, str]]) -> "NDArray[np.float32]":
+        """For each (premise, hypothesis): the probabilities of entailment, neutrality and contradiction."""
+
+
+class Library(Protocol):
+    """The passages that one run may cite: its folders and files, and the web pages that it has read."""
+
+    @property
+    def online(self) -> bool:
+        """Whether any of the run's sources is a search provider."""
+
+    def gather(self, queries: Sequence[str], phase: Phase = "survey") -> Gathered:
+        """Ask the search providers and read the best results. Raises `OutageError` when none of them works."""
+
+    def read(self, origins: Sequence[str]) -> list[Document]:
+        """Today's version of these URLs, or of files among the run's sources. Unreadable ones are skipped."""
+
+    def search(self, query: str, limit: int, within: Sequence[str] = ()) -> list[Hit]:
+        """Keyword search, best first; `within` narrows it to those document ids."""
+
+    def mentions(self, phrase: str) -> int:
+        """How many passages hold the phrase."""
+
+    def document(self, source: str) -> Document:
+        """Any document that this run has been shown, even if its file has changed since."""
+
+    def fingerprint(self) -> str:
+        """Changes whenever a file among the run's sources does."""
+
+
+class Judge(Protocol):
+    """A language model's second opinion. `None` means that it could not give one."""
+
+    def supports(self, pairs: Sequence[tuple[str, str]]) -> list[Judgement | None]:
+        """For each (statement, quote)."""
+
+    def contradicts(self, a: str, b: str) -> bool | None: ...

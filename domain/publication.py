@@ -1,0 +1,30 @@
+"""What a run hands to the vault, and what it gets back."""
+
+from datetime import date
+from typing import Literal
+
+from pydantic import BaseModel
+
+from domain.claim import Claim
+from domain.page import Conflict, Draft, Scores
+from domain.plan import Plan
+from domain.source import Document
+
+
+class Publication(BaseModel):
+    run_id: str  # publishing the same run twice changes nothing more
+    note: str
+    plan: Plan  # `plan.updates` names the page to patch
+    draft: Draft
+    documents: list[Document]  # all that are cited and not yet captured, and today's version of any cited before
+    scores: Scores = Scores()
+    conflicts: list[Conflict] = []  # each with the user's choice
+    next_review: date | None = None
+    type: str = "synthesis"
+
+
+class Published(BaseModel):
+    outcome: Literal["created", "updated", "unchanged"]
+    page: str  # relative to the vault
+    claims: list[Claim]  # the draft's claims as the page now shows them, in its order
+    warnings: list[str] = []

@@ -1,0 +1,61 @@
+"""A run as its user sees it: the request, its pauses and their answers."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from domain.plan import Depth
+
+Json = dict[str, Any]
+Status = Literal["queued", "running", "waiting", "done", "aborted", "failed"]
+Outcome = Literal["created", "updated", "unchanged", "no_evidence", "rejected"]
+PauseKind = Literal["interview", "plan", "escalation", "review", "conflict"]
+
+ACTIONS: dict[PauseKind, list[str]] = {
+    "interview": ["answer", "skip", "abort"],
+    "plan": ["approve", "modify", "abort"],
+    "escalation": ["continue", "modify", "abort"],
+    "review": ["approve", "more", "reject", "abort"],
+    "conflict": ["keep_old", "keep_new", "keep_both", "dismiss", "later", "abort"],
+}
+
+
+class Request(BaseModel):
+    note: str
+    sources: list[str] = ["web"]  # provider names, URLs and absolute paths
+    depth: Depth = "standard"
+    auto_approve: bool = False
+    interview: bool = False
+    refresh: bool = False  # fetch again, and research even if nothing seems to have changed
+    updates: str | None = None  # the page to patch, when the user chose it
+    new_page: bool = False  # never patch an existing page
+
+
+class Pause(BaseModel):
+    id: str = ""  # the graph's interrupt id, filled in by the run service
+    kind: PauseKind
+    message: str
+    details: Json = {}
+    actions: list[str]
+
+
+class Answer(BaseModel):
+    action: str
+    plan: Json | None = None
+    feedback: str | None = None
+
+
+class Steering(BaseModel):
+    """What the user says to a run while it works."""
+
+    topic: str | None = None
+    enough: bool = False
+
+
+class Usage(BaseModel):
+    model_calls: int = 0
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    searches: int = 0
+    fetches: int = 0
+    cost: float = 0.0  # US dollars

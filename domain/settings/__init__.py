@@ -1,0 +1,15 @@
+"""Every setting, in groups. The field `foo_bar` is `SOURCEBOOK_FOO_BAR`, or `foo_bar` in sourcebook.yaml."""
+
+from domain.settings.encoders import EncoderSettings
+from domain.settings.method import MethodSettings
+from domain.settings.model import ModelSettings
+from domain.settings.retrieval import RetrievalSettings
+from domain.settings.service import ServiceSettings
+from domain.settings.sources import SourceSettings
+from domain.settings.vault import VaultSettings
+
+
+class Settings(
+    MethodSettings, RetrievalSettings, EncoderSettings, ModelSettings, SourceSettings, ServiceSettings, VaultSettings
+):
+    """Validated values. Where they come from is decided in `app.config`."""

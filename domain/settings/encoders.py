@@ -1,0 +1,12 @@
+from domain.settings.base import Group
+
+
+class EncoderSettings(Group):
+    """Encoders and verification"""
+
+    embedder: str = "Xenova/all-MiniLM-L6-v2"
+    """Hub name or folder of the embedding model."""
+    reranker: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
+    """Hub name or folder of the reranking model."""
+    entailer: str = "cross-encoder/nli-deberta-v3-small"
+    """Hub name or folder of the entailment model."""

@@ -1,0 +1,5 @@
+from domain.settings.base import Group
+
+
+class MethodSettings(Group):
+    """The research method"""

@@ -1,0 +1,5 @@
+from domain.settings.base import Group
+
+
+class RetrievalSettings(Group):
+    """Retrieval"""

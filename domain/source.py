@@ -1,0 +1,89 @@
+"""A source as Sourcebook reads it: numbered passages of plain text."""
+
+from datetime import date
+from functools import cached_property
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from domain.text import digest, squeeze
+
+SourceKind = Literal["Official", "Official docs", "Paper", "News", "Blog", "Community", "Local"]
+PassageKind = Literal["text", "item", "code", "row"]
+# Which kind of source a search favours: institutions, papers, communities, primary sources.
+Phase = Literal["survey", "extract", "diversify", "verify"]
+
+
+class Passage(BaseModel):
+    """A paragraph, list item, code sample or table row. Only code holds line breaks."""
+
+    model_config = ConfigDict(frozen=True)
+
+    number: int  # from 1, without holes; `^p12` in the capture
+    text: str
+    kind: PassageKind = "text"
+    headings: tuple[str, ...] = ()  # outermost first, without the title; a definition's term comes last
+    page: int | None = None
+
+
+class Document(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    origin: str  # the URL or absolute file path
+    title: str
+    passages: tuple[Passage, ...]
+    published: date | None = None
+
+    @cached_property
+    def hash(self) -> str:
+        """Depends on the words alone, so one article at several addresses is one source."""
+        return digest(self.title, *(passage.text for passage in self.passages))
+
+    @property
+    def id(self) -> str:
+        return self.hash[:10]
+
+    def passage(self, number: int) -> Passage:
+        return self.passages[number - 1]
+
+    def holds(self, quote: str, number: int) -> bool:
+        """Whether the quote starts in that passage and runs on unbroken. Only spacing may differ."""
+        wanted = squeeze(quote)
+        if not wanted or not 1 <= number <= len(self.passages):
+            return False
+        stretch = first = squeeze(self.passage(number).text)
+        for passage in self.passages[number:]:
+            if len(stretch) >= len(first) + len(wanted):
+                break
+            stretch += " " + squeeze(passage.text)
+        return 0 <= stretch.find(wanted) < len(first)
+
+    def locate(self, quote: str) -> Passage | None:
+        """The first passage in which the quote starts."""
+        wanted = squeeze(quote)
+        texts = [squeeze(passage.text) for passage in self.passages]
+        offset = " ".join(texts).find(wanted) if wanted else -1
+        for passage, text in zip(self.passages, texts, strict=True):
+            if 0 <= offset < len(text):
+                return passage
+            offset -= len(text) + 1
+        return None
+
+
+class Hit(BaseModel):
+    """A passage that a search found."""
+
+    model_config = ConfigDict(frozen=True)
+
+    source: str  # the document's id
+    origin: str
+    title: str
+    passage: Passage
+    score: float = 0.0
+
+
+class Gathered(BaseModel):
+    """What one search of the outside sources brought in."""
+
+    addresses: list[str] = []  # every result, in rank order
+    read: list[str] = []  # those that were read and can now be searched

@@ -1,0 +1,1 @@
+"""The agent: LangGraph state, thin nodes, routing, and the analysts that nodes consult."""

@@ -1,0 +1,1 @@
+"""The two implementations of `Analyst`: one on encoders alone, one on a language model."""

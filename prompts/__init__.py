@@ -1,0 +1,1 @@
+"""Each prompt beside its reply schema."""

@@ -1,0 +1,1 @@
+"""Scores, the gate, drift, plateau and decay rules: pure functions of data."""

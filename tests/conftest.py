@@ -1,0 +1,27 @@
+import os
+
+import pytest
+from hypothesis import settings as hypothesis_settings
+
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _no_personal_settings(monkeypatch, tmp_path):
+    """No test may reach the developer's vault, keys or model."""
+    for name in list(os.environ):
+        if name.startswith("SOURCEBOOK_") or name.endswith("_API_KEY"):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("SOURCEBOOK_VAULT", str(tmp_path / "vault"))
+    monkeypatch.setenv("SOURCEBOOK_STATE", str(tmp_path / "state"))
+    monkeypatch.setenv("LANGSMITH_TRACING", "false")
+
+
+@pytest.fixture(scope="session")
+def encoders():
+    from tools.encoders import load_encoders
+
+    from domain.settings import Settings
+
+    return load_encoders(Settings())

@@ -1,0 +1,1 @@
+"""What the agent can do: search, read, extract, verify and notify."""
