@@ -21,7 +21,8 @@ def split_frontmatter(text: str) -> tuple[dict[str, object], str]:
     """The properties and the rest. Text between rules that is no YAML mapping is simply text."""
     if not (found := _FRONTMATTER.match(text)):
         return {}, text
-    from ruamel.yaml import YAML, YAMLError
+    from ruamel.yaml import YAML  # imported late: most notes have no frontmatter
+    from ruamel.yaml.error import YAMLError
 
     try:
         properties = YAML(typ="safe", pure=True).load(found.group(1) or "{}")

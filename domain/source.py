@@ -8,6 +8,8 @@ from pydantic import BaseModel, ConfigDict
 
 from domain.text import digest, squeeze
 
+PROVIDERS = ("web", "tavily", "duckduckgo", "searxng", "wikipedia", "arxiv", "openalex")
+
 SourceKind = Literal["Official", "Official docs", "Paper", "News", "Blog", "Community", "Local"]
 PassageKind = Literal["text", "item", "code", "row"]
 # Which kind of source a search favours: institutions, papers, communities, primary sources.
