@@ -1,0 +1,51 @@
+"""Where things live in the vault, and file names that work in Obsidian on every system."""
+
+import re
+import unicodedata
+from pathlib import PurePosixPath
+
+INDEX = "wiki/index.md"
+LOG = "log.md"
+MAX_NAME_BYTES = 120  # leaves room for a suffix and, on Windows, for the folders above
+
+_FORBIDDEN = re.compile(r"""[#|^:%\[\]*"\\/<>?`$\x00-\x1f\x7f\ud800-\udfff]|==+""")
+_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(?= *\.|$)", re.IGNORECASE)
+
+
+def file_name(title: str) -> str:
+    """A portable name without a suffix. Different titles can share one; the writer tells them apart."""
+    name = re.sub(r"(?<=\w)#", "♯", unicodedata.normalize("NFC", title))
+    name = " ".join(_FORBIDDEN.sub(" ", name).split())
+    name = name.encode()[:MAX_NAME_BYTES].decode(errors="ignore").strip(". ") or "Untitled"
+    return _DEVICE.sub(r"\1_", name, count=1) if _DEVICE.match(name) else name
+
+
+def name_key(path: str) -> str:
+    """Equal for two files that a wikilink, or a file system that ignores case, would confuse."""
+    return unicodedata.normalize("NFC", stem(path)).casefold()
+
+
+def stem(path: str) -> str:
+    return path.rpartition("/")[2].removesuffix(".md")
+
+
+def capture_path(title: str, source_id: str) -> str:
+    return f"raw/sources/{file_name(title)} {source_id}.md"
+
+
+def note_path(run_id: str) -> str:
+    return f"raw/notes/{file_name(run_id)}.md"
+
+
+def plan_path(run_id: str) -> str:
+    return f"meta/plans/{file_name(run_id)}.json"
+
+
+def ledger_path(page_id: str) -> str:
+    return f"meta/pages/{page_id}.json"
+
+
+def is_inside(path: str) -> bool:
+    """Whether a relative path stays in the vault and out of its hidden folders."""
+    parts = PurePosixPath(path).parts
+    return bool(parts) and "\\" not in path and not any(part.startswith((".", "/")) for part in parts)
