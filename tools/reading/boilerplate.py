@@ -1,0 +1,124 @@
+"""Telling a page's own text from the navigation, notices and advertising around it."""
+
+import re
+import unicodedata
+
+from lxml import etree
+
+from domain.errors import UnreadableError
+from tools.reading.content import Block, letters
+from tools.reading.walk import Element, blocks_of
+
+_NEVER_TEXT = (
+    *("head", "script", "style", "template", "noscript", "svg", "canvas", "iframe", "object", "video", "audio"),
+    *("button", "select", "textarea", "dialog", "nav", "annotation", "rt", "rp"),
+)
+_FURNITURE_ROLES = frozenset(
+    {"navigation", "banner", "contentinfo", "search", "dialog", "alertdialog", "menu", "doc-toc"}
+)
+_FURNITURE_NAMES = frozenset(
+    """navheader navfooter navbar nav navigation navbox menu breadcrumb breadcrumbs toc table-of-contents indexdiv
+    toctree-wrapper headerlink hash-link mw-editsection sr-only visually-hidden screen-reader-text skip-link
+    cookie-banner cookie-notice cookie-consent cookie-bar footer site-footer site-header""".split()  # noqa: SIM905
+)
+_HIDDEN = re.compile(r"(?i)display\s*:\s*none|visibility\s*:\s*hidden")
+_DOCUMENTATION = re.compile(
+    r"(?i)docbook|docutils|sphinx|mkdocs|docusaurus|rustdoc|javadoc|doxygen|asciidoc|pandoc|texi"
+)
+_WALL = re.compile(
+    r"(?i)\b(enable|turn on|allow|activate|accept|requires?|need)\b[^.]{0,40}\b(javascript|scripts|cookies)\b"
+    r"|\b(javascript|cookies) (is|are|must be) (disabled|required|not available|enabled|turned)"
+    r"|checking your browser|verify(ing)? (that )?you are (a )?human|are you a robot|not a robot"
+    r"|^(just a moment|access denied|loading)\W*$|(subscribe|sign in|log in) to (continue|read)"
+)
+_WALL_REMAINDER = 150
+_SHINGLE = 12
+
+
+def strip_invisible(root: Element) -> None:
+    etree.strip_elements(root, *_NEVER_TEXT, with_tail=False)
+
+
+def main_blocks(root: Element) -> list[Block]:
+    """Markup decides on plain pages and manuals; on others trafilatura, which is far slower, has the last word."""
+    generator = " ".join(root.xpath("head/meta[@name='generator']/@content"))
+    busy = next(root.iter("script", "form", "iframe"), None) is not None and not _DOCUMENTATION.search(generator)
+    approved = _approved_text(root) if busy else ""
+    strip_invisible(root)
+    _strip_furniture(root)
+    if approved:
+        blocks = blocks_of(root)
+        blocks = _within(blocks, approved) or blocks
+    else:
+        main = root.xpath("//main|//*[@role='main']")
+        blocks = blocks_of(main[0] if len(main) == 1 and "".join(main[0].itertext()).strip() else root)
+    _refuse_wall(blocks)
+    return blocks
+
+
+def _strip_furniture(root: Element) -> None:
+    for element in root.xpath("body//*[@class or @id or @role or @style or @hidden]|body//footer"):
+        if _is_furniture(element) and not element.xpath(".//main|.//article//p"):
+            element.clear(keep_tail=True)
+    for element in root.xpath("//ul[li/a]"):
+        if _is_only_links(element):
+            element.clear(keep_tail=True)
+
+
+def _is_furniture(element: Element) -> bool:
+    get = element.get
+    if element.tag == "footer" or get("role") in _FURNITURE_ROLES or get("hidden") not in (None, "until-found"):
+        return True
+    if not _FURNITURE_NAMES.isdisjoint(get("class", "").split()) or (
+        element.tag == "div" and get("id") in ("toc", "footer")
+    ):
+        return True
+    return _HIDDEN.search(get("style", "")) is not None
+
+
+def _is_only_links(element: Element) -> bool:
+    return not letters("".join(element.xpath(".//text()[not(ancestor::a[@href])]")))
+
+
+def _approved_text(root: Element) -> str:
+    import trafilatura
+    from lxml import html
+
+    # It loses words around nested inline tags, but needs the links to recognise navigation.
+    copy = html.document_fromstring(etree.tostring(root, method="html", encoding="unicode"))
+    etree.strip_tags(copy, "code", "em", "i", "b", "strong", "sup", "sub", "font")
+    return _comparable(trafilatura.extract(copy, include_comments=False) or "")
+
+
+def _comparable(text: str) -> str:
+    return letters(unicodedata.normalize("NFKC", text))
+
+
+def _within(blocks: list[Block], approved: str) -> list[Block]:
+    """The blocks that the approved text mostly holds. A short one could match by chance, so it needs neighbours."""
+    shingles = {approved[start : start + _SHINGLE] for start in range(len(approved))}
+    texts = [_comparable(block.text) for block in blocks]
+    held = [_share(text, shingles) >= 0.6 if len(text) >= 2 * _SHINGLE else text in approved for text in texts]
+    sure = [index for index, text in enumerate(texts) if held[index] and len(text) >= 4 * _SHINGLE]
+    if not sure:
+        return [block for block, keep in zip(blocks, held, strict=True) if keep]
+    first, last = sure[0], sure[-1]
+    while first and held[first - 1]:
+        first -= 1
+    while last + 1 < len(blocks) and held[last + 1]:
+        last += 1
+    return [blocks[index] for index in range(first, last + 1) if held[index] or blocks[index].kind == "code"]
+
+
+def _share(text: str, shingles: set[str]) -> float:
+    starts = range(0, len(text) - _SHINGLE + 1, _SHINGLE // 2)
+    return sum(text[start : start + _SHINGLE] in shingles for start in starts) / len(starts)
+
+
+def _refuse_wall(blocks: list[Block]) -> None:
+    """A wall is a demand with next to nothing else; an article about cookies says more."""
+    if sum(len(block.text) for block in blocks) > 4 * _WALL_REMAINDER:
+        return
+    rest = [block for block in blocks if not _WALL.search(block.text)]
+    if len(rest) < len(blocks) and sum(len(block.text) for block in rest) < _WALL_REMAINDER:
+        raise UnreadableError("it only asks for scripts, cookies or a sign-in; save the page from a browser instead")

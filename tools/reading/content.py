@@ -1,0 +1,66 @@
+"""What every format's reader makes: blocks of text under headings."""
+
+import re
+from dataclasses import dataclass
+from datetime import date
+from typing import NamedTuple
+
+from domain.source import PassageKind
+
+_SCRIPT_CHARACTERS = "0123456789+-−–=()"
+_RAISED = str.maketrans(_SCRIPT_CHARACTERS, "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾")
+_LOWERED = str.maketrans(_SCRIPT_CHARACTERS, "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₌₍₎")
+CELL_SEPARATOR = " | "
+
+
+class Block(NamedTuple):
+    text: str
+    kind: PassageKind = "text"
+    headings: tuple[str, ...] = ()
+    page: int | None = None
+
+
+@dataclass
+class Content:
+    blocks: list[Block]
+    title: str = ""
+    published: date | None = None
+
+
+class Outline:
+    """The headings that are open at this point of a document."""
+
+    def __init__(self) -> None:
+        self.open: tuple[tuple[int, str], ...] = ()
+
+    def enter(self, level: int, heading: str) -> None:
+        self.open = (*(entry for entry in self.open if entry[0] < level), (level, heading))
+
+    @property
+    def path(self) -> tuple[str, ...]:
+        return tuple(heading for _, heading in self.open)
+
+
+def raised(text: str) -> str:
+    """A superscript in plain text, so that ten to the sixth never reads as 106."""
+    if not text.strip(_SCRIPT_CHARACTERS + " "):
+        return text.translate(_RAISED)
+    return "^" + text if text[0].isalnum() and text.strip() not in ("st", "nd", "rd", "th") else text
+
+
+def lowered(text: str) -> str:
+    return text.translate(_LOWERED) if not text.strip(_SCRIPT_CHARACTERS + " ") else "_" + text
+
+
+def letters(text: str) -> str:
+    """For comparing texts whatever their case, spacing and punctuation."""
+    return re.sub(r"[\W_]+", "", text.casefold())
+
+
+def stated_date(value: object) -> date | None:
+    """The day of a year-first date, as in ISO 8601. Other orders are ambiguous, so they are not guessed."""
+    found = re.match(r"\s*([12]\d{3})[-/.]?(\d\d?)[-/.]?(\d\d?)", str(value))
+    try:
+        return date(*map(int, found.groups())) if found and len(found[0].strip()) >= 8 else None
+    except ValueError:
+        return None

@@ -1,0 +1,66 @@
+"""Web pages."""
+
+import re
+from datetime import date
+
+from lxml import etree
+
+from domain.decoding import decode
+from domain.errors import UnreadableError
+from domain.text import squeeze
+from tools.reading.boilerplate import main_blocks
+from tools.reading.content import Block, Content, letters, stated_date
+from tools.reading.walk import Element
+
+_DECLARED = re.compile(rb"""(?i)<(?:meta[^<>]{0,200}?charset|\?xml[^<>]{0,60}?encoding)\s*=\s*["']?([\w-]+)""")
+_DATE_NAMES = frozenset(
+    {"article:published_time", "citation_publication_date", "citation_date", "datepublished", "date", "pubdate"}
+    | {"dc.date", "dc.date.issued", "dcterms.issued", "dcterms.date", "publishdate"}
+)
+
+
+def parse(markup: str) -> Element:
+    # A parser is not safe to share between threads.
+    parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    root = etree.fromstring(re.sub(r"(?i)</(?:html|body)\s*>", "", markup).encode(), parser)
+    if root is None:
+        raise UnreadableError("it holds no text")
+    return root
+
+
+def read_html(data: bytes, charset: str | None) -> Content:
+    declared = _DECLARED.search(data[:16_384])
+    root = parse(decode(data, charset or (declared[1].decode() if declared else None)))
+    named = squeeze(root.findtext("head/title") or "")
+    top = [squeeze("".join(heading.itertext())).rstrip("¶# ") for heading in root.iter("h1")]
+    published = _published(root)
+    blocks = main_blocks(root)
+    return Content(blocks, _title(named, top, blocks), published)
+
+
+def _title(named: str, top: list[str], blocks: list[Block]) -> str:
+    """The heading that `<title>` repeats, which leaves out the name of the site."""
+    headings = [*top, *(heading for block in blocks[:5] for heading in block.headings)]
+    repeated = [
+        heading for heading in headings if len(named) <= 4 * len(heading) and letters(heading) in letters(named)
+    ]
+    return max(repeated, key=len, default="") or named or next(iter(headings), "")
+
+
+def _published(root: Element) -> date | None:
+    stated = [
+        meta.get("content")
+        for meta in root.iter("meta")
+        if (meta.get("property") or meta.get("name") or meta.get("itemprop") or "").lower() in _DATE_NAMES
+    ]
+    for script in root.iter("script"):
+        if script.get("type") == "application/ld+json":
+            stated += re.findall(r'"datePublished"\s*:\s*"([^"]+)', script.text or "")
+    for time in root.iter("time"):
+        if (
+            time.get("itemprop") == "datePublished"
+            or time.get("pubdate") is not None
+            or "published" in time.get("class", "")
+        ):
+            stated.append(time.get("datetime"))
+    return next(filter(None, map(stated_date, stated)), None)

@@ -1,0 +1,80 @@
+"""Markdown, with Obsidian's additions. It is rendered to HTML and then read as any page is."""
+
+import re
+from html import escape
+from typing import Any
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+from mdit_py_plugins.deflist import deflist_plugin
+
+from domain.decoding import decode
+from domain.text import squeeze
+from tools.reading.boilerplate import strip_invisible
+from tools.reading.content import Content, stated_date
+from tools.reading.html import parse
+from tools.reading.walk import blocks_of, text_of
+
+_FRONTMATTER = re.compile(r"\A\s*---[ \t]*\n((?:[\w\"'#].*\n)(?:.*\n)*?)??(?:---|\.\.\.)[ \t]*(?:\n|\Z)")
+_TAGS = (
+    "a|abbr|b|blockquote|br|center|code|dd|del|details|div|dl|dt|em|figcaption|figure|font|h[1-6]|hr|i|iframe|img|kbd"
+    "|li|mark|ol|p|picture|pre|s|script|small|source|span|strong|style|sub|summary|sup|table|tbody|td|th|thead|tr|u|ul"
+)
+_NOT_A_TAG = re.compile(rf"<(?!!--|/?(?:{_TAGS})(?:\s*/?>|\s+[\w-]+\s*=|\s+open>))")
+_OBSIDIAN = (
+    (re.compile(r"%%.*?%%|!\[\[[^\[\]]*\]\]|(?:^|\s)\^[A-Za-z0-9-]+$|^\[[ xX]\] |^\[![\w-]+\][+-]?"), ""),
+    (re.compile(r"\[\[(?:[^\[\]|]*\|)?([^\[\]|]+)\]\]"), r"\1"),
+    (re.compile(r"==(?=\S)([^=]+)(?<=\S)=="), r"\1"),
+)
+_PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"]).use(deflist_plugin)
+
+
+def read_markdown(data: bytes, charset: str | None) -> Content:
+    properties, body = split_frontmatter(decode(data, charset))
+    tokens = _PARSER.parse(re.sub(r"(?ms)^%%[ \t]*\n.*?^%%[ \t]*$", "", body))
+    _keep_leading_numbers(tokens)
+    for token in tokens:
+        for part in token.children or [token]:
+            _simplify(part)
+    root = parse("<body>" + _PARSER.renderer.render(tokens, _PARSER.options, {}))
+    strip_invisible(root)
+    top = root.findall(".//h1")
+    opens_with_title = len(top) == 1 or (top and top[0].getprevious() is None)
+    heading = squeeze(text_of(top[0])) if opens_with_title else ""
+    return titled(Content(blocks_of(root), heading), properties)
+
+
+def split_frontmatter(text: str) -> tuple[dict[str, Any], str]:
+    found = _FRONTMATTER.match(text)
+    if not found or (found[1] and ":" not in found[1]):
+        return {}, text
+    from ruamel.yaml import YAML, YAMLError
+
+    try:
+        properties = YAML(typ="base").load(found[1] or "")
+    except YAMLError:
+        properties = None  # broken properties are no reason to lose the text
+    return properties if isinstance(properties, dict) else {}, text[found.end() :]
+
+
+def titled(content: Content, properties: dict[str, Any]) -> Content:
+    title = properties.get("title")
+    published = stated_date(properties.get("published")) or stated_date(properties.get("date"))
+    return Content(content.blocks, squeeze(title) if isinstance(title, str) and title else content.title, published)
+
+
+def _simplify(token: Token) -> None:
+    if token.type in ("html_inline", "html_block") and _NOT_A_TAG.search(token.content):
+        # `List<String>` and `<Title of a play>` are words, though a browser would hide them.
+        whole = token.type == "html_inline" and not token.content.startswith("<!--")
+        token.content = escape(token.content) if whole else _NOT_A_TAG.sub("&lt;", token.content)
+    elif token.type == "text":
+        for pattern, replacement in _OBSIDIAN:
+            token.content = pattern.sub(replacement, token.content)
+
+
+def _keep_leading_numbers(tokens: list[Token]) -> None:
+    """ "1905. The kiln was built" parses as a list, whose numbers are not text."""
+    for item, inline in zip(tokens, tokens[2:], strict=False):
+        if item.type == "list_item_open" and len(item.info) > 2 and inline.children:
+            inline.children.insert(0, Token("text", "", 0, content=f"{item.info}{item.markup} "))
