@@ -90,6 +90,9 @@ class Library(Protocol):
     def mentions(self, phrase: str) -> int:
         """How many passages hold the phrase."""
 
+    def size(self) -> int:
+        """How many passages there are."""
+
     def document(self, source: str) -> Document:
         """Any document that this run has been shown, even if its file has changed since."""
 

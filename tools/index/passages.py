@@ -1,0 +1,196 @@
+"""Keyword search over passages, on SQLite FTS5.
+
+A collection is a named set of entries: a folder's files, the pages that a run has read, the vault's pages.
+A document is stored once, however many entries hold it.
+"""
+
+import json
+import sqlite3
+import time
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import NamedTuple
+
+from filelock import FileLock
+
+from domain.source import Document, Hit, Passage
+from domain.text import digest, terms, words
+from tools.index.database import Database
+
+_SHIFT = 28  # a passage's rowid is its document's key, then its number
+_MAX_TERMS = 64
+_KEEP_SECONDS = 30 * 86_400
+_SCHEMA = """
+create table if not exists documents (key integer primary key, id text unique, title text, layout text, size integer,
+                                      seen real);
+create table if not exists passages (key integer primary key, passage text);
+create table if not exists entries (collection text, origin text, stamp text, document integer, published text,
+                                    problem text, primary key (collection, origin)) without rowid;
+create index if not exists entries_by_document on entries (document, collection);
+create table if not exists collections (name text primary key, used real);
+create virtual table if not exists terms using fts5(
+    title, headings, body, tokenize = "porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'");
+"""
+_IN_COLLECTIONS = "collection in (select value from json_each(:collections))"
+_VISIBLE = f"select document from entries where {_IN_COLLECTIONS} and document is not null"
+_CHOSEN = "select key from documents where id in (select value from json_each(:within))"
+# Asked for each match rather than listed up front, so that a query's cost does not grow with the collection.
+_MATCHING = f"""from terms where terms match :match and exists
+    (select 1 from entries where document = terms.rowid >> {_SHIFT} and +{_IN_COLLECTIONS})"""
+
+
+class Entry(NamedTuple):
+    """One file or page. `stamp` changes when it does; an unreadable one has a `problem` and no document."""
+
+    origin: str
+    stamp: str
+    document: Document | None
+    problem: str = ""
+
+
+def _spaced(text: str) -> str:
+    return " ".join(words(text))
+
+
+def _phrase(text: str) -> str:
+    """Quoted, because much punctuation is syntax. A lone CJK character can only begin a stored pair."""
+    spaced = _spaced(text)
+    return f'"{spaced}"' + ("*" if len(spaced) == 1 and spaced >= "\u3040" else "")
+
+
+def _rows_of(key: int) -> tuple[int, int]:
+    return key << _SHIFT, ((key + 1) << _SHIFT) - 1
+
+
+class PassageIndex:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._database = Database(folder / "passages-1.sqlite", _SCHEMA)
+
+    def updating(self, collection: str) -> AbstractContextManager[object]:
+        """A lock to hold from `stamps` to the last `put`, so that two runs do not read the same files."""
+        with self._database.writing() as db:
+            db.execute("replace into collections values (?, ?)", (collection, time.time()))
+        return FileLock(self._folder / f"update-{digest(collection, length=2)}.lock")
+
+    def stamps(self, collection: str) -> dict[str, str]:
+        """By origin."""
+        with self._database.reading() as db:
+            return dict(db.execute("select origin, stamp from entries where collection = ?", (collection,)))
+
+    def problems(self, collection: str) -> dict[str, str]:
+        """Why entries could not be read, by origin."""
+        query = "select origin, problem from entries where collection = ? and document is null order by origin"
+        with self._database.reading() as db:
+            return dict(db.execute(query, (collection,)))
+
+    def put(self, collection: str, entries: Iterable[Entry]) -> None:
+        with self._database.writing() as db:
+            db.execute("replace into collections values (?, ?)", (collection, time.time()))
+            for origin, stamp, document, problem in entries:
+                _release(db, collection, origin)
+                key = _store(db, document) if document else None
+                published = document.published.isoformat() if document and document.published else None
+                row = (collection, origin, stamp, key, published, problem)
+                db.execute("insert into entries values (?, ?, ?, ?, ?, ?)", row)
+
+    def remove(self, collection: str, origins: Iterable[str]) -> None:
+        with self._database.writing() as db:
+            for origin in origins:
+                _release(db, collection, origin)
+
+    def prune(self, max_age: float = _KEEP_SECONDS) -> None:
+        """Forget collections that have not been used, and documents that no entry has held, for that many seconds."""
+        before = (time.time() - max_age,)
+        with self._database.writing() as db:
+            db.execute("delete from entries where collection in (select name from collections where used < ?)", before)
+            db.execute("delete from collections where used < ?", before)
+            unheld = (
+                "select key from documents where seen < ? and not exists (select 1 from entries where document = key)"
+            )
+            for (key,) in db.execute(unheld, before).fetchall():
+                _erase(db, key)
+                db.execute("delete from documents where key = ?", (key,))
+
+    def search(self, collections: Sequence[str], query: str, limit: int, within: Sequence[str] = ()) -> list[Hit]:
+        """Passages with any of the query's words, best first by BM25. `within` narrows it to those document ids."""
+        wanted = (terms(query) or words(query))[:_MAX_TERMS]
+        if not wanted:
+            return []
+        narrowed = f"and rowid >> {_SHIFT} in ({_CHOSEN})" if within else ""
+        ranking = f"select rowid, -bm25(terms) as score {_MATCHING} {narrowed} order by score desc, rowid limit :limit"
+        values = {
+            "match": " OR ".join(map(_phrase, wanted)),
+            "collections": json.dumps(list(collections)),
+            "within": json.dumps(list(within)),
+            "limit": limit,
+        }
+        found = f"""select id, (select min(origin) from entries where document = d.key and +{_IN_COLLECTIONS}),
+                           title, passage, score
+                    from ({ranking}) r cross join passages p on p.key = r.rowid
+                    cross join documents d on d.key = r.rowid >> {_SHIFT} order by score desc, id, p.key"""
+        with self._database.reading() as db:
+            rows = db.execute(found, values).fetchall()
+        return [
+            Hit(source=source, origin=origin, title=title, passage=Passage.model_validate_json(passage), score=score)
+            for source, origin, title, passage, score in rows
+        ]
+
+    def mentions(self, collections: Sequence[str], phrase: str) -> int:
+        """How many passages hold the phrase, in any inflection, or stand under a title or heading that does."""
+        values = {"match": _phrase(phrase), "collections": json.dumps(list(collections))}
+        with self._database.reading() as db:
+            return int(db.execute(f"select count(*) {_MATCHING}", values).fetchone()[0])
+
+    def size(self, collections: Sequence[str]) -> int:
+        """How many passages the collections hold."""
+        query = f"select total(size) from documents where key in ({_VISIBLE})"
+        with self._database.reading() as db:
+            return int(db.execute(query, {"collections": json.dumps(list(collections))}).fetchone()[0])
+
+    def document(self, collections: Sequence[str], source: str, origin: str | None = None) -> Document | None:
+        """By its id. Given the `origin` that it once had, it is found even after it has left the collections."""
+        query = f"""select key, title, origin, published from documents left join entries
+                    on document = key and +{_IN_COLLECTIONS} where id = :id order by origin = :origin desc, origin"""
+        values = {"collections": json.dumps(list(collections)), "id": source, "origin": origin}
+        with self._database.reading() as db:
+            key, title, held_at, published = db.execute(query, values).fetchone() or (None,) * 4
+            if key is None or not (origin := origin or held_at):
+                return None
+            rows = db.execute("select passage from passages where key between ? and ?", _rows_of(key)).fetchall()
+        passages = tuple(Passage.model_validate_json(passage) for (passage,) in rows)
+        return Document(origin=origin, title=title, passages=passages, published=published)
+
+
+def _release(db: sqlite3.Connection, collection: str, origin: str) -> None:
+    """Drop an entry. Its document stays until it is pruned, because a run may have been shown it."""
+    entry = "from entries where collection = ? and origin = ?"
+    db.execute(
+        f"update documents set seen = ? where key = (select document {entry})", (time.time(), collection, origin)
+    )
+    db.execute(f"delete {entry}", (collection, origin))
+
+
+def _store(db: sqlite3.Connection, document: Document) -> int:
+    stored = [passage.model_dump_json(exclude_defaults=True) for passage in document.passages]
+    layout = digest(*stored)  # the id leaves out headings and page numbers, which an edit may change alone
+    row = (document.id, document.title, len(stored), time.time())
+    db.execute("insert or ignore into documents (id, title, size, seen) values (?, ?, ?, ?)", row)
+    key, known = db.execute("select key, layout from documents where id = ?", (document.id,)).fetchone()
+    if known != layout:
+        if known:
+            _erase(db, key)
+        db.execute("update documents set layout = ? where key = ?", (layout, key))
+        first, title = key << _SHIFT, _spaced(document.title)
+        db.executemany("insert into passages values (?, ?)", enumerate(stored, first + 1))
+        db.executemany(
+            "insert into terms (rowid, title, headings, body) values (?, ?, ?, ?)",
+            ((first + p.number, title, _spaced(" ".join(p.headings)), _spaced(p.text)) for p in document.passages),
+        )
+    return int(key)
+
+
+def _erase(db: sqlite3.Connection, key: int) -> None:
+    db.execute("delete from passages where key between ? and ?", _rows_of(key))
+    db.execute("delete from terms where rowid between ? and ?", _rows_of(key))

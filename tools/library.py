@@ -1,0 +1,172 @@
+"""What one run may cite: its folders and files, and the web pages that it has read itself."""
+
+import threading
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from domain.errors import NotFoundError, UnreadableError
+from domain.protocols import Cache, Journal, Library
+from domain.settings import Settings
+from domain.source import PROVIDERS, Document, Gathered, Hit, Phase
+from domain.text import digest
+from tools.index import Entry, PassageIndex
+from tools.index.folders import list_files, synchronize
+from tools.reading import read_file
+
+if TYPE_CHECKING:
+    from tools.web import Web
+
+
+def open_library(
+    sources: Sequence[str],
+    settings: Settings,
+    cache: Cache,
+    journal: Journal,
+    is_ours: Callable[[Path], bool],
+    refresh: bool = False,
+) -> Library:
+    """`sources` are provider names, URLs and absolute paths. Nothing is read until it is needed."""
+    return _RunLibrary(sources, settings, cache, journal, is_ours, refresh)
+
+
+def _is_url(source: str) -> bool:
+    return source.lower().startswith(("http://", "https://"))
+
+
+class _RunLibrary:
+    def __init__(
+        self,
+        sources: Sequence[str],
+        settings: Settings,
+        cache: Cache,
+        journal: Journal,
+        is_ours: Callable[[Path], bool],
+        refresh: bool,
+    ) -> None:
+        if settings.state is None:
+            raise ValueError("settings.state must be set before a library is opened")
+        self._settings, self._cache, self._journal = settings, cache, journal
+        self._is_ours, self._refresh = is_ours, refresh
+        self._providers = [source for source in sources if source in PROVIDERS]
+        self._urls = [source for source in sources if _is_url(source)]
+        self._roots = [Path(s) for s in dict.fromkeys(sources) if s not in PROVIDERS and not _is_url(s)]
+        self._index = PassageIndex(settings.state / "index")
+        self._pages = f"run:{journal.run_id}"
+        self._origins: dict[str, str] = {}  # of every document shown, by id
+        self._documents: dict[str, Document] = {}
+        self._lock = threading.RLock()
+        self._is_ready = False
+
+    @property
+    def online(self) -> bool:
+        return bool(self._providers)
+
+    def gather(self, queries: Sequence[str], phase: Phase = "survey") -> Gathered:
+        if not self.online:
+            return Gathered()
+        addresses, documents = self._web.gather(queries, phase)
+        self._remember(documents)
+        return Gathered(addresses=addresses, read=[document.origin for document in documents])
+
+    def read(self, origins: Sequence[str]) -> list[Document]:
+        urls = [origin for origin in origins if _is_url(origin)]
+        pages = self._web.read(urls) if urls else []
+        self._remember(pages)
+        files = [self._read_file(Path(origin)) for origin in origins if not _is_url(origin)]
+        return pages + [document for document in files if document]
+
+    def search(self, query: str, limit: int, within: Sequence[str] = ()) -> list[Hit]:
+        hits = self._index.search(self._collections(), query, limit, within)
+        self._origins.update((hit.source, hit.origin) for hit in hits)
+        return hits
+
+    def mentions(self, phrase: str) -> int:
+        return self._index.mentions(self._collections(), phrase)
+
+    def size(self) -> int:
+        return self._index.size(self._collections())
+
+    def document(self, source: str) -> Document:
+        if source not in self._documents:
+            self._documents[source] = self._find(source)
+        return self._documents[source]
+
+    def fingerprint(self) -> str:
+        with self._lock:
+            return digest(*(f"{path} {stamp}" for path, stamp in sorted(self._scan().items())))
+
+    @cached_property
+    def _web(self) -> "Web":
+        from tools.web import Web  # imported late: a run over folders needs no HTTP client
+
+        return Web(self._providers, self._settings, self._cache, self._journal, self._refresh)
+
+    def _collections(self) -> list[str]:
+        with self._lock:
+            if not self._is_ready:
+                self._scan()
+                self._restore_pages()
+                self._is_ready = True
+        return [*map(str, self._roots), self._pages]
+
+    def _scan(self) -> dict[str, str]:
+        stamps: dict[str, str] = {}
+        for root in self._roots:
+            listing = list_files(root, self._settings, self._is_ours)
+            synchronize(self._index, root, listing, self._settings, self._journal)
+            stamps |= listing.stamps
+        return stamps
+
+    def _restore_pages(self) -> None:
+        """The run may have begun on another machine, or before the index was deleted."""
+        pages = self._journal.load_all("library.page")
+        indexed = self._index.stamps(self._pages)
+        if lost := [page["id"] for origin, page in pages.items() if indexed.get(origin) != page["id"]]:
+            self._index_pages([self._find(source) for source in lost])
+        if unread := [url for url in self._urls if not self._journal.load("library.named", url)]:
+            read = self.read(unread)
+            for url in unread if read else ():
+                self._journal.save("library.named", url, {"tried": True})
+
+    def _remember(self, pages: Sequence[Document]) -> None:
+        for page in pages:
+            if not self._journal.load("library.document", page.id):
+                self._journal.save("library.document", page.id, page.model_dump(mode="json", exclude_defaults=True))
+            self._journal.save("library.page", page.origin, {"id": page.id})
+        if pages:
+            self._index_pages(pages)
+
+    def _index_pages(self, pages: Sequence[Document]) -> None:
+        self._index.put(self._pages, [Entry(page.origin, page.id, page) for page in pages])
+        self._index.prune()
+
+    def _read_file(self, path: Path) -> Document | None:
+        if ".." in path.parts or not any(map(path.is_relative_to, self._roots)) or self._is_ours(path):
+            return None
+        try:
+            document = read_file(path, self._settings)
+        except UnreadableError as error:
+            self._journal.warn(f"Skipped {path}: {str(error).rstrip('.')}.")
+            return None
+        self._keep(document)
+        return self._documents.setdefault(document.id, document)
+
+    def _find(self, source: str) -> Document:
+        if page := self._journal.load("library.document", source):
+            return Document.model_validate(page)
+        if (kept := self._journal.load("library.file", source)) and (body := self._cache.get("document", kept["key"])):
+            return Document.model_validate(body)
+        origin = kept["origin"] if kept else self._origins.get(source)
+        if document := self._index.document(self._collections(), source, origin):
+            self._keep(document)
+            return document
+        raise NotFoundError(f"The source {origin or source} has changed or gone since it was read. Start a new run.")
+
+    def _keep(self, document: Document) -> None:
+        """A file's text goes to the run store once for all runs, so that it outlives both the file and the index."""
+        key = digest(document.id, document.origin, str(document.published), length=32)
+        if self._cache.get("document", key) is None:
+            self._cache.put("document", key, document.model_dump(mode="json", exclude_defaults=True))
+        self._journal.save("library.file", document.id, {"key": key, "origin": document.origin})
