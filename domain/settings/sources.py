@@ -40,3 +40,8 @@ class SourceSettings(Group):
     """Base URL of OpenAlex."""
     openalex_api_key: SecretStr | None = None
     """Key for OpenAlex, which allows about 100 searches a day without one."""
+
+    @property
+    def too_large(self) -> str:
+        """The reason for skipping a document that is over the limit."""
+        return f"it is over {self.max_document_mb:g} MB; raise SOURCEBOOK_MAX_DOCUMENT_MB to read it"

@@ -42,7 +42,7 @@ def read_file(path: Path, settings: Settings) -> Document:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):
             raise UnreadableError("it is not a regular file")
-        check_size(status.st_size, settings)
+        _check_size(status.st_size, settings)
         data = path.read_bytes()
     except OSError as error:
         raise UnreadableError(f"it cannot be opened ({error.strerror})") from error
@@ -51,7 +51,7 @@ def read_file(path: Path, settings: Settings) -> Document:
 
 def read_bytes(data: bytes, origin: str, content_type: str | None, settings: Settings) -> Document:
     """`content_type` is the HTTP header, if there was one."""
-    check_size(len(data), settings)
+    _check_size(len(data), settings)
     if not data.strip():
         raise UnreadableError("it is empty")
     name = PurePosixPath(unquote(urlsplit(origin).path)) if origin.startswith(("http://", "https://")) else Path(origin)
@@ -64,11 +64,9 @@ def read_bytes(data: bytes, origin: str, content_type: str | None, settings: Set
     return _document(content, origin, squeeze(_tidy(content.title)) or clean(name.stem) or origin)
 
 
-def check_size(size: int, settings: Settings) -> None:
+def _check_size(size: int, settings: Settings) -> None:
     if size > settings.max_document_mb * 1_000_000:
-        raise UnreadableError(
-            f"it is over {settings.max_document_mb:g} MB; raise SOURCEBOOK_MAX_DOCUMENT_MB to read it"
-        )
+        raise UnreadableError(settings.too_large)
 
 
 def _format(data: bytes, suffix: str, media_type: str) -> str:
@@ -120,7 +118,9 @@ def _headings(path: tuple[str, ...], title: str) -> tuple[str, ...]:
 
 
 def _tidy(text: str) -> str:
-    return text if text.isascii() and text.isprintable() else clean(_INVISIBLE.sub("", text))
+    if text.isprintable() and text.isascii():
+        return text
+    return clean(_INVISIBLE.sub("", text.replace(",\u200b", ", ")))  # a list of numbers must not fuse into one
 
 
 def _texts(block: Block) -> Iterator[str]:

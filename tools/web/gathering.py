@@ -1,0 +1,142 @@
+"""One run's use of the web: queries in, documents out."""
+
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import zip_longest
+from typing import NoReturn, TypeVar
+
+from domain.errors import InputError, OutageError, UnreadableError
+from domain.protocols import Cache, Journal
+from domain.settings import Settings
+from domain.source import PROVIDERS, Document, Phase
+from tools.web.addresses import Resolver, resolve, without_password
+from tools.web.fetcher import Fetcher
+from tools.web.providers.base import Result
+from tools.web.recall import Recall
+from tools.web.searcher import Answer, Searcher
+from tools.web.strategy import lanes, shortened
+from tools.web.transport import NetworkError
+
+Item = TypeVar("Item")
+Made = TypeVar("Made")
+Reading = Document | UnreadableError
+
+_THREADS = 16
+_FEW_PAGES = 3  # so few failures may be dead sites rather than a dead network
+
+
+@dataclass
+class _Harvest:
+    """What one query brought in."""
+
+    answers: list[Answer]
+    addresses: list[str]
+    readings: dict[str, Reading]
+
+
+class Web:
+    def __init__(
+        self,
+        providers: Sequence[str],
+        settings: Settings,
+        cache: Cache,
+        journal: Journal,
+        refresh: bool = False,
+        resolver: Resolver = resolve,
+    ) -> None:
+        if unknown := [name for name in providers if name not in PROVIDERS]:
+            raise InputError(f"{unknown[0]} is not a search provider; choose from {', '.join(PROVIDERS)}")
+        recall = Recall(cache, settings, journal.run_id, refresh)
+        self._providers, self._settings, self._journal = providers, settings, journal
+        self._searcher = Searcher(settings, recall, journal)
+        self._fetcher = Fetcher(settings, recall, journal, resolver)
+        self._announced: dict[str, Document] = {}
+
+    def gather(self, queries: Sequence[str], phase: Phase = "survey") -> tuple[list[str], list[Document]]:
+        """Every result's address in rank order, and the documents read from the best. Raises `OutageError`."""
+        routes = lanes(self._providers, self._settings, phase)
+        wanted = list(dict.fromkeys(filter(None, map(shortened, queries)))) if routes else []
+        harvests = _concurrently(lambda query: self._harvest(query, routes), wanted)
+        self._check_search(harvests)
+        addresses = list(dict.fromkeys(_interleaved(harvest.addresses for harvest in harvests)))
+        readings = {url: reading for harvest in harvests for url, reading in harvest.readings.items()}
+        self._check_network(list(readings.values()))
+        return addresses, self._documents({url: readings[url] for url in addresses if url in readings})
+
+    def read(self, urls: Sequence[str]) -> list[Document]:
+        """The pages that can be read; each other one leaves a warning."""
+        readings = _concurrently(self._fetch, urls)
+        if not self._providers:  # these pages may be all that the run has
+            self._check_network(readings)
+        return self._documents(dict(zip(urls, readings, strict=True)))
+
+    def _harvest(self, query: str, routes: list[list[str]]) -> _Harvest:
+        answers = _concurrently(lambda lane: self._searcher.search(query, lane), routes)
+        results = {result.url: result for result in _interleaved(answer.results for answer in answers)}
+        ranked, best = list(results.values()), self._settings.results_per_query
+        readings = _concurrently(self._reading, ranked[:best])
+        lost = sum(isinstance(reading, UnreadableError) for reading in readings)
+        readings += _concurrently(self._reading, ranked[best : best + lost])
+        return _Harvest(answers, list(results), dict(zip(results, readings, strict=False)))
+
+    def _reading(self, result: Result) -> Reading:
+        if result.abstract is None:
+            return self._fetch(result.url)
+        full = self._fetch(result.full_text) if result.full_text else None
+        if not isinstance(full, Document):
+            return result.abstract
+        return Document(
+            origin=full.origin, title=result.abstract.title, passages=full.passages, published=result.abstract.published
+        )
+
+    def _fetch(self, url: str) -> Reading:
+        try:
+            return self._fetcher.fetch(url)
+        except UnreadableError as error:
+            return error
+
+    def _documents(self, readings: dict[str, Reading]) -> list[Document]:
+        documents: dict[str, Document] = {}
+        for url, reading in readings.items():
+            if isinstance(reading, UnreadableError):
+                self._journal.warn(f"Skipped {without_password(url)}: {reading}")
+                continue
+            documents.setdefault(reading.id, reading)
+            if self._announced.setdefault(reading.id, reading) is reading:
+                self._journal.emit("source", f"Read {reading.title}", origin=reading.origin, title=reading.title)
+        return list(documents.values())
+
+    def _check_search(self, harvests: list[_Harvest]) -> None:
+        """A stand-in's silence is no proof that there is nothing to find, unless the run has found things before."""
+        answers = [answer for harvest in harvests for answer in harvest.answers]
+        failures = list(dict.fromkeys(failure for answer in answers for failure in answer.failures))
+        unasked = any(not any(answer.answered for answer in harvest.answers) for harvest in harvests)
+        found_nothing = not self._announced and not any(harvest.addresses for harvest in harvests)
+        if unasked or (found_nothing and any(harvest.answers[0].failed_first for harvest in harvests)):
+            self._fail(f"Search is not working. {'. '.join(failures)}. Mend that, then resume the run.")
+        for failure in failures:
+            self._journal.warn(f"Went on without {failure}")
+
+    def _check_network(self, readings: list[Reading]) -> None:
+        unreachable = bool(readings) and all(isinstance(reading, NetworkError) for reading in readings)
+        if unreachable and (len(readings) >= _FEW_PAGES or not self._announced):
+            self._fail(f"No page could be fetched: {readings[0]}. Check the network, then resume the run.")
+
+    def _fail(self, message: str) -> NoReturn:
+        """A resumed run must try everything afresh."""
+        self._searcher.forget_failures()
+        self._fetcher.forget_failures()
+        raise OutageError(message)
+
+
+def _concurrently(work: Callable[[Item], Made], items: Sequence[Item]) -> list[Made]:
+    if len(items) < 2:
+        return [work(item) for item in items]
+    with ThreadPoolExecutor(min(_THREADS, len(items))) as pool:
+        return list(pool.map(work, items))
+
+
+def _interleaved(rankings: Iterable[list[Item]]) -> list[Item]:
+    """Every first, then every second, and so on."""
+    return [item for rank in zip_longest(*rankings) for item in rank if item is not None]

@@ -1,0 +1,93 @@
+"""What the providers share: results, failures and asking a web API."""
+
+import json
+import time
+from collections.abc import Iterable, Mapping
+from email.utils import mktime_tz, parsedate_tz
+from typing import Any
+
+from pydantic import BaseModel
+
+from domain.decoding import clean
+from domain.errors import SourcebookError, UnreadableError
+from domain.settings import Settings
+from domain.source import Document, Passage
+from domain.text import squeeze
+from tools.reading.content import stated_date
+from tools.web.addresses import parse_url
+from tools.web.transport import NetworkError, get
+
+MOST_RESULTS = 20
+
+
+class Result(BaseModel):
+    """A search's snippet may be a summary, so it is never kept."""
+
+    url: str
+    abstract: Document | None = None  # of a paper: stands in when its full text cannot be read
+    full_text: str | None = None  # the address of that text
+
+
+class ProviderError(SourcebookError):
+    """`busy` means that asking again may work, after `retry_after` seconds if the provider says so."""
+
+    def __init__(self, reason: str, busy: bool = False, retry_after: float | None = None) -> None:
+        super().__init__(reason)
+        self.busy, self.retry_after = busy, retry_after
+
+
+def check_status(status: int, headers: Mapping[str, str], advice: Mapping[int, str] | None = None) -> None:
+    if status == 200:
+        return
+    busy = status in (202, 408, 429) or status >= 500
+    meaning = "is failing" if status >= 500 else "is blocked" if busy or status in (401, 403) else "was refused"
+    reason = "; ".join(filter(None, (f"search {meaning} (HTTP {status})", (advice or {}).get(status))))
+    raise ProviderError(reason, busy, _seconds(headers.get("retry-after", "").strip()))
+
+
+def _seconds(retry_after: str) -> float | None:
+    if retry_after.isdecimal():
+        return float(retry_after)
+    moment = parsedate_tz(retry_after)
+    return max(0.0, mktime_tz(moment) - time.time()) if moment else None
+
+
+def ask(
+    base: str, path: str, query: Mapping[str, str | int], settings: Settings, advice: Mapping[int, str] | None = None
+) -> bytes:
+    """The user chose this server, so it may be a private one."""
+    try:
+        reply = get(parse_url(base.rstrip("/") + path).copy_merge_params(query), settings)
+    except UnreadableError as error:
+        raise ProviderError(str(error), busy=isinstance(error, NetworkError)) from error
+    check_status(reply.status, reply.headers, advice)
+    return reply.body
+
+
+def json_object(body: bytes) -> dict[str, Any]:
+    try:
+        value = json.loads(body)
+    except ValueError:
+        value = None
+    if not isinstance(value, dict):
+        raise ProviderError("its answer is not the JSON that its API promises")
+    return value
+
+
+def records(value: object) -> list[dict[str, Any]]:
+    if not isinstance(value, list):
+        raise ProviderError("its answer holds no list of results")
+    return [record for record in value if isinstance(record, dict)]
+
+
+def links(urls: Iterable[object]) -> list[Result]:
+    return [Result(url=clean(url)) for url in urls if isinstance(url, str) and url][:MOST_RESULTS]
+
+
+def paper(url: str, title: str, abstract: str, published: object, full_text: str | None) -> Result:
+    text, title = squeeze(clean(abstract)), squeeze(clean(title))
+    if not text or not title:
+        return Result(url=full_text or url)
+    passage = Passage(number=1, text=text)
+    document = Document(origin=url, title=title, passages=(passage,), published=stated_date(published))
+    return Result(url=url, abstract=document, full_text=full_text)

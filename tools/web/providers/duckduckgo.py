@@ -1,0 +1,29 @@
+import re
+from typing import Any
+
+import primp
+from ddgs.engines.duckduckgo import Duckduckgo
+
+from domain.settings import Settings
+from tools.web.providers.base import ProviderError, Result, check_status, links
+
+
+class _Engine(Duckduckgo):
+    """Used directly, since `DDGS.text` may ask other engines and reports a block as "No results found"."""
+
+    def request(self, *args: Any, **kwargs: Any) -> str:
+        try:
+            response = self.http_client.client.request(*args, **kwargs)
+        except primp.PrimpError as error:
+            raise ProviderError("it cannot be reached", busy=True) from error
+        check_status(response.status_code, response.headers)
+        if re.search(r"""(?:id|class)=["'](?:anomaly-modal|challenge-form)""", response.text):
+            raise ProviderError("search is blocked by a check for robots", busy=True)
+        return response.text.strip()
+
+
+def search(query: str, settings: Settings) -> list[Result]:
+    engine = _Engine(timeout=max(1, round(settings.web_timeout_seconds)))
+    engine.search_url = settings.duckduckgo_url.rstrip("/") + "/html/"
+    found = engine.search(re.sub(r"(?<!\S)[!\\]+", "", query))  # such words redirect to another site
+    return links(hit.href for hit in found or [])

@@ -1,0 +1,36 @@
+from typing import Any
+
+import requests
+from tavily import TavilyClient
+from tavily.errors import TimeoutError as TavilyTimeout
+
+from domain.settings import Settings
+from tools.web.addresses import domain_of
+from tools.web.providers.base import MOST_RESULTS, ProviderError, Result, check_status, links, records
+
+_ADVICE = {401: "the key was refused", 432: "the plan's limit is spent", 433: "the spending limit is reached"}
+
+
+def search(query: str, settings: Settings) -> list[Result]:
+    key = settings.tavily_api_key.get_secret_value().strip() if settings.tavily_api_key else ""
+    if not (key and key.isascii() and key.isprintable()):  # with no key, the client would still send the query
+        raise ProviderError("no usable key is set")
+    with TavilyClient(key, api_base_url=settings.tavily_url.rstrip("/")) as client:
+        client.session.hooks["response"].append(_check)
+        try:
+            answer = client.search(
+                query,
+                max_results=min(MOST_RESULTS, max(10, settings.results_per_query)),
+                include_domains=[domain_of(entry) for entry in settings.allowed_domains] or None,
+                exclude_domains=[domain_of(entry) for entry in settings.blocked_domains] or None,
+                timeout=settings.web_timeout_seconds,
+            )
+        except (requests.RequestException, TavilyTimeout) as error:
+            raise ProviderError(f"it gave no usable answer ({type(error).__name__})", busy=True) from None
+    return links(hit.get("url") for hit in records(answer.get("results")))
+
+
+def _check(response: requests.Response, **_: Any) -> None:
+    """The client's own errors lose the status and Retry-After."""
+    if not response.is_redirect:
+        check_status(response.status_code, response.headers, _ADVICE)

@@ -1,0 +1,98 @@
+"""Asking providers, with reuse, back-off and fallback."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from importlib import import_module
+
+from domain.protocols import Journal
+from domain.run import Json
+from domain.settings import Settings
+from tools.web.addresses import RefusedError, canonical, check_domain, parse_url
+from tools.web.providers.base import ProviderError, Result
+from tools.web.recall import Recall
+from tools.web.strategy import query_key
+
+_TRIES = 3
+_LONGEST_WAIT = 10  # seconds; beyond that, the next provider is the better bet
+_REST = 60  # seconds for which a provider that failed is left alone
+
+
+@dataclass
+class Answer:
+    """One lane's answer to one query."""
+
+    results: list[Result] = field(default_factory=list)
+    answered: bool = False
+    failures: list[str] = field(default_factory=list)
+    failed_first: bool = False  # the lane's first choice is among the failures
+
+
+class Searcher:
+    def __init__(self, settings: Settings, recall: Recall, journal: Journal) -> None:
+        self._settings, self._recall, self._journal = settings, recall, journal
+        self._resting: dict[str, tuple[float, ProviderError]] = {}
+
+    def search(self, query: str, lane: Sequence[str]) -> Answer:
+        """From the first provider that has results."""
+        answer = Answer()
+        for provider in lane:
+            try:
+                answer.results, answer.answered = self._results(provider, query), True
+            except ProviderError as error:
+                answer.failures.append(_explained(provider, error))
+                answer.failed_first |= provider == lane[0]
+            if answer.results:
+                break
+        return answer
+
+    def forget_failures(self) -> None:
+        self._resting = {}
+
+    def _results(self, provider: str, query: str) -> list[Result]:
+        settings = self._settings
+        domains = (settings.allowed_domains, settings.blocked_domains) if provider == "tavily" else ()
+        key = f"{provider} {getattr(settings, f'{provider}_url')} {domains} {query_key(query)}"
+        entry = self._recall.once("search", key, lambda: self._ask(provider, query))
+        return list(filter(None, (self._admitted(Result.model_validate(result)) for result in entry["results"])))
+
+    def _admitted(self, result: Result) -> Result | None:
+        try:
+            check_domain(parse_url(result.url), self._settings)
+            return result.model_copy(update={"url": canonical(result.url)})
+        except RefusedError:
+            return None
+
+    def _ask(self, provider: str, query: str) -> Json:
+        until, failure = self._resting.get(provider, (0.0, None))
+        if failure and time.monotonic() < until:
+            raise failure
+        try:
+            results = self._with_retries(provider, query)
+        except ProviderError as error:
+            self._resting[provider] = (time.monotonic() + max(_REST, error.retry_after or 0), error)
+            self._journal.emit("provider_error", _explained(provider, error), provider=provider)
+            raise
+        self._journal.count(searches=1)
+        message = f"Searched {provider} for “{query}”: {len(results)} results"
+        self._journal.emit("search", message, provider=provider, query=query, results=len(results))
+        return {"results": [result.model_dump(mode="json", exclude_defaults=True) for result in results]}
+
+    def _with_retries(self, provider: str, query: str, attempt: int = 1) -> list[Result]:
+        self._journal.check_cancelled()
+        try:
+            # Imported by name, so that a run pays only for the clients that it uses.
+            results: list[Result] = import_module(f"tools.web.providers.{provider}").search(query, self._settings)
+        except ProviderError as error:
+            if not error.busy or attempt == _TRIES or (error.retry_after or 0) > _LONGEST_WAIT:
+                raise
+            time.sleep(error.retry_after or self._settings.web_retry_seconds * 2 ** (attempt - 1))
+            return self._with_retries(provider, query, attempt + 1)
+        return results
+
+
+def _explained(provider: str, error: ProviderError) -> str:
+    setting = "TAVILY_API_KEY" if provider == "tavily" else f"SOURCEBOOK_{provider.upper()}_URL"
+    if provider == "duckduckgo":
+        return f"{provider}: {error} (wait, or set TAVILY_API_KEY or SOURCEBOOK_SEARXNG_URL)"
+    return f"{provider}: {error} (see {setting})"

@@ -1,0 +1,59 @@
+"""Which providers a query goes to, and which queries are the same."""
+
+import re
+from collections.abc import Sequence
+
+from domain.settings import Settings
+from domain.source import Phase
+
+_ENGINES = ("tavily", "searxng", "duckduckgo")
+_PAPERS = ("openalex", "arxiv")
+_LONGEST_QUERY = 400  # Tavily's limit
+_FILLER = re.compile(r"the|an?|of|in|on|for|and|is|are|was|were|do|does|did|what|which|about|please|it|its")
+_DIRECTED = frozenset({"to", "from", "into", "than", "before", "after", "over", "by", "not", "no", "without"})
+
+
+def lanes(chosen: Sequence[str], settings: Settings, phase: Phase) -> list[list[str]]:
+    """Every lane is searched, and the first leads the ranking. Within a lane, the next provider stands in for one that fails."""
+    engines = [name for name in chosen if name in _ENGINES]
+    reference = [["wikipedia"]] if "wikipedia" in chosen else []
+    papers = [[name] for name in _PAPERS if name in chosen]
+    if "web" in chosen:
+        configured = {"tavily": settings.tavily_api_key, "searxng": settings.searxng_url, "duckduckgo": True}
+        engines += [name for name in _ENGINES if configured[name]]
+        papers = papers or ([list(_PAPERS)] if phase == "extract" else [])
+    engines = list(dict.fromkeys(engines))
+    if phase == "diversify":
+        engines = engines[1:] + engines[:1]
+    if "web" in chosen and not reference:
+        engines.append("wikipedia")
+    ranked = {
+        "survey": [engines, *reference, *papers],
+        "extract": [*papers, engines, *reference],
+        "diversify": [engines, *papers, *reference],
+        "verify": [engines, *papers, *reference],
+    }
+    return [lane for lane in ranked[phase] if lane]
+
+
+def shortened(query: str) -> str:
+    line = " ".join(query.split())
+    return line if len(line) <= _LONGEST_QUERY else line[:_LONGEST_QUERY].rsplit(" ", 1)[0]
+
+
+def query_key(query: str) -> str:
+    """The same for queries that differ only in case, filler, plurals or word order, but never in a name or number."""
+    tokens = [token for word in query.split() if (token := word.strip(",;:?!()[]'’").rstrip("."))]
+    kept = [
+        _singular(token).casefold()
+        for place, token in enumerate(tokens)
+        if not _FILLER.fullmatch(token if place else token[0].lower() + token[1:]) or place == len(tokens) - 1
+    ]
+    # "MySQL to Oracle" is not "Oracle to MySQL", and a number belongs to the name beside it.
+    ordered = not _DIRECTED.isdisjoint(kept) or '"' in query or sum(bool(re.search(r"\d", word)) for word in kept) > 1
+    return " ".join(kept if ordered else sorted(set(kept)))
+
+
+def _singular(word: str) -> str:
+    """Names keep their s: Windows is no window."""
+    return word[:-1] if re.fullmatch(r"[a-z]{3,}[^suiw]s", word) else word
