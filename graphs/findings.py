@@ -1,0 +1,67 @@
+"""A run's findings and its draft, kept in the journal."""
+
+from collections.abc import Iterable
+
+from domain.claim import Claim, Evidence
+from domain.page import Draft
+from domain.source import Document
+from domain.text import digest
+from graphs.state import State
+from graphs.workbench import Workbench
+from quality.credibility import rate
+from vault.names import capture_path
+
+
+def keep(bench: Workbench, question: str, claim: Claim) -> None:
+    bench.journal.save("finding", f"{question}/{claim.id}", claim.model_dump(mode="json"))
+
+
+def stored(bench: Workbench, question: str, names: Iterable[str]) -> list[Claim]:
+    return [Claim.model_validate(bench.journal.load("finding", f"{question}/{name}")) for name in names]
+
+
+def findings(state: State, bench: Workbench) -> list[Claim]:
+    """Only what the state names counts: a round that a crash cut short may have stored more."""
+    saved = bench.journal.load_all("finding")
+    keys = (f"{question.id}/{name}" for question in state.plan.questions for name in state.found_for(question))
+    return [Claim.model_validate(saved[key]) for key in keys]
+
+
+def document_of(bench: Workbench, evidence: Evidence) -> Document:
+    """A claim that the vault knew keeps its own capture; any other was read by this run."""
+    if evidence.capture and (bench.vault.root / evidence.capture).is_file():
+        return bench.vault.capture(evidence)
+    return bench.library.document(evidence.source)
+
+
+def rated(bench: Workbench, evidence: Evidence) -> Evidence:
+    kind, credibility = rate(evidence.origin, bench.ratings)
+    capture = evidence.capture or capture_path(evidence.title, evidence.source)
+    return evidence.model_copy(update={"kind": kind, "credibility": credibility, "capture": capture})
+
+
+def with_evidence(claim: Claim, more: Iterable[Evidence]) -> Claim:
+    """The claim with the evidence of sources that it does not cite yet."""
+    evidence = list(claim.evidence)
+    for item in more:
+        if all(item.source != known.source and item.origin != known.origin for known in evidence):
+            evidence.append(item)
+    return claim.model_copy(update={"evidence": evidence})
+
+
+def reject(bench: Workbench, text: str, reason: str) -> None:
+    bench.journal.save("rejected", digest(text, length=12), {"text": text, "reason": reason})
+    bench.journal.emit("rejected", f"Rejected: {reason}", text=text, reason=reason)
+
+
+def save_draft(bench: Workbench, draft: Draft) -> None:
+    bench.journal.save("draft", "latest", draft.model_dump(mode="json"))
+    bench.journal.show(
+        claims=[claim.model_dump(mode="json") for claim in draft.claims()],
+        gaps=draft.gaps,
+        rejected=list(bench.journal.load_all("rejected").values()),
+    )
+
+
+def load_draft(bench: Workbench) -> Draft:
+    return Draft.model_validate(bench.journal.load("draft", "latest"))

@@ -1,0 +1,102 @@
+"""What the vault already knows about a plan's subject."""
+
+from collections.abc import Sequence
+from pathlib import PurePath
+
+from domain.claim import Claim
+from domain.errors import EncoderError, NotFoundError, VaultError
+from domain.page import Page
+from domain.plan import Plan, Question
+from domain.source import Document
+from graphs.meaning import similarity
+from graphs.workbench import Workbench
+from quality.concepts import concepts, jaccard
+
+_NEIGHBOURS = 8  # pages read for reuse and for conflicts
+_SAME_TITLE = 0.85  # cosine at which titles alone show one subject
+_SAME_SUBJECTS, _NEAR_TITLE = 0.6, 0.5  # or most named subjects are shared, and the titles are near
+_REUSED = 3  # claims for each sub-question
+_ANSWERS = 2.0  # the reranker's logit from which a known claim answers a question
+
+
+def _numbered(named: set[str]) -> set[str]:
+    return {name for name in named if not name.isalpha()}
+
+
+def page_on_subject(bench: Workbench, plan: Plan) -> str | None:
+    """The page that this plan continues. Tags play no part: they are shared by different subjects."""
+    title, subjects = concepts(plan.title), concepts(" ".join(plan.subjects))
+    pages = [entry for entry in bench.vault.catalogue() if entry.type == "synthesis"]
+    shared = {
+        entry.id: jaccard(title | subjects, concepts(" ".join([entry.title, *entry.subjects]))) for entry in pages
+    }
+    near = sorted((entry for entry in pages if shared[entry.id]), key=lambda entry: -shared[entry.id])[:_NEIGHBOURS]
+    cosines = similarity(bench, [entry.title for entry in near], [plan.title])
+    for entry, (cosine,) in zip(near, cosines, strict=True):
+        theirs = concepts(" ".join(entry.subjects))
+        ours_only, theirs_only = subjects - theirs, theirs - subjects
+        if _numbered(title - concepts(entry.title)) and _numbered(concepts(entry.title) - title):
+            continue  # version 2 and version 3
+        if cosine >= _SAME_TITLE and not (ours_only and theirs_only and title != concepts(entry.title)):
+            return entry.path
+        if cosine >= _NEAR_TITLE and jaccard(subjects, theirs) >= _SAME_SUBJECTS and not (ours_only and theirs_only):
+            return entry.path
+    return None
+
+
+def open_page(bench: Workbench, reference: str | None) -> Page | None:
+    """A page that has been deleted is no page; a damaged one is reported and left alone."""
+    try:
+        return bench.vault.page(reference) if reference else None
+    except NotFoundError:
+        return None
+    except VaultError as error:
+        bench.journal.warn(str(error))
+        return None
+
+
+def neighbours(bench: Workbench, plan: Plan) -> list[Page]:
+    """The page that the plan updates, then those that share most of its tags and subjects."""
+    wanted = {name.casefold() for name in (*plan.tags, *plan.subjects)}
+    entries = [entry for entry in bench.vault.catalogue() if entry.type != "concept"]
+    shared = {entry.id: len(wanted & {name.casefold() for name in (*entry.tags, *entry.subjects)}) for entry in entries}
+    nearest = sorted((name for name in shared if shared[name]), key=lambda name: -shared[name])[:_NEIGHBOURS]
+    pages = (open_page(bench, reference) for reference in (plan.updates, *nearest))
+    return list({page.id: page for page in pages if page}.values())
+
+
+def recall(bench: Workbench, plan: Plan, question: Question, queries: Sequence[str] = ()) -> list[Claim]:
+    """Known quotes that answer the sub-question. Those from the run's own files are found afresh instead."""
+    known = {
+        claim.id: claim
+        for page in neighbours(bench, plan)
+        for claim in bench.vault.vouched(page)
+        if claim.confidence not in ("contested", "inferred")
+        and not any(PurePath(claim.evidence[0].origin).is_relative_to(source) for source in plan.sources)
+    }
+    claims = [claim.model_copy(update={"wording": None}) for claim in known.values()]
+    cosines = similarity(bench, [claim.text for claim in claims], [question.text, *queries]).max(axis=1)
+    ranked = sorted(zip(cosines.tolist(), claims, strict=True), key=lambda pair: -pair[0])[: 2 * _REUSED]
+    near = [claim for cosine, claim in ranked if cosine >= bench.settings.related_similarity]
+    try:
+        logits = bench.encoders.rerank(question.text, [claim.text for claim in near]) if near else []
+    except EncoderError:
+        logits = [_ANSWERS] * len(near)  # the run has been warned; common words must do
+    answering = [claim for claim, logit in zip(near, logits, strict=True) if logit >= _ANSWERS]
+    return [claim.model_copy(update={"question": question.id, "supports": question.text}) for claim in answering][
+        :_REUSED
+    ]
+
+
+def todays_versions(bench: Workbench, claims: Sequence[Claim]) -> dict[str, Document]:
+    """By origin: the cited sources that this run may read, as they are now."""
+    origins = dict.fromkeys(evidence.origin for claim in claims for evidence in claim.evidence)
+    return {document.origin: document for document in bench.library.read(list(origins))} if origins else {}
+
+
+def has_vanished(claim: Claim, today: dict[str, Document]) -> bool:
+    """Whether every source of the claim has since lost its quote."""
+    return all(
+        (now := today.get(item.origin)) is not None and now.id != item.source and not now.locate(item.quote)
+        for item in claim.evidence
+    )

@@ -1,0 +1,96 @@
+"""From note to plan: observe, expand, echo, synthesize, and the user's changes."""
+
+from domain.analyst import Brief
+from domain.errors import InputError
+from domain.plan import Plan
+from domain.tags import normalize_tags
+from graphs import known, repeats
+from graphs.state import State, Update
+from graphs.workbench import Workbench
+from quality.budget import round_budget
+
+
+def _brief(state: State, bench: Workbench) -> Brief:
+    return Brief(
+        note=state.idea, observation=state.observation, interview=state.exchanges, known_tags=bench.vault.tags()
+    )
+
+
+def shown(bench: Workbench, plan: Plan) -> Plan:
+    bench.journal.show(plan=plan.model_dump(mode="json"))
+    return plan
+
+
+def _completed(plan: Plan, bench: Workbench) -> Plan:
+    tags = normalize_tags(plan.tags, bench.vault.tags())
+    return shown(bench, plan.model_copy(update={"tags": tags, "estimate": bench.analyst.estimate(plan)}))
+
+
+def observe(state: State, bench: Workbench) -> Update:
+    if found := repeats.still_current(state, bench):
+        earlier, page = found
+        bench.journal.emit("plan", "This note was researched before, and its sources have not changed.")
+        return {"proposal": shown(bench, earlier.plan.model_copy(update={"updates": page.path})), "repeat": True}
+    return {"observation": bench.analyst.observe(state.idea)}
+
+
+def inquire(state: State, bench: Workbench) -> Update:
+    asked_enough = len(state.exchanges) >= bench.settings.interview_turns
+    return {"asking": [] if asked_enough else bench.analyst.interview(_brief(state, bench))[:2]}
+
+
+def expand(state: State, bench: Workbench) -> Update:
+    brief = _brief(state, bench)
+    if bench.settings.search_before_approval:
+        bench.library.read(state.idea.urls)
+        if bench.library.online:
+            bench.library.gather(bench.analyst.survey(brief))
+    return {"candidates": bench.analyst.expand(brief)}
+
+
+def echo(state: State, bench: Workbench) -> Update:
+    return {"candidates": bench.analyst.echo(_brief(state, bench), state.candidates)}
+
+
+def _page_to_update(state: State, bench: Workbench, plan: Plan) -> str | None:
+    if state.updates:
+        return bench.vault.page(state.updates).path
+    if state.new_page:
+        return None
+    earlier = repeats.earlier_run(state, bench)
+    return earlier[1].path if earlier else known.page_on_subject(bench, plan)
+
+
+def synthesize(state: State, bench: Workbench) -> Update:
+    plan = bench.analyst.synthesize(_brief(state, bench), state.candidates)
+    frame = {
+        "sources": state.sources,
+        "depth": state.depth,
+        "rounds": round_budget(len(plan.questions), state.depth, bench.settings),
+        "updates": _page_to_update(state, bench, plan),
+    }
+    plan = _completed(plan.model_copy(update=frame), bench)
+    bench.journal.emit("plan", f"Planned “{plan.title}”")
+    return {"proposal": plan, "candidates": []}
+
+
+def _changed(state: State, bench: Workbench) -> Plan:
+    assert state.answer is not None
+    old = state.plan
+    plan = old.edited(state.answer.plan) if state.answer.plan is not None else old
+    if state.answer.feedback:
+        plan = bench.analyst.revise(plan, state.answer.feedback)
+    if plan.updates and plan.updates != old.updates:
+        plan.updates = bench.vault.page(plan.updates).path
+    if plan.rounds == old.rounds == round_budget(len(old.questions), old.depth, bench.settings):
+        plan.rounds = round_budget(len(plan.questions), plan.depth, bench.settings)  # unless the user has set it
+    return plan
+
+
+def revise(state: State, bench: Workbench) -> Update:
+    """Whatever happens here, the user sees the plan again: a change is never an approval."""
+    try:
+        plan = _completed(_changed(state, bench), bench)
+    except InputError as error:
+        return {"modified": True, "objection": str(error)}
+    return {"proposal": plan, "modified": True, "objection": "", "repeat": False, "readings": []}

@@ -1,0 +1,60 @@
+"""Recognising a note that has been researched before, over sources that have not changed."""
+
+from pydantic import BaseModel
+
+from domain.claim import Claim
+from domain.page import Page
+from domain.plan import Plan
+from domain.text import digest, squeeze
+from graphs.known import open_page
+from graphs.state import State
+from graphs.workbench import Workbench
+
+_WEB_IS_TRUSTED_FOR = 24 * 3600
+
+
+class Earlier(BaseModel):
+    """What the last run of a note left behind."""
+
+    plan: Plan
+    fingerprint: str
+    page: str  # its id
+    claims: list[str]
+    gaps: list[str]
+
+
+def _key(state: State) -> str:
+    return digest(squeeze(state.idea.text), *sorted(state.sources))
+
+
+def _fingerprint(state: State, bench: Workbench) -> str:
+    return digest(bench.library.fingerprint(), state.depth, bench.settings.model or "")
+
+
+def remember(state: State, bench: Workbench, page: Page, claims: list[Claim], gaps: list[str]) -> None:
+    if not state.stopped:  # after a partial page, the same note deserves another try
+        names = [claim.id for claim in claims]
+        earlier = Earlier(
+            plan=state.plan, fingerprint=_fingerprint(state, bench), page=page.id, claims=names, gaps=gaps
+        )
+        bench.cache.put("researched", _key(state), earlier.model_dump(mode="json"))
+
+
+def earlier_run(state: State, bench: Workbench, max_age: float | None = None) -> tuple[Earlier, Page] | None:
+    if not (saved := bench.cache.get("researched", _key(state), max_age)):
+        return None
+    earlier = Earlier.model_validate(saved)
+    return (earlier, page) if (page := open_page(bench, earlier.page)) else None
+
+
+def still_current(state: State, bench: Workbench) -> tuple[Earlier, Page] | None:
+    """The earlier run, if doing it again could find nothing new and its work is still on the page."""
+    if state.refresh or state.new_page or state.interview:
+        return None
+    on_the_web = bench.library.online or state.idea.urls or any("://" in source for source in state.sources)
+    if not (found := earlier_run(state, bench, _WEB_IS_TRUSTED_FOR if on_the_web else None)):
+        return None
+    earlier, page = found
+    intact = set(earlier.claims) <= {claim.id for claim in page.claims()}
+    wanted = not state.updates or open_page(bench, state.updates) == page
+    return found if intact and wanted and earlier.fingerprint == _fingerprint(state, bench) else None

@@ -1,0 +1,25 @@
+"""Everything that a node may use. None of it is part of the checkpointed state."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from tools.verify import ConflictDetector, Verifier
+from vault.store import Vault
+
+from domain.analyst import Analyst
+from domain.protocols import Cache, Encoders, Journal, Library
+from domain.settings import Settings
+
+
+@dataclass(frozen=True)
+class Workbench:
+    settings: Settings
+    journal: Journal
+    cache: Cache
+    analyst: Analyst
+    library: Library
+    encoders: Encoders
+    verifier: Verifier
+    detector: ConflictDetector
+    vault: Vault
+    ratings: Mapping[str, float]  # the user's credibility table

@@ -1,0 +1,88 @@
+"""How far a source is trusted, and when two sources count as two."""
+
+from collections.abc import Mapping, Sequence
+from itertools import combinations
+from urllib.parse import urlsplit
+
+from domain.claim import Claim, Confidence, Evidence
+from domain.source import Document, SourceKind
+from domain.text import words
+from quality.concepts import overlap
+
+PRIMARY, OWN_FILES, UNKNOWN = 3.5, 3.0, 2.0
+_COPIED = 0.6  # share of five-word runs from which one text is a copy of another
+
+_KNOWN: list[tuple[SourceKind, float, str]] = [
+    (
+        "Paper",
+        4.0,
+        "nature.com science.org cell.com pnas.org thelancet.com nejm.org bmj.com jamanetwork.com plos.org "
+        "sciencedirect.com link.springer.com onlinelibrary.wiley.com academic.oup.com ieeexplore.ieee.org dl.acm.org "
+        "aclanthology.org jmlr.org pubmed.ncbi.nlm.nih.gov pmc.ncbi.nlm.nih.gov",
+    ),
+    # Preprint servers and catalogues also hold work that nobody has reviewed.
+    ("Paper", 3.0, "arxiv.org biorxiv.org medrxiv.org ssrn.com openalex.org doi.org"),
+    ("Official", 3.5, "gov mil int gov.uk nhs.uk gov.au gc.ca go.jp gov.cn europa.eu un.org oecd.org iso.org iea.org"),
+    ("Official", 3.0, "edu ac.uk edu.au ac.jp"),
+    (
+        "Official docs",
+        3.5,
+        "w3.org ietf.org rfc-editor.org kernel.org docs.python.org postgresql.org sqlite.org developer.mozilla.org "
+        "learn.microsoft.com developer.apple.com docs.aws.amazon.com cloud.google.com kubernetes.io docs.docker.com "
+        "doc.rust-lang.org go.dev git-scm.com",
+    ),
+    (
+        "News",
+        2.5,
+        "reuters.com apnews.com bbc.com bbc.co.uk nytimes.com theguardian.com ft.com wsj.com economist.com "
+        "arstechnica.com lwn.net theregister.com wired.com infoq.com spectrum.ieee.org",
+    ),
+    ("Community", 2.5, "wikipedia.org"),
+    ("Community", 2.0, "stackoverflow.com stackexchange.com github.com news.ycombinator.com"),
+    ("Community", 1.5, "reddit.com quora.com zhihu.com x.com facebook.com pinterest.com tiktok.com"),
+]
+_TABLE = {domain: (kind, score) for kind, score, domains in _KNOWN for domain in domains.split()}
+
+
+def host(origin: str) -> str:
+    """The site of a URL; empty for a file."""
+    return (urlsplit(origin).hostname or "").removeprefix("www.") if origin.startswith(("http:", "https:")) else ""
+
+
+def _places(origin: str) -> list[str]:
+    """The domains or folders that hold an origin, nearest first."""
+    if site := host(origin):
+        labels = site.split(".")
+        return [".".join(labels[start:]) for start in range(len(labels))]
+    parts = origin.replace("\\", "/").split("/")
+    return ["/".join(parts[:end]) for end in range(len(parts), 1, -1)]
+
+
+def rate(origin: str, ratings: Mapping[str, float]) -> tuple[SourceKind, float]:
+    """The kind and credibility of a source. The user's `ratings`, by domain or folder, come first."""
+    places = _places(origin)
+    default: tuple[SourceKind, float] = ("Blog", UNKNOWN) if host(origin) else ("Local", OWN_FILES)
+    kind, score = next((_TABLE[place] for place in places if place in _TABLE), default)
+    score = next((ratings[place] for place in places if place in ratings), score)
+    return "Official" if kind == "Blog" and score >= PRIMARY else kind, score
+
+
+def _runs(document: Document) -> set[str]:
+    text = words(" ".join(passage.text for passage in document.passages))
+    return {" ".join(text[start : start + 5]) for start in range(max(1, len(text) - 4))}
+
+
+def independent(a: Evidence, b: Evidence, documents: Mapping[str, Document]) -> bool:
+    """Two pages of one site, two versions of one file, mirrors and syndicated copies all count once."""
+    if a.source == b.source or a.origin == b.origin or (host(a.origin) and host(a.origin) == host(b.origin)):
+        return False
+    return overlap(_runs(documents[a.source]), _runs(documents[b.source])) < _COPIED
+
+
+def confidence(claim: Claim, agreeing: Sequence[Evidence], documents: Mapping[str, Document]) -> Confidence:
+    """`agreeing` is the evidence that states the whole claim on its own."""
+    if claim.premises:
+        return "inferred"
+    if agreeing and max(evidence.credibility for evidence in agreeing) >= PRIMARY:
+        return "verified"
+    return "corroborated" if any(independent(a, b, documents) for a, b in combinations(agreeing, 2)) else "plausible"

@@ -1,0 +1,13 @@
+"""How long a page stays current."""
+
+from domain.note import Intent
+from domain.settings import Settings
+
+# Days until review of a page on principles, a hands-on page and an overview.
+_DAYS = {"new": (180, 90, 45), "some": (90, 45, 30), "depth": (45, 30, 15)}
+_COLUMN: dict[Intent, int] = {"primer": 0, "procedural": 1, "comparison": 1, "evaluative": 1, "exploratory": 2}
+
+
+def review_days(intent: Intent, settings: Settings, classic: bool = False) -> int:
+    days = _DAYS[settings.familiarity][_COLUMN[intent]]
+    return days if classic else min(days, settings.max_review_days)
