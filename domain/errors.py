@@ -35,3 +35,11 @@ class EncoderError(SourcebookError):
 
 class CancelledError(SourcebookError):
     """The user cancelled the run while it was working."""
+
+
+class BusyError(SourcebookError):
+    """A limit on the queue or on the rate of requests is reached: HTTP 429."""
+
+    def __init__(self, message: str, retry_after: int) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after  # seconds
