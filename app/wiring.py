@@ -19,7 +19,7 @@ from tools.library import open_library
 
 def open_encoders(settings: Settings) -> Encoders:
     assert settings.state is not None
-    return CachedEncoders(load_encoders(settings), settings.state)
+    return CachedEncoders(load_encoders(settings), settings.state / "index", reranker_name=settings.reranker)
 
 
 def open_checks(settings: Settings, cache: Cache, journal: Journal | None = None) -> tuple[Verifier, ConflictDetector]:

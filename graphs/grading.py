@@ -47,7 +47,7 @@ def padding(bench: Workbench, claims: Sequence[Claim]) -> list[Claim]:
 
 
 def outvoted(bench: Workbench, claims: Sequence[Claim], aims: Sequence[str]) -> list[Claim]:
-    """The consensus check: a quote stays if two of embedder, reranker and analyst find that it bears on its question."""
+    """The consensus check: two of embedder, reranker and analyst must find that a quote bears on its question."""
 
     def reranker_agrees(claim: Claim) -> bool:
         try:

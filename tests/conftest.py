@@ -25,3 +25,15 @@ def encoders():
     from domain.settings import Settings
 
     return load_encoders(Settings())
+
+
+def pytest_addoption(parser):
+    parser.addoption("--fail-on-skip", action="store_true", help="count a skipped test as failed, as CI does")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and item.config.getoption("--fail-on-skip"):
+        report.outcome, report.longrepr = "failed", f"A skip is a failure here: {report.longrepr}"
+    return report
