@@ -10,7 +10,7 @@ from tools.reading.content import Block, letters
 from tools.reading.walk import Element, blocks_of
 
 _NEVER_TEXT = (
-    *("head", "script", "style", "template", "noscript", "svg", "canvas", "iframe", "object", "video", "audio"),
+    *("head", "title", "script", "style", "template", "noscript", "svg", "canvas", "iframe", "object", "video", "audio"),
     *("button", "select", "textarea", "dialog", "nav", "annotation", "rt", "rp"),
 )
 _FURNITURE_ROLES = frozenset(

@@ -13,6 +13,7 @@ from tools.reading.content import Block, Content, letters, stated_date
 from tools.reading.walk import Element
 
 _DECLARED = re.compile(rb"""(?i)<(?:meta[^<>]{0,200}?charset|\?xml[^<>]{0,60}?encoding)\s*=\s*["']?([\w-]+)""")
+_HEAD_TAGS = ("title", "meta", "link", "base", "style", "script", "noscript", "template")
 _DATE_NAMES = frozenset(
     {"article:published_time", "citation_publication_date", "citation_date", "datepublished", "date", "pubdate"}
     | {"dc.date", "dc.date.issued", "dcterms.issued", "dcterms.date", "publishdate"}
@@ -25,13 +26,22 @@ def parse(markup: str) -> Element:
     root = etree.fromstring(re.sub(r"(?i)</(?:html|body)\s*>", "", markup).encode(), parser)
     if root is None:
         raise UnreadableError("it holds no text")
+    _move_text_out_of_head(root)
     return root
+
+
+def _move_text_out_of_head(root: Element) -> None:
+    """`<body>` is optional, and libxml2 does not know that elements such as `<main>` imply it."""
+    body = root.find("body")
+    body = etree.SubElement(root, "body") if body is None else body
+    strays = [element for element in root.iterfind("head/*") if element.tag not in _HEAD_TAGS]
+    body[:0] = strays
 
 
 def read_html(data: bytes, charset: str | None) -> Content:
     declared = _DECLARED.search(data[:16_384])
     root = parse(decode(data, charset or (declared[1].decode() if declared else None)))
-    named = squeeze(root.findtext("head/title") or "")
+    named = squeeze(root.xpath("string(//title[not(ancestor::svg)])"))
     top = [squeeze("".join(heading.itertext())).rstrip("¶# ") for heading in root.iter("h1")]
     published = _published(root)
     blocks = main_blocks(root)

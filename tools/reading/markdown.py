@@ -68,6 +68,8 @@ def _simplify(token: Token) -> None:
         # `List<String>` and `<Title of a play>` are words, though a browser would hide them.
         whole = token.type == "html_inline" and not token.content.startswith("<!--")
         token.content = escape(token.content) if whole else _NOT_A_TAG.sub("&lt;", token.content)
+    elif token.type == "html_inline" and re.fullmatch(r"<br\s*/?>", token.content):
+        token.content *= 2  # ends the passage, which is thus still found in the file as it is written
     elif token.type == "text":
         for pattern, replacement in _OBSIDIAN:
             token.content = pattern.sub(replacement, token.content)

@@ -14,7 +14,7 @@ _DIRECTED = frozenset({"to", "from", "into", "than", "before", "after", "over", 
 
 
 def lanes(chosen: Sequence[str], settings: Settings, phase: Phase) -> list[list[str]]:
-    """Every lane is searched, and the first leads the ranking. Within a lane, the next provider stands in for one that fails."""
+    """Every lane is searched, and the first leads the ranking. A lane lists a provider, then its stand-ins."""
     engines = [name for name in chosen if name in _ENGINES]
     reference = [["wikipedia"]] if "wikipedia" in chosen else []
     papers = [[name] for name in _PAPERS if name in chosen]

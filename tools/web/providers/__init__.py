@@ -1,1 +1,1 @@
-"""The search services. Each module's `search(query, settings)` gives results in rank order or raises `ProviderError`."""
+"""The search services. Each module's `search(query, settings)` gives ranked results or raises `ProviderError`."""
