@@ -1,20 +1,84 @@
-from pydantic import SecretStr
+import re
+from pathlib import Path
+from typing import Annotated
+from urllib.parse import urlsplit
 
-from domain.settings.base import Group
+from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, field_validator
+
+from domain.settings.base import CommaList, Group
+
+_PRICE = re.compile(r"(\S+?)\s*=\s*\$?(\d*\.?\d+)\s*/\s*\$?(\d*\.?\d+)")
+
+
+def _model_name(name: str) -> str:
+    provider, _, rest = name.strip().partition("/")
+    if provider.lower() not in ("ollama", "openai", "anthropic") or not re.fullmatch(r"\S+", rest):
+        raise ValueError("write ollama/NAME, openai/NAME (for any OpenAI-compatible server too) or anthropic/NAME")
+    return f"{provider.lower()}/{rest}"
+
+
+def _base_url(url: str) -> str:
+    parts = urlsplit(url.strip())
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0 or re.search(r"\s", url.strip()):
+        raise ValueError("write a whole address, such as http://localhost:11434")
+    return url.strip().rstrip("/")
+
+
+def _blank_is_none(value: object) -> object:
+    return None if isinstance(value, str) and not value.strip() else value
+
+
+ModelName = Annotated[Annotated[str, AfterValidator(_model_name)] | None, BeforeValidator(_blank_is_none)]
+BaseUrl = Annotated[Annotated[str, AfterValidator(_base_url)] | None, BeforeValidator(_blank_is_none)]
 
 
 class ModelSettings(Group):
     """Language models"""
 
-    model: str | None = None
+    model: ModelName = None
     """`ollama/NAME`, `openai/NAME` or `anthropic/NAME`. With none, the encoders do everything."""
-    model_url: str | None = None
+    light_model: ModelName = None
+    """A cheaper model for reading the note, choosing queries and picking quotes. By default, `model` does these too."""
+    judges: CommaList = []
+    """Models that give a second opinion on each statement; three or more vote. By default, `model` alone."""
+    model_url: BaseUrl = None
     """Base URL of that provider, or of any OpenAI-compatible server."""
     openai_api_key: SecretStr | None = None
     """Key for OpenAI, or for an OpenAI-compatible server."""
     anthropic_api_key: SecretStr | None = None
     """Key for Anthropic."""
-    max_tokens: int | None = None
+    model_window: int | None = Field(default=None, ge=2048)
+    """Tokens that a prompt and its reply may fill. By default 4,096 for Ollama and `http://` servers, else 32,000."""
+    model_reply_tokens: int | None = Field(default=None, ge=64)
+    """Longest reply, thinking included. By default a quarter of the window, and never over half."""
+    model_reading_tokens: int = Field(default=14_000, ge=1000)
+    """Prompt tokens for the rounds of a standard run; a quick one gets half, an exhaustive one four times as many."""
+    model_timeout_seconds: float = Field(default=300, gt=0)
+    """Longest wait for one reply."""
+    model_prices: CommaList = []
+    """US dollars for a million prompt and reply tokens, as `openai/NAME=2.50/10`. Ollama is free unless listed."""
+    prompt_folder: Path | None = None
+    """Folder of `NAME.md` files that replace the instructions of the prompts with those names."""
+    max_tokens: int | None = Field(default=None, ge=0)
     """A run that has used this many tokens stops researching and writes a partial page."""
-    max_cost: float | None = None
-    """The same, in US dollars."""
+    max_cost: float | None = Field(default=None, ge=0)
+    """The same, in US dollars. It needs `model_prices`."""
+
+    @field_validator("judges")
+    @classmethod
+    def _judges_are_models(cls, names: list[str]) -> list[str]:
+        return list(dict.fromkeys(map(_model_name, names)))  # one model never votes twice
+
+    @field_validator("model_prices")
+    @classmethod
+    def _prices_are_readable(cls, prices: list[str]) -> list[str]:
+        if not all(map(_PRICE.fullmatch, prices)):
+            raise ValueError("write each price as MODEL=PROMPT/REPLY, such as openai/NAME=2.50/10")
+        return prices
+
+    def price_of(self, model: str) -> tuple[float, float] | None:
+        """Dollars for a million prompt and reply tokens, when known."""
+        for found in map(_PRICE.fullmatch, self.model_prices):
+            if found and found[1].lower() == model.lower():
+                return float(found[2]), float(found[3])
+        return (0.0, 0.0) if model.startswith("ollama/") else None

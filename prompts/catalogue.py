@@ -1,0 +1,39 @@
+"""Every prompt by name, and the user's own instructions for any of them."""
+
+from pathlib import Path
+
+from domain.decoding import decode
+from domain.errors import InputError, UnreadableError
+from prompts.judging import CONTRADICTS, SUPPORTS
+from prompts.planning import ECHO, EXPAND, INTERVIEW, OBSERVE, REPLAN, REVISE, SYNTHESIZE
+from prompts.research import EXTRACT, NEXT_STEP
+from prompts.writing import REWORD, WRITE
+
+_PLANNING = (OBSERVE, INTERVIEW, EXPAND, ECHO, SYNTHESIZE, REVISE, REPLAN)
+PROMPTS = {prompt.name: prompt for prompt in (*_PLANNING, NEXT_STEP, EXTRACT, WRITE, REWORD, SUPPORTS, CONTRADICTS)}
+
+
+def read_overrides(folder: Path | None) -> dict[str, str]:
+    """Instructions by prompt name. They are plain text, not templates."""
+    if folder is None:
+        return {}
+    try:
+        paths = sorted(folder.expanduser().iterdir())
+    except OSError as error:
+        raise InputError(f"Cannot open {folder}: {error.strerror}. Correct SOURCEBOOK_PROMPT_FOLDER.") from None
+    files = (path for path in paths if path.suffix.lower() in (".md", ".txt") and not path.name.startswith("."))
+    return {path.stem.lower(): _instructions(path) for path in files if path.stem.lower() != "readme"}
+
+
+def _instructions(path: Path) -> str:
+    if path.stem.lower() not in PROMPTS:
+        raise InputError(f"{path} overrides no prompt. Name it after one of: {', '.join(PROMPTS)}.")
+    try:
+        text = decode(path.read_bytes()).strip()
+    except OSError as error:
+        raise InputError(f"Cannot read the prompt {path}: {error.strerror}. Mend or remove it.") from None
+    except UnreadableError as error:
+        raise InputError(f"Cannot read the prompt {path}: {error}. Mend or remove it.") from None
+    if not text:
+        raise InputError(f"The prompt {path} is empty. Write its instructions, or remove it to use the built-in ones.")
+    return text

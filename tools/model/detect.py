@@ -1,0 +1,59 @@
+"""What `doctor` says about language models. It sends no prompt, and no key."""
+
+from domain.errors import SourcebookError
+from domain.settings import Settings
+from prompts.catalogue import read_overrides
+from tools.model.endpoint import Endpoint
+from tools.model.failures import require_key
+
+
+def detect(settings: Settings) -> list[str]:
+    """The state of each named model; with none, the line to set for each that could be used."""
+    named = [(settings.model, "SOURCEBOOK_MODEL"), (settings.light_model, "SOURCEBOOK_LIGHT_MODEL")]
+    named += [(judge, "SOURCEBOOK_JUDGES") for judge in settings.judges]
+    lines = [_state(Endpoint.of(name, setting, settings)) for name, setting in named if name]
+    try:
+        if overrides := read_overrides(settings.prompt_folder):
+            lines.append(f"Your own prompts: {', '.join(overrides)}.")
+    except SourcebookError as error:
+        lines.append(str(error))
+    if settings.model:
+        return lines
+    return ["SOURCEBOOK_MODEL is not set, so the encoders plan and write.", *lines, *_offers(settings)]
+
+
+def _state(endpoint: Endpoint) -> str:
+    try:
+        require_key(endpoint)
+    except SourcebookError:
+        return f"{endpoint.label} has no usable key. Set {endpoint.key_setting}."
+    if endpoint.provider != "ollama":
+        return f"{endpoint.label} is set, at {endpoint.host}, with a window of {endpoint.window:,}. It was not called."
+    if (models := _ollama_models(endpoint)) is None:
+        return f"Ollama does not answer at {endpoint.host}. Run `ollama serve`, or correct SOURCEBOOK_MODEL_URL."
+    if endpoint.name.removesuffix(":latest").lower() not in map(str.lower, models):
+        return f"Ollama lacks {endpoint.name}. Run `ollama pull {endpoint.name}`, or correct {endpoint.setting}."
+    return f"{endpoint.label} is ready at {endpoint.host}, with a window of {endpoint.window:,}."
+
+
+def _offers(settings: Settings) -> list[str]:
+    models = _ollama_models(Endpoint.of("ollama/any", "SOURCEBOOK_MODEL", settings))
+    lines = [f"Ollama is running. To use it, set SOURCEBOOK_MODEL=ollama/{name}" for name in (models or [])[:3]]
+    if models == []:
+        lines.append("Ollama is running with no chat model. Run `ollama pull NAME`; set SOURCEBOOK_MODEL=ollama/NAME")
+    for provider, key in (("openai", settings.openai_api_key), ("anthropic", settings.anthropic_api_key)):
+        if key:
+            lines.append(f"{provider.upper()}_API_KEY is set. To use it, set SOURCEBOOK_MODEL={provider}/NAME")
+    return lines
+
+
+def _ollama_models(endpoint: Endpoint) -> list[str] | None:
+    """Those that can chat; `None` when no Ollama answers."""
+    import httpx
+
+    try:
+        listing = httpx.get(endpoint.url.removesuffix("/v1") + "/api/tags", timeout=3).raise_for_status().json()
+        names = [str(model["name"]).removesuffix(":latest") for model in listing["models"] or []]
+    except (httpx.HTTPError, ValueError, KeyError, TypeError):
+        return None
+    return [name for name in names if "embed" not in name]

@@ -1,0 +1,53 @@
+"""How much of a window a text fills, without the model's tokenizer."""
+
+import re
+from collections.abc import Callable, Iterable
+from typing import TypeVar
+
+from prompts.prompt import as_message
+
+T = TypeVar("T")
+
+# Errs high, even for small vocabularies: those split long words, and spend a token on each digit and sign.
+_PIECE = re.compile(r"[A-Z]?[a-z]{1,6}|[A-Z]{1,2}|\n| {2,4}| (?=\d)|[!-~\t]")
+
+
+def count_tokens(text: str) -> int:
+    foreign_bytes = len(text.encode("utf-8", "replace")) - len(text.encode("ascii", "ignore"))
+    return len(_PIECE.findall(text)) + foreign_bytes
+
+
+def size(data: object) -> int:
+    """Tokens that the data takes in a prompt, with the comma that follows it."""
+    return count_tokens(as_message(data)) + 1
+
+
+def clip(text: str, tokens: int) -> str:
+    """The start of the text, within that many tokens of a prompt."""
+    while text and (needed := size(text)) > tokens:
+        text = text[: min(len(text) - 1, len(text) * max(tokens, 0) // needed)]
+    return text
+
+
+def fitting(items: Iterable[T], tokens: int, shown: Callable[[T], object]) -> list[T]:
+    """The earliest items that fit together, passing over any that is too large."""
+    kept = []
+    for item in items:
+        if (needed := size(shown(item))) <= tokens:
+            kept.append(item)
+            tokens -= needed
+    return kept
+
+
+def batches(items: Iterable[T], tokens: int, shown: Callable[[T], object], most: int) -> list[list[T]]:
+    """The items in order, in groups that each fit. One that is too large comes alone."""
+    groups: list[list[T]] = []
+    left = 0
+    for item in items:
+        needed = size(shown(item))
+        if needed > left or len(groups[-1]) == most:
+            groups.append([])
+            left = tokens
+        groups[-1].append(item)
+        left -= needed
+    return groups
