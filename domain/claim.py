@@ -5,7 +5,7 @@ from typing import Literal, Self
 
 from pydantic import BaseModel
 
-from domain.source import Document, PassageKind, SourceKind
+from domain.source import Document, PassageKind, SourceKind, unnumbered
 from domain.text import digest, squeeze
 
 Confidence = Literal["verified", "corroborated", "plausible", "inferred", "contested", "unverified"]
@@ -47,7 +47,7 @@ class Evidence(BaseModel):
     @property
     def label(self) -> str:
         """Where the quote comes from, in the source's own words."""
-        return " › ".join(dict.fromkeys(filter(None, (self.title, self.heading))))
+        return " › ".join(dict.fromkeys(filter(None, map(unnumbered, (self.title, self.heading)))))
 
 
 class Claim(BaseModel):

@@ -1,5 +1,6 @@
 """A source as Sourcebook reads it: numbered passages of plain text."""
 
+import re
 from datetime import date
 from functools import cached_property
 from typing import Literal
@@ -14,6 +15,13 @@ SourceKind = Literal["Official", "Official docs", "Paper", "News", "Blog", "Comm
 PassageKind = Literal["text", "item", "code", "row"]
 # Which kind of source a search favours: institutions, papers, communities, primary sources.
 Phase = Literal["survey", "extract", "diversify", "verify"]
+
+
+def unnumbered(heading: str) -> str:
+    """Without the `2.1.` or `Chapter 7.` in front, which means nothing outside its document."""
+    return re.sub(
+        r"^(?:(?:Chapter|Appendix|Table) \w{1,3}\.|\d{1,3}\.|[A-Z]\.(?=\d))(?:\d{1,3}\.)*\s+(?=\S)", "", heading
+    )
 
 
 class Passage(BaseModel):

@@ -3,6 +3,7 @@
 import hashlib
 import re
 import unicodedata
+from functools import lru_cache
 
 STOP_WORDS = frozenset(
     """a about after again all also am an and any are as at be because been before being both but by can could did do
@@ -17,6 +18,7 @@ CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af"
 _MARKS = "".join(chr(code) for code in range(0x300, 0x1B80) if unicodedata.category(chr(code)).startswith("M"))
 _WORD = re.compile(rf"[{CJK}]+|(?:(?![{CJK}])[\w{_MARKS}])+")
 _CJK_RUN = re.compile(rf"[{CJK}]{{2,}}")
+_ENDING = re.compile(r"(?<=[a-z]{3})(?:ies|ied|ing|ion|ed|es|ly|(?<![su])s|e|y|(?<=([bdglmnpt]))\1)$")
 _SENTENCE_END = re.compile(r"""[.!?…]+["'”’)\]]*\s+(?=["'“‘(\[]?\w)|[。！？।؟]+["”’」）]*\s*""")
 _ABBREVIATION = re.compile(
     r"(?:^|[\s(\"“.-])(?:[A-Z]|e\.g|i\.e|cf|vs|approx|incl|Mrs?|Ms|Dr|Prof|St|Mt|Ft|Jr|Sr|Inc|Ltd|Co|Corp|Bros|Nos?|Figs?"
@@ -45,6 +47,16 @@ def words(text: str) -> list[str]:
 def terms(text: str) -> list[str]:
     """The distinct words that carry meaning, in order."""
     return list(dict.fromkeys(word for word in words(text) if word not in STOP_WORDS))
+
+
+@lru_cache(maxsize=50_000)
+def stem(word: str) -> str:
+    """A rough English root, so that `indexes`, `indexed` and `index` compare equal. Never shown to a reader."""
+    return _ENDING.sub("", _ENDING.sub("", word))
+
+
+def stems(text: str) -> frozenset[str]:
+    return frozenset(map(stem, terms(text)))
 
 
 def sentence_spans(text: str) -> list[tuple[int, int]]:
