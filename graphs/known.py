@@ -9,8 +9,10 @@ from domain.page import Page
 from domain.plan import Plan, Question
 from domain.source import Document
 from graphs.meaning import similarity
+from graphs.state import State
 from graphs.workbench import Workbench
 from quality.concepts import concepts, jaccard
+from quality.credibility import host
 
 _NEIGHBOURS = 8  # pages read for reuse and for conflicts
 _SAME_TITLE = 0.85  # cosine at which titles alone show one subject
@@ -88,10 +90,12 @@ def recall(bench: Workbench, plan: Plan, question: Question, queries: Sequence[s
     ]
 
 
-def todays_versions(bench: Workbench, claims: Sequence[Claim]) -> dict[str, Document]:
+def todays_versions(state: State, bench: Workbench, claims: Sequence[Claim]) -> dict[str, Document]:
     """By origin: the cited sources that this run may read, as they are now."""
-    origins = dict.fromkeys(evidence.origin for claim in claims for evidence in claim.evidence)
-    return {document.origin: document for document in bench.library.read(list(origins))} if origins else {}
+    cited = dict.fromkeys(evidence.origin for claim in claims for evidence in claim.evidence)
+    named = {*state.plan.sources, *state.idea.urls}
+    origins = [origin for origin in cited if bench.library.online or origin in named or not host(origin)]
+    return {document.origin: document for document in bench.library.read(origins)} if origins else {}
 
 
 def has_vanished(claim: Claim, today: dict[str, Document]) -> bool:

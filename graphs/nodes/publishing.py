@@ -36,7 +36,7 @@ def _conflicts(state: State, bench: Workbench, claims: list[Claim]) -> Iterator[
         rival = sides[old].claim
         assert rival is not None
         # Each pair within the draft once. A claim that its source has dropped is superseded, not contested.
-        if old - len(others) < new and not known.has_vanished(rival, known.todays_versions(bench, [rival])):
+        if old - len(others) < new and not known.has_vanished(rival, known.todays_versions(state, bench, [rival])):
             yield _conflict(sides[old], _side(claims[new]), reason)
     assertions = state.plan.assertions
     for asserted, new, reason in bench.detector.against(assertions, texts) if assertions else []:
@@ -68,7 +68,7 @@ def _to_vault(state: State, bench: Workbench, draft: Draft) -> Published:
     page = known.open_page(bench, state.plan.updates)
     cited = {item.source: item for claim in draft.claims() for item in claim.evidence}
     uncaptured = [document_of(bench, item) for item in cited.values() if not (bench.vault.root / item.capture).exists()]
-    today = known.todays_versions(bench, draft.claims() + (page.claims() if page else []))
+    today = known.todays_versions(state, bench, draft.claims() + (page.claims() if page else []))
     scores = bench.journal.load("draft", "page scores")
     publication = Publication(
         run_id=bench.journal.run_id,
@@ -117,7 +117,7 @@ def report_nothing(state: State, bench: Workbench) -> Update:
     """No evidence means no page. But what a page's sources no longer say must still come off it."""
     page = known.open_page(bench, state.plan.updates)
     claims = page.claims() if page else []
-    today = known.todays_versions(bench, claims)
+    today = known.todays_versions(state, bench, claims)
     if any(known.has_vanished(claim, today) for claim in claims):
         return _ended(bench, _to_vault(state, bench, load_draft(bench)))
     return {"outcome": "no_evidence"}
