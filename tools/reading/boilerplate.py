@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+import warnings
 
 from lxml import etree
 
@@ -10,7 +11,20 @@ from tools.reading.content import Block, letters
 from tools.reading.walk import Element, blocks_of
 
 _NEVER_TEXT = (
-    *("head", "title", "script", "style", "template", "noscript", "svg", "canvas", "iframe", "object", "video", "audio"),
+    *(
+        "head",
+        "title",
+        "script",
+        "style",
+        "template",
+        "noscript",
+        "svg",
+        "canvas",
+        "iframe",
+        "object",
+        "video",
+        "audio",
+    ),
     *("button", "select", "textarea", "dialog", "nav", "annotation", "rt", "rp"),
 )
 _FURNITURE_ROLES = frozenset(
@@ -81,6 +95,7 @@ def _is_only_links(element: Element) -> bool:
 
 
 def _approved_text(root: Element) -> str:
+    warnings.filterwarnings("ignore", "SOCKS support in urllib3")  # from its downloader, which is not used
     import trafilatura
     from lxml import html
 

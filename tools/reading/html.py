@@ -43,6 +43,7 @@ def read_html(data: bytes, charset: str | None) -> Content:
     root = parse(decode(data, charset or (declared[1].decode() if declared else None)))
     named = squeeze(root.xpath("string(//title[not(ancestor::svg)])"))
     top = [squeeze("".join(heading.itertext())).rstrip("¶# ") for heading in root.iter("h1")]
+    top += map(squeeze, root.xpath("head/meta[@property='og:title']/@content"))
     published = _published(root)
     blocks = main_blocks(root)
     return Content(blocks, _title(named, top, blocks), published)
@@ -54,7 +55,8 @@ def _title(named: str, top: list[str], blocks: list[Block]) -> str:
     repeated = [
         heading for heading in headings if len(named) <= 4 * len(heading) and letters(heading) in letters(named)
     ]
-    return max(repeated, key=len, default="") or named or next(iter(headings), "")
+    shorter = [heading for heading in repeated if 2 * len(heading) > len(named) > len(heading)]
+    return max(shorter or repeated, key=len, default="") or named or next(iter(headings), "")
 
 
 def _published(root: Element) -> date | None:
