@@ -1,6 +1,7 @@
 """What the loop does next: pure functions of the state."""
 
 from collections.abc import Iterable
+from typing import Literal
 
 from domain.plan import Plan, Question
 from domain.settings import Settings
@@ -10,6 +11,9 @@ from graphs.state import State
 from quality import plateau
 from quality.budget import allot, rounds_each
 from quality.concepts import discussed
+
+# The ids of sub-questions added during a run tell why: a re-plan, a neglected subject, or the user's topic.
+Addition = Literal["r", "s", "t"]
 
 
 def rounds_left(state: State) -> int:
@@ -69,8 +73,11 @@ def neglected_subjects(state: State, found: Iterable[str]) -> list[str]:
     return [subject for subject in state.plan.subjects if not discussed(subject, texts)]
 
 
-def extended(plan: Plan, texts: Iterable[str], prefix: str) -> Plan:
-    """The plan with further sub-questions. The prefix of their ids tells where they came from."""
+def is_added(question: Question, prefix: Addition) -> bool:
+    return question.id.startswith(prefix) and question.id[1:].isdigit()
+
+
+def extended(plan: Plan, texts: Iterable[str], prefix: Addition) -> Plan:
     questions = list(plan.questions)
     for text in texts:
         taken = {question.id for question in questions}

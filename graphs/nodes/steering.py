@@ -79,7 +79,7 @@ def _readings(state: State, bench: Workbench, found: list[Claim]) -> Readings:
     plan = state.plan
     # Against the plan as a whole: a sub-question that has strayed must not vouch for its own findings.
     aimless = [claim.model_copy(update={"supports": ""}) for claim in found]
-    approved = [question.text for question in plan.questions if not question.id.startswith("r")]
+    approved = [question.text for question in plan.questions if not agenda.is_added(question, "r")]
     bearings = bearing(bench, aimless, [plan.direction or plan.title, state.idea.prose, *approved])
     now = Readings(
         divergence=round(1 - fmean(bearings), 3) if found else None,

@@ -21,15 +21,19 @@ def _aims(state: State) -> list[str]:
 def _users_words(state: State, bench: Workbench) -> str:
     """What the user wrote or saw and approved. A plan approved unseen is only the analyst's word."""
     said = [state.idea.text, *(turn.answer for turn in state.exchanges), *bench.vault.tags()]
-    said += [question.text for question in state.plan.questions if question.id.startswith("t")]
+    said += [question.text for question in state.plan.questions if agenda.is_added(question, "t")]
     if state.modified or not state.auto_approve:
-        said += [state.plan.title, *state.plan.tags, *(q.text for q in state.plan.questions if q.id[0] != "r")]
+        said += [
+            state.plan.title,
+            *state.plan.tags,
+            *(q.text for q in state.plan.questions if not agenda.is_added(q, "r")),
+        ]
     return "\n".join(said)
 
 
 def _unanswered(state: State) -> list[Question]:
     """A re-planned sub-question is only a second try at another, and no gap of its own."""
-    return [q for q in state.plan.questions if not state.found_for(q) and not q.id.startswith("r")]
+    return [q for q in state.plan.questions if not state.found_for(q) and not agenda.is_added(q, "r")]
 
 
 def _notices(state: State) -> list[str]:
@@ -41,7 +45,7 @@ def still_on_page(state: State, bench: Workbench) -> list[Claim]:
     """What the page to be updated says, as far as its sources still say it."""
     page = known.open_page(bench, state.plan.updates)
     claims = bench.vault.vouched(page) if page else []
-    today = known.todays_versions(bench, claims)
+    today = known.todays_versions(state, bench, claims)
     return [claim for claim in claims if not known.has_vanished(claim, today)]
 
 
@@ -66,8 +70,8 @@ def _anomalies_in(state: State, bench: Workbench, claims: list[Claim]) -> list[A
     return [anomaly for anomaly in found if any((anomaly.question, name) in printed for name in anomaly.claims)]
 
 
-def _vanished(bench: Workbench, claims: list[Claim]) -> list[Claim]:
-    today = known.todays_versions(bench, claims)
+def _vanished(state: State, bench: Workbench, claims: list[Claim]) -> list[Claim]:
+    today = known.todays_versions(state, bench, claims)
     return [claim for claim in claims if known.has_vanished(claim, today)]
 
 
@@ -75,7 +79,7 @@ def grade(state: State, bench: Workbench) -> Update:
     """The gate judges what this run adds; the page's own score covers all that it will hold."""
     claims, plan = load_draft(bench).claims(), state.plan
     vetting = Vetting.model_validate(bench.journal.load("draft", "vetting"))
-    unchanged = 1 - len(_vanished(bench, claims)) / len(claims)
+    unchanged = 1 - len(_vanished(state, bench, claims)) / len(claims)
     coverage = 1 - len(_unanswered(state)) / len(plan.questions)
     scores, lead = grading.measure_draft(bench, plan, claims, _aims(state), vetting, unchanged, coverage)
     whole, drop = scores, 0.0
@@ -101,7 +105,7 @@ def roll_back(state: State, bench: Workbench) -> Update:
     assert state.grade is not None
     claims = load_draft(bench).claims()
     faulty = {name for anomaly in _anomalies_in(state, bench, claims) for name in anomaly.claims}
-    faulty |= {claim.id for claim in (*grading.padding(bench, claims), *_vanished(bench, claims))}
+    faulty |= {claim.id for claim in (*grading.padding(bench, claims), *_vanished(state, bench, claims))}
     if "consensus check" in state.grade.remedies:
         faulty |= {claim.id for claim in grading.outvoted(bench, claims, _aims(state))}
     affected = [question for question in state.plan.questions if faulty & set(state.found_for(question))]
