@@ -1,0 +1,112 @@
+"""Stands before every route and page, so that a new one is guarded without asking: host, origin, rate, token, size."""
+
+import math
+import time
+from ipaddress import ip_address
+from urllib.parse import urlencode, urlsplit
+
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import RedirectResponse, Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from app.api.problems import problem
+from app.api.session import is_signed_in, wants_a_page
+from domain.settings import Settings
+
+PROBES = ("/healthz", "/livez")  # asked by address, and often; they tell nothing
+WITHOUT_TOKEN = ("/sign-in",)
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
+
+
+class RateLimit:
+    """A fixed window of one minute for each address, so memory holds only this minute's clients."""
+
+    def __init__(self, limit: int) -> None:
+        self.limit, self.ends = limit, 0.0
+        self.seen: dict[str, int] = {}
+
+    def wait_for(self, client: str) -> int:
+        """Count a request. The seconds until the client may try again, or 0 to let it pass."""
+        if (now := time.monotonic()) >= self.ends:
+            self.ends, self.seen = now + 60, {}
+        self.seen[client] = self.seen.get(client, 0) + 1
+        return math.ceil(self.ends - now) if 0 < self.limit < self.seen[client] else 0
+
+
+class Guard:
+    def __init__(self, app: ASGIApp, settings: Settings) -> None:
+        self.app, self.settings, self.rate = app, settings, RateLimit(settings.rate_limit)
+        self.names = {_hostname(name) for name in settings.server_names}
+        self.too_large = f"The body is over {settings.max_body_bytes:,} bytes. Send less."
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http" or scope["path"] in PROBES:
+            return await self.app(scope, receive, send)
+        request = Request(scope)
+        for check in (self._host, self._origin, self._rate, self._token, self._declared_size):
+            if refusal := check(request):
+                return await refusal(scope, receive, send)
+        return await self.app(scope, self._counted(receive), send)
+
+    def _host(self, request: Request) -> Response | None:
+        """Without this, a web page could point its own name at 127.0.0.1 and read the vault."""
+        host = _hostname(request.headers.get("host", ""))
+        if is_loopback(host) or host in self.names or (self.settings.token and not self.names):
+            return None
+        return problem(403, "The server does not go by that name. Add it to SOURCEBOOK_SERVER_NAMES.")
+
+    def _origin(self, request: Request) -> Response | None:
+        origin = request.headers.get("origin")
+        if origin is None or origin.partition("://")[2] == request.headers.get("host"):
+            return None
+        if _hostname(origin) in self.names:  # a proxy may have rewritten Host
+            return None
+        return problem(403, "Requests from other sites' pages are refused.")
+
+    def _rate(self, request: Request) -> Response | None:
+        if wait := self.rate.wait_for(request.client.host if request.client else ""):
+            return problem(429, f"Over {self.rate.limit} requests a minute. Slow down.", {"Retry-After": str(wait)})
+        return None
+
+    def _token(self, request: Request) -> Response | None:
+        token = self.settings.token
+        if not token or request.scope["path"] in WITHOUT_TOKEN or is_signed_in(request, token.get_secret_value()):
+            return None
+        if request.method == "GET" and wants_a_page(request):
+            back = request.url.path + (f"?{request.url.query}" if request.url.query else "")
+            return RedirectResponse("/sign-in?" + urlencode({"next": back}), 303)
+        return problem(401, "Send the server's token as `Authorization: Bearer TOKEN`.", {"WWW-Authenticate": "Bearer"})
+
+    def _declared_size(self, request: Request) -> Response | None:
+        length = request.headers.get("content-length", "")
+        return (
+            problem(413, self.too_large) if length.isdecimal() and int(length) > self.settings.max_body_bytes else None
+        )
+
+    def _counted(self, receive: Receive) -> Receive:
+        """A chunked body declares no size."""
+        size = 0
+
+        async def counting() -> Message:
+            nonlocal size
+            message = await receive()
+            size += len(message.get("body", b""))
+            if size > self.settings.max_body_bytes:
+                raise HTTPException(413, self.too_large)
+            return message
+
+        return counting
+
+
+def _hostname(address: str) -> str:
+    try:
+        return urlsplit(address if "://" in address else f"//{address}").hostname or ""
+    except ValueError:
+        return ""

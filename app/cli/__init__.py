@@ -1,0 +1,51 @@
+"""The command line. Modules here import anything heavy inside their commands, so that `--help` stays quick."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from app.cli import doctor, runs, serving
+from app.cli.options import flags
+from domain.errors import InputError, SourcebookError
+
+cli = typer.Typer(
+    name="sourcebook",
+    help="Turn an idea note into an approved research plan, then a cited page in your wiki.",
+    epilog="Exit status: 0 done, 1 failed or aborted, 2 bad usage or input, 3 waiting for an answer, 4 no evidence.",
+    no_args_is_help=True,
+    rich_markup_mode=None,  # Rich's help costs more to import than all the rest
+    pretty_exceptions_enable=False,  # its tracebacks can show keys
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for module in (runs, serving, doctor):
+    cli.add_typer(module.commands)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"sourcebook {version('sourcebook')}")
+        raise typer.Exit
+
+
+@cli.callback()
+def _settings_flags(
+    vault: Annotated[
+        str | None, typer.Option(metavar="FOLDER", help="The vault, in place of SOURCEBOOK_VAULT.")
+    ] = None,
+    model: Annotated[str | None, typer.Option(metavar="NAME", help="The model, in place of SOURCEBOOK_MODEL.")] = None,
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    flags.update(vault=vault, model=model)
+
+
+def main() -> None:
+    try:
+        cli()
+    except SourcebookError as error:
+        from app.cli.terminal import complain
+
+        complain(str(error))
+        sys.exit(2 if isinstance(error, InputError) else 1)

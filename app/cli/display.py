@@ -1,0 +1,143 @@
+"""Plans, pauses and runs as a person reads them."""
+
+from pathlib import Path
+
+from app.cli.terminal import say, section
+from app.runs.view import Event, Run
+from domain.page import Side
+from domain.plan import Plan
+from domain.run import Json
+
+_TAKES = {"modify": " --plan FILE", "answer": ' --feedback "TEXT"', "more": ' [--feedback "TEXT"]'}
+_ENDINGS = {
+    "created": "Created",
+    "updated": "Updated",
+    "unchanged": "Nothing new for",
+    "no_evidence": "No evidence was found, so no page was written. Try other sources, or other words.",
+    "rejected": "The draft was rejected, so no page was written.",
+}
+
+
+def short(run: Run) -> str:
+    return run.id[:8]
+
+
+def show_plan(plan: Plan) -> None:
+    say(f"\n{plan.title}", "bold cyan")
+    if plan.direction:
+        say(plan.direction, lead="  ")
+    say("\nQuestions", "bold")
+    for question in plan.questions:
+        after = f" (after {', '.join(question.depends_on)})" if question.depends_on else ""
+        say(question.text + after, lead=f"  {question.id:<4} ")
+    section("Your statements, to be checked", plan.assertions)
+    section("Assumptions", plan.assumptions)
+    section("Ambiguous names", plan.ambiguities)
+    section("Done when", plan.criteria)
+    say()
+    facts = {
+        "Tags": ", ".join(plan.tags),
+        "Sources": ", ".join(plan.sources),
+        "Effort": _effort(plan),
+        "Page": f"updates {plan.updates}" if plan.updates else "a new one",
+    }
+    for name, value in facts.items():
+        if value:
+            say(value, lead=f"{name:<9}")
+
+
+def _effort(plan: Plan) -> str:
+    estimate = plan.estimate
+    parts = [
+        f"{plan.depth}, at most {plan.rounds} rounds",
+        f"about {estimate.searches} searches" if estimate.searches else "",
+        f"about {estimate.tokens:,} tokens" if estimate.tokens else "",
+        f"about ${estimate.cost:.2f}" if estimate.cost else "",
+    ]
+    return "; ".join(filter(None, parts))
+
+
+def show_side(name: str, side: Side) -> None:
+    say(side.text, lead=f"  {name}  ")
+    say(side.claim.evidence[0].origin if side.claim else "your note", "dim", lead=" " * (len(name) + 4))
+
+
+def show_pause(run: Run) -> None:
+    assert run.pause
+    kind, details = run.pause.kind, run.pause.details
+    if kind in ("plan", "escalation") and run.plan:
+        show_plan(run.plan)
+    if kind == "escalation":
+        say(_figures(details["readings"]), lead="Readings ")
+    elif kind == "review":
+        say(f"\n{details['draft']}")
+        say(_figures(details["scores"]), lead="Scores   ")
+        section("Why it waits", details["reasons"])
+    elif kind == "conflict":
+        say()
+        show_side("Old", Side.model_validate(details["old"]))
+        show_side("New", Side.model_validate(details["new"]))
+        say(details.get("reason", ""), lead="  Why  ")
+    if kind == "interview":
+        section("Before planning", details["questions"])
+    else:
+        say(f"\n{run.pause.message}", "bold")
+
+
+def show_result(run: Run, vault: Path, statements: int | None = 3) -> None:
+    """How the run stands, and what to do next. `statements` limits how many claims are printed."""
+    section("Findings", [claim.text for claim in run.claims[:statements]])
+    if hidden := len(run.claims) - len(run.claims[:statements]):
+        say(f"    and {hidden} more", "dim")
+    section("Not found", run.gaps)
+    section("Rejected statements", [f"{item['text']} ({item['reason']})" for item in run.rejected[:statements]], "dim")
+    section("Warnings", run.warnings, "yellow")
+    if run.pause:
+        show_pause(run)
+        for action in run.pause.actions:
+            say(f"  sourcebook answer {short(run)} {action}{_TAKES.get(action, '')}")
+        return
+    say()
+    if run.outcome:
+        say(_ENDINGS[run.outcome] + (f" {vault / run.page}" if run.page else ""), "bold green" if run.page else "bold")
+    elif run.error:
+        say(f"Failed: {run.error}", "red")
+        say(f"Go on with: sourcebook resume {short(run)}")
+    else:
+        say(f"The run is {run.status}.", "bold")
+    say(_totals(run), "dim")
+
+
+def _totals(run: Run) -> str:
+    usage, origins = run.usage, {item.origin for claim in run.claims for item in claim.evidence}
+    counts = {
+        "statements": len(run.claims),
+        "sources": len(origins),
+        "searches": usage.searches,
+        "fetches": usage.fetches,
+        "tokens": usage.prompt_tokens + usage.completion_tokens,
+    }
+    parts = [f"run {short(run)}", *(f"{name} {count:,}" for name, count in counts.items() if count)]
+    if overall := (run.scores or {}).get("overall"):
+        parts.append(f"quality {overall:.2f}")
+    return ", ".join(parts + ([f"cost ${usage.cost:.3f}"] if usage.cost else []))
+
+
+def _figures(values: Json) -> str:
+    return ", ".join(
+        f"{name.replace('_', ' ')} {value:.2f}" for name, value in values.items() if isinstance(value, float)
+    )
+
+
+def show_row(run: Run) -> None:
+    state = f"waiting: {run.pause.kind}" if run.pause else run.outcome or run.status
+    say(run.title, lead=f"{short(run)}  {run.created.astimezone():%Y-%m-%d %H:%M}  {state:<19}  ")
+
+
+def show_trace(events: list[Event]) -> None:
+    for event in events:
+        time = f"{event.time.astimezone():%H:%M:%S}"
+        if event.kind == "step":
+            say(f"{time}    {event.data['node']:<17}{event.data['seconds']:7.2f} s")
+        else:
+            say(f"{time}  {event.data['status']}: {event.message}", "bold")

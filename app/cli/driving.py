@@ -1,0 +1,129 @@
+"""Carries a run on in the foreground, showing its progress and asking at each pause."""
+
+import os
+import signal
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import NoReturn
+
+import typer
+from rich.text import Text
+
+from app.cli import display
+from app.cli.terminal import console, harmless, is_interactive, print_json, say
+from app.runs.advance import advance
+from app.runs.view import Run
+from app.services import Services
+from app.store.database import cause_of
+from app.store.runs import ACTIVE
+from app.store.tables import runs
+from domain.errors import OutageError, StaleError
+
+# Events that stay on the screen. The others only pass through the spinner's line.
+_LASTING = {"plan", "round", "report", "replan", "rollback", "grade", "provider_error", "steering"}
+_SILENT = {"step", "status", "verdict", "warning"}
+
+
+def carry_on(services: Services, run_id: str, as_json: bool) -> NoReturn:
+    """Exits with the run's status."""
+    try:
+        run = _settled(services, run_id)
+        while run.pause and not as_json and is_interactive():
+            if not _answered(services, run):
+                say(f"\nThe run waits. Come back with: sourcebook resume {display.short(run)}")
+                raise typer.Exit(3)
+            run = _settled(services, run_id)
+    except services.database.outages as error:
+        raise OutageError(
+            f"The run store failed: {cause_of(error)}. Mend it, then: sourcebook resume {run_id[:8]}"
+        ) from None
+    report(services, run, as_json)
+    raise typer.Exit(exit_status(run))
+
+
+def report(services: Services, run: Run, as_json: bool, statements: int | None = 3) -> None:
+    if as_json:
+        print_json(run)
+    else:
+        display.show_result(run, services.settings.vault, statements)
+
+
+def exit_status(run: Run) -> int:
+    if run.status == "done":
+        return {"no_evidence": 4, "rejected": 1}.get(run.outcome or "", 0)
+    return 3 if run.status == "waiting" else 1
+
+
+def _answered(services: Services, run: Run) -> bool:
+    from app.cli.asking import ask
+
+    try:
+        return ask(services.runs, run)
+    except StaleError:
+        say("That was answered elsewhere meanwhile.", "yellow")
+        return True
+
+
+def _settled(services: Services, run_id: str) -> Run:
+    """If another process has the run, this one watches, and takes over should that one die."""
+    with _progress(services, run_id), _interruptible(services, run_id):
+        while services.store.row(run_id).status in ACTIVE:
+            advance(services, run_id)
+    return services.runs.get(run_id)
+
+
+@contextmanager
+def _interruptible(services: Services, run_id: str) -> Iterator[None]:
+    """Ctrl-C ends the process at once, as a kill would: unwinding would first wait for every fetch in flight."""
+
+    def leave() -> None:
+        if (turn := services.claimed.get(run_id)) is not None:  # marked, so that no server takes it for a crash
+            with suppress(*services.database.outages):
+                ours = runs.c.status == "running", runs.c.turn == turn
+                services.store.move(run_id, "failed", "Interrupted by Ctrl-C. Resume it to go on.", *ours)
+
+    def on_signal(number: int, frame: object) -> None:
+        # In a thread, with a time limit: the interrupted code may be inside a transaction.
+        marking = threading.Thread(target=leave, daemon=True)
+        marking.start()
+        marking.join(2)
+        cursor = "\x1b[?25h" if sys.stderr.isatty() else ""
+        os.write(2, f"{cursor}\nStopped. Go on with: sourcebook resume {run_id[:8]}\n".encode())
+        os._exit(130)
+
+    before = signal.signal(signal.SIGINT, on_signal)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)
+
+
+@contextmanager
+def _progress(services: Services, run_id: str) -> Iterator[None]:
+    done, seen = threading.Event(), services.store.row(run_id).last_event
+
+    def show_news() -> None:
+        nonlocal seen
+        for event in services.runs.events(run_id, seen):
+            seen = event.id
+            if event.kind in _LASTING:
+                say(event.message, "dim", stderr=True)
+            elif event.kind not in _SILENT:
+                spinner.update(Text(harmless(event.message), no_wrap=True, overflow="ellipsis"))
+
+    def follow() -> None:
+        with suppress(*services.database.outages):  # the run itself reports these
+            while not done.wait(0.25):
+                show_news()
+            show_news()
+
+    with console(stderr=True).status("Working", refresh_per_second=5) as spinner:
+        follower = threading.Thread(target=follow, daemon=True)
+        follower.start()
+        try:
+            yield
+        finally:
+            done.set()
+            follower.join()

@@ -1,0 +1,39 @@
+"""What commands share: their common options, and the way to the settings and services."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from app.services import Services
+    from domain.settings import Settings
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document; progress goes to standard error.")]
+RunRef = Annotated[str, typer.Argument(metavar="RUN", help="The run's id, or its first characters.")]
+Sources = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--source",
+        "-s",
+        metavar="SOURCE",
+        help="A folder, a file, a URL, or web, tavily, duckduckgo, searxng, wikipedia, arxiv or openalex. "
+        "Repeat it for several. Naming any replaces the default, web.",
+    ),
+]
+
+flags: dict[str, object] = {}  # the settings given before the command's name
+
+
+def current_settings(**more: object) -> "Settings":
+    from app.config import load_settings
+
+    return load_settings(**flags | more)
+
+
+def open_services() -> "Services":
+    from app.logs import log_to_file
+    from app.services import Services
+
+    services = Services(current_settings())
+    log_to_file(services.settings)
+    return services

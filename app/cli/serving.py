@@ -1,0 +1,73 @@
+"""The long-lived processes."""
+
+import os
+import signal
+import threading
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated, NoReturn
+
+import typer
+
+from app.cli.options import Sources, current_settings
+
+if TYPE_CHECKING:
+    from app.services import Services
+
+commands = typer.Typer()
+Host = Annotated[str, typer.Option(help="The address to listen on. Beyond loopback, SOURCEBOOK_TOKEN is required.")]
+
+
+@commands.command()
+def serve(
+    host: Host = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="The port to listen on.")] = 8000,
+    source: Sources = None,
+) -> None:
+    """Serve the API and the web pages, and work on runs. Clients choose only among the sources named here."""
+    from app.api import server
+    from app.runs.sources import named
+    from app.services import Services
+
+    settings = current_settings()
+    offered = named(source or settings.sources)
+    listener = server.listen(host, port, settings)
+    services = Services(settings, offered)
+    app = server.create_app(services)
+    _work(services, lambda stopped: server.serve(app, listener))
+
+
+@commands.command()
+def worker(
+    host: Host = "127.0.0.1",
+    port: Annotated[int | None, typer.Option(min=0, max=65535, help="Serve probes and metrics on this port.")] = None,
+) -> None:
+    """Work on queued runs, beside any number of servers and other workers."""
+    from app.services import Services
+
+    settings = current_settings()
+    if port is None:
+        _work(Services(settings), lambda stopped: stopped.wait())
+    from app.api import operations, server
+
+    listener, services = server.listen(host, port, settings), Services(settings)
+    _work(services, lambda stopped: server.serve(server.create_app(services, [operations.router]), listener))
+
+
+def _work(services: "Services", until_stopped: Callable[[threading.Event], object]) -> NoReturn:
+    from app import jobs
+    from app.logs import log_to_stderr
+
+    log_to_stderr(services.settings)
+    stopped = threading.Event()
+
+    def stop(number: int, frame: object) -> None:
+        if stopped.is_set():  # asked twice
+            os._exit(128 + number)
+        stopped.set()
+
+    with jobs.working(services):
+        for number in (signal.SIGTERM, signal.SIGINT):
+            signal.signal(number, stop)
+        until_stopped(stopped)
+    # A normal exit would wait for the threads of unfinished runs. These are checkpointed, and will be taken over.
+    os._exit(0)

@@ -1,0 +1,1 @@
+"""The one service behind every way in: starting, answering, reading and moving runs."""

@@ -1,0 +1,33 @@
+"""What each action takes. The graph trusts answers, so they are checked here."""
+
+from domain.decoding import clean
+from domain.errors import InputError
+from domain.run import Answer, Pause
+
+MAX_FEEDBACK = 10_000
+TAKES_FEEDBACK = ("answer", "modify", "more")
+
+
+def checked(answer: Answer, pause: Pause, has_model: bool) -> Answer:
+    """The answer with clean feedback, if the pause offers its action and nothing in it would be dropped."""
+    action, feedback = answer.action, clean(answer.feedback or "").strip() or None
+    if action not in pause.actions:
+        raise InputError(
+            f"This {pause.kind} pause does not offer {action!r}. Choose among: {', '.join(pause.actions)}."
+        )
+    if answer.plan is not None and action != "modify":
+        raise InputError(f"{action} takes no plan. To change the plan, answer modify.")
+    if feedback and action not in TAKES_FEEDBACK and action not in ("abort", "reject"):
+        raise InputError(f"{action} takes no feedback, so it would be lost. Leave it out, or choose another action.")
+    if feedback and len(feedback) > MAX_FEEDBACK:
+        raise InputError(f"The feedback is over {MAX_FEEDBACK:,} characters. Shorten it.")
+    if action == "answer" and not feedback:
+        raise InputError("answer takes feedback: your reply to the questions. Give it, or skip them.")
+    if action == "modify" and answer.plan is None and not feedback:
+        raise InputError("modify takes an edited plan, or feedback in words. Give one of them.")
+    if action == "modify" and feedback and not has_model:
+        raise InputError(
+            "Feedback in words needs a language model (SOURCEBOOK_MODEL). "
+            "Edit the plan instead, and send it as `plan` or with --plan FILE."
+        )
+    return Answer(action=action, plan=answer.plan, feedback=feedback)

@@ -1,0 +1,1 @@
+"""The run store: runs, events, records and the cache, in SQLite or PostgreSQL."""
