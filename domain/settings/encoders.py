@@ -1,3 +1,5 @@
+from pydantic import Field
+
 from domain.settings.base import Group
 
 
@@ -10,3 +12,5 @@ class EncoderSettings(Group):
     """Hub name or folder of the reranking model."""
     entailer: str = "cross-encoder/nli-deberta-v3-small"
     """Hub name or folder of the entailment model."""
+    encoder_threads: int = Field(default=0, ge=0, le=256)
+    """Threads that the encoders use. 0 means one for each core, up to 8."""

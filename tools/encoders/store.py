@@ -1,0 +1,94 @@
+"""Finds a model's files: in a folder, in the cache, or on the hub. Once they are cached, no request is made."""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from filelock import FileLock
+from platformdirs import user_cache_path
+
+from domain.errors import EncoderError
+from domain.text import digest
+from tools.encoders.network import POOLING, ModelFiles
+
+FORMAT = "1"  # change it with the converter's output, and every model is converted again
+GRAPH = "model.onnx"
+READY_GRAPHS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", GRAPH)
+WEIGHTS = "model.safetensors"
+DESCRIPTION = ("config.json", "tokenizer.json", POOLING)
+
+
+def prepare(name: str) -> ModelFiles:
+    """`name` is a folder or a hub name. Raises `EncoderError` with the bare reason."""
+    try:
+        folder = Path(name).expanduser()
+        if not folder.is_dir():
+            if name.startswith(("/", ".", "~")) or folder.is_absolute():
+                raise EncoderError("there is no such folder")
+            return _cached(name, digest(FORMAT, name), None)
+        if graph := _ready_graph(folder):
+            return ModelFiles(folder, graph)
+        if not (folder / WEIGHTS).is_file():
+            raise EncoderError(f"the folder holds neither {GRAPH} nor {WEIGHTS}")
+        stat = (folder / WEIGHTS).stat()
+        return _cached(name, digest(FORMAT, str(folder.resolve()), str(stat.st_size), str(stat.st_mtime_ns)), folder)
+    except OSError as error:
+        raise EncoderError(str(error)) from error
+
+
+def _ready_graph(folder: Path) -> Path | None:
+    return next((folder / name for name in READY_GRAPHS if (folder / name).is_file()), None)
+
+
+def _cached(name: str, key: str, source: Path | None) -> ModelFiles:
+    """The folder appears by one rename, so a kill at any moment leaves it whole or absent."""
+    folder = user_cache_path("sourcebook") / "encoders" / f"{Path(name).name}-{key[:10]}"
+    if not folder.is_dir():
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(f"{folder}.lock"):
+            if not folder.is_dir():
+                partial = Path(f"{folder}.partial")
+                shutil.rmtree(partial, ignore_errors=True)
+                _build(name, source or _download(name), partial)
+                partial.rename(folder)
+    return ModelFiles(folder, folder / GRAPH)
+
+
+def _build(name: str, source: Path, target: Path) -> None:
+    (target / POOLING).parent.mkdir(parents=True)
+    for file in DESCRIPTION:
+        if (source / file).is_file():
+            shutil.copyfile(source / file, target / file)
+    if not (source / WEIGHTS).is_file() and (graph := _ready_graph(source)):
+        shutil.copyfile(graph, target / GRAPH)
+        return
+    print(f"Preparing {name}, once.", file=sys.stderr)
+    # A child process gives all its memory back. -P: a `tools` folder in the working directory is not ours.
+    command = [sys.executable, "-P", "-m", "tools.encoders.convert", name, str(source / WEIGHTS), str(target)]
+    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace")
+    if done.returncode:
+        raise EncoderError(done.stderr.strip().rpartition("\n")[2] or "its conversion was killed")
+
+
+def _download(name: str) -> Path:
+    """Weights that we can convert come before a published graph, so that users run what is tested."""
+    from huggingface_hub import hf_hub_download, list_repo_files
+
+    from tools.encoders.convert import can_convert
+
+    print(f"Downloading {name}, once.", file=sys.stderr)
+    try:
+        offered = list_repo_files(name)
+        folder = Path(hf_hub_download(name, "config.json")).parent
+        choices = (WEIGHTS, *READY_GRAPHS) if can_convert(folder) else READY_GRAPHS
+        model = [file for file in choices if file in offered][:1]
+        for file in (*DESCRIPTION[1:], *model):
+            if file in offered:
+                hf_hub_download(name, file, revision=folder.name)
+    except Exception as error:  # the hub client passes on the errors of whichever transport it uses
+        cause = str(error).strip().partition("\n")[0].rstrip(".")
+        raise EncoderError(f"the download failed ({cause[:160] or type(error).__name__})") from error
+    if not model:
+        raise EncoderError("it has no ONNX file, and no BERT or DeBERTa-v3 weights in safetensors")
+    return folder
