@@ -1,0 +1,167 @@
+"""Cutting a quote that makes sense alone out of a document."""
+
+import re
+from dataclasses import dataclass
+from itertools import takewhile
+
+from domain.claim import Evidence
+from domain.source import Document, Hit, Passage, unnumbered
+from domain.text import sentence_spans, words
+
+_CONNECTIVE = (
+    r"However|Therefore|Thus|Hence|Also|But|And|Or|So|Otherwise|Instead|Then|Similarly|Likewise|Conversely|Alternatively"
+    r"|Furthermore|Moreover|Nonetheless|Nevertheless|Consequently|In addition,|In contrast|In particular|In other words"
+    r"|As a result|On the other hand|For example|For instance|Another|The other|The (?:former|latter|same|reason)|Here"
+    r"|Doing so|If so|If not|In (?:either|both) cases?"
+)
+_PRONOUN = r"It|Its|They|Their|He|His|She|Her|This|These|Those|That|Such|Both(?= (?:of|are|were|have))"
+_LEANS_BACK = re.compile(
+    rf"(?:Note: |Tip: )?\(?(?:(?:{_CONNECTIVE})(?!\w)|(?:{_PRONOUN})\b(?! is (?:\w+ ){{1,3}}(?:to|that)\b)"
+    r"|(?:[\w']+,? ){1,4}(?:this|these|such(?! as)|those(?! who| that)|that case)\b"
+    r"|(?:[\w']+ ){0,5}[\w']+, (?:it|they|he|she|his|her|this)\b(?! is (?:\w+ ){1,3}(?:to|that)\b))"
+)
+_POINTS_AWAY = re.compile(
+    r"(?i)^\(?(?:(?:also )?see|refer to|for (?:more|further|additional) (?:\w+ ){0,2}(?:information|details?)|for details"
+    r"|read more|click|subscribe|sign up|(?:this|the next|the following) (?:section|chapter|page|article|appendix)s? \w+s\b)"
+    r"|\b(?:described|discussed|explained|shown|listed|found|given|appears?|covered|documented) (?:\w+ ){0,4}"
+    r"(?:in (?:section|chapter|table|figure|appendix|example) [\w.]+|below|above)\W*$"
+)
+_ENDS = re.compile(r"[.!?。！？।؟…][\"'”’)\]）」]*$")
+_REACH = 3  # sentences by which a quote may grow backwards
+_SEQUEL_WORDS = 90  # of a list or code sample that is kept with its introduction
+_PREVIEW = 700  # characters that the encoders read of a passage
+
+
+@dataclass(frozen=True, order=True)
+class Place:
+    """Of a sentence in its document."""
+
+    passage: int
+    sentence: int
+
+
+def spans(passage: Passage) -> list[tuple[int, int]]:
+    return sentence_spans(passage.text) if passage.kind in ("text", "item") else [(0, len(passage.text))]
+
+
+def sentences_of(passage: Passage) -> list[str]:
+    return [passage.text[start:end] for start, end in spans(passage)]
+
+
+def label(hit: Hit) -> str:
+    return ". ".join(dict.fromkeys(unnumbered(part)[:80] for part in (hit.title, *hit.passage.headings[-1:])))
+
+
+def preview(hit: Hit) -> str:
+    """What the encoders read of a passage."""
+    return f"{label(hit)}. {hit.passage.text[:_PREVIEW]}"
+
+
+def length(text: str) -> int:
+    """In words; for scripts without spaces, about as many as it takes to read."""
+    return max(len(text.split()), len(words(text)) // 2)
+
+
+def leans_back(sentence: str) -> bool:
+    return bool(_LEANS_BACK.match(sentence))
+
+
+def points_away(sentence: str) -> bool:
+    """Whether it only sends the reader somewhere else."""
+    return bool(_POINTS_AWAY.search(sentence))
+
+
+@dataclass(frozen=True)
+class Quote:
+    document: Document
+    first: Place
+    last: Place
+
+    @classmethod
+    def around(cls, document: Document, first: Place, last: Place | None = None) -> "Quote":
+        """Those sentences, with what they refer back to and what they introduce."""
+        return cls(document, _start(document, first), _end(document, last or first))
+
+    @property
+    def text(self) -> str:
+        pieces = []
+        for passage in self.document.passages[self.first.passage - 1 : self.last.passage]:
+            start = spans(passage)[self.first.sentence][0] if passage.number == self.first.passage else 0
+            end = spans(passage)[self.last.sentence][1] if passage.number == self.last.passage else None
+            pieces.append(passage.text[start:end])
+        return "\n\n".join(pieces)
+
+    @property
+    def is_complete(self) -> bool:
+        """False when it announces something that is too long to quote."""
+        return not self.text.endswith((":", "：", ","))
+
+    def evidence(self) -> Evidence:
+        return Evidence.of(self.document, self.first.passage, self.text, self.last.passage)
+
+    def touches(self, other: "Quote") -> bool:
+        """Whether the two overlap, or stand at most a sentence apart in one passage."""
+        early, late = sorted((self, other), key=lambda quote: quote.first)
+        return self.document.id == other.document.id and late.first <= Place(
+            early.last.passage, early.last.sentence + 2
+        )
+
+    def joined(self, other: "Quote") -> "Quote":
+        return Quote(self.document, min(self.first, other.first), max(self.last, other.last))
+
+
+def _neighbours(document: Document, number: int, step: int) -> list[Passage]:
+    """Nearest first. Text runs on unbroken only under the same headings and on the same page."""
+    own = document.passage(number)
+    beside = (
+        document.passages[number : number + 30]
+        if step > 0
+        else document.passages[max(0, number - 31) : number - 1][::-1]
+    )
+    return list(takewhile(lambda other: (other.headings, other.page) == (own.headings, own.page), beside))
+
+
+def _start(document: Document, place: Place) -> Place:
+    place = _introduction(document, place)
+    for _ in range(_REACH):
+        sentence = sentences_of(document.passage(place.passage))[place.sentence]
+        if not leans_back(sentence):
+            break
+        if place.sentence:
+            place = Place(place.passage, place.sentence - 1)
+        elif (before := _neighbours(document, place.passage, -1)) and before[0].kind == "text":
+            place = Place(before[0].number, len(spans(before[0])) - 1)
+        else:
+            break
+    return place
+
+
+def _introduction(document: Document, place: Place) -> Place:
+    """The sentence that leads up to a list item, a code sample or the rest of a sentence that a sample cut in two."""
+    own = document.passage(place.passage)
+    if place.sentence or (own.kind == "text" and not own.text[0].islower()) or own.kind == "row":
+        return place
+    skipped = 0
+    for passage in _neighbours(document, place.passage, -1):
+        if passage.kind == "text":
+            leads_in = not _ENDS.search(passage.text) and (skipped > 0 or own.kind != "text")
+            return Place(passage.number, len(spans(passage)) - 1) if leads_in else place
+        if (skipped := skipped + length(passage.text)) > _SEQUEL_WORDS // 2:
+            break
+    return place
+
+
+def _end(document: Document, place: Place) -> Place:
+    own = document.passage(place.passage)
+    if own.kind in ("code", "row") or place.sentence < len(spans(own)) - 1 or _ENDS.search(own.text):
+        return place
+    after = _neighbours(document, place.passage, 1)
+    if not after or after[0].kind == "text" or (own.kind == "item" and after[0].kind != "code"):
+        return place
+    sequel = after[:1] if after[0].kind == "code" else list(takewhile(lambda p: p.kind == after[0].kind, after))
+    if sum(length(passage.text) for passage in sequel) > _SEQUEL_WORDS:
+        return place
+    rest = after[len(sequel) : len(sequel) + 1]
+    if rest and not own.text.endswith(":") and rest[0].kind == "text" and rest[0].text[0].islower():
+        return Place(rest[0].number, 0)
+    return Place(sequel[-1].number, len(spans(sequel[-1])) - 1)
