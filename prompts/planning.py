@@ -137,6 +137,8 @@ note's language.
 
 
 class Revision(Framing):
+    tags: list[Phrase] = at_most(20)  # the user may have added more than the model would propose
+    criteria: list[Text] = at_most(20)
     intent: Intent
     subjects: list[Phrase] = at_most(12)
     questions: list[SubQuestion] = at_most(30)

@@ -24,7 +24,7 @@ class AdaptedError(Exception):
     """The server refused an optional parameter, which the next call leaves out."""
 
 
-class BusyError(OutageError):
+class OverloadedError(OutageError):
     """Worth another call after a wait; an outage if it lasts."""
 
     def __init__(self, message: str, wait: float | None) -> None:
@@ -48,7 +48,7 @@ def refusal(endpoint: Endpoint, status: int, body: str, retry_after: str | None)
     if status in (408, 409, 429) or status >= 500:
         message = f"{who} is busy or failing (HTTP {status}). Resume later, or change {endpoint.setting}."
         wait = float(retry_after) if retry_after and re.fullmatch(r"\d+(\.\d+)?", retry_after) else None
-        return OutageError(message) if wait and wait > LONGEST_WAIT else BusyError(message, wait)
+        return OutageError(message) if wait and wait > LONGEST_WAIT else OverloadedError(message, wait)
     return ModelError(f"the server refused the request with HTTP {status}")
 
 

@@ -14,7 +14,7 @@ from domain.text import digest
 from prompts.catalogue import PROMPTS, read_overrides
 from prompts.prompt import Prompt, R, Role, as_message
 from tools.model.endpoint import Endpoint
-from tools.model.failures import AdaptedError, BadReplyError, BusyError, ModelError
+from tools.model.failures import AdaptedError, BadReplyError, ModelError, OverloadedError
 from tools.model.tokens import clip, count_tokens
 
 if TYPE_CHECKING:
@@ -72,7 +72,7 @@ class LanguageModel:
                 return self._client(endpoint).call(system + clip(correction, CORRECTION_TOKENS), message, reply)
             except AdaptedError:
                 continue
-            except BusyError as busy:
+            except OverloadedError as busy:
                 if call == MAX_CALLS:
                     raise
                 time.sleep(2.0**call if busy.wait is None else busy.wait)
