@@ -87,6 +87,9 @@ class Library(Protocol):
     def search(self, query: str, limit: int, within: Sequence[str] = ()) -> list[Hit]:
         """Keyword search, best first; `within` narrows it to those document ids."""
 
+    def rank_documents(self, query: str, limit: int) -> dict[str, float]:
+        """Keyword scores of whole documents, by id and best first."""
+
     def mentions(self, phrase: str) -> int:
         """How many passages hold the phrase."""
 

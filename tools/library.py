@@ -82,6 +82,9 @@ class _RunLibrary:
         self._origins.update((hit.source, hit.origin) for hit in hits)
         return hits
 
+    def rank_documents(self, query: str, limit: int) -> dict[str, float]:
+        return self._index.rank_documents(self._collections(), query, limit)
+
     def mentions(self, phrase: str) -> int:
         return self._index.mentions(self._collections(), phrase)
 

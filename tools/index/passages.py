@@ -5,8 +5,10 @@ A document is stored once, however many entries hold it.
 """
 
 import json
+import math
 import sqlite3
 import time
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
@@ -20,6 +22,7 @@ from tools.index.database import Database
 
 _SHIFT = 28  # a passage's rowid is its document's key, then its number
 _MAX_TERMS = 64
+_K1, _B = 2.5, 0.75  # BM25's saturation and length normalisation, for whole documents
 _KEEP_SECONDS = 30 * 86_400
 _SCHEMA = """
 create table if not exists documents (key integer primary key, id text unique, title text, layout text, size integer,
@@ -136,6 +139,23 @@ class PassageIndex:
             Hit(source=source, origin=origin, title=title, passage=Passage.model_validate_json(passage), score=score)
             for source, origin, title, passage, score in rows
         ]
+
+    def rank_documents(self, collections: Sequence[str], query: str, limit: int) -> dict[str, float]:
+        """BM25 over whole documents, by id and best first. A word counts once for each passage that holds it."""
+        values = {"collections": json.dumps(list(collections))}
+        counting = f"select rowid >> {_SHIFT}, count(*) from terms where terms match ? group by 1"
+        with self._database.reading() as db:
+            listed = db.execute(f"select key, id, size from documents where key in ({_VISIBLE})", values).fetchall()
+            postings = [db.execute(counting, (_phrase(term),)).fetchall() for term in terms(query)[:_MAX_TERMS]]
+        ids, sizes = {key: source for key, source, _ in listed}, {key: size for key, _, size in listed}
+        usual = sum(sizes.values()) / max(len(sizes), 1)
+        scores: defaultdict[str, float] = defaultdict(float)
+        for posting in postings:
+            holders = [(key, count) for key, count in posting if key in ids]
+            rarity = math.log(1 + (len(ids) - len(holders) + 0.5) / (len(holders) + 0.5))
+            for key, count in holders:
+                scores[ids[key]] += rarity * count / (count + _K1 * (1 - _B + _B * sizes[key] / usual))
+        return dict(sorted(scores.items(), key=lambda pair: (-pair[1], pair[0]))[:limit])
 
     def mentions(self, collections: Sequence[str], phrase: str) -> int:
         """How many passages hold the phrase, in any inflection, or stand under a title or heading that does."""
