@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from app.cli import doctor, runs, serving
+from app.cli import doctor, runs, serving, wiki
 from app.cli.options import flags
 from domain.errors import InputError, SourcebookError
 
@@ -18,7 +18,7 @@ cli = typer.Typer(
     pretty_exceptions_enable=False,  # its tracebacks can show keys
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for module in (runs, serving, doctor):
+for module in (runs, wiki, serving, doctor):
     cli.add_typer(module.commands)
 
 

@@ -1,5 +1,6 @@
 """Commands that start, read and answer runs."""
 
+import os
 import sys
 from pathlib import Path
 from typing import Annotated, Literal
@@ -16,7 +17,7 @@ Status = Literal["queued", "running", "waiting", "done", "aborted", "failed"]
 
 @commands.command()
 def research(
-    note: Annotated[str | None, typer.Argument(metavar="[NOTE]", help="The idea, or - to read standard input.")] = None,
+    note: Annotated[str | None, typer.Argument(metavar="NOTE", help="The idea, or - to read standard input.")] = None,
     file: Annotated[Path | None, typer.Option("--file", "-f", help="Read the note from this file.")] = None,
     source: Sources = None,
     depth: Annotated[Literal["quick", "standard", "exhaustive"], typer.Option(help="How far to dig.")] = "standard",
@@ -48,8 +49,6 @@ def research(
 
 
 def _note(text: str | None, file: Path | None) -> str:
-    import os
-
     from app.config import decode_text, read_text
 
     if file and text:
@@ -94,7 +93,7 @@ def show(
     plan: Annotated[bool, typer.Option("--plan", help="Print only its plan, to edit for `answer --plan`.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Show a run: its plan, findings, rejected statements and what it waits for."""
+    """Show a run: its plan, findings and pause."""
     from app.cli import display
     from app.cli.asking import plan_as_yaml
 
@@ -145,11 +144,11 @@ def resume(ref: RunRef, as_json: AsJson = False) -> None:
 @commands.command()
 def steer(
     ref: RunRef,
-    topic: Annotated[str | None, typer.Argument(metavar="[TOPIC]", help="Something more to research.")] = None,
+    topic: Annotated[str | None, typer.Argument(metavar="TOPIC", help="Something more to research.")] = None,
     enough: Annotated[bool, typer.Option("--enough", help="Stop searching, and write up what was found.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Add a topic to a run that is under way, or tell it that it has enough."""
+    """Add a topic to a run, or say that it has enough."""
     from domain.run import Steering
 
     run = open_services().runs.steer(ref, Steering(topic=topic, enough=enough))

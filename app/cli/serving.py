@@ -41,7 +41,7 @@ def worker(
     host: Host = "127.0.0.1",
     port: Annotated[int | None, typer.Option(min=0, max=65535, help="Serve probes and metrics on this port.")] = None,
 ) -> None:
-    """Work on queued runs, beside any number of servers and other workers."""
+    """Work on queued runs, beside any servers and workers."""
     from app.services import Services
 
     settings = current_settings()

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from app.logs import current_run
+from app.store.database import cause_of
 from app.store.journal import StoredJournal
 from app.store.runs import ACTIVE, FINISHED, SHOWN, Row
 from app.store.tables import runs
@@ -17,7 +18,7 @@ from domain.run import Pause, Request
 if TYPE_CHECKING:
     from langchain_core.runnables import RunnableConfig
     from langgraph.checkpoint.base import BaseCheckpointSaver
-    from langgraph.types import StateSnapshot
+    from langgraph.types import Interrupt, StateSnapshot
 
     from app.services import Services
     from graphs.workbench import Workbench
@@ -71,15 +72,18 @@ def _work(services: "Services", row: Row, checkpointer: "BaseCheckpointSaver[str
             raise  # the run stays due, and is taken up again once the database is back
         if not isinstance(error, SourcebookError):
             log.exception("The run failed unexpectedly")
-        store.move(row.id, "failed", _explained(error), still_ours)
+        store.move(row.id, "failed", explained(error), still_ours)
     else:
-        if state.interrupts:
-            pause = Pause.model_validate(state.interrupts[0].value | {"id": state.interrupts[0].id})
-            asked = {"pause": pause.model_dump(mode="json"), "pause_id": pause.id, "answer": None}
-            if not store.move(row.id, "waiting", pause.message, still_ours, ~runs.c.cancelled, **asked):
-                store.move(row.id, "aborted", "Cancelled", still_ours)
-        else:
+        if not state.interrupts:
             conclude(services, row.id, state.values["outcome"], still_ours)
+        elif not waiting_at(services, row.id, state.interrupts[0], still_ours, ~runs.c.cancelled):
+            store.move(row.id, "aborted", "Cancelled", still_ours)
+
+
+def waiting_at(services: "Services", run_id: str, interrupt: "Interrupt", *conditions: Any) -> bool:
+    pause = Pause.model_validate(interrupt.value | {"id": interrupt.id})
+    asked = {"pause": pause.model_dump(mode="json"), "pause_id": pause.id, "answer": None}
+    return services.store.move(run_id, "waiting", pause.message, *conditions, **asked)
 
 
 def conclude(services: "Services", run_id: str, outcome: str, *conditions: Any) -> None:
@@ -122,10 +126,10 @@ def _benches(services: "Services") -> "Callable[[str, Request], Workbench]":
     return open_bench
 
 
-def _explained(error: Exception) -> str:
+def explained(error: Exception) -> str:
     if isinstance(error, SourcebookError):
         return str(error)
-    cause = str(getattr(error, "orig", error)).strip().partition("\n")[0][:300].rstrip(".")
+    cause = cause_of(error)[:300].rstrip(".")
     return f"Unexpected {type(error).__name__}: {cause}. The log has the traceback; the run can be resumed."
 
 

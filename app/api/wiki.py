@@ -1,0 +1,64 @@
+"""Routes on the vault: its audit, its history and its conflicts."""
+
+from typing import Literal
+
+from fastapi import APIRouter
+from pydantic import BaseModel
+
+from app.api.dependencies import Body, Shared
+from app.refs import in_full
+from domain.page import Conflict, ConflictChoice
+from vault.audit import Problem as Finding
+from vault.audit import audit
+from vault.store import Revision
+
+router = APIRouter(prefix="/v1", tags=["vault"])
+
+
+class Audit(BaseModel):
+    ok: bool
+    problems: list[Finding]
+
+
+class Undo(Body):
+    ref: str
+
+
+class Resolution(Body):
+    choice: ConflictChoice
+
+
+@router.get("/check")
+def check(shared: Shared, page: str | None = None) -> Audit:
+    """Audit the vault, or one page."""
+    problems = audit(shared.vault, page)
+    return Audit(ok=not problems, problems=problems)
+
+
+@router.get("/history")
+def history(shared: Shared, ref: str | None = None) -> dict[Literal["revisions"], list[Revision]]:
+    """The revisions of a page, of a run or of the whole vault, newest first."""
+    return {"revisions": shared.vault.history(in_full(shared.vault, ref) if ref else None)}
+
+
+@router.get("/diff")
+def diff(shared: Shared, ref: str) -> dict[Literal["diff"], str]:
+    """What a revision did, or the latest one of a page or run, as a unified diff."""
+    return {"diff": shared.vault.diff(in_full(shared.vault, ref))}
+
+
+@router.post("/undo")
+def undo(body: Undo, shared: Shared) -> Revision:
+    """Take back a run, a revision or a page's latest one, in a new commit."""
+    return shared.vault.undo(in_full(shared.vault, body.ref))
+
+
+@router.get("/conflicts")
+def list_conflicts(shared: Shared, all: bool = False) -> dict[Literal["conflicts"], list[Conflict]]:
+    """Possible conflicts that are not resolved; with `all`, the resolved ones too."""
+    return {"conflicts": [each for each in shared.vault.conflicts() if all or each.status != "resolved"]}
+
+
+@router.post("/conflicts/{id}/resolution")
+def resolve_conflict(id: str, body: Resolution, shared: Shared) -> Conflict:
+    return shared.vault.resolve(id, body.choice)

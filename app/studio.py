@@ -1,0 +1,119 @@
+"""What `langgraph.json` points at: the graph on the real tools, and the service's own checkpoints.
+
+Studio moves its runs itself. They are mirrored in the run store, and publish by the same path as any other.
+"""
+
+import uuid
+from asyncio import to_thread
+from collections.abc import AsyncIterator, Sequence
+from contextlib import ExitStack, asynccontextmanager
+from functools import lru_cache
+from typing import Any
+
+from langchain_core.runnables import RunnableConfig
+from langgraph.checkpoint.base import BaseCheckpointSaver, CheckpointTuple
+
+from app.config import load_settings
+from app.runs.advance import conclude, explained, waiting_at
+from app.runs.sources import named
+from app.services import Services
+from app.store.journal import StoredJournal
+from app.store.tables import runs
+from app.wiring import assemble
+from domain.errors import CancelledError, StaleError
+from domain.note import Note
+from domain.run import Request
+from graphs.research import build_graph
+from graphs.workbench import Workbench
+
+services = Services(load_settings())
+
+
+class _Journal(StoredJournal):
+    def emit(self, kind: str, message: str, **data: Any) -> None:
+        if kind == "step":
+            self.store.move(self.run_id, "running", "Working in Studio", runs.c.status.in_(("waiting", "failed")))
+        super().emit(kind, message, **data)
+
+    def show(self, **fields: Any) -> None:
+        super().show(**fields)
+        if outcome := fields.get("outcome"):
+            conclude(services, self.run_id, outcome)
+
+
+@lru_cache(maxsize=4)
+def _bench(run_id: str, request_json: str) -> Workbench:
+    request = Request.model_validate_json(request_json)
+    request = request.model_copy(update={"note": Note.parse(request.note).text, "sources": named(request.sources)})
+    services.store.create(run_id, request, status="running", studio=True)
+    return assemble(request, services.settings, _Journal(services.store, run_id), services.cache)
+
+
+def _open_bench(run_id: str, request: Request) -> Workbench:
+    return _bench(run_id, request.model_dump_json())
+
+
+graph = build_graph(_open_bench).compile()
+
+
+class _SharedCheckpoints(BaseCheckpointSaver[str]):
+    """Studio reads any run, and writes only its own: it does not take the lock that guards the others."""
+
+    def __init__(self, saver: BaseCheckpointSaver[str]) -> None:
+        super().__init__(serde=saver.serde)
+        self.saver = saver
+
+    def get_next_version(self, current: str | None, channel: None) -> str:
+        return self.saver.get_next_version(current, channel)
+
+    async def aget_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
+        return await to_thread(self.saver.get_tuple, _with_text_id(config))
+
+    async def alist(self, config: RunnableConfig | None, **options: Any) -> AsyncIterator[CheckpointTuple]:
+        for found in await to_thread(lambda: list(self.saver.list(config and _with_text_id(config), **options))):
+            yield found
+
+    async def aput(self, config: RunnableConfig, *checkpoint: Any) -> RunnableConfig:  # type: ignore[override]
+        await to_thread(_own_run, config)
+        return await to_thread(self.saver.put, _with_text_id(config), *checkpoint)
+
+    async def aput_writes(
+        self, config: RunnableConfig, writes: Sequence[tuple[str, Any]], task_id: str, task_path: str = ""
+    ) -> None:
+        run_id = await to_thread(_own_run, config)
+        await to_thread(self.saver.put_writes, _with_text_id(config), writes, task_id, task_path)
+        await to_thread(_mirror, run_id, dict(writes))
+
+    async def adelete_thread(self, thread_id: str) -> None:
+        if not await to_thread(services.store.ids, runs.c.id == str(thread_id), ~runs.c.studio):
+            await to_thread(self.saver.delete_thread, str(thread_id))
+
+
+def _with_text_id(config: RunnableConfig) -> RunnableConfig:
+    """Studio may name a thread by a UUID object."""
+    return config | {"configurable": config["configurable"] | {"thread_id": str(config["configurable"]["thread_id"])}}
+
+
+def _own_run(config: RunnableConfig) -> str:
+    run_id = str(config["configurable"]["thread_id"])
+    if services.store.ids(runs.c.id == run_id, ~runs.c.studio):
+        raise StaleError(f"Studio can only read this run. Carry it on with: sourcebook resume {run_id[:8]}")
+    return run_id
+
+
+def _mirror(run_id: str, writes: dict[str, Any]) -> None:
+    if interrupts := writes.get("__interrupt__"):
+        waiting_at(services, run_id, interrupts[0])
+    elif isinstance(error := writes.get("__error__"), CancelledError):
+        conclude(services, run_id, "aborted")
+    elif isinstance(error, Exception):
+        services.store.move(run_id, "failed", explained(error))
+
+
+@asynccontextmanager
+async def checkpointer() -> AsyncIterator[BaseCheckpointSaver[str]]:
+    database = services.database
+    with ExitStack() as stack:
+        session = await to_thread(stack.enter_context, database.lock(name := f"studio-{uuid.uuid4().hex}"))
+        stack.callback(database.retire_lock, name)
+        yield _SharedCheckpoints(await to_thread(stack.enter_context, database.checkpointer(session)))

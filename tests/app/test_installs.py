@@ -1,0 +1,43 @@
+"""What users install runs the main job, far from this checkout."""
+
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support.service import NOTE, ROOT, commits
+
+UV = Path(sys.executable).with_name("uv")
+
+
+def run(*command, **options):
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def wheel(copy):
+    run(UV, "build", "--wheel", "--python", sys.executable, "--out-dir", "dist", copy)
+    return next(Path("dist").resolve().glob("*.whl"))
+
+
+def git_url(copy):
+    identity = ["-c", "user.name=test", "-c", "user.email=test@test.invalid", "-c", "commit.gpgsign=false"]
+    for step in (["init"], ["add", "."], ["commit", "-m", "Copy"]):
+        run("git", *identity, *step, cwd=copy)
+    return f"git+{copy.as_uri()}"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("package", [wheel, git_url])
+def test_an_install_without_extras_publishes_a_page(package, library, tmp_path):
+    copy = shutil.copytree(ROOT, tmp_path / "copy", ignore=shutil.ignore_patterns(".*", "__pycache__", "demo", "dist"))
+    run(UV, "venv", "--python", sys.executable, "env")
+    run(UV, "pip", "install", "--python", "env", "--constraint", ROOT / "constraints.txt", package(copy))
+    shutil.rmtree(copy)
+    published = json.loads(run("env/bin/sourcebook", "research", NOTE, "--source", library, "--yes", "--json"))
+    assert published["outcome"] == "created" and len(commits(tmp_path / "vault")) == 1
+    shutil.rmtree("env")

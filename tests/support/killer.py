@@ -1,0 +1,56 @@
+"""Drives one run through the command line, with a SIGKILL once in each node: its work done, its checkpoint unwritten.
+
+Each life is a fork, so that the libraries are imported only once. Arguments: the note, the source, an edited plan.
+"""
+
+import os
+import signal
+import sys
+from pathlib import Path
+
+import app.wiring  # noqa: F401
+import graphs.research  # noqa: F401
+from app.cli import main
+from app.config import load_settings
+from app.services import Services
+from app.store.journal import StoredJournal
+
+KILLED = Path("killed.txt")
+_emit = StoredJournal.emit
+
+
+def emit_or_die(journal, kind, message, **data):
+    if kind == "step" and data["node"] not in KILLED.read_text().split():
+        KILLED.write_text(f"{KILLED.read_text()} {data['node']}")
+        os.kill(os.getpid(), signal.SIGKILL)
+    _emit(journal, kind, message, **data)
+
+
+def life(*arguments):
+    if not (child := os.fork()):
+        sys.argv = ["sourcebook", *arguments]
+        main()
+    return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+
+
+def despite_kills(*arguments):
+    status = life(*arguments)
+    while status == -signal.SIGKILL:
+        status = life("resume", run_id())
+    return status
+
+
+def run_id():
+    services = Services(load_settings())
+    name = services.runs.recent().runs[0].id
+    services.database.engine.dispose()  # a connection must not cross a fork
+    return name
+
+
+if __name__ == "__main__":
+    note, source, plan = sys.argv[1:]
+    KILLED.touch()
+    StoredJournal.emit = emit_or_die
+    assert despite_kills("research", note, "--source", source) == 3
+    assert despite_kills("answer", run_id(), "modify", "--plan", plan) == 3
+    sys.exit(despite_kills("answer", run_id(), "approve"))
