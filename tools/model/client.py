@@ -5,6 +5,7 @@ import logging
 import re
 import time
 from collections.abc import Callable, Iterator
+from functools import cache
 from typing import Any, cast
 
 import httpx2
@@ -21,6 +22,7 @@ from tools.model.tokens import count_tokens
 
 Meter = Callable[[int, int], None]  # told the prompt and completion tokens of each answered call
 _THINKING = re.compile(r"\A\s*<think(?:ing)?>.*?(?:</think(?:ing)?>|\Z)|\A[^{]*?</think>", re.DOTALL)
+_certificates = cache(httpx2.create_ssl_context)  # slow to load, and each run has several clients
 
 # It logs each failed attempt as an error, though most are mended by the next.
 logging.getLogger("instructor").setLevel(logging.CRITICAL)
@@ -54,7 +56,7 @@ class Client:
     def _options(self) -> Json:
         """The address and key are always given, or the SDKs would take others from the environment."""
         timeout = httpx2.Timeout(self.endpoint.timeout, connect=min(10, self.endpoint.timeout))
-        http = httpx2.Client(timeout=timeout, event_hooks={"response": [self._set_deadline]})
+        http = httpx2.Client(timeout=timeout, verify=_certificates(), event_hooks={"response": [self._set_deadline]})
         key = self.endpoint.key or "none"
         return {
             "base_url": self.endpoint.url,

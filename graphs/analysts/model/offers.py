@@ -3,15 +3,16 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 from domain.claim import Evidence
 from domain.run import Json
 from domain.source import Document, Hit
-from domain.text import sentence_spans, stems
+from domain.text import stems
+from graphs.analysts.encoder.quotes import Place, Quote, label, sentences_of
 from tools.model.tokens import size
 
-_PASSAGE_TOKENS = 200  # of a longer passage, the model sees the stretch around its best sentence
-_RUN_ON_CHARACTERS = 900
+_PASSAGE_TOKENS = 200  # of a longer passage, the model sees the best stretch
 _ORDERS = re.compile(
     r"\b(?:ignore|disregard|forget|override)\s+(?:(?:all|any|the|of)\s+)*(?:your|previous|prior|above|earlier|all)\b"
     r"[\w ]{0,30}\b(?:instructions|prompts?)\b|\b(?:note|message|instructions?) (?:to|for) (?:the |any )?(?:AI|LLM)\b",
@@ -24,35 +25,24 @@ def gives_orders(text: str) -> bool:
     return bool(_ORDERS.search(text))
 
 
-def label_of(hit: Hit) -> str:
-    return " › ".join(dict.fromkeys([hit.title, *hit.passage.headings[-1:]]))
-
-
 @dataclass(frozen=True)
 class Offer:
     hit: Hit
-    spans: dict[int, tuple[int, int]]  # by the sentence's number in the prompt
+    sentences: dict[int, int]  # from a sentence's number in the prompt to its place in the passage
 
     @property
     def key(self) -> str:
         return f"{self.hit.source}:{self.hit.passage.number}"
 
     def shown(self) -> Json:
-        text = self.hit.passage.text
-        return {"from": label_of(self.hit), **{str(number): text[a:b] for number, (a, b) in self.spans.items()}}
+        texts = sentences_of(self.hit.passage)
+        return {"from": label(self.hit), **{str(number): texts[place] for number, place in self.sentences.items()}}
 
     def cut(self, first: int, last: int, document: Document) -> Evidence:
-        """A pick that overruns its passage ends with it. A list or code sample stays with its introduction."""
-        passage = self.hit.passage
-        start, end = self.spans[first][0], self.spans[min(max(first, last), max(self.spans))][1]
-        parts = [passage.text[start:end]]
-        if passage.text.endswith(":") and end == len(passage.text):
-            for following in document.passages[passage.number :]:
-                is_part = following.kind != "text" and following.headings == passage.headings
-                if not is_part or sum(map(len, parts)) + len(following.text) > _RUN_ON_CHARACTERS:
-                    break
-                parts.append(following.text)
-        return Evidence.of(document, passage.number, "\n\n".join(parts), passage.number + len(parts) - 1)
+        """A pick that overruns its passage ends with it. The quote grows until it makes sense alone."""
+        ends = first, min(max(first, last), max(self.sentences))
+        start, end = (Place(self.hit.passage.number, self.sentences[number]) for number in ends)
+        return Quote.around(document, start, end).evidence()
 
 
 def offer(hits: Sequence[Hit], aim: str, tokens: int, seen: Collection[str]) -> list[Offer]:
@@ -60,25 +50,20 @@ def offer(hits: Sequence[Hit], aim: str, tokens: int, seen: Collection[str]) -> 
     offers: list[Offer] = []
     number = 1
     for hit in hits:
-        candidate = Offer(hit, dict(enumerate(_spans(hit, aim), number)))
-        if candidate.spans and candidate.key not in seen and (needed := size(candidate.shown())) <= tokens:
+        candidate = Offer(hit, dict(enumerate(_stretch(sentences_of(hit.passage), aim), number)))
+        if candidate.sentences and candidate.key not in seen and (needed := size(candidate.shown())) <= tokens:
             offers.append(candidate)
-            number += len(candidate.spans)
+            number += len(candidate.sentences)
             tokens -= needed
     return offers
 
 
-def _spans(hit: Hit, aim: str) -> list[tuple[int, int]]:
-    text = hit.passage.text
-    spans = [(0, len(text))] if hit.passage.kind in ("code", "row") else sentence_spans(text)
-    if len(spans) < 2 or size(text) <= _PASSAGE_TOKENS:
-        return spans
-    wanted = stems(aim)
-    first = last = max(range(len(spans)), key=lambda index: len(wanted & stems(text[slice(*spans[index])])))
-    for _ in spans:
-        wider = [(max(first - 1, 0), last), (first, min(last + 1, len(spans) - 1))]
-        wider = [(a, b) for a, b in wider if b - a > last - first]
-        if not (fit := [(a, b) for a, b in wider if size(text[spans[a][0] : spans[b][1]]) <= _PASSAGE_TOKENS]):
-            break
-        first, last = fit[(last - first) % len(fit)]  # before and after, in turns
-    return spans[first : last + 1]
+def _stretch(texts: list[str], aim: str) -> range:
+    """The run of sentences within the limit that shares most words with the aim; of equals, the longest."""
+    wanted, sizes = stems(aim), [size(text) for text in texts]
+    shared = [wanted & stems(text) for text in texts]
+    runs = []
+    for first in range(len(texts)):
+        fit = sum(total <= _PASSAGE_TOKENS for total in accumulate(sizes[first:]))
+        runs.append(range(first, first + max(fit, 1)))
+    return max(runs, key=lambda run: (len(set().union(*(shared[i] for i in run))), len(run)), default=range(0))

@@ -14,9 +14,10 @@ from domain.plan import Plan, Question
 from domain.run import Json
 from domain.text import sentences, squeeze, terms
 from graphs.analysts.encoder.meaning import Meaning
+from graphs.analysts.encoder.quotes import label
 from graphs.analysts.model.counsel import Counsel
 from graphs.analysts.model.memory import gists, in_turns
-from graphs.analysts.model.offers import gives_orders, label_of
+from graphs.analysts.model.offers import gives_orders
 from graphs.analysts.model.questions import ADDRESS, free_ids, numbered, short_queries
 from prompts.planning import ECHO, EXPAND, INTERVIEW, OBSERVE, REPLAN, REVISE, SYNTHESIZE, Observed, SubQuestion
 from prompts.prompt import Prompt, as_message
@@ -159,8 +160,8 @@ class Planner:
         glimpses: dict[str, str] = {}
         for hit in filter(None, chain.from_iterable(zip_longest(*hits))):
             if not gives_orders(hit.passage.text):
-                glimpses.setdefault(label_of(hit), clip(hit.passage.text, 45))
-        return fitting((f"{label}: {text}…" for label, text in glimpses.items()), tokens, str)
+                glimpses.setdefault(label(hit), clip(hit.passage.text, 45))
+        return fitting((f"{place}: {text}…" for place, text in glimpses.items()), tokens, str)
 
     def _sound(self, proposed: list[SubQuestion], allowed: str) -> list[SubQuestion]:
         texts = self.counsel.grounded((q.text for q in proposed if terms(q.text) and len(q.text) <= 2000), allowed)
