@@ -40,6 +40,7 @@ _SIGNATURES = (
     b"\xd0\xcf\x11",
 )
 _SAMPLE = 65_536
+_TERMINAL_COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]")
 _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
 _CONTROLS = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _SURROGATE_BYTES = re.compile(rb"\xed[\xa0-\xbf][\x80-\xbf]")
@@ -48,20 +49,24 @@ _FOREIGN_LETTERS = re.compile(r"[^\W\x00-\x7f]+")
 
 def clean(text: str) -> str:
     """Unix line ends, composed characters, and no control characters or lone surrogates."""
-    return unicodedata.normalize("NFC", _UNPRINTABLE.sub("", re.sub("\r\n?|[\f\v\x85]", "\n", text)))
+    text = re.sub("\r\n?|[\f\v\x85]", "\n", _TERMINAL_COLOUR.sub("", text))
+    return unicodedata.normalize("NFC", _UNPRINTABLE.sub("", text))
 
 
 def decode(data: bytes, declared: str | None = None) -> str:
     """The clean text of a file, given the charset that it declares. Raises `UnreadableError` when it is not text."""
-    text = "" if data.startswith(_SIGNATURES) else _decoded(data, _codec(declared))
+    if data.startswith(_SIGNATURES):
+        raise UnreadableError("it is not text")
+    text = _decoded(data, _codec(declared))
     sample = text.rstrip("\0")[:_SAMPLE]  # a crash can leave a text file padded with NULs
-    if data.startswith(_SIGNATURES) or (text and not sample) or len(_CONTROLS.findall(sample)) > 2 + len(sample) / 25:
+    if (text and not sample) or len(_CONTROLS.findall(sample)) > 2 + len(sample) / 25:
         raise UnreadableError("it is not text")
     return clean(text)
 
 
 def _decoded(data: bytes, declared: str | None) -> str:
     wide = next((name for mark, name in _MARKS if data.startswith(mark)), None) or _unmarked_utf16(data)
+    wide = wide or _unmarked_cjk_utf16(data)
     if wide:
         return data.decode(wide, "ignore")
     if declared and declared.startswith(("iso2022", "utf-16")) and (b"\x1b" in data or b"\0" in data):
@@ -92,6 +97,15 @@ def _unmarked_utf16(data: bytes) -> str | None:
     if len(data) % 2 or max(even, odd) < max(3, len(sample) / 25) or min(even, odd) > max(even, odd) / 5:
         return None
     return "utf-16-be" if even > odd else "utf-16-le"
+
+
+def _unmarked_cjk_utf16(data: bytes) -> str | None:
+    """Chinese and Japanese leave few NULs, but their commas and full stops are telling."""
+    for name in ("utf-16-le", "utf-16-be"):
+        text = data[:2000].decode(name, "replace")
+        if sum(map(text.count, "，。、")) >= max(2, len(text) / 100) and "\ufffd" not in text[:-1]:
+            return name
+    return None
 
 
 def _as_utf8(data: bytes) -> str | None:

@@ -40,11 +40,14 @@ _DOCUMENTATION = re.compile(
     r"(?i)docbook|docutils|sphinx|mkdocs|docusaurus|rustdoc|javadoc|doxygen|asciidoc|pandoc|texi"
 )
 _WALL = re.compile(
-    r"(?i)\b(enable|turn on|allow|activate|accept|requires?|need)\b[^.]{0,40}\b(javascript|scripts|cookies)\b"
+    r"(?i)((^|[.!?,] )|please |you (must|need to|have to) )(enable|turn on|allow|activate|accept)\b[^.]{0,40}"
+    r"\b(javascript|js|scripts|cookies)\b"
+    r"|\b(this|our) (web ?)?(site|page|app|application) (requires|needs|uses) (javascript|scripts|cookies)"
     r"|\b(javascript|cookies) (is|are|must be) (disabled|required|not available|enabled|turned)"
-    r"|checking your browser|verify(ing)? (that )?you are (a )?human|are you a robot|not a robot"
-    r"|^(just a moment|access denied|loading)\W*$|(subscribe|sign in|log in) to (continue|read)"
+    r"|work (properly )?without javascript|checking your browser|verify(ing)? (that )?you are (a )?human"
+    r"|are you a robot|^(just a moment|access denied|loading)\W*$|(subscribe|sign in|log in) to (continue|read)"
 )
+_LONGEST_JUDGED = 1_000_000  # characters of text; a longer page is a book, and trafilatura would take minutes
 _WALL_REMAINDER = 150
 _SHINGLE = 12
 
@@ -57,12 +60,14 @@ def main_blocks(root: Element) -> list[Block]:
     """Markup decides on plain pages and manuals; on others trafilatura, which is far slower, has the last word."""
     generator = " ".join(root.xpath("head/meta[@name='generator']/@content"))
     busy = next(root.iter("script", "form", "iframe"), None) is not None and not _DOCUMENTATION.search(generator)
-    approved = _approved_text(root) if busy else ""
+    length = root.xpath("string-length(body)") - sum(len(code.text or "") for code in root.iter("script", "style"))
+    approved = _approved_text(root) if busy and length < _LONGEST_JUDGED else ""
     strip_invisible(root)
     _strip_furniture(root)
     if approved:
+        _strip_asides(root, approved)
         blocks = blocks_of(root)
-        blocks = _within(blocks, approved) or blocks
+        blocks = _without_repeats(_within(blocks, approved) or blocks)
     else:
         main = root.xpath("//main|//*[@role='main']")
         blocks = blocks_of(main[0] if len(main) == 1 and "".join(main[0].itertext()).strip() else root)
@@ -71,12 +76,31 @@ def main_blocks(root: Element) -> list[Block]:
 
 
 def _strip_furniture(root: Element) -> None:
-    for element in root.xpath("body//*[@class or @id or @role or @style or @hidden]|body//footer"):
-        if _is_furniture(element) and not element.xpath(".//main|.//article//p"):
+    for element in root.findall("body//*"):
+        if (
+            (element.attrib or element.tag == "footer")
+            and _is_furniture(element)
+            and not element.xpath(".//main|.//article//p")
+        ):
             element.clear(keep_tail=True)
     for element in root.xpath("//ul[li/a]"):
         if _is_only_links(element):
             element.clear(keep_tail=True)
+
+
+def _strip_asides(root: Element, approved: str) -> None:
+    """A heading such as "Related articles" must not head the article's next paragraphs."""
+    for element in list(root.iter("h2", "h3", "h4", "h5", "h6", "figcaption")):
+        if element.tag == "figcaption" or _comparable("".join(element.itertext())) not in approved:
+            element.clear(keep_tail=True)
+
+
+def _without_repeats(blocks: list[Block]) -> list[Block]:
+    """Pull quotes, and copies of one thing for screens of different widths."""
+    first: dict[object, Block] = {}
+    for index, block in enumerate(blocks):
+        first.setdefault(index if block.kind == "code" else (block.text, block.headings), block)
+    return list(first.values())
 
 
 def _is_furniture(element: Element) -> bool:

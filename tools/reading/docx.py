@@ -14,8 +14,7 @@ from domain.settings import Settings
 from domain.source import PassageKind
 from domain.text import squeeze
 from tools.reading.content import CELL_SEPARATOR, Block, Content, Outline, lowered, raised
-
-Element = etree._Element
+from tools.reading.walk import Element
 
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 _DAMAGE = (zipfile.BadZipFile, zlib.error, etree.XMLSyntaxError, EOFError, RuntimeError, ValueError)

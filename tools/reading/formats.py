@@ -3,6 +3,7 @@
 import re
 import stat
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote, urlsplit
 
@@ -11,9 +12,9 @@ from domain.errors import UnreadableError
 from domain.settings import Settings
 from domain.source import Document, Passage
 from domain.text import sentence_spans, squeeze
-from tools.reading.content import Block, Content, letters
+from tools.reading.content import Block, Content
 
-READER_VERSION = 1
+READER_VERSION = 2
 
 _BY_SUFFIX = {
     **dict.fromkeys((".md", ".markdown"), "markdown"),
@@ -33,6 +34,9 @@ _VAGUE_MEDIA_TYPES = ("", "text/plain", "application/octet-stream")
 READABLE_SUFFIXES = frozenset(_BY_SUFFIX)
 
 _LONGEST_PASSAGE = 4000
+_STRETCH = re.compile(
+    rf"\S.{{0,{_LONGEST_PASSAGE - 1}}}(?= |$)|\S{{1,{_LONGEST_PASSAGE}}}"
+)  # for text with no full stops
 _INVISIBLE = re.compile("[\xad\u200b\u2060\u202a-\u202e\u2066-\u2069]")
 
 
@@ -114,7 +118,7 @@ def _document(content: Content, origin: str, title: str) -> Document:
 
 def _headings(path: tuple[str, ...], title: str) -> tuple[str, ...]:
     tidied = (squeeze(_tidy(heading)) for heading in path)
-    return tuple(heading for heading in tidied if heading and letters(heading) != letters(title))
+    return tuple(heading for heading in tidied if heading and heading.casefold() != title.casefold())
 
 
 def _tidy(text: str) -> str:
@@ -128,10 +132,12 @@ def _texts(block: Block) -> Iterator[str]:
     text = _tidy(block.text) if block.kind == "code" else squeeze(_tidy(block.text))
     if not any(map(str.isalnum, text)):
         return
-    start = 0
-    if len(text) > _LONGEST_PASSAGE and block.kind != "code":
-        for opening, end in sentence_spans(text):
-            if end - start > _LONGEST_PASSAGE // 2 and opening > start:
-                yield text[start:opening].rstrip()
-                start = opening
-    yield text[start:]
+    if len(text) <= _LONGEST_PASSAGE or block.kind == "code":
+        yield text
+        return
+    cuts = [0]
+    for opening, end in sentence_spans(text):
+        if end - cuts[-1] > _LONGEST_PASSAGE // 2 and opening > cuts[-1]:
+            cuts.append(opening)
+    for start, end in pairwise([*cuts, len(text)]):
+        yield from map(str.strip, _STRETCH.findall(text[start:end]))

@@ -13,6 +13,7 @@ from tools.reading.content import Block, Content, letters, stated_date
 from tools.reading.walk import Element
 
 _DECLARED = re.compile(rb"""(?i)<(?:meta[^<>]{0,200}?charset|\?xml[^<>]{0,60}?encoding)\s*=\s*["']?([\w-]+)""")
+_BEFORE_SITE_NAME = re.compile(r" [-–—|·] ")
 _HEAD_TAGS = ("title", "meta", "link", "base", "style", "script", "noscript", "template")
 _DATE_NAMES = frozenset(
     {"article:published_time", "citation_publication_date", "citation_date", "datepublished", "date", "pubdate"}
@@ -52,10 +53,13 @@ def read_html(data: bytes, charset: str | None) -> Content:
 def _title(named: str, top: list[str], blocks: list[Block]) -> str:
     """The heading that `<title>` repeats, which leaves out the name of the site."""
     headings = [*top, *(heading for block in blocks[:5] for heading in block.headings)]
+    opening = letters(_BEFORE_SITE_NAME.split(named)[0])
     repeated = [
-        heading for heading in headings if len(named) <= 4 * len(heading) and letters(heading) in letters(named)
+        heading
+        for heading in headings
+        if letters(heading) == opening or (len(named) <= 2 * len(heading) and letters(heading) in letters(named))
     ]
-    shorter = [heading for heading in repeated if 2 * len(heading) > len(named) > len(heading)]
+    shorter = [heading for heading in repeated if len(heading) < len(named)]
     return max(shorter or repeated, key=len, default="") or named or next(iter(headings), "")
 
 

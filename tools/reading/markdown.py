@@ -23,7 +23,8 @@ _TAGS = (
 _NOT_A_TAG = re.compile(rf"<(?!!--|/?(?:{_TAGS})(?:\s*/?>|\s+[\w-]+\s*=|\s+open>))")
 _OBSIDIAN = (
     (re.compile(r"%%.*?%%|!\[\[[^\[\]]*\]\]|(?:^|\s)\^[A-Za-z0-9-]+$|^\[[ xX]\] |^\[![\w-]+\][+-]?"), ""),
-    (re.compile(r"\[\[(?:[^\[\]|]*\|)?([^\[\]|]+)\]\]"), r"\1"),
+    (re.compile(r"\[\[([^\[\]|]+)\|([^\[\]]+)\]\]"), r"\1 (\2)"),  # both are the writer's words
+    (re.compile(r"\[\[([^\[\]|]+)\]\]"), r"\1"),
     (re.compile(r"==(?=\S)([^=]+)(?<=\S)=="), r"\1"),
 )
 _PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"]).use(deflist_plugin)
@@ -48,7 +49,8 @@ def split_frontmatter(text: str) -> tuple[dict[str, Any], str]:
     found = _FRONTMATTER.match(text)
     if not found or (found[1] and ":" not in found[1]):
         return {}, text
-    from ruamel.yaml import YAML, YAMLError
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
 
     try:
         properties = YAML(typ="base").load(found[1] or "")

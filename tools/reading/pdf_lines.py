@@ -8,7 +8,7 @@ import unicodedata
 from collections import Counter
 from contextlib import closing
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 import pypdfium2 as pdfium
@@ -21,7 +21,9 @@ from tools.reading.content import CELL_SEPARATOR, lowered, raised
 _PDFIUM = threading.Lock()  # it is not thread-safe, even across documents
 _RUN = re.compile(r"[^\r\n\x02\ufffe]+[\x02\ufffe]?")  # PDFium marks a hyphen that ends a line, and omits the break
 _LIGATURES = re.compile("[\ufb00-\ufdff\ufe70-\ufefc]+")
-_NO_MEANING = re.compile("[\x00-\x08\x0b-\x1f\ue000-\uf8ff\ufffd]")
+_RIGHT_TO_LEFT = re.compile("[\u0590-\u06ff]{2,}")
+# Control and private codes, and glyph numbers that cling to a right-to-left word in the guise of another script.
+_NO_MEANING = re.compile("[\x00-\x08\x0b-\x1f\ue000-\uf8ff\ufffd]|(?<=[\u0590-\u06ff])[\u0100-\u058f]+")
 _ACCENTS = {"¨": "\u0308", "´": "\u0301", "ˆ": "\u0302", "˜": "\u0303", "ˇ": "\u030c", "¸": "\u0327"}
 
 
@@ -100,6 +102,7 @@ class _Page:
     def __init__(self, textpage: pdfium.PdfTextPage, number: int) -> None:
         self.handle, self.number = textpage.raw, number
         self.text = "".join(map(self.character, range(textpage.count_chars())))
+        self.text = _RIGHT_TO_LEFT.sub(lambda word: _ligatures_in_order(word, textpage), self.text)
 
     def character(self, index: int) -> str:
         code = raw.FPDFText_GetUnicode(self.handle, index)
@@ -167,15 +170,23 @@ class _Page:
             return raised(digit[0]) if 0.2 < rise < 0.7 else lowered(digit[0]) if -0.5 < rise < -0.08 else digit[0]
 
         text = re.sub(r"[0-9]|[-−](?=[0-9])", script, run[0])
-        if line.right - line.left < 0.62 * line.size * len(text):  # too dense to hold wide gaps
+        if line.right - line.left < 0.55 * line.size * len(text):  # too dense to hold wide gaps
             return text
         cuts = [0]
         for space in re.finditer(r"(?<=\S) +(?=\S)", text):
             gap = self.glyph(run.start() + space.end()).x - self.end(run.start() + space.start() - 1)
-            cuts += [space.end()] if gap > 1.15 * line.size and space.start() > 4 else []
+            if re.search(r"[^\W\d][.,;:]$", text[: space.start()]):  # justified text stretches these most
+                continue
+            cuts += [space.end()] if gap > 0.95 * line.size else []
         line.is_row = line.is_row or len(cuts) > 2
         cells = (text[start:end].strip() for start, end in pairwise([*cuts, len(text)]))
         return CELL_SEPARATOR.join(cells) if len(cuts) > 2 else text
+
+
+def _ligatures_in_order(word: re.Match[str], textpage: pdfium.PdfTextPage) -> str:
+    """In turning a right-to-left word round, PDFium also turns the letters that share one glyph."""
+    glyphs = groupby(range(*word.span()), key=textpage.get_charbox)
+    return "".join(word.string[index] for _, shared in glyphs for index in reversed(list(shared)))
 
 
 def _runs_on(line: Line, run: Line) -> bool:

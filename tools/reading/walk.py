@@ -1,6 +1,7 @@
 """An HTML tree as blocks. Every word stays, in its order, which trafilatura's own output does not promise."""
 
 import re
+from typing import TypeAlias
 
 from lxml import etree
 
@@ -8,7 +9,7 @@ from domain.source import PassageKind
 from domain.text import squeeze
 from tools.reading.content import CELL_SEPARATOR, Block, Outline, lowered, raised
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 
 LEVELS = {f"h{level}": level for level in range(1, 7)}
 _TERM_LEVEL = 10
@@ -34,6 +35,8 @@ def blocks_of(root: Element) -> list[Block]:
         text = "".join(element.itertext())
         element.clear(keep_tail=True)
         element.text = f"~~{text}~~" if text.strip() else text
+    for inner in reversed(root.xpath(".//dt/dt | .//dt/dd | .//dd/dd | .//dd/dt")):  # libxml2 nests those left unclosed
+        inner.getparent().addnext(inner)
     etree.strip_tags(root, "sup", "sub", *_INLINE.split())
     walk = _Walk()
     walk.block(root)
@@ -49,9 +52,21 @@ def text_of(element: Element, line_break: str = " ") -> str:
     return "".join(parts)
 
 
+def _cell_text(cell: Element) -> str:
+    """On one line, with a mark between paragraphs that end without one."""
+    for paragraph in cell.findall("p")[:-1]:
+        if len(paragraph) == 0 and (text := (paragraph.text or "").rstrip()) and text[-1] not in ".:;,!?":
+            paragraph.text = text + ";"
+    return squeeze(text_of(cell))
+
+
 def _is_data_row(row: Element) -> bool:
     """Old pages lay out whole articles with tables."""
     if next(row.iter("table", "pre", *LEVELS), None) is not None:
+        return False
+    if any(text.strip() for text in row.xpath("text()")):  # words outside the cells
+        return False
+    if len(row) < 2 and not row.xpath("boolean(ancestor::table[1]/*[1]//th | ancestor::table[1]/thead)"):
         return False
     return len(row.findall(".//br")) < 6 and len(squeeze("".join(row.itertext()))) <= _LONGEST_ROW
 
@@ -112,7 +127,7 @@ class _Walk:
         elif element.tag == "dl":
             self.definitions(element)
         elif element.tag == "tr" and _is_data_row(element):
-            cells = [squeeze(text_of(cell)) for cell in element]
+            cells = [_cell_text(cell) for cell in element]
             self.add(squeeze(CELL_SEPARATOR.join(cells)) if any(cells) else "", "row")
         else:
             self.container(element)
@@ -127,7 +142,8 @@ class _Walk:
             self.outline.open = headings
 
     def heading(self, text: str, level: int) -> None:
-        if len(text) > _LONGEST_HEADING or (level > 1 and _BOX_LABEL.fullmatch(text)):
+        is_prose = len(text) > (_LONGEST_HEADING // 3 if text.endswith(".") else _LONGEST_HEADING)
+        if is_prose or (level > 1 and _BOX_LABEL.fullmatch(text)):
             self.add(text, "text")
         elif text:
             self.label = ""
@@ -137,11 +153,7 @@ class _Walk:
         terms: list[str] = []
         headings = self.outline.open
         self.add(squeeze(element.text or ""), self.kind)
-        for child in (
-            entry
-            for group in element
-            for entry in (group if group.find("dt") is not None and group.tag == "div" else [group])
-        ):
+        for child in element.xpath("*[not(self::div and dt)] | div[dt]/*"):  # a term and its definition may share a div
             if child.tag == "dt":
                 terms.append(squeeze(text_of(child)))
             else:

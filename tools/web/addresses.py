@@ -14,6 +14,7 @@ from domain.settings import Settings
 Resolver = Callable[[str], list[str]]
 
 _TRACKING = ("utm_", "fbclid=", "gclid=", "mc_cid=", "mc_eid=")
+_HOST = re.compile(r"[^\s%\[\]]+")
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
 
 
@@ -24,7 +25,7 @@ class RefusedError(UnreadableError):
 def parse_url(address: str) -> httpx.URL:
     try:
         url = httpx.URL(address.strip())
-        valid = url.scheme in ("http", "https") and url.host and 0 < (url.port or 80) < 65536
+        valid = url.scheme in ("http", "https") and _HOST.fullmatch(url.host) and 0 < (url.port or 80) < 65536
     except (httpx.InvalidURL, ValueError):
         valid = False
     if not valid:

@@ -1,9 +1,9 @@
 """Asking providers, with reuse, back-off and fallback."""
 
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from importlib import import_module
+from time import monotonic, sleep
 
 from domain.protocols import Journal
 from domain.run import Json
@@ -65,12 +65,12 @@ class Searcher:
 
     def _ask(self, provider: str, query: str) -> Json:
         until, failure = self._resting.get(provider, (0.0, None))
-        if failure and time.monotonic() < until:
+        if failure and monotonic() < until:
             raise failure
         try:
             results = self._with_retries(provider, query)
         except ProviderError as error:
-            self._resting[provider] = (time.monotonic() + max(_REST, error.retry_after or 0), error)
+            self._resting[provider] = (monotonic() + max(_REST, error.retry_after or 0), error)
             self._journal.emit("provider_error", _explained(provider, error), provider=provider)
             raise
         self._journal.count(searches=1)
@@ -86,7 +86,7 @@ class Searcher:
         except ProviderError as error:
             if not error.busy or attempt == _TRIES or (error.retry_after or 0) > _LONGEST_WAIT:
                 raise
-            time.sleep(error.retry_after or self._settings.web_retry_seconds * 2 ** (attempt - 1))
+            sleep(error.retry_after or self._settings.web_retry_seconds * 2 ** (attempt - 1))
             return self._with_retries(provider, query, attempt + 1)
         return results
 

@@ -109,6 +109,8 @@ def _body(chunks: Iterable[bytes], headers: httpx.Headers, settings: Settings) -
             raise UnreadableError("its compressed body is damaged") from error
         if max(received, len(body)) > limit:
             raise too_large
+    if packed and received and not unpacker.eof:
+        raise NetworkError("its body was cut short")
     return bytes(body)
 
 

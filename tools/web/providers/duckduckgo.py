@@ -19,7 +19,9 @@ class _Engine(Duckduckgo):
         check_status(response.status_code, response.headers)
         if re.search(r"""(?:id|class)=["'](?:anomaly-modal|challenge-form)""", response.text):
             raise ProviderError("search is blocked by a check for robots", busy=True)
-        return response.text.strip()
+        if not re.search(r"""class=["'][^"']*result""", response.text):  # an empty list has `no-results`
+            raise ProviderError("its answer is not a page of results")
+        return response.text
 
 
 def search(query: str, settings: Settings) -> list[Result]:

@@ -6,7 +6,7 @@ from tavily.errors import TimeoutError as TavilyTimeout
 
 from domain.settings import Settings
 from tools.web.addresses import domain_of
-from tools.web.providers.base import MOST_RESULTS, ProviderError, Result, check_status, links, records
+from tools.web.providers.base import MOST_RESULTS, ProviderError, Result, check_status, json_object, links, records
 
 _ADVICE = {401: "the key was refused", 432: "the plan's limit is spent", 433: "the spending limit is reached"}
 
@@ -34,3 +34,4 @@ def _check(response: requests.Response, **_: Any) -> None:
     """The client's own errors lose the status and Retry-After."""
     if not response.is_redirect:
         check_status(response.status_code, response.headers, _ADVICE)
+        records(json_object(response.content).get("results"))  # the client takes any JSON for an empty answer

@@ -1,0 +1,142 @@
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from domain.errors import UnreadableError
+from domain.settings import Settings
+from tests.support.files import docx, pdf, pdf_line, pdf_lines, word_paragraph
+from tools.reading import read_bytes
+
+
+def read(data, name="file.pdf", **settings):
+    return read_bytes(data, f"/library/{name}", None, Settings(**settings))
+
+
+def framed(number, body):
+    return pdf_line("Journal of Clay", 760, size=9) + body + pdf_line(number, 40, x=300)
+
+
+REPORT = pdf(
+    framed(
+        1,
+        pdf_line("Firing Long Kilns", 720, size=22)
+        + pdf_line("Method", 680, size=15)
+        + pdf_lines(
+            "The wood-fired kiln was heated until its tempera-",
+            "ture was even along the shelves, as in any wood-",
+            "fired kiln.",
+            "Cooling took three days, and on the last of them the",
+            y=650,
+        ),
+    ),
+    framed(2, pdf_lines("door was opened by the potters. Nothing had cracked.") + pdf_line("• Keep a log.", 670)),
+    framed(3, pdf_line("Results", 700, size=15) + pdf_lines("Every pot was sound.", y=670)),
+    title="Microsoft Word - draft3.doc",
+)
+
+
+def test_a_pdf_gives_whole_paragraphs_with_pages_and_headings():
+    document = read(REPORT)
+    assert document.title == "Firing Long Kilns"
+    assert [(passage.page, passage.headings, passage.text) for passage in document.passages] == [
+        (
+            1,
+            ("Method",),
+            "The wood-fired kiln was heated until its temperature was even along the shelves, "
+            "as in any wood-fired kiln.",
+        ),
+        (1, ("Method",), "Cooling took three days, and on the last of them the door was opened by the potters."),
+        (2, ("Method",), "Nothing had cracked."),
+        (2, ("Method",), "Keep a log."),
+        (3, ("Results",), "Every pot was sound."),
+    ]
+    assert document.passage(4).kind == "item"
+
+
+def test_bookmarks_name_headings_that_are_set_like_the_text():
+    page = pdf_line("2.1 A first firing", 700) + pdf_lines("The kiln was heated slowly over one whole night.", y=670)
+    (passage,) = read(pdf(page, bookmarks=[("A first firing", 0)])).passages
+    assert passage.headings == ("2.1 A first firing",)
+
+
+def test_an_exponent_stays_an_exponent():
+    page = "BT /F1 11 Tf 72 700 Td (The kiln held 10) Tj /F1 7 Tf 4 Ts (6) Tj /F1 11 Tf 0 Ts ( beads.) Tj ET"
+    assert read(pdf(page)).passage(1).text == "The kiln held 10⁶ beads."
+
+
+def test_the_cells_of_a_table_stay_apart():
+    rows = [("Cone six", "1222", "mid"), ("Cone ten", "1285", "high")]
+    page = "".join(
+        pdf_line(cell, 700 - 13 * y, 72 + 90 * x) for y, row in enumerate(rows) for x, cell in enumerate(row)
+    )
+    assert [(passage.kind, passage.text) for passage in read(pdf(page)).passages] == [
+        ("row", " | ".join(row)) for row in rows
+    ]
+
+
+def test_pdfs_can_be_read_from_many_threads():
+    with ThreadPoolExecutor(8) as pool:
+        assert {document.hash for document in pool.map(read, [REPORT] * 32)} == {read(REPORT).hash}
+
+
+MEMO = docx(
+    word_paragraph("Kiln memo", "Titel"),
+    word_paragraph("Firing 1", "Verz1"),
+    word_paragraph("Firing", "berschrift1"),
+    """<w:p><w:r><w:t xml:space="preserve">It </w:t></w:r><w:del><w:r><w:t>lost</w:t></w:r></w:del>
+    <w:ins><w:r><w:t>held 10</w:t></w:r></w:ins><w:r><w:rPr><w:vertAlign w:val="superscript"/></w:rPr><w:t>6</w:t></w:r>
+    <w:hyperlink><w:r><w:tab/><w:t>beads.</w:t></w:r></w:hyperlink><w:r><w:rPr><w:vanish/></w:rPr><w:t>x</w:t></w:r>
+    </w:p>""",
+    word_paragraph("Wood ash", "Liste"),
+    word_paragraph("fire", "Code"),
+    word_paragraph("cool", "Code"),
+    f"<w:tbl><w:tr><w:tc>{word_paragraph('6')}</w:tc><w:tc>{word_paragraph('1222')}</w:tc></w:tr></w:tbl>",
+)
+
+
+def test_a_word_document_reads_as_with_its_changes_accepted():
+    document = read(MEMO, "a.docx")
+    assert document.title == "Kiln memo"
+    assert {passage.headings for passage in document.passages} == {("Firing",)}
+    assert [(passage.kind, passage.text) for passage in document.passages] == [
+        ("text", "It held 10⁶ beads."),
+        ("item", "Wood ash"),
+        ("code", "fire\ncool"),
+        ("row", "6 | 1222"),
+    ]
+
+
+def test_a_word_document_cannot_pull_in_another_file(tmp_path):
+    (tmp_path / "other.txt").write_text("private")
+    prologue = f'<!DOCTYPE d [<!ENTITY other SYSTEM "{(tmp_path / "other.txt").as_uri()}">]>'
+    assert read(docx(word_paragraph("Text&other;"), prologue=prologue), "a.docx").passage(1).text == "Text"
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "reason"),
+    [
+        ("locked.pdf", pdf(pdf_lines("Secret words."), locked=True), "password"),
+        ("scan.pdf", pdf("0 0 100 100 re f"), "OCR"),
+        ("broken.pdf", b"%PDF-1.4 and no more", "not a sound PDF"),
+        ("locked.docx", b"\xd0\xcf\x11\xe0 and so on", "password"),
+        ("broken.docx", MEMO[:300], "not a sound Word"),
+        ("swollen.docx", docx(word_paragraph("a" * 2_000_000)), "over 1 MB"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_each_unreadable_document_has_a_reason(name, data, reason):
+    with pytest.raises(UnreadableError, match=reason):
+        read(data, name, max_document_mb=1)
+
+
+@pytest.mark.parametrize(("name", "sound"), [("a.pdf", REPORT), ("a.docx", MEMO)], ids=["pdf", "docx"])
+@given(damage=st.lists(st.tuples(st.integers(0, 4000), st.integers(0, 255)), max_size=4))
+def test_a_damaged_document_gives_passages_or_a_reason(name, sound, damage):
+    data = bytearray(sound)
+    for place, byte in damage:
+        data[place % len(data)] = byte
+    with suppress(UnreadableError):
+        assert all(passage.text.strip() for passage in read(bytes(data), name).passages)
