@@ -1,0 +1,47 @@
+"""Numbers and dates that two sentences give differently."""
+
+import math
+from collections.abc import Sequence
+
+from tools.verify.quantities import Quantity
+from tools.verify.statements import Statement
+
+ROUGHLY = 0.1  # how far "about" stretches
+
+
+def differing_figure(a: Statement, b: Statement) -> str | None:
+    """The one figure that differs. Where several do, as in two years and their two totals, both can be true."""
+    clashes = []
+    if a.dates and b.dates and not any(ours.fits(theirs) for ours in a.dates for theirs in b.dates):
+        clashes.append((a.dates[0].text, b.dates[0].text))
+    for kind in dict.fromkeys(number.kind for number in a.numbers):
+        ours, theirs = ([number for number in side.numbers if number.kind == kind] for side in (a, b))
+        left, right = _unmatched(ours, theirs), _unmatched(theirs, ours)
+        if not (kind == "year" and clashes and a.dates[0].year if a.dates else False):
+            clashes += [(one.text, other.text) for one, other in zip(left, right, strict=False)]
+    return "one says {}, the other {}".format(*clashes[0]) if len(clashes) == 1 else None
+
+
+def same_figures(a: Statement, b: Statement) -> bool:
+    """Whether `b` has every figure of `a`."""
+    dates = all(any(ours.fits(theirs) for theirs in b.dates) for ours in a.dates)
+    return dates and not _unmatched(a.numbers, b.numbers)
+
+
+def _unmatched(ours: Sequence[Quantity], theirs: Sequence[Quantity]) -> list[Quantity]:
+    return [number for number in ours if not any(compatible(number, other) for other in theirs)]
+
+
+def compatible(a: Quantity, b: Quantity) -> bool:
+    if a.equals(b) or "label" in (a.dimension, b.dimension):
+        return a.equals(b) and {a.bound, b.bound} != {"above", "below"}
+    if a.bound == b.bound and a.bound in ("above", "below"):
+        return a.bound == "above"  # "over 3" and "over 4" million agree; two different limits do not
+    (low, high), (other_low, other_high) = _span(a), _span(b)
+    return (low <= other_high and other_low <= high) or (not a.is_year and (a.rounds(b) or b.rounds(a)))
+
+
+def _span(number: Quantity) -> tuple[float, float]:
+    slack = 0.0 if number.bound != "about" else 5 if number.is_year else abs(number.value) * ROUGHLY
+    low = -math.inf if number.bound == "below" else number.value - slack
+    return low, math.inf if number.bound == "above" else number.value + slack

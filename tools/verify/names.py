@@ -1,0 +1,136 @@
+"""Names and addresses in a statement that its evidence does not have."""
+
+import re
+import unicodedata
+from functools import cache
+from itertools import pairwise
+from pathlib import Path
+
+from domain.text import CJK, STOP_WORDS, stem
+from tools.verify.units import spelling
+
+_ADDRESS = re.compile(
+    r"(?:\b[a-z][a-z0-9+.-]{1,20}://|\b(?:mailto|javascript|data|file|tel):(?=\S)|\bwww\.)[^\s<>\"]+"
+    r"|(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+"
+    r"|(?<![\w.-])(?:[^\W_][\w-]*\.)+(?-i:[a-z]{2,}|COM|ORG|NET)\b(?:[/:?#][^\s<>\"]+)?"
+    r"|(?<![\w/.])~?(?:/[\w.-]+){2,}",
+    re.IGNORECASE,
+)
+_TOKEN = re.compile(rf"(?:[A-Z]\.){{2,}}|(?<![^\W{CJK}])[^\W\d{CJK}][^\W{CJK}]*(?:\+\+|#(?!\w))?")
+_CLITIC = re.compile(r"(?<=\w)'(?:s|re|ve|ll|d|m)\b|\b\w+n't\b")
+_OPENING = re.compile(r"(?:^|[.!?:|›•\n]|\s[-–—])[\s\"'“‘(\[*_#>-]*$")
+_DERIVED = re.compile(r"(?<=\w{4})(?:ians?|ans?|ese|ish|ic|ns?|ia|[aeiy])$")  # Italy and Italian are one name
+
+
+@cache
+def _ordinary_words() -> frozenset[str]:
+    lines = Path(__file__).with_name("ordinary_words.txt").read_text("utf-8").splitlines()
+    return STOP_WORDS.union(word for line in lines if not line.startswith("#") for word in line.split())
+
+
+def is_ordinary(word: str) -> bool:
+    """Whether English mostly writes the word in lower case."""
+    return word.casefold() in _ordinary_words()
+
+
+def fold(word: str) -> str:
+    """The same for any case, accents and dots."""
+    letters = unicodedata.normalize("NFKD", word.casefold().replace(".", ""))
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+def split_addresses(text: str) -> tuple[list[str], str]:
+    """The URLs, hosts, mail addresses, paths and file names; and the text without them."""
+    return [found.rstrip(".,;:!?)]'”") for found in _ADDRESS.findall(text)], _ADDRESS.sub(" ; ", text)
+
+
+def unknown_addresses(text: str, evidence: str) -> list[str]:
+    """An address must be there whole; only its scheme, or all that follows the host, may be left out."""
+    known = {_bare(address) for address in split_addresses(evidence)[0]}
+    known |= {part for address in known for part in (address.partition("/")[0], address.rpartition("/")[2])}
+    return [address for address in split_addresses(text)[0] if _bare(address) not in known]
+
+
+def _bare(address: str) -> str:
+    host, slash, path = re.sub(r"(?i)^(?:https?://)?(?:www\.)?", "", address).rstrip("/").partition("/")
+    return host.casefold() + slash + path
+
+
+def name_runs(text: str, label: bool = False) -> list[list[str]]:
+    """Neighbouring words that are written as names. In a `label`, a capital alone makes no name."""
+    text = _CLITIC.sub(";", text)
+    runs: list[list[str]] = []
+    end = -2
+    for token in _TOKEN.finditer(text):
+        word, before = token.group(), text[max(0, token.start() - 6) : token.start()]
+        opening = label or bool(_OPENING.search(before if token.start() <= 6 else "x" + before))
+        if _written_as_name(word, opening):
+            if token.start() != end + 1 or text[end] != " ":
+                runs.append([])
+            runs[-1].append(word)
+            end = token.end()
+    return runs
+
+
+def _written_as_name(word: str, opening: bool) -> bool:
+    if word[1:] != word[1:].lower() or not word.isalpha():  # NASA, iPhone, work_mem, v2, C++
+        return True
+    if not word[0].isupper() or word == "I":
+        return False
+    return not is_ordinary(word) if opening else len(word) == 1 or word.casefold() not in STOP_WORDS
+
+
+class Vocabulary:
+    """The words of some evidence, for asking whether it has a name."""
+
+    def __init__(self, text: str) -> None:
+        tokens = _TOKEN.findall(text) + re.findall(r"(?<=\d)[A-Za-z]+", text)
+        self._words = [fold(token) for token in tokens]
+        self._known = {*self._words, *(part for word in self._words for part in word.split("_"))}
+        self._known |= {first + second for first, second in pairwise(self._words)}
+        self._known |= {word.removesuffix("s") for word in self._known}
+        self._roots = {_DERIVED.sub("", word) for word in self._known}
+        self._stems = set(map(stem, self._known))
+        self._acronyms = {fold(token) for token in tokens if token.isupper() and len(token) > 1}
+        self._initials = "".join(
+            token[0].casefold() if token[0].isupper() else " " * (token not in ("of", "and", "for", "the"))
+            for token in tokens
+        )
+
+    def has(self, name: str) -> bool:
+        word = fold(name)
+        if word in self._known or word.removesuffix("s") in self._known:
+            return True
+        if name.isupper():
+            return len(word) > 1 and word in self._initials
+        if is_ordinary(name) or name.islower():
+            return stem(word) in self._stems
+        return word.endswith(("an", "ese", "ish")) and _DERIVED.sub("", word) in self._roots
+
+    def abbreviates(self, run: list[str]) -> bool:
+        return "".join(word[0] for word in run).casefold() in self._acronyms
+
+    def joins(self, first: str, second: str) -> bool:
+        """False for a name spliced from two others: both parts are there, but never near each other."""
+        ours, theirs = ({i for i, word in enumerate(self._words) if word == fold(part)} for part in (first, second))
+        return not ours or not theirs or any(i + step in theirs for i in ours for step in range(-4, 5))
+
+
+def unknown_names(text: str, evidence: str, label: bool = False) -> list[str]:
+    """Also any word that is neither ordinary English nor in the evidence, since a name can hide in lower case."""
+    known = Vocabulary(evidence)
+    unknown = []
+    for run in name_runs(text, label):
+        if not known.abbreviates(run):
+            unknown += [word for word in run if not known.has(word) and not _is_unit(word, text)]
+        rare = [word for word in run if not is_ordinary(word)]
+        unknown += [" ".join(pair) for pair in pairwise(rare) if len(run) == 2 and not known.joins(*pair)]
+    for word in _TOKEN.findall(_CLITIC.sub(";", text)):
+        if word.islower() and len(word) > 1 and not (is_ordinary(word) or known.has(word) or spelling(word)):
+            unknown.append(word)
+    return list(dict.fromkeys(unknown))
+
+
+def _is_unit(word: str, text: str) -> bool:
+    """Units are checked with their numbers, in any spelling."""
+    return bool(spelling(word) and re.search(rf"(?:[\d°;]|degrees)\s*{re.escape(word)}\b", text))
