@@ -13,7 +13,7 @@ from tools.reading.content import Block, Content, letters, stated_date
 from tools.reading.walk import Element
 
 _DECLARED = re.compile(rb"""(?i)<(?:meta[^<>]{0,200}?charset|\?xml[^<>]{0,60}?encoding)\s*=\s*["']?([\w-]+)""")
-_BEFORE_SITE_NAME = re.compile(r" [-–—|·] ")
+_BEFORE_SITE_NAME = re.compile(r" [-–—·] |[|_]")
 _HEAD_TAGS = ("title", "meta", "link", "base", "style", "script", "noscript", "template")
 _DATE_NAMES = frozenset(
     {"article:published_time", "citation_publication_date", "citation_date", "datepublished", "date", "pubdate"}

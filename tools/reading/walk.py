@@ -66,9 +66,14 @@ def _is_data_row(row: Element) -> bool:
         return False
     if any(text.strip() for text in row.xpath("text()")):  # words outside the cells
         return False
-    if len(row) < 2 and not row.xpath("boolean(ancestor::table[1]/*[1]//th | ancestor::table[1]/thead)"):
+    if len(row) < 2 and not _has_header(row):
         return False
     return len(row.findall(".//br")) < 6 and len(squeeze("".join(row.itertext()))) <= _LONGEST_ROW
+
+
+def _has_header(row: Element) -> bool:
+    first = next(next(row.iterancestors("table"), row).iter("tr"))
+    return first.find("th") is not None
 
 
 class _Walk:
