@@ -2,10 +2,14 @@
 
 import re
 import unicodedata
+from collections.abc import Container
+from itertools import chain, count
 from pathlib import PurePosixPath
 
 INDEX = "wiki/index.md"
 LOG = "log.md"
+SYNTHESES = "wiki/syntheses"
+ORPHANS = "wiki/orphans"
 MAX_NAME_BYTES = 120  # leaves room for a suffix and, on Windows, for the folders above
 
 _FORBIDDEN = re.compile(r"""[#|^:%\[\]*"\\/<>?`$\x00-\x1f\x7f\ud800-\udfff]|==+""")
@@ -49,3 +53,18 @@ def is_inside(path: str) -> bool:
     """Whether a relative path stays in the vault and out of its hidden folders."""
     parts = PurePosixPath(path).parts
     return bool(parts) and "\\" not in path and not any(part.startswith((".", "/")) for part in parts)
+
+
+def link(path: str) -> str:
+    return f"[[{stem(path)}]]"
+
+
+def free_path(folder: str, title: str, taken: Container[str]) -> str:
+    """A path whose name no other note has, so that it draws none of the user's links to itself."""
+    name = file_name(title)
+    names = chain([name], (f"{name} ({number})" for number in count(2)))
+    return next(path for each in names if name_key(path := f"{folder}/{each}.md") not in taken).lstrip("/")
+
+
+def record_path(file_id: str) -> str:
+    return f"meta/files/{file_id}.json"

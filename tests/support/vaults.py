@@ -1,0 +1,57 @@
+"""A vault in a temporary folder, and publications built in one line."""
+
+import subprocess
+from itertools import count
+
+from domain.page import Block, Conflict, Draft, Scores, Section, Side
+from domain.plan import Plan, Question
+from domain.publication import Publication
+from domain.settings import Settings
+from domain.text import digest
+from tests.support.documents import claim
+from vault.store import Vault
+
+_runs = count(1)
+
+
+def open_vault(folder, name="vault", **settings):
+    return Vault(Settings(vault=folder / name, state=folder / "state", **settings))
+
+
+def publication(title, *documents, tags=("pottery",), updates=None, run=None, claims=None, conflicts=(), **draft):
+    """Quotes every passage of the documents unless `claims` are given; the first claim is the summary."""
+    if claims is None:
+        claims = [claim(source, passage.number) for source in documents for passage in source.passages]
+    blocks = [Block(claims=[each]) for each in claims]
+    content = {"summary": blocks[:1], "sections": [Section(heading="Findings", blocks=blocks[1:])]} | draft
+    return Publication(
+        run_id=run or f"run-{next(_runs)}",
+        note=f"What about {title}?",
+        plan=Plan(title=title, questions=[Question(id="q1", text=f"What about {title}?")], updates=updates),
+        draft=Draft(title=title, tags=list(tags), **content),
+        documents=list(documents),
+        scores=Scores(faithfulness=1.0, density=0.8),
+        conflicts=list(conflicts),
+    )
+
+
+def conflict(old, new, choice):
+    """Each side is a claim, or the text of an assertion."""
+    sides = [Side(text=each) if isinstance(each, str) else Side(text=each.text, claim=each) for each in (old, new)]
+    name = "x-" + digest(*sorted(side.text for side in sides), length=8)
+    return Conflict(id=name, old=sides[0], new=sides[1], reason="the numbers differ", choice=choice)
+
+
+def git(folder, *arguments):
+    command = ["git", "-c", "user.name=Owner", "-c", "user.email=owner@example.invalid", "-c", "core.quotePath=false"]
+    return subprocess.run([*command, *arguments], cwd=folder, check=True, capture_output=True, text=True).stdout
+
+
+def text_of(vault, ref):
+    return (vault.root / vault.page(ref).path).read_text(encoding="utf-8")
+
+
+def edit(vault, ref, old, new):
+    text = text_of(vault, ref)
+    assert old in text
+    (vault.root / vault.page(ref).path).write_text(text.replace(old, new, 1), encoding="utf-8")

@@ -1,0 +1,181 @@
+"""The audit behind `sourcebook check`: captures, quotes, citations, links and scores. It changes nothing."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from domain.claim import Evidence
+from domain.errors import VaultError
+from domain.source import Document
+from domain.text import words
+from vault import frontmatter
+from vault.captures import parse_capture, path_of, read_capture
+from vault.conflicts import CONFLICTS, Conflicts, claims_of
+from vault.disk import list_files, mark_of, read_record, read_text
+from vault.ledger import Ledger, Tracked, read_ledger
+from vault.lookup import find_page
+from vault.markup import FOOTNOTE_REFERENCE, wikilinks, without_code
+from vault.merge import Base, require_mergeable
+from vault.names import ledger_path, name_key
+from vault.records import HISTORY, TAG_GRAPH, History, TagGraph
+from vault.statements import footnote_label
+from vault.store import Vault
+from vault.transaction import PENDING
+from vault.units import split_units
+
+_OUR_LABEL = re.compile(r"[0-9a-f]{10}-\d+")
+_CITATION = re.compile(r"\[\^\S+\]: \[[\w ]+\] .* — \S.* \| Claim: .+\[\[.+#\^p\d+\|.+\]\]\) \| Evidence: \S")
+_BARE_LINK = re.compile(r"(?<!\]\()(?<![\w/=])https?://[^\s>]+")
+
+
+class Problem(BaseModel):
+    path: str  # relative to the vault
+    kind: str  # capture, quote, citation, link, score, damaged or unfinished
+    message: str
+
+    def __str__(self) -> str:
+        return self.message if self.message.startswith(self.path) else f"{self.path}: {self.message}"
+
+
+def audit(vault: Vault, ref: str | None = None) -> list[Problem]:
+    """Check one page, or every file of ours. The user's own notes are never judged."""
+    with vault.reading() as catalogue:
+        catalogue.refresh()
+        ids = [find_page(catalogue, ref)] if ref else catalogue.column("SELECT id FROM pages ORDER BY path")
+        auditor = _Auditor(vault.root)
+        problems = [problem for page_id in ids for problem in auditor.page(page_id, catalogue.path(page_id))]
+        if ref is None:
+            catalogue.refresh_notes(skip_captures=True)
+            problems += auditor.records()
+            problems += auditor.uncited_captures()
+            for path, mark in catalogue.database.execute("SELECT path, mark FROM notes WHERE mark != ''"):
+                problems += auditor.other_file(path, mark)
+    return list({(problem.path, problem.message): problem for problem in problems}.values())
+
+
+class _Auditor:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.files = list_files(root, suffix="", skip=("meta/pages", "meta/plans"))
+        # A vault inside a larger Obsidian vault may link to the notes around it.
+        outer = next((folder for folder in root.parents if (folder / ".obsidian").is_dir()), None)
+        around = list_files(outer, suffix="", skip=(root.relative_to(outer).as_posix(),)) if outer else []
+        self.names = set(map(name_key, self.files + around))
+        self.checked: set[str] = set()
+
+    def page(self, page_id: str, path: str) -> Iterator[Problem]:
+        try:
+            ledger = read_ledger(self.root, page_id)
+        except VaultError as error:
+            yield Problem(path=ledger_path(page_id), kind="damaged", message=str(error))
+            return
+        if ledger and path:
+            text = read_text(self.root / path) or ""
+            yield from self._quotes(ledger, path)
+            yield from self._markdown(path, text, ledger.base)
+            yield from _citations(ledger, path, text)
+            yield from _scores(ledger, path, text)
+
+    def _quotes(self, ledger: Ledger, path: str) -> Iterator[Problem]:
+        claims = ledger.claims() + [claim for conflict in ledger.disputes for claim in claims_of(conflict)]
+        documents: dict[str, Document] = {}
+        for evidence in (each for claim in claims for each in claim.evidence):
+            self.checked.add(path_of(evidence))
+            try:
+                if evidence.source not in documents:
+                    documents[evidence.source] = read_capture(self.root, evidence)
+            except VaultError as error:
+                yield Problem(path=path_of(evidence), kind="capture", message=str(error))
+                continue
+            if not documents[evidence.source].holds(evidence.quote, evidence.passage):
+                message = f"“{evidence.quote[:60]}” is not in passage {evidence.passage} of {path_of(evidence)}."
+                yield Problem(path=path, kind="quote", message=message)
+
+    def _markdown(self, path: str, text: str, base: Base) -> Iterator[Problem]:
+        try:
+            require_mergeable(path, text, base)
+        except VaultError as error:
+            yield Problem(path=path, kind="damaged", message=str(error))
+        for target, anchor in wikilinks(text):
+            if target and name_key(target) not in self.names:
+                yield Problem(path=path, kind="link", message=f"The link [[{target}]] leads nowhere.")
+            elif not target and anchor.startswith("^") and not re.search(rf"\s{re.escape(anchor)}\b", text):
+                yield Problem(path=path, kind="link", message=f"The link [[#{anchor}]] leads nowhere.")
+        yield from _footnotes(path, without_code(frontmatter.split(text)[1]))
+
+    def other_file(self, path: str, mark: str) -> Iterator[Problem]:
+        """The log is left out: it is a record of the past, and may name pages that are gone."""
+        if mark == "index" or mark.startswith("f-"):
+            yield from self._markdown(path, read_text(self.root / path) or "", Base())
+        elif mark.startswith("p-") and not (self.root / ledger_path(mark)).exists():
+            yield Problem(path=path, kind="damaged", message=f"Its ledger {ledger_path(mark)} is missing.")
+
+    def uncited_captures(self) -> Iterator[Problem]:
+        for path in self.files:
+            if path.startswith("raw/sources/") and path not in self.checked and mark_of(self.root / path) == "capture":
+                try:
+                    parse_capture(read_text(self.root / path) or "", path)
+                except VaultError as error:
+                    yield Problem(path=path, kind="capture", message=str(error))
+
+    def records(self) -> Iterator[Problem]:
+        kinds: dict[str, type[BaseModel]] = {CONFLICTS: Conflicts, HISTORY: History, TAG_GRAPH: TagGraph}
+        kinds |= {path: Tracked for path in self.files if path.startswith("meta/files/f-")}
+        for path, kind in kinds.items():
+            try:
+                read_record(self.root, path, kind)
+            except VaultError as error:
+                yield Problem(path=path, kind="damaged", message=str(error))
+        if (self.root / PENDING).exists():
+            message = "A change is under way or was interrupted. Resume its run; any other write completes it too."
+            yield Problem(path=PENDING, kind="unfinished", message=message)
+
+
+def _footnotes(path: str, body: str) -> Iterator[Problem]:
+    units = split_units(body)
+    definitions = {unit.key[2:-1]: unit.text for unit in units if unit.is_footnote}
+    prose = "\n".join(unit.text for unit in units if not unit.is_footnote)
+    for label in FOOTNOTE_REFERENCE.findall(prose):
+        if label not in definitions:
+            yield Problem(path=path, kind="citation", message=f"The footnote [^{label}] has no definition.")
+        elif _OUR_LABEL.fullmatch(label) and not _CITATION.match(definitions[label]):
+            message = f"The footnote [^{label}] must give source type, title, address, claim, passage and place."
+            yield Problem(path=path, kind="citation", message=message)
+    for address in _BARE_LINK.findall(prose):
+        yield Problem(path=path, kind="link", message=f"{address} is a bare link. Give it a title, or cite it.")
+
+
+def _citations(ledger: Ledger, path: str, text: str) -> Iterator[Problem]:
+    """A block that the user reworded is theirs, but it may not pass off other words as a cited quotation."""
+    units = {unit.key: unit for unit in split_units(frontmatter.split(text)[1])}
+    cited: dict[str, Evidence] = {footnote_label(each): each for claim in ledger.claims() for each in claim.evidence}
+    for label, evidence in cited.items():
+        if (unit := units.get(f"[^{label}]")) and f"{evidence.source}#^p{evidence.passage}|" not in unit.text:
+            yield Problem(path=path, kind="citation", message=f"The footnote [^{label}] does not open its passage.")
+    for block in ledger.blocks():
+        if (unit := units.get(block.id)) and not ledger.base.wrote(unit):
+            for claim in block.all_claims():
+                if _misquotes(unit.text, claim.evidence[0]) and not claim.wording:
+                    message = f"The quotation in ^{block.id} was changed. Restore it, or drop its quotation marks."
+                    yield Problem(path=path, kind="quote", message=message)
+
+
+def _misquotes(markdown: str, evidence: Evidence) -> bool:
+    """Shortening a quotation is fine."""
+    source = " ".join(words(evidence.quote))
+    closing = f'"[^{footnote_label(evidence)}]'
+    if closing not in markdown or source in " ".join(words(before := markdown.rpartition(closing)[0])):
+        return False
+    return any(" ".join(words(part)) not in source for part in re.split(r"…|\.\.\.", before.rpartition('"')[2]))
+
+
+def _scores(ledger: Ledger, path: str, text: str) -> Iterator[Problem]:
+    for name, value in ledger.scores.measured().items():
+        if not 0 <= value <= 1:
+            yield Problem(path=path, kind="score", message=f"Its {name} score of {value} is not between 0 and 1.")
+    shown = frontmatter.edited(ledger.base.properties, frontmatter.split(text)[0]).get("quality_score")
+    if shown is not None:
+        message = f"quality_score is {shown}, but its parts give {ledger.scores.overall}."
+        yield Problem(path=path, kind="score", message=message)

@@ -1,0 +1,116 @@
+"""Immutable copies of sources, with a block id for every passage, that parse back into the same document."""
+
+import html
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from domain.claim import Evidence
+from domain.errors import VaultError
+from domain.source import Document, Passage, PassageKind
+from vault import frontmatter
+from vault.disk import list_files, read_text
+from vault.markup import code_block, escape_heading, escape_line, unescape
+from vault.names import capture_path
+
+_BULLETS: dict[PassageKind, str] = {"item": "- ", "row": "* ", "text": ""}
+_PART = re.compile(
+    r"^(?:(?P<fence>`{3,})\n(?P<code>(?s:.*?))\n(?P=fence)\n\n\^p\d+"
+    r"|<pre>(?P<html>.*)</pre>\n\n\^p\d+"
+    r"|(?P<level>#{2,})(?: (?P<heading>.*))?"
+    r"|(?P<bullet>[-*] )?(?P<text>.*) \^p\d+"
+    r"|(?P<stray>.+))$",
+    re.MULTILINE,
+)
+
+
+def render_capture(document: Document) -> str:
+    properties = {"sourcebook": "capture", **document.model_dump(exclude={"passages"}, exclude_none=True)}
+    properties["hash"] = document.hash
+    # Page numbers stay out of the text, where they would break a quote that runs over two pages.
+    pages = [None, *(passage.page for passage in document.passages)]
+    if turns := [f"p{n}={page or ''}" for n, page in enumerate(pages) if n and page != pages[n - 1]]:
+        properties["pages"] = " ".join(turns)
+    return frontmatter.render(properties) + "".join(_body(document)).lstrip("\n")
+
+
+def _body(document: Document) -> Iterator[str]:
+    previous = Passage(number=0, text="")
+    for passage in document.passages:
+        headings = _headings(previous.headings, passage.headings)
+        yield from (f"\n{heading}\n" for heading in headings)
+        if passage.kind == "code":
+            yield f"\n{code_block(passage.text)}\n\n^p{passage.number}\n"
+        else:
+            same_list = passage.kind == previous.kind != "text" and not headings
+            yield "" if same_list else "\n"
+            yield f"{_BULLETS[passage.kind]}{escape_line(passage.text)} ^p{passage.number}\n"
+        previous = passage
+
+
+def _headings(old: tuple[str, ...], new: tuple[str, ...]) -> list[str]:
+    """An empty heading ends a subsection: repeating the outer one would add words that the source does not have."""
+    shared = next((n for n, pair in enumerate(zip(old, new, strict=False)) if pair[0] != pair[1]), len(old))
+    if shared >= len(new):
+        return ["#" * (len(new) + 2)] if len(new) < len(old) else []
+    return [f"{'#' * (depth + 2)} {escape_heading(new[depth])}" for depth in range(shared, len(new))]
+
+
+def parse_capture(markdown: str, path: str) -> Document:
+    """Raises `VaultError` unless the text still has the hash that it was captured with."""
+    yaml, body = frontmatter.split(markdown)
+    properties = frontmatter.load(yaml) or {}
+    turns = {int(n): int(page or 0) or None for n, page in re.findall(r"p(\d+)=(\d*)", str(properties.get("pages")))}
+    try:
+        document = Document.model_validate({**properties, "passages": tuple(_passages(body, turns))})
+    except (ValidationError, ValueError):
+        raise _changed(path) from None
+    if document.hash != properties.get("hash"):
+        raise _changed(path)
+    return document
+
+
+def _changed(path: str) -> VaultError:
+    return VaultError(f"{path} was changed after it was captured. Restore it, for example with `git restore`.")
+
+
+def _passages(body: str, turns: dict[int, int | None]) -> Iterator[Passage]:
+    headings: tuple[str, ...] = ()
+    number, page = 0, None
+    for part in _PART.finditer(body):
+        if part["level"]:
+            title = () if part["heading"] is None else (unescape(part["heading"]),)
+            headings = headings[: len(part["level"]) - 2] + title
+            continue
+        number += 1
+        page = turns.get(number, page)
+        kind, text = _content(part)
+        yield Passage(number=number, text=text, kind=kind, headings=headings, page=page)
+
+
+def _content(part: re.Match[str]) -> tuple[PassageKind, str]:
+    if part["fence"]:
+        return "code", part["code"]
+    if part["html"] is not None:
+        return "code", html.unescape(part["html"])
+    kind = next(kind for kind, bullet in _BULLETS.items() if bullet == (part["bullet"] or ""))
+    return kind, unescape(part["text"] or part["stray"] or "")
+
+
+def path_of(evidence: Evidence) -> str:
+    return evidence.capture or capture_path(evidence.title, evidence.source)
+
+
+def read_capture(root: Path, evidence: Evidence) -> Document:
+    """The captured document, also when the user has moved the file."""
+    path = path_of(evidence)
+    if not (root / path).is_file():
+        path = next(iter(list_files(root, f" {evidence.source}.md", skip=())), path)
+    if (text := read_text(root / path)) is None:
+        raise VaultError(f"{path} is missing. Restore it, for example with `git restore`.")
+    document = parse_capture(text, path)
+    if document.id != evidence.source:
+        raise _changed(path)
+    return document

@@ -1,0 +1,147 @@
+"""The one write path: load ledgers, save new ones, and have them rendered, merged with the disk and committed."""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from functools import cached_property
+
+from domain.errors import VaultError
+from domain.text import digest
+from vault import frontmatter
+from vault.catalogue import Catalogue
+from vault.disk import list_files, read_record
+from vault.ledger import Entry, Ledger, Tracked, read_ledger
+from vault.merge import Base, merge, require_mergeable
+from vault.names import INDEX, LOG, free_path, ledger_path, name_key, record_path
+from vault.records import PageVersion
+from vault.render import render_page
+from vault.transaction import Transaction
+
+
+def file_id(key: str) -> str:
+    return "f-" + digest(key, length=10)
+
+
+class Change:
+    """Pages are saved here one by one; `vault.commit` turns the lot into a commit."""
+
+    def __init__(self, transaction: Transaction, catalogue: Catalogue) -> None:
+        self.transaction, self.catalogue, self.root = transaction, catalogue, transaction.root
+        self.now = datetime.now(UTC)
+        self.warnings: list[str] = []
+        self.saved: dict[str, Ledger] = {}
+        self.stored: dict[str, Ledger] = {}  # as they were before this change
+        self.listed: dict[str, Entry | None] = {}  # likewise
+        self.forced: dict[str, Collection[str]] = {}
+        self._files = list_files(self.root)
+        catalogue.refresh_places(self._files)
+
+    @contextmanager
+    def skipping_damage(self) -> Iterator[None]:
+        """A damaged file is reported and left as it is, and the rest goes ahead."""
+        try:
+            yield
+        except VaultError as error:
+            if str(error) not in self.warnings:
+                self.warnings.append(str(error))
+
+    @cached_property
+    def _taken(self) -> set[str]:
+        return set(map(name_key, [INDEX, LOG, *self._files]))
+
+    def claim_path(self, folder: str, title: str) -> str:
+        path = free_path(folder, title, self._taken)
+        self._taken.add(name_key(path))
+        return path
+
+    def load(self, page_id: str) -> Ledger:
+        """A copy to change and save. Raises `VaultError` if the ledger or its page is damaged."""
+        if page_id in self.saved:
+            return self.saved[page_id].model_copy(deep=True)
+        if not (stored := self.stored.get(page_id) or read_ledger(self.root, page_id)):
+            raise VaultError(f"{ledger_path(page_id)} is missing. Restore it, for example with `git restore`.")
+        self.stored[page_id] = stored
+        path = self.catalogue.path(page_id)
+        if path and not stored.owns(self.transaction.read(path)):
+            self.catalogue.reread([page_id])
+            path = self.catalogue.path(page_id)
+        if path:
+            require_mergeable(path, self.transaction.read(path) or "", stored.base)
+        return stored.model_copy(update={"path": path or stored.path, "missing": not path}, deep=True)
+
+    def save(self, ledger: Ledger, forced: Collection[str] = ()) -> None:
+        """`forced` names the properties that are set even if the user had set them."""
+        self.saved[ledger.id] = ledger
+        self.forced[ledger.id] = {*forced, *self.forced.get(ledger.id, ())}
+
+    def text(self, ledger: Tracked) -> str:
+        return "" if ledger.missing else self.transaction.read(ledger.path) or ""
+
+    def path_of(self, page_id: str) -> str:
+        if ledger := self.saved.get(page_id):
+            return "" if ledger.missing else ledger.path
+        return self.catalogue.path(page_id)
+
+    def write_page(self, ledger: Ledger) -> PageVersion | None:
+        """Returns the new version, unless only links and the like have changed."""
+        stored = self.stored.get(ledger.id)
+        is_revised = not stored or stored.content() != ledger.content()
+        if stored and is_revised:
+            ledger.version, ledger.updated = stored.version + 1, self.now
+        if stored and stored.path != ledger.path:
+            self.transaction.steps.included += [ledger.path] + [stored.path] * (not (self.root / stored.path).exists())
+        self._note_listing(ledger, stored)
+        ledger.related = [other for other in ledger.related if self.path_of(other)]
+        if not ledger.missing:
+            rendering = render_page(ledger, [self.path_of(other) for other in ledger.related])
+            self._write_merged(ledger, rendering, self.forced[ledger.id])
+        elif not (self.root / ledger.path).exists():
+            self.transaction.steps.included.append(ledger.path)
+        self._write_record(ledger_path(ledger.id), ledger)
+        self.catalogue.put(ledger, self.path_of(ledger.id), self.text(ledger))
+        if not is_revised:
+            return None
+        outcome = "removed" if ledger.missing else "updated" if stored else "created"
+        return PageVersion.model_validate({**dict(ledger), "outcome": outcome})
+
+    def _note_listing(self, ledger: Ledger, stored: Ledger | None) -> None:
+        was_listed = stored and not stored.missing
+        self.listed[ledger.id] = Entry.model_validate(dict(stored)) if stored and was_listed else None
+
+    def _write_merged(self, record: Tracked, rendering: str, forced: Collection[str] = ()) -> None:
+        theirs = self.transaction.read(record.path)
+        self.transaction.write(
+            record.path, rendering if theirs is None else merge(record.base, rendering, theirs, forced)
+        )
+        record.base = Base.of(rendering)
+
+    def _write_record(self, path: str, record: Tracked) -> None:
+        self.transaction.write(path, record.model_dump_json(indent=1, exclude_defaults=True) + "\n")
+
+    def find_file(self, key: str) -> Tracked | None:
+        """Another file of ours, wherever the user has moved it."""
+        if not (record := read_record(self.root, record_path(file_id(key)), Tracked)):
+            return None
+        if not record.owns(self.transaction.read(record.path)):
+            self.catalogue.refresh_notes(skip_captures=True)
+            moved = self.catalogue.marked(record.id)
+            return record.model_copy(update={"path": moved or record.path, "missing": not moved})
+        return record.model_copy(update={"missing": False})
+
+    def write_file(self, key: str, folder: str, title: str, markdown: str, revive: bool = False) -> str | None:
+        """Create or merge the file known by `key`. One that the user deleted stays deleted unless `revive` is set."""
+        record = self.find_file(key)
+        if record and record.missing and not revive:
+            return None
+        if not record or record.missing:
+            record = Tracked(id=file_id(key), path=self.claim_path(folder, title))
+        require_mergeable(record.path, self.text(record), record.base)
+        yaml, body = frontmatter.split(markdown)
+        others = "".join(entry for name, entry in frontmatter.entries(yaml).items() if name != "sourcebook")
+        self._write_merged(record, f"---\nsourcebook: {record.id}\n{others}---\n{body}")
+        self._write_record(record_path(record.id), record)
+        return record.path
+
+    def remove_file(self, record: Tracked) -> None:
+        self.transaction.remove(record.path)
+        self.transaction.remove(record_path(record.id))

@@ -1,0 +1,74 @@
+"""Closing a change: links, concept pages, index, log and history follow the saved pages into one commit."""
+
+from domain.tags import tag_key
+from domain.text import squeeze
+from vault.change import Change
+from vault.concepts import update_concept
+from vault.disk import signature
+from vault.ledger import FORMAT, FORMAT_PATH, Format, Ledger
+from vault.listings import append_log, update_index
+from vault.names import ORPHANS, SYNTHESES
+from vault.records import Revision, record_revision, record_tags
+from vault.tag_graph import MAX_RELATED, closest_pages
+
+
+def commit(change: Change, summary: str, run: str | None = None, undoes: str | None = None) -> Revision:
+    transaction, catalogue = change.transaction, change.catalogue
+    revision = Revision(id=transaction.steps.id, time=change.now, summary=squeeze(summary), run=run, undoes=undoes)
+    with catalogue.writing():  # the cache runs ahead of the disk here, and falls back with it on failure
+        _follow_moves(change)
+        revision.pages = [version for page in change.saved.values() if (version := change.write_page(page))]
+        if transaction.is_empty:
+            return revision
+        _update_derived(change, revised={page.id for page in revision.pages})
+        with change.skipping_damage():
+            record_revision(transaction, revision)
+        append_log(transaction, revision)
+        if transaction.read(FORMAT_PATH) is None:
+            transaction.write(FORMAT_PATH, Format(format=FORMAT).model_dump_json() + "\n")
+        transaction.commit(revision.summary)
+        catalogue.reread(change.saved, stamp=signature(change.root / "meta/pages"))
+    return revision
+
+
+def place(change: Change, page: Ledger) -> None:
+    """Give a page the folder and the related pages that its tags call for, and link those back."""
+    if not page.path:
+        page.path = change.claim_path(SYNTHESES if page.tags else ORPHANS, page.title)
+    tags = page.as_edited(change.text(page)).tags
+    target = page.path.replace(ORPHANS, SYNTHESES, 1)
+    if tags and page.id in change.stored and page.path.startswith(ORPHANS) and not (change.root / target).exists():
+        change.transaction.move(page.path, target)
+        page.path = target
+    page.related = closest_pages(change.catalogue, page.id, tags)
+    change.save(page)
+    for other_id in page.related:
+        with change.skipping_damage():
+            other = change.load(other_id)
+            if page.id not in other.related and len(other.related) < MAX_RELATED:
+                other.related.append(page.id)
+                change.save(other)
+
+
+def _follow_moves(change: Change) -> None:
+    """Record the pages that were renamed, moved, deleted or restored, and mend the links to them."""
+    moved = change.catalogue.column("SELECT id FROM pages WHERE path != recorded")
+    moved += [page.id for page in change.saved.values() if page.missing]
+    for page_id in moved:
+        for affected in (page_id, *change.catalogue.owners("related", page_id)):
+            with change.skipping_damage():
+                change.save(change.load(affected))
+
+
+def _update_derived(change: Change, revised: set[str]) -> None:
+    tags: list[str] = []
+    for page_id, old in change.listed.items():
+        new = change.catalogue.entry(page_id)
+        if page_id in revised or not (old and new) or (old.path, old.tags) != (new.path, new.tags):
+            tags += [tag for entry in (new, old) if entry for tag in entry.tags]
+    for tag in {tag_key(tag): tag for tag in reversed(tags)}.values():
+        with change.skipping_damage():
+            update_concept(change, tag)
+    with change.skipping_damage():
+        record_tags(change.transaction, change.catalogue, tags)
+    update_index(change.transaction, change.catalogue, change.listed)

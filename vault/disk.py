@@ -1,0 +1,122 @@
+"""Reading the vault's files, and telling ours from the user's."""
+
+import codecs
+import os
+import re
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from domain.errors import VaultError
+
+Record = TypeVar("Record", bound=BaseModel)
+
+_MARK = re.compile(r"""^(?:id: *["']?(p-[0-9a-f]{10})|sourcebook: *["']?([\w-]+))["']?\s*(?:#.*)?$""", re.MULTILINE)
+_BULKY = ("raw/sources", "raw/notes", "meta/pages", "meta/plans")
+
+
+@contextmanager
+def reporting(root: Path) -> Iterator[None]:
+    """Turn a full disk, a read-only folder and the like into one clear line."""
+    try:
+        yield
+    except OSError as error:
+        raise VaultError(
+            f"Cannot use {error.filename or root}: {error.strerror or error}. "
+            "Free some space or make it writable, then try again; nothing was lost."
+        ) from error
+
+
+def read_bytes(path: Path) -> bytes | None:
+    try:
+        return path.read_bytes()
+    except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
+        return None
+
+
+def read_text(path: Path) -> str | None:
+    data = read_bytes(path)
+    return None if data is None else to_text(data)
+
+
+def to_text(data: bytes) -> str:
+    """Unlike the reading of sources, this drops and normalises no character: the text will be written back."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        text = data.decode("utf-16", "replace")
+    else:
+        text = data.decode("utf-8-sig", "surrogateescape")
+        if not data.isascii() and _STRAY_BYTE.search(text):
+            text = _STRAY_BYTE.sub(_as_windows_1252, text)
+    return text.replace("\r\n", "\n") if "\n" in text else text.replace("\r", "\n")
+
+
+_STRAY_BYTE = re.compile("[\udc80-\udcff]")
+
+
+def _as_windows_1252(stray: re.Match[str]) -> str:
+    return bytes([ord(stray.group()) - 0xDC00]).decode("cp1252", "replace")
+
+
+def to_bytes(text: str, like: bytes | None = None) -> bytes:
+    """UTF-8, with the line ends and byte order mark of the file that it replaces."""
+    if like and like[: like.find(b"\n") + 1].endswith((b"\r\n", b"\r\0\n")):
+        text = text.replace("\n", "\r\n")
+    return (codecs.BOM_UTF8 if like and like.startswith(codecs.BOM_UTF8) else b"") + text.encode(errors="replace")
+
+
+def read_record(root: Path, path: str, kind: type[Record]) -> Record | None:
+    text = read_text(root / path)
+    try:
+        return None if text is None else kind.model_validate_json(text)
+    except ValidationError:
+        raise damaged(path) from None
+
+
+def damaged(path: str) -> VaultError:
+    return VaultError(f"{path} is damaged and is left as it is. Restore it, for example with `git restore`.")
+
+
+def mark_in(text: str) -> str:
+    """A page's id, or the `sourcebook` property of another file of ours. It is found even in broken YAML."""
+    if not re.match(r"\s*(?:---|<{7}|id: )", text):
+        return ""
+    found = _MARK.search(text[:16_384].lstrip().partition("\n---")[0])
+    return found.group(1) or found.group(2) if found else ""
+
+
+def mark_of(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            return mark_in(to_text(file.read(16_384)))
+    except OSError:
+        return ""
+
+
+def signature(path: str | Path) -> str:
+    """Changes whenever the file does; empty when there is none."""
+    try:
+        status = os.stat(path)  # noqa: PTH116 (pathlib triples the cost of a scan)
+    except OSError:
+        return ""
+    return f"{status.st_ctime_ns}:{status.st_mtime_ns}:{status.st_size}"
+
+
+def list_files(root: Path, suffix: str = ".md", skip: Collection[str] = _BULKY, folder: str = "") -> list[str]:
+    """Relative paths, leaving out hidden folders as Obsidian does and, by default, the bulk of captures and records."""
+    try:
+        entries = list(os.scandir(root / folder))
+    except OSError:
+        return []
+    found = []
+    for entry in entries:
+        path = folder + entry.name
+        if entry.name[0] == "." or path in skip or not (path.isascii() or _STRAY_BYTE.search(path) is None):
+            continue
+        if entry.is_dir(follow_symlinks=False):
+            found += list_files(root, suffix, skip, path + "/")
+        elif path.endswith(suffix):
+            found.append(path)
+    return found

@@ -1,0 +1,119 @@
+"""A file's properties, handled as text so that the user's layout and comments outlive our changes."""
+
+import json
+import re
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from datetime import UTC, date, datetime
+
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
+
+from domain.note import listed_tags
+
+_FRONTMATTER = re.compile(r"\A\s*---[ \t]*\n(.*?)^---[ \t]*(?:\n|\Z)", re.DOTALL | re.MULTILINE)
+_KEY = re.compile(r"""(["']?)([^\s#-].*?)\1[ \t]*:(?:\s|$)""")
+_PLAIN = re.compile(r"(?:[^\W\d_]|\d{4}-\d\d-\d\d-)[\w./-]*(?: [\w./-]+)*")
+_KEYWORDS = {"true", "false", "null", "yes", "no", "on", "off", "y", "n"}
+_UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]|\\[(?=\\[[^\\]]*$)")
+
+
+def render(properties: Mapping[str, object]) -> str:
+    return "---\n" + "".join(f"{_yaml(key)}: {_yaml(value)}\n" for key, value in properties.items()) + "---\n"
+
+
+def _yaml(value: object) -> str:
+    if isinstance(value, datetime):
+        return value.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+    if isinstance(value, date):
+        return value.isoformat()
+    if isinstance(value, list | tuple):
+        return "[" + ", ".join(map(_yaml, value)) + "]"
+    if isinstance(value, str) and _PLAIN.fullmatch(value) and value.lower() not in _KEYWORDS:
+        return value
+    text = json.dumps(value, ensure_ascii=False, default=str)
+    return _UNSAFE.sub(lambda char: f"\\u{ord(char.group()):04x}", text)
+
+
+def split(text: str) -> tuple[str, str]:
+    """The YAML between the rules, and the body."""
+    found = _FRONTMATTER.match(text)
+    return (found.group(1), text[found.end() :]) if found else ("", text)
+
+
+def load(yaml: str) -> dict[str, object] | None:
+    """None when the YAML is broken."""
+    try:
+        properties = YAML(typ="safe", pure=True).load(yaml)
+    except (YAMLError, ValueError, RecursionError):
+        return None
+    return {} if properties is None else properties if isinstance(properties, dict) else None
+
+
+def entries(yaml: str) -> dict[str, str]:
+    """The lines of each property. A comment is an entry of its own."""
+    found: dict[str, str] = {}
+    key = ""
+    for number, line in enumerate(re.findall(".*\n", yaml)):
+        if named := _KEY.match(line):
+            key = named.group(2)
+        elif not key or line.startswith("#"):
+            key = f"#{number}"
+        found[key] = found.get(key, "") + line
+    return found
+
+
+def value_of(entry: str) -> object:
+    """The value, however an editor chose to write it."""
+    value = next(iter((load(entry) or {}).values()), None)
+    if isinstance(value, str) and re.match(r"\d{4}-\d\d-\d\d", value):
+        with suppress(ValueError):
+            value = date.fromisoformat(value) if len(value) == 10 else datetime.fromisoformat(value)
+    if isinstance(value, datetime) and not value.tzinfo:
+        return value.replace(tzinfo=UTC)
+    return None if value in ("", []) else value
+
+
+def edited(base: Mapping[str, str], yaml: str) -> dict[str, object]:
+    """The properties that the user added or changed, with None for those that they removed."""
+    theirs = entries(yaml)
+    differing = (key for key in {**base, **theirs} if base.get(key) != theirs.get(key) and not key.startswith("#"))
+    values = {key: value_of(theirs.get(key, "")) for key in differing}
+    return {key: value for key, value in values.items() if value != value_of(base.get(key, ""))}
+
+
+def merge(base: Mapping[str, str], ours: str, theirs: str, forced: Collection[str] = ()) -> str:
+    """Our changes since `base` on top of theirs. Lists merge by item; otherwise their value wins unless `forced`."""
+    new, merged = entries(ours), entries(theirs)
+    if merged == base:
+        return ours
+    changed = edited(base, theirs)
+    for key in {**new, **base}:
+        if new.get(key) == base.get(key) and key not in forced:
+            continue
+        if key in forced or key not in changed:
+            entry = new.get(key, "")
+        elif key in merged:
+            entry = _merge_list(key, base.get(key, ""), new.get(key, ""), changed[key]) or merged[key]
+        else:
+            continue
+        merged[key] = _keeping_comments(merged.get(key, ""), entry)
+    result = "".join(merged.values())
+    return result if load(result) is not None else theirs
+
+
+def _merge_list(key: str, base: str, ours: str, theirs: object) -> str | None:
+    old, new = value_of(base) or [], value_of(ours) or []
+    kept = listed_tags(theirs) if key == "tags" else theirs or []
+    if not (isinstance(old, list) and isinstance(new, list) and isinstance(kept, list)):
+        return None
+    items = [item for item in kept if item in new or item not in old]
+    items += [item for item in new if item not in old and item not in kept]
+    return None if items == kept else f"{key}: {_yaml(items)}\n"
+
+
+def _keeping_comments(old: str, new: str) -> str:
+    if new == old:
+        return new
+    unquoted = re.sub(r""""(?:\\.|[^"\\\n])*"|(?<!\w)'[^'\n]*\'""", "", old)
+    return "".join(f"{comment}\n" for comment in re.findall(r"(?<=\s)#.*", unquoted)) + new

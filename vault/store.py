@@ -1,0 +1,250 @@
+"""The vault as the rest of Sourcebook sees it. Reading takes no lock; every write is one locked commit."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import get_args
+
+from domain.claim import Claim, Evidence
+from domain.errors import InputError, NotFoundError
+from domain.page import Conflict, ConflictChoice, Draft, Page
+from domain.publication import Publication, Published
+from domain.settings import Settings
+from domain.source import Document
+from domain.text import digest
+from vault import history, tag_graph
+from vault.amend import amend
+from vault.captures import read_capture
+from vault.catalogue import Catalogue, open_catalogue
+from vault.change import Change, file_id
+from vault.commit import commit
+from vault.conflicts import apply_everywhere, decided, read_conflicts
+from vault.disk import mark_of, read_record, read_text, reporting
+from vault.git import Git
+from vault.ledger import FORMAT, Entry, Ledger, Tracked, read_ledger, require_known_format
+from vault.lookup import find_page
+from vault.names import is_inside, name_key, plan_path, record_path, stem
+from vault.publish import Receipt, publish, read_receipt, report
+from vault.records import HISTORY, History, Revision
+from vault.render import render_body
+from vault.transaction import PENDING, SCRATCH, locked
+from vault.update import with_block_ids
+
+__all__ = ["Entry", "Ledger", "Revision", "Vault"]
+
+_OUR_RECORDS = re.compile(r"meta/(?:(?:pages|plans|files)/.*|format|conflicts|tag-graph|version-history)\.json")
+
+
+class Vault:
+    """A `ref` is a page's id, path, file name or title."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.root = settings.vault.expanduser().resolve()
+        self._git_dir = settings.git_dir.expanduser().resolve() if settings.git_dir else None
+        name = f"catalogue-{FORMAT}-{digest(str(self.root), length=8)}.sqlite"
+        self._cache = settings.state / name if settings.state else None
+
+    def _git(self) -> Git:
+        return Git(self.root, self._git_dir, self.root / SCRATCH)
+
+    @contextmanager
+    def reading(self) -> Iterator[Catalogue]:
+        """The cache as it is: refresh what you need."""
+        with reporting(self.root):
+            require_known_format(self.root)
+            with open_catalogue(self.root, self._cache) as catalogue:
+                yield catalogue
+
+    @contextmanager
+    def _changing(self) -> Iterator[Change]:
+        with locked(self.root, self._git()) as transaction, open_catalogue(self.root, self._cache) as catalogue:
+            yield Change(transaction, catalogue)
+
+    def is_ours(self, path: Path) -> bool:
+        """Whether we wrote the file, wherever it is now. Such a file is never a source."""
+        if path.suffix == ".md" and mark_of(path):
+            return True
+        if not (path := path.resolve()).is_relative_to(self.root):
+            return False
+        inside = path.relative_to(self.root).as_posix()
+        if inside.startswith("wiki/") and path.suffix == ".md":  # perhaps a page without its frontmatter
+            with self.reading() as catalogue:
+                catalogue.refresh_places()
+                return bool(catalogue.column("SELECT id FROM pages WHERE path = ?", inside))
+        return inside.startswith(f"{SCRATCH}/") or bool(_OUR_RECORDS.fullmatch(inside))
+
+    def catalogue(self) -> list[Entry]:
+        """Every readable page, the most recently updated first, with the properties that the user set."""
+        with self.reading() as catalogue:
+            catalogue.refresh()
+            return catalogue.entries()
+
+    def tags(self) -> list[str]:
+        """Ours and those of the user's own notes, most used first."""
+        with self.reading() as catalogue:
+            catalogue.refresh()
+            catalogue.refresh_notes()
+            return tag_graph.all_tags(catalogue)
+
+    def neighbours(self, tag: str) -> dict[str, int]:
+        """The tags that share pages with this one, and how many pages."""
+        with self.reading() as catalogue:
+            catalogue.refresh_places()
+            return tag_graph.neighbours(catalogue, tag)
+
+    def tagged(self, tag: str) -> list[str]:
+        """The ids of the pages with this tag, the most recently updated first."""
+        with self.reading() as catalogue:
+            catalogue.refresh_places()
+            return tag_graph.tagged(catalogue, tag)
+
+    def notes(self) -> list[str]:
+        """The paths of the user's own Markdown notes."""
+        with self.reading() as catalogue:
+            catalogue.refresh()
+            catalogue.refresh_notes()
+            return catalogue.column("SELECT path FROM notes WHERE mark = '' ORDER BY path")
+
+    def backlinks(self, ref: str) -> list[str]:
+        """The paths of the pages and notes that link to a page, without the index and the log."""
+        page = self.page(ref)
+        with self.reading() as catalogue:
+            catalogue.refresh()
+            catalogue.refresh_notes(skip_captures=True)
+            paths = {catalogue.path(owner) or owner for owner in catalogue.owners("link", name_key(page.path))}
+            listings = catalogue.column("SELECT path FROM notes WHERE mark IN ('index', 'log')")
+        return sorted(paths - {page.path, *listings})
+
+    def page(self, ref: str) -> Ledger:
+        """The page where it is now, with the properties that the user set."""
+        with self.reading() as catalogue:
+            page_id = find_page(catalogue, ref)
+            ledger, path = read_ledger(self.root, page_id), catalogue.path(page_id)
+            if not ledger or not path or (text := read_text(self.root / path)) is None:
+                raise NotFoundError(f"The page {ref} was deleted. Restore its file, or research the subject again.")
+        return ledger.as_edited(text).contested().model_copy(update={"path": path, "missing": False})
+
+    def vouched(self, page: Page) -> list[Claim]:
+        """The page's claims that the user has not reworded or deleted, in reading order."""
+        with reporting(self.root):
+            text = read_text(self.root / page.path)
+            if not (isinstance(page, Ledger) and page.owns(text)):
+                page = self.page(page.id)
+                text = read_text(self.root / page.path)
+        return page.vouched(text or "")
+
+    def capture(self, evidence: Evidence) -> Document:
+        with reporting(self.root):
+            return read_capture(self.root, evidence)
+
+    def receipt(self, run_id: str) -> Receipt | None:
+        """The approved plan of a run that wrote to the vault, and what came of it."""
+        with reporting(self.root):
+            return read_record(self.root, plan_path(run_id), Receipt)
+
+    def preview(self, draft: Draft) -> str:
+        return render_body(with_block_ids(draft))
+
+    def publish(self, publication: Publication) -> Published:
+        with self._changing() as change:
+            receipt = read_receipt(change, publication.run_id)
+            receipt = receipt or publish(change, publication, self._target(change, publication.plan.updates))
+            page = None
+            with suppress(NotFoundError):
+                page = self.page(receipt.page) if receipt.page else None
+            warnings = change.warnings + list(change.catalogue.problems().values())
+            return report(receipt, publication.draft, page, self.vouched(page) if page else [], warnings)
+
+    def _target(self, change: Change, ref: str | None) -> str | None:
+        if ref is None:
+            return None
+        with suppress(NotFoundError):
+            if not change.load(page_id := find_page(change.catalogue, ref)).missing:
+                return page_id
+        change.warnings.append(f"The page {ref} is no longer in the vault, so the findings are on a new one.")
+        return None
+
+    def recover(self) -> None:
+        """Complete an interrupted change now; otherwise the next write does."""
+        if (self.root / PENDING).exists():
+            with locked(self.root, self._git()):
+                return
+
+    def conflicts(self) -> list[Conflict]:
+        """All that were ever recorded, with their status and choice."""
+        with reporting(self.root):
+            require_known_format(self.root)
+            return list(read_conflicts(self.root).values())
+
+    def resolve(self, conflict_id: str, choice: ConflictChoice) -> Conflict:
+        if choice not in get_args(ConflictChoice):
+            raise InputError(f"{choice} is not a choice. Use one of {', '.join(get_args(ConflictChoice))}.")
+        with self._changing() as change:
+            conflicts = read_conflicts(self.root)
+            if not (old := conflicts.get(conflict_id)):
+                raise NotFoundError(f"There is no conflict {conflict_id}. See `sourcebook conflicts`.")
+            if old.choice in ("keep_old", "keep_new") and choice != old.choice:
+                raise InputError(f"Conflict {conflict_id} was settled as {old.choice}. Undo that first.")
+            conflicts[conflict_id] = decided(old, choice)
+            if choice != old.choice:
+                apply_everywhere(change, [old], conflicts)
+                commit(change, f"Answer conflict {conflict_id}: {choice}")
+            return conflicts[conflict_id]
+
+    def amend(self, ref: str, summary: str, edit: Callable[[Ledger], object], folder: str | None = None) -> Ledger:
+        """Commit what `edit` does to the ledger in place, such as setting `next_review` or further `properties`.
+
+        A property that it changes is set even if the user had set it. With `folder`, the page moves there.
+        """
+        with self._changing() as change:
+            amend(change, page_id := find_page(change.catalogue, ref), edit, folder)
+            commit(change, summary)
+            return self.page(page_id)
+
+    def write_file(self, key: str, path: str, markdown: str, summary: str) -> str:
+        """Create or update another Markdown file of ours, known by `key`, merging with the user's edits.
+
+        Returns where it is: `path` is only the wish for a new file. End a line with a block id if it may be reworded.
+        """
+        if not is_inside(path):
+            raise InputError(f"{path} is not a path inside the vault.")
+        with self._changing() as change:
+            written = change.write_file(key, path.rpartition("/")[0], stem(path), markdown, revive=True)
+            if not change.transaction.is_empty:
+                commit(change, summary)
+            return written or path
+
+    def find_file(self, key: str) -> str | None:
+        """Where the file written under this key is now."""
+        with self.reading() as catalogue:
+            record = read_record(self.root, record_path(file_id(key)), Tracked)
+            if record is None or record.owns(read_text(self.root / record.path)):
+                return record.path if record else None
+            catalogue.refresh_notes(skip_captures=True)
+            return catalogue.marked(record.id) or None
+
+    def history(self, ref: str | None = None) -> list[Revision]:
+        """The revisions of a page, of a run or of the whole vault, newest first. A revision's id is a `ref` too."""
+        with self.reading() as catalogue:
+            stored = read_record(self.root, HISTORY, History)
+            revisions = stored.revisions[::-1] if stored else []
+            if ref is None:
+                return revisions
+            if named := [each for each in revisions if ref in (each.run, each.id, each.undoes)]:
+                return named
+            page_id = find_page(catalogue, ref)
+        return [each for each in revisions if any(page.id == page_id for page in each.pages)]
+
+    def diff(self, ref: str) -> str:
+        """What the latest revision of a page or run did to the pages, as a unified diff."""
+        revision = next(iter(self.history(ref)), None)
+        if not revision or not revision.pages:
+            return ""
+        git = self._git()
+        return git.diff(history.commit_of(git, revision), [page.path for page in revision.pages])
+
+    def undo(self, ref: str) -> Revision:
+        """Take back a run, or a page's latest revision, in a new commit. Later research and the user's edits stay."""
+        with self._changing() as change:
+            return history.undo(change, self.history(ref), ref)
