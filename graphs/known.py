@@ -11,7 +11,7 @@ from domain.source import Document
 from graphs.meaning import similarity
 from graphs.state import State
 from graphs.workbench import Workbench
-from quality.concepts import concepts, jaccard
+from quality.concepts import concepts, jaccard, numbered
 from quality.credibility import host
 
 _NEIGHBOURS = 8  # pages read for reuse and for conflicts
@@ -19,10 +19,6 @@ _SAME_TITLE = 0.85  # cosine at which titles alone show one subject
 _SAME_SUBJECTS, _NEAR_TITLE = 0.6, 0.5  # or most named subjects are shared, and the titles are near
 _REUSED = 3  # claims for each sub-question
 _ANSWERS = 2.0  # the reranker's logit from which a known claim answers a question
-
-
-def _numbered(named: set[str]) -> set[str]:
-    return {name for name in named if not name.isalpha()}
 
 
 def page_on_subject(bench: Workbench, plan: Plan) -> str | None:
@@ -37,7 +33,7 @@ def page_on_subject(bench: Workbench, plan: Plan) -> str | None:
     for entry, (cosine,) in zip(near, cosines, strict=True):
         theirs = concepts(" ".join(entry.subjects))
         ours_only, theirs_only = subjects - theirs, theirs - subjects
-        if _numbered(title - concepts(entry.title)) and _numbered(concepts(entry.title) - title):
+        if numbered(title - concepts(entry.title)) and numbered(concepts(entry.title) - title):
             continue  # version 2 and version 3
         if cosine >= _SAME_TITLE and not (ours_only and theirs_only and title != concepts(entry.title)):
             return entry.path

@@ -12,6 +12,10 @@ def concepts(text: str) -> set[str]:
     return {term.removesuffix("s")[:_STEM] if term.isalpha() and len(term) > 3 else term for term in terms(text)}
 
 
+def numbered(named: set[str]) -> set[str]:
+    return {name for name in named if any(map(str.isdigit, name))}
+
+
 def discussed(subject: str, texts: Iterable[str]) -> bool:
     wanted = concepts(subject)
     return any(wanted <= concepts(text) for text in texts)

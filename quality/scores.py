@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from domain.claim import Claim
 from domain.settings import Settings
 from domain.text import terms
-from quality.concepts import concepts, jaccard
+from quality.concepts import concepts, jaccard, numbered
 from quality.credibility import PRIMARY, host
 from quality.drift import closeness
 
@@ -75,6 +75,7 @@ def padding(claims: Sequence[Claim], similarity: Matrix, settings: Settings) -> 
             (shared := jaccard(named[index], named[earlier])) >= settings.repeated_similarity
             or (shared >= 0.5 and similarity[index, earlier] >= settings.repeated_similarity)
             for earlier in range(index)
+            if not numbered(named[index] - named[earlier])  # another figure is news, however alike the words
         )
         spike = len(claims) > 2 and np.delete(similarity[index], index).max() <= settings.unrelated_similarity
         return repeats or bool(spike) or len(terms(claim.statement)) < 2 or bool(_FILLER.search(claim.statement))

@@ -75,7 +75,8 @@ def test_a_changed_source_supersedes_its_claim_without_a_conflict(desk):
     desk.add("Eddystone Lighthouse", TALL.replace("49", "51"), ROCKS)
     run = desk.research(NOTE)
     assert run.outcome == "updated"
-    assert [claim.statement for claim in run.claims if "metres" in claim.text][0].startswith(TALL.replace("49", "51"))
+    assert "51 metres" in run.claims[0].statement
+    assert all("49 metres" not in claim.text for claim in run.claims)
 
 
 def test_what_the_vault_knows_is_reused_with_its_own_evidence(desk, tmp_path):
