@@ -12,10 +12,11 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from app.api.problems import problem
 from app.api.session import is_signed_in, wants_a_page
+from app.web.styles import STATIC_ADDRESSES
 from domain.settings import Settings
 
 PROBES = ("/healthz", "/livez")  # asked by address, and often; they tell nothing
-WITHOUT_TOKEN = ("/sign-in",)
+WITHOUT_TOKEN = ("/sign-in", *STATIC_ADDRESSES)  # the sign-in page needs its styles
 
 
 def is_loopback(host: str) -> bool:

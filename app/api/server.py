@@ -13,11 +13,13 @@ from app.api import checks, operations, runs, session, wiki
 from app.api.guard import Guard, is_loopback
 from app.api.problems import MEDIA_TYPE, Problem, answer_with_problems
 from app.services import Services
+from app.web import routes as pages
+from app.web.browsers import serve_browsers
 from domain.errors import InputError
 from domain.settings import Settings
 
 log = logging.getLogger(__name__)
-ROUTERS = [runs.router, checks.router, wiki.router, session.router, operations.router]
+ROUTERS = [runs.router, checks.router, wiki.router, session.router, operations.router, pages.router]
 _PROBLEM: dict[str, Any] = {
     "description": "A problem",
     "content": {MEDIA_TYPE: {"schema": Problem.model_json_schema()}},
@@ -29,6 +31,7 @@ def create_app(services: Services, routers: Sequence[APIRouter] = ROUTERS) -> Fa
     app = FastAPI(title="Sourcebook", version=version("sourcebook"), docs_url=None, redoc_url=None)
     app.state.services = services
     app.add_middleware(Guard, settings=services.settings)
+    serve_browsers(app)
     answer_with_problems(app, services)
     for router in routers:
         app.include_router(router, responses={"4XX": _PROBLEM})

@@ -1,0 +1,180 @@
+"""What Obsidian adds to Markdown, as markdown-it rules: wikilinks, tags, highlights, callouts and block ids."""
+
+import html
+import re
+from typing import get_args
+from urllib.parse import quote
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
+from markdown_it.rules_core import StateCore
+from markdown_it.rules_inline import StateInline
+from markdown_it.token import Token
+
+from domain.claim import Confidence
+
+_CODE_OR_COMMENT = re.compile(
+    r"(?P<code>^[ >]*(?P<fence>`{3,}|~{3,})[^`\n]*\n.*?^[ >]*(?P=fence)[ \t]*$|(?<!\\)`[^`\n]+`)"
+    r"|(?<!\\)%%.*?(?:%%|\Z)",
+    re.MULTILINE | re.DOTALL,
+)
+_WIKILINK = re.compile(r"!?\[\[([^\[\]|#\n]*)(?:#([^\[\]|\n]*))?(?:\|([^\[\]\n]*))?\]\]")
+_TAG = re.compile(r"(?<!\S)#(?!\d+(?![\w/-]))([\w/-]+)")
+_HIGHLIGHT = re.compile(r"==(?=\S)([^=\n]+)==")
+_ADDRESS = re.compile(r"://(?:[^\s<>\"()\[\]]|\([^\s()]*\))+(?<![.,;:!?*_'])")
+_BLOCK_ID = re.compile(r"(?:^|\s)\^([A-Za-z0-9-]+)\Z")
+_CALLOUT = re.compile(r"\[!([\w-]+)\][+-]?[ \t]*(.*)\n?")
+_GRADE = re.compile(rf"({'|'.join(get_args(Confidence))})(?:, paraphrased|(?:, inferred)? from)?")
+
+
+def obsidian_plugin(parser: MarkdownIt) -> None:
+    parser.block.ruler.before("paragraph", "pre", _pre, {"alt": ["paragraph"]})
+    for rule in (_wikilink, _tag, _highlight, _address):
+        parser.inline.ruler.before("link", rule.__name__, rule)
+    parser.core.ruler.before("inline", "callouts", _callouts)
+    parser.core.ruler.before("inline", "anchors", _anchors)
+    parser.core.ruler.push("statements", _statements)
+
+
+def without_comments(markdown: str) -> str:
+    return _CODE_OR_COMMENT.sub(lambda found: found["code"] or "", markdown)
+
+
+def element_id(anchor: str) -> str:
+    """Prefixed, so that no heading or block id can take the id of a part of the interface."""
+    if anchor.startswith("^"):
+        return f"block-{anchor[1:]}"
+    return "h-" + "-".join(re.findall(r"\w+", anchor.casefold()))
+
+
+def fragment(anchor: str) -> str:
+    """The `#…` that leads to a heading or a `^block`; empty for no anchor."""
+    return "#" + quote(element_id(anchor)) if anchor else ""
+
+
+def _pre(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    """The vault writes code that holds link syntax as one line of `<pre>`."""
+    found = re.fullmatch(r"<pre>([^<]*)</pre>", state.src[state.bMarks[line] + state.tShift[line] : state.eMarks[line]])
+    if found and not silent:
+        state.push("code_block", "code", 0).content = html.unescape(found[1])
+        state.line = line + 1
+    return bool(found)
+
+
+def _wikilink(state: StateInline, silent: bool) -> bool:
+    if not (found := _WIKILINK.match(state.src, state.pos, state.posMax)):
+        return False
+    if not silent:
+        target, anchor, label = (part.strip() for part in found.groups(""))
+        token = state.push("wikilink", "a", 0)
+        token.content = label or " › ".join(filter(None, (target, anchor)))
+        token.meta = {"target": target.removesuffix(".md"), "anchor": anchor}
+    state.pos = found.end()
+    return True
+
+
+def _tag(state: StateInline, silent: bool) -> bool:
+    if state.linkLevel or not (found := _TAG.match(state.src, state.pos, state.posMax)):
+        return False
+    if not silent:
+        state.push("hashtag", "a", 0).content = found[1]
+    state.pos = found.end()
+    return True
+
+
+def _highlight(state: StateInline, silent: bool) -> bool:
+    if silent or not (found := _HIGHLIGHT.match(state.src, state.pos, state.posMax)):
+        return False
+    end = state.posMax
+    state.pos, state.posMax = found.span(1)
+    state.push("mark_open", "mark", 1)
+    state.md.inline.tokenize(state)
+    state.push("mark_close", "mark", -1)
+    state.pos, state.posMax = found.end(), end
+    return True
+
+
+def _address(state: StateInline, silent: bool) -> bool:
+    """A bare web address. The parser stops at its colon, when the scheme is already pending as text."""
+    found = None if silent or state.linkLevel else _ADDRESS.match(state.src, state.pos, state.posMax)
+    if not found or not (scheme := re.search(r"\bhttps?\Z", state.pending[-6:])):
+        return False
+    state.pending = state.pending.removesuffix(scheme[0])
+    state.push("link_open", "a", 1).attrSet("href", scheme[0] + found[0])
+    state.push("text", "", 0).content = scheme[0] + found[0]
+    state.push("link_close", "a", -1)
+    state.pos = found.end()
+    return True
+
+
+def _callouts(state: StateCore) -> None:
+    tokens = state.tokens
+    for at in reversed(range(len(tokens) - 2)):
+        opens = (tokens[at].type, tokens[at + 1].type) == ("blockquote_open", "paragraph_open")
+        if not opens or not (found := _CALLOUT.match(tokens[at + 2].content)):
+            continue
+        tokens[at].attrSet("class", f"callout callout-{found[1].lower()}")
+        rest = tokens[at + 2].content = tokens[at + 2].content[found.end() :]
+        tokens[at + 1 : at + (1 if rest else 4)] = [
+            Token("paragraph_open", "p", 1, attrs={"class": "callout-title"}, block=True),
+            Token("inline", "", 0, content=found[2] or found[1].capitalize(), children=[]),
+            Token("paragraph_close", "p", -1, block=True),
+        ]
+
+
+def _anchors(state: StateCore) -> None:
+    """Give headings and blocks their ids. An id on a line of its own names the block before it."""
+    tokens, opened = state.tokens, list[Token]()
+    previous = None
+    for at, token in enumerate(tokens):
+        if token.nesting == 1:
+            opened.append(token)
+        elif token.nesting == -1:
+            previous = opened.pop()
+        elif token.type != "inline":
+            previous = token
+        elif opened[-1].type == "heading_open":
+            opened[-1].attrSet("id", element_id(token.content.lstrip("^")))
+        elif opened[-1].type == "paragraph_open" and (found := _BLOCK_ID.search(token.content)):
+            token.content = token.content[: found.start()]
+            owner = tokens[at - 2] if at > 1 and tokens[at - 2].type == "list_item_open" else opened[-1]
+            if not token.content and previous:
+                owner = previous
+                tokens[at - 1].hidden = tokens[at + 1].hidden = True
+            owner.attrSet("id", element_id(f"^{found[1]}"))
+            owner.meta["block"] = found[1]
+
+
+def _statements(state: StateCore) -> None:
+    """Tell each citation its block, and mark statements and their grades for the stylesheet."""
+    blocks = [""]
+    for token in state.tokens:
+        if token.nesting == 1:
+            blocks.append(token.meta.get("block", blocks[-1]))
+        elif token.nesting == -1:
+            blocks.pop()
+        elif token.children:
+            for child, following in zip(token.children, [*token.children[1:], token], strict=True):
+                if child.type == "footnote_ref":
+                    child.meta["block"] = blocks[-1]
+                elif child.type == "em_open" and blocks[-1] and (grade := _GRADE.fullmatch(following.content)):
+                    child.attrSet("class", f"grade grade-{grade[1]}")
+            token.children = _wrapped(token.children)
+
+
+def _wrapped(children: list[Token]) -> list[Token]:
+    """A statement is the text up to a run of citations; the grade of the one before is no part of it."""
+    done: list[Token] = []
+    start = depth = 0
+    for child, following in zip(children, [*children[1:], None], strict=True):
+        done.append(child)
+        depth += child.nesting
+        if depth:
+            continue
+        if child.type == "em_close" and done[-3].attrs.get("class") and len(done) - start <= 4:
+            start = len(done)
+        elif child.type == "footnote_ref" and not (following and following.type == "footnote_ref"):
+            done.insert(start, Token("statement_open", "span", 1, attrs={"class": "statement"}))
+            done.append(Token("statement_close", "span", -1))
+            start = len(done)
+    return done

@@ -1,0 +1,75 @@
+"""Templates, and the two replies that a page's route gives: a page or a redirect."""
+
+from datetime import UTC, datetime
+from urllib.parse import quote, urlencode
+
+from fastapi import Request
+from fastapi.responses import HTMLResponse, RedirectResponse
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from app.services import Services
+from app.web.markdown import Links, fragment, to_html
+
+NAVIGATION = [
+    ("/", "Research"),
+    ("/inbox", "Inbox"),
+    ("/wiki", "Wiki"),
+    ("/dashboard", "Dashboard"),
+]
+
+
+def page_url(ref: str) -> str:
+    """For a page's id, or the path or name of any Markdown file in the vault."""
+    return "/wiki/" + quote(ref, errors="replace")
+
+
+def tag_url(tag: str) -> str:
+    return "/wiki?" + urlencode({"tag": tag})
+
+
+def wikilink_url(target: str, anchor: str) -> str:
+    return page_url(target) + fragment(anchor)
+
+
+def moment(time: datetime) -> Markup:
+    """In UTC, until the script puts it in the reader's own time zone."""
+    time = time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+    return Markup('<time datetime="{}">{}</time>').format(time.isoformat(), f"{time.day} {time:%b %Y, %H:%M} UTC")
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+templates = Environment(
+    loader=PackageLoader("app.web"), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+)
+templates.filters |= {
+    "page_url": page_url,
+    "tag_url": tag_url,
+    "moment": moment,
+    "counted": counted,
+    "score": lambda value: "–" if value is None else f"{value:.2f}",
+    "words": lambda name: name.replace("_", " ").capitalize(),
+    "markdown": lambda text: to_html(text, Links(page=wikilink_url, tag=tag_url)),
+}
+
+
+def render(request: Request, template: str, status: int = 200, /, **context: object) -> HTMLResponse:
+    """A template that extends base.html, for a visitor whom the guard has let in."""
+    services: Services = request.app.state.services
+    frame = {"waiting": services.store.count("waiting"), "signed_in": bool(services.settings.token)}
+    return render_bare(request, template, status, **frame | context)
+
+
+def render_bare(request: Request, template: str, status: int = 200, /, **context: object) -> HTMLResponse:
+    """Reads nothing from the services, so it is fit for strangers and for outages."""
+    frame = {"navigation": NAVIGATION, "here": request.url.path, "waiting": 0, "signed_in": False}
+    text = templates.get_template(template).render(frame | context)
+    return HTMLResponse(text.encode(errors="replace"), status)
+
+
+def redirect(address: str) -> RedirectResponse:
+    """After a form, so that reloading does not send it again."""
+    return RedirectResponse(address, 303)

@@ -1,0 +1,15 @@
+"""All the pages' routes as one router, and signing in."""
+
+from fastapi import APIRouter, Request, Response
+
+from app.api.dependencies import Shared
+from app.web.rendering import redirect, render_bare
+
+router = APIRouter(include_in_schema=False)
+
+
+@router.get("/sign-in")
+def sign_in(request: Request, shared: Shared, next: str = "/", failed: bool = False) -> Response:
+    if not shared.settings.token:
+        return redirect("/")
+    return render_bare(request, "sign_in.html", next=next, failed=failed)
