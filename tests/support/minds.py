@@ -119,7 +119,14 @@ class Liar(Honest):
 
 
 class Insatiable(Honest):
-    """Picks all that it may and is never satisfied: the most that a model can make a run spend."""
+    """Picks all that it may, is never satisfied, and needs a second try at half of its sentences."""
+
+    def wording(self, finding):
+        return re.sub(r"\d+", "7777", finding["quote"]) if finding["id"] % 2 else super().wording(finding)
+
+    def reword(self, data):
+        firsts = {each["id"]: sentences(each["quotes"][0].partition(": ")[2])[0] for each in data["statements"]}
+        return {"statements": [{"id": number, "text": text} for number, text in firsts.items()]}
 
     def extract(self, data):
         return {"picks": [{"first": n, "last": n + 1} for n in list(offered(data))[::3][:6]], "answered": False}

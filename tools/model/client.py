@@ -92,7 +92,7 @@ class Client:
             return failures.unreachable(self.endpoint)
         if isinstance(error, json.JSONDecodeError | UnicodeDecodeError):
             return failures.not_a_model(self.endpoint)
-        return cast(BaseException, error)
+        return error
 
 
 class OpenAIClient(Client):

@@ -126,6 +126,11 @@ def _count(journal: Journal | None, endpoint: Endpoint, prompt_tokens: int, comp
     if journal:
         cost = endpoint.cost(prompt_tokens, completion_tokens)
         journal.count(model_calls=1, prompt_tokens=prompt_tokens, completion_tokens=completion_tokens, cost=cost)
+        if prompt_tokens + completion_tokens >= endpoint.window:  # our count was too low for this language or model
+            journal.warn(
+                f"A call filled the window of {endpoint.label}, and the server may have dropped part of it. "
+                "Give the server a larger window than SOURCEBOOK_MODEL_WINDOW."
+            )
 
 
 def open_model(settings: Settings, cache: Cache, journal: Journal) -> LanguageModel | None:

@@ -8,8 +8,8 @@ from prompts.prompt import as_message
 
 T = TypeVar("T")
 
-# Errs high, even for small vocabularies: those split long words, and spend a token on each digit and sign.
-_PIECE = re.compile(r"[A-Z]?[a-z]{1,6}|[A-Z]{1,2}|\n| {2,4}| (?=\d)|[!-~\t]")
+# Errs high for English, even in small vocabularies, which split long words and spend a token on each digit and sign.
+_PIECE = re.compile(r"(?<![^\W_])[A-Z]?[a-z]{1,6}|[A-Z]?[a-z]{1,3}|[A-Z]{1,2}|\n| {2,4}| (?=\d)|[!-~\t]")
 
 
 def count_tokens(text: str) -> int:

@@ -8,12 +8,11 @@ from domain.page import Block, Draft, Row, Section
 from domain.plan import Plan
 from domain.text import digest, stems
 from graphs.analysts.model.counsel import Counsel
-from graphs.analysts.model.memory import in_turns
+from graphs.analysts.model.memory import in_turns, is_within
+from graphs.analysts.model.questions import makes_claim
 from prompts.writing import Article, Passage, Statement, Table
 
 _CITATION_MARK = re.compile(r"\s+\[\^?\d+(?:\s*,\s*\d+)*\](?:\[\d+\])*(?=[.!?]?$)")
-_DENIAL = re.compile(r"\b(?:no|not|never|cannot|always)\b|n['’]t\b", re.IGNORECASE)
-_HEADING_WORDS = 10
 _PLAINLY = 0.5
 
 
@@ -44,7 +43,8 @@ class Composition:
     def finished(self, findings: Sequence[Claim]) -> Draft:
         """Every premise is on the page, and so is an answer to each sub-question that has one."""
         self.add_quotes(list(self._premises.values()))
-        covered = {finding.question for finding in findings if finding.id in self._cited}
+        cited = [finding for finding in findings if finding.id in self._cited]
+        covered = {finding.question for finding in findings if any(is_within(finding, other) for other in cited)}
         for finding in in_turns(findings):
             if finding.question not in covered and finding.relevance > _PLAINLY:
                 covered.add(finding.question)
@@ -62,10 +62,7 @@ class Composition:
         return claim.supports or claim.evidence[0].label
 
     def _heading(self, text: str, first: Claim) -> str:
-        """A heading has no quote of its own, so it may name a topic but not make a claim."""
-        text = text.strip("#* ")
-        asks = text.endswith("?")
-        if len(text.split()) > _HEADING_WORDS + 5 * asks or (not asks and (_DENIAL.search(text) or text.endswith("."))):
+        if makes_claim(text := text.strip("#* ")):
             self._counsel.refuse(text, "a heading may not make a claim")
             return self._topic(first)
         return text or self._topic(first)

@@ -1,12 +1,16 @@
 """Memory in two tiers: the run stores every finding, and each prompt recalls the few that it has room for."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import chain, zip_longest
+from typing import TypeVar
 
 from domain.analyst import Focus
 from domain.claim import Claim
+from domain.text import squeeze
 from graphs.analysts.encoder.meaning import Meaning
 from tools.model.tokens import clip, fitting, size
+
+T = TypeVar("T")
 
 _GIST_TOKENS = 80
 _RELATED = 0.5
@@ -34,7 +38,19 @@ def in_turns(findings: Sequence[Claim]) -> list[Claim]:
     groups: dict[str, list[Claim]] = {claim.question: [] for claim in findings}
     for claim in sorted(findings, key=lambda claim: -claim.relevance):
         groups[claim.question].append(claim)
-    distinct: dict[str, Claim] = {}
-    for claim in filter(None, chain.from_iterable(zip_longest(*groups.values()))):
-        distinct.setdefault(claim.id, claim)
+    return alternate(groups.values(), lambda claim: claim.id)
+
+
+def alternate(rankings: Iterable[Sequence[T]], key: Callable[[T], object]) -> list[T]:
+    """The first of each ranking, then the second of each, and so on, without repeats."""
+    distinct: dict[object, T] = {}
+    for item in chain.from_iterable(zip_longest(*rankings)):
+        if item is not None:
+            distinct.setdefault(key(item), item)
     return list(distinct.values())
+
+
+def is_within(part: Claim, whole: Claim) -> bool:
+    """In one source. The same words in another source corroborate."""
+    inner, outer = part.evidence[0], whole.evidence[0]
+    return inner.source == outer.source and squeeze(inner.quote) in squeeze(outer.quote)

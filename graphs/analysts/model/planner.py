@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain, zip_longest
 from typing import Any
 
 from domain.analyst import Analyst, Brief
@@ -16,9 +15,9 @@ from domain.text import sentences, squeeze, terms
 from graphs.analysts.encoder.meaning import Meaning
 from graphs.analysts.encoder.quotes import label
 from graphs.analysts.model.counsel import Counsel
-from graphs.analysts.model.memory import gists, in_turns
+from graphs.analysts.model.memory import alternate, gists, in_turns
 from graphs.analysts.model.offers import gives_orders
-from graphs.analysts.model.questions import ADDRESS, free_ids, numbered, short_queries
+from graphs.analysts.model.questions import ADDRESS, free_ids, makes_claim, numbered, short_queries
 from prompts.planning import ECHO, EXPAND, INTERVIEW, OBSERVE, REPLAN, REVISE, SYNTHESIZE, Observed, SubQuestion
 from prompts.prompt import Prompt, as_message
 from tools.model import ModelError
@@ -98,7 +97,8 @@ class Planner:
         if not (reply := self.counsel.ask(SYNTHESIZE, data)):
             return plain
         allowed = f"{brief.note.text}\n{as_message(data)}"
-        title = None if brief.note.title else self._fitting_text(reply.title[:120], brief, allowed)
+        is_usable = not (brief.note.title or makes_claim(reply.title))
+        title = self._fitting_text(reply.title[:120], brief, allowed) if is_usable else None
         tags = self._tags(reply.tags[:5], allowed)
         changes = {
             "title": title or plain.title,
@@ -138,12 +138,12 @@ class Planner:
         data: Json = {"note": self.counsel.note(REPLAN, note.body), "gaps": gaps, "asked": asked, "known": []}
         data["known"] = gists(in_turns(findings), min(_KNOWN_TOKENS, self.counsel.room(REPLAN, data)))
         if not (reply := self.counsel.ask(REPLAN, data)):
-            proposed = self.fallback.replan(note, plan, findings, gaps)
+            proposed = [question.text for question in self.fallback.replan(note, plan, findings, gaps)]
         else:
             sound = self._sound(reply.questions[:3], f"{note.text}\n{' '.join(asked)}")
             near = self.meaning.similarity([q.text for q in sound], [note.prose, *gaps]).max(axis=1, initial=0)
-            proposed = [question for question, cosine in zip(sound, near, strict=True) if cosine >= _ON_SUBJECT]
-        fresh = [text for text in dict.fromkeys(q.text for q in (*own, *proposed)) if text not in asked]
+            proposed = [question.text for question, cosine in zip(sound, near, strict=True) if cosine >= _ON_SUBJECT]
+        fresh = [text for text in dict.fromkeys([*(q.text for q in own), *proposed]) if text not in asked]
         names = free_ids({question.id for question in plan.questions})
         return [Question(id=next(names), text=text) for text in fresh]
 
@@ -156,12 +156,11 @@ class Planner:
         return {"note": self.counsel.note(prompt, brief.note.body), **observed, "interview": turns}
 
     def _glimpses(self, brief: Brief, tokens: int) -> list[str]:
-        hits = [self.counsel.library.search(query, 4) for query in self.survey(brief)]
-        glimpses: dict[str, str] = {}
-        for hit in filter(None, chain.from_iterable(zip_longest(*hits))):
-            if not gives_orders(hit.passage.text):
-                glimpses.setdefault(label(hit), clip(hit.passage.text, 45))
-        return fitting((f"{place}: {text}…" for place, text in glimpses.items()), tokens, str)
+        hits = alternate((self.counsel.library.search(query, 4) for query in self.survey(brief)), label)
+        glimpses = (
+            f"{label(hit)}: {clip(hit.passage.text, 45)}…" for hit in hits if not gives_orders(hit.passage.text)
+        )
+        return fitting(glimpses, tokens, str)
 
     def _sound(self, proposed: list[SubQuestion], allowed: str) -> list[SubQuestion]:
         texts = self.counsel.grounded((q.text for q in proposed if terms(q.text) and len(q.text) <= 2000), allowed)

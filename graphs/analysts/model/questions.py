@@ -1,4 +1,4 @@
-"""Making a model's queries and sub-questions fit for use."""
+"""Making a model's queries, sub-questions and headings fit for use."""
 
 import re
 from collections.abc import Collection, Iterator, Sequence
@@ -9,6 +9,13 @@ from domain.text import terms
 from prompts.planning import SubQuestion
 
 ADDRESS = re.compile(r"\S*(?:://|www\.)\S*")
+_VERDICT = re.compile(r"\b(?:no|not|never|cannot|always)\b(?!-)|n['’]t\b|\w{4}[.!]$", re.IGNORECASE)
+
+
+def makes_claim(heading: str) -> bool:
+    """A title or heading has no quote of its own, so it may name a topic or ask, but not assert."""
+    length = len(heading.split())
+    return length > 20 if heading.endswith("?") else length > 12 or bool(_VERDICT.search(heading))
 
 
 def short_queries(texts: Sequence[str]) -> list[str]:
@@ -25,10 +32,10 @@ def numbered(proposed: list[SubQuestion], keep: Collection[str] = ()) -> list[Qu
     """With ids of our own, but for those in `keep`. Links that lead nowhere or close a cycle are left out."""
     free, names = free_ids(keep), dict[str, str]()
     questions = []
-    for question in proposed:
-        name = question.id if question.id in keep and question.id not in names else next(free)
-        names.setdefault(question.id, name)
-        questions.append(Question(id=name, text=question.text))
+    for source in proposed:
+        name = source.id if source.id in keep and source.id not in names else next(free)
+        names.setdefault(source.id, name)
+        questions.append(Question(id=name, text=source.text))
     needs: dict[str, set[str]] = {question.id: {question.id} for question in questions}  # directly or not
     for question, source in zip(questions, proposed, strict=True):
         for other in dict.fromkeys(names[name] for name in source.depends_on if name in names):

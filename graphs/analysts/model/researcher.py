@@ -6,12 +6,11 @@ from domain.analyst import Extraction, Focus, Step
 from domain.claim import Claim, Evidence
 from domain.run import Json
 from domain.settings import Settings
-from domain.text import squeeze
 from graphs.analysts.encoder import EncoderAnalyst
 from graphs.analysts.encoder.meaning import Meaning
 from graphs.analysts.model import budget
 from graphs.analysts.model.counsel import Counsel
-from graphs.analysts.model.memory import recall
+from graphs.analysts.model.memory import alternate, is_within, recall
 from graphs.analysts.model.offers import Offer, gives_orders, offer
 from graphs.analysts.model.questions import short_queries
 from prompts.research import APPROACHES, EXTRACT, NEXT_STEP, PHASES, Pick
@@ -31,9 +30,7 @@ class Researcher:
     settings: Settings
 
     def next_step(self, focus: Focus) -> Step:
-        """A first round that builds on nothing needs no thought: the sub-question was written to be searched."""
-        is_opening = focus.round == 1 and not focus.question.depends_on
-        if is_opening or not budget.allot(focus, self.settings, self.counsel.journal):
+        if _is_opening(focus) or not budget.allot(focus, self.settings, self.counsel.journal):
             return self.fallback.next_step(focus)
         data = {
             "question": focus.question.text,
@@ -86,14 +83,18 @@ class Researcher:
         journal = self.counsel.journal
         earlier = (journal.load("offered", f"{focus.question.id}/{number}") for number in range(1, focus.round))
         seen = {key for record in earlier if record for key in record["passages"]}
-        hits = self.fallback.candidates(focus, step, _CANDIDATES)
+        limit = _CANDIDATES + len(seen)
+        rankings = [self.fallback.candidates(focus, step, limit)]
+        if not _is_opening(focus):  # the model chose these words, so it sees what they match
+            rankings += [self.counsel.library.search(query, limit) for query in step.queries]
+        hits = alternate(rankings, lambda hit: (hit.source, hit.passage.number))
         hits = [hit for hit in hits if not _is_planted(hit.passage.text, focus)]
         offers = offer(hits, " ".join([focus.question.text, *step.queries]), tokens, seen)
         journal.save("offered", budget.round_key(focus), {"passages": [each.key for each in offers]})
         return offers
 
     def _quote(self, pick: Pick, offers: list[Offer]) -> Evidence | None:
-        if chosen := next((each for each in offers if pick.first in each.spans), None):
+        if chosen := next((each for each in offers if pick.first in each.sentences), None):
             return chosen.cut(pick.first, pick.last, self.counsel.library.document(chosen.hit.source))
         self.counsel.refuse(
             f"Sentences {pick.first} to {pick.last}", "the model picked a passage that it was not given"
@@ -105,7 +106,7 @@ class Researcher:
         question = focus.question
         texts = [f"{quote.label}: {quote.quote}" for quote in quotes]
         cosines = self.meaning.similarity(texts, [question.text, *step.queries]).max(axis=1, initial=0)
-        logits = self.meaning.answering(question.text, texts) if texts else []
+        logits = self.meaning.answering(question.text, texts)
         claims: list[Claim] = []
         for rank, (quote, cosine, logit) in enumerate(zip(quotes, cosines, logits, strict=True)):
             relevance = max(_PLAINLY, 1 / (1 + 2 ** -float(logit)) - 0.02 * rank)
@@ -118,12 +119,17 @@ class Researcher:
         """What the encoders are sure of is kept too, so that a model that picks badly cannot lose the answer."""
         known = [claim for claim in focus.findings if claim.question == focus.question.id]
         if not picked and not known:
-            return plain
+            return Extraction(claims=plain.claims)  # the model found no answer, so the sub-question stays open
         sure = [
             claim for claim in plain.claims if claim.relevance >= _DIRECTLY and not _overlaps(claim, picked + known)
         ]
         new = [claim for claim in picked if not _overlaps(claim, known)]
         return Extraction(claims=new + sure[:2], answered=answered)
+
+
+def _is_opening(focus: Focus) -> bool:
+    """A first round that builds on nothing needs no thought: the sub-question was written to be searched."""
+    return focus.round == 1 and not focus.question.depends_on
 
 
 def _is_planted(text: str, focus: Focus) -> bool:
@@ -132,7 +138,4 @@ def _is_planted(text: str, focus: Focus) -> bool:
 
 
 def _overlaps(claim: Claim, others: list[Claim]) -> bool:
-    """Within one source. The same words in another source corroborate."""
-    mine = claim.evidence[0]
-    theirs = (squeeze(other.evidence[0].quote) for other in others if other.evidence[0].source == mine.source)
-    return any(quote in squeeze(mine.quote) or squeeze(mine.quote) in quote for quote in theirs)
+    return any(is_within(claim, other) or is_within(other, claim) for other in others)

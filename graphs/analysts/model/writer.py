@@ -12,7 +12,7 @@ from domain.settings import Settings
 from graphs.analysts.model import budget
 from graphs.analysts.model.composition import Composition
 from graphs.analysts.model.counsel import Counsel
-from graphs.analysts.model.memory import in_turns
+from graphs.analysts.model.memory import in_turns, is_within
 from prompts.writing import REWORD, SHAPES, WRITE
 from tools.model.tokens import batches, fitting, size
 
@@ -61,6 +61,7 @@ class Writer:
 
     def _chosen(self, plan: Plan, findings: list[Claim], room: int) -> list[Claim]:
         ranked = in_turns(findings)
+        ranked = [claim for claim in ranked if not any(is_within(claim, other) for other in ranked if other != claim)]
         small_enough = (claim for claim in ranked if size(_shown(claim)) <= room)
         chosen = fitting(small_enough, budget.writing_tokens(plan, self.settings), _shown)
         if len(chosen) < len(ranked):

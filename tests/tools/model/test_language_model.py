@@ -184,6 +184,13 @@ def test_a_server_that_reports_no_usage_is_still_counted(server):
     assert journal.usage().prompt_tokens > 100
 
 
+def test_a_call_that_fills_the_window_by_the_servers_count_is_reported(server):
+    reply = {"choices": [{"message": {"content": GOOD}}], "usage": {"prompt_tokens": 4096}}
+    server.script, journal = [Http(200, json.dumps(reply))], MemoryJournal()
+    model_at(server, "ollama", journal).ask(ECHO, DATA)
+    assert "may have dropped" in journal.warnings[0]
+
+
 @each_provider
 @pytest.mark.parametrize("suffix", ["/", "/v1", "/v1/"])
 def test_the_address_may_end_in_v1(server, provider, suffix):
