@@ -31,7 +31,7 @@ def measure_draft(
     cosines = similarity(bench, texts, texts)
     bearings = bearing(bench, claims, aims)
     parts = {
-        "coherence": scores.coherence(claims, cosines, settings),
+        "coherence": scores.coherence(claims, bearings, cosines, settings),
         "density": scores.density(claims, cosines, settings),
         "faithfulness": scores.faithfulness(claims, vetting.failed),
         "citation_quality": scores.citation_quality(claims, bearings, vetting.agreement),

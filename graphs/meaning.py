@@ -8,8 +8,9 @@ from domain.claim import Claim
 from domain.errors import EncoderError
 from domain.settings import Settings
 from graphs.workbench import Workbench
+from quality.bearing import direct_bearing, with_hops
 from quality.concepts import concepts, overlap
-from quality.scores import Matrix, bearings
+from quality.scores import Matrix
 
 _LAST_LATIN_LETTER = "\u024f"
 
@@ -38,11 +39,14 @@ def bearing(bench: Workbench, claims: Sequence[Claim], aims: Sequence[str]) -> l
 
     Measured afresh, because the analyst that chose a quote is no judge of its choice.
     """
-    texts = [claim.text for claim in claims]
-    asked = list(dict.fromkeys([*aims, *(claim.supports for claim in claims if claim.supports)]))
-    cosines = similarity(bench, texts, asked)
-    best = [
-        max(float(cosines[row, asked.index(aim)]) for aim in (*aims, claim.supports) if aim in asked)
-        for row, claim in enumerate(claims)
+    asked = list(dict.fromkeys(filter(None, [*aims, *(claim.supports for claim in claims)])))
+    rows = similarity(bench, [claim.text for claim in claims], asked).tolist()
+    direct = [
+        max(
+            direct_bearing(claim, question, cosine, bench.settings)
+            for question, cosine in zip(asked, cosines, strict=True)
+            if question in (*aims, claim.supports)
+        )
+        for claim, cosines in zip(claims, rows, strict=True)
     ]
-    return bearings(claims, best, similarity(bench, texts, texts), bench.settings)
+    return with_hops(claims, direct)

@@ -15,6 +15,12 @@ def closeness(cosine: float, settings: Settings) -> float:
     return min(1.0, max(0.0, (cosine - settings.unrelated_similarity) / span))
 
 
+def divergence(bearings: Sequence[float]) -> float | None:
+    """The mean distance of the nearer half of the findings: spare ones are left out of the page, and are no drift."""
+    nearer = sorted(bearings)[len(bearings) // 2 :]
+    return round(1 - fmean(nearer), 3) if nearer else None
+
+
 def coverage(subjects: Sequence[str], answered: Sequence[bool], findings: Sequence[Claim]) -> float:
     """The core concepts are the plan's subjects, matched by name, and its sub-questions."""
     texts = [claim.text for claim in findings]

@@ -13,16 +13,16 @@ from numpy.typing import NDArray
 from domain.claim import Claim
 from domain.settings import Settings
 from domain.text import terms
+from quality.bearing import leads_to
 from quality.concepts import concepts, jaccard, numbered
 from quality.credibility import PRIMARY, host
 from quality.drift import closeness
 
 Matrix = NDArray[np.float32]
 
-_LINKED = 0.6  # closeness from which two statements that share a concept are linked
+_LINKED = 0.5  # closeness from which two nodes are linked
 _WELL_KNIT = 0.65  # efficiency of a page on which any two statements are at most two links apart
 _ENOUGH_LINKS = 3  # a long page need not link each statement to all the others
-_BRIDGE = 0.8  # what is kept of a statement's bearing by one that it leads to
 _CURRENT, _OUTDATED = 24, 120  # a source's age, in decay periods
 _DANGLING = re.compile(
     r"(?:It|Its|They|Their|He|His|She|Her|These|Those|This (?:is|was|means|can|will)|That|Such|However|Therefore|Thus"
@@ -31,39 +31,24 @@ _DANGLING = re.compile(
 _FILLER = re.compile(r"click here|read more|subscribe|sign up|all rights reserved|we use cookies", re.IGNORECASE)
 
 
-def coherence(claims: Sequence[Claim], similarity: Matrix, settings: Settings) -> float | None:
-    """Statements are linked when they share a concept and a meaning. How well does that graph hang together?"""
+def coherence(
+    claims: Sequence[Claim], bearing: Sequence[float], similarity: Matrix, settings: Settings
+) -> float | None:
+    """How well the page's graph hangs together. Its nodes are the statements and the subject that they bear on."""
     if len(claims) < 2:
         return None
-    named = [concepts(claim.text) for claim in claims]
-    graph = nx.empty_graph(len(claims))
+    named, subject = [concepts(claim.text) for claim in claims], len(claims)
+    graph = nx.empty_graph(len(claims) + 1)
+    graph.add_edges_from((subject, index) for index, value in enumerate(bearing) if value >= _LINKED)
     graph.add_edges_from(
         (a, b)
         for a, b in combinations(range(len(claims)), 2)
-        if _leads_to(claims[a], claims[b])
-        or _leads_to(claims[b], claims[a])
+        if leads_to(claims[a], claims[b])
+        or leads_to(claims[b], claims[a])
         or (named[a] & named[b] and closeness(float(similarity[a, b]), settings) >= _LINKED)
     )
-    radius = float(np.linalg.eigvalsh(nx.to_numpy_array(graph))[-1]) / min(len(claims) - 1, _ENOUGH_LINKS)
+    radius = float(np.linalg.eigvalsh(nx.to_numpy_array(graph))[-1]) / min(len(claims), _ENOUGH_LINKS)
     return 0.75 * min(1.0, float(nx.global_efficiency(graph)) / _WELL_KNIT) + 0.25 * min(1.0, radius)
-
-
-def _leads_to(first: Claim, second: Claim) -> bool:
-    """The first statement names what the second one's source is about, or quotes the same source."""
-    subject = concepts(re.sub(r"\(.*?\)", "", second.evidence[0].title))
-    return first.evidence[0].source == second.evidence[0].source or bool(subject and subject <= concepts(first.text))
-
-
-def bearings(claims: Sequence[Claim], cosines: Sequence[float], similarity: Matrix, settings: Settings) -> list[float]:
-    """How well each statement bears on its question: directly, or as the next hop from one that does."""
-    direct = [closeness(cosine, settings) for cosine in cosines]
-
-    def through(a: int, b: int) -> float:
-        return (
-            _BRIDGE * direct[a] * closeness(float(similarity[a, b]), settings) if _leads_to(claims[a], claims[b]) else 0
-        )
-
-    return [max(direct[b], *(through(a, b) for a in range(len(claims)))) for b in range(len(claims))]
 
 
 def padding(claims: Sequence[Claim], similarity: Matrix, settings: Settings) -> list[Claim]:
@@ -106,7 +91,9 @@ def _trust(claim: Claim) -> float:
 
 
 def citation_quality(claims: Sequence[Claim], bearing: Sequence[float], agreement: float | None) -> float:
-    cited = fmean(value * _trust(claim) for claim, value in zip(claims, bearing, strict=True))
+    """A statement weighs the more, the sooner a reader meets it."""
+    values = [value * _trust(claim) for claim, value in zip(claims, bearing, strict=True)]
+    cited = fmean(values, [place**-0.5 for place in range(1, len(values) + 1)])
     return cited if agreement is None else cited * (1 + agreement) / 2
 
 

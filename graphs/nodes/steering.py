@@ -1,7 +1,5 @@
 """Between rounds: choose the next, measure the last, and re-plan."""
 
-from statistics import fmean
-
 from domain.claim import Claim
 from domain.plan import Plan
 from domain.trace import Readings, Round
@@ -82,7 +80,7 @@ def _readings(state: State, bench: Workbench, found: list[Claim]) -> Readings:
     approved = [question.text for question in plan.questions if not agenda.is_added(question, "r")]
     bearings = bearing(bench, aimless, [plan.direction or plan.title, state.idea.prose, *approved])
     now = Readings(
-        divergence=round(1 - fmean(bearings), 3) if found else None,
+        divergence=drift.divergence(bearings),
         coverage=round(drift.coverage(plan.subjects, [agenda.is_answered(state, q) for q in plan.questions], found), 3),
         credibility=drift.credibility(found),
     )
