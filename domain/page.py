@@ -9,6 +9,8 @@ from pydantic import BaseModel
 from domain.claim import Claim
 
 ConflictChoice = Literal["keep_old", "keep_new", "keep_both", "dismiss", "later"]
+# Values of a page's `conclusion` property after which it is kept only as a record.
+RETIRED = ("refuted", "superseded", "outdated")
 
 
 class Row(BaseModel):

@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from domain.plan import Depth
+from domain.plan import Depth, Plan
 
 Json = dict[str, Any]
 Status = Literal["queued", "running", "waiting", "done", "aborted", "failed"]
@@ -29,6 +29,8 @@ class Request(BaseModel):
     refresh: bool = False  # fetch again, and research even if nothing seems to have changed
     updates: str | None = None  # the page to patch, when the user chose it
     new_page: bool = False  # never patch an existing page
+    proposal: Plan | None = None  # a plan to put forward in place of making one, as when a page is updated
+    search_before_approval: bool = True  # false keeps planning off the web, whatever the setting says
 
 
 class Pause(BaseModel):

@@ -6,10 +6,18 @@ from domain.settings.model import ModelSettings
 from domain.settings.retrieval import RetrievalSettings
 from domain.settings.service import ServiceSettings
 from domain.settings.sources import SourceSettings
+from domain.settings.upkeep import UpkeepSettings
 from domain.settings.vault import VaultSettings
 
 
 class Settings(
-    MethodSettings, RetrievalSettings, EncoderSettings, ModelSettings, SourceSettings, ServiceSettings, VaultSettings
+    MethodSettings,
+    RetrievalSettings,
+    EncoderSettings,
+    ModelSettings,
+    SourceSettings,
+    ServiceSettings,
+    UpkeepSettings,
+    VaultSettings,
 ):
     """Validated values. Where they come from is decided in `app.config`."""
