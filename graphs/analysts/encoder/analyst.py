@@ -16,7 +16,8 @@ from graphs.analysts.encoder.answers import answers
 from graphs.analysts.encoder.clauses import gist, single_question
 from graphs.analysts.encoder.meaning import Meaning
 from graphs.analysts.encoder.phrases import keywords
-from graphs.analysts.encoder.study import Pick, study
+from graphs.analysts.encoder.quotes import Pick
+from graphs.analysts.encoder.study import study
 
 
 class EncoderAnalyst:

@@ -6,8 +6,7 @@ import numpy as np
 
 from domain.protocols import Library
 from graphs.analysts.encoder.hops import Lead, key
-from graphs.analysts.encoder.quotes import Place, Quote, length, spans
-from graphs.analysts.encoder.study import Pick
+from graphs.analysts.encoder.quotes import Pick, Place, Quote, length, spans
 
 
 def answers(leads: Sequence[Lead], library: Library, budget: int) -> list[Pick]:

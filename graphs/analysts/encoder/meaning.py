@@ -1,6 +1,6 @@
 """How close two texts are: by the encoders when they can be used, and otherwise by shared words on the same scale."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +10,21 @@ from domain.protocols import Encoders, Journal
 from domain.text import stems
 
 Floats = NDArray[np.float32]
+
+
+def floats(values: Iterable[float]) -> Floats:
+    return np.fromiter(values, np.float32)
+
+
+def ranking(scores: Floats) -> list[int]:
+    """Indexes, highest score first; ties keep their order, so that a run can be repeated."""
+    return [int(index) for index in np.argsort(-scores, kind="stable")]
+
+
+def weighed(signs: Mapping[str, Floats], weights: Mapping[str, float]) -> Floats:
+    """The weighted sum of the signs, less the highest."""
+    total: Floats = np.sum([weights[name] * signs[name] for name in weights if name in signs], axis=0)
+    return total - total.max()
 
 
 class Meaning:

@@ -58,6 +58,10 @@ def content(text: str) -> list[str]:
     return [term for term in terms(text) if term not in CHATTER and not _QUANTITY.fullmatch(term)]
 
 
+def holds(text: str, name: str) -> bool:
+    return f" {' '.join(words(name))} " in f" {' '.join(words(text))} "
+
+
 def is_vague(text: str) -> bool:
     """Whether it names nothing, like "why?" or "what are the options?"."""
     return all(term in REQUESTED for term in content(text))

@@ -1,8 +1,10 @@
 """Cutting a quote that makes sense alone out of a document."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
 from itertools import takewhile
+from typing import NamedTuple
 
 from domain.claim import Evidence
 from domain.source import Document, Hit, Passage, unnumbered
@@ -30,10 +32,10 @@ _ENDS = re.compile(r"[.!?。！？।؟…][\"'”’)\]）」]*$")
 _REACH = 3  # sentences by which a quote may grow backwards
 _SEQUEL_WORDS = 90  # of a list or code sample that is kept with its introduction
 _PREVIEW = 700  # characters that the encoders read of a passage
+_sentence_spans = lru_cache(maxsize=4096)(sentence_spans)
 
 
-@dataclass(frozen=True, order=True)
-class Place:
+class Place(NamedTuple):
     """Of a sentence in its document."""
 
     passage: int
@@ -41,7 +43,7 @@ class Place:
 
 
 def spans(passage: Passage) -> list[tuple[int, int]]:
-    return sentence_spans(passage.text) if passage.kind in ("text", "item") else [(0, len(passage.text))]
+    return _sentence_spans(passage.text) if passage.kind in ("text", "item") else [(0, len(passage.text))]
 
 
 def sentences_of(passage: Passage) -> list[str]:
@@ -73,16 +75,17 @@ def points_away(sentence: str) -> bool:
 
 @dataclass(frozen=True)
 class Quote:
-    document: Document
+    document: Document = field(compare=False)
+    source: str
     first: Place
     last: Place
 
     @classmethod
     def around(cls, document: Document, first: Place, last: Place | None = None) -> "Quote":
         """Those sentences, with what they refer back to and what they introduce."""
-        return cls(document, _start(document, first), _end(document, last or first))
+        return cls(document, document.id, _start(document, first), _end(document, last or first))
 
-    @property
+    @cached_property
     def text(self) -> str:
         pieces = []
         for passage in self.document.passages[self.first.passage - 1 : self.last.passage]:
@@ -91,23 +94,44 @@ class Quote:
             pieces.append(passage.text[start:end])
         return "\n\n".join(pieces)
 
-    @property
-    def is_complete(self) -> bool:
-        """False when it announces something that is too long to quote."""
-        return not self.text.endswith((":", "：", ","))
+    @cached_property
+    def cost(self) -> int:
+        """The words that a reader meets, with the label."""
+        headings = self.document.passage(self.first.passage).headings[-1:]
+        return length(self.text) + sum(length(unnumbered(part)) for part in (self.document.title, *headings)) + 1
+
+    @cached_property
+    def stands_alone(self) -> bool:
+        """False when what it refers to, or what it announces, is too far off or too long to quote."""
+        has_antecedent = self.first == Place(self.first.passage, 0) or not leans_back(self.text)
+        return has_antecedent and not self.text.endswith((":", "：", ",")) and not _is_fragment(self.text)
 
     def evidence(self) -> Evidence:
         return Evidence.of(self.document, self.first.passage, self.text, self.last.passage)
 
+    def covers(self, other: "Quote") -> bool:
+        return self.source == other.source and self.first <= other.first and other.last <= self.last
+
     def touches(self, other: "Quote") -> bool:
-        """Whether the two overlap, or stand at most a sentence apart in one passage."""
-        early, late = sorted((self, other), key=lambda quote: quote.first)
-        return self.document.id == other.document.id and late.first <= Place(
-            early.last.passage, early.last.sentence + 2
-        )
+        """Whether the two overlap, or follow each other in one passage."""
+        if self.source != other.source:
+            return False
+        early, late = (self, other) if self.first <= other.first else (other, self)
+        return late.first <= Place(early.last.passage, early.last.sentence + 1)
 
     def joined(self, other: "Quote") -> "Quote":
-        return Quote(self.document, min(self.first, other.first), max(self.last, other.last))
+        return Quote(self.document, self.source, min(self.first, other.first), max(self.last, other.last))
+
+
+@dataclass(frozen=True)
+class Pick:
+    quote: Quote
+    relevance: float
+    concern: str = ""  # the one that it plainly meets; without one, it bears on the note as a whole
+
+
+def _is_fragment(text: str) -> bool:
+    return bool(re.match(r"(?:and|or|but|which|that|where|because|then|will|would|is|are) ", text))
 
 
 def _neighbours(document: Document, number: int, step: int) -> list[Passage]:
