@@ -1,37 +1,137 @@
-"""Finds statements that may conflict, and those that say the same."""
+"""Finds statements that may conflict, and those that say the same. Cheap gates come before any model."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
+from domain.errors import EncoderError
 from domain.protocols import Encoders, Judge
 from domain.settings.encoders import EncoderSettings
-from tools.verify.figures import differing_figure
-from tools.verify.statements import overlap, statements
+from domain.text import stems
+from tools.verify.beliefs import rebuttal
+from tools.verify.figures import differing_figure, same_figures
+from tools.verify.statements import Statement, overlap, statements
+from tools.verify.subjects import same_subject
+
+CLOSE = 0.5  # overlap from which two sentences out of many are worth a model's time
+SAME_FACT = 0.9  # probability of entailment
+MAX_RIVALS = 3  # sentences that one sentence is weighed against
+
+
+class Pair(NamedTuple):
+    new: int
+    old: int
+    a: Statement
+    b: Statement
 
 
 class ConflictDetector:
+    """Without the entailer, only sentences that differ in nothing but a figure or a negation are found."""
+
     def __init__(self, encoders: Encoders, settings: EncoderSettings, judge: Judge | None = None) -> None:
         self._encoders = encoders
         self._threshold = settings.contradiction_threshold
         self._judge = judge
 
     def compare(self, a: str, b: str) -> str | None:
-        found = self.find([a], [b])
-        return found[0][2] if found else None
+        """Why the two may conflict, if they may."""
+        pairs = [(ours, theirs) for ours in statements(a) for theirs in statements(b) if same_subject(ours, theirs)]
+        pairs.sort(key=lambda pair: -overlap(pair[0].words, pair[1].words))
+        reasons = (self._conflict(ours, theirs) for ours, theirs in pairs[:MAX_RIVALS])
+        reason = next(filter(None, reasons), None)
+        return reason if reason and self._upheld(a, b) else None
 
     def find(self, new: Sequence[str], old: Sequence[str]) -> list[tuple[int, int, str]]:
-        held = [(j, b) for j, text in enumerate(old) for b in statements(text)]
-        return [
-            (i, j, reason)
-            for i, text in enumerate(new)
-            for a in statements(text)
-            for j, b in held
-            if a.subject and a.subject == b.subject and overlap(a.words, b.words) > 0.7
-            if (reason := differing_figure(a, b))
-        ]
+        """Among thousands of pairs a small error rate is many alarms, so only near restatements are compared."""
+        found: dict[tuple[int, int], str] = {}
+        for i, j, a, b in _close_pairs(new, old):
+            if (i, j) not in found and _rivals(a, b) and (reason := self._conflict(a, b, mutual=True)):
+                found[i, j] = reason
+        return [(i, j, reason) for (i, j), reason in found.items() if self._upheld(new[i], old[j])]
 
     def agreeing(self, new: Sequence[str], old: Sequence[str]) -> list[tuple[int, int]]:
-        ours, theirs = ([[s.text for s in statements(text)] for text in side] for side in (new, old))
-        return [(i, j) for i, a in enumerate(ours) for j, b in enumerate(theirs) if a == b]
+        """Pairs in which the old text states every sentence of the new one."""
+        stated: dict[tuple[int, int], set[Statement]] = defaultdict(set)
+        for i, j, a, b in _close_pairs(new, old, identical=True):
+            if a not in stated[i, j] and self._states(b, a):
+                stated[i, j].add(a)
+        return [(i, j) for (i, j), found in stated.items() if found == set(statements(new[i]))]
 
     def against(self, assertions: Sequence[str], quotes: Sequence[str]) -> list[tuple[int, int, str]]:
-        return self.find(assertions, quotes)
+        """For each assertion of a note, the quote that speaks most plainly against it, if any does."""
+        found = [(j, sentence) for j, quote in enumerate(quotes) for sentence in statements(quote)]
+        conflicts = {i: (j, reason) for i, j, reason in self.find(assertions, quotes)}
+        for i, assertion in enumerate(assertions):
+            if i not in conflicts and (hit := self._rebuttal(assertion, [sentence for _, sentence in found])):
+                j = found[hit[0]][0]
+                if self._upheld(assertion, quotes[j]):
+                    conflicts[i] = (j, hit[1])
+        return [(i, j, reason) for i, (j, reason) in sorted(conflicts.items())]
+
+    def _rebuttal(self, assertion: str, found: Sequence[Statement]) -> tuple[int, str] | None:
+        try:
+            return rebuttal(assertion, found, self._encoders, self._threshold)
+        except EncoderError:
+            return None
+
+    def _conflict(self, a: Statement, b: Statement, mutual: bool = False) -> str | None:
+        figure = differing_figure(a, b)
+        alike = a.negated == b.negated
+        if figure and alike and a.words == b.words:
+            return figure
+        if a.text == b.text:
+            return None
+        short, long = sorted((a.text, b.text), key=len)
+        try:
+            forward, backward = self._encoders.entail([(long, short), (short, long)])[:, 2]
+        except EncoderError:
+            return "one denies what the other says" if a.words == b.words and not alike else None
+        if forward < self._threshold or backward < (self._threshold if mutual and not figure else 0.5):
+            return None
+        return figure or "the statements contradict each other"
+
+    def _states(self, source: Statement, sentence: Statement) -> bool:
+        if source.text == sentence.text:
+            return True
+        if sentence.negated != source.negated or not same_figures(sentence, source):
+            return False
+        if not sentence.names <= source.names | source.label_names:
+            return False
+        try:
+            return bool(self._encoders.entail([(source.text, sentence.text)])[0, 0] >= SAME_FACT)
+        except EncoderError:
+            return False
+
+    def _upheld(self, a: str, b: str) -> bool:
+        return self._judge is None or self._judge.contradicts(a, b) is not False
+
+
+def _close_pairs(new: Sequence[str], old: Sequence[str], identical: bool = False) -> Iterator[Pair]:
+    """For each new sentence, the few old ones about the same subject that share most of its words."""
+    held = [(j, sentence) for j, text in enumerate(old) for sentence in statements(text)]
+    for i, text in enumerate(new):
+        for a in statements(text):
+            close = [
+                (closeness, Pair(i, j, a, b))
+                for j, b in held
+                if (identical or text != old[j]) and (closeness := _closeness(a, b)) >= CLOSE and same_subject(a, b)
+            ]
+            close.sort(key=lambda scored: -scored[0])
+            yield from (pair for rank, (_, pair) in enumerate(close) if rank < MAX_RIVALS or pair.b.text == a.text)
+
+
+def _closeness(a: Statement, b: Statement) -> float:
+    """Overlap, in which the longer sentence's extra words count for half."""
+    shared = len(a.words & b.words)
+    return 2 * shared / (len(a.words) + len(b.words)) if shared else 0.0
+
+
+def _rivals(a: Statement, b: Statement) -> bool:
+    """Whether they answer the same question, rather than being parallel sentences about two cases."""
+    if a.text == b.text or not (a.is_prose and b.is_prose):
+        return False
+    if a.names - b.names and b.names - a.names:
+        # "Designed by Lind" against "by Price", but not two lines of a reference that differ in a keyword.
+        return a.label != b.label and a.words - stems(" ".join(a.names)) == b.words - stems(" ".join(b.names))
+    ours, theirs = len(a.words - b.words), len(b.words - a.words)
+    return max(ours, theirs) <= 1 if a.label and a.label == b.label else min(ours, theirs) <= 2

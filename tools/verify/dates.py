@@ -7,7 +7,8 @@ _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct",
 # May and March are also verbs, and the short forms are also words and names: those need their capital.
 _MONTH = (
     r"(?P<month>(?i:january|february|april|june|july|august|september|october|november|december)|May|MAY|March|MARCH"
-    r"|(?:Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)\b\.?|(?:may|march)(?= \d))(?![^\W\d])"
+    r"|(?:Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)\b\.?|(?:may|march)(?= \d)"
+    r"|(?:JAN|FEB|MAR|APR|JUN|JUL|AUG|SEPT?|OCT|NOV|DEC)\b)(?![^\W\d])"
 )
 _DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th)?(?![\d%]|[.,]\d{1,3}\b)"
 _YEAR = r"(?P<year>[12]\d{3})(?!\d)"
@@ -15,6 +16,8 @@ _FORMS = [
     re.compile(form)
     for form in (
         rf"\b{_YEAR}[-/](?P<month>0[1-9]|1[0-2])[-/]{_DAY}",
+        rf"(?<![\d./])(?P<day>1[3-9]|[23]\d)[./](?P<month>0?[1-9]|1[0-2])[./]{_YEAR}",
+        rf"(?<![\d./])(?P<month>0?[1-9]|1[0-2])/(?P<day>1[3-9]|[23]\d)/{_YEAR}",
         rf"\b{_DAY} (?:of )?{_MONTH}(?! \d\d?\b)(?:,? {_YEAR})?",
         rf"\b{_MONTH} (?:the )?{_DAY}(?: ?, ?{_YEAR}| (?P<bare_year>[12]\d{{3}})\b)?",
         rf"\b{_MONTH}(?:,| of)? {_YEAR}",

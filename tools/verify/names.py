@@ -20,6 +20,12 @@ _TOKEN = re.compile(rf"(?:[A-Z]\.){{2,}}|(?<![^\W{CJK}])[^\W\d{CJK}][^\W{CJK}]*(
 _CLITIC = re.compile(r"(?<=\w)'(?:s|re|ve|ll|d|m)\b|\b\w+n't\b")
 _OPENING = re.compile(r"(?:^|[.!?:|›•\n]|\s[-–—])[\s\"'“‘(\[*_#>-]*$")
 _DERIVED = re.compile(r"(?<=\w{4})(?:ians?|ans?|ese|ish|ic|ns?|ia|[aeiy])$")  # Italy and Italian are one name
+_CAMEL_PART = re.compile(r"[A-Z][a-z]{3,}(?=[A-Z]|$)")
+_AFFIX = re.compile(r"^(?:un|re|non|pre|sub|over|under|out|micro|multi)(?=.{4})|(?<=.{5})(?:s|ed|ing|able|ly|ness)$")
+_ALIASES = {
+    ("us", "usa", "united", "states", "american"): r"\bU\.?S\b|\bUSA\b|United States|\bAmerican\b",
+    ("uk", "united", "kingdom", "british", "britain"): r"\bU\.?K\b|United Kingdom|\bBrit(?:ish|ain)\b",
+}
 
 
 @cache
@@ -88,6 +94,9 @@ class Vocabulary:
         self._words = [fold(token) for token in tokens]
         self._known = {*self._words, *(part for word in self._words for part in word.split("_"))}
         self._known |= {first + second for first, second in pairwise(self._words)}
+        self._known |= {fold(part) for token in tokens for part in _CAMEL_PART.findall(token)}
+        for aliases, pattern in _ALIASES.items():
+            self._known.update(aliases if re.search(pattern, text) else ())
         self._known |= {word.removesuffix("s") for word in self._known}
         self._roots = {_DERIVED.sub("", word) for word in self._known}
         self._stems = set(map(stem, self._known))
@@ -123,12 +132,18 @@ def unknown_names(text: str, evidence: str, label: bool = False) -> list[str]:
     for run in name_runs(text, label):
         if not known.abbreviates(run):
             unknown += [word for word in run if not known.has(word) and not _is_unit(word, text)]
-        rare = [word for word in run if not is_ordinary(word)]
+        rare = [word for word in run if word.istitle() and not is_ordinary(word)]
         unknown += [" ".join(pair) for pair in pairwise(rare) if len(run) == 2 and not known.joins(*pair)]
     for word in _TOKEN.findall(_CLITIC.sub(";", text)):
-        if word.islower() and len(word) > 1 and not (is_ordinary(word) or known.has(word) or spelling(word)):
+        if word.islower() and len(word) > 1 and not (_is_english(word) or known.has(word) or spelling(word)):
             unknown.append(word)
     return list(dict.fromkeys(unknown))
+
+
+def _is_english(word: str) -> bool:
+    """Ordinary, made from an ordinary word, or the British spelling of one."""
+    american = re.sub(r"is(?=e[sd]?$|ing$|ations?$)", "iz", word)
+    return any(map(is_ordinary, (word, american, _AFFIX.sub("", american), _AFFIX.sub("", word, count=1))))
 
 
 def _is_unit(word: str, text: str) -> bool:

@@ -3,26 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from domain.text import sentences, stem, stems, terms
 from tools.verify.dates import Date, split_dates
-from tools.verify.names import Vocabulary, name_runs, split_addresses, unknown_addresses, unknown_names
+from tools.verify.names import split_addresses, unknown_addresses, unknown_names
 from tools.verify.quantities import Quantity, normalise, quantities, without_quantities
 
-NEGATION = re.compile(
-    r"\b(?:not(?! only)|no(?!\.| (?:more|less|fewer) than)|never|cannot|neither|nor|none)\b|n't\b", re.I
-)
-_DENIAL = re.compile(
-    r"\b(?:without|lack|fail|un[a-z]{4}|non|im(?:poss|mut)|in(?:val|suff|comp|effe|acti|depe)|prevent|avoid|refus|reject"
-    r"|den[iy]|ignor|bypass|skip|stop|exclu|except|instead|rather|only|forbid|prohibit|disa[bl]|free|\w+less\b|noth|nob)",
-    re.IGNORECASE,
-)
-_DOUBT = re.compile(
-    r"\b(?:may|might|could|possibly|perhaps|probably|allegedly|reportedly|sometimes|occasionally|rarely)\b"
-)
-_HABIT = re.compile(r"\b(?:usually|often|typically|normally|generally|mostly|most|some|many|can)\b", re.IGNORECASE)
-_CAUTION = re.compile(r"\b(?:possib|potential|likel|risk|chance|suggest|seem|appear|tend|seldom|allow|able|option)")
-_ABSOLUTE = re.compile(r"\b(?:always|never|all|every|guarantee[sd]?|certainly|definitely|invariably)\b", re.IGNORECASE)
-_TOTAL = re.compile(r"\b(?:each|any|whole|entire|whenever|ensure)", re.IGNORECASE)
 _SHORT_YEAR = re.compile(r"\b([12]\d)(\d\d ?(?:[-–/]|--) ?)(\d\d)\b(?![-/]\d)")
 
 
@@ -77,41 +61,3 @@ def follows(stated: Quantity, source: Quantity) -> bool:
 def _bare(number: Quantity) -> Quantity:
     """Without its unit, which "10 to 20 km" or a table's header gives only once."""
     return quantities(re.sub(r"(?<=\d) ?[^\d,. ]{1,2}$|[ -][^\d ]+$|^[$€£¥]", "", number.text))[0]
-
-
-def distortion(statement: str, sentence: str) -> str | None:
-    """How the statement bends the sentence of the evidence that is closest to it, if it does."""
-    statement, sentence = normalise(statement), normalise(sentence)
-    for one, other in ((statement, sentence), (sentence, statement)):
-        if _governed(NEGATION, one) & stems(other) and not (NEGATION.search(other) or _DENIAL.search(other)):
-            return "the statement and the quote differ in a negation"
-    hedged = any(pattern.search(statement) for pattern in (_DOUBT, _HABIT, _CAUTION))
-    if not hedged and _governed(_DOUBT, sentence) & stems(statement):
-        return "the quote is less certain than the statement"
-    absolute = _ABSOLUTE.search(statement) and not (_ABSOLUTE.search(sentence) or _TOTAL.search(sentence))
-    if absolute and not hedged and (_HABIT.search(sentence) or _DOUBT.search(sentence)):
-        return "the quote allows exceptions, and the statement does not"
-    return None
-
-
-def _governed(marker: re.Pattern[str], text: str) -> set[str]:
-    """The stem of the first meaningful word after each marker."""
-    return {stem(word) for found in marker.finditer(text) for word in terms(text[found.end() :][:60])[:1]}
-
-
-def misattribution(statement: str, evidence: str) -> str | None:
-    """A number that the evidence gives for another subject, while it gives this subject one of its own."""
-    names = [word for run in name_runs(normalise(statement)) for word in run]
-    numbers = [number for number in quantities(normalise(statement)) if number.kind and not number.idiom]
-    if not names or not numbers:
-        return None
-    parts = [(part, quantities(part), Vocabulary(part)) for part in sentences(normalise(evidence))]
-    ours = [other for _, found, known in parts if all(map(known.has, names)) for other in found]
-    stated = Vocabulary(statement)
-    for number in numbers:
-        homes = [part for part, found, _ in parts if any(follows(number, other) for other in found)]
-        foreign = all(any(not stated.has(word) for run in name_runs(home)[:1] for word in run) for home in homes)
-        rivals = [other for other in ours if other.kind == number.kind]
-        if homes and foreign and rivals and not any(follows(number, other) for other in ours):
-            return f"the quote gives {number.text} for another subject"
-    return None

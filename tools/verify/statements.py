@@ -6,9 +6,9 @@ from functools import cached_property
 
 from domain.text import sentences, squeeze, stems
 from tools.verify.dates import Date, split_dates
-from tools.verify.names import fold, is_ordinary, name_runs
+from tools.verify.names import fold, name_runs
 from tools.verify.quantities import Quantity, normalise, quantities, without_quantities
-from tools.verify.rules import NEGATION
+from tools.verify.distortions import NEGATION
 
 _LABEL = re.compile(r"((?:[^›\n]{1,150} › )?[^\n]{1,150}?): (?=\S)")
 _VERB = re.compile(
@@ -16,11 +16,15 @@ _VERB = re.compile(
     r"|[a-z]{3,}ed)\b"
 )
 _INTRODUCTION = re.compile(
-    r"(?:In|On|At|By|After|Before|During|Since|From|As|With|Born|According)\b[^,]{0,80}, (?:\d{4}, )?"
+    r"(?:In|On|At|By|After|Before|During|Since|From|As|With|According|(?:Born|Set|\w+ed) (?:in|on|at|by))\b"
+    r"[^,]{0,80}, (?:[A-Z\d][^,]{0,12}, )?"
 )
+_APPOSITION = re.compile(r", | (?:or|also|who|which) ")
+_CODE = re.compile(r"[|→{}]|=>|[;:]$|^(?:For example|Examples?)\b")
+_DEFINITION = re.compile(r"""["“]|(?!The [a-z])(?:[A-Z\d]\S* ){1,4}(?:is|was|are|were) (?:an?|the) """)
 _ASIDE = re.compile(r"\s*\([^()]*\)")
 _POINTER = re.compile(
-    r"(?:it|its|he|his|she|her|they|their|this|these|that|those|such|there|if|when|otherwise)\b", re.I
+    r"(?:it|its|he|his|she|her|they|their|this|these|that|those|such|there|[a-z]+ing (?-i:[A-Z])\w*)\b", re.I
 )
 
 
@@ -52,7 +56,7 @@ class Statement:
 
     @cached_property
     def label_names(self) -> frozenset[str]:
-        return _names(self.label, label=True)
+        return _names(self.label, label=True) | frozenset(re.findall(r"\d+", self.label))
 
     @cached_property
     def negated(self) -> bool:
@@ -68,14 +72,33 @@ class Statement:
         return " ".join((text[: verb.start()] if verb else text).split()[: 12 if verb else 4])
 
     @cached_property
-    def subject(self) -> frozenset[str]:
+    def subject(self) -> tuple[str, ...]:
         """The words of the name that it is about; none when it is about "it", "the film" or a concept."""
-        opening = self.opening.partition(", ")[0]
-        first = opening.partition(" ")[0]
-        names = _names(opening)
-        if names and is_ordinary(first) and name_runs(f"x {first}"):  # the Big of Big Sur
-            names |= {fold(first)}
-        return frozenset() if self.points_back else names | frozenset(re.findall(r"\d+", opening) if names else ())
+        phrase = _APPOSITION.split(self.opening)[0]
+        defined = _DEFINITION.match(_ASIDE.sub("", self.text))
+        if self.points_back or not (name_runs(phrase) or defined):
+            return ()
+        tokens = re.findall(r"[\w+#]+", phrase)
+        named = (token for token in tokens if not token.islower() or not token.isalpha())
+        return tuple(fold(token) for token in named if token not in ("The", "A", "An"))
+
+    @cached_property
+    def topic(self) -> frozenset[str]:
+        return stems(without_quantities(self.opening))
+
+    @cached_property
+    def identifiers(self) -> frozenset[str]:
+        """The names of settings, commands and functions in the label."""
+        return frozenset(re.findall(r"\w+_\w+|\b[a-z]+[A-Z]\w+|\b[A-Z]{2,}(?: [A-Z]{2,})+|--[\w-]+", self.label))
+
+    @property
+    def leans_on_label(self) -> bool:
+        return self.points_back or self.opening.casefold().startswith("the ") or not self.topic
+
+    @property
+    def is_prose(self) -> bool:
+        """Code, table rows and the sentences that introduce them state nothing by themselves."""
+        return not _CODE.search(self.text)
 
     @property
     def points_back(self) -> bool:
@@ -97,7 +120,11 @@ def split_label(text: str) -> tuple[str, str]:
 
 def statements(text: str) -> list[Statement]:
     label, quote = split_label(text)
-    return [Statement(sentence, label) for sentence in sentences(quote)]
+    found = [Statement(sentence, label) for sentence in sentences(quote)]
+    if label or not found:
+        return found
+    # A later "it" most likely means what the first sentence is about.
+    return [found[0], *(Statement(later.text, found[0].opening) for later in found[1:])]
 
 
 def overlap(ours: frozenset[str], theirs: frozenset[str]) -> float:

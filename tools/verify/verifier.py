@@ -8,12 +8,14 @@ from domain.claim import Claim, Judgement
 from domain.errors import EncoderError
 from domain.protocols import Encoders, Judge
 from domain.settings.encoders import EncoderSettings
-from domain.text import squeeze, words
+from domain.text import squeeze, stems, words
 from tools.verify import jury
-from tools.verify.rules import distortion, lacking, misattribution
+from tools.verify.distortions import distortion, misattribution
+from tools.verify.rules import lacking
 from tools.verify.windows import Windows, clauses
 
 CONTRADICTED = 0.9
+COVERED = 0.7  # share of the words of a clause
 
 
 class Source(NamedTuple):
@@ -96,12 +98,20 @@ class Verifier:
         if objection := distortion(clause, closest) or misattribution(clause, source.text):
             return Support(0, [closest], objection)
         best, contradiction = Support(0, [closest]), 1.0
-        for window in windows.candidates(clause):
+        candidates = windows.candidates(clause)
+        for window in candidates:
             entailed, _, contradicted = self._encoders.entail([(source.introduce(" ".join(window)), clause)])[0]
             best, contradiction = max(best, Support(float(entailed), window)), min(contradiction, float(contradicted))
             if entailed >= self._threshold:
                 return best
-        return best._replace(objection="the quote says otherwise") if contradiction >= CONTRADICTED else best
+        if contradiction >= CONTRADICTED:
+            return best._replace(objection="the quote says otherwise")
+        # A page spreads a fact over more sentences than the entailer can join, so there the words may decide.
+        if windows.is_page and contradiction < 0.5:
+            fullest = max(candidates, key=lambda window: len(stems(clause) & stems(" ".join(window))))
+            if len(stems(clause) & stems(" ".join(fullest))) >= COVERED * len(stems(clause)):
+                return Support(1, fullest)
+        return best
 
     def _verdict(self, found: Sequence[Support]) -> Judgement:
         quotes = list(dict.fromkeys(quote for support in found for quote in support.quotes))

@@ -1,0 +1,62 @@
+"""Finds the quote that speaks against something that a note asserts in its own, informal words."""
+
+import re
+from collections.abc import Sequence
+
+from domain.protocols import Encoders
+from domain.text import stems
+from tools.verify.figures import differing_figure
+from tools.verify.statements import Statement
+
+RELATED = 0.45  # cosine
+CANDIDATES = 6
+_FRAME = re.compile(r"^(?:I|we) (?:\w+ ){1,2}?that |^(?:I|we) (?:think|believe|know|read|heard) |^apparently,? ", re.I)
+_CONSEQUENCE = re.compile(r",? (?:so|which means|therefore) (?:that )?(?:we|I|it|there|no)\b.*", re.IGNORECASE)
+_UNIVERSAL = re.compile(r"\b(?:every\w*|all|always|any)\b", re.IGNORECASE)
+_EXCEPTION = re.compile(
+    r"\b(?:bypass|exempt|exclud|are ignored|is ignored|an exception|not (?:always|all|every|subject|appl|affected|covered))"
+)
+_CONDITIONAL = re.compile(r"^\W*(?:if|when|unless)\b|\bwhether\b", re.IGNORECASE)
+
+
+def rebuttal(
+    assertion: str, found: Sequence[Statement], encoders: Encoders, threshold: float
+) -> tuple[int, str] | None:
+    """The index of the sentence that speaks most plainly against the assertion, and the reason."""
+    belief = Statement(_CONSEQUENCE.sub("", _FRAME.sub("", assertion)))
+    sharing = [index for index, sentence in enumerate(found) if len(belief.words & sentence.words) >= 2]
+    if not sharing:
+        return None
+    vectors = encoders.embed([assertion, *(found[index].text for index in sharing)])
+    ranked = sorted(zip(vectors[1:] @ vectors[0], sharing, strict=True), reverse=True)
+    related = [index for similarity, index in ranked[:CANDIDATES] if similarity >= RELATED]
+    exceptions = [index for index in related if _makes_exception(found[index], belief)]
+    if exceptions:
+        return exceptions[0], "the note states a rule without exceptions, and the source names one"
+    for index in related:
+        if reason := _contradiction(found[index], belief, encoders, threshold):
+            return index, reason
+    return None
+
+
+def _makes_exception(sentence: Statement, belief: Statement) -> bool:
+    """The entailer cannot see that "owners bypass it" refutes "it applies to everyone, owners too"."""
+    exception = _EXCEPTION.search(sentence.text)
+    if not exception or not _UNIVERSAL.search(belief.text) or belief.negated or _EXCEPTION.search(belief.text):
+        return False
+    excepted = stems(sentence.text[: exception.start()])
+    return len(excepted & belief.words) > len(excepted) / 3 and not _CONDITIONAL.search(sentence.text)
+
+
+def _contradiction(sentence: Statement, belief: Statement, encoders: Encoders, threshold: float) -> str | None:
+    """Informal words mislead the entailer, so something that code can see must back it."""
+    shared = len(belief.words & sentence.words) / len(belief.words)
+    figure = differing_figure(belief, sentence) if shared >= 0.5 else None
+    if belief.subject and sentence.subject and not set(belief.subject) & sentence.names:
+        return None
+    if not (figure or shared >= 0.75 or (belief.negated != sentence.negated and shared >= 1 / 3)):
+        return None
+    forward, backward = encoders.entail([(sentence.text, belief.text), (belief.text, sentence.text)])[:, 2]
+    if forward >= 0.5 and max(forward, backward) >= threshold and (figure or backward >= 0.5):
+        return figure or "the source says otherwise"
+    return None

@@ -1,0 +1,68 @@
+"""Whether two sentences are about the same thing. Without this gate, half of all harmless pairs look contradictory."""
+
+from domain.text import stems
+from tools.verify.names import fold
+from tools.verify.statements import Statement
+
+_KINDS_OF_DOCUMENT = stems(
+    "article document faq guide handbook log manual memo new notes old report review source study"
+)
+
+
+def same_subject(a: Statement, b: Statement) -> bool:
+    if a.subject and b.subject:
+        return _same_name(a.subject, b.subject) and not _different_entries(a, b)
+    if a.subject or b.subject:
+        named, other = (a, b) if a.subject else (b, a)
+        return _refers_to(other, named) and not _different_entries(a, b)
+    if a.leans_on_label or b.leans_on_label:
+        return _same_topic(a, b) and (a.points_back or b.points_back or _nested(a.topic, b.topic))
+    return _nested(a.topic, b.topic) and not _different_entries(a, b)
+
+
+def _same_name(ours: tuple[str, ...], theirs: tuple[str, ...]) -> bool:
+    """Ann Richards is Dorothy Ann Richards, but Paris is not Paris Hilton."""
+    return ours[-1] == theirs[-1] and _nested(frozenset(ours), frozenset(theirs))
+
+
+def _nested(ours: frozenset[str], theirs: frozenset[str]) -> bool:
+    return bool(ours and theirs) and (ours <= theirs or theirs <= ours)
+
+
+def _refers_to(unnamed: Statement, named: Statement) -> bool:
+    """Whether "it" or "the film" can be the named subject: its label must say so, if it has one."""
+    name = stems(" ".join(named.subject))
+    if name <= unnamed.topic:
+        return True
+    return unnamed.leans_on_label and (not unnamed.label or name <= stems(fold(unnamed.label)))
+
+
+def _same_topic(a: Statement, b: Statement) -> bool:
+    """For sentences that say "it" or "the default": the labels must not name different things."""
+    if _different_entries(a, b) or _name_different_things(a, b):
+        return False
+    if not (a.label and b.label) or a.label == b.label:
+        return True
+    ours, theirs = (stems(side.label.partition(" › ")[0]) - _KINDS_OF_DOCUMENT for side in (a, b))
+    if a.points_back or b.points_back:
+        return ours == theirs
+    if ours <= theirs or theirs <= ours:
+        return True
+    topic = a.topic & b.topic
+    # "The airport" under North Airport and under South Airport is two airports.
+    return not topic & ours & theirs and bool(topic & (ours | theirs) or len(a.words & b.words) >= 3)
+
+
+def _name_different_things(a: Statement, b: Statement) -> bool:
+    return bool(a.label_names - b.label_names and b.label_names - a.label_names)
+
+
+def _different_entries(a: Statement, b: Statement) -> bool:
+    """Two sections of one document, two entries of a reference, or namesakes such as Heat (film) and Heat (novel)."""
+    (title, _, heading), (other_title, _, other_heading) = a.label.partition(" › "), b.label.partition(" › ")
+    if title == other_title:
+        return bool(heading and other_heading) and heading != other_heading
+    namesakes = title.partition(" (")[0] == other_title.partition(" (")[0]
+    name = stems(" ".join(a.subject))
+    namesakes |= bool(name & stems(title) & stems(other_title)) and _name_different_things(a, b)
+    return namesakes or bool(a.identifiers and b.identifiers and a.identifiers != b.identifiers)
