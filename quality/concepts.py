@@ -3,13 +3,9 @@
 from collections.abc import Iterable, Set
 from functools import lru_cache
 
-from domain.text import stem, terms
+from domain.text import stems
 
-
-@lru_cache(maxsize=2048)
-def concepts(text: str) -> frozenset[str]:
-    """Meaningful words cut to a rough stem. Words with digits stay whole: `v2` is not `v3`."""
-    return frozenset(stem(term) for term in terms(text))
+concepts = lru_cache(maxsize=2048)(stems)  # the scores compare every statement with every other
 
 
 def numbered(named: Set[str]) -> set[str]:
