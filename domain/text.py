@@ -65,6 +65,8 @@ def sentence_spans(text: str) -> list[tuple[int, int]]:
     for end in _SENTENCE_END.finditer(text):
         if text[end.start()] == "." and _ABBREVIATION.search(text[max(0, end.start() - 8) : end.start()]):
             continue
+        if text[end.start() - 1 : end.start() + 3] == " ...":  # words left out, as in CREATE TABLE ... AS
+            continue
         spans.append((start, end.start() + len(end.group().rstrip())))
         start = end.end()
     if text[start:].strip():
