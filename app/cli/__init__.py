@@ -5,9 +5,10 @@ from typing import Annotated
 
 import typer
 
-from app.cli import doctor, runs, serving, wiki
-from app.cli.options import flags
-from domain.errors import InputError, SourcebookError
+from app.cli import doctor, runs, search, serving, wiki
+from app.cli.options import flags, outages
+from app.cli.terminal import complain
+from domain.errors import InputError, SourcebookError, StaleError
 
 cli = typer.Typer(
     name="sourcebook",
@@ -18,7 +19,7 @@ cli = typer.Typer(
     pretty_exceptions_enable=False,  # its tracebacks can show keys
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for module in (runs, wiki, serving, doctor):
+for module in (runs, search, wiki, serving, doctor):
     cli.add_typer(module.commands)
 
 
@@ -45,7 +46,10 @@ def main() -> None:
     try:
         cli()
     except SourcebookError as error:
-        from app.cli.terminal import complain
-
         complain(str(error))
-        sys.exit(2 if isinstance(error, InputError) else 1)
+        sys.exit(2 if isinstance(error, InputError | StaleError) else 1)
+    except tuple(outages) as error:
+        from app.store.database import cause_of
+
+        complain(f"The run store failed: {cause_of(error)}. Mend that; any run that was under way can be resumed.")
+        sys.exit(1)

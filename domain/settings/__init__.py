@@ -4,6 +4,7 @@ from domain.settings.encoders import EncoderSettings
 from domain.settings.method import MethodSettings
 from domain.settings.model import ModelSettings
 from domain.settings.retrieval import RetrievalSettings
+from domain.settings.search import SearchSettings
 from domain.settings.service import ServiceSettings
 from domain.settings.sources import SourceSettings
 from domain.settings.upkeep import UpkeepSettings
@@ -13,6 +14,7 @@ from domain.settings.vault import VaultSettings
 class Settings(
     MethodSettings,
     RetrievalSettings,
+    SearchSettings,
     EncoderSettings,
     ModelSettings,
     SourceSettings,

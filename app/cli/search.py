@@ -1,0 +1,89 @@
+"""Commands that search the vault and answer from it."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from app.cli.options import AsJson, current_settings, open_services
+from app.cli.terminal import print_json, say
+
+if TYPE_CHECKING:
+    from app.searching import Reply, Result
+
+commands = typer.Typer()
+NO_EVIDENCE = 4
+
+
+@commands.command()
+def search(
+    query: Annotated[list[str], typer.Argument(metavar="QUERY", help="Words, a question or a #tag.")],
+    limit: Annotated[int, typer.Option(min=1, max=100, help="The most results to list.")] = 10,
+    as_json: AsJson = False,
+) -> None:
+    """Find pages and your own notes, by tags, meaning and words."""
+    from app import searching
+
+    found = searching.search(open_services(), " ".join(query), limit)
+    _warn(found.warnings)
+    if as_json:
+        print_json(found)
+        return
+    for number, result in enumerate(found.results, 1):
+        _show_result(number, result)
+    if not found.results:
+        say("Nothing in the vault matches. Try other words, or `sourcebook research`.")
+
+
+@commands.command()
+def ask(
+    question: Annotated[list[str], typer.Argument(metavar="QUESTION", help="A short question.")],
+    as_json: AsJson = False,
+) -> None:
+    """Answer from the vault's cited claims. Exits 4 when the vault does not know."""
+    from app import searching
+
+    reply = searching.ask(open_services(), " ".join(question))
+    _warn(reply.warnings)
+    print_json(reply) if as_json else _show_reply(reply)
+    raise typer.Exit(0 if reply.known else NO_EVIDENCE)
+
+
+@commands.command()
+def reindex(as_json: AsJson = False) -> None:
+    """Rebuild the search indexes from the vault alone. Searches keep them up to date without this."""
+    from app.searching import open_search
+
+    index = open_search(current_settings())
+    say(f"Reading and embedding {index.vault.root}", "dim", stderr=True)
+    files = index.reindex()
+    _warn(index.warnings)
+    print_json({"files": files, "warnings": index.warnings}) if as_json else say(f"Files indexed: {files}")
+
+
+def _warn(warnings: list[str]) -> None:
+    for warning in warnings:
+        say(f"Warning: {warning}", "yellow", stderr=True)
+
+
+def _show_result(number: int, result: "Result") -> None:
+    say(result.title + (" (your note)" if result.kind == "note" else ""), "bold", lead=f"{number:>2}. ")
+    say(result.snippet, lead="    ")
+    say(result.page, "dim", lead="    ")
+
+
+def _show_reply(reply: "Reply") -> None:
+    for claim in reply.claims:
+        say(f"{claim.text} ({claim.confidence}{', paraphrased' if claim.paraphrased else ''})", lead="- ")
+        for evidence in claim.evidence:
+            quote = f'"{evidence.quote}" ' if claim.paraphrased else ""
+            say(f"{quote}{evidence.title} — {evidence.origin}", "dim", lead="  Source: ")
+        say(claim.page, "dim", lead="  Page:   ")
+    if reply.notes:
+        say("\n" * bool(reply.claims) + "From your own notes, with no source behind them:", "bold")
+    for note in reply.notes:
+        say(note.text, lead="- ")
+        say(note.page, "dim", lead="  Note:   ")
+    if not reply.known:
+        say("The vault does not know. Find out with `sourcebook research`.")
+        for result in reply.related:
+            say(result.page, "dim", lead="  Nearest: ")

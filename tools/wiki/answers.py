@@ -1,0 +1,138 @@
+"""Answers made only of what the vault already says: claims that we vouch for, and the user's own words."""
+
+from collections.abc import Iterator
+
+from pydantic import BaseModel
+
+from domain.claim import Claim, Confidence, Evidence
+from domain.errors import EncoderError, NotFoundError, VaultError
+from domain.page import Page
+from domain.text import sentences, squeeze, stems
+from tools.verify import invented
+from tools.wiki.search import Result, WikiSearch, checked
+from vault.captures import path_of
+
+_PAGES = 8
+_WEIGHED = 24  # statements that the reranker reads
+_MOST = 5
+_MARGIN = 4.0  # logits below the best answer from which a statement is only on the subject
+_LONG_PASSAGE = 500  # characters from which a note's paragraph is taken in sentences
+_MOST_WORDS = 0.75  # of the question's, which a statement must hold when there is no reranker
+
+
+class CitedClaim(BaseModel):
+    id: str
+    text: str
+    confidence: Confidence
+    paraphrased: bool
+    evidence: list[Evidence]
+    page: str
+    title: str
+    block: str  # the id of the block that holds it on its page
+
+
+class OwnWords(BaseModel):
+    """From one of the user's own notes. No source stands behind it."""
+
+    text: str
+    page: str
+    title: str
+
+
+class Reply(BaseModel):
+    question: str
+    known: bool
+    claims: list[CitedClaim] = []
+    notes: list[OwnWords] = []
+    related: list[Result] = []  # the nearest pages, whether or not they answer
+    warnings: list[str] = []
+
+
+Statement = CitedClaim | OwnWords
+
+
+def ask(wiki: WikiSearch, question: str) -> Reply:
+    question = checked(question)
+    results = wiki.search(question, 2 * _PAGES)
+    read = [result for result in results if result.kind in ("page", "note")][:_PAGES]
+    statements: dict[str, Statement] = {}
+    for result in read:
+        for statement in _claims(wiki, result) if result.kind == "page" else _own_words(wiki, result):
+            statements.setdefault(statement.text, statement)
+    chosen = _answering(wiki, question, list(statements.values()))
+    if invented(_lowered(question), " ".join(map(_in_context, chosen))):  # they are about something else of the kind
+        chosen = []
+    return Reply(
+        question=question,
+        known=bool(chosen),
+        claims=[each for each in chosen if isinstance(each, CitedClaim)],
+        notes=[each for each in chosen if isinstance(each, OwnWords)],
+        related=results[:3],
+        warnings=wiki.warnings,
+    )
+
+
+def _lowered(question: str) -> str:
+    return question[0].lower() + question[1:]
+
+
+def _claims(wiki: WikiSearch, result: Result) -> list[CitedClaim]:
+    try:
+        page = wiki.vault.page(result.page)
+        vouched = wiki.vault.vouched(page)
+    except (NotFoundError, VaultError) as error:
+        wiki.warn(str(error))
+        return []
+    return [_cited(claim, page) for claim in vouched]
+
+
+def _cited(claim: Claim, page: Page) -> CitedClaim:
+    return CitedClaim(
+        id=claim.id,
+        text=claim.text,
+        confidence=claim.confidence,
+        paraphrased=claim.wording is not None,
+        evidence=[each.model_copy(update={"capture": path_of(each)}) for each in claim.evidence],
+        page=page.path,
+        title=page.title,
+        block=next(block.id for block in page.blocks() if any(each.id == claim.id for each in block.all_claims())),
+    )
+
+
+def _own_words(wiki: WikiSearch, result: Result) -> Iterator[OwnWords]:
+    document = wiki.shelf.document_at(result.page)
+    for passage in document.passages if document else ():
+        for text in sentences(passage.text) if len(passage.text) > _LONG_PASSAGE else [passage.text]:
+            if not text.endswith(("?", "？")) and text != result.title:  # a question is no answer
+                yield OwnWords(text=squeeze(text), page=result.page, title=result.title)
+
+
+def _in_context(statement: Statement) -> str:
+    return statement.text if statement.title in statement.text else f"{statement.title}: {statement.text}"
+
+
+def _answering(wiki: WikiSearch, question: str, statements: list[Statement]) -> list[Statement]:
+    """Best first."""
+    if not (wanted := stems(question)):
+        return []
+    texts = [_in_context(each) for each in statements]
+    shares = [len(wanted & stems(text)) / len(wanted) for text in texts]
+    order = sorted(range(len(texts)), key=lambda number: -shares[number])
+    try:
+        weighed = _nearest(wiki, question, texts, order)
+        logits = dict(zip(weighed, wiki.encoders.rerank(question, [texts[n] for n in weighed]), strict=True))
+    except EncoderError as error:
+        wiki.warn(f"{error} Until then, answers are chosen by their words alone.")
+        return [statements[number] for number in order if shares[number] >= _MOST_WORDS][:_MOST]
+    bar = max(wiki.settings.ask_threshold, max(logits.values(), default=0) - _MARGIN)
+    return [statements[n] for n in sorted(logits, key=lambda n: -logits[n]) if logits[n] >= bar][:_MOST]
+
+
+def _nearest(wiki: WikiSearch, question: str, texts: list[str], by_words: list[int]) -> list[int]:
+    """Half by shared words and half by meaning, the latter from the best pages."""
+    if len(texts) <= _WEIGHED:
+        return by_words
+    rest = sorted(by_words[_WEIGHED // 2 :])[: 4 * _WEIGHED]
+    vectors = wiki.encoders.embed([question, *(texts[number] for number in rest)])
+    by_meaning = (-(vectors[1:] @ vectors[0])).argsort(kind="stable")[: _WEIGHED // 2]
+    return by_words[: _WEIGHED // 2] + [rest[int(number)] for number in by_meaning]

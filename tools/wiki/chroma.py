@@ -1,0 +1,126 @@
+"""ChromaDB ranks by meaning. It only mirrors the shelf's vectors, so its folder can be thrown away at any doubt."""
+
+import shutil
+from collections.abc import Collection as Many
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from filelock import FileLock
+
+from domain.errors import OutageError
+from domain.text import digest
+from tools.wiki.shelf import Shelf, Vector
+
+if TYPE_CHECKING:
+    from chromadb.api import ClientAPI
+    from chromadb.api.models.Collection import Collection
+
+_BATCH = 2_000  # Chroma refuses more than 5,461 at once
+_SERVER_SECONDS = 5
+
+
+class Chroma:
+    def __init__(self, shelf: Shelf, folder: Path, embedder: str, url: str | None) -> None:
+        self._shelf, self._folder, self._embedder, self._url = shelf, folder / "chroma", embedder, url
+        self._name = f"sourcebook-{digest(str(folder), length=10)}-{digest(embedder, length=10)}"
+        self._lock = FileLock(folder / "chroma.lock")
+
+    def rank(self, query: Vector, candidates: Many[str], others: int) -> dict[str, float]:
+        """The cosine of each candidate that has a vector, and of the nearest `others` in the whole vault."""
+        if not self._url:
+            with suppress(OutageError):  # the folder stays marked as dirty, so the second try rebuilds it
+                return self._rank(query, candidates, others)
+        return self._rank(query, candidates, others)
+
+    def _rank(self, query: Vector, candidates: Many[str], others: int) -> dict[str, float]:
+        with self._client() as client:
+            collection = self._mirror(client)
+            # Chroma fails on an id that it lacks, and on an empty list of them.
+            held = collection.get(ids=list(candidates), include=[])["ids"] if candidates else []
+            cosines = _nearest(collection, query, others, None)
+            return cosines | (_nearest(collection, query, len(held), held) if held else {})
+
+    def rebuild(self) -> None:
+        with self._client(fresh=True) as client:
+            if self._url:
+                client.get_or_create_collection(self._name, embedding_function=None)
+                client.delete_collection(self._name)
+            self._mirror(client)
+
+    def _mirror(self, client: "ClientAPI") -> "Collection":
+        collection = client.get_or_create_collection(
+            self._name, configuration={"hnsw": {"space": "cosine"}}, embedding_function=None
+        )
+        if (collection.metadata or {}).get("edition") == (edition := self._shelf.edition()):
+            return collection
+        wanted, held = set(self._shelf.embedded(self._embedder)), set(collection.get(include=[])["ids"])
+        for batch in _batches(held - wanted):
+            collection.delete(ids=batch)
+        for batch in _batches(wanted - held):
+            if vectors := self._shelf.vectors(self._embedder, batch):
+                collection.upsert(ids=list(vectors), embeddings=list(vectors.values()))
+        collection.modify(metadata={"edition": edition})
+        return collection
+
+    @contextmanager
+    def _client(self, fresh: bool = False) -> Iterator["ClientAPI"]:
+        import httpx
+        from chromadb.errors import ChromaError
+
+        try:
+            with self._lock, self._server(self._url) if self._url else self._local(fresh) as client:
+                yield client
+        except (ChromaError, httpx.HTTPError, httpx.InvalidURL, OSError, ValueError) as error:
+            cure = "Check SOURCEBOOK_CHROMA_URL and that server" if self._url else "Check that the disk has room"
+            cause = type(error).__name__ if self._url else error  # a message may repeat a password in the address
+            raise OutageError(f"Chroma cannot be used ({cause}). {cure}.") from error
+
+    @contextmanager
+    def _local(self, fresh: bool) -> Iterator["ClientAPI"]:
+        """Open only under the lock: two processes that have one folder open corrupt it, even taking turns.
+
+        Opening a folder that a kill left half written can fill the disk, so one not marked clean is deleted first.
+        """
+        import chromadb
+
+        clean = self._folder / "closed-cleanly"
+        if (fresh or not clean.exists()) and self._folder.exists():
+            clean.unlink(missing_ok=True)
+            shutil.rmtree(self._folder)
+        clean.unlink(missing_ok=True)
+        with _closing(chromadb.PersistentClient(self._folder, chromadb.Settings(anonymized_telemetry=False))) as client:
+            yield client
+        clean.touch()
+
+    @contextmanager
+    def _server(self, url: str) -> Iterator["ClientAPI"]:
+        import chromadb
+        import httpx
+
+        # Chroma's client has no timeout, so a silent server is found out first.
+        httpx.get(f"{url.rstrip('/')}/api/v2/heartbeat", timeout=_SERVER_SECONDS).raise_for_status()
+        settings = chromadb.Settings(anonymized_telemetry=False)
+        with _closing(chromadb.HttpClient(url.rstrip("/"), settings=settings)) as client:
+            yield client
+
+
+@contextmanager
+def _closing(client: "ClientAPI") -> Iterator["ClientAPI"]:
+    try:
+        yield client
+    finally:
+        client.close()  # type: ignore[attr-defined]
+
+
+def _nearest(collection: "Collection", query: Vector, count: int, among: list[str] | None) -> dict[str, float]:
+    found = collection.query(query_embeddings=[query], ids=among, n_results=count, include=["distances"])
+    return {
+        source: 1 - distance for source, distance in zip(found["ids"][0], (found["distances"] or [[]])[0], strict=True)
+    }
+
+
+def _batches(sources: set[str]) -> Iterator[list[str]]:
+    ordered = sorted(sources)
+    return (ordered[start : start + _BATCH] for start in range(0, len(ordered), _BATCH))

@@ -1,0 +1,95 @@
+"""The vault's Markdown files as documents to search."""
+
+import re
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from domain.decoding import clean
+from domain.errors import UnreadableError
+from domain.note import listed_tags
+from domain.settings import Settings
+from domain.source import Document, Passage
+from domain.tags import tag_key
+from domain.text import squeeze
+from tools.reading import READER_VERSION, read_bytes
+from vault import frontmatter
+from vault.disk import list_files, mark_in, read_text, signature
+from vault.markup import FOOTNOTE_REFERENCE, without_code
+from vault.names import stem
+
+Kind = Literal["page", "concept", "other", "note"]  # `other` is ours, such as an inquiry; a `note` is the user's
+
+_NEVER_SEARCHED = ("capture", "note", "index", "log")  # the marks of captured sources and notes, and of listings
+_INLINE_TAG = re.compile(r"(?<!\S)#([\w/-]*[^\W\d][\w/-]*)")
+_APPARATUS = re.compile(
+    r"""^\[\^[0-9a-f]{10}-\d+\]:.*$
+    | \ \*(?:verified|corroborated|plausible|inferred|contested|unverified)(?:,\ paraphrased)?\*
+    | \ \*(?:contested,\ )?inferred\ from\*(?:\ (?:and\ )?\[\[\#\^.*?\]\])+
+    | (?<=^>\ )\[!\w+\]$""",
+    re.MULTILINE | re.VERBOSE,
+)
+
+
+class File(NamedTuple):
+    path: str
+    stamp: str
+    document: Document | None = None  # none for a file that is not searched
+    kind: Kind = "note"
+    tags: frozenset[str] = frozenset()  # their keys
+    problem: str = ""
+
+
+def stamps(root: Path) -> dict[str, str]:
+    """By path; a stamp changes whenever the file does."""
+    return {path: f"{signature(f'{root}/{path}')}:{READER_VERSION}" for path in list_files(root)}
+
+
+def read(root: Path, path: str, stamp: str, settings: Settings) -> File:
+    try:
+        if not ((root / path).is_file() and (root / path).resolve().is_relative_to(root)):
+            return File(path, stamp)
+        if (root / path).stat().st_size > settings.max_document_mb * 1_000_000:
+            return File(path, stamp, problem=settings.too_large)
+        text = clean(read_text(root / path) or "")
+    except OSError as error:  # with no stamp it is tried again, as a synced file may not be on disk yet
+        return File(path, "", problem=f"it cannot be opened ({error.strerror})")
+    if (mark := mark_in(text)) in _NEVER_SEARCHED:
+        return File(path, stamp)
+    yaml, body = frontmatter.split(text)
+    entries = frontmatter.entries(yaml)
+    tags = listed_tags(_value(entries, "tags")) + _INLINE_TAG.findall(without_code(body))
+    title = squeeze(clean(str(_value(entries, "title") or ""))) or stem(path)
+    passages = _passages(FOOTNOTE_REFERENCE.sub("", _APPARATUS.sub("", body)) if mark else body, settings)
+    properties = enumerate([] if mark else _properties(entries), len(passages) + 1)
+    passages += [Passage(number=number, text=line) for number, line in properties]
+    document = Document(origin=path, title=title, passages=tuple(passages) or (Passage(number=1, text=title),))
+    return File(path, stamp, document, _kind(mark, entries), frozenset(filter(None, map(tag_key, tags))))
+
+
+def _value(entries: dict[str, str], name: str) -> object:
+    """Parsing only what is needed is quicker, and survives broken YAML elsewhere."""
+    return frontmatter.value_of(entries[name]) if name in entries else None
+
+
+def _kind(mark: str, entries: dict[str, str]) -> Kind:
+    if not mark:
+        return "note"
+    if mark.startswith("p-"):
+        return "page"
+    return "concept" if _value(entries, "type") == "concept" else "other"
+
+
+def _passages(body: str, settings: Settings) -> list[Passage]:
+    try:
+        document = read_bytes(body.encode(), "body.md", "text/markdown; charset=utf-8", settings)
+    except UnreadableError:
+        return []  # the file is still found by its name and properties
+    top = () if document.title == "body" else (document.title,)
+    return [passage.model_copy(update={"headings": top + passage.headings}) for passage in document.passages]
+
+
+def _properties(entries: dict[str, str]) -> list[str]:
+    """Many notes are little more than their properties: aliases, an author, a place."""
+    lines = (entry for name, entry in entries.items() if name not in ("tags", "title") and name[0] != "#")
+    plain = (squeeze(re.sub(r"""[\[\]"]|(?<=\n)\s*- """, "", line)) for line in lines)
+    return [line for line in plain if not line.endswith(":") and "://" not in line]

@@ -1,0 +1,166 @@
+"""The tag graph proposes, ChromaDB ranks, BM25 catches what tags miss, and the reranker orders the best."""
+
+import math
+from collections.abc import Sequence
+
+from pydantic import BaseModel
+
+from domain.decoding import clean
+from domain.errors import EncoderError, InputError, OutageError
+from domain.protocols import Encoders
+from domain.settings import Settings
+from domain.source import Document
+from domain.text import digest, squeeze
+from tools.wiki import tags
+from tools.wiki.chroma import Chroma
+from tools.wiki.embedding import embed
+from tools.wiki.files import Kind
+from tools.wiki.shelf import Shelf
+from tools.wiki.snippets import snippet
+from vault.disk import reporting
+from vault.ledger import require_known_format
+from vault.store import Vault
+
+MAX_QUERY = 2_000  # characters
+_PASSAGES = 200  # keyword matches that are looked at
+_PROPOSED = 200
+_NEAREST = 30
+_SEEDS = 3  # the best keyword matches lend their tags
+_EMBEDDED_AT_ONCE = 128  # stretches that one search may wait for
+_RERANKED = 16
+_SHOWN, _READ = 240, 520  # characters of a snippet, for a person and for the reranker
+_RELATED = 0.25  # the cosine below which meaning alone finds nothing
+# Each sign counts for this much beside the cosine. A concept page repeats the claims of others, and yields to them.
+_KEYWORDS, _TAGS, _LOGIT, _CONCEPT = 0.4, 0.1, 0.04, -0.15
+_UNRELATED = -11.5  # the reranker's lowest logit
+
+
+class Result(BaseModel):
+    page: str  # relative to the vault
+    title: str
+    snippet: str
+    score: float  # from 0 to 1; it only orders the results of one query
+    kind: Kind
+
+
+def checked(query: str) -> str:
+    if not (query := squeeze(clean(query))):
+        raise InputError("The query is empty. Give some words to look for.")
+    if len(query) > MAX_QUERY:
+        raise InputError(f"The query is over {MAX_QUERY} characters. Shorten it.")
+    return query
+
+
+class WikiSearch:
+    """Cheap to make: make one for each request. `warnings` says what its searches had to do without."""
+
+    def __init__(self, vault: Vault, encoders: Encoders, settings: Settings) -> None:
+        assert settings.state is not None
+        self.vault, self.encoders, self.settings = vault, encoders, settings
+        self.folder = settings.state / "index" / f"wiki-{digest(str(vault.root), length=8)}"
+        self.shelf = Shelf(vault.root, self.folder, settings)
+        url = settings.chroma_url.get_secret_value() if settings.chroma_url else None
+        self.chroma = Chroma(self.shelf, self.folder, encoders.embedder_name, url)
+        self.warnings: list[str] = []
+        self.unembedded = 0  # files that the last search could find only by words and tags
+
+    def search(self, query: str, limit: int = 10) -> list[Result]:
+        query = checked(query)
+        self._synchronize()
+        scores = self._scores(query, limit)
+        best = sorted(scores, key=lambda source: (-scores[source], source))[: max(limit, _RERANKED)]
+        documents = {source: document for source in best if (document := self.shelf.document(source))}
+        logits = self._logits(query, list(documents.values())[:_RERANKED])
+        results = [
+            Result(
+                page=path,
+                title=document.title,
+                snippet=snippet(document, query, _SHOWN),
+                score=_squashed(
+                    scores[source] + _LOGIT * logits.get(source, _UNRELATED) + _CONCEPT * (kind == "concept")
+                ),
+                kind=kind,
+            )
+            for path, source, kind in self.shelf.places(documents)
+            if (document := documents[source])
+        ]
+        return sorted(results, key=lambda result: -result.score)[:limit]
+
+    def keywords(self, query: str, passages: int = _PASSAGES) -> dict[str, float]:
+        """Each source's best passage by BM25, as a share of the best of all; best first."""
+        hits = self.shelf.matches(query, passages)
+        scores: dict[str, float] = {}
+        for hit in hits:
+            scores.setdefault(hit.source, hit.score / hits[0].score)
+        return scores
+
+    def reindex(self) -> int:
+        """Rebuild everything from the vault alone. Returns how many files can be searched."""
+        self.shelf.clear()
+        self._synchronize()
+        try:
+            self.embed_all()
+            self.chroma.rebuild()
+        except (EncoderError, OutageError) as error:
+            self.warn(f"{error} Until then, pages are found by their words and tags.")
+        return self.shelf.count()
+
+    def embed_all(self) -> None:
+        embed(self.shelf, self.encoders, self.shelf.unembedded(self.encoders.embedder_name))
+
+    def warn(self, message: str) -> None:
+        if message not in self.warnings:
+            self.warnings.append(message)
+
+    def _synchronize(self) -> None:
+        with reporting(self.vault.root):
+            require_known_format(self.vault.root)
+            self.shelf.synchronize()
+        for problem in self.shelf.problems():
+            self.warn(problem)
+
+    def _scores(self, query: str, limit: int) -> dict[str, float]:
+        named = tags.named_tags(query)
+        keywords = self.keywords(query, max(_PASSAGES, 10 * limit))
+        proposed = tags.propose(self.shelf, named, list(keywords)[:_SEEDS], _PROPOSED)
+        cosines = self._cosines(query, [*list(keywords)[:_RERANKED], *proposed, *keywords], max(_NEAREST, limit))
+        found = {*keywords, *(source for tag in named for source in tags.tagged(self.shelf, tag))}
+        found |= {source for source, cosine in cosines.items() if cosine >= _RELATED}
+        return {
+            source: cosines.get(source, _RELATED)
+            + _KEYWORDS * keywords.get(source, 0)
+            + _TAGS * proposed.get(source, 0)
+            for source in found
+        }
+
+    def _cosines(self, query: str, candidates: Sequence[str], others: int) -> dict[str, float]:
+        if not self.shelf.count():
+            return {}
+        try:
+            vector = self.encoders.embed([query])[0]
+            self._embed_some(candidates)
+            return self.chroma.rank(vector, set(candidates), others)
+        except (EncoderError, OutageError) as error:
+            self.warn(f"{error} Until then, pages are found by their words and tags.")
+            return {}
+
+    def _embed_some(self, candidates: Sequence[str]) -> None:
+        """The candidates go first, so that a first search in a big vault is both quick and well ranked."""
+        if not (missing := self.shelf.unembedded(self.encoders.embedder_name)):
+            return
+        wanted = set(missing)
+        order = dict.fromkeys([*(source for source in candidates if source in wanted), *missing])
+        embed(self.shelf, self.encoders, order, _EMBEDDED_AT_ONCE)
+        self.unembedded = len(self.shelf.unembedded(self.encoders.embedder_name))
+
+    def _logits(self, query: str, documents: list[Document]) -> dict[str, float]:
+        try:
+            logits = self.encoders.rerank(query, [f"{each.title}: {snippet(each, query, _READ)}" for each in documents])
+        except EncoderError as error:
+            self.warn(f"{error} Until then, results are ordered less well.")
+            return {}
+        return {document.id: max(logit, _UNRELATED) for document, logit in zip(documents, logits, strict=True)}
+
+
+def _squashed(score: float) -> float:
+    return round(1 / (1 + math.exp(2 - 4 * score)), 4)

@@ -1,0 +1,63 @@
+"""The tag graph proposes files: those of the query's tags, then those of tags that occur with them."""
+
+import json
+import math
+from collections.abc import Iterable, Mapping
+
+from domain.tags import tag_key
+from domain.text import terms
+from tools.wiki.shelf import Shelf
+
+NAMED = 1.0  # the closeness of a tag that the query spells out
+_BORROWED = 0.6  # of a tag on one of the best matches
+_HOP = 0.4  # what is left of it after the step to a neighbouring tag
+_LONGEST_TAG = 4  # words
+_NEIGHBOURS = 8
+_FILES_OF_A_TAG = 200
+
+
+def named_tags(query: str) -> set[str]:
+    """The keys of all that could be a tag: `heat pumps`, `#heat-pumps` and `HeatPump` are one."""
+    pieces = query.split()[:64]
+    runs = (pieces[start : start + size] for size in range(1, _LONGEST_TAG + 1) for start in range(len(pieces)))
+    return {tag_key(phrase) for run in runs if terms(phrase := " ".join(run))}
+
+
+def propose(shelf: Shelf, named: Iterable[str], best: Iterable[str], limit: int) -> dict[str, float]:
+    """Sources with their closeness from 0 to 1, the closest first. `best` holds the best matches so far."""
+    borrowed = shelf.column(
+        "select tag from files cross join tags using (path) where source in (select value from json_each(?))",
+        json.dumps(list(best)),
+    )
+    seeds = dict.fromkeys(borrowed, _BORROWED) | dict.fromkeys(named, NAMED)
+    first = _by_rarity(shelf, seeds)
+    second = _by_rarity(shelf, _neighbours(shelf, first))
+    closeness: dict[str, float] = {}
+    for tag, weight in sorted([*first.items(), *second.items()], key=lambda pair: (-pair[1], pair[0])):
+        if len(closeness) < limit:
+            for source in tagged(shelf, tag):
+                closeness.setdefault(source, weight)
+    return dict(list(closeness.items())[:limit])
+
+
+def tagged(shelf: Shelf, tag: str) -> list[str]:
+    """With the files of its nested tags, as in Obsidian."""
+    query = (
+        "select source from tags cross join files using (path) where tag = ?1 or tag > ?1 || '/' and tag < ?1 || '0'"
+    )
+    return shelf.column(f"{query} limit {_FILES_OF_A_TAG}", tag)
+
+
+def _by_rarity(shelf: Shelf, weights: Mapping[str, float]) -> dict[str, float]:
+    """A tag on very many files says little about each. One on none is dropped."""
+    sizes = {tag: len(tagged(shelf, tag)) for tag in weights}
+    return {tag: weights[tag] / max(1, math.log(size, 4)) for tag, size in sizes.items() if size}
+
+
+def _neighbours(shelf: Shelf, weights: Mapping[str, float]) -> dict[str, float]:
+    query = f"""select other.tag from (select path from tags where tag = ? limit {_FILES_OF_A_TAG})
+                cross join tags other using (path) group by 1 order by count(*) desc, 1 limit {_NEIGHBOURS}"""
+    strongest = sorted(weights, key=lambda tag: (weights[tag], tag))[-_NEIGHBOURS:]
+    return {
+        other: weights[tag] * _HOP for tag in strongest for other in shelf.column(query, tag) if other not in weights
+    }
