@@ -6,9 +6,9 @@ from domain.claim import Claim, Evidence
 from domain.page import Draft
 from domain.text import squeeze
 from graphs.findings import document_of, with_evidence
-from graphs.vetting import rewritten
 from graphs.workbench import Workbench
 from quality.credibility import confidence
+from vault.ledger import map_claims
 
 
 def _as_quote(claim: Claim) -> Claim:
@@ -47,7 +47,8 @@ def corroborate(bench: Workbench, draft: Draft, findings: Sequence[Claim], on_pa
             return _tagged(bench, claim, [min(claim.evidence, key=lambda item: item.credibility)])
         if claim.id in said and not claim.wording:
             return None
-        said.update(other.id for other in seconds[claim.id] if _cites_another_source(other, claim))
+        # A later statement that says this and no more is now only a second source.
+        said.update(other.id for other in seconds[claim.id] if claim.id in {c.id for c in seconds.get(other.id, [])})
         evidence = [item for other in (claim, *seconds[claim.id]) for item in other.evidence]
         if same := known[claim.id]:
             claim = same[0].model_copy(update={"question": claim.question})
@@ -57,8 +58,4 @@ def corroborate(bench: Workbench, draft: Draft, findings: Sequence[Claim], on_pa
         claim = with_evidence(claim, evidence)
         return claim if claim.confidence == "contested" else _tagged(bench, claim, claim.evidence)
 
-    return rewritten(draft, merged)
-
-
-def _cites_another_source(other: Claim, claim: Claim) -> bool:
-    return other.evidence[0].source != claim.evidence[0].source
+    return map_claims(draft, merged)

@@ -5,7 +5,7 @@ from pathlib import PurePath
 
 from domain.claim import Claim
 from domain.errors import EncoderError, NotFoundError, VaultError
-from domain.page import Page
+from domain.page import RETIRED, Page
 from domain.plan import Plan, Question
 from domain.source import Document
 from graphs.meaning import similarity
@@ -13,6 +13,7 @@ from graphs.state import State
 from graphs.workbench import Workbench
 from quality.concepts import concepts, jaccard, numbered
 from quality.credibility import host
+from vault.store import Entry, Ledger
 
 _NEIGHBOURS = 8  # pages read for reuse and for conflicts
 _SAME_TITLE = 0.85  # cosine at which titles alone show one subject
@@ -21,10 +22,15 @@ _REUSED = 3  # claims for each sub-question
 _ANSWERS = 2.0  # the reranker's logit from which a known claim answers a question
 
 
+def is_current(page: Entry | Ledger) -> bool:
+    """A page that the user has retired is only a record: research neither patches nor reuses it."""
+    return page.properties.get("conclusion") not in RETIRED
+
+
 def page_on_subject(bench: Workbench, plan: Plan) -> str | None:
     """The page that this plan continues. Tags play no part: they are shared by different subjects."""
     title, subjects = concepts(plan.title), concepts(" ".join(plan.subjects))
-    pages = [entry for entry in bench.vault.catalogue() if entry.type == "synthesis"]
+    pages = [entry for entry in bench.vault.catalogue() if entry.type == "synthesis" and is_current(entry)]
     shared = {
         entry.id: jaccard(title | subjects, concepts(" ".join([entry.title, *entry.subjects]))) for entry in pages
     }
@@ -42,7 +48,7 @@ def page_on_subject(bench: Workbench, plan: Plan) -> str | None:
     return None
 
 
-def open_page(bench: Workbench, reference: str | None) -> Page | None:
+def open_page(bench: Workbench, reference: str | None) -> Ledger | None:
     """A page that has been deleted is no page; a damaged one is reported and left alone."""
     try:
         return bench.vault.page(reference) if reference else None
@@ -56,7 +62,7 @@ def open_page(bench: Workbench, reference: str | None) -> Page | None:
 def neighbours(bench: Workbench, plan: Plan) -> list[Page]:
     """The page that the plan updates, then those that share most of its tags and subjects."""
     wanted = {name.casefold() for name in (*plan.tags, *plan.subjects)}
-    entries = [entry for entry in bench.vault.catalogue() if entry.type != "concept"]
+    entries = [entry for entry in bench.vault.catalogue() if entry.type != "concept" and is_current(entry)]
     shared = {entry.id: len(wanted & {name.casefold() for name in (*entry.tags, *entry.subjects)}) for entry in entries}
     nearest = sorted((name for name in shared if shared[name]), key=lambda name: -shared[name])[:_NEIGHBOURS]
     pages = (open_page(bench, reference) for reference in (plan.updates, *nearest))

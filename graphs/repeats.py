@@ -6,7 +6,7 @@ from domain.claim import Claim
 from domain.page import Page
 from domain.plan import Plan
 from domain.text import digest, squeeze
-from graphs.known import open_page
+from graphs.known import is_current, open_page
 from graphs.state import State
 from graphs.workbench import Workbench
 
@@ -44,7 +44,8 @@ def earlier_run(state: State, bench: Workbench, max_age: float | None = None) ->
     if not (saved := bench.cache.get("researched", _key(state), max_age)):
         return None
     earlier = Earlier.model_validate(saved)
-    return (earlier, page) if (page := open_page(bench, earlier.page)) else None
+    page = open_page(bench, earlier.page)
+    return (earlier, page) if page and is_current(page) else None
 
 
 def still_current(state: State, bench: Workbench) -> tuple[Earlier, Page] | None:

@@ -14,7 +14,7 @@ def _action(state: State) -> str:
 
 
 def after_observe(state: State, settings: Settings) -> Literal["approval", "inquire", "expand"]:
-    return "approval" if state.repeat else "inquire" if state.interview else "expand"
+    return "approval" if state.proposal else "inquire" if state.interview else "expand"
 
 
 def after_inquire(state: State, settings: Settings) -> Literal["interview", "expand"]:

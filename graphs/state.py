@@ -18,14 +18,13 @@ def _merged(old: Update, new: Update) -> Update:
 
 
 class State(Request):
-    """The request's fields are the input; the rest is filled in as the run goes."""
+    """The request's fields are the input; the rest is filled in as the run goes, as is `proposal`."""
 
     # Planning
     observation: Observation = Observation()
     exchanges: list[Exchange] = []
     asking: list[str] = []  # the interview's open questions
     candidates: list[Question] = []
-    proposal: Plan | None = None
     modified: bool = False
     repeat: bool = False  # this very plan was carried out before, over the same sources
     answer: Answer | None = None  # to the latest pause

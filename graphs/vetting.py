@@ -1,42 +1,21 @@
 """No text reaches a page unchecked: statements, and the titles, headings and labels around them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from statistics import fmean
 
 from pydantic import BaseModel
-from tools.verify import invented
 
 from domain.claim import Claim
-from domain.page import Block, Draft
+from domain.page import Draft
 from graphs.findings import document_of, rated, reject
 from graphs.workbench import Workbench
+from tools.verify import invented
+from vault.ledger import map_claims
 
 
 class Vetting(BaseModel):
     failed: int = 0  # wordings that gave way to their quotes
     agreement: float | None = None  # of the judges, where there are several
-
-
-def rewritten(draft: Draft, change: Callable[[Claim], Claim | None]) -> Draft:
-    """The draft with each claim changed or removed, and without what that leaves empty."""
-
-    def changed(claims: list[Claim]) -> list[Claim]:
-        return [result for claim in claims if (result := change(claim))]
-
-    def tidied(blocks: list[Block]) -> list[Block]:
-        for block in blocks:
-            block.claims = changed(block.claims)
-            for row in block.rows:
-                row.cells = [changed(cell) for cell in row.cells]
-            block.rows = [row for row in block.rows if any(row.cells)]
-        return [block for block in blocks if block.all_claims()]
-
-    draft = draft.model_copy(deep=True)
-    draft.summary = tidied(draft.summary)
-    for section in draft.sections:
-        section.blocks = tidied(section.blocks)
-    draft.sections = [section for section in draft.sections if section.blocks]
-    return draft
 
 
 def anchored(bench: Workbench, claim: Claim) -> Claim | None:
@@ -66,7 +45,7 @@ def _said(claim: Claim) -> tuple[str | None, ...]:
 
 def vet_statements(bench: Workbench, draft: Draft, findings: Sequence[Claim]) -> tuple[Draft, Vetting]:
     """A wording that fails is reworded once, then falls back to its quote. A failed inference has none, and goes."""
-    draft = rewritten(draft, lambda claim: anchored(bench, claim))
+    draft = map_claims(draft, lambda claim: anchored(bench, claim))
     checked = {_said(claim) for claim in findings}
     agreements: list[float] = []
     failed = failures(bench, [c for c in draft.claims() if c.wording and _said(c) not in checked], agreements)
@@ -75,7 +54,8 @@ def vet_statements(bench: Workbench, draft: Draft, findings: Sequence[Claim]) ->
             claim.wording = wording if wording != claim.wording else None
         for claim, _ in failures(bench, [claim for claim, _ in failed if claim.wording], agreements):
             claim.wording = None
-    printed: set[str] = set()
+    # A quote is not printed twice, nor beside a paraphrase of itself.
+    printed = {claim.evidence[0].quote for claim in draft.claims() if claim.wording and not claim.premises}
 
     def once(claim: Claim) -> Claim | None:
         if (claim.premises and not claim.wording) or claim.statement in printed:
@@ -84,7 +64,7 @@ def vet_statements(bench: Workbench, draft: Draft, findings: Sequence[Claim]) ->
         return claim
 
     lost = sum(not claim.wording for claim, _ in failed)
-    return rewritten(draft, once), Vetting(failed=lost, agreement=fmean(agreements) if agreements else None)
+    return map_claims(draft, once), Vetting(failed=lost, agreement=fmean(agreements) if agreements else None)
 
 
 def vet_labels(bench: Workbench, draft: Draft, users_words: str) -> Draft:

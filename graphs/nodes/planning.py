@@ -27,6 +27,9 @@ def _completed(plan: Plan, bench: Workbench) -> Plan:
 
 
 def observe(state: State, bench: Workbench) -> Update:
+    if state.proposal:
+        frame = {"sources": state.sources, "updates": state.updates}
+        return {"proposal": _completed(state.proposal.model_copy(update=frame), bench)}
     if found := repeats.still_current(state, bench):
         earlier, page = found
         bench.journal.emit("plan", "This note was researched before, and its sources have not changed.")
@@ -41,7 +44,7 @@ def inquire(state: State, bench: Workbench) -> Update:
 
 def expand(state: State, bench: Workbench) -> Update:
     brief = _brief(state, bench)
-    if bench.settings.search_before_approval:
+    if bench.settings.search_before_approval and state.search_before_approval:
         bench.library.read(state.idea.urls)
         if bench.library.online:
             bench.library.gather(bench.analyst.survey(brief))

@@ -35,8 +35,10 @@ def _conflicts(state: State, bench: Workbench, claims: list[Claim]) -> Iterator[
     for new, old, reason in bench.detector.find(texts, [side.text for side in sides]):
         rival = sides[old].claim
         assert rival is not None
-        # Each pair within the draft once. A claim that its source has dropped is superseded, not contested.
-        if old - len(others) < new and not known.has_vanished(rival, known.todays_versions(state, bench, [rival])):
+        if old - len(others) >= new or rival.evidence[0].source == claims[new].evidence[0].source:
+            continue  # each pair once; and within one document, what looks like a conflict is nearly always a contrast
+        # A claim that its source has dropped is superseded, not contested.
+        if not known.has_vanished(rival, known.todays_versions(state, bench, [rival])):
             yield _conflict(sides[old], _side(claims[new]), reason)
     assertions = state.plan.assertions
     for asserted, new, reason in bench.detector.against(assertions, texts) if assertions else []:
@@ -70,6 +72,7 @@ def _to_vault(state: State, bench: Workbench, draft: Draft) -> Published:
     uncaptured = [document_of(bench, item) for item in cited.values() if not (bench.vault.root / item.capture).exists()]
     today = known.todays_versions(state, bench, draft.claims() + (page.claims() if page else []))
     scores = bench.journal.load("draft", "page scores")
+    classic = bool(page and page.properties.get("classic_theory"))
     publication = Publication(
         run_id=bench.journal.run_id,
         note=state.idea.text,
@@ -78,7 +81,7 @@ def _to_vault(state: State, bench: Workbench, draft: Draft) -> Published:
         documents=list({(doc.id, doc.origin): doc for doc in (*uncaptured, *today.values())}.values()),
         scores=Scores.model_validate(scores) if scores else page.scores if page else Scores(),
         conflicts=_answered_conflicts(state, bench),
-        next_review=date.today() + timedelta(days=review_days(state.plan.intent, bench.settings)),
+        next_review=date.today() + timedelta(days=review_days(state.plan.intent, bench.settings, classic)),
     )
     published = bench.vault.publish(publication)
     for warning in published.warnings:

@@ -86,7 +86,8 @@ def verify(state: State, bench: Workbench) -> Update:
     for claim in sound:
         keep(bench, now.question.id, claim)
     for claim in new:
-        bench.journal.emit("accepted", f"Found in {claim.evidence[0].title}", text=claim.text)
+        title, origin = claim.evidence[0].title, claim.evidence[0].origin
+        bench.journal.emit("accepted", f"Found in {title}", text=claim.text, title=title, origin=origin)
     cited = {item.origin for claim in sound for item in claim.evidence}
     irrelevant = sum(1 for _ in takewhile(lambda origin: origin not in cited, reversed(now.read)))
     counts = {"accepted": [claim.id for claim in new], "refuted": refuted, "irrelevant": irrelevant}

@@ -69,7 +69,8 @@ def scope(state: State, bench: Workbench) -> Update:
     numbered = enumerate(chosen, len(state.rounds) + 1)
     rounds = {str(number): agenda.next_round(state, question, number, bench.settings) for number, question in numbered}
     for new in rounds.values():
-        bench.journal.emit("round", f"Round {new.number}: {new.question.text}", question=new.question.id)
+        asked = new.question
+        bench.journal.emit("round", f"Round {new.number}: {asked.text}", question=asked.id, text=asked.text)
     return changes | {"rounds": rounds, "batch": list(rounds)}
 
 
