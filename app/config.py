@@ -15,6 +15,7 @@ from pydantic import SecretStr, ValidationError
 from domain.decoding import decode
 from domain.errors import InputError, UnreadableError
 from domain.settings import Settings
+from domain.source import PROVIDERS
 from domain.text import digest
 
 PREFIX = "SOURCEBOOK_"
@@ -68,18 +69,23 @@ def decode_text(data: bytes, what: str, limit: int) -> str:
 
 
 def parse_yaml(text: str, what: str) -> object:
-    """YAML or JSON, forgiving tabs as indentation and no-break spaces pasted from a web page."""
+    """YAML or JSON, forgiving tabs as indentation, and the fence and no-break spaces of text pasted from a page."""
     from ruamel.yaml import YAML
     from ruamel.yaml.error import YAMLError
 
-    text = re.sub(r"(?m)^[ \t\xa0]+", lambda indent: indent.group().replace("\xa0", " ").expandtabs(4), text)
-    try:
-        return YAML(typ="safe", pure=True).load(re.sub(r"([:-])[\t\xa0]", r"\1 ", text))
-    except (YAMLError, ValueError, RecursionError) as error:
-        mark = getattr(error, "problem_mark", None)
-        cause = str(getattr(error, "problem", None) or "it is not YAML").split(" with value")[0]
-        place = f", line {mark.line + 1}" if mark else ""
-        raise InputError(f"Cannot read {what}{place}: {cause}. Quote any text that holds a colon.") from None
+    text = re.sub(r"(?m)^```\w*[ \t]*$", "", re.sub(r"([:-])[\t\xa0]", r"\1 ", text))
+    for tab in (2, 4):
+        try:
+            return YAML(typ="safe", pure=True).load(_indented_with_spaces(text, tab))
+        except (YAMLError, ValueError, RecursionError) as error:
+            mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", None)
+    cause = str(problem or "it is not YAML").split(" with value")[0]
+    place = f", line {mark.line + 1}" if mark else ""
+    raise InputError(f"Cannot read {what}{place}: {cause}. Check the indentation, and quote text that holds a colon.")
+
+
+def _indented_with_spaces(text: str, tab: int) -> str:
+    return re.sub(r"(?m)^[ \t\xa0]+", lambda indent: indent.group().replace("\xa0", " ").expandtabs(tab), text)
 
 
 def _from_variables(variables: Mapping[str, str | None], where: str) -> dict[str, Given]:
@@ -157,8 +163,6 @@ def _validated(given: dict[str, Given]) -> Settings:
 
 
 def _anchored(sources: Iterable[str], folder: Path) -> list[str]:
-    from domain.source import PROVIDERS
-
     return [name if name.lower() in PROVIDERS or "://" in name else str(absolute(name, folder)) for name in sources]
 
 

@@ -11,6 +11,7 @@ import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
+from importlib import import_module
 
 from dbos import DBOS, DBOSConfig, SetWorkflowID
 
@@ -50,6 +51,10 @@ def working(shared: Services) -> Iterator[None]:
     """Queue and work on runs until the block ends, then wait a while for those in hand."""
     global _services
     _services, stop = shared, threading.Event()
+    if shared.settings.concurrency:
+        # Now, so that a broken install never looks ready, and the first runs do not race to import it.
+        for module in ("graphs.research", "app.wiring"):
+            import_module(module)
     _launch(shared)
     shared.runs.on_queued = _enqueue_soon
     sweeper = threading.Thread(target=_keep_sweeping, args=[stop], name="sweeper", daemon=True)
@@ -121,19 +126,24 @@ def _keep_sweeping(stop: threading.Event) -> None:
 
 def _sweep() -> None:
     database = services().database
-    with database.try_lock("sweep") as held:
-        # A run that has only just changed is about to be queued or locked by whoever changed it.
-        quiet = runs.c.updated < time.time() - SWEEP_SECONDS
-        if not held or not (due := services().store.ids(runs.c.status.in_(ACTIVE), ~runs.c.studio, quiet)):
-            return
-        waiting = DBOS.list_workflows(name="advance", status="ENQUEUED", load_input=False, load_output=False)
-        queued = {job.workflow_id.partition(":")[2] for job in waiting}
-        for run_id in (run_id for run_id in due if run_id not in queued):
-            with database.try_lock(run_id) as free:
-                abandoned = bool(free)
-            if abandoned:
-                log.info("Taking over", extra={"run_id": run_id})
-                _enqueue(run_id)
+    # A run that has only just changed is about to be queued or locked by whoever changed it.
+    quiet = runs.c.updated < time.time() - SWEEP_SECONDS
+    due = services().store.ids(runs.c.status.in_(ACTIVE), ~runs.c.studio, quiet)
+    if due := [run_id for run_id in due if run_id not in services().claimed]:
+        with database.try_lock("sweep") as held:
+            if held:
+                _take_over(due)
+
+
+def _take_over(due: list[str]) -> None:
+    waiting = DBOS.list_workflows(name="advance", status="ENQUEUED", load_input=False, load_output=False)
+    queued = {job.workflow_id.partition(":")[2] for job in waiting}
+    for run_id in (run_id for run_id in due if run_id not in queued):
+        with services().database.try_lock(run_id) as free:
+            abandoned = bool(free)
+        if abandoned:
+            log.info("Taking over", extra={"run_id": run_id})
+            _enqueue(run_id)
 
 
 def _forget_old_jobs() -> None:

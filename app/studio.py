@@ -50,6 +50,7 @@ def _bench(run_id: str, request_json: str) -> Workbench:
 
 
 def _open_bench(run_id: str, request: Request) -> Workbench:
+    _require_own(run_id)  # Studio starts a node without waiting to hear whether its checkpoint was refused
     return _bench(run_id, request.model_dump_json())
 
 
@@ -73,32 +74,34 @@ class _SharedCheckpoints(BaseCheckpointSaver[str]):
         for found in await to_thread(lambda: list(self.saver.list(config and _with_text_id(config), **options))):
             yield found
 
-    async def aput(self, config: RunnableConfig, *checkpoint: Any) -> RunnableConfig:  # type: ignore[override]
-        await to_thread(_own_run, config)
+    async def aput(self, config: RunnableConfig, *checkpoint: Any) -> RunnableConfig:
+        await to_thread(_require_own, _run_id(config))
         return await to_thread(self.saver.put, _with_text_id(config), *checkpoint)
 
     async def aput_writes(
         self, config: RunnableConfig, writes: Sequence[tuple[str, Any]], task_id: str, task_path: str = ""
     ) -> None:
-        run_id = await to_thread(_own_run, config)
+        await to_thread(_require_own, _run_id(config))
         await to_thread(self.saver.put_writes, _with_text_id(config), writes, task_id, task_path)
-        await to_thread(_mirror, run_id, dict(writes))
+        await to_thread(_mirror, _run_id(config), dict(writes))
 
     async def adelete_thread(self, thread_id: str) -> None:
         if not await to_thread(services.store.ids, runs.c.id == str(thread_id), ~runs.c.studio):
             await to_thread(self.saver.delete_thread, str(thread_id))
 
 
-def _with_text_id(config: RunnableConfig) -> RunnableConfig:
+def _run_id(config: RunnableConfig) -> str:
     """Studio may name a thread by a UUID object."""
-    return config | {"configurable": config["configurable"] | {"thread_id": str(config["configurable"]["thread_id"])}}
+    return str(config["configurable"]["thread_id"])
 
 
-def _own_run(config: RunnableConfig) -> str:
-    run_id = str(config["configurable"]["thread_id"])
+def _with_text_id(config: RunnableConfig) -> RunnableConfig:
+    return {**config, "configurable": config["configurable"] | {"thread_id": _run_id(config)}}
+
+
+def _require_own(run_id: str) -> None:
     if services.store.ids(runs.c.id == run_id, ~runs.c.studio):
         raise StaleError(f"Studio can only read this run. Carry it on with: sourcebook resume {run_id[:8]}")
-    return run_id
 
 
 def _mirror(run_id: str, writes: dict[str, Any]) -> None:

@@ -33,7 +33,8 @@ def show_plan(plan: Plan) -> None:
     section("Your statements, to be checked", plan.assertions)
     section("Assumptions", plan.assumptions)
     section("Ambiguous names", plan.ambiguities)
-    section("Done when", plan.criteria)
+    asked = tuple(question.text for question in plan.questions)
+    section("Done when", [criterion for criterion in plan.criteria if not criterion.endswith(asked)])
     say()
     facts = {
         "Tags": ", ".join(plan.tags),
@@ -105,6 +106,8 @@ def show_result(run: Run, vault: Path, statements: int | None = 3) -> None:
         say(f"Go on with: sourcebook resume {short(run)}")
     else:
         say(f"The run is {run.status}.", "bold")
+    if run.active:
+        say(f"Follow it, or carry it on if its process has died: sourcebook resume {short(run)}")
     say(_totals(run), "dim")
 
 

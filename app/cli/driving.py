@@ -16,10 +16,9 @@ from app.cli.terminal import console, harmless, is_interactive, print_json, say
 from app.runs.advance import advance
 from app.runs.view import Run
 from app.services import Services
-from app.store.database import cause_of
 from app.store.runs import ACTIVE
 from app.store.tables import runs
-from domain.errors import OutageError, StaleError
+from domain.errors import StaleError
 
 # Events that stay on the screen. The others only pass through the spinner's line.
 _LASTING = {"plan", "round", "report", "replan", "rollback", "grade", "provider_error", "steering"}
@@ -28,31 +27,19 @@ _SILENT = {"step", "status", "verdict", "warning"}
 
 def carry_on(services: Services, run_id: str, as_json: bool) -> NoReturn:
     """Exits with the run's status."""
-    try:
+    run = _settled(services, run_id)
+    while run.pause and not as_json and is_interactive():
+        if not _answered(services, run):
+            say(f"\nThe run waits. Come back with: sourcebook resume {display.short(run)}")
+            raise typer.Exit(3)
         run = _settled(services, run_id)
-        while run.pause and not as_json and is_interactive():
-            if not _answered(services, run):
-                say(f"\nThe run waits. Come back with: sourcebook resume {display.short(run)}")
-                raise typer.Exit(3)
-            run = _settled(services, run_id)
-    except services.database.outages as error:
-        raise OutageError(
-            f"The run store failed: {cause_of(error)}. Mend it, then: sourcebook resume {run_id[:8]}"
-        ) from None
-    report(services, run, as_json)
+    print_json(run) if as_json else display.show_result(run, services.settings.vault)
     raise typer.Exit(exit_status(run))
-
-
-def report(services: Services, run: Run, as_json: bool, statements: int | None = 3) -> None:
-    if as_json:
-        print_json(run)
-    else:
-        display.show_result(run, services.settings.vault, statements)
 
 
 def exit_status(run: Run) -> int:
     if run.status == "done":
-        return {"no_evidence": 4, "rejected": 1}.get(run.outcome or "", 0)
+        return 4 if run.outcome == "no_evidence" else 0
     return 3 if run.status == "waiting" else 1
 
 

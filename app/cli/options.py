@@ -22,6 +22,7 @@ Sources = Annotated[
 ]
 
 flags: dict[str, object] = {}  # the settings given before the command's name
+outages: list[type[Exception]] = []  # what the run store raises when it is down or full, once it is open
 
 
 def current_settings(**more: object) -> "Settings":
@@ -36,4 +37,5 @@ def open_services() -> "Services":
 
     services = Services(current_settings())
     log_to_file(services.settings)
+    outages[:] = services.database.outages
     return services

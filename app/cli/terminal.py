@@ -17,7 +17,7 @@ def harmless(text: str) -> str:
 
 
 @cache
-def console(stderr: bool = False) -> "Console":
+def console(*, stderr: bool) -> "Console":
     from rich.console import Console
 
     stream = sys.stderr if stderr else sys.stdout
@@ -31,7 +31,7 @@ def say(text: str = "", style: str = "", lead: str = "", stderr: bool = False) -
     from rich.table import Table
     from rich.text import Text
 
-    screen = console(stderr)
+    screen = console(stderr=stderr)
     if lead and screen.is_terminal:
         grid = Table.grid()
         grid.add_column(width=len(lead), no_wrap=True)

@@ -34,9 +34,9 @@ def advance(services: "Services", run_id: str) -> bool:
         if lock and (row := _claim(services, run_id)):
             token, services.claimed[run_id] = current_run.set(run_id), row.turn
             try:
-                with services.database.checkpointer(lock) as checkpointer:
-                    _work(services, row, checkpointer)
-                    _prune(services, checkpointer)
+                _work(services, row, lock)
+                if services.store.row(run_id).status in FINISHED:
+                    _prune(services, lock)
             finally:
                 current_run.reset(token)
                 services.claimed.pop(run_id, None)
@@ -61,10 +61,11 @@ def _claim(services: "Services", run_id: str) -> Row | None:
     return None
 
 
-def _work(services: "Services", row: Row, checkpointer: "BaseCheckpointSaver[str]") -> None:
+def _work(services: "Services", row: Row, lock: object) -> None:
     store, still_ours = services.store, (runs.c.status == "running") & (runs.c.turn == row.turn)
     try:
-        state = _run_graph(services, row, checkpointer)
+        with services.database.checkpointer(lock) as checkpointer:
+            state = _run_graph(services, row, checkpointer)
     except CancelledError:
         store.move(row.id, "aborted", "Cancelled", still_ours)
     except Exception as error:
@@ -133,12 +134,13 @@ def explained(error: Exception) -> str:
     return f"Unexpected {type(error).__name__}: {cause}. The log has the traceback; the run can be resumed."
 
 
-def _prune(services: "Services", checkpointer: "BaseCheckpointSaver[str]") -> None:
+def _prune(services: "Services", lock: object) -> None:
     """Checkpoints of all finished runs, so also of those that were cancelled or whose process died just now."""
-    for row in services.store.rows(~runs.c.pruned, runs.c.status.in_(FINISHED), ~runs.c.studio, limit=50):
-        checkpointer.delete_thread(row.id)
-        services.database.retire_lock(row.id)
-        services.store.update(row.id, pruned=True)
+    with services.database.checkpointer(lock) as checkpointer:
+        for run_id in services.store.ids(~runs.c.pruned, runs.c.status.in_(FINISHED), ~runs.c.studio):
+            checkpointer.delete_thread(run_id)
+            services.database.retire_lock(run_id)
+            services.store.update(run_id, pruned=True)
     if not services.cache.get("housekeeping", "pruned", max_age=3600):
         services.cache.put("housekeeping", "pruned", {"done": True})
         before = time.time() - services.settings.keep_days * 86400

@@ -104,9 +104,10 @@ class Database(ABC):
 
 def open_database(settings: Settings) -> Database:
     database = _chosen(settings)
+    faults: tuple[type[Exception], ...] = (sa.exc.DatabaseError, *database.outages)
     try:
         database.migrate()
-    except (sa.exc.DatabaseError, *database.outages) as error:
+    except faults as error:
         cure = "SOURCEBOOK_DATABASE_URL and the server" if settings.database_url else f"the folder {settings.state}"
         raise OutageError(f"Cannot open the run store: {cause_of(error)}. Check {cure}.") from None
     return database

@@ -22,7 +22,7 @@ class Sqlite(Database):
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.queue_url = f"sqlite:///{folder / 'queue.sqlite'}"
+        self.queue_url = sa.URL.create("sqlite", database=str(folder / "queue.sqlite")).render_as_string()
         url = sa.URL.create("sqlite", database=str(folder / "runs.sqlite"))
         self.engine = sa.create_engine(
             url, connect_args={"timeout": BUSY_SECONDS}, max_overflow=-1, hide_parameters=True

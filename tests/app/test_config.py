@@ -3,7 +3,7 @@ import logging
 
 import pytest
 
-from app.config import load_settings
+from app.config import load_settings, parse_yaml
 from app.logs import Formatter, current_run
 from domain.errors import InputError
 
@@ -83,3 +83,10 @@ def test_logs_carry_the_run_and_hide_keys():
     current_run.reset(token)
     assert (line["run_id"], line["message"]) == ("run-7", "tried [hidden]")
     assert line["traceback"] == "RuntimeError: refused [hidden]"
+
+
+@pytest.mark.parametrize(
+    "text", ["q:\n\t- id: 1\n\t\ttext: a", "q:\n  - id: 1\n\ttext: a", "```yaml\nq: [{id: 1, text: a}]\n```"]
+)
+def test_yaml_may_have_tabs_or_a_fence(text):
+    assert parse_yaml(text, "the plan") == {"q": [{"id": 1, "text": "a"}]}

@@ -15,21 +15,22 @@ pytestmark = pytest.mark.slow
 
 
 class Gate:
-    """Holds the run's searches, so that a test knows that the run is in the middle of its work."""
+    """Holds the run's search. By then it has fetched the page that `note` names, in a step that is not finished."""
 
     def __init__(self, web):
         self.reached, self.opened, search = threading.Event(), threading.Event(), web.routes["/search"]
+        self.note = f"{NOTE} {web.url}/pages/kilns"
 
         def held(seen):
-            if web.fetches and not self.opened.is_set():  # the survey's pages have been read
-                self.reached.set()
-                self.opened.wait(300)
+            assert web.fetches
+            self.reached.set()
+            self.opened.wait(300)
             return search(seen)
 
         web.routes["/search"] = held
 
     def wait(self):
-        assert self.reached.wait(180)
+        assert self.reached.wait(120)
 
 
 @pytest.fixture
@@ -79,9 +80,7 @@ def test_a_kill_at_every_node_repeats_no_fetch_and_commits_once(services, web, t
 
 def test_a_restarted_server_finishes_what_a_killed_one_began(services, web, gate, tmp_path):
     with Server(tmp_path, "searxng") as server:
-        run = server.settled(server.start())
-        answer = {"pause_id": run["pause"]["id"], "action": "approve"}
-        assert server.http.post(f"/v1/runs/{run['id']}/approval", json=answer).status_code == 202
+        run = server.start(gate.note, auto_approve=True)
         gate.wait()
     gate.opened.set()
     with Server(tmp_path, "searxng") as server, server.http.stream("GET", f"/v1/runs/{run['id']}/events") as stream:
@@ -94,7 +93,7 @@ def test_a_restarted_server_finishes_what_a_killed_one_began(services, web, gate
 
 def test_ctrl_c_leaves_a_run_that_a_worker_finishes_before_it_stops(open_services, web, gate, tmp_path):
     services = open_services()
-    with Process([*SOURCEBOOK, "research", NOTE, "--source", "searxng", "--yes"], tmp_path) as command:
+    with Process([*SOURCEBOOK, "research", gate.note, "--source", "searxng", "--yes"], tmp_path) as command:
         gate.wait()
         command.process.send_signal(signal.SIGINT)
         assert command.wait() == 130 and "Traceback" not in command.output
@@ -115,7 +114,7 @@ def test_ctrl_c_leaves_a_run_that_a_worker_finishes_before_it_stops(open_service
 @pytest.mark.postgres
 def test_a_worker_survives_a_database_restart(web, gate, open_services, private_postgres, tmp_path):
     services = open_services()
-    run = services.runs.start(Request(note=NOTE, sources=["searxng"], auto_approve=True))
+    run = services.runs.start(Request(note=gate.note, sources=["searxng"], auto_approve=True))
     with Process([*SOURCEBOOK, "worker"], tmp_path):
         gate.wait()
         private_postgres()

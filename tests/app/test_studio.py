@@ -34,8 +34,9 @@ def test_studio_takes_a_note_to_a_page_and_reads_the_services_runs(open_services
 
         studio.threads.create(thread_id=ours.id, graph_id="research")
         assert studio.threads.get_state(ours.id)["next"] == ["approval"]
-        with pytest.raises(Exception, match="Studio can only read this run"):
+        with pytest.raises(Exception, match="StaleError"):
             studio.runs.wait(ours.id, "research", command={"resume": "approve"})
+        assert services.runs.trace(ours.id)[-1].data["status"] == "waiting"  # no node ran
         studio.threads.delete(ours.id)
     services.runs.answer(ours.id, Answer(action="abort"))
     advance(services, ours.id)

@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import pytest
+import sqlalchemy as sa
 
 from app.cli import main, terminal
 from app.store.journal import StoredJournal
@@ -43,7 +44,7 @@ def test_a_script_answers_the_plan_then_reads_and_undoes_the_page(sourcebook, li
     (tmp_path / "plan.yaml").write_bytes("\r\n".join(edited).encode("utf-8-sig"))
     status, out, _ = sourcebook("answer", run, "modify", "--plan", "plan.yaml", "--json")
     assert (status, json.loads(out)["plan"]["title"]) == (3, "Firing")
-    assert sourcebook("answer", run, "approve", "--pause", listed["pause"]["id"])[0] == 1
+    assert sourcebook("answer", run, "approve", "--pause", listed["pause"]["id"])[0] == 2
 
     status, out, _ = sourcebook("answer", run, "approve")
     page = tmp_path / "vault/wiki/syntheses/Firing.md"
@@ -154,3 +155,9 @@ def test_simple_commands_import_nothing_heavy(open_services, command, also):
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     heavy = {"langgraph", "dbos", "chromadb", "onnxruntime", "numpy", "fastapi", "httpx", *also}
     assert done.returncode == 0 and "typer" in imported and not imported & heavy
+
+
+def test_a_failing_run_store_gets_one_line(sourcebook, open_services):
+    open_services().database.write(sa.text("drop table runs"))
+    status, _, err = sourcebook("runs")
+    assert (status, err.count("\n")) == (1, 1) and "The run store failed: no such table" in err
