@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: demo test lint constraints
+.PHONY: demo test lint docs bench constraints
 
 demo: $(READY)  ## Research the example note into demo/vault
 	SOURCEBOOK_VAULT=demo/vault SOURCEBOOK_STATE=demo/state \
@@ -16,6 +16,9 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: $(READY)  ## Regenerate the command and settings references
+	$(BIN)/python -m scripts.reference
 
 constraints:  ## Pin the versions that are installed now
 	$(BIN)/uv pip freeze --quiet --python $(BIN)/python --exclude-editable --exclude pip > constraints.txt
