@@ -14,7 +14,8 @@ _FRAME = re.compile(r"^(?:I|we) (?:\w+ ){1,2}?that |^(?:I|we) (?:think|believe|k
 _CONSEQUENCE = re.compile(r",? (?:so|which means|therefore) (?:that )?(?:we|I|it|there|no)\b.*", re.IGNORECASE)
 _UNIVERSAL = re.compile(r"\b(?:every\w*|all|always|any)\b", re.IGNORECASE)
 _EXCEPTION = re.compile(
-    r"\b(?:bypass|exempt|exclud|are ignored|is ignored|an exception|not (?:always|all|every|subject|appl|affected|covered))"
+    r"\b(?:bypass|exempt|exclud|(?:are|is) ignored|an exception"
+    r"|not (?:always|all|every|subject|appl|affected|covered))"
 )
 _CONDITIONAL = re.compile(r"^\W*(?:if|when|unless)\b|\bwhether\b", re.IGNORECASE)
 

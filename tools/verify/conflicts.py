@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import product
 from typing import NamedTuple
 
 from domain.errors import EncoderError
@@ -9,11 +10,12 @@ from domain.protocols import Encoders, Judge
 from domain.settings.encoders import EncoderSettings
 from domain.text import stems
 from tools.verify.beliefs import rebuttal
-from tools.verify.figures import differing_figure, same_figures
+from tools.verify.figures import clashes, differing_figure, same_figures
 from tools.verify.statements import Statement, overlap, statements
-from tools.verify.subjects import same_subject
+from tools.verify.subjects import mentions_subject, same_subject
 
 CLOSE = 0.5  # overlap from which two sentences out of many are worth a model's time
+ECHO, CERTAIN = 0.05, 0.995  # probabilities of contradiction
 SAME_FACT = 0.9  # probability of entailment
 MAX_RIVALS = 3  # sentences that one sentence is weighed against
 
@@ -35,7 +37,9 @@ class ConflictDetector:
 
     def compare(self, a: str, b: str) -> str | None:
         """Why the two may conflict, if they may."""
-        pairs = [(ours, theirs) for ours in statements(a) for theirs in statements(b) if same_subject(ours, theirs)]
+        pairs = [
+            pair for pair in product(statements(a), statements(b)) if same_subject(*pair) or mentions_subject(*pair)
+        ]
         pairs.sort(key=lambda pair: -overlap(pair[0].words, pair[1].words))
         reasons = (self._conflict(ours, theirs) for ours, theirs in pairs[:MAX_RIVALS])
         reason = next(filter(None, reasons), None)
@@ -77,16 +81,22 @@ class ConflictDetector:
     def _conflict(self, a: Statement, b: Statement, mutual: bool = False) -> str | None:
         figure = differing_figure(a, b)
         alike = a.negated == b.negated
-        if figure and alike and a.words == b.words:
+        if a.text == b.text or (mutual and len(clashes(a, b)) > 1):
+            return None
+        if alike and a.words == b.words and clashes(a, b):
             return figure
-        if a.text == b.text:
+        if alike and a.words == b.words and a.numbers and same_figures(a, b) and same_figures(b, a):
             return None
         short, long = sorted((a.text, b.text), key=len)
         try:
             forward, backward = self._encoders.entail([(long, short), (short, long)])[:, 2]
         except EncoderError:
             return "one denies what the other says" if a.words == b.words and not alike else None
-        if forward < self._threshold or backward < (self._threshold if mutual and not figure else 0.5):
+        # A true contradiction holds both ways, but a short premise often leaves the entailer unsure.
+        least = self._threshold if mutual and not figure else ECHO
+        if forward < (0.5 if figure and backward >= 0.5 else self._threshold):
+            return None
+        if backward < least and (mutual or forward < CERTAIN):
             return None
         return figure or "the statements contradict each other"
 
@@ -121,17 +131,20 @@ def _close_pairs(new: Sequence[str], old: Sequence[str], identical: bool = False
 
 
 def _closeness(a: Statement, b: Statement) -> float:
-    """Overlap, in which the longer sentence's extra words count for half."""
-    shared = len(a.words & b.words)
-    return 2 * shared / (len(a.words) + len(b.words)) if shared else 0.0
+    """The share of their words that they have in common; a sentence contained in the other is close enough."""
+    shared = len(a.context & b.context)
+    if shared < 2:
+        return float(bool(shared) and a.context == b.context)
+    return max(2 * shared / (len(a.context) + len(b.context)), CLOSE * shared / min(len(a.context), len(b.context)))
 
 
 def _rivals(a: Statement, b: Statement) -> bool:
     """Whether they answer the same question, rather than being parallel sentences about two cases."""
-    if a.text == b.text or not (a.is_prose and b.is_prose):
+    if not (a.is_prose and b.is_prose):
         return False
     if a.names - b.names and b.names - a.names:
         # "Designed by Lind" against "by Price", but not two lines of a reference that differ in a keyword.
-        return a.label != b.label and a.words - stems(" ".join(a.names)) == b.words - stems(" ".join(b.names))
+        same_rest = a.words - stems(" ".join(a.names)) == b.words - stems(" ".join(b.names))
+        return same_rest and a.label != b.label and not clashes(a, b)
     ours, theirs = len(a.words - b.words), len(b.words - a.words)
     return max(ours, theirs) <= 1 if a.label and a.label == b.label else min(ours, theirs) <= 2

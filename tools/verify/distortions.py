@@ -18,7 +18,8 @@ _DENIAL = _any_of(
     r" den[iy] ignor bypass skip stop exclu except instead rather only forbid prohibit disa[bl] free \w+less\b noth nob"
 )
 _DOUBT = _any_of(
-    r"(?-i:may)\b might\b could\b possibly perhaps probably allegedly reportedly sometimes occasionally rarely"
+    r"(?-i:may)\b might\b could\b possibly perhaps probably allegedly reportedly"
+    " sometimes occasionally rarely"
 )
 _HABIT = _any_of(r"usually often typically normally generally most some\b many can\b")
 _CAUTION = _any_of("possib potential likel risk chance suggest seem appear tend seldom allow able option")

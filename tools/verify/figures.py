@@ -6,20 +6,27 @@ from collections.abc import Sequence
 from tools.verify.quantities import Quantity
 from tools.verify.statements import Statement
 
+CONVERSION = 0.02  # 10 miles are 16 km
 ROUGHLY = 0.1  # how far "about" stretches
+
+
+def clashes(a: Statement, b: Statement) -> list[tuple[str, str]]:
+    """Dates, and quantities of one kind, that cannot be the same."""
+    found = []
+    if a.dates and b.dates and not any(ours.fits(theirs) for ours in a.dates for theirs in b.dates):
+        found.append((a.dates[0].text, b.dates[0].text))
+    counted = {"year"} if found and a.dates[0].year else set()
+    for kind in sorted({number.kind for number in a.numbers} - counted):
+        ours, theirs = ([number for number in side.numbers if number.kind == kind] for side in (a, b))
+        pairs = zip(_unmatched(ours, theirs), _unmatched(theirs, ours), strict=False)
+        found += [(one.text, other.text) for one, other in pairs]
+    return found
 
 
 def differing_figure(a: Statement, b: Statement) -> str | None:
     """The one figure that differs. Where several do, as in two years and their two totals, both can be true."""
-    clashes = []
-    if a.dates and b.dates and not any(ours.fits(theirs) for ours in a.dates for theirs in b.dates):
-        clashes.append((a.dates[0].text, b.dates[0].text))
-    for kind in dict.fromkeys(number.kind for number in a.numbers):
-        ours, theirs = ([number for number in side.numbers if number.kind == kind] for side in (a, b))
-        left, right = _unmatched(ours, theirs), _unmatched(theirs, ours)
-        if not (kind == "year" and clashes and a.dates[0].year if a.dates else False):
-            clashes += [(one.text, other.text) for one, other in zip(left, right, strict=False)]
-    return "one says {}, the other {}".format(*clashes[0]) if len(clashes) == 1 else None
+    found = clashes(a, b)
+    return "one says {}, the other {}".format(*found[0]) if len(found) == 1 else None
 
 
 def same_figures(a: Statement, b: Statement) -> bool:
@@ -35,6 +42,8 @@ def _unmatched(ours: Sequence[Quantity], theirs: Sequence[Quantity]) -> list[Qua
 def compatible(a: Quantity, b: Quantity) -> bool:
     if a.equals(b) or "label" in (a.dimension, b.dimension):
         return a.equals(b) and {a.bound, b.bound} != {"above", "below"}
+    if a.unit != b.unit and math.isclose(a.value, b.value, rel_tol=CONVERSION):
+        return True
     if a.bound == b.bound and a.bound in ("above", "below"):
         return a.bound == "above"  # "over 3" and "over 4" million agree; two different limits do not
     (low, high), (other_low, other_high) = _span(a), _span(b)

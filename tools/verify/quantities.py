@@ -41,7 +41,8 @@ _NUMBER = re.compile(
 _POWER = re.compile("(?<=\\d)[⁰¹²³⁴-⁹⁻]+")
 _BOUNDS: dict[Bound, str] = {
     "below": r"(?:no|not|never) (?:\w+ )?(?:\w+er than|more than|exceed)(?<!fewer than)(?<!lower than)|at most|up to"
-    r"|(?:less|fewer|lower|shorter|smaller|younger) than|under|below|within|maximum(?: of| is)?|as (?:many|much) as|<=?|≤",
+    r"|(?:less|fewer|lower|shorter|smaller|younger) than|under|below|within|maximum(?: of| is)?"
+    r"|as (?:many|much) as|<=?|≤",
     "above": r"(?:no|not) (?:less|fewer|lower) than|(?:more|greater|higher|longer|larger|older) than|over|above|beyond"
     r"|at least|exceed\w*|in excess of|upwards of|minimum(?: of| is)?|>=?|≥",
     "about": r"about|around|roughly|approximately|approx\.|nearly|almost|circa|close to|estimated|some|~|≈",
@@ -57,6 +58,7 @@ class Quantity:
     step: float  # what its last significant digit is worth
     bound: Bound = "exact"
     dimension: str = ""  # "time", "length"...; "label" for a version or a time of day
+    unit: str = ""
     noun: str = ""  # the stem of what is counted, where there is no unit
     idiom: bool = False
 
@@ -112,7 +114,7 @@ def _quantity(match: re.Match[str]) -> Quantity:
         return Quantity(match.group(), value, step, bound, noun=noun, idiom=match.group().casefold() in _IDIOMS)
     dimension, value, size = in_base_unit(value, unit)
     idiom = match.group().casefold() in _IDIOMS
-    return Quantity(text[match.start() : end], value, step * size, bound, dimension, idiom=idiom)
+    return Quantity(text[match.start() : end], value, step * size, bound, dimension, unit, idiom=idiom)
 
 
 def _from_digits(match: re.Match[str]) -> tuple[float, float]:

@@ -4,11 +4,12 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from domain.text import sentences, squeeze, stems
+from domain.text import sentences, squeeze, stem, stems, terms
 from tools.verify.dates import Date, split_dates
+from tools.verify.distortions import NEGATION
 from tools.verify.names import fold, name_runs
 from tools.verify.quantities import Quantity, normalise, quantities, without_quantities
-from tools.verify.distortions import NEGATION
+from tools.verify.units import spelling
 
 _LABEL = re.compile(r"((?:[^›\n]{1,150} › )?[^\n]{1,150}?): (?=\S)")
 _VERB = re.compile(
@@ -21,7 +22,11 @@ _INTRODUCTION = re.compile(
 )
 _APPOSITION = re.compile(r", | (?:or|also|who|which) ")
 _CODE = re.compile(r"[|→{}]|=>|[;:]$|^(?:For example|Examples?)\b")
-_DEFINITION = re.compile(r"""["“]|(?!The [a-z])(?:[A-Z\d]\S* ){1,4}(?:is|was|are|were) (?:an?|the) """)
+_DEFINITION = re.compile(r"""(?:["“][^"”]+["”] ?|(?!The [a-z])(?:[A-Z\d]\S* ){1,6})(?:is|was|are|were) (?:an?|the) """)
+_DESCRIPTION = re.compile(
+    r"[Tt]he [a-z]+ [a-z]+s\b|[Tt]he [A-Z]\w+ [a-z]+ [a-z]+$"
+)  # "the film tells", "the British pop group"
+_PRESENT = re.compile(r"(?<= )[a-z]{3,}s\b")
 _ASIDE = re.compile(r"\s*\([^()]*\)")
 _POINTER = re.compile(
     r"(?:it|its|he|his|she|her|they|their|this|these|that|those|such|there|[a-z]+ing (?-i:[A-Z])\w*)\b", re.I
@@ -47,8 +52,13 @@ class Statement:
 
     @cached_property
     def words(self) -> frozenset[str]:
-        """Stems, without the figures."""
-        return stems(without_quantities(self._dated[1]))
+        """Stems, without the figures and their units."""
+        return frozenset(stem(word) for word in terms(without_quantities(self._dated[1])) if not spelling(word))
+
+    @cached_property
+    def context(self) -> frozenset[str]:
+        """Its words, with the title standing in for an opening "it"."""
+        return self.words | stems(self.label.partition(" › ")[0]) if self.points_back else self.words
 
     @cached_property
     def names(self) -> frozenset[str]:
@@ -68,15 +78,14 @@ class Statement:
         text = _ASIDE.sub("", _ASIDE.sub("", self.text))
         if introduction := _INTRODUCTION.match(text):
             text = text[introduction.end() :]
-        verb = _VERB.search(text, 1)
+        verb = _VERB.search(text, 1) or _PRESENT.search(text)
         return " ".join((text[: verb.start()] if verb else text).split()[: 12 if verb else 4])
 
     @cached_property
     def subject(self) -> tuple[str, ...]:
         """The words of the name that it is about; none when it is about "it", "the film" or a concept."""
         phrase = _APPOSITION.split(self.opening)[0]
-        defined = _DEFINITION.match(_ASIDE.sub("", self.text))
-        if self.points_back or not (name_runs(phrase) or defined):
+        if self.points_back or _DESCRIPTION.match(phrase) or not (name_runs(phrase) or self.defines):
             return ()
         tokens = re.findall(r"[\w+#]+", phrase)
         named = (token for token in tokens if not token.islower() or not token.isalpha())
@@ -96,13 +105,23 @@ class Statement:
         return self.points_back or self.opening.casefold().startswith("the ") or not self.topic
 
     @property
+    def defines(self) -> bool:
+        """As in "Frozen is a film", where even an ordinary word is a name."""
+        return bool(_DEFINITION.match(_ASIDE.sub("", self.text)))
+
+    @property
+    def introduces(self) -> bool:
+        """Like `defines`, for a subject of any shape."""
+        return not self.points_back and bool(re.search(r" (?:is|was|are|were) (?:an?|the) ", self.text))
+
+    @property
     def is_prose(self) -> bool:
         """Code, table rows and the sentences that introduce them state nothing by themselves."""
         return not _CODE.search(self.text)
 
     @property
     def points_back(self) -> bool:
-        return bool(_POINTER.match(self.opening))
+        return bool(_POINTER.match(self.opening)) or self.opening.endswith((" he", " she", " it", " they"))
 
 
 def _names(text: str, label: bool = False) -> frozenset[str]:

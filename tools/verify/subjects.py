@@ -4,6 +4,7 @@ from domain.text import stems
 from tools.verify.names import fold
 from tools.verify.statements import Statement
 
+_NAME_ENDINGS = frozenset({"university", "company", "corporation", "inc", "ltd", "jr"})
 _KINDS_OF_DOCUMENT = stems(
     "article document faq guide handbook log manual memo new notes old report review source study"
 )
@@ -11,7 +12,7 @@ _KINDS_OF_DOCUMENT = stems(
 
 def same_subject(a: Statement, b: Statement) -> bool:
     if a.subject and b.subject:
-        return _same_name(a.subject, b.subject) and not _different_entries(a, b)
+        return _same_name(a, b) and not _different_entries(a, b)
     if a.subject or b.subject:
         named, other = (a, b) if a.subject else (b, a)
         return _refers_to(other, named) and not _different_entries(a, b)
@@ -20,8 +21,16 @@ def same_subject(a: Statement, b: Statement) -> bool:
     return _nested(a.topic, b.topic) and not _different_entries(a, b)
 
 
-def _same_name(ours: tuple[str, ...], theirs: tuple[str, ...]) -> bool:
-    """Ann Richards is Dorothy Ann Richards, but Paris is not Paris Hilton."""
+def mentions_subject(a: Statement, b: Statement) -> bool:
+    """A looser test: one names what the other is about, and they do not each introduce a thing of their own."""
+    if (a.introduces and b.introduces) or a.label or b.label:
+        return False
+    return any(one.subject and other.names.issuperset(one.subject) for one, other in ((a, b), (b, a)))
+
+
+def _same_name(a: Statement, b: Statement) -> bool:
+    """Ann Richards is Dorothy Ann Richards and Yale is Yale University, but Paris is not Paris Hilton."""
+    ours, theirs = (name[:-1] if name[1:] and name[-1] in _NAME_ENDINGS else name for name in (a.subject, b.subject))
     return ours[-1] == theirs[-1] and _nested(frozenset(ours), frozenset(theirs))
 
 
@@ -61,7 +70,8 @@ def _different_entries(a: Statement, b: Statement) -> bool:
     """Two sections of one document, two entries of a reference, or namesakes such as Heat (film) and Heat (novel)."""
     (title, _, heading), (other_title, _, other_heading) = a.label.partition(" › "), b.label.partition(" › ")
     if title == other_title:
-        return bool(heading and other_heading) and heading != other_heading
+        about_title = all(side.subject and stems(" ".join(side.subject)) == stems(title) for side in (a, b))
+        return bool(heading and other_heading) and heading != other_heading and not (about_title and not a.identifiers)
     namesakes = title.partition(" (")[0] == other_title.partition(" (")[0]
     name = stems(" ".join(a.subject))
     namesakes |= bool(name & stems(title) & stems(other_title)) and _name_different_things(a, b)
