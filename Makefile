@@ -20,6 +20,10 @@ lint: $(READY)
 docs: $(READY)  ## Regenerate the command and settings references
 	$(BIN)/python -m scripts.reference
 
+bench: $(READY)  ## Speed ratios; BENCH_FLAGS="--folder F --notes N" points them at your documents
+	$(BIN)/python -m benchmarks.startup
+	$(BIN)/python -m benchmarks.speed $(BENCH_FLAGS)
+
 constraints:  ## Pin the versions that are installed now
 	$(BIN)/uv pip freeze --quiet --python $(BIN)/python --exclude-editable --exclude pip > constraints.txt
 
