@@ -26,8 +26,9 @@ def _is_allowed(char: str) -> bool:
 
 
 def tag_key(tag: str) -> str:
-    """The same for all spellings: case, separators and a plural `s` do not count, but every digit does."""
-    key = re.sub(r"(?<!\d)[-_]|[-_](?!\d)", "", legal_tag(tag).casefold())
+    """The same for all spellings: case, separators and plural endings do not count, but every digit does."""
+    key = re.sub(r"(?<!\d)[-_/]|[-_/](?!\d)", "", legal_tag(tag).casefold())
+    key = re.sub(r"(?<=[a-z]{3})ies?$", "y", key)
     return re.sub(r"(?<=[a-z]{2}[a-hj-rtv-z])(?<!new)(?<!window)s$", "", key)
 
 

@@ -18,7 +18,7 @@ from vault.ledger import Ledger, Tracked, read_ledger
 from vault.lookup import find_page
 from vault.markup import FOOTNOTE_REFERENCE, wikilinks, without_code
 from vault.merge import Base, require_mergeable
-from vault.names import ledger_path, name_key
+from vault.names import ledger_path, name_key, name_keys
 from vault.records import HISTORY, TAG_GRAPH, History, TagGraph
 from vault.statements import footnote_label
 from vault.store import Vault
@@ -47,7 +47,7 @@ def audit(vault: Vault, ref: str | None = None) -> list[Problem]:
         auditor = _Auditor(vault.root)
         problems = [problem for page_id in ids for problem in auditor.page(page_id, catalogue.path(page_id))]
         if ref is None:
-            catalogue.refresh_notes(skip_captures=True)
+            catalogue.refresh_notes()
             problems += auditor.records()
             problems += auditor.uncited_captures()
             for path, mark in catalogue.database.execute("SELECT path, mark FROM notes WHERE mark != ''"):
@@ -62,7 +62,7 @@ class _Auditor:
         # A vault inside a larger Obsidian vault may link to the notes around it.
         outer = next((folder for folder in root.parents if (folder / ".obsidian").is_dir()), None)
         around = list_files(outer, suffix="", skip=(root.relative_to(outer).as_posix(),)) if outer else []
-        self.names = set(map(name_key, self.files + around))
+        self.names = name_keys(self.files + around)
         self.checked: set[str] = set()
 
     def page(self, page_id: str, path: str) -> Iterator[Problem]:

@@ -31,7 +31,6 @@ CREATE TABLE IF NOT EXISTS stamp (id INTEGER PRIMARY KEY, signature TEXT);
 """
 _SIGNATURE = "SELECT signature FROM pages WHERE id = ?"
 _INLINE_TAG = re.compile(r"(?<!\S)#([\w/-]*[^\W\d][\w/-]*)")
-_CAPTURE = re.compile(r"raw/sources/.* [0-9a-f]{10}\.md")
 
 
 class Catalogue:
@@ -66,8 +65,12 @@ class Catalogue:
         """Notice changed ledgers and, given the list of files, moved pages, without looking at each file."""
         if [signature(self.root / "meta/pages")] != self.column("SELECT signature FROM stamp"):
             self.refresh()
-        elif files is not None and (lost := set(self.column("SELECT path FROM pages")).difference(files)):
+        elif files is not None and (lost := self._places().difference(files)):
             self.reread(name for path in lost for name in self.column("SELECT id FROM pages WHERE path = ?", path))
+
+    def _places(self) -> set[str]:
+        joined = self.column("SELECT group_concat(path, '//') FROM pages")[0]  # much quicker than a row for each
+        return set() if joined is None else set(joined.split("//"))
 
     def refresh_page(self, page_id: str) -> None:
         path = self.path(page_id)
@@ -81,7 +84,7 @@ class Catalogue:
         with self.writing():
             lost = [ledger for page_id in list(ids) if (ledger := self._reread(page_id))]
             if lost:
-                self.refresh_notes(skip_captures=True)
+                self.refresh_notes()
             for ledger in lost:
                 path = self.marked(ledger.id)
                 seen = self._signature(ledger.id, path)
@@ -125,14 +128,11 @@ class Catalogue:
         for kind, values in keys.items():
             self._add_keys(page.id, kind, ((value, "") for value in values))
 
-    def refresh_notes(self, skip_captures: bool = False) -> None:
-        """Notice changes to all Markdown files that are not pages."""
-        files = list_files(self.root) if skip_captures else list_files(self.root, skip=("meta/pages", "meta/plans"))
-        others = set(files).difference(self.column("SELECT path FROM pages"))
-        now = {path: signature(f"{self.root}/{path}") for path in others if not _CAPTURE.fullmatch(path)}
+    def refresh_notes(self, files: Iterable[str] | None = None) -> None:
+        """Notice changes to the Markdown files that are not pages; by default, all but our captures and run notes."""
+        others = set(list_files(self.root) if files is None else files) - self._places()
+        now = {path: signature(f"{self.root}/{path}") for path in others}
         known = dict(self.database.execute("SELECT path, signature FROM notes"))
-        if skip_captures:
-            known = {path: seen for path, seen in known.items() if path in now or not path.startswith("raw/")}
         if stale := {path for path, _ in now.items() ^ known.items()}:
             with self.writing():
                 for path in stale:
@@ -147,7 +147,8 @@ class Catalogue:
             return  # a note that cannot be read has no tags or links to offer
         mark = mark_in(text)
         self.database.execute("INSERT INTO notes VALUES (?, ?, ?)", (path, seen, mark))
-        self._add_keys(path, "link", ((name, "") for name in _links(text)))
+        if mark not in ("index", "log"):  # they link to everything, and change with every commit
+            self._add_keys(path, "link", ((name, "") for name in _links(text)))
         if not mark:
             properties, body = split_frontmatter(text)
             tags = listed_tags(properties.get("tags")) + _INLINE_TAG.findall(without_code(body))

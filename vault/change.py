@@ -12,7 +12,7 @@ from vault.catalogue import Catalogue
 from vault.disk import list_files, read_record
 from vault.ledger import Entry, Ledger, Tracked, read_ledger
 from vault.merge import Base, merge, require_mergeable
-from vault.names import INDEX, LOG, free_path, ledger_path, name_key, record_path
+from vault.names import INDEX, LOG, free_path, ledger_path, name_key, name_keys, record_path
 from vault.records import PageVersion
 from vault.render import render_page
 from vault.transaction import Transaction
@@ -33,8 +33,8 @@ class Change:
         self.stored: dict[str, Ledger] = {}  # as they were before this change
         self.listed: dict[str, Entry | None] = {}  # likewise
         self.forced: dict[str, Collection[str]] = {}
-        self._files = list_files(self.root)
-        catalogue.refresh_places(self._files)
+        self.files = list_files(self.root)
+        catalogue.refresh_places(self.files)
 
     @contextmanager
     def skipping_damage(self) -> Iterator[None]:
@@ -47,7 +47,7 @@ class Change:
 
     @cached_property
     def _taken(self) -> set[str]:
-        return set(map(name_key, [INDEX, LOG, *self._files]))
+        return name_keys([INDEX, LOG, *self.files])
 
     def claim_path(self, folder: str, title: str) -> str:
         path = free_path(folder, title, self._taken)
@@ -113,7 +113,7 @@ class Change:
         self.transaction.write(
             record.path, rendering if theirs is None else merge(record.base, rendering, theirs, forced)
         )
-        record.base = Base.of(rendering)
+        record.base = Base.of(rendering) if theirs is None else record.base.succeeded_by(rendering, theirs)
 
     def _write_record(self, path: str, record: Tracked) -> None:
         self.transaction.write(path, record.model_dump_json(indent=1, exclude_defaults=True) + "\n")
@@ -123,7 +123,7 @@ class Change:
         if not (record := read_record(self.root, record_path(file_id(key)), Tracked)):
             return None
         if not record.owns(self.transaction.read(record.path)):
-            self.catalogue.refresh_notes(skip_captures=True)
+            self.catalogue.refresh_notes()
             moved = self.catalogue.marked(record.id)
             return record.model_copy(update={"path": moved or record.path, "missing": not moved})
         return record.model_copy(update={"missing": False})

@@ -15,6 +15,7 @@ from domain.errors import VaultError
 Record = TypeVar("Record", bound=BaseModel)
 
 _MARK = re.compile(r"""^(?:id: *["']?(p-[0-9a-f]{10})|sourcebook: *["']?([\w-]+))["']?\s*(?:#.*)?$""", re.MULTILINE)
+_STRAY_BYTE = re.compile("[\udc80-\udcff]")
 _BULKY = ("raw/sources", "raw/notes", "meta/pages", "meta/plans")
 
 
@@ -47,13 +48,13 @@ def to_text(data: bytes) -> str:
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         text = data.decode("utf-16", "replace")
     else:
-        text = data.decode("utf-8-sig", "surrogateescape")
-        if not data.isascii() and _STRAY_BYTE.search(text):
-            text = _STRAY_BYTE.sub(_as_windows_1252, text)
+        try:
+            text = data.decode("utf-8-sig")
+        except UnicodeDecodeError:
+            text = _STRAY_BYTE.sub(_as_windows_1252, data.decode("utf-8-sig", "surrogateescape"))
+    if "\r" not in text:
+        return text
     return text.replace("\r\n", "\n") if "\n" in text else text.replace("\r", "\n")
-
-
-_STRAY_BYTE = re.compile("[\udc80-\udcff]")
 
 
 def _as_windows_1252(stray: re.Match[str]) -> str:
@@ -113,10 +114,10 @@ def list_files(root: Path, suffix: str = ".md", skip: Collection[str] = _BULKY, 
     found = []
     for entry in entries:
         path = folder + entry.name
-        if entry.name[0] == "." or path in skip or not (path.isascii() or _STRAY_BYTE.search(path) is None):
+        if entry.name[0] == "." or (not path.isascii() and _STRAY_BYTE.search(path)):
             continue
         if entry.is_dir(follow_symlinks=False):
-            found += list_files(root, suffix, skip, path + "/")
+            found += [] if path in skip else list_files(root, suffix, skip, path + "/")
         elif path.endswith(suffix):
             found.append(path)
     return found

@@ -13,6 +13,7 @@ from domain.errors import VaultError
 
 PATIENCE = 3.0  # seconds to wait for another git command to drop its lock
 _OPTIONS = ("core.hooksPath=" + os.devnull, "core.fsmonitor=false", "core.quotePath=false", "core.safecrlf=false")
+_UNCOMPRESSED = ("pack.compression=0", "core.looseCompression=0")
 _INHERITED = ("GIT_CONFIG", "GIT_EXEC_PATH", "GIT_CEILING_DIRECTORIES")
 _UNFINISHED = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "rebase-merge", "rebase-apply")
 
@@ -22,24 +23,24 @@ class Git:
         self.root, self._git_dir, self._scratch = root, git_dir, scratch
         self._running = scratch / "git-running"  # outlives a kill, and dates the locks that the kill left
 
-    def call(self, *arguments: str, stdin: str = "") -> subprocess.CompletedProcess[bytes]:
+    def call(self, *arguments: str, stdin: str = "", options: Sequence[str] = ()) -> subprocess.CompletedProcess[bytes]:
         place = [f"--git-dir={self._git_dir}", f"--work-tree={self.root}"] if self._git_dir else []
-        options = [word for option in _OPTIONS for word in ("-c", option)]
+        flags = [word for option in (*_OPTIONS, *options) for word in ("-c", option)]
         environment = {k: v for k, v in os.environ.items() if not k.startswith("GIT_") or k.startswith(_INHERITED)}
         environment |= {
             "LC_ALL": "C",
             "GIT_COMMITTER_NAME": "Sourcebook",
             "GIT_COMMITTER_EMAIL": "sourcebook@localhost",
         }
-        command = ["git", *options, *([] if arguments[0] == "init" else place), *arguments]
+        command = ["git", *flags, *([] if arguments[0] == "init" else place), *arguments]
         try:
             data = stdin.encode(errors="replace")
             return subprocess.run(command, cwd=self.root, env=environment, input=data, capture_output=True, check=False)
         except FileNotFoundError:
             raise VaultError("git was not found. Install it: the vault keeps its history in git.") from None
 
-    def run(self, *arguments: str, stdin: str = "") -> str:
-        done = self.call(*arguments, stdin=stdin)
+    def run(self, *arguments: str, stdin: str = "", options: Sequence[str] = ()) -> str:
+        done = self.call(*arguments, stdin=stdin, options=options)
         if done.returncode:
             raise self._failure(arguments[0], done)
         return done.stdout.decode(errors="replace")
@@ -154,7 +155,9 @@ class Git:
             name = _quoted(self._place[2] + path)
             lines.append(f"M 100644 {blobs[path]} {name}" if path in blobs else f"D {name}")
         lines += ["", "get-mark :1", "reset refs/sourcebook/unused", "", "done", ""]
-        return self.run("fast-import", "--quiet", "--done", "--date-format=now", stdin="\n".join(lines)).strip()
+        # Trees are mostly hashes: compressing them took most of the time in a large vault, and gc packs them later.
+        command = ("fast-import", "--quiet", "--done", "--date-format=now", "--depth=0")
+        return self.run(*command, stdin="\n".join(lines), options=_UNCOMPRESSED).strip()
 
     def find(self, change: str, since: str = "") -> str:
         """The commit that holds a change; empty when there is none."""

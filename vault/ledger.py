@@ -1,5 +1,6 @@
 """The stored form of a page, and of the other files that we keep up to date."""
 
+import re
 from collections.abc import Callable
 from datetime import date, datetime
 from pathlib import Path
@@ -8,7 +9,8 @@ from typing import Any, Literal, TypeVar
 from pydantic import BaseModel, field_validator
 
 from domain.claim import Claim
-from domain.errors import VaultError
+from domain.dates import parse_day
+from domain.errors import InputError, VaultError
 from domain.note import listed_tags
 from domain.page import Block, Conflict, Draft, Page, Scores
 from domain.tags import legal_tag
@@ -82,11 +84,18 @@ class Ledger(Tracked, Page):
             elif key in ("title", "type"):
                 setattr(page, key, str(value or getattr(page, key)))
             elif key == "next_review":
-                day = value.date() if isinstance(value, datetime) else value
-                page.next_review = day if isinstance(day, date) or day is None else page.next_review
+                page._take_review_day(frontmatter.entries(yaml).get(key, "") if value else "")
             elif key in self.properties or key not in self.base.properties:
                 page.properties[key] = value
         return page
+
+    def _take_review_day(self, entry: str) -> None:
+        """What names no single day is kept among the further properties, so that it can be reported."""
+        typed = re.sub(r"\s#.*", "", entry.partition(":")[2]).strip()
+        try:
+            self.next_review = parse_day(typed) if typed else None
+        except InputError:
+            self.next_review, self.properties["next_review"] = None, typed
 
     def vouched(self, markdown: str) -> list[Claim]:
         """The claims that the file still shows in our words, in its order."""

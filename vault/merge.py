@@ -26,6 +26,12 @@ class Base(BaseModel):
         yaml, body = frontmatter.split(markdown)
         return cls(properties=frontmatter.entries(yaml), units={u.key: u.fingerprint for u in split_units(body)})
 
+    def succeeded_by(self, ours: str, theirs: str) -> "Base":
+        """A block that the user deleted is remembered after we drop it too, lest an undo bring it back."""
+        new = Base.of(ours)
+        deleted = {key: seen for key, seen in self.units.items() if key[:2] == "b-" and f"^{key}" not in theirs}
+        return Base(properties=new.properties, units=deleted | new.units)
+
     def wrote(self, unit: Unit) -> bool:
         return self.units.get(unit.key) == unit.fingerprint
 

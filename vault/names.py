@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from itertools import chain, count
 from pathlib import PurePosixPath
 
@@ -27,6 +27,12 @@ def file_name(title: str) -> str:
 def name_key(path: str) -> str:
     """Equal for two files that a wikilink, or a file system that ignores case, would confuse."""
     return unicodedata.normalize("NFC", stem(path)).casefold()
+
+
+def name_keys(paths: Iterable[str]) -> set[str]:
+    """The `name_key` of each path, folded in one go."""
+    folded = unicodedata.normalize("NFC", "\0".join(paths)).casefold()
+    return {path.rpartition("/")[2].removesuffix(".md") for path in folded.split("\0")}
 
 
 def stem(path: str) -> str:

@@ -137,7 +137,7 @@ def _revised(
 def _described(change: Change, page: Ledger, publication: Publication) -> Ledger:
     """Tags, scores and notices ride along with new findings; alone they make no new version."""
     draft = publication.draft
-    change.catalogue.refresh_notes(skip_captures=True)
+    change.catalogue.refresh_notes(change.files)
     tags = page.tags + (draft.tags or publication.plan.tags)
     described = {
         "tags": normalize_tags(tags, page.tags + known_spellings(change.catalogue, tags)),

@@ -7,6 +7,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from domain.page import Scores
 from domain.tags import tag_key
 from vault.catalogue import Catalogue
 from vault.disk import damaged
@@ -22,6 +23,7 @@ class PageVersion(BaseModel):
     path: str
     version: int
     outcome: Literal["created", "updated", "removed"]
+    scores: Scores | None = None
 
 
 class Revision(BaseModel):
@@ -52,7 +54,8 @@ class TagGraph(BaseModel):
 
 def record_revision(transaction: Transaction, revision: Revision) -> None:
     rows = _read_rows(transaction, HISTORY, "revisions")
-    _write_rows(transaction, HISTORY, "revisions", [*rows, revision.model_dump_json(exclude_none=True)])
+    rows.append(revision.model_dump_json(exclude_none=True))
+    _write_rows(transaction, HISTORY, "revisions", rows)
 
 
 def record_tags(transaction: Transaction, catalogue: Catalogue, tags: Iterable[str]) -> None:

@@ -111,10 +111,9 @@ class Vault:
         page = self.page(ref)
         with self.reading() as catalogue:
             catalogue.refresh()
-            catalogue.refresh_notes(skip_captures=True)
+            catalogue.refresh_notes()
             paths = {catalogue.path(owner) or owner for owner in catalogue.owners("link", name_key(page.path))}
-            listings = catalogue.column("SELECT path FROM notes WHERE mark IN ('index', 'log')")
-        return sorted(paths - {page.path, *listings})
+        return sorted(paths - {page.path})
 
     def page(self, ref: str) -> Ledger:
         """The page where it is now, with the properties that the user set."""
@@ -215,13 +214,26 @@ class Vault:
                 commit(change, summary)
             return written or path
 
+    def rewrite(self, path: str, edit: Callable[[str], str], summary: str) -> None:
+        """Commit an edit that the user asked for to a file that is kept by hand, such as a table of settings.
+
+        `edit` gets the file's text, which is empty when there is no file yet.
+        """
+        if not is_inside(path):
+            raise InputError(f"{path} is not a path inside the vault.")
+        with self._changing() as change:
+            old = change.transaction.read(path) or ""
+            if (new := edit(old)) != old:
+                change.transaction.write(path, new)
+                commit(change, summary)
+
     def find_file(self, key: str) -> str | None:
         """Where the file written under this key is now."""
         with self.reading() as catalogue:
             record = read_record(self.root, record_path(file_id(key)), Tracked)
             if record is None or record.owns(read_text(self.root / record.path)):
                 return record.path if record else None
-            catalogue.refresh_notes(skip_captures=True)
+            catalogue.refresh_notes()
             return catalogue.marked(record.id) or None
 
     def history(self, ref: str | None = None) -> list[Revision]:

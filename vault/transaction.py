@@ -16,7 +16,7 @@ from filelock import FileLock, Timeout
 from pydantic import BaseModel
 
 from domain.errors import VaultError
-from vault.disk import list_files, mark_in, mark_of, read_bytes, read_record, reporting, to_bytes, to_text
+from vault.disk import list_files, mark_of, read_bytes, read_record, reporting, to_bytes, to_text
 from vault.git import Git
 from vault.ledger import require_known_format
 from vault.merge import Base, merge
@@ -42,20 +42,21 @@ class Transaction:
         self.steps = Steps(id=uuid.uuid4().hex[:12])
         self._seen: dict[str, bytes | None] = {}
         self._new: dict[str, bytes] = {}
+        self._texts: dict[str, str | None] = {}
 
     def read(self, path: str) -> str | None:
         """The file as it will be after the writes so far."""
         if path not in self._seen:
-            self._seen[path] = read_bytes(self.root / path)
-        data = self._new.get(path, self._seen[path])
-        return None if data is None else to_text(data)
+            data = self._seen[path] = read_bytes(self.root / path)
+            self._texts[path] = None if data is None else to_text(data)
+        return self._texts[path]
 
     def write(self, path: str, text: str) -> None:
         if text != self.read(path):
-            self._new[path] = to_bytes(text, like=self._seen[path])
+            self._new[path], self._texts[path] = to_bytes(text, like=self._seen[path]), text
 
     def move(self, source: str, target: str) -> None:
-        self.read(source)
+        self._texts[target] = self.read(source)
         self._seen[target] = self._seen.pop(source)
         self.steps.moves.append((source, target))
 
@@ -156,7 +157,7 @@ def _install(root: Path, path: str, slot: Path) -> str:
 
 def _destination(root: Path, path: str, slot: Path) -> str:
     """Since the change was planned, the user may have renamed or deleted the file, or taken a new file's name."""
-    mark = mark_in(to_text(slot.with_suffix(".new").read_bytes()))
+    mark = mark_of(slot.with_suffix(".new"))
     is_tracked, exists, found = mark[1:2] == "-", (root / path).exists(), path
     if slot.with_suffix(".old").exists():
         if is_tracked and mark_of(root / path) != mark:

@@ -43,6 +43,13 @@ def test_a_page_saved_by_windows_and_obsidian_still_merges(vault, glazes, page):
     assert (merged.tags, merged.next_review, len(vault.vouched(merged))) == (["mine", "ash"], date(2031, 1, 2), 5)
 
 
+@pytest.mark.parametrize(("typed", "day"), [("3 May 2031", date(2031, 5, 3)), ("01/02/2031", None)])
+def test_a_review_day_is_read_as_typed_and_never_guessed(vault, page, typed, day):
+    edit(vault, "Kilns", "version: 1", f"version: 1\nnext_review: {typed}")
+    entry = vault.catalogue()[0]
+    assert (entry.next_review, entry.properties) == (day, {} if day else {"next_review": typed})
+
+
 def test_a_table_padded_by_the_editor_takes_new_cells(vault, kilns, glazes):
     def comparison(source, cells, **options):
         table = Block(kind="table", columns=["Old", "New"], rows=[Row(label="Heat", cells=cells)])

@@ -18,6 +18,7 @@ def test_a_publication_is_one_commit_with_note_plan_and_capture(vault, kilns, pa
     assert git(vault.root, "log", "--format=%s") == "Create Kilns\n"
     assert git(vault.root, "status", "--porcelain") == ""
     assert "What about Kilns?" in (vault.root / "raw/notes/first.md").read_text()
+    assert vault.history()[0].pages[0].scores.overall == 0.9
     assert vault.receipt("first").plan.title == "Kilns"
     assert vault.capture(vault.page("kilns").claims()[0].evidence[0]).hash == kilns.hash
     assert all(vault.is_ours(vault.root / path) for path in snapshot(vault))
@@ -148,3 +149,9 @@ def test_another_file_of_ours_is_merged_and_followed(vault):
     moved.write_text(moved.read_text() + "\nMy idea.\n")
     assert vault.write_file("notebook", path, "Phase two ^phase\n", "Move on") == vault.find_file("notebook")
     assert moved.read_text().endswith("Phase two ^phase\n\nMy idea.\n")
+
+
+def test_a_file_kept_by_hand_is_rewritten_in_one_commit(vault):
+    for _ in range(2):
+        vault.rewrite("meta/table.yaml", lambda text: text or "a: 1\n", "Start the table")
+    assert git(vault.root, "show", "HEAD:meta/table.yaml") == "a: 1\n" and len(vault.history()) == 1

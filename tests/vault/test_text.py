@@ -78,6 +78,7 @@ def test_awkward_titles_get_distinct_portable_names(vault, kilns):
         (["wood ash", "#Wood-Ash", "2026", "#"], [], ["wood-ash", "n2026"]),
         (["v2", "v3", "C", "C++", "C#"], [], ["v2", "v3", "c", "c-plus-plus", "c-sharp"]),
         (["heat pumps", "news"], ["HeatPump", "new"], ["HeatPump", "news"]),
+        (["category", "music genre"], ["categories", "music/genres"], ["categories", "music/genres"]),
     ],
 )
 def test_tags_are_legal_and_spelled_once(tags, known, expected):
