@@ -20,6 +20,7 @@ from app.services import Services
 from app.store.database import cause_of
 from app.store.runs import ACTIVE
 from app.store.tables import runs
+from app.upkeep.schedule import schedule_upkeep
 
 log = logging.getLogger(__name__)
 QUEUE = "runs"
@@ -27,7 +28,7 @@ POLL_SECONDS = 0.25  # for other processes' jobs; our own wake the queue at once
 SWEEP_SECONDS = 2.0
 
 # Each is called once DBOS is launched: the place to call `DBOS.apply_schedules`.
-SCHEDULES: list[Callable[[Services], None]] = []
+SCHEDULES: list[Callable[[Services], None]] = [schedule_upkeep]
 
 _services: Services | None = None
 
@@ -148,6 +149,6 @@ def _take_over(due: list[str]) -> None:
 
 def _forget_old_jobs() -> None:
     yesterday = (datetime.now(UTC) - timedelta(days=1)).isoformat()
-    old = DBOS.list_workflows(name="advance", end_time=yesterday, limit=10_000, load_input=False, load_output=False)
+    old = DBOS.list_workflows(end_time=yesterday, limit=10_000, load_input=False, load_output=False)
     if spent := [job.workflow_id for job in old if job.status != "ENQUEUED"]:
         DBOS.delete_workflows(spent)

@@ -49,9 +49,10 @@ def _readings(text: str, today: date | None) -> set[date]:
     from dateutil.parser import parse
 
     found = set()
-    for day_first in [False] if re.fullmatch(r"\d{8}", text) else [False, True]:
+    orders = [(False, False)] if re.fullmatch(r"\d{8}", text) else [(False, False), (True, False)]
+    for day_first, year_first in orders + [(False, True)] * bool(re.fullmatch(r"\d\d-\d\d-\d\d", text)):
         one, other = (
-            parse(text, default=default, dayfirst=day_first, ignoretz=True).date()
+            parse(text, default=default, dayfirst=day_first, yearfirst=year_first, ignoretz=True).date()
             for default in (datetime(2000, 1, 1), datetime(2004, 3, 15))
         )
         if one == other:

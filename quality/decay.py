@@ -9,5 +9,6 @@ _COLUMN: dict[Intent, int] = {"primer": 0, "procedural": 1, "comparison": 1, "ev
 
 
 def review_days(intent: Intent, settings: Settings, classic: bool = False) -> int:
-    days = _DAYS[settings.familiarity][_COLUMN[intent]]
-    return days if classic else min(days, settings.max_review_days)
+    """Classic theory counts as principles, whatever the page's shape, and has no cap."""
+    days = _DAYS[settings.familiarity]
+    return days[0] if classic else min(days[_COLUMN[intent]], settings.max_review_days)

@@ -9,17 +9,28 @@ from typing import Any
 import uvicorn
 from fastapi import APIRouter, FastAPI
 
-from app.api import checks, operations, runs, search, session, wiki
+from app.api import checks, operations, runs, search, session, upkeep, wiki
 from app.api.guard import Guard, is_loopback
 from app.api.problems import MEDIA_TYPE, Problem, answer_with_problems
 from app.services import Services
 from app.web import routes as pages
+from app.web import upkeep as upkeep_pages
 from app.web.browsers import serve_browsers
 from domain.errors import InputError
 from domain.settings import Settings
 
 log = logging.getLogger(__name__)
-ROUTERS = [runs.router, checks.router, wiki.router, search.router, session.router, operations.router, pages.router]
+ROUTERS = [
+    runs.router,
+    checks.router,
+    wiki.router,
+    search.router,
+    upkeep.router,
+    upkeep_pages.router,
+    session.router,
+    operations.router,
+    pages.router,
+]
 _PROBLEM: dict[str, Any] = {
     "description": "A problem",
     "content": {MEDIA_TYPE: {"schema": Problem.model_json_schema()}},

@@ -31,7 +31,8 @@ def serve(
     settings = current_settings()
     offered = named(source or settings.sources)
     listener = server.listen(host, port, settings)
-    services = Services(settings, offered)
+    public_url = settings.public_url or f"http://127.0.0.1:{listener.getsockname()[1]}"
+    services = Services(settings.model_copy(update={"public_url": public_url}), offered)
     app = server.create_app(services)
     _work(services, lambda stopped: server.serve(app, listener))
 
@@ -51,6 +52,18 @@ def worker(
 
     listener, services = server.listen(host, port, settings), Services(settings)
     _work(services, lambda stopped: server.serve(server.create_app(services, [operations.router]), listener))
+
+
+@commands.command()
+def mcp(source: Sources = None) -> None:
+    """Serve MCP on standard input and output, and work on runs. Clients choose only among the sources named here."""
+    from app.mcp import server
+    from app.runs.sources import named
+    from app.services import Services
+
+    settings = current_settings()
+    services = Services(settings, named(source or settings.sources))
+    _work(services, lambda stopped: server.serve(server.create_server(services), stopped))
 
 
 def _work(services: "Services", until_stopped: Callable[[threading.Event], object]) -> NoReturn:

@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-REVISION = "0001"
+REVISION = "0002"
 metadata = sa.MetaData()
 
 runs = sa.Table(
@@ -74,4 +74,13 @@ tallies = sa.Table(
     sa.Column("bound", sa.Text, primary_key=True),  # of a histogram's bucket
     sa.Column("times", sa.BigInteger, nullable=False),
     sa.Column("total", sa.Double, nullable=False),
+)
+
+memos = sa.Table(
+    "memos",
+    metadata,
+    sa.Column("kind", sa.Text, primary_key=True),
+    sa.Column("digest", sa.Text, primary_key=True),
+    sa.Column("key", sa.JSON, nullable=False),
+    sa.Column("value", sa.JSON, nullable=False),
 )

@@ -1,6 +1,7 @@
 """Templates, and the two replies that a page's route gives: a page or a redirect."""
 
 from datetime import UTC, datetime
+from pathlib import PurePath
 from urllib.parse import quote, urlencode
 
 from fastapi import Request
@@ -9,12 +10,17 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from app.services import Services
+from app.web.diffs import contrasted
 from app.web.markdown import Links, fragment, to_html
+from domain.page import Conflict, Side
+from vault.names import stem
+from vault.statements import footnote_label
 
 NAVIGATION = [
     ("/", "Research"),
     ("/inbox", "Inbox"),
     ("/wiki", "Wiki"),
+    ("/upkeep", "Upkeep"),
     ("/dashboard", "Dashboard"),
 ]
 
@@ -42,6 +48,20 @@ def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
+def words(name: str) -> str:
+    return name.replace("_", " ").capitalize()
+
+
+def source_name(source: str) -> str:
+    """A folder or file by its last two parts, which are enough to tell it from the others."""
+    path = PurePath(source)
+    return "/".join(path.parts[1:][-2:]) or source if path.is_absolute() else source
+
+
+def _statement(side: Side) -> str:
+    return side.claim.statement if side.claim else side.text
+
+
 templates = Environment(
     loader=PackageLoader("app.web"), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
 )
@@ -51,7 +71,14 @@ templates.filters |= {
     "moment": moment,
     "counted": counted,
     "score": lambda value: "–" if value is None else f"{value:.2f}",
-    "words": lambda name: name.replace("_", " ").capitalize(),
+    "dollars": lambda cost: f"${cost:.4f}" if 0 < cost < 0.01 else f"${cost:.2f}",
+    "words": words,
+    "stem": stem,
+    "source_name": source_name,
+    "footnote": footnote_label,
+    "conflict": Conflict.model_validate,
+    "contrast": lambda conflict: contrasted(_statement(conflict.old), _statement(conflict.new)),
+    "draft": to_html,  # its captures are not in the vault yet, so it has no links
     "markdown": lambda text: to_html(text, Links(page=wikilink_url, tag=tag_url)),
 }
 

@@ -1,0 +1,99 @@
+"""Routes that keep the vault fresh."""
+
+from typing import Literal
+
+from fastapi import APIRouter, Response
+from pydantic import BaseModel
+
+from app.api.dependencies import Body, Shared
+from app.runs.view import Run
+from app.upkeep import chores, references, reviews
+from app.upkeep.digest import Digest, gather_digest
+from app.upkeep.inbox import InboxNote, inbox_notes
+from app.upkeep.items import FeedItem, feed_items, research_item
+from app.upkeep.signals import Signal, signals
+
+router = APIRouter(prefix="/v1", tags=["upkeep"])
+
+
+class _OnPage(Body):
+    page: str
+    reason: str | None = None
+    classic: str | None = None
+    next_review: str | None = None
+
+
+class NewConclusion(_OnPage):
+    conclusion: reviews.Conclusion
+    by: str | None = None
+
+
+class NewReview(_OnPage):
+    verdict: reviews.Verdict
+    sources: list[str] = []
+
+
+class NewReference(Body):
+    address: str
+    shelf: references.Shelf | None = None
+    title: str = ""
+
+
+class Inbox(BaseModel):
+    notes: list[InboxNote]
+    items: list[FeedItem]
+
+
+@router.get("/signals")
+def list_signals(shared: Shared) -> dict[Literal["signals"], list[Signal]]:
+    """What needs attention, the most severe first."""
+    return {"signals": signals(shared)}
+
+
+@router.get("/digest")
+def digest(shared: Shared) -> Digest:
+    """The signals, and the work of the last 24 hours."""
+    return gather_digest(shared)
+
+
+@router.post("/conclusions")
+def conclude(body: NewConclusion, shared: Shared) -> reviews.Standing:
+    """Record a page as adopted, refuted or superseded."""
+    return reviews.conclude(shared, body.page, **body.model_dump(exclude={"page"}))
+
+
+@router.post("/reviews")
+def review(body: NewReview, shared: Shared, response: Response) -> reviews.Standing:
+    """Confirm or archive a page. `update` and `research` queue a run, and answer 202."""
+    result = reviews.review(shared, body.page, **body.model_dump(exclude={"page"}))
+    response.status_code = 202 if result.run else 200
+    return result
+
+
+@router.post("/upkeep")
+def keep_up(shared: Shared) -> chores.Report:
+    """Do now whatever scheduled work is due."""
+    return chores.reported(shared, chores.do_chores(shared) + chores.notify(shared))
+
+
+@router.get("/inbox")
+def inbox(shared: Shared) -> Inbox:
+    """The notes and feed items in the vault's inbox folder."""
+    return Inbox(notes=inbox_notes(shared), items=feed_items(shared))
+
+
+@router.post("/inbox/{id}/research", status_code=202)
+def research_feed_item(id: str, shared: Shared) -> Run:
+    """Plan research on a feed item. Nothing is fetched until the plan is approved."""
+    return research_item(shared, id)
+
+
+@router.get("/references")
+def list_references(shared: Shared) -> dict[Literal["references"], list[references.Reference]]:
+    return {"references": references.references(shared.vault)}
+
+
+@router.post("/references")
+def keep_reference(body: NewReference, shared: Shared) -> references.Reference:
+    """Add a link, DOI or arXiv id, or move a listed one to another shelf."""
+    return references.keep(shared.vault, body.address, body.shelf, body.title)

@@ -1,0 +1,183 @@
+"""Commands that keep the vault fresh."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from app.cli.options import AsJson, Sources, current_settings, open_services
+from app.cli.terminal import print_json, say, section
+
+if TYPE_CHECKING:
+    from app.upkeep.reviews import Standing
+    from app.upkeep.signals import Signal
+
+commands = typer.Typer()
+Page = Annotated[str, typer.Argument(metavar="PAGE", help="The page's title, path or id.")]
+Reason = Annotated[str | None, typer.Option(metavar="TEXT", help="Why; it is recorded on the page.")]
+Classic = Annotated[str | None, typer.Option(metavar="REASON", help="Mark it as classic theory, which ages slowly.")]
+NextReview = Annotated[str | None, typer.Option(metavar="DATE", help="Such as 2027-03-31, 5 March or 'in 6 weeks'.")]
+_STYLES = {"high": "bold red", "medium": "bold yellow", "low": "bold"}
+
+
+@commands.command()
+def conclude(
+    page: Page,
+    conclusion: Annotated[Literal["adopted", "refuted", "superseded"], typer.Argument(case_sensitive=False)],
+    reason: Reason = None,
+    by: Annotated[str | None, typer.Option(metavar="PAGE", help="The page that supersedes it.")] = None,
+    classic: Classic = None,
+    next_review: NextReview = None,
+    as_json: AsJson = False,
+) -> None:
+    """Record what you made of a page. Adopting it restarts its clock and trusts its sites."""
+    from app.upkeep import reviews
+
+    _show_standing(reviews.conclude(open_services(), page, conclusion, reason, by, classic, next_review), as_json)
+
+
+@commands.command()
+def review(
+    page: Page,
+    verdict: Annotated[
+        Literal["still_valid", "update", "outdated", "research"] | None,
+        typer.Argument(help="research plans a new page from the same note. Without one, shows where the page stands."),
+    ] = None,
+    reason: Reason = None,
+    classic: Classic = None,
+    next_review: NextReview = None,
+    source: Sources = None,
+    as_json: AsJson = False,
+) -> None:
+    """Confirm a page, research it again and patch it, or archive it."""
+    from app.cli.driving import carry_on
+    from app.upkeep import reviews
+
+    services = open_services()
+    result = reviews.review(services, page, verdict, reason, classic, next_review, source or ())
+    if result.run:
+        say(f"Run {result.run.id[:8]}", "dim", stderr=True)
+        carry_on(services, result.run.id, as_json)
+    _show_standing(result, as_json)
+    if not as_json and verdict != "still_valid":
+        choices = "research" if result.retired else "still_valid | update | outdated"
+        say(f"Go on with: sourcebook review {result.id} {choices}", "dim")
+
+
+def _show_standing(result: "Standing", as_json: bool) -> None:
+    if as_json:
+        print_json(result)
+        return
+    say(result.message)
+    section("Warnings", result.warnings, "yellow")
+
+
+@commands.command()
+def signals(as_json: AsJson = False) -> None:
+    """List what needs your attention."""
+    from app.upkeep.signals import signals
+
+    listed = signals(open_services())
+    print_json({"signals": listed}) if as_json else _show_signals(listed)
+
+
+def _show_signals(listed: "list[Signal]") -> None:
+    for signal in listed:
+        due = "  (overdue)" if signal.overdue else f"  (due {signal.due.astimezone():%Y-%m-%d})" if signal.due else ""
+        say(signal.subject + due, _STYLES[signal.severity], lead=f"{signal.severity:8}")
+        for line in filter(None, (signal.message, signal.command)):
+            say(line, "dim" if line == signal.command else "", lead=" " * 8)
+    if not listed:
+        say("Nothing needs your attention.")
+
+
+@commands.command()
+def digest(as_json: AsJson = False) -> None:
+    """Show the signals and the work of the last 24 hours."""
+    from app.upkeep.digest import gather_digest
+
+    gathered = gather_digest(open_services())
+    if as_json:
+        print_json(gathered)
+        return
+    _show_signals(gathered.signals)
+    section("Done", gathered.work)
+
+
+@commands.command()
+def upkeep(source: Sources = None, as_json: AsJson = False) -> None:
+    """Do once what `serve` does on its schedule: inbox, feeds, notifications. Exits 1 while any of them fails."""
+    from app.runs.advance import advance
+    from app.runs.sources import named
+    from app.store.runs import ACTIVE
+    from app.store.tables import runs
+    from app.upkeep.chores import do_chores, notify, reported
+
+    services = open_services()
+    if source:
+        services.runs.settings = services.settings.model_copy(update={"sources": named(source)})
+    done = do_chores(services)
+    # Those that the chores queued, and any that an earlier pass or a dead server left behind.
+    for run_id in services.store.ids(runs.c.status.in_(ACTIVE), ~runs.c.studio):
+        advance(services, run_id)
+    report = reported(services, done + notify(services))
+    if as_json:
+        print_json(report)
+    else:  # silent when there was nothing to do, since cron mails whatever is printed
+        for line in report.done:
+            say(line)
+        for line in report.problems:
+            say(line, "yellow", stderr=True)
+    raise typer.Exit(1 if report.problems else 0)
+
+
+@commands.command()
+def inbox(
+    research: Annotated[str | None, typer.Option(metavar="ITEM", help="Plan research on this feed item.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the notes and feed items in the vault's inbox folder."""
+    from app.cli.driving import carry_on
+    from app.upkeep.inbox import inbox_folder, inbox_notes
+    from app.upkeep.items import feed_items, research_item
+
+    services = open_services()
+    if research:
+        carry_on(services, research_item(services, research).id, as_json)
+    notes, items = inbox_notes(services), feed_items(services)
+    if as_json:
+        print_json({"notes": notes, "items": items})
+        return
+    section("Notes", [f"{note.path}: {f'run {note.run[:8]}' if note.run else 'not planned yet'}" for note in notes])
+    section("Feed items", [f"{item.id}  {item.title} (bears on {item.bears_on})  {item.link}" for item in items])
+    if items:
+        say("\nGo on with: sourcebook inbox --research ITEM", "dim")
+    elif not notes:
+        say(f"The inbox is empty. A note that you save in {inbox_folder(services)} becomes a plan.")
+
+
+@commands.command()
+def references(
+    address: Annotated[str | None, typer.Argument(help="A link, DOI, arXiv id or file to add or sort.")] = None,
+    shelf: Annotated[Literal["unsorted", "read", "deep_read", "discard"] | None, typer.Argument()] = None,
+    title: Annotated[str, typer.Option(metavar="TEXT", help="What to call a new reference.")] = "",
+    as_json: AsJson = False,
+) -> None:
+    """List the links and papers that you keep; or add one, or sort it."""
+    from app.upkeep.references import SHELVES, keep, references
+    from vault.store import Vault
+
+    vault = Vault(current_settings())
+    if address:
+        with suppress(OSError):  # a long address is no file name
+            address = Path(address).resolve().as_uri() if Path(address).is_file() else address
+        kept = keep(vault, address, shelf, title)
+        print_json(kept) if as_json else say(f"{kept.address} is under {SHELVES[kept.shelf]}.")
+    elif as_json:
+        print_json({"references": references(vault)})
+    elif listed := references(vault):
+        for name, heading in SHELVES.items():
+            section(heading, [f"{each.title}  {each.address}".strip() for each in listed if each.shelf == name])
+    else:
+        say("The reference list is empty. Add to it with: sourcebook references ADDRESS")

@@ -1,0 +1,111 @@
+"""The pages on which signals are answered, and the inbox folder and reference list are sorted."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Request, Response
+from pydantic import BaseModel
+
+from app.api.dependencies import Shared
+from app.upkeep import references, reviews
+from app.upkeep.digest import gather_digest
+from app.upkeep.inbox import inbox_notes
+from app.upkeep.items import feed_items, research_item
+from app.web.rendering import redirect, render
+from domain.errors import InputError
+
+router = APIRouter(prefix="/upkeep", include_in_schema=False)
+
+
+class Decision(BaseModel):
+    """Each form on a page's review sends its own few of these."""
+
+    choice: reviews.Verdict | reviews.Conclusion
+    reason: str = ""
+    classic: str = ""
+    next_review: str = ""
+    by: str = ""
+
+
+class Sorting(BaseModel):
+    address: str = ""
+    title: str = ""
+    shelf: references.Shelf = "unsorted"
+
+
+@router.get("")
+def attention(request: Request, shared: Shared) -> Response:
+    return render(request, "upkeep.html", digest=gather_digest(shared), notified=bool(shared.settings.notify_urls))
+
+
+@router.get("/pages/{ref}")
+def page_review(ref: str, request: Request, shared: Shared) -> Response:
+    return render(request, "upkeep_review.html", page=reviews.review(shared, ref, None), typed={}, done=False, error="")
+
+
+@router.post("/pages/{ref}")
+def decide(ref: str, form: Annotated[Decision, Form()], request: Request, shared: Shared) -> Response:
+    try:
+        result = _decided(shared, ref, form)
+    except InputError as error:
+        page = reviews.review(shared, ref, None)
+        return render(request, "upkeep_review.html", 422, page=page, typed=dict(form), done=False, error=str(error))
+    if result.run:
+        return redirect(f"/runs/{result.run.id}")
+    return render(request, "upkeep_review.html", page=result, typed={}, done=True, error="")
+
+
+def _decided(shared: Shared, ref: str, form: Decision) -> reviews.Standing:
+    reason, by, classic, day = (text.strip() or None for text in (form.reason, form.by, form.classic, form.next_review))
+    match form.choice:
+        case "adopted" | "refuted" | "superseded":
+            return reviews.conclude(shared, ref, form.choice, reason, by, classic, day)
+        case _ if by:
+            raise InputError("You named a page that takes its place. Choose Superseded, or clear that field.")
+        case verdict:
+            return reviews.review(shared, ref, verdict, reason, classic, day)
+
+
+@router.get("/intake")
+def intake(request: Request, shared: Shared) -> Response:
+    shelved = {each.address: each.shelf for each in references.references(shared.vault)}
+    items = [(item, shelved.get(item.link)) for item in feed_items(shared)]
+    return render(
+        request,
+        "upkeep_intake.html",
+        notes=inbox_notes(shared),
+        items=[(item, shelf) for item, shelf in items if shelf != "discard"],
+        shelves=references.SHELVES,
+        folder=shared.settings.inbox_folder,
+        feeds=len(shared.settings.feeds),
+    )
+
+
+@router.post("/intake")
+def shelve_item(form: Annotated[Sorting, Form()], shared: Shared) -> Response:
+    references.keep(shared.vault, form.address, form.shelf, form.title)
+    return redirect("/upkeep/intake")
+
+
+@router.post("/intake/{item}")
+def research_feed_item(item: str, shared: Shared) -> Response:
+    return redirect(f"/runs/{research_item(shared, item).id}")
+
+
+@router.get("/references")
+def reference_list(request: Request, shared: Shared) -> Response:
+    return _references(request, shared, Sorting())
+
+
+@router.post("/references")
+def keep_reference(form: Annotated[Sorting, Form()], request: Request, shared: Shared) -> Response:
+    try:
+        references.keep(shared.vault, form.address, form.shelf, form.title)
+    except InputError as error:
+        return _references(request, shared, form, str(error))
+    return redirect("/upkeep/references")
+
+
+def _references(request: Request, shared: Shared, typed: Sorting, error: str = "") -> Response:
+    listed = references.references(shared.vault)
+    context = {"references": listed, "shelves": references.SHELVES, "typed": typed, "error": error}
+    return render(request, "upkeep_references.html", 422 if error else 200, **context)

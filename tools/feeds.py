@@ -1,0 +1,78 @@
+"""RSS and Atom feeds, fetched under the same guards as any web page."""
+
+import html
+import io
+import re
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import urljoin
+
+import feedparser
+
+from domain.decoding import clean
+from domain.errors import UnreadableError
+from domain.settings import Settings
+from domain.text import digest, squeeze
+from tools.web.addresses import canonical, check_domain, guarded, parse_url, resolve, without_password
+from tools.web.transport import get
+
+_MOST_ITEMS = 500
+_HIDDEN = re.compile(r"(?is)<(script|style)\b.*?(?:</\1>|$)")
+_BREAK = re.compile(r"(?i)<(?:/?(?:p|div|br|li|tr|td|h\d|blockquote)\b[^<>]*>|sup>)")
+
+
+@dataclass(frozen=True)
+class Item:
+    """A stranger's text: plain, on one line, and of bounded length."""
+
+    title: str
+    summary: str
+    link: str  # http(s), or empty
+
+    @property
+    def id(self) -> str:
+        """The same in every feed that carries the article."""
+        return digest(self.link or self.title, length=16)
+
+
+def feed_name(address: str) -> str:
+    """Private feeds carry their key as a password or in the query."""
+    return without_password(address).partition("?")[0]
+
+
+def read_feed(address: str, settings: Settings) -> list[Item]:
+    """In the feed's order. Raises `UnreadableError`."""
+    url = parse_url(re.sub(r"(?i)^feed:(?://)?(?:(http)|\b)", lambda found: found[1] or "https://", address))
+    check_domain(url, settings)
+    reply = get(url, settings, guarded(resolve, settings.allow_hosts), lambda hop: check_domain(hop, settings))
+    if reply.status != 200:
+        raise UnreadableError(f"it answered HTTP {reply.status}")
+    headers = {"content-type": reply.headers.get("content-type", "")}
+    try:
+        # As a stream, since feedparser would take bytes for a file's name.
+        feed = feedparser.parse(io.BytesIO(reply.body), response_headers=headers, sanitize_html=False)
+    except (ValueError, OverflowError) as error:  # as for a character reference out of range
+        raise UnreadableError("its XML is damaged") from error
+    if not feed.entries and (feed.bozo or not feed.get("version")):
+        raise UnreadableError("it is not an RSS or Atom feed")
+    items = (_item(entry, feed_name(str(reply.url))) for entry in feed.entries[:_MOST_ITEMS])
+    return list({item.id: item for item in items if item.title}.values())
+
+
+def _item(entry: Any, base: str) -> Item:
+    summary = _plain(entry.get("summary_detail") or next(iter(entry.get("content", ())), {}), 1000)
+    title = _plain(entry.get("title_detail", {}), 200) or summary[:100]
+    try:
+        link = canonical(urljoin(base, entry["link"])) if entry.get("link") else ""
+    except (UnreadableError, ValueError):
+        link = ""
+    return Item(title, summary, link if len(link) <= 2000 else "")
+
+
+def _plain(detail: dict[str, str], limit: int) -> str:
+    text = detail.get("value", "")[: 20 * limit]
+    if "html" in detail.get("type", ""):
+        text = _BREAK.sub(lambda tag: "^" if tag.group().lower() == "<sup>" else " ", _HIDDEN.sub(" ", text))
+        text = html.unescape(re.sub(r"<[/!a-zA-Z][^<>]*(?:>|$)", "", text))
+    text = squeeze(clean(text))
+    return text if len(text) <= limit else text[: limit - 1] + "…"

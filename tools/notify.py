@@ -1,0 +1,53 @@
+"""Notifications through Apprise. Its URLs hold passwords and tokens, so no message or log line repeats one."""
+
+import logging
+import re
+from dataclasses import dataclass, field
+
+from domain.errors import OutageError
+from domain.settings import Settings
+from domain.text import digest, squeeze
+
+_SECONDS = 30
+_LOOKALIKES = str.maketrans({"@": "＠", "<": "‹", ">": "›", "[": "(", "]": ")", "`": "'"})
+
+
+def inert(text: str, limit: int = 300) -> str:
+    """One line in which a chat service finds no mention, markup for links, or address to preview."""
+    line = "".join(filter(str.isprintable, squeeze(text))).translate(_LOOKALIKES).replace("://", ": //")
+    return line if len(line) <= limit else line[: limit - 1] + "…"
+
+
+@dataclass(frozen=True)
+class Channel:
+    number: int  # its place in the setting, which is how messages name it
+    url: str = field(repr=False)
+
+    @property
+    def id(self) -> str:
+        return digest(self.url, length=16)
+
+    def send(self, title: str, body: str) -> None:
+        """Raises `OutageError` unless the service accepts it."""
+        import apprise
+
+        for name in ("apprise", "urllib3"):  # their warnings can quote the URL
+            logging.getLogger(name).propagate = False
+        if (service := apprise.Apprise.instantiate(self.url)) is None:
+            raise OutageError(f"URL {self.number} of SOURCEBOOK_NOTIFY_URLS is not one that Apprise knows. Correct it.")
+        if service.overflow_mode == apprise.OverflowMode.UPSTREAM:  # a long message would be refused at every retry
+            service.overflow_mode = apprise.OverflowMode.SPLIT
+        result = apprise.Apprise(service).notify(body, title, body_format=apprise.NotifyFormat.TEXT, timeout=_SECONDS)
+        if not result:
+            status = re.search(r"error=(\d{3})\b", " ".join(entry.message for entry in result.logs()))
+            cause = f"answered HTTP {status[1]}" if status else "could not be reached, or refused"
+            raise OutageError(
+                f"URL {self.number} of SOURCEBOOK_NOTIFY_URLS ({service.service_name}) {cause}. Check the URL."
+            )
+
+
+def channels(settings: Settings) -> list[Channel]:
+    """A comma parts two URLs only before a scheme, since one URL may list several recipients."""
+    listed = settings.notify_urls.get_secret_value().strip(" ,;\n") if settings.notify_urls else ""
+    urls = re.split(r"[\s,;]+(?=[\w+]+://)", listed) if listed else []
+    return [Channel(number, url) for number, url in enumerate(dict.fromkeys(urls), 1)]
