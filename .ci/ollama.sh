@@ -17,6 +17,7 @@ install_ollama() {
 }
 
 # Ollama imports safetensors without their chat template, so the Modelfile gives it.
+# One thread, because several spin while they wait for each other, and crawl on a busy machine.
 import_test_model() {
     local folder="$OLLAMA_CACHE/smollm2"
     "$OLLAMA_PYTHON" - "$folder" <<'PYTHON' || return
@@ -33,7 +34,7 @@ TEMPLATE """{{ range .Messages }}<|im_start|>{{ .Role }}
 {{ end }}<|im_start|>assistant
 """
 PARAMETER stop <|im_end|>
-PARAMETER num_thread 2
+PARAMETER num_thread 1
 MODELFILE
     (cd "$folder" && test_ollama create smollm2-test >>"$OLLAMA_CACHE/import.log" 2>&1) && return
     echo "Ollama could not import the test model. See $OLLAMA_CACHE/import.log." >&2

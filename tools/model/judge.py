@@ -6,6 +6,7 @@ from domain.claim import Judgement
 from domain.protocols import Cache, Journal, Judge
 from domain.run import Json
 from domain.settings import Settings
+from domain.text import digest
 from prompts.judging import CONTRADICTS, SUPPORTS
 from prompts.prompt import Prompt, R
 from tools.model.endpoint import Endpoint
@@ -15,6 +16,7 @@ from tools.model.tokens import batches, size
 
 RULING_TOKENS = 50
 MOST_RULINGS = 20
+MOST_COMPARISONS = 10  # in a run: possible conflicts grow with the square of its statements, and each costs a call
 
 
 class ModelJudge:
@@ -28,8 +30,18 @@ class ModelJudge:
         return [judgement for group in groups for judgement in self._rule_on(group)]
 
     def contradicts(self, a: str, b: str) -> bool | None:
-        reply = self._ask(CONTRADICTS, {"a": a, "b": b})
+        reply = self._ask(CONTRADICTS, {"a": a, "b": b}) if self._may_compare(digest(a, b, length=12)) else None
         return reply.contradict if reply else None
+
+    def _may_compare(self, pair: str) -> bool:
+        """The pairs are stored, so that a resumed run judges the same ones."""
+        if not self._journal or pair in (compared := self._journal.load_all("compared")):
+            return True
+        if len(compared) >= MOST_COMPARISONS:
+            self._journal.warn(f"The judge saw {MOST_COMPARISONS} possible conflicts; the encoders decided the rest.")
+            return False
+        self._journal.save("compared", pair, {})
+        return True
 
     def _rule_on(self, pairs: list[tuple[str, str]]) -> list[Judgement | None]:
         reply = self._ask(SUPPORTS, {"cases": [_case(number, pair) for number, pair in enumerate(pairs, 1)]})

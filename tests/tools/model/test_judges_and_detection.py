@@ -43,6 +43,14 @@ def test_many_pairs_are_judged_within_the_window_and_one_too_large_is_not(server
     assert "SOURCEBOOK_MODEL_WINDOW" in journal.warnings[0]
 
 
+def test_a_run_asks_about_ten_possible_conflicts_at_most(server):
+    journal = MemoryJournal()
+    (judge,) = judges_at(server, journal=journal)
+    opinions = [judge.contradicts(QUOTE, f"The kiln reached {degrees} C.") for degrees in [*range(12), 0]]
+    assert opinions == [True] * 10 + [None, None, True]
+    assert "the encoders decided the rest" in journal.warnings[0]
+
+
 def test_a_ruling_that_is_missing_is_no_opinion(server):
     server.script = [{"rulings": [{"id": 7, "problem": "", "verdict": "supported"}]}]
     assert judges_at(server)[0].supports([(QUOTE, QUOTE)]) == [None]

@@ -10,7 +10,7 @@ from tools.verify import invented
 
 @pytest.mark.ollama
 def test_a_tiny_model_completes_a_run_with_every_statement_anchored(desk):
-    model = {"model": "ollama/smollm2-test", "model_url": os.environ["TEST_OLLAMA_URL"], "model_reply_tokens": 200}
+    model = {"model": "ollama/smollm2-test", "model_url": os.environ["TEST_OLLAMA_URL"], "model_reply_tokens": 128}
     run = desk.research("How long must a wood kiln cool?", settings=model, depth="quick")
     while run.pause:
         run.answer({"review": "approve", "conflict": "later", "escalation": "continue"}[run.pause["kind"]])

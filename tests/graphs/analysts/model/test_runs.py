@@ -13,7 +13,9 @@ from tests.support.model import KEY, PROVIDERS, Http
 from tests.support.research import Desk, Run
 
 NOTE = "How hot did the wood kiln get in the firing? How long must a wood kiln cool?"
-each_provider = pytest.mark.parametrize("provider", PROVIDERS)
+each_provider = pytest.mark.parametrize(
+    "provider", [pytest.param(name, marks=() if name == "openai" else pytest.mark.slow) for name in PROVIDERS]
+)
 
 
 def request(desk):
@@ -29,7 +31,7 @@ def published(run):
     return run.markdown
 
 
-@each_provider
+@pytest.mark.parametrize("provider", PROVIDERS)
 def test_an_honest_model_gives_a_page_of_prose(desk, server, provider):
     run = desk.research(NOTE, settings=server.settings(provider))
     assert (run.outcome, run.journal.warnings, run.shown["rejected"]) == ("created", [], [])
@@ -223,9 +225,12 @@ def test_the_interview_reaches_the_plan(desk, server):
     assert server.asked("expand")[0].data["interview"][0]["answer"] == "Plan a weekend firing"
 
 
+@pytest.mark.slow
 def test_a_long_note_and_source_fit_a_small_window_and_the_cut_is_announced(desk, server):
     desk.add("Kiln log", " ".join(f"In firing {n} the wood kiln held its heat for {n + 3} hours." for n in range(700)))
     run = desk.research(NOTE + " I keep thinking about the kiln." * 400, settings=server.settings("ollama"))
+    while run.pause and run.pause["kind"] == "conflict":  # the log's many figures may look like disagreement
+        run.answer("dismiss")
     assert "two days" in published(run)
     assert all(call.tokens + call.body["max_tokens"] <= 4096 for call in server.calls)
     assert any("only the start of the note" in text for text in run.journal.warnings)
