@@ -106,7 +106,8 @@ def _enqueue_soon(run_id: str) -> None:
 def _enqueue(run_id: str) -> None:
     with SetWorkflowID(f"{time.time_ns()}:{run_id}"):  # on SQLite, the id breaks ties in the queue's order
         DBOS.enqueue_workflow(QUEUE, _advance, run_id)
-    DBOS.wake_queue(QUEUE)
+    if services().settings.concurrency:
+        DBOS.wake_queue(QUEUE)
 
 
 def _keep_sweeping(stop: threading.Event) -> None:

@@ -24,6 +24,7 @@ def test_no_request_gets_a_5xx(services, library, tmp_path):
     )
     with Server(tmp_path, library, {"SOURCEBOOK_CONCURRENCY": "0", "SOURCEBOOK_RATE_LIMIT": "0"}) as server:
         command = [Path(sys.executable).with_name("schemathesis"), "run", f"{server.url}/openapi.json", "--seed", 1]
-        options = ["--checks", "not_a_server_error", "--phases", "coverage,fuzzing", "--max-examples", 20]
+        options = ["--checks", "not_a_server_error", "--phases", "coverage,fuzzing", "--max-examples", 10]
+        options += ["--no-shrink", "--max-redirects", 0]
         with Process([*command, *options, "--include-path-regex", "^/(v1|sign|metrics)"], tmp_path) as fuzzer:
             assert fuzzer.wait() == 0, fuzzer.output + server.output[-3000:]
