@@ -13,7 +13,9 @@ from vault.conflicts import CONFLICTS, Conflicts, apply_choices, apply_everywher
 from vault.disk import to_text
 from vault.git import Git
 from vault.ledger import Ledger, map_claims
+from vault.lookup import find_page
 from vault.names import ledger_path
+from vault.publish import read_receipt
 from vault.records import Revision
 from vault.update import absorb, retire
 
@@ -33,6 +35,8 @@ def undo(change: Change, candidates: list[Revision], ref: str) -> Revision:
     revision = next((each for each in candidates if each.id not in undone and not each.undoes), None)
     if revision is None:
         raise InputError(f"There is nothing left to undo for {ref}. See `sourcebook history`.")
+    if revision.run and ref not in (revision.run, revision.id):
+        _require_own_run(change, revision.run, ref)
     git = change.transaction.git
     made = commit_of(git, revision)
     conflicts, changed = _reverted_conflicts(change, made)
@@ -47,6 +51,15 @@ def undo(change: Change, candidates: list[Revision], ref: str) -> Revision:
     if changed:
         apply_everywhere(change, changed, conflicts)
     return commit(change, f"Undo: {revision.summary}", run=revision.run, undoes=revision.id)
+
+
+def _require_own_run(change: Change, run: str, ref: str) -> None:
+    """Undoing one page must not take another page's research with it unasked."""
+    receipt = read_receipt(change, run)
+    if receipt and receipt.page not in (None, find_page(change.catalogue, ref)):
+        raise InputError(
+            f"{ref} was last changed by research on {receipt.plan.title}. To undo that, name its run, {run}."
+        )
 
 
 def _stored(git: Git, made: str, path: str, kind: type[Record]) -> Record | None:

@@ -249,8 +249,10 @@ class Vault:
         return [each for each in revisions if any(page.id == page_id for page in each.pages)]
 
     def diff(self, ref: str) -> str:
-        """What the latest revision of a page or run did to the pages, as a unified diff."""
-        revision = next(iter(self.history(ref)), None)
+        """What a run, a revision or a page's latest revision did to the pages, as a unified diff."""
+        revisions = self.history(ref)
+        named = [each for each in revisions if each.id == ref or (each.run == ref and not each.undoes)]
+        revision = next(iter(named or revisions), None)
         if not revision or not revision.pages:
             return ""
         git = self._git()

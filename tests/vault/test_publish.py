@@ -57,6 +57,8 @@ def test_a_changed_source_supersedes_its_claims_on_every_page(vault, kilns, page
         assert [each.statement for each in vault.page(title).superseded] == ["The kiln reached 900 C."]
         assert "900 C" not in text_of(vault, title) and "takes a day" in text_of(vault, title)
     assert "950 C" in page.read_text()
+    with pytest.raises(InputError, match="research on Kilns"):
+        vault.undo("Ovens")
     assert audit(vault) == []
 
 
@@ -121,6 +123,7 @@ def test_undo_takes_back_one_run_and_keeps_later_work(vault, glazes, page):
     assert "Wood ash" not in page.read_text()
     assert "Cones measure" in page.read_text() and "My remark." in page.read_text()
     assert [each.pages[0].version for each in vault.history("Kilns")] == [4, 3, 2, 1]
+    assert '+> - **Glazes:** "Wood ash' in vault.diff("second") == vault.diff(vault.history()[2].id)
     with pytest.raises(InputError, match="nothing left"):
         vault.undo("second")
 
