@@ -1,0 +1,1 @@
+"""The MCP server: the service layer as tools for an assistant."""

@@ -1,0 +1,134 @@
+"""The tools. A docstring here is what the assistant reads about its tool."""
+
+import time
+from typing import Annotated
+
+from pydantic import BaseModel, Field
+
+from app import searching
+from app.api.checks import Statement
+from app.runs.view import Run
+from app.services import Services
+from app.web.files import find
+from domain.claim import Judgement
+from domain.decoding import clean
+from domain.plan import Depth
+from domain.run import Answer, Json, Outcome, Request, Status
+from vault.disk import mark_in
+
+_POLL_SECONDS = 0.25
+_WAIT = 40  # seconds; many clients give up on a call after 60
+_PART = 30_000  # characters of a page in one reply
+
+RunId = Annotated[str, Field(description="The run's id.")]
+Wait = Annotated[float, Field(ge=0, le=600, description="The longest time to wait for the run to pause or end.")]
+Limit = Annotated[int, Field(ge=1, le=searching.MAX_RESULTS)]
+
+
+class RunSummary(BaseModel):
+    id: str
+    title: str
+    status: Status
+    outcome: Outcome | None
+    page: str | None
+
+
+class RunSummaries(BaseModel):
+    runs: list[RunSummary]
+
+
+class PageText(BaseModel):
+    page: str
+    markdown: str
+    users_own: bool  # a note that the user wrote, with no checked source behind it
+    next_offset: int | None
+
+
+class Tools:
+    def __init__(self, services: Services) -> None:
+        self._services, self._runs = services, services.runs
+
+    def start_research(
+        self,
+        note: Annotated[str, Field(description="An idea or a question, in the user's words.")],
+        sources: Annotated[list[str] | None, Field(description="Some of this server's; by default all.")] = None,
+        depth: Depth = "standard",
+        auto_approve: Annotated[bool, Field(description="Research without pausing on the plan.")] = False,
+        wait_seconds: Wait = _WAIT,
+    ) -> Run:
+        """Plan research on a note. The run pauses for the plan's approval, and ends by writing a cited page.
+
+        While its status is queued or running, call read_run. When it is waiting, call answer_pause.
+        """
+        request = Request(note=note, sources=sources or [], depth=depth, auto_approve=auto_approve)
+        return self._settled(self._runs.start(request), wait_seconds)
+
+    def read_run(self, run_id: RunId, wait_seconds: Wait = _WAIT) -> Run:
+        """A run's status, plan, open pause, cited claims, gaps and page, once it has paused or ended."""
+        return self._settled(self._runs.get(run_id), wait_seconds)
+
+    def list_runs(self, status: Status | None = None, limit: Limit = 20) -> RunSummaries:
+        """Recent runs, newest first. Those with the status waiting need an answer."""
+        runs = self._runs.recent(status, limit).runs
+        return RunSummaries(runs=[RunSummary.model_validate(run, from_attributes=True) for run in runs])
+
+    def answer_pause(
+        self,
+        run_id: RunId,
+        pause_id: Annotated[str, Field(description="The id of the run's open pause.")],
+        action: Annotated[str, Field(description="One of that pause's actions.")],
+        plan: Annotated[Json | None, Field(description="With modify: the fields of the plan to replace.")] = None,
+        feedback: Annotated[str | None, Field(description="With answer, more or modify: the user's words.")] = None,
+        wait_seconds: Wait = _WAIT,
+    ) -> Run:
+        """Give the user's decision on a plan, a held draft, a conflict or a question, and carry the run on."""
+        answer = Answer(action=action, plan=plan, feedback=feedback)
+        return self._settled(self._runs.answer(run_id, answer, pause_id), wait_seconds)
+
+    def resume_run(self, run_id: RunId, wait_seconds: Wait = _WAIT) -> Run:
+        """Continue a failed run from where it stopped, once the cause in its error is mended."""
+        return self._settled(self._runs.resume(run_id), wait_seconds)
+
+    def cancel_run(self, run_id: RunId) -> Run:
+        """Stop a run for good. It publishes nothing."""
+        return self._runs.cancel(run_id)
+
+    def search(self, query: str, limit: Limit = 10) -> searching.Found:
+        """Find pages in the vault by tags, meaning and words. A result of kind note is the user's own writing."""
+        return searching.search(self._services, query, limit)
+
+    def ask(self, question: str) -> searching.Reply:
+        """The vault's claims that answer a short question, with their quotes and sources.
+
+        Its notes are the user's own words, with no source. When known is false, the vault has no answer.
+        """
+        return searching.ask(self._services, question)
+
+    def read_page(
+        self,
+        page: Annotated[str, Field(description="A title or id, or a page or capture as another tool gave it.")],
+        offset: Annotated[int, Field(ge=0, description="The next_offset of the previous part.")] = 0,
+    ) -> PageText:
+        """The Markdown of a page, note or captured source in the vault. A long one comes in parts."""
+        path, text, ledger = find(self._services.vault, page)
+        end = offset + _PART
+        return PageText(
+            page=path,
+            markdown=text[offset:end],
+            users_own=not ledger and mark_in(text) in ("", "note"),
+            next_offset=end if end < len(text) else None,
+        )
+
+    def verify_claim(
+        self, claim: Statement, source: Annotated[str, Field(max_length=2_000_000, description="Text, not a path.")]
+    ) -> Judgement:
+        """Whether a source's text supports a claim, by the checks that guard the vault, with the deciding quotes."""
+        verifier, _ = self._services.checks
+        return verifier.verify(claim, clean(source))
+
+    def _settled(self, run: Run, seconds: float) -> Run:
+        deadline = time.monotonic() + seconds
+        while run.active and time.monotonic() < deadline:
+            time.sleep(_POLL_SECONDS)
+            run = self._runs.get(run.id)
+        return run

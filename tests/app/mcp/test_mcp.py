@@ -1,0 +1,90 @@
+import asyncio
+import os
+
+import pytest
+from mcp import Client, StdioServerParameters
+
+from app.mcp.server import create_server
+from tests.support.documents import document
+from tests.support.service import NOTE, PAGES, SOURCEBOOK
+from tests.support.vaults import publication
+
+
+async def call(client, tool, **arguments):
+    result = await client.call_tool(tool, arguments)
+    assert not result.is_error, result.content
+    return result.structured_content
+
+
+async def settled(client, run):
+    while run["status"] in ("queued", "running"):
+        run = await call(client, "read_run", run_id=run["id"])
+    return run
+
+
+def calling(services, tool, **arguments):
+    async def session():
+        async with Client(create_server(services)) as client:
+            return await client.call_tool(tool, arguments)
+
+    return asyncio.run(session())
+
+
+@pytest.mark.slow
+def test_the_official_client_completes_a_run(library, tmp_path):
+    arguments = [*SOURCEBOOK[1:], "mcp", "--source", str(library)]
+    server = StdioServerParameters(command=SOURCEBOOK[0], args=arguments, env=dict(os.environ), cwd=tmp_path)
+
+    async def session():
+        async with Client(server) as client:
+            run = await settled(client, await call(client, "start_research", note=NOTE))
+            assert run["pause"]["kind"] == "plan"
+            for answer in ({"action": "modify", "plan": {"title": "Firing stoneware"}}, {"action": "approve"}):
+                run = await call(client, "answer_pause", run_id=run["id"], pause_id=run["pause"]["id"], **answer)
+                run = await settled(client, run)
+            assert (run["status"], run["outcome"]) == ("done", "created")
+            assert any("1,300 degrees" in claim["text"] for claim in run["claims"])
+            assert (await call(client, "list_runs"))["runs"][0]["title"] == "Firing stoneware"
+            assert (await call(client, "search", query="stoneware"))["results"][0]["page"] == run["page"]
+            assert "1,300 degrees" in (await call(client, "read_page", page=run["page"]))["markdown"]
+            evidence = (await call(client, "ask", question=NOTE))["claims"][0]["evidence"][0]
+            assert evidence["quote"] in (await call(client, "read_page", page=evidence["capture"]))["markdown"]
+
+    asyncio.run(asyncio.wait_for(session(), 600))
+
+
+def test_a_client_chooses_only_among_the_servers_sources(open_services, library, tmp_path):
+    services = open_services([str(library)])
+    refused = calling(services, "start_research", note=NOTE, sources=[str(tmp_path)])
+    assert refused.is_error and "is not a source of this server" in refused.content[0].text
+    assert services.runs.recent().runs == []
+
+    run = calling(services, "start_research", note=NOTE, wait_seconds=0).structured_content
+    assert (run["status"], run["sources"]) == ("queued", [str(library)])
+    assert calling(services, "cancel_run", run_id=run["id"]).structured_content["status"] == "aborted"
+
+
+def test_only_the_vault_can_be_read(open_services, library):
+    services = open_services([str(library)])
+    services.vault.publish(publication("Firing", document("Stoneware", *PAGES["Stoneware"])))
+    (services.vault.root / "Linked.md").symlink_to(library / "Moss.md")
+    assert not calling(services, "read_page", page="Firing").structured_content["users_own"]
+    for outside in (str(library / "Moss.md"), "../library/Moss.md", "Linked", ".git/config"):
+        result = calling(services, "read_page", page=outside)
+        assert result.is_error and "has no page or note" in result.content[0].text
+
+
+def test_a_long_note_comes_in_parts_and_is_marked_as_the_users(open_services):
+    services = open_services([])
+    services.vault.root.mkdir()
+    (services.vault.root / "Diary.md").write_text(text := "A long day. " * 3_000)
+    first = calling(services, "read_page", page="Diary").structured_content
+    rest = calling(services, "read_page", page="Diary", offset=first["next_offset"]).structured_content
+    assert (first["markdown"] + rest["markdown"], rest["next_offset"], rest["users_own"]) == (text, None, True)
+
+
+def test_a_claim_is_verified(open_services):
+    services, source = open_services([]), PAGES["Stoneware"][0]
+    assert calling(services, "verify_claim", claim=source, source=source).structured_content["verdict"] == "supported"
+    changed = calling(services, "verify_claim", claim=source.replace("1,300", "1,900"), source=source)
+    assert changed.structured_content["verdict"] == "unsupported"
