@@ -9,7 +9,7 @@ from typing import Any
 import uvicorn
 from fastapi import APIRouter, FastAPI
 
-from app.api import checks, operations, runs, search, session, upkeep, wiki
+from app.api import checks, exports, operations, runs, search, session, upkeep, wiki
 from app.api.guard import Guard, is_loopback
 from app.api.problems import MEDIA_TYPE, Problem, answer_with_problems
 from app.services import Services
@@ -25,6 +25,7 @@ ROUTERS = [
     checks.router,
     wiki.router,
     search.router,
+    exports.router,
     upkeep.router,
     upkeep_pages.router,
     session.router,

@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from domain.claim import Claim, Confidence, Evidence
 from domain.errors import EncoderError, NotFoundError, VaultError
-from domain.page import Page
+from domain.page import RETIRED, Page
 from domain.text import sentences, squeeze, stems
 from tools.verify import invented
 from tools.wiki.search import Result, WikiSearch, checked
@@ -83,7 +83,7 @@ def _claims(wiki: WikiSearch, result: Result) -> list[CitedClaim]:
     except (NotFoundError, VaultError) as error:
         wiki.warn(str(error))
         return []
-    return [_cited(claim, page) for claim in vouched]
+    return [] if page.properties.get("conclusion") in RETIRED else [_cited(claim, page) for claim in vouched]
 
 
 def _cited(claim: Claim, page: Page) -> CitedClaim:

@@ -1,0 +1,76 @@
+"""Commands that take pages out of the vault."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from app.cli.options import AsJson, current_settings
+from app.cli.terminal import print_json, say, section
+from domain.errors import InputError
+
+commands = typer.Typer()
+
+
+@commands.command()
+def export(
+    page: Annotated[str, typer.Argument(metavar="PAGE", help="A page's title, path or id, or another note's name.")],
+    form: Annotated[
+        Literal["html", "markdown"] | None,
+        typer.Option("--format", help="By default html, or markdown for an output that ends in .md."),
+    ] = None,
+    output: Annotated[
+        str | None,
+        typer.Option("--output", "-o", metavar="PATH", help="A file, a folder, or - for standard output."),
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace a file that exists outside the vault.")] = False,
+) -> None:
+    """Save a page as one self-contained HTML file that prints well, or as portable Markdown."""
+    from app.exports.page import export_page
+    from vault.store import Vault
+
+    vault, target = Vault(current_settings()), Path(output or ".").expanduser()
+    if target.suffix.lower() == ".pdf":
+        raise InputError("There is no PDF format. Export as HTML, and print that to PDF in a browser.")
+    exported = export_page(vault, page, form or ("markdown" if target.suffix.lower() == ".md" else "html"))
+    data = exported.text.encode(errors="replace")
+    if output == "-":
+        sys.stdout.buffer.write(data)
+        return
+    target = target / exported.name if target.is_dir() else target
+    _save(target, data, replace=force and not target.resolve().is_relative_to(vault.root))
+    say(f"Saved {target}")
+
+
+def _save(target: Path, data: bytes, replace: bool) -> None:
+    try:
+        with target.open("wb" if replace else "xb") as file:
+            file.write(data)
+    except FileExistsError:
+        raise InputError(f"{target} exists. Name another --output or, outside the vault, add --force.") from None
+    except OSError as error:
+        raise InputError(f"Cannot write {target}: {error.strerror}. Name another --output.") from None
+
+
+@commands.command()
+def publish(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where the site goes, outside the vault.")],
+    title: Annotated[str, typer.Option(help="The site's name.")] = "Sourcebook",
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what would be published.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Write the wiki as a static site, with quotes and links but no captures, notes of yours or local paths."""
+    from app.exports.site import publish_site
+    from vault.store import Vault
+
+    report = publish_site(Vault(current_settings()), folder, title, dry_run)
+    if as_json:
+        print_json(report)
+        return
+    pages = [each.page + (f" (blocks withheld: {each.withheld})" if each.withheld else "") for each in report.pages]
+    section("Pages", pages)
+    section("Left out", [f"{page}: {reason}" for page, reason in report.left_out.items()])
+    section("Files to remove" if dry_run else "Files removed", report.removed)
+    counts = f"{len(report.written)} of the site's {len(report.written) + len(report.unchanged)} files"
+    say(f"\nWould write {counts} in {report.folder}" if dry_run else f"\nWrote {counts} in {report.folder}")

@@ -1,0 +1,1 @@
+"""Pages for use outside the vault: one as a file, or the wiki as a static site."""
