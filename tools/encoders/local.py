@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from tools.encoders.network import Network
 
 RETRY_AFTER = 300.0  # seconds: a run does not wait for the hub again, and a server still recovers
-MAX_TOKENS = {"embedder": 256, "reranker": 384, "entailer": 512}
+MAX_TOKENS = {"embedder": 256, "reranker": 384, "entailer": 320}
 NLI_LABELS = ("entail", "neutral", "contradict")
 
 

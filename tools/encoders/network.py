@@ -102,6 +102,7 @@ def _open_session(graph: Path, threads: int) -> onnxruntime.InferenceSession:
     options.intra_op_num_threads = threads or min(cores, 8)
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # idle threads would burn a core
     options.add_session_config_entry("session.x64quantprecision", "1")  # int8 sums overflow on CPUs without VNNI
+    options.enable_cpu_mem_arena = False  # each model's arena would keep its own peak for good
     options.enable_mem_pattern = False  # shapes change with every batch
     options.log_severity_level = 3
     return onnxruntime.InferenceSession(str(graph), options, providers=["CPUExecutionProvider"])

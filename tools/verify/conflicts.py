@@ -16,7 +16,8 @@ from tools.verify.subjects import mentions_subject, same_subject
 
 CLOSE = 0.5  # overlap from which two sentences out of many are worth a model's time
 ECHO, CERTAIN = 0.05, 0.995  # probabilities of contradiction
-SAME_FACT = 0.9  # probability of entailment
+SAME_FACT = 0.8  # probability of entailment
+CONTRADICTION = "the statements contradict each other"
 MAX_RIVALS = 3  # sentences that one sentence is weighed against
 
 
@@ -49,17 +50,17 @@ class ConflictDetector:
         """Among thousands of pairs a small error rate is many alarms, so only near restatements are compared."""
         found: dict[tuple[int, int], str] = {}
         for i, j, a, b in _close_pairs(new, old):
-            if (i, j) not in found and _rivals(a, b) and (reason := self._conflict(a, b, mutual=True)):
+            if (i, j) not in found and _rivals(a, b) and (reason := self._conflict(a, b, strict=True)):
                 found[i, j] = reason
         return [(i, j, reason) for (i, j), reason in found.items() if self._upheld(new[i], old[j])]
 
     def agreeing(self, new: Sequence[str], old: Sequence[str]) -> list[tuple[int, int]]:
-        """Pairs in which the old text states every sentence of the new one."""
-        stated: dict[tuple[int, int], set[Statement]] = defaultdict(set)
+        """Pairs in which each text says all that the other does, sentence by sentence."""
+        matched: dict[tuple[int, int], set[Statement]] = defaultdict(set)
         for i, j, a, b in _close_pairs(new, old, identical=True):
-            if a not in stated[i, j] and self._states(b, a):
-                stated[i, j].add(a)
-        return [(i, j) for (i, j), found in stated.items() if found == set(statements(new[i]))]
+            if self._equivalent(a, b):
+                matched[i, j] |= {a, b}
+        return [(i, j) for (i, j), found in matched.items() if found == {*statements(new[i]), *statements(old[j])}]
 
     def against(self, assertions: Sequence[str], quotes: Sequence[str]) -> list[tuple[int, int, str]]:
         """For each assertion of a note, the quote that speaks most plainly against it, if any does."""
@@ -78,37 +79,32 @@ class ConflictDetector:
         except EncoderError:
             return None
 
-    def _conflict(self, a: Statement, b: Statement, mutual: bool = False) -> str | None:
+    def _conflict(self, a: Statement, b: Statement, strict: bool = False) -> str | None:
+        if a.text == b.text or (strict and len(clashes(a, b)) > 1):
+            return None
         figure = differing_figure(a, b)
-        alike = a.negated == b.negated
-        if a.text == b.text or (mutual and len(clashes(a, b)) > 1):
-            return None
-        if alike and a.words == b.words and clashes(a, b):
+        if a.words == b.words and a.negated == b.negated and (clashes(a, b) or (a.numbers and same_figures(a, b))):
             return figure
-        if alike and a.words == b.words and a.numbers and same_figures(a, b) and same_figures(b, a):
-            return None
         short, long = sorted((a.text, b.text), key=len)
         try:
             forward, backward = self._encoders.entail([(long, short), (short, long)])[:, 2]
         except EncoderError:
-            return "one denies what the other says" if a.words == b.words and not alike else None
-        # A true contradiction holds both ways, but a short premise often leaves the entailer unsure.
-        least = self._threshold if mutual and not figure else ECHO
-        if forward < (0.5 if figure and backward >= 0.5 else self._threshold):
-            return None
-        if backward < least and (mutual or forward < CERTAIN):
-            return None
-        return figure or "the statements contradict each other"
+            return "one denies what the other says" if a.words == b.words and a.negated != b.negated else None
+        if min(forward, backward) >= (0.5 if figure else self._threshold):
+            return figure or CONTRADICTION
+        # A contradiction holds both ways, but the shorter sentence is often too thin a premise to show it.
+        one_way = not strict and forward >= self._threshold and (backward >= ECHO or forward >= CERTAIN)
+        return (figure or CONTRADICTION) if one_way else None
 
-    def _states(self, source: Statement, sentence: Statement) -> bool:
-        if source.text == sentence.text:
+    def _equivalent(self, a: Statement, b: Statement) -> bool:
+        if a.text == b.text:
             return True
-        if sentence.negated != source.negated or not same_figures(sentence, source):
+        if a.negated != b.negated or not same_figures(a, b):
             return False
-        if not sentence.names <= source.names | source.label_names:
+        if not a.names ^ b.names <= a.label_names | b.label_names:
             return False
         try:
-            return bool(self._encoders.entail([(source.text, sentence.text)])[0, 0] >= SAME_FACT)
+            return bool(self._encoders.entail([(a.text, b.text), (b.text, a.text)])[:, 0].min() >= SAME_FACT)
         except EncoderError:
             return False
 

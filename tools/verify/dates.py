@@ -18,7 +18,7 @@ _FORMS = [
         rf"\b{_YEAR}[-/](?P<month>0[1-9]|1[0-2])[-/]{_DAY}",
         rf"(?<![\d./])(?P<day>1[3-9]|[23]\d)[./](?P<month>0?[1-9]|1[0-2])[./]{_YEAR}",
         rf"(?<![\d./])(?P<month>0?[1-9]|1[0-2])/(?P<day>1[3-9]|[23]\d)/{_YEAR}",
-        rf"\b{_DAY} (?:of )?{_MONTH}(?! \d\d?\b)(?:,? {_YEAR})?",
+        rf"\b{_DAY} (?:of )?{_MONTH}(?! \d\d?\b(?!:))(?:,? {_YEAR})?",
         rf"\b{_MONTH} (?:the )?{_DAY}(?: ?, ?{_YEAR}| (?P<bare_year>[12]\d{{3}})\b)?",
         rf"\b{_MONTH}(?:,| of)? {_YEAR}",
         rf"(?<=[a-z,] ){_MONTH}(?! [A-Z])",

@@ -30,9 +30,9 @@ def differing_figure(a: Statement, b: Statement) -> str | None:
 
 
 def same_figures(a: Statement, b: Statement) -> bool:
-    """Whether `b` has every figure of `a`."""
-    dates = all(any(ours.fits(theirs) for theirs in b.dates) for ours in a.dates)
-    return dates and not _unmatched(a.numbers, b.numbers)
+    """Whether each has every figure of the other."""
+    dates = len(a.dates) == len(b.dates) and all(any(ours.fits(theirs) for theirs in b.dates) for ours in a.dates)
+    return dates and not _unmatched(a.numbers, b.numbers) and not _unmatched(b.numbers, a.numbers)
 
 
 def _unmatched(ours: Sequence[Quantity], theirs: Sequence[Quantity]) -> list[Quantity]:
@@ -40,6 +40,8 @@ def _unmatched(ours: Sequence[Quantity], theirs: Sequence[Quantity]) -> list[Qua
 
 
 def compatible(a: Quantity, b: Quantity) -> bool:
+    if a.dimension and b.dimension and a.dimension != b.dimension:
+        return False
     if a.equals(b) or "label" in (a.dimension, b.dimension):
         return a.equals(b) and {a.bound, b.bound} != {"above", "below"}
     if a.unit != b.unit and math.isclose(a.value, b.value, rel_tol=CONVERSION):

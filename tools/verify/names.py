@@ -20,8 +20,7 @@ _TOKEN = re.compile(rf"(?:[A-Z]\.){{2,}}|(?<![^\W{CJK}])[^\W\d{CJK}][^\W{CJK}]*(
 _CLITIC = re.compile(r"(?<=\w)'(?:s|re|ve|ll|d|m)\b|\b\w+n't\b")
 _OPENING = re.compile(r"(?:^|[.!?:|›•\n]|\s[-–—])[\s\"'“‘(\[*_#>-]*$")
 _DERIVED = re.compile(r"(?<=\w{4})(?:ians?|ans?|ese|ish|ic|ns?|ia|[aeiy])$")  # Italy and Italian are one name
-_CAMEL_PART = re.compile(r"[A-Z][a-z]{3,}(?=[A-Z]|$)")
-_AFFIX = re.compile(r"^(?:un|re|non|pre|sub|over|under|out|micro|multi)(?=.{4})|(?<=.{5})(?:s|ed|ing|able|ly|ness)$")
+_AFFIX = re.compile(r"^(?:un|re|non|pre|sub|over|under|out|multi)(?=.{4})|(?<=.{5})(?:s|ed|ing|able|ly|ness)$")
 _ALIASES = {
     ("us", "usa", "united", "states", "american"): r"\bU\.?S\b|\bUSA\b|United States|\bAmerican\b",
     ("uk", "united", "kingdom", "british", "britain"): r"\bU\.?K\b|United Kingdom|\bBrit(?:ish|ain)\b",
@@ -90,15 +89,14 @@ class Vocabulary:
     """The words of some evidence, for asking whether it has a name."""
 
     def __init__(self, text: str) -> None:
-        tokens = _TOKEN.findall(text) + re.findall(r"(?<=\d)[A-Za-z]+", text)
+        tokens = _TOKEN.findall(text) + re.findall(r"(?<=\d)[^\W\d]\w*", text)
         self._words = [fold(token) for token in tokens]
         self._known = {*self._words, *(part for word in self._words for part in word.split("_"))}
         self._known |= {first + second for first, second in pairwise(self._words)}
-        self._known |= {fold(part) for token in tokens for part in _CAMEL_PART.findall(token)}
         for aliases, pattern in _ALIASES.items():
             self._known.update(aliases if re.search(pattern, text) else ())
         self._known |= {word.removesuffix("s") for word in self._known}
-        self._roots = {_DERIVED.sub("", word) for word in self._known}
+        self._roots = self._known | {_DERIVED.sub("", word) for word in self._known}
         self._stems = set(map(stem, self._known))
         self._acronyms = {fold(token) for token in tokens if token.isupper() and len(token) > 1}
         self._initials = "".join(
@@ -117,7 +115,9 @@ class Vocabulary:
         return word.endswith(("an", "ese", "ish")) and _DERIVED.sub("", word) in self._roots
 
     def abbreviates(self, run: list[str]) -> bool:
-        return "".join(word[0] for word in run).casefold() in self._acronyms
+        """Whether the evidence has these words as an acronym, or run together."""
+        initials = "".join(word[0] for word in run).casefold()
+        return initials in self._acronyms or (len(run) > 1 and fold("".join(run)) in self._known)
 
     def joins(self, first: str, second: str) -> bool:
         """False for a name spliced from two others: both parts are there, but never near each other."""
@@ -143,6 +143,7 @@ def unknown_names(text: str, evidence: str, label: bool = False) -> list[str]:
 def _is_english(word: str) -> bool:
     """Ordinary, made from an ordinary word, or the British spelling of one."""
     american = re.sub(r"is(?=e[sd]?$|ing$|ations?$)", "iz", word)
+    american = re.sub(r"izations?$", "ize", american)
     return any(map(is_ordinary, (word, american, _AFFIX.sub("", american), _AFFIX.sub("", word, count=1))))
 
 

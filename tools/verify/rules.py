@@ -7,6 +7,7 @@ from tools.verify.dates import Date, split_dates
 from tools.verify.names import split_addresses, unknown_addresses, unknown_names
 from tools.verify.quantities import Quantity, normalise, quantities, without_quantities
 
+_MAGNITUDE = re.compile(r"\b(?:dozen|hundred|thousand|[mb]illion|trillion)s\b", re.IGNORECASE | re.ASCII)
 _SHORT_YEAR = re.compile(r"\b([12]\d)(\d\d ?(?:[-–/]|--) ?)(\d\d)\b(?![-/]\d)")
 
 
@@ -24,6 +25,7 @@ def lacking(text: str, evidence: str, label: bool = False) -> list[str]:
         *unknown_addresses(text, evidence),
         *(date.text for date in dates if not _has_date(date, known_dates)),
         *(_described(number) for number in quantities(prose) if not _has_quantity(number, known, label)),
+        *(word for word in _MAGNITUDE.findall(prose) if not _has_magnitude(word, evidence, known)),
         *unknown_names(without_quantities(prose), evidence, label),
     ]
 
@@ -37,6 +39,11 @@ def _has_date(date: Date, known: Sequence[Date]) -> bool:
     return any(date.fits(other) and (other.day or not date.day) for other in known)
 
 
+def _has_magnitude(word: str, evidence: str, known: Sequence[Quantity]) -> bool:
+    least = quantities(word[:-1])[0].value
+    return word.casefold() in evidence.casefold() or any(least < number.value for number in known if not number.is_year)
+
+
 def _has_quantity(number: Quantity, known: Sequence[Quantity], label: bool) -> bool:
     if any(number.equals(other) if label else follows(number, other) for other in known):
         return True
@@ -48,7 +55,7 @@ def follows(stated: Quantity, source: Quantity) -> bool:
     if stated.dimension != source.dimension:
         return not (stated.dimension and source.dimension) and _bare(stated).equals(_bare(source))
     if stated.equals(source):
-        return stated.bound == source.bound or source.bound == "exact" or stated.bound == "about"
+        return source.bound in (stated.bound, "exact") or stated.bound == "about" or stated.is_year
     if stated.dimension == "label" or source.idiom or stated.is_year != source.is_year:
         return False
     if stated.bound == "about":

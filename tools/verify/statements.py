@@ -125,7 +125,7 @@ class Statement:
 
 
 def _names(text: str, label: bool = False) -> frozenset[str]:
-    return frozenset(fold(word) for run in name_runs(text, label) for word in run)
+    return frozenset(fold(word) for run in name_runs(text, label) for word in run if not spelling(word))
 
 
 def split_label(text: str) -> tuple[str, str]:

@@ -70,7 +70,7 @@ def _different_entries(a: Statement, b: Statement) -> bool:
     """Two sections of one document, two entries of a reference, or namesakes such as Heat (film) and Heat (novel)."""
     (title, _, heading), (other_title, _, other_heading) = a.label.partition(" › "), b.label.partition(" › ")
     if title == other_title:
-        about_title = all(side.subject and stems(" ".join(side.subject)) == stems(title) for side in (a, b))
+        about_title = a.topic == b.topic == stems(title)
         return bool(heading and other_heading) and heading != other_heading and not (about_title and not a.identifiers)
     namesakes = title.partition(" (")[0] == other_title.partition(" (")[0]
     name = stems(" ".join(a.subject))

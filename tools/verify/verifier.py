@@ -15,7 +15,7 @@ from tools.verify.rules import lacking
 from tools.verify.windows import Windows, clauses
 
 CONTRADICTED = 0.9
-COVERED = 0.7  # share of the words of a clause
+COVERED = 2 / 3  # share of the words of a clause
 
 
 class Source(NamedTuple):
@@ -61,12 +61,15 @@ class Verifier:
     def _decide(self, cases: Sequence[Case]) -> list[Judgement]:
         results = [self._examine(case) for case in cases]
         judgements = [judgement for judgement, _ in results]
-        unsettled = [index for index, (_, settled) in enumerate(results) if not settled]
+        unsettled = [i for i, (local, settled) in enumerate(results) if not settled and self._can_sway(cases[i], local)]
         if self._judges and unsettled:
             pairs = [(cases[index].statement, _for_judges(cases[index], judgements[index])) for index in unsettled]
             for index, *opinions in zip(unsettled, *(judge.supports(pairs) for judge in self._judges), strict=True):
                 judgements[index] = jury.decide(judgements[index], opinions, cases[index].inference)
         return judgements
+
+    def _can_sway(self, case: Case, local: Judgement) -> bool:
+        return local.verdict == "supported" or case.inference or len(self._judges) >= jury.QUORUM
 
     def _examine(self, case: Case) -> tuple[Judgement, bool]:
         """The local verdict, and whether it is beyond the judges' reach."""
@@ -107,7 +110,7 @@ class Verifier:
         if contradiction >= CONTRADICTED:
             return best._replace(objection="the quote says otherwise")
         # A page spreads a fact over more sentences than the entailer can join, so there the words may decide.
-        if windows.is_page and contradiction < 0.5:
+        if windows.is_page:
             fullest = max(candidates, key=lambda window: len(stems(clause) & stems(" ".join(window))))
             if len(stems(clause) & stems(" ".join(fullest))) >= COVERED * len(stems(clause)):
                 return Support(1, fullest)

@@ -1,0 +1,127 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tools.verify import invented
+from tools.verify.distortions import distortion, misattribution
+from tools.verify.rules import lacking
+from tools.verify.statements import statements
+
+
+@pytest.mark.parametrize(
+    ("statement", "evidence"),
+    [
+        ("It held 1,200 beads.", "It held 1200 beads."),
+        ("It held two hundred and forty-one beads.", "It held 241 beads."),
+        ("It held 10⁶ beads.", "It held one million beads."),
+        ("It sold more than 4 million.", "It sold 4.2 million."),
+        ("It sold about 4 million.", "It sold 4.2 million."),
+        ("It takes one hour.", "It takes 60 minutes."),
+        ("It reached 212 °F.", "It reached 100 degrees Celsius."),
+        ("It cost 40 million dollars.", "It cost $40m."),
+        ("It is at least 10 km away.", "It is 10 to 20 km away."),
+        ("It opened on March 19th, 1932.", "It opened on 1932-03-19."),
+        ("It opened in March 1932.", "It opened on 19 Mar. 1932."),
+        ("It is one of the oldest.", "It is among the oldest."),
+        ("Jose's work in the US is Italian.", "José worked in the United States and Italy."),
+        ("See example.org.", "See https://www.example.org/a."),
+        ("However, belts outlast chains.", "A belt lasts longer than a chain."),
+    ],
+)
+def test_the_same_fact_in_another_spelling_passes(statement, evidence):
+    assert lacking(statement, evidence) == []
+
+
+@pytest.mark.parametrize(
+    ("statement", "evidence", "missing"),
+    [
+        ("It reached 1200 C.", "It reached 900 C.", "1200 C"),
+        ("It reached twelve hundred C.", "It reached 900 C.", "twelve hundred C"),
+        ("It reached ９０\u200b００ C.", "It reached 900 C.", "9000 C"),
+        ("It reached 900 F.", "It reached 900 C.", "900 F"),
+        ("It reached -5 C.", "It reached 5 C.", "-5 C"),
+        ("It reached 903 C.", "It reached about 900 C.", "903 C"),
+        ("It sold 4 million.", "It sold 4.2 million.", "4 million"),
+        ("It sold 4 million.", "It sold more than 4 million.", "4 million"),
+        ("It sold over 5 million.", "It sold 4.2 million.", "above 5 million"),
+        ("It holds more than 8 GB.", "It holds no more than 8 GB.", "above 8 GB"),
+        ("It takes one hour.", "It takes two hours.", "one hour"),
+        ("It sold millions.", "It sold well.", "millions"),
+        ("It came in 2.4.2.", "It came in 2.4.1.", "2.4.2"),
+        ("It opened on 19 March 1932.", "It opened in March 1932.", "19 March 1932"),
+        ("It opened on 19 May.", "It opened on 19 March, and may close.", "19 May"),
+        ("It was made by Boeing.", "It was made in a shed.", "Boeing"),
+        ("Boeing made it.", "It was made in a shed.", "Boeing"),
+        ("Apple made it.", "It was made in a shed.", "Apple"),
+        ("It was made by microsoft.", "It was made in a shed.", "microsoft"),
+        ("It was made by Оslo firms.", "It was made by Oslo firms.", "Оslo"),
+        ("It is written in Java.", "It is written in JavaScript.", "Java"),
+        ("It is written in C++.", "It is written in C.", "C++"),
+        ("Raise work_mem.", "Raise maintenance_work_mem.", "work_mem"),
+        ("Marta Roth won.", "Marta Lind came second in the long race, behind Paul Roth.", "Marta Roth"),
+        ("See https://example.org/a.", "See https://example.org/about.", "https://example.org/a"),
+        ("See evil.example/x.", "See the evil example.", "evil.example/x"),
+        ("Write to me@example.org.", "Write to you@example.org.", "me@example.org"),
+        ("它达到了1200度。", "它达到了900度。", "1200"),
+    ],
+)
+def test_what_the_evidence_lacks_is_named(statement, evidence, missing):
+    assert missing in lacking(statement, evidence)
+
+
+def test_a_heading_may_use_ordinary_words_in_capitals():
+    assert invented("Key Trade-offs and Open Questions", "kilns") == []
+    assert invented("Kilns at Boeing in 2020", "kilns") == ["2020", "Boeing"]
+
+
+@pytest.mark.parametrize(
+    ("statement", "quote", "reason"),
+    [
+        ("The lock is not released.", "The lock is released.", "negation"),
+        ("The lock is released.", "The lock isn't released.", "negation"),
+        ("Coffee delays sleep.", "Coffee may delay sleep.", "less certain"),
+        ("Owners always bypass it.", "Owners normally bypass it.", "exceptions"),
+        ("Cycling prevents heart disease.", "Cycling is associated with less heart disease.", "cause"),
+    ],
+)
+def test_a_bent_quote_is_noticed(statement, quote, reason):
+    assert reason in distortion(statement, quote)
+    assert distortion(quote, quote) is None
+
+
+def test_a_number_stays_with_its_subject():
+    quote = "Norvik employs 120 people. Baltra employs 450 people."
+    assert "450" in misattribution("Norvik employs 450 people.", quote)
+    assert misattribution("Baltra employs 450 people.", quote) is None
+
+
+PIECES = [
+    "1",
+    "0",
+    "20",
+    ",",
+    ".",
+    "-",
+    "^",
+    ":",
+    " ",
+    "$",
+    "%",
+    "m",
+    "k",
+    "one",
+    "half",
+    " a",
+    "million",
+    "May",
+    "İ",
+    "ſix",
+]
+
+
+@given(st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=14).map("".join))
+def test_any_text_can_be_read_and_has_its_own_figures_and_names(text):
+    assert lacking(text, text) == []
+    lacking(text, "It holds 1 bead, 20 m and half a million.")
+    for statement in statements(text):
+        assert isinstance(statement.subject, tuple)

@@ -1,0 +1,109 @@
+import pytest
+
+from domain.claim import Judgement
+from domain.settings import Settings
+from tests.support.documents import claim, document
+from tools.encoders import LocalEncoders
+from tools.verify import Verifier
+
+QUOTE = "The kiln reached 900 C after six hours. It was then left to cool overnight."
+FAITHFUL, DOUBTFUL = "After 6 hours the kiln was at 900 C.", "The kiln is made of brick."
+
+
+class Always:
+    def __init__(self, verdict):
+        self.verdict, self.calls = verdict, []
+
+    def supports(self, pairs):
+        self.calls.append(pairs)
+        return [self.verdict and Judgement(verdict=self.verdict) for _ in pairs]
+
+
+def worded(wording, *sources, premises=()):
+    evidence = [claim(source).evidence[0] for source in sources]
+    return claim(sources[0]).model_copy(update={"wording": wording, "evidence": evidence, "premises": list(premises)})
+
+
+@pytest.fixture
+def verifier(encoders):
+    return Verifier(encoders, Settings())
+
+
+@pytest.mark.parametrize(
+    ("statement", "verdict"),
+    [
+        (FAITHFUL, "supported"),
+        ("The kiln reached 1200 C.", "unsupported"),
+        ("The kiln did not reach 900 C.", "unsupported"),
+        (DOUBTFUL, "unsupported"),
+        ("The kiln reached 900 C, and the pots were sold at a fair.", "partial"),
+        ("", "unsupported"),
+    ],
+)
+def test_verdicts(verifier, statement, verdict):
+    assert verifier.verify(statement, QUOTE).verdict == verdict
+
+
+def test_an_empty_source_supports_nothing(verifier):
+    assert verifier.verify("It is hot.", " \n").verdict == "unsupported"
+
+
+def test_the_supporting_sentence_is_found_in_a_long_page(verifier):
+    filler = "Glazes are mixed from ash and clay. " * 300
+    judgement = verifier.verify(FAITHFUL, f"{filler}{QUOTE} {filler}")
+    assert (judgement.verdict, judgement.quotes) == ("supported", ["The kiln reached 900 C after six hours."])
+
+
+def test_the_title_may_supply_the_subject(verifier):
+    source = document("Harlow Bridge", "It opened in 1932.")
+    judgements = verifier.check([worded("Harlow Bridge opened in 1932.", source), claim(source)])
+    assert [judgement.verdict for judgement in judgements] == ["supported", "supported"]
+
+
+def test_one_sources_subject_cannot_take_anothers_number(verifier):
+    sources = document("Norvik", "It makes anvils."), document("Baltra", "It employs 450 people.")
+    blend, apart = "Norvik employs 450 people.", "Norvik makes anvils. Baltra employs 450 people."
+    blended, kept_apart = verifier.check([worded(blend, *sources), worded(apart, *sources)])
+    assert "blends" in blended.reason
+    assert kept_apart.verdict == "supported"
+
+
+def test_an_inference_may_join_sources_but_add_no_number(encoders):
+    sources = document("Norvik", "Norvik employs 120 people."), document("Baltra", "Baltra employs 450 people.")
+    claims = [
+        worded(f"Baltra employs {more} people than Norvik.", *sources, premises="ab") for more in ("more", "330 more")
+    ]
+    judgements = Verifier(encoders, Settings(), [Always("supported")]).check(claims)
+    assert [judgement.verdict for judgement in judgements] == ["supported", "unsupported"]
+
+
+@pytest.mark.parametrize(
+    ("statement", "votes", "verdict", "agreement"),
+    [
+        (FAITHFUL, ["unsupported"], "unsupported", None),
+        (FAITHFUL, [None], "supported", None),
+        (FAITHFUL, ["supported", "supported", "partial"], "supported", 2 / 3),
+        (FAITHFUL, ["supported", "partial", "partial"], "partial", 2 / 3),
+        (DOUBTFUL, ["supported"], "unsupported", None),
+        (DOUBTFUL, ["supported", "supported", "unsupported"], "supported", 2 / 3),
+        ("The kiln reached 1200 C.", ["supported"] * 3, "unsupported", None),
+        ("The kiln did not reach 900 C.", ["supported"] * 3, "unsupported", None),
+    ],
+)
+def test_judges_can_refuse_or_outvote_but_never_overrule_code(encoders, statement, votes, verdict, agreement):
+    judgement = Verifier(encoders, Settings(), [Always(vote) for vote in votes]).verify(statement, QUOTE)
+    assert (judgement.verdict, judgement.agreement) == (verdict, agreement)
+
+
+def test_a_judge_is_asked_once_and_only_where_its_word_counts(encoders):
+    judge, source = Always("supported"), document("Log", QUOTE)
+    wordings = [FAITHFUL, DOUBTFUL, "It reached 1200 C.", "The kiln cooled overnight."]
+    Verifier(encoders, Settings(), [judge]).check([worded(wording, source) for wording in wordings])
+    assert [[statement for statement, _ in call] for call in judge.calls] == [[wordings[0], wordings[3]]]
+
+
+def test_without_the_entailer_the_rules_still_hold_and_the_rest_is_uncertain(tmp_path):
+    settings = Settings(entailer=str(tmp_path))
+    verifier = Verifier(LocalEncoders(settings), settings)
+    assert verifier.verify(FAITHFUL, QUOTE).verdict == "uncertain"
+    assert verifier.verify("The kiln reached 1200 C.", QUOTE).verdict == "unsupported"
