@@ -127,7 +127,9 @@ class Git:
         for last_try in (False, False, True):
             parent = self.head()
             if parent != since and self.find(change, since):
-                break
+                # Taken from the commit, not the disk, so that what the user wrote since is not staged.
+                self._run_locking("reset", "--quiet", "HEAD", "--", *(f":(literal){path}" for path in paths))
+                return
             commit = self._write_commit(paths, f"{subject}\n\nSourcebook-Change: {change}\n", parent)
             try:
                 self._run_locking("update-ref", "-m", subject, "HEAD", commit, parent)

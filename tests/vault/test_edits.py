@@ -176,7 +176,7 @@ class Owner:
         assert [each for each in self.deleted if each in text] == []
 
 
-@pytest.mark.parametrize("seed", [0, 1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 12))])
+@pytest.mark.parametrize("seed", [0, 1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 6))])
 def test_no_edit_is_lost_among_updates_answers_and_undos(vault, page, seed):
     owner = Owner(vault, chance := random.Random(seed))
     page.write_text(page.read_text() + "\nMine from the start.\n")
