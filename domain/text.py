@@ -55,6 +55,7 @@ def stem(word: str) -> str:
     return _ENDING.sub("", _ENDING.sub("", word))
 
 
+@lru_cache(maxsize=4096)
 def stems(text: str) -> frozenset[str]:
     return frozenset(map(stem, terms(text)))
 

@@ -5,20 +5,65 @@ from collections.abc import Sequence
 import numpy as np
 
 from domain.protocols import Library
-from graphs.analysts.encoder.hops import Lead, key
-from graphs.analysts.encoder.quotes import Pick, Place, Quote, length, spans
+from domain.text import stems
+from graphs.analysts.encoder.hops import Lead, Trail
+from graphs.analysts.encoder.meaning import Floats, Meaning, floats
+from graphs.analysts.encoder.phrases import holds
+from graphs.analysts.encoder.pool import key
+from graphs.analysts.encoder.quotes import Pick, label
+from graphs.analysts.encoder.selection import Selection, Statement, statements_of
+
+_PASSAGES = 10
+_UNLIKELY = 0.03  # chance that the answer needs a passage, below which it is left out
+_WORTHLESS = 0.012  # the same, for a sentence
+_SHARPNESS = 0.35  # how far the reranker's logits tell a passage's sentences apart
+_MAX_SENTENCES = 12  # reranked, of one passage
 
 
-def answers(leads: Sequence[Lead], library: Library, budget: int) -> list[Pick]:
-    picks: dict[tuple[str, int], Pick] = {}
-    if not leads or leads[0].score < -5:
+def _chance(lead: Lead) -> float:
+    return float(1 / (1 + np.exp(-lead.score)))
+
+
+def answers(trail: Trail, library: Library, meaning: Meaning, budget: int) -> list[Pick]:
+    """Best first, in at most `budget` words, and far fewer when one passage plainly has the answer."""
+    leads = [lead for lead in trail.follow()[:_PASSAGES] if _chance(lead) >= _UNLIKELY]
+    if not leads or not trail.is_addressed():
         return []
+    chances: dict[tuple[str, int], tuple[Lead, float]] = {}
     for lead in leads:
-        for step in lead.chain:
-            if budget > 0 and key(step.hit) not in picks and lead.score > leads[0].score - 7:
-                passage = step.hit.passage
-                last = Place(passage.number, len(spans(passage)) - 1)
-                quote = Quote.around(library.document(step.hit.source), Place(passage.number, 0), last)
-                budget -= length(quote.text)
-                picks[key(step.hit)] = Pick(quote, float(np.interp(step.score, [-11, -2, 10], [0, 0.5, 1])))
-    return list(picks.values())
+        for step in lead.chain:  # a bridge is needed whenever what it leads to is
+            chances.setdefault(key(step.hit), (step, max(_chance(step), _chance(lead))))
+    statements: list[Statement] = []
+    worth: list[float] = []
+    for step, chance in chances.values():
+        own = _likeliest(statements_of(step.hit), step.asked)
+        bridges = [lead.name for lead in leads if lead.via and key(lead.via.hit) == key(step.hit)]
+        statements += own
+        worth += (chance * _shares(own, step, bridges, meaning)).tolist() if own else []
+    selection = Selection(statements, library)
+    selection.fill(floats(value * (value >= _WORTHLESS) for value in worth), budget)
+    best = {quote: max(held, key=worth.__getitem__) for quote, held in selection.quotes.items()}
+    order = list(chances)
+    ranked = sorted(best, key=lambda quote: (order.index(key(statements[best[quote]].hit)), quote.first))
+    return [Pick(quote, _relevance(chances[key(statements[best[quote]].hit)][1]), trail.question) for quote in ranked]
+
+
+def _likeliest(statements: list[Statement], asked: str) -> list[Statement]:
+    wanted = stems(asked)
+    return sorted(statements, key=lambda statement: -len(wanted & stems(statement.text)))[:_MAX_SENTENCES]
+
+
+def _shares(statements: Sequence[Statement], lead: Lead, bridges: Sequence[str], meaning: Meaning) -> Floats:
+    """For each sentence, the chance that it is what the passage is needed for."""
+    if len(statements) == 1:
+        return floats([1])
+    logits = meaning.answering(lead.asked, [f"{label(lead.hit)}. {statement.text}" for statement in statements])
+    odds = np.exp(_SHARPNESS * (logits - logits.max()))
+    odds += floats(0.5 * (not statement.place.sentence) for statement in statements)  # it says what the subject is
+    odds += floats(0.5 * any(holds(statement.text, name) for name in bridges[:2]) for statement in statements)
+    shares: Floats = odds / odds.sum()
+    return shares
+
+
+def _relevance(chance: float) -> float:
+    return round(float(np.interp(chance, [0, 0.15, 1], [0.2, 0.5, 1])), 3)

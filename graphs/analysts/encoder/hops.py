@@ -1,90 +1,166 @@
 """Passages for a definite question, following the names in the best of them to where the answer lies."""
 
+import math
 import re
-from dataclasses import dataclass, replace
-
-import numpy as np
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
 from domain.protocols import Library
 from domain.source import Hit
-from domain.text import stem, stems, words
+from domain.text import sentences, stem, stems
+from graphs.analysts.encoder.grounding import is_addressed
 from graphs.analysts.encoder.meaning import Meaning
-from graphs.analysts.encoder.phrases import distinct, names
+from graphs.analysts.encoder.phrases import content, distinct, holds, names
+from graphs.analysts.encoder.pool import key
 from graphs.analysts.encoder.quotes import preview
 
-_FIRST = 20  # passages that the question itself brings in
+_FOR_QUESTION, _FOR_NAME = 20, 3  # passages that each query brings in
 _BRIDGES = (3, 2)  # passages whose names are followed, at each hop
-_NAMES = 10
+_NAMES = 12
 _NEXT = 6  # passages reranked for each bridge
+_SETTLED = 5.0  # the reranker's logit
+_DIRECT = {"base": 0.0, "behind best": 0.4, "coverage": 2.0, "is named": 1.5}
+_ONWARD = {"base": -1.0, "bridge": 0.6, "logit": 0.2, "coverage": 1.0, "is named": 1.0, "rarity": 0.0}
 
 
 @dataclass(frozen=True)
 class Lead:
     hit: Hit
-    score: float
-    asked: str  # what this passage was found to answer
+    logit: float  # the reranker's, for `asked`
+    score: float  # log-odds that the answer needs this passage
+    asked: str
     via: "Lead | None" = None
-    name: str = ""
+    name: str = ""  # that led here from `via`
+    signs: dict | None = None
 
     @property
     def chain(self) -> list["Lead"]:
         return [*(self.via.chain if self.via else []), self]
 
 
-def key(hit: Hit) -> tuple[str, int]:
-    return hit.source, hit.passage.number
-
-
 def subject(hit: Hit) -> str:
-    return re.sub(r"\s*\(.*\)$", "", hit.title)
+    """What a document is about: its title without a qualifier."""
+    return re.sub(r"\s*\(.*\)$|, .*", "", hit.title)
 
 
-def holds(text: str, name: str) -> bool:
-    return f" {' '.join(words(name))} " in f" {' '.join(words(text))} "
+def _text(hit: Hit) -> str:
+    return f"{hit.title} {hit.passage.text}"
 
 
-def leads(question: str, library: Library, meaning: Meaning) -> list[Lead]:
-    """Best first."""
-    found = library.search(question, _FIRST)
-    for name in distinct(names(question))[:4]:
-        found += library.search(name, 3)
-    hits = list({key(hit): hit for hit in found}.values())
-    logits = meaning.answering(question, [preview(hit) for hit in hits])
-    best = {key(hit): Lead(hit, float(logit), question) for hit, logit in zip(hits, logits, strict=True)}
-    frontier = sorted(best.values(), key=lambda lead: -lead.score)
-    for width in _BRIDGES:
-        reached = [lead for bridge in frontier[:width] for lead in _follow(bridge, question, library, meaning)]
-        frontier = sorted(reached, key=lambda lead: -lead.score)
-        for lead in frontier:
-            if key(lead.hit) not in best or lead.score > best[key(lead.hit)].score:
-                best[key(lead.hit)] = lead
-    return sorted(best.values(), key=lambda lead: -lead.score)
+def _sum(signs: dict[str, float], weights: dict[str, float]) -> float:
+    return weights["base"] + sum(weights.get(name, 0) * value for name, value in signs.items())
 
 
-def unanswered(question: str, bridge: Lead) -> str:
-    """The question without the words that the chain so far accounts for."""
-    known = stems(" ".join(f"{lead.hit.title} {lead.hit.passage.text}" for lead in bridge.chain))
-    return " ".join(token for token in question.split() if not (own := stems(token)) or not own <= known)
+def _best_first(leads: Iterable[Lead]) -> list[Lead]:
+    """Each passage once, by its best route."""
+    best: dict[tuple[str, int], Lead] = {}
+    for lead in sorted(leads, key=lambda lead: -lead.score):
+        best.setdefault(key(lead.hit), lead)
+    return list(best.values())
 
 
-def new_names(question: str, bridge: Lead) -> list[str]:
-    asked = stems(question)
-    found = dict.fromkeys([subject(bridge.hit), *names(bridge.hit.passage.text)])
-    return [name for name in found if not stems(name) <= asked][:_NAMES]
+class Trail:
+    def __init__(self, question: str, library: Library, meaning: Meaning) -> None:
+        self.question, self._library, self._meaning = question, library, meaning
+        self._is_short = len(question.split()) <= 12
+        self._size = library.size()
+        self._rarity = {stem(term): self._rarity_of(term) for term in content(question)}
 
+    def direct(self, queries: Sequence[str] = ()) -> list[Lead]:
+        found = self._library.search(self.question, _FOR_QUESTION)
+        for query in (*distinct(names(self.question))[:4], *queries):
+            found += self._library.search(query, _FOR_NAME)
+        hits = list({key(hit): hit for hit in found if hit.passage.kind != "code"}.values())
+        logits = self._meaning.answering(self.question, [preview(hit) for hit in hits]).tolist()
+        leads = []
+        for hit, logit in zip(hits, logits, strict=True):
+            signs = {
+                "behind best": logit - max(logits),
+                "logit": logit,
+                "rank": math.log(1 + sum(x > logit for x in logits)),
+                "coverage": self._coverage([hit]),
+                "behind cov": self._coverage([hit]) - max(self._coverage([h]) for h in hits),
+                "complement": self._coverage([hit, hits[logits.index(max(logits))]])
+                - self._coverage([hits[logits.index(max(logits))]]),
+                "is named": float(holds(self.question, subject(hit))),
+            }
+            leads.append(Lead(hit, logit, _sum(signs, _DIRECT), self.question, signs=signs))
+        return _best_first(leads)
 
-def _follow(bridge: Lead, question: str, library: Library, meaning: Meaning) -> list[Lead]:
-    rest, passed = unanswered(question, bridge), {key(lead.hit) for lead in bridge.chain}
-    found: dict[tuple[str, int], Lead] = {}
-    for name in new_names(question, bridge):
-        for hit in library.search(f"{name} {rest}", 5) + library.search(name, 2):
-            if key(hit) not in passed and holds(f"{hit.title} {hit.passage.text}", name):
-                merit = len(stems(rest) & stems(hit.passage.text)) + 3 * holds(name, subject(hit))
-                if key(hit) not in found or merit > found[key(hit)].score:
-                    found[key(hit)] = Lead(hit, merit, f"{name} {rest}", bridge, name)
-    chosen = sorted(found.values(), key=lambda lead: -lead.score)[:_NEXT]
-    logits = np.array([meaning.answering(lead.asked, [preview(lead.hit)])[0] for lead in chosen])
-    return [
-        replace(lead, score=bridge.score - 0.5 + min(0, float(x) - 4) / 2)
-        for lead, x in zip(chosen, logits, strict=True)
-    ]
+    def follow(self, queries: Sequence[str] = ()) -> list[Lead]:
+        """The direct passages and those that they lead to, best first."""
+        everything = frontier = self.direct(queries)
+        for width in _BRIDGES:
+            reached = [lead for bridge in frontier[:width] for lead in self._onward(bridge)]
+            frontier = _best_first(reached)
+            everything = [*everything, *reached]
+        self.everything = everything
+        return _best_first(everything)
+
+    def is_addressed(self) -> bool:
+        """Whether any passage is about what the question is about."""
+        best = self.direct()[:3]
+        texts = [preview(lead.hit) for lead in best]
+        closeness = self._meaning.similarity([self.question], texts).max(initial=0)
+        closeness += 0.02 * max((lead.logit for lead in best), default=-11)
+        return is_addressed(self.question, float(closeness), texts, self._library, self._meaning)
+
+    def is_settled(self) -> bool:
+        """Whether one passage answers the whole question, so that no name need be followed."""
+        best = self.direct()[:1]
+        return bool(best) and best[0].logit >= _SETTLED and self._coverage([best[0].hit]) > 0.99 and self._is_short
+
+    def unanswered(self, bridge: Lead) -> str:
+        """The question without the words that the chain so far accounts for."""
+        known = stems(" ".join(_text(lead.hit) for lead in bridge.chain))
+        return " ".join(token for token in self.question.split() if not (own := stems(token)) or not own <= known)
+
+    def new_names(self, bridge: Lead) -> list[str]:
+        """Those that the question does not have; first the ones in the sentences closest to it."""
+        asked = stems(f"{self.question} {bridge.name}")
+        closest = sorted(sentences(bridge.hit.passage.text), key=lambda text: -len(asked & stems(text)))
+        found = dict.fromkeys([subject(bridge.hit), *names(" ".join(closest))])
+        return [name for name in found if not stems(name) <= asked][:_NAMES]
+
+    def _onward(self, bridge: Lead) -> list[Lead]:
+        rest, passed = self.unanswered(bridge), [lead.hit for lead in bridge.chain]
+        routes: list[tuple[float, str, Hit]] = []
+        for name in self.new_names(bridge):
+            for hit in self._library.search(f"{name} {rest}", 5) + self._library.search(name, 2):
+                if key(hit) not in map(key, passed) and hit.passage.kind != "code" and holds(_text(hit), name):
+                    gain = self._coverage([*passed, hit]) - self._coverage(passed)
+                    promise = 8 * gain + 2 * holds(name, subject(hit)) + self._rarity_of(name) / 4
+                    routes.append((promise, name, hit))
+        chosen: dict[tuple[str, int], Lead] = {}
+        for _, name, hit in sorted(routes, key=lambda route: -route[0]):
+            if key(hit) not in chosen and len(chosen) < _NEXT:
+                chosen[key(hit)] = self._reached(hit, bridge, name, f"{name} {rest}")
+        return list(chosen.values())
+
+    def _reached(self, hit: Hit, bridge: Lead, name: str, asked: str) -> Lead:
+        passed = [lead.hit for lead in bridge.chain]
+        logit = float(self._meaning.answering(asked, [preview(hit)])[0])
+        signs = {
+            "bridge": -math.log1p(math.exp(-bridge.score)),
+            "logit": logit,
+            "coverage": self._coverage([*passed, hit]) - self._coverage(passed),
+            "total": self._coverage([*passed, hit]),
+            "wanting": float(self._coverage(passed) < 0.999),
+            "own": self._coverage([hit]),
+            "is named": float(holds(name, subject(hit))),
+            "rarity": self._rarity_of(name),
+            "blogit": bridge.chain[0].logit,
+            "deep": len(passed) - 1.0,
+            "self": float(name == subject(bridge.hit)),
+            "order": math.log(1 + self.new_names(bridge).index(name)),
+            "qlen": math.log(len(self.question.split())),
+        }
+        return Lead(hit, logit, _sum(signs, _ONWARD), asked, bridge, name, signs)
+
+    def _coverage(self, hits: Sequence[Hit]) -> float:
+        """The share of the question that the passages have, counting rare words for more."""
+        held = frozenset().union(*(stems(_text(hit)) for hit in hits))
+        return sum(rarity for word, rarity in self._rarity.items() if word in held) / (sum(self._rarity.values()) or 1)
+
+    def _rarity_of(self, phrase: str) -> float:
+        return math.log(1 + self._size / (1 + self._library.mentions(phrase)))

@@ -7,15 +7,14 @@ from domain.note import Intent, Note, Observation
 from domain.text import STOP_WORDS, terms, words
 from graphs.analysts.encoder.clauses import Clause, clauses, gist, single_question
 from graphs.analysts.encoder.phrases import content, distinct, key_phrases, names
-from graphs.analysts.encoder.titles import headline
 
 _INTENTS: dict[Intent, str] = {
     "primer": r"\bprimer\b|\bcrash course\b|\bteach me\b|\bbeginner'?s guide\b|\bintroduction to\b|入门",
     "comparison": r"\b(?:vs|versus|compar(?:e|ing|ison)|stack up|differences? between)\b|对比|比较|区别",
-    "procedural": r"\b(?:steps?|checklist|how to|set up|how (?:do|can|should) (?:i|we) (?:do|set|install|make|build|move)"
-    r"|procedure|walk me through)\b|步骤|流程|教程",
-    "evaluative": r"\b(?:worth|(?:good|solid|safe|fast) enough|good idea|should (?:i|we)|downsides?|pros and cons|feasib\w+"
-    r"|evaluate|assess)\b|^(?:idea:|could \S+ replace)|评估|是否值得|可行性",
+    "procedural": r"\b(?:steps|checklist|how to|set up|procedure|walk me through"
+    r"|how (?:do|can|should) (?:i|we) (?:do|set|install|make|build|move))\b|步骤|流程|教程",
+    "evaluative": r"\b(?:worth|(?:good|solid|safe|fast) enough|good idea|should (?:i|we)|downsides?|pros and cons"
+    r"|feasib\w+|evaluate|assess)\b|^could \S+ replace|评估|是否值得|可行性",
 }
 _SIDE = r"[\w.+#=/-]+"
 _VERSUS = re.compile(r"\s+(?:vs\.?|versus)\s+", re.IGNORECASE)
@@ -24,10 +23,10 @@ _PERSONAL = re.compile(r"(?i)\b(?:i|we|our|my|me|us|someone|right now|last (?:ni
 _HEDGED = re.compile(
     r"(?i)\b(?:maybe|perhaps|probably|presumably|i (?:think|thought|assume|guess|believe)|assuming|seems?)\b"
 )
-_WISH = re.compile(r"(?i)\b(?:wants?|needs?|would|should|plan is|thinking|worried|please)\b")
+_WISH = re.compile(r"(?i)\b(?:wants?|would|should|plan is|thinking|says|takes \d)\b|^needs?\b")
 _FINITE = re.compile(
     r"(?i)\b(?:is|are|was|were|has|have|cannot|can't|does|do|doesn't|don't|will|won't|always|never|every|whenever"
-    r"|automatically)\b|[a-z]{3}(?:ed|s) (?:the|a|an|to|at|in|by|\d)"
+    r"|automatically)\b|[a-z]{3}(?:ed|[^su]s) (?:the|an?|at|in|by|\d)"
 )
 _CONSEQUENCE = re.compile(r",? so (?!that\b)")
 _BELIEF = re.compile(r"(?i)^(?:i|we) (?:know|heard|read|think|thought|believe) (?:that )?")
@@ -45,10 +44,10 @@ _ALREADY_TOLD = {
 }
 
 
-def observe(note: Note) -> Observation:
-    said = [clause for clause in clauses(note) if not clause.is_errand]
+def observe(note: Note, title: str) -> Observation:
+    said = clauses(note)
     statements = [] if single_question(note) else [clause for clause in said if not clause.asks]
-    subjects = _subjects(note)
+    subjects = _subjects(note, title)
     return Observation(
         subjects=subjects,
         intent=_intent(note),
@@ -60,7 +59,8 @@ def observe(note: Note) -> Observation:
 
 def alternatives(text: str) -> list[str]:
     """The things that a clause weighs against each other: `a vs b`, or `a, b or c`."""
-    for piece in re.split(r": | - |[?()]|\. ", text):
+    pieces = re.split(r": | - |[?()]|\.(?: |$)", text)
+    for piece in sorted(pieces, key=lambda piece: not _VERSUS.search(piece)):
         sides = _VERSUS.split(piece)
         if len(sides) == 1 and (between := re.search(r"(?i)(?:between|compare) (.+) (?:and|with|to) (.+)", piece)):
             sides = [*between[1].split(", "), between[2]]
@@ -85,26 +85,27 @@ def _side(text: str, is_first: bool) -> str:
 
 
 def _intent(note: Note) -> Intent:
-    text, opening = gist(note), clauses(note)[0]
+    text, opening = " ".join(clause.text for clause in clauses(note)), clauses(note)[0]
     if opening.asks and len(words(opening.text)) <= 14 and not single_question(note) and alternatives(opening.text):
         return "comparison"
     return next((name for name, cue in _INTENTS.items() if re.search(cue, text, re.IGNORECASE)), "exploratory")
 
 
-def _subjects(note: Note) -> list[str]:
+def _subjects(note: Note, title: str) -> list[str]:
     text = gist(note)
     if single_question(note):
         return (distinct(names(text)) or distinct(key_phrases(text)))[:_MAX_SUBJECTS]
     sides = alternatives(text) if _intent(note) == "comparison" else []
-    title = note.title or headline(note)
-    named = [name for name in names(text) if len(name.split()) <= 5]
-    return distinct([*sides, *names(title), *key_phrases(title), *named])[:_MAX_SUBJECTS]
+    # Away from the title, a short run of capitals is more often a unit or shorthand than a subject.
+    named = [name for name in names(text) if len(name.split()) <= 5 and (len(name) > 3 or name in title)]
+    phrases = [phrase for place, phrase in enumerate(key_phrases(title)) if not place or len(words(phrase)) > 1]
+    return distinct([*sides, *(name for name in named if name in title), *phrases, *named])[:_MAX_SUBJECTS]
 
 
 def _assertion(clause: Clause) -> str:
     """A statement about the world, which a source could contradict; not one about the writer's own affairs."""
-    claim = _CONSEQUENCE.split(_BELIEF.sub("", clause.text))[0]
-    if _PERSONAL.search(claim) or _HEDGED.search(claim) or _WISH.search(claim) or clause.is_request:
+    claim = _CONSEQUENCE.split(_BELIEF.sub("", re.sub(r" \(.*?\)", "", clause.text)))[0]
+    if _PERSONAL.search(claim) or _HEDGED.search(claim) or _WISH.search(claim):
         return ""
     return clause.text if len(content(claim)) >= 3 and len(words(claim)) >= 5 and _FINITE.search(claim) else ""
 

@@ -2,44 +2,51 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from domain.text import CJK, STOP_WORDS, sentences, stems, terms, words
 
 # Words that people write around a subject, and that say nothing about which subject it is.
 CHATTER = STOP_WORDS | frozenset(
-    """able across actually afterwards ago ahead almost alone along already always among another anybody anyone anything
-    anyway around away back bad based basically best better big bit cannot cant come comes coming couple currently didn
-    didnt different differently doesn doesnt don done dont dumb either else enough especially etc even ever every
-    everybody everyone everything everywhere exactly few fine first get gets getting give given go goes going gone good
-    got guess handy happen happening happens hasn haven help however idea im incl including instead isn isnt ive keep
-    keeping keeps kind know last less let like likely ll look looking lot lots made main make makes making many may maybe
-    might mostly much must need needed needs never new next nice nobody nothing now off often ok okay old one ones
-    ourselves per perhaps please pretty probably put quite rather re really related respectively right s said say says
-    see seeing seem seems several since somebody someone something sometimes still stuff sure t take takes taking tell
-    thing things think thinking thinks though thought thru together top try trying two use used uses using usually
-    various ve versus via vs w want wanted wants wasn way ways well went werent whats whether whole within without won
-    wonder wondering wont worried worse worth yet""".split()  # noqa: SIM905
+    """able across actually afterwards against ago ahead almost alone along already always among another anybody
+    anymore anyone anything anyway around away back bad based basically best better between big bit cannot cant
+    come comes coming couple currently deeper didn didnt different differently doesn doesnt don done dont dumb
+    during either else enough especially etc even ever every everybody everyone everything everywhere exactly
+    few fine first get gets getting give given giving go goes going gone good got guess handy happen happening
+    happens hasn haven help however idea im incl including instead isn isnt ive keep keeping keeps kind know
+    knowing last less let like likely likewise ll look looking lot lots mad made main make makes making many may
+    maybe might mostly much must need needed needs never new next nice nobody nope nothing now off often ok okay
+    old one ones ourselves per perhaps please pretty probably put quite rather re really related respectively
+    right s said say says see seeing seem seems several since somebody someone something sometimes soon still
+    stuff sure t take takes taking tell thing things think thinking thinks though thought thru today together
+    tomorrow tonight top toward towards try trying two upon use used uses using usually various ve versus via vs
+    w want wanted wants wasn way ways well went werent whats whether whole within without won wonder wondering
+    wont worried worse worth yesterday yet
+    """.split()  # noqa: SIM905
 )
 # Words that say what kind of answer is wanted.
-REQUESTED = frozenset(
-    """advice alternative alternatives cause causes catch checklist cons downside downsides option options order pros
-    recommendation recommendations step steps tips tradeoffs""".split()  # noqa: SIM905
+_REQUESTED = frozenset(
+    """advice alternative alternatives catch cause causes checklist con cons downside downsides drawbacks
+    gotchas option options order pitfalls pro pros recommendation recommendations solid step steps tips tradeoff
+    tradeoffs traps
+    """.split()  # noqa: SIM905
 )
+_FILLER = CHATTER | _REQUESTED
 
 _TOKEN = re.compile(rf"[{CJK}]+|(?:(?![{CJK}])\w)+(?:(?:[-'’.&]|(?<=\d),(?=\d))(?:(?![{CJK}])\w)+)*(?:\+\+|#)?")
 _CAPITALISED = r"[A-ZÀ-ÖØ-ÞĀ-Ž](?:\.(?:[A-Z]\.)*|[\w'’&-]*)"
 _LINK = r"(?:of|the|de|del|la|le|du|da|di|van|von|der|al|for|on|upon|&)"
 _NAME = re.compile(rf"(?<![\w'’-]){_CAPITALISED}(?: (?:{_LINK} ){{0,2}}{_CAPITALISED}| \d{{1,4}}\b(?![,.]\d))*")
 _QUOTED = re.compile(r"[\"“「《]\s*([^\"“”「」《》]{2,80}?)[,.]?\s*[\"”」》]|(?<!\w)'(\w[^']{2,80})'(?!\w)")
-_IDENTIFIER = re.compile(r"[A-Za-z]\w*_\w+|[a-z]+[A-Z]\w*|[A-Z][a-z]*[A-Z]\w*|[A-Za-z]+\d\w*|\w+(?:\+\+|#)")
+_IDENTIFIER = re.compile(r"(?a)[A-Za-z]\w*_\w+|[a-z]+[A-Z]\w*|[A-Z][a-z]*[A-Z]\w*|[A-Za-z]+\d\w*|\w+(?:\+\+|#)")
 _QUANTITY = re.compile(r"\d[\d,.]*[a-zA-Z]{0,3}")
 _CALENDAR = re.compile(
     r"(?i)(?:mon|tues|wednes|thurs|fri|satur|sun)days?|january|february|march|april|may|june|july|august"
     r"|(?:sept|nov|dec)ember|october"
 )
 _CHINESE_GLUE = re.compile(
-    "的|[以涉]?及|和|与|或者?|等|是否|能否|是|在|对于|关于|如何|哪[些一个种]*|什么|怎么样?|为什么|有没有|可以|请|例如|包括|其中|目前|这些?|各种?"
-    "|更有|并且|还是|了|吗|呢|[のはがをにと]"
+    "的|[以涉]?及|和|与|或者?|等|是否|能否|是|正?在|对于|关于|如何|哪[些一个种]*|什么|怎么样?|为什么|有没有"
+    "|可以|请|例如|包括|其中|目前|这些?|各种?|近?\\d+ ?年[来代]?(?:至今)?|更有|并且|还是|了|吗|呢|[のはがをにと]"
 )
 _PHRASE_WORDS = 4
 
@@ -53,9 +60,10 @@ def distinct(phrases: Iterable[str]) -> list[str]:
     return list(kept.values())
 
 
-def content(text: str) -> list[str]:
+@lru_cache(maxsize=1024)
+def content(text: str) -> tuple[str, ...]:
     """The words that tell what a text is about."""
-    return [term for term in terms(text) if term not in CHATTER and not _QUANTITY.fullmatch(term)]
+    return tuple(term for term in terms(text) if term not in CHATTER and not _QUANTITY.fullmatch(term))
 
 
 def holds(text: str, name: str) -> bool:
@@ -64,7 +72,7 @@ def holds(text: str, name: str) -> bool:
 
 def is_vague(text: str) -> bool:
     """Whether it names nothing, like "why?" or "what are the options?"."""
-    return all(term in REQUESTED for term in content(text))
+    return all(term in _REQUESTED for term in content(text))
 
 
 def names(text: str) -> list[str]:
@@ -80,6 +88,8 @@ def names(text: str) -> list[str]:
 def _trimmed(match: re.Match[str], text: str) -> str:
     """Any word is capitalised at the start of a sentence, so there a name needs a second sign."""
     tokens = re.sub(r"['’]s?$", "", match[0]).split()
+    if match.start() == 0 and len(tokens) > 2 and tokens[1].islower() and tokens[1] not in ("of", "the", "de"):
+        tokens = tokens[2:]  # "Turn on TLS"
     while tokens and match.start() == 0 and tokens[0].casefold() in CHATTER:
         tokens.pop(0)
     name = " ".join(tokens)
@@ -96,7 +106,7 @@ def key_phrases(text: str) -> list[str]:
     text = _CHINESE_GLUE.sub("，", text)
     for token in _TOKEN.finditer(text):
         word = re.sub(r"['’]s$", "", token[0])
-        is_filler = set(words(word)) <= CHATTER | REQUESTED or _QUANTITY.fullmatch(word) or _CALENDAR.fullmatch(word)
+        is_filler = set(words(word)) <= _FILLER or _QUANTITY.fullmatch(word) or _CALENDAR.fullmatch(word)
         if is_filler or text[end : token.start()] not in (" ", "") or len(runs[-1]) == _PHRASE_WORDS:
             runs.append([])
         if not is_filler:

@@ -7,23 +7,26 @@ import numpy as np
 from domain.analyst import Brief
 from domain.note import Intent, Note
 from domain.plan import Plan, Question
+from domain.source import unnumbered
 from domain.tags import normalize_tags
-from domain.text import stems
-from graphs.analysts.encoder.clauses import Clause, clauses, gist, single_question
-from graphs.analysts.encoder.meaning import Meaning
-from graphs.analysts.encoder.phrases import is_vague
-from graphs.analysts.encoder.titles import headline
+from domain.text import stems, words
+from graphs.analysts.encoder.clauses import clauses, considered, gist, single_question
+from graphs.analysts.encoder.meaning import Meaning, ranking
+from graphs.analysts.encoder.phrases import content, is_vague
+from graphs.analysts.encoder.phrasing import tidied
+from graphs.analysts.encoder.quotes import Pick
 
 _SAME_QUESTION = 0.9
-_KNOWN_TAG = 0.45  # similarity from which one of the vault's tags fits a note
+_ASIDE = 0.08  # similarity to the rest of the note below which a clause is about something else
+_FITTING_TAG = 0.55  # similarity to the title
 _TAGS_COMPARED = 200
 _MAX_TAGS = 4
 _DIRECTIONS: dict[Intent, str] = {
-    "comparison": "Set the options side by side",
-    "procedural": "Find what must be in place, the steps, and the decisions on the way",
+    "comparison": "Set the options side by side, with their trade-offs",
+    "procedural": "Find the prerequisites, steps and decision points",
     "exploratory": "Find what the sources say",
-    "evaluative": "Gather the evidence for and against",
-    "primer": "Explain the subject from its principles to its practice",
+    "evaluative": "Gather the evidence and the caveats",
+    "primer": "Explain the principles, evolution, practice and application",
 }
 
 
@@ -32,45 +35,71 @@ def numbered(texts: Iterable[str]) -> list[Question]:
 
 
 def concerns(note: Note, questions: Sequence[Question] | None = None) -> list[str]:
-    """What to look for: the note's clauses, without questions that the plan has dropped and with those it has added."""
-    said = [clause for clause in clauses(note) if not clause.is_errand]
+    """What to look for: the note's clauses, less the questions that the plan dropped, and with those that it added."""
+    said = clauses(note)
     if questions is None:
         return [clause.tidy for clause in said]
-    planned = [stems(question.text) for question in questions]
-    kept = [c.tidy for c in said if not c.asks or is_vague(c.text) or any(stems(c.tidy) <= own for own in planned)]
-    return kept + [question.text for question in questions if not stems(question.text) <= stems(" ".join(kept))]
+    planned = [question.text for question in questions]
+    whole = stems(f"{note.title} {gist(note)}")
+    if not any(stems(text) & whole for text in planned):  # the user has turned the plan to another subject
+        return planned
+    kept = [clause.tidy for clause in said if not clause.asks or is_vague(clause.text) or clause.tidy in planned]
+    return kept + [text for text in planned if not stems(text) <= stems(" ".join([note.title, *kept]))] or planned
 
 
-def candidates(note: Note, met: Sequence[str]) -> list[Question]:
-    """The note's opening, its questions, and those of its statements that the sources were found to meet."""
+def candidates(note: Note, title: str, picks: Sequence[Pick]) -> list[Question]:
+    """The note's questions, and those of its statements that the sources plainly meet. The rest is background."""
     if question := single_question(note):
-        return numbered([Clause(question, asks=True).tidy])
-    said = [clause for clause in clauses(note) if not clause.is_errand]
-    return numbered([said[0].tidy, *(c.tidy for c in said if not is_vague(c.text) and (c.asks or c.tidy in met))])
+        return numbered([tidied(question.rstrip("?.") + "?")])
+    said, met = clauses(note), {pick.meets for pick in picks}
+    asked = [clause.tidy for clause in said if clause.asks and not is_vague(clause.text)]
+    raised = [c.tidy for c in said[1:] if c.tidy in met and not c.asks and not considered(c.text)]
+    vague = [c.tidy[:1].lower() + c.tidy[1:] for c in said if c.asks and is_vague(c.text)]
+    # "Why?" and "what are the options?" are about the note's subject, which becomes the first question.
+    general = f"{title}: {' '.join(vague[:2])}" if vague else title
+    is_wanted = vague or not any(stems(title) & stems(text) for text in asked)
+    return numbered([general] * bool(is_wanted) + asked + raised)
 
 
-def echo(questions: Sequence[Question], meaning: Meaning, limit: int) -> list[Question]:
-    texts = [question.text for question in questions]
+def echo(note: Note, questions: Sequence[Question], picks: Sequence[Pick], meaning: Meaning) -> list[Question]:
+    """An aside bears on neither the rest of the note nor any source."""
+    texts, said = [question.text for question in questions], [clause.tidy for clause in clauses(note)]
+    borne_on = {concern for pick in picks for concern in pick.nearest}
+
+    def is_aside(text: str) -> bool:
+        rest = [other for other in said if other != text]
+        if text in borne_on or len(rest) < 2 or not meaning.embeds or len(content(text)) < 3:
+            return False
+        return bool(meaning.similarity([text], [*rest, " ".join(rest)]).max() < _ASIDE)
+
     repeats = np.tril(meaning.similarity(texts, texts), -1).max(axis=1, initial=0) >= _SAME_QUESTION
-    return numbered([text for text, is_repeat in zip(texts, repeats, strict=True) if not is_repeat][:limit])
+    kept = [text for text, is_repeat in zip(texts, repeats, strict=True) if not is_repeat and not is_aside(text)]
+    return numbered(kept or texts[:1] or said[:1])
 
 
-def tags(brief: Brief, title: str, meaning: Meaning) -> list[str]:
-    known = brief.known_tags[:_TAGS_COMPARED]
-    fit = meaning.similarity([title], [tag.replace("-", " ").replace("/", " ") for tag in known])[0]
-    reused = [known[i] for i in np.argsort(-fit)[:2] if fit[i] >= _KNOWN_TAG]
-    fresh = [subject for subject in brief.observation.subjects if len(subject.split()) <= 3]
-    return normalize_tags([*brief.note.tags, *reused, *fresh], brief.known_tags)[: max(_MAX_TAGS, len(brief.note.tags))]
-
-
-def synthesize(brief: Brief, questions: list[Question], meaning: Meaning) -> Plan:
-    note, seen = brief.note, brief.observation
-    title = (note.title or headline(note))[:300]
+def synthesize(brief: Brief, title: str, questions: list[Question], picks: Sequence[Pick], meaning: Meaning) -> Plan:
+    seen = brief.observation
+    told = [turn.answer for turn in brief.interview if content(turn.answer)]
+    found = stems(" ".join(f"{pick.quote.document.title} {pick.quote.text}" for pick in picks))
+    known = [subject for subject in seen.subjects if stems(subject) <= found]
     return Plan(
         title=title,
-        direction=f"{_DIRECTIONS[seen.intent]}: {gist(note)[:600]}",
-        tags=tags(brief, title, meaning),
+        direction=" ".join([f"{_DIRECTIONS[seen.intent]}. {gist(brief.note)[:600]}", *told]),
+        tags=_tags(brief, title, (known or seen.subjects)[:2], picks, meaning),
         questions=questions,
-        criteria=[f"A cited answer to: {question.text}" for question in questions],
+        criteria=[f"A quote that answers: {question.text}" for question in questions],
         **seen.model_dump(),
     )
+
+
+def _tags(brief: Brief, title: str, subjects: Sequence[str], picks: Sequence[Pick], meaning: Meaning) -> list[str]:
+    """The note's own, the vault's that fit, what the main source calls the matter, and the subjects."""
+    titles = [unnumbered(pick.quote.document.title) for pick in picks]
+    main = [name for name in titles[:3] if 3 * titles.count(name) > len(titles) > 5][:1]
+    fresh = [name for name in (*subjects, *main) if len(words(name)) <= 3 or (" " not in name and len(name) <= 12)]
+    known = brief.known_tags[:_TAGS_COMPARED]
+    spoken = [tag.replace("-", " ").replace("/", " ") for tag in known]
+    fit = meaning.similarity([" ".join([title, *main])], spoken)[0]
+    reused = [known[index] for index in ranking(fit)[:2] if fit[index] >= _FITTING_TAG]
+    tags = normalize_tags([*brief.note.tags, *reused, *fresh], brief.known_tags)
+    return tags[: max(_MAX_TAGS, len(brief.note.tags))]

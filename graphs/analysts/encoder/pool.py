@@ -15,9 +15,11 @@ import numpy as np
 from domain.protocols import Library
 from domain.source import Document, Hit, Passage
 from domain.text import squeeze
+from graphs.analysts.encoder.clauses import joined
 from graphs.analysts.encoder.meaning import Floats, Meaning, floats, ranking, weighed
 from graphs.analysts.encoder.phrases import content
 from graphs.analysts.encoder.quotes import length, preview
+from graphs.analysts.encoder.selection import statements_of
 
 _FOR_NOTE, _FOR_CONCERN, _FOR_FEEDBACK = 40, 8, 25  # passages that each kind of query brings in
 _SAMPLED, _SAMPLE = 14, 5  # documents that are sampled, and passages of each
@@ -61,7 +63,7 @@ def without_figures(text: str) -> str:
 class Pool:
     def __init__(self, concerns: Sequence[str], library: Library, meaning: Meaning) -> None:
         self._library, self._meaning = library, meaning
-        self.concerns, self.gist = concerns, " ".join(c if c[-1] in "?？" else f"{c}." for c in concerns)
+        self.concerns, self.gist = concerns, joined(concerns)
         self._query = " ".join(content(self.gist)) or self.gist
         self._narrow = [query for concern in concerns if (query := " ".join(content(concern)))][-_SEARCHED_CONCERNS:]
         self._is_timeless = not _ABOUT_CHANGES.search(self.gist)
@@ -127,7 +129,7 @@ class Pool:
 
     def _add(self, hits: Iterable[Hit]) -> None:
         for hit in hits:
-            if key(hit) not in self._hits and hit.passage.kind != "code" and length(hit.passage.text) > 3:
+            if key(hit) not in self._hits and statements_of(hit):
                 self._hits[key(hit)] = hit
                 self.previews.append(preview(hit))
                 self._signs = {}

@@ -11,23 +11,31 @@ from domain.source import Document, Hit, Passage, unnumbered
 from domain.text import sentence_spans, words
 
 _CONNECTIVE = (
-    r"However|Therefore|Thus|Hence|Also|But|And|Or|So|Otherwise|Instead|Then|Similarly|Likewise|Conversely|Alternatively"
-    r"|Furthermore|Moreover|Nonetheless|Nevertheless|Consequently|In addition,|In contrast|In particular|In other words"
-    r"|As a result|On the other hand|For example|For instance|Another|The other|The (?:former|latter|same|reason)|Here"
-    r"|Doing so|If so|If not|In (?:either|both) cases?"
+    r"However|Therefore|Thus|Hence|Also|But|And|Or|So(?! long| that)|Otherwise|Instead(?! of)|Then|Similarly|Likewise"
+    r"|Conversely|Alternatively|Furthermore|Moreover|Nonetheless|Nevertheless|Consequently|In addition(?! to)|Worse"
+    r"|(?:In|By) contrast|In particular|In other words|As a result(?! of)|On the other hand|For example|For instance"
+    r"|Another|The (?:other|former|latter|same|reason)|Here|Doing so|If so|If not|In (?:either|both) cases?|Again"
 )
-_PRONOUN = r"It|Its|They|Their|He|His|She|Her|This|These|Those|That|Such|Both(?= (?:of|are|were|have))"
+_DUMMY_IT = r"(?! (?:is|was|can|may|might|would|will) (?:\w+ ){1,4}(?:to|that)\b)"  # as in "it is wise to"
+_PRONOUN = rf"It\b{_DUMMY_IT}|(?:Its|They|Their|He|His|She|Her|This|These|Those|That|Such|Both (?:of|are|were|have))\b"
+_DEMONSTRATIVE = r"this|these|such(?! as| that)|those(?! who| that)|that (?:case|day|time|year|point|way)|the latter"
 _LEANS_BACK = re.compile(
-    rf"(?:Note: |Tip: )?\(?(?:(?:{_CONNECTIVE})(?!\w)|(?:{_PRONOUN})\b(?! is (?:\w+ ){{1,3}}(?:to|that)\b)"
-    r"|(?:[\w']+,? ){1,4}(?:this|these|such(?! as)|those(?! who| that)|that case)\b"
-    r"|(?:[\w']+ ){0,5}[\w']+, (?:it|they|he|she|his|her|this)\b(?! is (?:\w+ ){1,3}(?:to|that)\b))"
+    rf"\(?(?:(?:{_CONNECTIVE})(?!\w)|{_PRONOUN}"
+    rf"|(?:[\w'’-]+ ){{1,8}}(?:{_DEMONSTRATIVE})\b"
+    rf"|(?:[\w'’]+ ){{0,4}}[\w'’]+, (?:it{_DUMMY_IT}|they|he|she|his|her|this|these|however)\b)"
 )
 _POINTS_AWAY = re.compile(
-    r"(?i)^\(?(?:(?:also )?see|refer to|for (?:more|further|additional) (?:\w+ ){0,2}(?:information|details?)|for details"
-    r"|read more|click|subscribe|sign up|(?:this|the next|the following) (?:section|chapter|page|article|appendix)s? \w+s\b)"
+    r"(?i)^\(?(?:(?:also )?see |refer to|for (?:more|further|additional) (?:\w+ ){0,2}(?:information|details?)"
+    r"|for details|read more|click here|subscribe|sign up|(?:table|figure|section|chapter|example) [a-z]?[\d.]+ "
+    r"|(?:in )?(?:this|the next|the following) (?:section|chapter|page|article|appendix|post|guide)s?\b)"
     r"|\b(?:described|discussed|explained|shown|listed|found|given|appears?|covered|documented) (?:\w+ ){0,4}"
     r"(?:in (?:section|chapter|table|figure|appendix|example) [\w.]+|below|above)\W*$"
 )
+# Words that can be left off either end of a quote without changing what it says.
+_PREAMBLE = re.compile(r"^(?:(?:Note|Tip): |\[\d+\] |(?:However|Also|In addition|Furthermore|Moreover), (?=\w))+")
+_CROSS_REFERENCE = re.compile(r"(?:\s*\([Ss]ee (?:Section|Chapter|Table) [^()]*\)\.?|; see (?:Section|Chapter) [^;]*)$")
+_NAMED_BY_LABEL = re.compile(r"This (?:parameter|setting|option|form|function|command|module|view|method|clause)\b")
+_GENERIC_HEADING = re.compile(r"(?i)description|notes?|overview|introduction|synopsis|parameters|summary|details")
 _ENDS = re.compile(r"[.!?。！？।؟…][\"'”’)\]）」]*$")
 _REACH = 3  # sentences by which a quote may grow backwards
 _SEQUEL_WORDS = 90  # of a list or code sample that is kept with its introduction
@@ -50,6 +58,14 @@ def sentences_of(passage: Passage) -> list[str]:
     return [passage.text[start:end] for start, end in spans(passage)]
 
 
+def heading_of(passage: Passage) -> str:
+    """The innermost heading that tells a reader something at a glance."""
+    telling = (
+        h for h in reversed(passage.headings) if length(h) <= 12 and not _GENERIC_HEADING.fullmatch(unnumbered(h))
+    )
+    return next(telling, "")
+
+
 def label(hit: Hit) -> str:
     return ". ".join(dict.fromkeys(unnumbered(part)[:80] for part in (hit.title, *hit.passage.headings[-1:])))
 
@@ -65,7 +81,8 @@ def length(text: str) -> int:
 
 
 def leans_back(sentence: str) -> bool:
-    return bool(_LEANS_BACK.match(sentence))
+    bare = _PREAMBLE.sub("", sentence)
+    return bool(_LEANS_BACK.match(bare[:1].upper() + bare[1:])) and not _NAMED_BY_LABEL.match(bare)
 
 
 def points_away(sentence: str) -> bool:
@@ -92,25 +109,29 @@ class Quote:
             start = spans(passage)[self.first.sentence][0] if passage.number == self.first.passage else 0
             end = spans(passage)[self.last.sentence][1] if passage.number == self.last.passage else None
             pieces.append(passage.text[start:end])
-        return "\n\n".join(pieces)
+        return _CROSS_REFERENCE.sub("", _PREAMBLE.sub("", "\n\n".join(pieces)))
 
     @cached_property
     def cost(self) -> int:
         """The words that a reader meets, with the label."""
-        headings = self.document.passage(self.first.passage).headings[-1:]
-        return length(self.text) + sum(length(unnumbered(part)) for part in (self.document.title, *headings)) + 1
+        return length(self.text) + length(self.evidence().label)
 
     @cached_property
     def stands_alone(self) -> bool:
         """False when what it refers to, or what it announces, is too far off or too long to quote."""
-        has_antecedent = self.first == Place(self.first.passage, 0) or not leans_back(self.text)
+        opens_section = not self.first.sentence and not _neighbours(self.document, self.first.passage, -1)
+        has_antecedent = opens_section or not leans_back(self.text)  # at the top, "it" is what the label names
         return has_antecedent and not self.text.endswith((":", "：", ",")) and not _is_fragment(self.text)
 
     def evidence(self) -> Evidence:
-        return Evidence.of(self.document, self.first.passage, self.text, self.last.passage)
+        evidence = Evidence.of(self.document, self.first.passage, self.text, self.last.passage)
+        return evidence.model_copy(update={"heading": heading_of(self.document.passage(self.first.passage))})
 
     def covers(self, other: "Quote") -> bool:
         return self.source == other.source and self.first <= other.first and other.last <= self.last
+
+    def overlaps(self, other: "Quote") -> bool:
+        return self.source == other.source and self.first <= other.last and other.first <= self.last
 
     def touches(self, other: "Quote") -> bool:
         """Whether the two overlap, or follow each other in one passage."""
@@ -127,7 +148,8 @@ class Quote:
 class Pick:
     quote: Quote
     relevance: float
-    concern: str = ""  # the one that it plainly meets; without one, it bears on the note as a whole
+    meets: str = ""  # the concern that it plainly meets; without one, it bears on the note as a whole
+    nearest: tuple[str, ...] = ()  # the concerns that it may bear on, closest first
 
 
 def _is_fragment(text: str) -> bool:

@@ -2,67 +2,61 @@
 
 import math
 import re
-from dataclasses import dataclass
+from collections import Counter
 
 import numpy as np
 
-from domain.protocols import Library
-from domain.source import Hit
 from domain.text import stem, stems
+from graphs.analysts.encoder.clauses import parts
 from graphs.analysts.encoder.meaning import Floats, Meaning, floats, ranking, weighed
-from graphs.analysts.encoder.phrases import content
+from graphs.analysts.encoder.phrases import content, is_vague
 from graphs.analysts.encoder.pool import Pool
-from graphs.analysts.encoder.quotes import Place, label, length, points_away, sentences_of
+from graphs.analysts.encoder.quotes import label, length
+from graphs.analysts.encoder.selection import statements_of
 
-UNASKED = -11.0  # the logit of a sentence that was not worth reranking
+_UNASKED = -11.0  # the logit of a sentence that was not worth reranking
 _PASSAGES, _PASSAGES_FOR_CONCERN = 55, 4
 _MAX_SENTENCES = 260
 _RERANKED = 8  # sentences for each concern
+_MAX_PARTS = 30
 _WEIGHTS = {
     "passage": 0.65,
-    "fit": 4.0,
-    "meets one concern": 0.5,
-    "meets all alike": -5.0,
+    "passage's length": -0.4,  # the passage's score counts every sentence that it might hold
+    "best of its passage": 2.0,
+    "label's fit": 2.0,
+    "fit": 1.5,
+    "meets one part": 0.3,
+    "meets all alike": -2.5,
     "answers": 0.03,
-    "echoed elsewhere": 2.0,
-    "note's words": 1.0,
+    "echoed elsewhere": 1.5,
+    "note's words": 0.08,
     "length": 0.6,
-    "rule": 0.7,
-    "limit": 0.2,
-    "reason": 0.3,
-    "illustration": -1.2,
-    "unfinished": -1.0,
+    "position": -0.3,
+    "rule": 0.6,
+    "reason": 0.2,
+    "hedge": -0.4,
+    "illustration": -1.0,
+    "unfinished": -1.1,
 }
 _CUES = {
     "rule": re.compile(r"(?i)\b(?:default|automatically|always|normally|usually|generally|recommend\w*)\b"),
-    "limit": re.compile(r"(?i)\b(?:not|cannot|never|no|without|only|must)\b"),
     "reason": re.compile(r"(?i)\b(?:because|since|so|therefore|thus|result)\b"),
-    "illustration": re.compile(r"(?i)\b(?:example|suppose|here|above|below|following|we|let's)\b"),
+    "hedge": re.compile(r"(?i)\b(?:might|may|would|could)\b"),
+    "illustration": re.compile(r"(?i)\b(?:example|suppose|here|above|below(?! \w)|following|we|let's)\b"),
     "unfinished": re.compile(r"[^.!?)”\"。！？]$"),
 }
-
-
-@dataclass(frozen=True)
-class Statement:
-    hit: Hit
-    place: Place
-    text: str
 
 
 class Statements:
     """Each array has one column for each of `all`; those by concern have one row for each of the pool's concerns."""
 
-    def __init__(self, pool: Pool, library: Library, meaning: Meaning) -> None:
-        self._pool, self._library, self._meaning = pool, library, meaning
+    def __init__(self, pool: Pool, meaning: Meaning) -> None:
+        self._pool, self._meaning = pool, meaning
         passage_scores, passage_by_concern = pool.scores(), meaning.similarity(pool.concerns, pool.previews)
         hits = pool.hits
-        found = [
-            (index, Statement(hits[index], Place(hits[index].passage.number, number), text))
-            for index in _shortlist(passage_scores, passage_by_concern)
-            for number, text in enumerate(sentences_of(hits[index].passage))
-            if not points_away(text)
-        ][:_MAX_SENTENCES]
-        self._passages = [index for index, _ in found]
+        shortlist = _shortlist(passage_scores, passage_by_concern)
+        found = [(index, statement) for index in shortlist for statement in statements_of(hits[index])][:_MAX_SENTENCES]
+        self._passages = np.array([index for index, _ in found], int)
         self.all = [statement for _, statement in found]
         self.texts = [statement.text for statement in self.all]
         self.fit = pool.fit(self.texts)
@@ -70,6 +64,7 @@ class Statements:
         self.passage_scores = passage_scores[self._passages]
         self.by_concern = meaning.similarity(pool.concerns, self.texts)
         self.in_context = (self.by_concern + passage_by_concern[:, self._passages]) / 2
+        self.by_part = self._standing_out()
         self.likeness = meaning.similarity(self.texts, self.texts)
         self.answering = np.array([self._answering(row) for row in range(len(pool.concerns))])
 
@@ -79,33 +74,43 @@ class Statements:
 
     def signs(self) -> dict[str, Floats]:
         sources = np.array([statement.hit.source for statement in self.all])
-        usual, spread = self.by_concern.mean(axis=1, keepdims=True), self.by_concern.std(axis=1, keepdims=True)
         return {
             "passage": self.passage_scores,
+            "passage's length": self._pool.signs()["length"][self._passages],
+            "best of its passage": floats(self.fit[self._passages == index].max() for index in self._passages),
+            "label's fit": self._pool.fit([label(statement.hit) for statement in self.all]),
             "fit": self.fit,
-            "meets one concern": ((self.by_concern - usual) / np.maximum(spread, 0.05)).max(axis=0),
+            "meets one part": self.by_part.max(axis=0),
             "meets all alike": self.by_concern.mean(axis=0),
             "answers": self.answering.max(axis=0),
             "echoed elsewhere": np.where(sources[:, None] == sources, 0, self.likeness).max(axis=1),
             "note's words": self._shared_words(),
             "length": np.log(floats(min(length(text), 45) + 1 for text in self.texts)),
+            "position": np.log1p(floats(statement.place.sentence for statement in self.all)),
             **{name: floats(bool(cue.search(text)) for text in self.texts) for name, cue in _CUES.items()},
         }
 
     def _answering(self, row: int) -> Floats:
-        logits = np.full(len(self.all), UNASKED, np.float32)
+        logits = np.full(len(self.all), _UNASKED, np.float32)
         likely = ranking(self.in_context[row] + 0.03 * self.passage_scores)[:_RERANKED]
         texts = [f"{label(self.all[index].hit)}. {self.texts[index]}" for index in likely]
         logits[likely] = self._meaning.answering(self._pool.concerns[row], texts)
         return logits
 
+    def _standing_out(self) -> Floats:
+        """For each part of a concern: by how many deviations each sentence is closer to it than the others are."""
+        wanted = [part for concern in self._pool.concerns for part in parts(concern) if not is_vague(part)]
+        cosines = self._meaning.similarity(wanted[:_MAX_PARTS] or [self._pool.gist], self.texts)
+        usual, spread = cosines.mean(axis=1, keepdims=True), cosines.std(axis=1, keepdims=True)
+        deviations: Floats = (cosines - usual) / np.maximum(spread, 0.05)
+        return deviations
+
     def _shared_words(self) -> Floats:
-        """How much of the note's rarer vocabulary each sentence's passage has."""
-        size = self._library.size()
-        rarity = {stem(t): math.log(1 + size / (1 + self._library.mentions(t))) for t in content(self._pool.gist)[:80]}
-        most = sum(sorted(rarity.values())[-8:]) or 1.0
-        shares = {i: sum(rarity.get(s, 0) for s in stems(self._pool.previews[i])) / most for i in set(self._passages)}
-        return floats(shares[index] for index in self._passages)
+        """The note's words in each sentence, counting for more those that few of the other sentences have."""
+        wanted = frozenset(map(stem, content(self._pool.gist)))
+        shared = [wanted & stems(text) for text in self.texts]
+        holders = Counter(word for own in shared for word in own)
+        return floats(min(15, sum(math.log(len(shared) / holders[word]) for word in own)) for own in shared)
 
 
 def _shortlist(scores: Floats, by_concern: Floats) -> list[int]:

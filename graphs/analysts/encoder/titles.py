@@ -1,78 +1,97 @@
 """A page's title, made of the note's key words."""
 
 import re
-from collections import Counter
-from collections.abc import Callable
 
 from domain.note import Note
-from domain.text import CJK, stem, terms, words
-from graphs.analysts.encoder.clauses import capitalised, clauses, single_question, without_request
-from graphs.analysts.encoder.phrases import CHATTER, content, distinct, key_phrases, names
+from domain.text import CJK, terms, words
+from graphs.analysts.encoder.clauses import clauses, considered, gist, single_question
+from graphs.analysts.encoder.meaning import Meaning
+from graphs.analysts.encoder.phrases import content, distinct, holds, key_phrases, names
+from graphs.analysts.encoder.phrasing import capitalised, without_opener, without_request
 
 _BREAK = re.compile(
-    r"(?i)[,;:] | [-–—+] |[()?!，。；：（）？、]|\.\.\.|\.$| (?:though|although|since|because|so|but|before we|instead of|when|while"
-    r"|and (?:the|one|other|sometimes|end|then)|that|which|who|even|such as|including|focus(?:ed|ing) on) "
+    r"(?i)[,;:] | [-–—+] |[()?!，。；：（）？]|\.\.\.|\.$| (?:though|although|since|because|so|but|before we|instead of|when"
+    r"|while|and (?:one|other|sometimes|then)|that|which|who|what|even|such as|including|focus(?:ed|ing) on) "
 )
 _WEAK_BREAK = re.compile(
-    r" (?:takes?|is|are|was|were|has|have|with|without|and|through|from|by|under|across|to|in|on|for|at) "
+    r" (?:is|are|was|were|has|have|with|without|and|through|from|by|under|across|to|in|on|for|at) "
 )
 _LEAD_IN = re.compile(
-    r"(?i)^(?:(?:i|we|i'm|i'd|we're|you|would|could|can|should|do|does|did|is|are|was|were|it|there|just|also|still|now|maybe"
-    r"|like|wants?|needs?|to|be|able|plan|worth|think(?:ing)?|of|about|on|seeing|getting|next time|no idea|how|what'?s?|why"
-    r"|where|when|which|who|if|the|a|an|our|my|use|have|got|in the field of|detailed|recent) )+"
+    r"(?i)^(?:(?:i|we|i'm|i'd|we're|you|would|could|can|should|do|does|did|is|are|was|were|it|there|just|also|still|now"
+    r"|maybe|like|wants?|needs?|to|be|able|plan|worth|think(?:ing)?|of|about|on|seeing|getting|next time|how(?: many)?"
+    r"|what'?s?|why|where|when|which|who|if|while|the|a|an|our|my|use|have|got|in the field of|working"
+    r"|\w+ (?:wants|says)) )+"
 )
+_TAIL = re.compile(r"(?i) (?:takes \d.*|is (?:so |too |very )?slow.*|(?:a few times|every|next|last|this) \w+.*)$")
+_LOOSE_END = frozenset({"instead", "either", "thru", "halfway", "anyway", "already", "include", "within", "tonight"})
 _PERSONAL = re.compile(r"(?i)\b(?:i|we|our|my|someone|it|its|they|them|this|those)\b")
 _MAX_WORDS = 10
-_MAX_CHARACTERS = 24  # of a title in a script without spaces
+_MAX_CHARACTERS = 28  # of a title in a script without spaces
+_COMPARED = 16
 
-Weigh = Callable[[list[str]], list[float]]
 
-
-def headline(note: Note, weigh: Weigh | None = None) -> str:
-    """`weigh` says from 0 to 1 how well each candidate stands for the note; without it, early and repeated words do."""
+def title_of(note: Note, meaning: Meaning) -> str:
+    """The user's own, or the stretch of the note that best stands for all of it."""
+    if own := note.title or "".join(re.findall(r"\A# +(.{1,120})\n", note.body)):
+        return own[:300]
     if question := single_question(note):
-        return _of_question(question)
-    said = [clause.text for clause in clauses(note) if not clause.is_errand]
-    repeats = Counter(stem(term) for text in said for term in content(text))
-    merit: dict[str, float] = {}
-    for place, piece in enumerate(piece for text in said for piece in _BREAK.split(without_request(text))):
-        if (title := _trimmed(piece)) and content(title):
-            merit.setdefault(title, _merit(title, place, repeats))
+        return _of_question(question)[:150]
+    merit = _candidates(note)
     if not merit:
-        return capitalised(said[0][:80].rstrip("?.") or "Untitled")
-    titles = sorted(merit, key=lambda title: -merit[title])[:12]
-    fits = weigh(titles) if weigh else [0.0] * len(titles)
-    return capitalised(max(zip(titles, fits, strict=True), key=lambda pair: merit[pair[0]] + pair[1])[0])
+        return capitalised(clauses(note)[0].text[:80])
+    titles = sorted(merit, key=lambda title: -merit[title])[:_COMPARED]
+    fits = meaning.similarity([gist(note)], titles)[0]
+    return capitalised(max(zip(titles, fits, strict=True), key=lambda pair: merit[pair[0]] + pair[1])[0])[:150]
 
 
-def _merit(title: str, place: int, repeats: Counter[str]) -> float:
-    own = content(title)
-    recurring = sum(repeats[stem(term)] > 1 for term in own)
-    faults = bool(_PERSONAL.search(title)) + bool(re.search(r"(?<![\w-])\d", title)) / 2 + (len(own) < 2)
-    return 0.2 / (1 + place) + 0.02 * min(len(own), 4) + 0.02 * min(recurring, 2) - 0.15 * faults
+def _candidates(note: Note) -> dict[str, float]:
+    merit: dict[str, float] = {}
+    for place, clause in enumerate(clauses(note)):
+        if thing := considered(clause.text):
+            merit[thing] = 1.0
+        for order, piece in enumerate(_BREAK.split(without_request(clause.text))):
+            if (title := _trimmed(piece)) and content(title):
+                merit.setdefault(title, 0.15 / (1 + place + order / 2) - 0.15 * _faults(title))
+    return merit
+
+
+def _faults(title: str) -> float:
+    has_figure = bool(re.search(r"(?<![\w-])\d", title))
+    return bool(_PERSONAL.search(title)) + has_figure / 2 + (len(content(title)) < 2)
 
 
 def _trimmed(piece: str) -> str:
-    text = _LEAD_IN.sub("", re.sub(r"[\"“”]|(?<!\w)'|'(?!\w)", "", piece).strip())
+    text = without_request(without_opener(re.sub(r"[\"“”]|(?<!\w)'|'(?!\w)", "", piece)))
     if re.search(f"[{CJK}]", text):
-        return without_request(text)[:_MAX_CHARACTERS]
+        return text if len(text) <= _MAX_CHARACTERS else _leading_phrases(text)
+    text = _TAIL.sub("", _LEAD_IN.sub("", text))
     while len(text.split()) > _MAX_WORDS and (breaks := list(_WEAK_BREAK.finditer(text))):
         text = text[: breaks[-1].start()]
     tokens = text.split()[:_MAX_WORDS]
-    while tokens and not terms(tokens[-1]) and tokens[-1] not in ("before", "after"):
+    while tokens and (tokens[-1] in _LOOSE_END or not (terms(tokens[-1]) or tokens[-1] in ("before", "after"))):
         tokens.pop()
     return " ".join(tokens)
 
 
+def _leading_phrases(text: str) -> str:
+    """Cut after a whole phrase."""
+    ends = [text.find(phrase) + len(phrase) for phrase in key_phrases(text)]
+    return text[: max((end for end in ends if end <= _MAX_CHARACTERS), default=_MAX_CHARACTERS)]
+
+
 def _of_question(question: str) -> str:
-    """The things that it names, then what it asks about them."""
-    named = distinct(names(question))[:2]
-    rest = question
-    for name in named:
-        rest = rest.replace(name, ",")
-    asked = distinct(key_phrases(rest))
-    if named:
-        return f"{' and '.join(named)}: {', '.join(asked[:3])}".removesuffix(": ")
+    """A short question without its asking words; of a long one, the things that it names and what it asks of them."""
     short = _trimmed(question.rstrip("?. "))
-    is_whole = len(words(question)) <= _MAX_WORDS + 3 and not set(words(short)) <= CHATTER
-    return capitalised(short if is_whole else ", ".join(asked[:4]) or question.rstrip("?"))
+    if len(words(question)) <= _MAX_WORDS + 2 and content(short):
+        return capitalised(short)
+    found = distinct(names(question))
+    named = [name for name in found if len(name.split()) <= 6]
+    named = sorted(named, key=lambda name: " " not in name)[:2]
+    asked = [phrase for phrase in distinct(key_phrases(question)) if not any(_overlaps(phrase, name) for name in found)]
+    asked = [phrase for phrase in asked if not phrase.endswith("ed")][:3]
+    title = ": ".join(filter(None, [" and ".join(sorted(named, key=question.find)), ", ".join(asked)]))
+    return capitalised(title or short or question)
+
+
+def _overlaps(phrase: str, name: str) -> bool:
+    return any(holds(name, word) for word in phrase.split())
