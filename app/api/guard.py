@@ -3,7 +3,7 @@
 import math
 import time
 from ipaddress import ip_address
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import quote, urlencode, urlsplit
 
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -81,7 +81,7 @@ class Guard:
         if not token or request.scope["path"] in WITHOUT_TOKEN or is_signed_in(request, token.get_secret_value()):
             return None
         if request.method == "GET" and wants_a_page(request):
-            back = request.url.path + (f"?{request.url.query}" if request.url.query else "")
+            back = quote(request.scope["path"]) + (f"?{request.query_params}" if request.query_params else "")
             return RedirectResponse("/sign-in?" + urlencode({"next": back}), 303)
         return problem(401, "Send the server's token as `Authorization: Bearer TOKEN`.", {"WWW-Authenticate": "Bearer"})
 

@@ -28,7 +28,7 @@ def is_signed_in(request: Request, token: str) -> bool:
 
 
 def wants_a_page(request: Request) -> bool:
-    return "text/html" in request.headers.get("accept", "") and not request.url.path.startswith("/v1/")
+    return "text/html" in request.headers.get("accept", "") and not request.scope["path"].startswith("/v1/")
 
 
 @router.post("/sign-in", status_code=303)
@@ -44,7 +44,7 @@ def sign_in(
                 return RedirectResponse("/sign-in?" + urlencode({"next": next, "failed": 1}), 303)
             return problem(401, "That is not the token.", {"WWW-Authenticate": "Bearer"})
         cookie = _cookie(secret.get_secret_value(), int(time.time()) + LIFETIME)
-        response.set_cookie(COOKIE, cookie, LIFETIME, httponly=True, secure=request.url.scheme == "https")
+        response.set_cookie(COOKIE, cookie, LIFETIME, httponly=True, secure=request.scope["scheme"] == "https")
     return response
 
 

@@ -101,14 +101,14 @@ class RunService:
 
     def cancel(self, ref: str) -> Run:
         """A run that is at work stops at its next step; any other, at once."""
-        row = self.store.row(ref)
-        if row.status == "done":
+        run = self.get(ref)
+        if run.status == "done" or run.page:
             raise StaleError("The run is done. `sourcebook undo` takes back what it published.")
-        self.store.update(row.id, cancelled=True)
-        with self.store.database.try_lock(row.id) as idle:
+        self.store.update(run.id, cancelled=True)
+        with self.store.database.try_lock(run.id) as idle:
             stoppable = ("queued", "waiting", "failed", "running") if idle else ("queued", "waiting", "failed")
-            self.store.move(row.id, "aborted", "Cancelled", runs.c.status.in_(stoppable))
-        return self.get(row.id)
+            self.store.move(run.id, "aborted", "Cancelled", runs.c.status.in_(stoppable))
+        return self.get(run.id)
 
     def resume(self, ref: str) -> Run:
         """Queue a run that failed or whose process died. Harmless for any other."""

@@ -53,7 +53,8 @@ class StoredJournal:
         return [Steering.model_validate(said) for said in self.load_all(STEERING).values()]
 
     def check_cancelled(self) -> None:
-        if self.database.read(sa.select(runs.c.id).where(runs.c.id == self.run_id, runs.c.cancelled)):
+        # Once its page is out, a run that called itself aborted would be lying.
+        if self.store.ids(runs.c.id == self.run_id, runs.c.cancelled) and not self.load(SHOWN, "page"):
             raise CancelledError("The run was cancelled.")
 
     def _put(self, kind: str, entries: Json) -> None:

@@ -6,7 +6,9 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from app.runs.advance import advance
 from app.store.journal import StoredJournal
+from tests.support.documents import claim, document
 from tests.support.service import NOTE
+from tests.support.vaults import conflict, publication
 
 
 def problem(reply, status):
@@ -24,7 +26,7 @@ def figures(client):
     return {(sample.name, *sample.labels.values()): sample.value for family in families for sample in family.samples}
 
 
-def test_a_run_from_note_to_page_and_back_out_of_the_vault(client):
+def test_a_run_from_note_to_page(client):
     started = client.post("/v1/runs", json={"note": NOTE})
     assert (started.status_code, started.json()["status"]) == (202, "queued")
     url, run_id = started.headers["location"], started.json()["id"]
@@ -55,6 +57,32 @@ def test_a_run_from_note_to_page_and_back_out_of_the_vault(client):
     measured = figures(client)
     assert measured["sourcebook_runs_ended_total", "created"] == measured[("sourcebook_quality_score_count",)] == 1
     assert measured["sourcebook_node_seconds_count", "publish"] == 1
+
+
+def test_a_conflict_is_resolved_and_the_resolution_undone(client):
+    one, other = (document(name, f"The kiln reached {heat} degrees.") for name, heat in (("Log", 900), ("Diary", 1200)))
+    flagged = conflict(claim(one), claim(other), "later").model_copy(update={"status": "flagged"})
+    client.services.vault.publish(publication("Kiln", one, other, conflicts=[flagged], run="0123abcd-4567"))
+    assert client.get("/v1/check").json() == {"ok": True, "problems": []}
+    assert "1200 degrees" in client.get("/v1/diff", params={"ref": "0123abcd"}).json()["diff"]
+
+    def unresolved():
+        return [each["id"] for each in client.get("/v1/conflicts").json()["conflicts"]]
+
+    assert unresolved() == [flagged.id]
+    resolved = client.post(f"/v1/conflicts/{flagged.id}/resolution", json={"choice": "keep_new"})
+    assert (resolved.json()["status"], unresolved()) == ("resolved", [])
+    [latest, _] = client.get("/v1/history", params={"ref": "Kiln"}).json()["revisions"]
+    assert client.post("/v1/undo", json={"ref": latest["id"]}).json()["undoes"] == latest["id"]
+    assert unresolved() == [flagged.id]
+    problem(client.get("/v1/diff", params={"ref": "../elsewhere.md"}), 404)
+
+
+def test_a_topic_that_the_user_adds_is_researched(client):
+    run_id = client.post("/v1/runs", json={"note": NOTE, "auto_approve": True}).json()["id"]
+    assert client.post(f"/v1/runs/{run_id}/steer", json={"topic": "Does moss have roots?"}).status_code == 202
+    advance(client.services, run_id)
+    assert "t1" in [each["question"] for each in client.get(f"/v1/runs/{run_id}").json()["rounds"]]
 
 
 def test_metrics_count_every_process(each_database, client, open_services):

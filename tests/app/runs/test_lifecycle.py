@@ -12,6 +12,7 @@ from domain.errors import InputError, NotFoundError, StaleError
 from domain.run import Answer, Request, Steering
 from graphs.workbench import Workbench
 from tests.support.service import NOTE, commits
+from vault.store import Vault
 
 
 class Death(BaseException):
@@ -164,6 +165,17 @@ def test_cancelling_stops_a_working_run(services, open_services, library, monkey
     run, seen = start(services, library), []
     after_step(monkeypatch, node, lambda: seen.append(open_services().runs.cancel(run.id).status))
     assert (moved(services, run).status, seen, steps(services, run)[-1]) == ("aborted", ["running"], node)
+
+
+def test_a_cancel_that_comes_during_publication_is_too_late(services, library, monkeypatch):
+    run, publish = start(services, library, auto_approve=True), Vault.publish
+
+    def cancel_and_publish(vault, publication):
+        services.runs.cancel(run.id)
+        return publish(vault, publication)
+
+    monkeypatch.setattr(Vault, "publish", cancel_and_publish)
+    assert moved(services, run).outcome == "created"
 
 
 def test_a_run_that_another_process_holds_is_left_alone(services, open_services, library):
