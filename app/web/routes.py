@@ -3,9 +3,12 @@
 from fastapi import APIRouter, Request, Response
 
 from app.api.dependencies import Shared
+from app.web import conflicts, dashboard, history, notes, runs, search, wiki
 from app.web.rendering import redirect, render_bare
 
 router = APIRouter(include_in_schema=False)
+for view in (notes, runs, wiki, search, history, conflicts, dashboard):
+    router.include_router(view.router)
 
 
 @router.get("/sign-in")

@@ -1,16 +1,26 @@
 // Comforts for every page: local times, keyboard shortcuts, and forms that show that they are being sent.
 
-export function localiseTimes(root) {
+function localiseTimes(root) {
   const format = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
   for (const time of root.querySelectorAll("time[datetime]")) time.textContent = format.format(new Date(time.dateTime));
 }
 
-// A part of a page from the server, which has escaped everything in it.
+const parse = (html) => new DOMParser().parseFromString(html, "text/html").body;
+
+// The reply's text, or an error whose message says what to do.
+export async function request(address, options = {}) {
+  const reply = await fetch(address, { headers: { Accept: "text/html" }, ...options }).catch(() => {
+    throw new Error("The server does not answer. Check that `sourcebook serve` is running; nothing is lost.");
+  });
+  if (reply.redirected || reply.status === 401) throw new Error("Your session has ended. Reload the page to sign in.");
+  const text = await reply.text();
+  if (reply.ok) return text;
+  throw new Error(parse(text).querySelector("[role=alert]")?.textContent ?? "That failed. Reload the page to try again.");
+}
+
+// HTML from the server, which has escaped everything in it.
 export async function fetchPart(address) {
-  const reply = await fetch(address, { headers: { Accept: "text/html" } });
-  if (reply.redirected) throw new Error("Your session has ended. Reload the page to sign in.");
-  const part = new DOMParser().parseFromString(await reply.text(), "text/html").body;
-  if (!reply.ok) throw new Error(part.querySelector("[role=alert]")?.textContent ?? "Reload the page to try again.");
+  const part = parse(await request(address));
   localiseTimes(part);
   return part;
 }

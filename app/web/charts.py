@@ -1,0 +1,98 @@
+"""Where the marks of a line chart and of the tag graph go. Across, places are percentages, so text never scales."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+from domain.tags import tag_key
+
+MAX_TAGS = 16
+ROW = 50  # pixels between two tags on one side
+
+
+@dataclass
+class Series:
+    name: str
+    values: list[float | None]
+    top: float = 1.0
+
+
+@dataclass
+class Chart:
+    axis: str
+    labels: list[str]
+    series: list[Series]
+
+    def x(self, index: int) -> float:
+        return round(100 * index / (len(self.labels) - 1), 2) if len(self.labels) > 1 else 50
+
+    def points(self, series: Series) -> list[tuple[float, float, float]]:
+        """x, y and the value, for what was measured."""
+        measured = ((index, value) for index, value in enumerate(series.values) if value is not None)
+        return [(self.x(index), round(100 - 100 * value / series.top, 2), value) for index, value in measured]
+
+    def ticks(self, most: int) -> list[tuple[float, str]]:
+        step = math.ceil(len(self.labels) / most)
+        return [(self.x(index), label) for index, label in enumerate(self.labels) if index % step == 0]
+
+
+@dataclass
+class Node:
+    tag: str
+    pages: int
+    x: float = 50
+    y: float = 0
+    radius: float = 0
+
+
+@dataclass
+class TagGraph:
+    centre: Node | None
+    nodes: list[Node]
+    edges: list[tuple[Node, Node, int]]  # with the number of pages that have both tags
+    height: int
+
+
+def tag_graph(tags_of_pages: Iterable[Sequence[str]], focus: str = "") -> TagGraph:
+    """The most used tags in a ring; with a focus, that tag in the middle and its closest neighbours around it."""
+    nodes: dict[str, Node] = {}
+    pages = []
+    for tags in tags_of_pages:
+        pages.append(keys := {tag_key(tag): tag for tag in tags})
+        for key, tag in keys.items():
+            nodes.setdefault(key, Node(tag, 0)).pages += 1
+    middle = tag_key(focus)
+    near = Counter(key for keys in pages if middle in keys or middle not in nodes for key in keys if key != middle)
+    ring = [key for key, _ in near.most_common(MAX_TAGS)]
+    shown = {*ring, middle}
+    shared = Counter(pair for keys in pages for pair in combinations(sorted(shown.intersection(keys)), 2))
+    around = [nodes[key] for key in _neighbourly(ring, shared)]
+    edges = [(nodes[a], nodes[b], count) for (a, b), count in shared.items()]
+    return _laid_out(nodes.get(middle), around, edges)
+
+
+def _neighbourly(keys: list[str], shared: Counter[tuple[str, str]]) -> list[str]:
+    """Each tag follows the one that it shares most pages with, which keeps lines short."""
+    order, left = keys[:1], keys[1:]
+    while left:
+        order.append(max(left, key=lambda key: shared[min(key, order[-1]), max(key, order[-1])]))
+        left.remove(order[-1])
+    return order
+
+
+def _laid_out(centre: Node | None, ring: list[Node], edges: list[tuple[Node, Node, int]]) -> TagGraph:
+    """Down the right side and up the left, evenly spaced in height, so that labels cannot overlap."""
+    rows = max(2, math.ceil(len(ring) / 4) * 2)  # even, which leaves the middle free
+    half = math.ceil(len(ring) / 2)
+    for index, node in enumerate(ring):
+        side, row = (1, index) if index < half else (-1, rows - 1 - (index - half))
+        node.x = round(50 + side * (20 + 12 * math.sin(math.pi * row / (rows - 1))), 1)
+        node.y = (row + 0.7) * ROW
+    if centre:
+        centre.y = (rows / 2 + 0.2) * ROW
+    nodes = [centre, *ring] if centre else ring
+    for node in nodes:
+        node.radius = round(4 + 7 * math.sqrt(node.pages / max(each.pages for each in nodes)), 1)
+    return TagGraph(centre, nodes, edges, rows * ROW + 10)

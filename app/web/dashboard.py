@@ -1,0 +1,65 @@
+"""The vault at a glance: quality now and over time, the weakest pages, open conflicts, and the tag graph."""
+
+from collections.abc import Collection
+from statistics import fmean
+
+from fastapi import APIRouter, Request, Response
+
+from app.api.dependencies import Shared
+from app.web.charts import Chart, Series, tag_graph
+from app.web.conflicts import unresolved
+from app.web.rendering import render, words
+from domain.page import Scores
+from vault.store import Revision
+
+router = APIRouter()
+PARTS = ("overall", *Scores.model_fields)
+MAX_POINTS = 40
+
+
+@router.get("/dashboard")
+def dashboard(request: Request, shared: Shared, tag: str = "") -> Response:
+    vault = shared.vault
+    entries = vault.catalogue()
+    readings = {entry.id: _reading(entry.scores) for entry in entries}
+    scored = [entry for entry in entries if readings[entry.id]]
+    tagged = set(vault.tagged(tag) if tag else ())
+    return render(
+        request,
+        "dashboard.html",
+        pages=len(entries),
+        means=_means(readings.values()),
+        trend=trend(vault.history()[::-1]),
+        weakest=sorted(scored, key=lambda entry: readings[entry.id]["overall"])[:6],
+        conflicts=unresolved(vault),
+        graph=tag_graph((entry.tags for entry in entries), tag),
+        tagged=[entry for entry in entries if entry.id in tagged],
+    )
+
+
+def trend(revisions: list[Revision]) -> Chart:
+    """The means over the pages that there were after each revision, oldest first; of a long history, a sample."""
+    revisions = [revision for revision in revisions if revision.pages]
+    step = -(-len(revisions) // MAX_POINTS)
+    is_one_day = len({revision.time.date() for revision in revisions}) == 1
+    current: dict[str, dict[str, float]] = {}
+    labels, points = [], []
+    for number, revision in enumerate(revisions, 1):
+        for version in revision.pages:
+            current[version.id] = _reading(version.scores) if version.scores and version.outcome != "removed" else {}
+        if (len(revisions) - number) % step == 0:
+            labels.append(f"{revision.time:%H:%M}" if is_one_day else f"{revision.time.day} {revision.time:%b %y}")
+            points.append(_means(current.values()))
+    series = [Series("IQS" if name == "overall" else words(name), [point[name] for point in points]) for name in PARTS]
+    return Chart("Revision (UTC)", labels, series)
+
+
+def _reading(scores: Scores) -> dict[str, float]:
+    overall = scores.overall
+    return {} if overall is None else {"overall": overall, **scores.measured()}
+
+
+def _means(readings: Collection[dict[str, float]]) -> dict[str, float | None]:
+    """A part that could not be measured on a page is left out for that page."""
+    values = {name: [reading[name] for reading in readings if name in reading] for name in PARTS}
+    return {name: fmean(each) if each else None for name, each in values.items()}

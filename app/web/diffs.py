@@ -1,0 +1,54 @@
+"""Differences for the eye: the words that differ between two texts, and git's diff as lines to colour."""
+
+import re
+from dataclasses import dataclass, field
+from difflib import SequenceMatcher
+from itertools import groupby
+
+from markupsafe import Markup
+
+from app.web.evidence import with_marks
+
+_WORD = re.compile(r"\w+(?:[.,]\d+)*|\S")
+_KINDS = {"+": "added", "-": "removed", " ": "same", "@": "gap"}
+MAX_WORDS = 1000  # comparing is quadratic
+
+
+@dataclass
+class FileDiff:
+    path: str
+    lines: list[tuple[str, Markup]] = field(default_factory=list)
+
+
+def contrasted(old: str, new: str) -> tuple[Markup, Markup]:
+    """Both texts with their differing words marked, unless they have so little in common that marks would not help."""
+    words = [list(_WORD.finditer(text)) for text in (old, new)]
+    matcher = SequenceMatcher(None, *([word[0] for word in each] for each in words), autojunk=False)
+    is_alike = max(map(len, words)) <= MAX_WORDS and matcher.ratio() >= 0.5
+    changes = [code for code in matcher.get_opcodes() if code[0] != "equal"] if is_alike else []
+    removed = [(words[0][start].start(), words[0][end - 1].end()) for _, start, end, _, _ in changes if start < end]
+    added = [(words[1][start].start(), words[1][end - 1].end()) for _, _, _, start, end in changes if start < end]
+    return with_marks(old, removed), with_marks(new, added)
+
+
+def parse_diff(diff: str) -> list[FileDiff]:
+    files = []
+    for part in re.split(r"(?:\A|\n)diff --git ", diff)[1:]:
+        head, opening, hunks = part.partition("\n@@")
+        names = re.findall(r'^(?:--- "?a/|\+\+\+ "?b/|rename to "?)(.*?)"?\t?$', head, re.MULTILINE)
+        lines = [line.removesuffix("\r") for line in (opening + hunks).split("\n") if line[:1] in _KINDS]
+        files.append(FileDiff(names[-1] if names else "", _coloured(lines[1:])))
+    return files
+
+
+def _coloured(lines: list[str]) -> list[tuple[str, Markup]]:
+    """Where lines were replaced, each is contrasted with the one that took its place."""
+    done: list[tuple[str, Markup]] = []
+    for _, run in groupby(lines, key=lambda line: line[0] in "+-"):
+        kinds, texts = zip(*((_KINDS[line[0]], "" if line[0] == "@" else line[1:]) for line in run), strict=True)
+        shown = [Markup.escape(text) for text in texts]
+        removed = kinds.count("removed")
+        for old, new in zip(range(removed), range(removed, len(texts)), strict=False):
+            shown[old], shown[new] = contrasted(texts[old], texts[new])
+        done += zip(kinds, shown, strict=True)
+    return done

@@ -1,0 +1,47 @@
+"""The versions of a page or of the whole vault, what each changed, and taking one back."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Query, Request, Response
+
+from app.api.dependencies import Shared
+from app.web.diffs import parse_diff
+from app.web.rendering import redirect, render
+from domain.errors import NotFoundError
+
+router = APIRouter()
+PAGE_SIZE = 30
+
+
+@router.get("/history")
+def history(
+    request: Request, shared: Shared, page: str = "", revision: str = "", start: Annotated[int, Query(ge=0)] = 0
+) -> Response:
+    vault = shared.vault
+    ledger = vault.page(page) if page else None
+    revisions = vault.history(ledger.id if ledger else None)
+    chosen = next((each for each in revisions[start:] if not revision or each.id == revision), None)
+    if revision and not chosen:
+        raise NotFoundError("There is no such revision. Choose one from the history.")
+    files = parse_diff(vault.diff(chosen.id)) if chosen else []
+    if ledger and chosen:
+        paths = {version.path for version in chosen.pages if version.id == ledger.id}
+        files = [file for file in files if file.path in paths] or files
+    return render(
+        request,
+        "history.html",
+        page=ledger,
+        revisions=revisions[start : start + PAGE_SIZE],
+        total=len(revisions),
+        undone={each.undoes for each in revisions},
+        chosen=chosen,
+        files=files,
+        start=start,
+        size=PAGE_SIZE,
+    )
+
+
+@router.post("/history/undo")
+def undo(shared: Shared, revision: Annotated[str, Form()]) -> Response:
+    """Leads to the whole vault's history, since the page may be gone."""
+    return redirect(f"/history?revision={shared.vault.undo(revision).id}")

@@ -1,0 +1,80 @@
+"""The first page: write or drop a note, and see the latest runs."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Request, Response, UploadFile
+from fastapi.responses import PlainTextResponse
+from pydantic import BaseModel
+
+from app.api.dependencies import Shared
+from app.services import Services
+from app.web.rendering import redirect, render
+from domain import run
+from domain.decoding import decode
+from domain.errors import BusyError, InputError, UnreadableError
+from domain.plan import Depth
+
+router = APIRouter()
+_DOCUMENTS = (b"%PDF-", b"PK\x03\x04", b"{\\rtf", b"\xd0\xcf\x11\xe0")
+
+
+class NoteForm(BaseModel):
+    note: str = ""
+    file: UploadFile | str | None = None  # a form without a file sends an empty field
+    sources: list[str] = []
+    depth: Depth = "standard"
+    interview: bool = False
+    auto_approve: bool = False
+    updates: str = ""
+
+
+@router.get("/")
+def home(request: Request, shared: Shared, note: str = "", updates: str = "") -> Response:
+    return _home(request, shared, NoteForm(note=note, updates=updates, sources=offered_sources(shared)))
+
+
+@router.post("/runs")
+def start(request: Request, shared: Shared, form: Annotated[NoteForm, Form()]) -> Response:
+    try:
+        if form.file and not isinstance(form.file, str) and form.file.filename:
+            form.note = f"{_text_of(form.file)}\n\n{form.note}".strip()
+        if not form.sources:
+            raise InputError("No source is ticked. Tick at least one.")
+        wanted = run.Request(**form.model_dump(exclude={"file", "updates"}), updates=form.updates or None)
+        return redirect(f"/runs/{shared.runs.start(wanted).id}")
+    except (InputError, BusyError) as error:
+        return _home(request, shared, form, 429 if isinstance(error, BusyError) else 422, str(error))
+
+
+@router.post("/note-text")
+def note_text(file: UploadFile) -> Response:
+    """A dropped file as text for the editor. Browsers read only UTF-8 by themselves."""
+    return PlainTextResponse(_text_of(file))
+
+
+def offered_sources(services: Services) -> list[str]:
+    return list(services.runs.offered or services.settings.sources)
+
+
+def _text_of(file: UploadFile) -> str:
+    data = file.file.read()
+    refusal = InputError(f"{file.filename} is not plain text. Save it as .md or .txt, or paste its words.")
+    if data.startswith(_DOCUMENTS):
+        raise refusal
+    try:
+        return decode(data)
+    except UnreadableError:
+        raise refusal from None
+
+
+def _home(request: Request, services: Services, form: NoteForm, status: int = 200, error: str = "") -> Response:
+    return render(
+        request,
+        "home.html",
+        status,
+        form=form,
+        error=error,
+        offered=offered_sources(services),
+        target=services.vault.page(form.updates) if form.updates and not error else None,
+        recent=services.runs.recent(limit=8),
+    )

@@ -1,0 +1,94 @@
+"""What the live view of a run shows, gathered from the run and its events."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Literal
+
+from app.runs.view import Event, Run
+from app.web.charts import Chart, Series
+from domain.plan import Question
+from domain.run import Json
+
+_INTERNAL = ("step", "verdict")
+MAX_CREDIBILITY = 4
+
+
+@dataclass
+class Branch:
+    """A sub-question in the graph. Row 0 is the plan itself, from which those that wait for nothing hang."""
+
+    question: Question
+    row: int
+    depth: int
+    parents: list["Branch"]
+    state: Literal["open", "working", "answered", "empty"] = "open"
+    found: int = 0
+
+
+@dataclass
+class Progress:
+    branches: list[Branch]
+    chart: Chart
+    sources: dict[str, str]  # titles by origin
+    accepted: list[str]
+    rejected: list[Json]
+    activity: list[Event]
+
+
+def progress(run: Run, events: list[Event]) -> Progress:
+    def reported(*kinds: str) -> list[Json]:
+        return [event.data for event in events if event.kind in kinds]
+
+    cited = {evidence.origin: evidence.title for claim in run.claims for evidence in claim.evidence}
+    questions = {question.id: question for question in run.plan.questions} if run.plan else {}
+    for each in reported("round"):  # a run adds questions of its own
+        questions.setdefault(each["question"], Question(id=each["question"], text=each["text"]))
+    rejected = {each["text"]: each for each in [*run.rejected, *reported("rejected")]}
+    return Progress(
+        branches=_marked(branches(list(questions.values())), run, events),
+        chart=_chart(run.rounds),
+        sources={each["origin"]: each["title"] for each in reported("source", "accepted")} | cited,
+        accepted=list(dict.fromkeys(each["text"] for each in reported("accepted"))),
+        rejected=list(rejected.values()),
+        activity=[event for event in events if event.kind not in _INTERNAL],
+    )
+
+
+def branches(questions: list[Question]) -> list[Branch]:
+    """In the plan's order, but each straight after the last question that it waits for."""
+    placed: dict[str, Branch] = {}
+
+    def place(question: Question) -> None:
+        parents = [placed[name] for name in question.depends_on]
+        depth = 1 + max((parent.depth for parent in parents), default=0)
+        placed[question.id] = Branch(question, len(placed) + 1, depth, parents)
+        for other in questions:
+            if question.id in other.depends_on and other.id not in placed and placed.keys() >= set(other.depends_on):
+                place(other)
+
+    for question in questions:
+        if not question.depends_on:
+            place(question)
+    return list(placed.values())
+
+
+def _marked(graph: list[Branch], run: Run, events: list[Event]) -> list[Branch]:
+    found: Counter[str] = Counter()
+    for past in run.rounds:
+        found[past["question"]] += past["new_facts"]
+    latest = {event.data["question"]: event.kind for event in events if event.kind in ("round", "report")}
+    for branch in graph:
+        name = branch.question.id
+        branch.found = found[name]
+        if run.active and latest.get(name) == "round":
+            branch.state = "working"
+        elif name in found:
+            branch.state = "answered" if name in run.answered else "empty"
+    return graph
+
+
+def _chart(rounds: list[Json]) -> Chart:
+    rounds = sorted(rounds, key=lambda past: past["number"])
+    tops = {"coverage": 1, "divergence": 1, "credibility": MAX_CREDIBILITY}
+    series = [Series(name.capitalize(), [past[name] for past in rounds], top) for name, top in tops.items()]
+    return Chart("Round", [str(past["number"]) for past in rounds], series)

@@ -1,0 +1,94 @@
+"""Runs: their list, the live view of one, the inbox of those that wait, and the forms that move them."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Request, Response
+
+from app.api.dependencies import Shared
+from app.services import Services
+from app.web.answers import PauseForm
+from app.web.conflicts import unresolved
+from app.web.notes import offered_sources
+from app.web.progress import progress
+from app.web.rendering import redirect, render
+from domain.errors import InputError, StaleError
+from domain.run import Status, Steering
+
+router = APIRouter()
+PAGE_SIZE = 30
+
+
+@router.get("/runs")
+def list_runs(request: Request, shared: Shared, status: Status | None = None, after: str | None = None) -> Response:
+    return render(request, "runs.html", recent=shared.runs.recent(status, PAGE_SIZE, after), chosen=status)
+
+
+@router.get("/inbox")
+def inbox(request: Request, shared: Shared, answered: str = "", after: str | None = None) -> Response:
+    return render(
+        request,
+        "inbox.html",
+        paused=shared.runs.recent("waiting", PAGE_SIZE, after),
+        failed=shared.runs.recent("failed", 5),
+        conflicts=len(unresolved(shared.vault)),
+        answered=shared.runs.get(answered) if answered else None,
+    )
+
+
+@router.get("/runs/{ref}")
+def show_run(request: Request, shared: Shared, ref: str) -> Response:
+    return _run_page(request, shared, ref)
+
+
+@router.post("/runs/{ref}/answer")
+def answer(request: Request, shared: Shared, ref: str, form: Annotated[PauseForm, Form()]) -> Response:
+    run = shared.runs.get(ref)
+    try:
+        shared.runs.answer(run.id, form.answer(run), form.pause_id)
+    except (InputError, StaleError) as error:
+        is_open = run.pause is not None and run.pause.id == form.pause_id
+        return _run_page(request, shared, run.id, error, form if is_open else None)
+    return redirect(f"/inbox?answered={run.id}" if form.from_inbox else f"/runs/{run.id}")
+
+
+@router.post("/runs/{ref}/steer")
+def steer(
+    request: Request,
+    shared: Shared,
+    ref: str,
+    topic: Annotated[str, Form()] = "",
+    enough: Annotated[bool, Form()] = False,
+) -> Response:
+    try:
+        return redirect(f"/runs/{shared.runs.steer(ref, Steering(topic=topic, enough=enough)).id}")
+    except (InputError, StaleError) as error:
+        return _run_page(request, shared, ref, error)
+
+
+@router.post("/runs/{ref}/cancel")
+def cancel(shared: Shared, ref: str) -> Response:
+    return redirect(f"/runs/{shared.runs.cancel(ref).id}")
+
+
+@router.post("/runs/{ref}/resume")
+def resume(shared: Shared, ref: str) -> Response:
+    return redirect(f"/runs/{shared.runs.resume(ref).id}")
+
+
+def _run_page(
+    request: Request, services: Services, ref: str, error: Exception | None = None, typed: PauseForm | None = None
+) -> Response:
+    """After a refused answer, the form holds what was typed."""
+    run = services.runs.get(ref)
+    return render(
+        request,
+        "run.html",
+        200 if error is None else 409 if isinstance(error, StaleError) else 422,
+        run=run,
+        error=error,
+        progress=progress(run, services.runs.events(run.id)),
+        draft=run.plan.model_dump() | (typed.plan() if typed else {}) if run.plan else None,
+        feedback=typed.feedback if typed else "",
+        offered=list(dict.fromkeys([*(run.plan.sources if run.plan else []), *offered_sources(services)])),
+        has_model=bool(services.settings.model),
+    )

@@ -1,0 +1,108 @@
+"""Reading the wiki: its catalogue, a page as it is on disk, and what links to it."""
+
+from collections import Counter
+from typing import Annotated, Literal
+from urllib.parse import urlencode
+
+from fastapi import APIRouter, Query, Request, Response
+
+from app.api.dependencies import Shared
+from app.web.evidence import exhibit, labels
+from app.web.files import find, obsidian_url
+from app.web.markdown import Links, to_html
+from app.web.rendering import page_url, render, render_bare, tag_url, wikilink_url
+from domain.note import listed_tags, split_frontmatter
+from domain.tags import tag_key
+from vault.names import stem
+from vault.store import Entry, Ledger, Vault
+
+router = APIRouter()
+PAGE_SIZE = 50
+MAX_BACKLINKS = 100
+
+
+@router.get("/wiki")
+def catalogue(
+    request: Request,
+    shared: Shared,
+    tag: str = "",
+    order: Literal["updated", "title", "quality"] = "updated",
+    start: Annotated[int, Query(ge=0)] = 0,
+) -> Response:
+    entries = shared.vault.catalogue()
+    if tag:
+        tagged = set(shared.vault.tagged(tag))
+        entries = [entry for entry in entries if entry.id in tagged]
+    if order == "title":
+        entries.sort(key=lambda entry: entry.title.casefold())
+    elif order == "quality":
+        entries.sort(key=lambda entry: (entry.scores.overall is None, entry.scores.overall))
+    tags = Counter(each for entry in entries for each in entry.tags).most_common(24)
+    return render(
+        request,
+        "wiki.html",
+        entries=entries[start : start + PAGE_SIZE],
+        total=len(entries),
+        tags=[(each, count) for each, count in tags if tag_key(each) != tag_key(tag)],
+        tag=tag,
+        order=order,
+        start=start,
+        size=PAGE_SIZE,
+    )
+
+
+@router.get("/wiki/{ref:path}")
+def read(request: Request, shared: Shared, ref: str, cite: str = "", block: str = "") -> Response:
+    """With `cite`, that footnote's quote is shown beside the page."""
+    vault = shared.vault
+    path, text, page = find(vault, ref)
+    common = {"path": path, "obsidian": obsidian_url(vault, path)}
+    if page is None:
+        properties = split_frontmatter(text)[0]
+        return render(
+            request,
+            "file.html",
+            title=properties.get("title") or stem(path),
+            origin=str(properties.get("origin")) if properties.get("sourcebook") == "capture" else "",
+            tags=listed_tags(properties.get("tags")),
+            body=to_html(text, Links(page=wikilink_url, tag=tag_url)),
+            **common,
+        )
+    return render(
+        request,
+        "page.html",
+        page=page,
+        body=to_html(text, _links(page)),
+        related=_related(vault, page),
+        exhibit=exhibit(vault, page, cite, block) if cite else None,
+        **common,
+    )
+
+
+@router.get("/evidence/{ref}")
+def evidence(request: Request, shared: Shared, ref: str, cite: str, block: str = "") -> Response:
+    """The panel alone, for the script."""
+    page = shared.vault.page(ref)
+    return render_bare(request, "evidence.html", page=page, exhibit=exhibit(shared.vault, page, cite, block))
+
+
+@router.get("/backlinks/{ref}")
+def backlinks(request: Request, shared: Shared, ref: str) -> Response:
+    """Apart from the page, because noticing new links takes a look at every file."""
+    paths = shared.vault.backlinks(ref)
+    more = max(0, len(paths) - MAX_BACKLINKS)
+    return render(request, "backlinks.html", page=shared.vault.page(ref), paths=paths[:MAX_BACKLINKS], more=more)
+
+
+def _links(page: Ledger) -> Links:
+    known = labels(page)
+
+    def citation(label: str, block: str) -> str | None:
+        return f"{page_url(page.id)}?{urlencode({'cite': label, 'block': block})}#quote" if label in known else None
+
+    return Links(page=wikilink_url, tag=tag_url, citation=citation)
+
+
+def _related(vault: Vault, page: Ledger) -> list[Entry]:
+    with vault.reading() as known:
+        return [entry for page_id in page.related if (entry := known.entry(page_id))]
