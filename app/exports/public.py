@@ -1,5 +1,6 @@
 """What of a page may be shown to anyone: the cited statements that we wrote, and nothing that the user did."""
 
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from vault.ledger import Ledger
 from vault.markup import FOOTNOTE_REFERENCE
 from vault.units import Unit, join_units, split_units
 
+_PRIVATE_TAG = re.compile(r"(?<!\S)#private(?![\w-])", re.IGNORECASE)
 _NOTE_SIDE = "**Your note:**"  # opens the user's side of a conflict
 
 
@@ -20,11 +22,11 @@ class Public(NamedTuple):
     withheld: int  # paragraphs and list items
 
 
-def why_private(page: Ledger) -> str | None:
+def why_private(page: Ledger, text: str) -> str | None:
     properties = {name.lower(): str(value).lower() for name, value in page.properties.items()}
     if properties.get("publish") in ("false", "no", "off") or properties.get("private") in ("true", "yes", "on"):
         return "a property keeps it private"
-    if any(tag.lower().partition("/")[0] == "private" for tag in page.tags):
+    if _PRIVATE_TAG.search(" #".join([text, *page.tags])):
         return "it is tagged private"
     return f"it is {properties['conclusion']}" if properties.get("conclusion") in RETIRED else None
 

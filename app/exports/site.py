@@ -79,12 +79,12 @@ def _article(vault: Vault, page: Ledger, notes: Path) -> Article | str:
     """Or else the reason why the page is left out."""
     text = read_inside(vault, page.path) or ""
     require_mergeable(page.path, text, page.base)  # broken properties could hide a `private`
-    if reason := why_private(page):
+    if reason := why_private(page, text):
         return reason
     markdown, withheld = public_part(page, text, notes)
     if not markdown:
         return "none of its statements can be shown"
-    shown = (block for block in page.blocks() if f"^{block.id}" in markdown)
+    shown = (block for block in page.blocks() if re.search(rf"\s\^{re.escape(block.id)}", markdown))
     lead = next((claim.statement for block in shown for claim in block.all_claims()), "")
     return Article(page, markdown, withheld, shorten(lead, 220, placeholder="…"))
 

@@ -1,5 +1,6 @@
 """Answers made only of what the vault already says: claims that we vouch for, and the user's own words."""
 
+import re
 from collections.abc import Iterator
 
 from pydantic import BaseModel
@@ -18,6 +19,7 @@ _MOST = 5
 _MARGIN = 4.0  # logits below the best answer from which a statement is only on the subject
 _LONG_PASSAGE = 500  # characters from which a note's paragraph is taken in sentences
 _MOST_WORDS = 0.75  # of the question's, which a statement must hold when there is no reranker
+_AMOUNT = re.compile(r"\b(?:at|to|for|than|above|below|over|under|an?) [-−$€£]?(?!\d{4}\b)\d[\d,.]*(?: ?°[CF]?)?")
 
 
 class CitedClaim(BaseModel):
@@ -60,7 +62,7 @@ def ask(wiki: WikiSearch, question: str) -> Reply:
         for statement in _claims(wiki, result) if result.kind == "page" else _own_words(wiki, result):
             statements.setdefault(statement.text, statement)
     chosen = _answering(wiki, question, list(statements.values()))
-    if invented(_lowered(question), " ".join(map(_in_context, chosen))):  # they are about something else of the kind
+    if invented(_naming(question), " ".join(map(_in_context, chosen))):  # they are about something else of the kind
         chosen = []
     return Reply(
         question=question,
@@ -72,8 +74,9 @@ def ask(wiki: WikiSearch, question: str) -> Reply:
     )
 
 
-def _lowered(question: str) -> str:
-    return question[0].lower() + question[1:]
+def _naming(question: str) -> str:
+    """The question without what only looks like a name: its first capital, and amounts that it merely asks about."""
+    return _AMOUNT.sub("", question[0].lower() + question[1:])
 
 
 def _claims(wiki: WikiSearch, result: Result) -> list[CitedClaim]:

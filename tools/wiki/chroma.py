@@ -84,11 +84,13 @@ class Chroma:
         Opening a folder that a kill left half written can fill the disk, so one not marked clean is deleted first.
         """
         import chromadb
+        from chromadb.api.shared_system_client import SharedSystemClient
 
         clean = self._folder / "closed-cleanly"
         if (fresh or not clean.exists()) and self._folder.exists():
             clean.unlink(missing_ok=True)
             shutil.rmtree(self._folder)
+            SharedSystemClient.clear_system_cache()  # a failed opening stays cached, and fails all later ones
         clean.unlink(missing_ok=True)
         with _closing(chromadb.PersistentClient(self._folder, chromadb.Settings(anonymized_telemetry=False))) as client:
             yield client

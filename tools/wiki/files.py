@@ -1,6 +1,7 @@
 """The vault's Markdown files as documents to search."""
 
 import re
+from itertools import accumulate
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -63,7 +64,13 @@ def read(root: Path, path: str, stamp: str, settings: Settings) -> File:
     properties = enumerate([] if mark else _properties(entries), len(passages) + 1)
     passages += [Passage(number=number, text=line) for number, line in properties]
     document = Document(origin=path, title=title, passages=tuple(passages) or (Passage(number=1, text=title),))
-    return File(path, stamp, document, _kind(mark, entries), frozenset(filter(None, map(tag_key, tags))))
+    return File(path, stamp, document, _kind(mark, entries), _keys(tags))
+
+
+def _keys(tags: list[str]) -> frozenset[str]:
+    """A nested tag counts as its parents too, as in Obsidian."""
+    nested = (tag for each in tags for tag in accumulate(each.split("/"), "{}/{}".format))
+    return frozenset(filter(None, map(tag_key, nested)))
 
 
 def _value(entries: dict[str, str], name: str) -> object:

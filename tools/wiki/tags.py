@@ -41,11 +41,9 @@ def propose(shelf: Shelf, named: Iterable[str], best: Iterable[str], limit: int)
 
 
 def tagged(shelf: Shelf, tag: str) -> list[str]:
-    """With the files of its nested tags, as in Obsidian."""
-    query = (
-        "select source from tags cross join files using (path) where tag = ?1 or tag > ?1 || '/' and tag < ?1 || '0'"
+    return shelf.column(
+        "select source from tags cross join files using (path) where tag = ? limit ?", tag, _FILES_OF_A_TAG
     )
-    return shelf.column(f"{query} limit {_FILES_OF_A_TAG}", tag)
 
 
 def _by_rarity(shelf: Shelf, weights: Mapping[str, float]) -> dict[str, float]:

@@ -119,6 +119,7 @@ def test_the_site_has_nothing_private(vault, tmp_path):
         ("type:", "private: yes\ntype:"),
         ("type:", "conclusion: refuted\ntype:"),
         ("tags: [", "tags: [Private/home, "),
+        ("## Findings", "#private\n\n## Findings"),
         ("type:", "private: [true\ntype:"),
     ],
 )
