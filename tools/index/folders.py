@@ -17,7 +17,7 @@ _NEVER_SOURCES = {"node_modules", "__pycache__", "__MACOSX", "$RECYCLE.BIN"}
 # Files that a user would expect to be read, unlike images or programs: passing over them needs a word.
 _OTHER_DOCUMENTS = {".doc", ".rtf", ".odt", ".pages", ".epub", ".mobi", ".djvu", ".ppt", ".pptx", ".xls", ".xlsx"}
 _COMMIT_SECONDS = 2.0
-_MAX_WARNINGS = 20
+_MAX_REASONS, _NAMED_FILES = 20, 8  # above these, warnings are summed up
 
 
 @dataclass
@@ -98,10 +98,18 @@ def _read(path: str, stamp: str, settings: Settings) -> Entry:
 
 
 def _report(root: Path, listing: Listing, unreadable: dict[str, str], journal: Journal) -> None:
-    problems = sorted((listing.problems | unreadable).items())
-    for path, reason in problems[:_MAX_WARNINGS]:
-        journal.warn(f"Skipped {path}: {reason.rstrip('.')}.")
-    if rest := problems[_MAX_WARNINGS:]:
-        journal.warn(f"Skipped {len(rest)} more unreadable files in {root}.")
+    by_reason: dict[str, list[str]] = {}
+    for path, reason in sorted((listing.problems | unreadable).items()):
+        by_reason.setdefault(reason.rstrip("."), []).append(path)
+    groups = list(by_reason.items())
+    for reason, paths in groups[:_MAX_REASONS]:
+        if len(paths) > _NAMED_FILES:
+            examples = ", ".join(Path(path).name for path in paths[:3])
+            journal.warn(f"Skipped {len(paths)} files in {root} ({examples}, …), each because {reason}.")
+        else:
+            for path in paths:
+                journal.warn(f"Skipped {path}: {reason}.")
+    if rest := sum(len(paths) for _, paths in groups[_MAX_REASONS:]):
+        journal.warn(f"Skipped {rest} more unreadable files in {root}.")
     if not listing.stamps:
         journal.warn(f"{root} holds no document to read. Sourcebook's own pages and hidden files are never sources.")
