@@ -12,7 +12,7 @@ from graphs.analysts.encoder.phrasing import ASKING, AUXILIARY, WH
 
 _RELATIVE = r"wh(?:ich|o|om|ose|ere|en) (?!(?:one|do|does|should|can|could)\b)"
 _NEW_QUESTION = re.compile(
-    rf"(?i)(?:, (?:and |or |but |plus |also )?(?!{_RELATIVE})| and (?=(?:how|what|why|(?:can|do) (?:i|we))\b))"
+    rf"(?i)(?:, (?:and |or |but |plus |also )?(?!{_RELATIVE})|(?<!how)(?<!why) and (?=(?:how|what|why|(?:can|do) (?:i|we))\b))"
     rf"(?={ASKING})|(?<=\bwhy), |; |；"
 )
 _PART = re.compile(r", (?:and |or |but |plus )?|: | [-–—+] |[()，、：（）]| (?:and|but) (?=\w+ \w+ \w+)")
@@ -45,7 +45,7 @@ class Clause:
 
     @property
     def asks(self) -> bool:
-        return phrasing.is_question(self.text) or phrasing.without_request(self.text) != self.text
+        return phrasing.is_question(self.text) or phrasing.is_request(self.text)
 
 
 def clauses(note: Note) -> list[Clause]:
@@ -75,7 +75,7 @@ def considered(text: str) -> str:
 def single_question(note: Note) -> str | None:
     """The note, if it is one impersonal question with a definite answer rather than a situation to look into."""
     lines = _lines(note.body)
-    if len(lines) != 1 or len(words(text := lines[0])) > 80 or phrasing.without_request(text) != text:
+    if len(lines) != 1 or len(words(text := lines[0])) > 80 or phrasing.is_request(text):
         return None
     bare = _QUOTED.sub("X", text)
     if _PERSONAL.search(bare) or _OPEN_ENDED.search(bare) or re.search(r"[?？].*\w+\W+\w+\W+\w+", bare):

@@ -19,8 +19,20 @@ _BRIDGES = (3, 2)  # passages whose names are followed, at each hop
 _NAMES = 12
 _NEXT = 6  # passages reranked for each bridge
 _SETTLED = 5.0  # the reranker's logit
-_DIRECT = {"base": 0.0, "behind best": 0.4, "coverage": 2.0, "is named": 1.5}
-_ONWARD = {"base": -1.0, "bridge": 0.6, "logit": 0.2, "coverage": 1.0, "is named": 1.0, "rarity": 0.0}
+_SHORT = 12  # words of a question that is unlikely to chain several facts
+_DIRECT = {"base": 0.3, "logit": 0.13, "behind best": 0.12, "rank": -1.3, "adds to best": 1.8, "is named": 2.0}
+_ONWARD = {
+    "base": -1.2,
+    "bridge": 0.95,
+    "logit": 0.27,
+    "adds to bridge": 1.2,
+    "is named": 0.3,
+    "name is common": -0.45,
+    "name is late": -0.45,
+    "third hop": -0.7,
+    "question's length": 0.5,
+}
+_PROMISE = {"adds to bridge": 8.0, "is named": 2.0, "name is common": -0.3, "name is late": -0.2}  # before reranking
 
 
 @dataclass(frozen=True)
@@ -31,7 +43,6 @@ class Lead:
     asked: str
     via: "Lead | None" = None
     name: str = ""  # that led here from `via`
-    signs: dict | None = None
 
     @property
     def chain(self) -> list["Lead"]:
@@ -48,7 +59,7 @@ def _text(hit: Hit) -> str:
 
 
 def _sum(signs: dict[str, float], weights: dict[str, float]) -> float:
-    return weights["base"] + sum(weights.get(name, 0) * value for name, value in signs.items())
+    return weights.get("base", 0) + sum(weights.get(name, 0) * value for name, value in signs.items())
 
 
 def _best_first(leads: Iterable[Lead]) -> list[Lead]:
@@ -62,7 +73,6 @@ def _best_first(leads: Iterable[Lead]) -> list[Lead]:
 class Trail:
     def __init__(self, question: str, library: Library, meaning: Meaning) -> None:
         self.question, self._library, self._meaning = question, library, meaning
-        self._is_short = len(question.split()) <= 12
         self._size = library.size()
         self._rarity = {stem(term): self._rarity_of(term) for term in content(question)}
 
@@ -72,19 +82,17 @@ class Trail:
             found += self._library.search(query, _FOR_NAME)
         hits = list({key(hit): hit for hit in found if hit.passage.kind != "code"}.values())
         logits = self._meaning.answering(self.question, [preview(hit) for hit in hits]).tolist()
+        ranked = sorted(zip(hits, logits, strict=True), key=lambda pair: -pair[1])
         leads = []
-        for hit, logit in zip(hits, logits, strict=True):
+        for rank, (hit, logit) in enumerate(ranked):
             signs = {
-                "behind best": logit - max(logits),
                 "logit": logit,
-                "rank": math.log(1 + sum(x > logit for x in logits)),
-                "coverage": self._coverage([hit]),
-                "behind cov": self._coverage([hit]) - max(self._coverage([h]) for h in hits),
-                "complement": self._coverage([hit, hits[logits.index(max(logits))]])
-                - self._coverage([hits[logits.index(max(logits))]]),
-                "is named": float(holds(self.question, subject(hit))),
+                "behind best": logit - ranked[0][1],
+                "rank": math.log1p(rank),
+                "adds to best": self._gain([ranked[0][0]], hit),
+                "is named": holds(self.question, subject(hit)),
             }
-            leads.append(Lead(hit, logit, _sum(signs, _DIRECT), self.question, signs=signs))
+            leads.append(Lead(hit, logit, _sum(signs, _DIRECT), self.question))
         return _best_first(leads)
 
     def follow(self, queries: Sequence[str] = ()) -> list[Lead]:
@@ -94,7 +102,6 @@ class Trail:
             reached = [lead for bridge in frontier[:width] for lead in self._onward(bridge)]
             frontier = _best_first(reached)
             everything = [*everything, *reached]
-        self.everything = everything
         return _best_first(everything)
 
     def is_addressed(self) -> bool:
@@ -107,8 +114,8 @@ class Trail:
 
     def is_settled(self) -> bool:
         """Whether one passage answers the whole question, so that no name need be followed."""
-        best = self.direct()[:1]
-        return bool(best) and best[0].logit >= _SETTLED and self._coverage([best[0].hit]) > 0.99 and self._is_short
+        best = self.direct()[:1] if len(self.question.split()) <= _SHORT else []
+        return any(lead.logit >= _SETTLED and self._coverage([lead.hit]) > 0.99 for lead in best)
 
     def unanswered(self, bridge: Lead) -> str:
         """The question without the words that the chain so far accounts for."""
@@ -124,38 +131,32 @@ class Trail:
 
     def _onward(self, bridge: Lead) -> list[Lead]:
         rest, passed = self.unanswered(bridge), [lead.hit for lead in bridge.chain]
-        routes: list[tuple[float, str, Hit]] = []
-        for name in self.new_names(bridge):
+        sources = {hit.source for hit in passed}
+        routes: list[tuple[dict[str, float], str, Hit]] = []
+        for order, name in enumerate(self.new_names(bridge)):
+            if (mentions := self._library.mentions(name)) < 2:
+                continue
+            signs = {
+                "bridge": -math.log1p(math.exp(-bridge.score)),
+                "name is common": math.log1p(mentions),
+                "name is late": math.log1p(order),
+                "third hop": len(passed) - 1,
+                "question's length": math.log1p(len(self.question.split())),
+            }
             for hit in self._library.search(f"{name} {rest}", 5) + self._library.search(name, 2):
-                if key(hit) not in map(key, passed) and hit.passage.kind != "code" and holds(_text(hit), name):
-                    gain = self._coverage([*passed, hit]) - self._coverage(passed)
-                    promise = 8 * gain + 2 * holds(name, subject(hit)) + self._rarity_of(name) / 4
-                    routes.append((promise, name, hit))
+                if hit.source not in sources and hit.passage.kind != "code" and holds(_text(hit), name):
+                    own = {"adds to bridge": self._gain(passed, hit), "is named": holds(name, subject(hit))}
+                    routes.append((signs | own, name, hit))
         chosen: dict[tuple[str, int], Lead] = {}
-        for _, name, hit in sorted(routes, key=lambda route: -route[0]):
+        for signs, name, hit in sorted(routes, key=lambda route: -_sum(route[0], _PROMISE)):
             if key(hit) not in chosen and len(chosen) < _NEXT:
-                chosen[key(hit)] = self._reached(hit, bridge, name, f"{name} {rest}")
+                asked = f"{name} {rest}"
+                logit = float(self._meaning.answering(asked, [preview(hit)])[0])
+                chosen[key(hit)] = Lead(hit, logit, _sum(signs | {"logit": logit}, _ONWARD), asked, bridge, name)
         return list(chosen.values())
 
-    def _reached(self, hit: Hit, bridge: Lead, name: str, asked: str) -> Lead:
-        passed = [lead.hit for lead in bridge.chain]
-        logit = float(self._meaning.answering(asked, [preview(hit)])[0])
-        signs = {
-            "bridge": -math.log1p(math.exp(-bridge.score)),
-            "logit": logit,
-            "coverage": self._coverage([*passed, hit]) - self._coverage(passed),
-            "total": self._coverage([*passed, hit]),
-            "wanting": float(self._coverage(passed) < 0.999),
-            "own": self._coverage([hit]),
-            "is named": float(holds(name, subject(hit))),
-            "rarity": self._rarity_of(name),
-            "blogit": bridge.chain[0].logit,
-            "deep": len(passed) - 1.0,
-            "self": float(name == subject(bridge.hit)),
-            "order": math.log(1 + self.new_names(bridge).index(name)),
-            "qlen": math.log(len(self.question.split())),
-        }
-        return Lead(hit, logit, _sum(signs, _ONWARD), asked, bridge, name, signs)
+    def _gain(self, passed: Sequence[Hit], hit: Hit) -> float:
+        return self._coverage([*passed, hit]) - self._coverage(passed)
 
     def _coverage(self, hits: Sequence[Hit]) -> float:
         """The share of the question that the passages have, counting rare words for more."""

@@ -99,6 +99,7 @@ def _subjects(note: Note, title: str) -> list[str]:
     # Away from the title, a short run of capitals is more often a unit or shorthand than a subject.
     named = [name for name in names(text) if len(name.split()) <= 5 and (len(name) > 3 or name in title)]
     phrases = [phrase for place, phrase in enumerate(key_phrases(title)) if not place or len(words(phrase)) > 1]
+    phrases = [phrase for phrase in phrases if f"{phrase} of " not in title or " " in phrase] or key_phrases(title)
     return distinct([*sides, *(name for name in named if name in title), *phrases, *named])[:_MAX_SUBJECTS]
 
 

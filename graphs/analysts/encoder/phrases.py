@@ -34,7 +34,7 @@ _REQUESTED = frozenset(
 _FILLER = CHATTER | _REQUESTED
 
 _TOKEN = re.compile(rf"[{CJK}]+|(?:(?![{CJK}])\w)+(?:(?:[-'’.&]|(?<=\d),(?=\d))(?:(?![{CJK}])\w)+)*(?:\+\+|#)?")
-_CAPITALISED = r"[A-ZÀ-ÖØ-ÞĀ-Ž](?:\.(?:[A-Z]\.)*|[\w'’&-]*)"
+_CAPITALISED = r"[A-ZÀ-ÖØ-ÞĀ-Ž](?:\.(?:[A-Z]\.)*|[0-9A-Za-zÀ-ɏḀ-ỿ_'’&-]*)"
 _LINK = r"(?:of|the|de|del|la|le|du|da|di|van|von|der|al|for|on|upon|&)"
 _NAME = re.compile(rf"(?<![\w'’-]){_CAPITALISED}(?: (?:{_LINK} ){{0,2}}{_CAPITALISED}| \d{{1,4}}\b(?![,.]\d))*")
 _QUOTED = re.compile(r"[\"“「《]\s*([^\"“”「」《》]{2,80}?)[,.]?\s*[\"”」》]|(?<!\w)'(\w[^']{2,80})'(?!\w)")
@@ -45,8 +45,8 @@ _CALENDAR = re.compile(
     r"|(?:sept|nov|dec)ember|october"
 )
 _CHINESE_GLUE = re.compile(
-    "的|[以涉]?及|和|与|或者?|等|是否|能否|是|正?在|对于|关于|如何|哪[些一个种]*|什么|怎么样?|为什么|有没有"
-    "|可以|请|例如|包括|其中|目前|这些?|各种?|近?\\d+ ?年[来代]?(?:至今)?|更有|并且|还是|了|吗|呢|[のはがをにと]"
+    "的|[以涉]?及|和|与|或者?|等(?![奖级待])|是否|能否|是|正?在|对于|关于|如何|哪[些一个种]*|什么|怎么样?|为什么|有没有"
+    "|可以|请|例如|包括|其中|目前|这些?|各种?|近?\\d+ ?年[来代]?(?:至今)?|更有|并且|还是|了(?!解)|吗|呢|[のはがをにと]"
 )
 _PHRASE_WORDS = 4
 
@@ -120,7 +120,7 @@ def keywords(text: str, limit: int = 10) -> str:
     """A short query for a search engine. Names outlast other words when it has to be cut."""
     tokens = list(dict.fromkeys(token for phrase in key_phrases(text) for token in phrase.split()))
     named = {word for name in names(text) for word in name.split()}
-    tokens += [word for word in sorted(named, key=text.find) if word not in tokens and terms(word)]
+    tokens += [word for word in sorted(named) if terms(word) and not holds(" ".join(tokens), word)]
     tokens += [year for year in re.findall(r"\b(?:1[5-9]|20)\d\d\b", text) if year not in tokens]
     kept = set(sorted(tokens, key=lambda token: token not in named)[:limit])
     return " ".join(sorted(kept, key=text.find))[:200] or " ".join(text.split()[:limit])[:200]

@@ -13,25 +13,28 @@ _OPENS_QUESTION = re.compile(rf"(?i)(?!when (?:i|we|you|it|the)\b)(?:{ASKING}|(?
 _CHINESE_QUESTION = re.compile("什么|哪|如何|怎[么样]|是否|能否|为何|多少|吗|还是")
 _COURTESY = (
     r"please|(?:can|could) you|you could|help me|i(?: would|'d) like(?: you)?(?: to know| to)?"
-    r"|i (?:need|want) (?:help|assistance|you to)(?: writing| with)?|this research should|as an? [\w -]{3,60},"
+    r"|i (?:need|want) (?:help|assistance|you to)(?: writing| with)?"
+    r"|(?:the|this) (?:final )?(?:analysis|report|research|review|paper|study) (?:should|must)(?: be \w+ around)?"
+    r"|(?:act(?:ing)? )?as an? [\w -]{3,90},"
     r"|(?:i |we )?(?:also )?(?:want|need) to (?:know|understand|find out)|no idea(?= wh| how)"
     r"|(?:i'?m |i am |i )?(?:(?:not sure|unsure|curious|worried|confused)(?: about)?|wonder(?:ing)?(?: about)?)"
 )
 _TASK = (
     r"research|investigate|analy[sz]e|summari[sz]e|discuss|explain|describe|explore|examine|identify|categori[sz]e"
     r"|provide|cover|find out|look into|tell me|write|draft|create|conduct|prepare|gather|collect|compile|trace"
-    r"|evaluate|assess|elaborate|focus"
+    r"|evaluate|assess|elaborate|focus|present|include|list(?= the| all)"
 )
 _PRODUCT = (
     r"(?:an? )?(?:(?:detailed|comprehensive|brief|thorough|in-depth|research|literature),? )*"
     r"(?:paper|report|review|study|analysis|explanation|overview|summary|details) (?:to|on|of|about|and|analy[sz]ing)"
 )
 _REQUEST = re.compile(
-    rf"(?i)(?:(?:{_COURTESY}|{_PRODUCT}|(?:{_TASK})(?:,| and| on| about| into)?) (?!(?:is|are|was|has|shows|says)\b))+"
+    rf"(?i)(?:(?:{_COURTESY}|{_PRODUCT}|(?:{_TASK})(?:,? and|,| on| about| into)?) (?!(?:is|are|was|has|shows|says)\b))+"
 )
 _CHINESE_REQUEST = re.compile(
-    r"(?:请你?|麻烦|[为帮给]我|我想要?(?:知道|了解|学习)?|调研|总结|收集|整理|分析|研究一下|学习一下|一下|并且?|以及|另外|同时|此外|针对|，)+"
+    r"(?:请你?|麻烦|[为帮给]我|我想要?(?:知道|了解|学习)?|调研|总结|收集|整理|分析|研究一下|学习一下|一下|并且?|以及|另外|同时|此外|针对|例如|而且|或者|，)+"
 )
+_ASKS_WITHIN = re.compile(r", (?:please|provide|explain|describe) |调研|分析|总结|列举|考虑|趋势")
 _OPENER = re.compile(
     r"(?i)(?:(?:and|but|so|also|plus|ok|okay|hmm+|btw|anyway|additionally|furthermore|finally|specifically|then|oh)"
     r"[,:]? |(?:idea|question|q|note|thought|problem|goal|context): )+"
@@ -59,6 +62,10 @@ def without_opener(text: str) -> str:
     return _after(_OPENER, text.strip())
 
 
+def is_request(text: str) -> bool:
+    return without_request(text) != text or bool(_ASKS_WITHIN.search(text))
+
+
 def is_errand(text: str) -> bool:
     return bool(_ERRAND.match(text)) and "?" not in text
 
@@ -80,5 +87,5 @@ def tidied(text: str) -> str:
     bare = _AFTERTHOUGHT.sub("", wanted).rstrip(" .,:;!?？。！，：") or wanted
     bare = _APOSTROPHES.sub(lambda word: f"{word[1]}n't" if word[1] else f"{word[2]}'s", bare)
     mark = "？" if re.search(f"[{CJK}]", bare) else "?"
-    asks = is_question(text) if wanted == text else is_question(bare) and not re.match(WH, bare)
+    asks = is_question(text) if wanted == text else is_question(bare) and bool(re.match(AUXILIARY, bare))
     return capitalised(re.sub(r"\bi\b(?!\.)", "I", bare)) + mark * asks

@@ -9,10 +9,11 @@ from domain.note import Intent, Note
 from domain.plan import Plan, Question
 from domain.source import unnumbered
 from domain.tags import normalize_tags
-from domain.text import stems, words
+from domain.text import STOP_WORDS, stems
 from graphs.analysts.encoder.clauses import clauses, considered, gist, single_question
 from graphs.analysts.encoder.meaning import Meaning, ranking
-from graphs.analysts.encoder.phrases import content, is_vague
+from graphs.analysts.encoder.observing import alternatives
+from graphs.analysts.encoder.phrases import content, is_vague, names
 from graphs.analysts.encoder.phrasing import tidied
 from graphs.analysts.encoder.quotes import Pick
 
@@ -57,8 +58,8 @@ def candidates(note: Note, title: str, picks: Sequence[Pick]) -> list[Question]:
     vague = [c.tidy[:1].lower() + c.tidy[1:] for c in said if c.asks and is_vague(c.text)]
     # "Why?" and "what are the options?" are about the note's subject, which becomes the first question.
     general = f"{title}: {' '.join(vague[:2])}" if vague else title
-    is_wanted = vague or not any(stems(title) & stems(text) for text in asked)
-    return numbered([general] * bool(is_wanted) + asked + raised)
+    is_asked = any(stems(title) <= stems(text) if vague else stems(title) & stems(text) for text in asked)
+    return numbered([*([] if is_asked else [general]), *asked, *raised])
 
 
 def echo(note: Note, questions: Sequence[Question], picks: Sequence[Pick], meaning: Meaning) -> list[Question]:
@@ -68,7 +69,7 @@ def echo(note: Note, questions: Sequence[Question], picks: Sequence[Pick], meani
 
     def is_aside(text: str) -> bool:
         rest = [other for other in said if other != text]
-        if text in borne_on or len(rest) < 2 or not meaning.embeds or len(content(text)) < 3:
+        if not picks or text in borne_on or len(rest) < 2 or not meaning.embeds or len(content(text)) < 3:
             return False
         return bool(meaning.similarity([text], [*rest, " ".join(rest)]).max() < _ASIDE)
 
@@ -95,11 +96,19 @@ def synthesize(brief: Brief, title: str, questions: list[Question], picks: Seque
 def _tags(brief: Brief, title: str, subjects: Sequence[str], picks: Sequence[Pick], meaning: Meaning) -> list[str]:
     """The note's own, the vault's that fit, what the main source calls the matter, and the subjects."""
     titles = [unnumbered(pick.quote.document.title) for pick in picks]
-    main = [name for name in titles[:3] if 3 * titles.count(name) > len(titles) > 5][:1]
-    fresh = [name for name in (*subjects, *main) if len(words(name)) <= 3 or (" " not in name and len(name) <= 12)]
+    main = [name for name in titles[:3] if 3 * titles.count(name) > len(titles) > 5 and " " in name][:1]
+    named = {*names(gist(brief.note)), *alternatives(title)}
+    short = [name for name in (*subjects, *main) if _fits_a_tag(name)]
+    fresh = [name.replace("/", " ") for name in short if " " in name or name in named] or short
     known = brief.known_tags[:_TAGS_COMPARED]
     spoken = [tag.replace("-", " ").replace("/", " ") for tag in known]
     fit = meaning.similarity([" ".join([title, *main])], spoken)[0]
     reused = [known[index] for index in ranking(fit)[:2] if fit[index] >= _FITTING_TAG]
     tags = normalize_tags([*brief.note.tags, *reused, *fresh], brief.known_tags)
     return tags[: max(_MAX_TAGS, len(brief.note.tags))]
+
+
+def _fits_a_tag(name: str) -> bool:
+    tokens = name.split()
+    is_short = len(tokens) <= 3 and len(name) <= (32 if name.isascii() or len(tokens) > 1 else 12)
+    return is_short and not any(token in STOP_WORDS or token.isdigit() for token in tokens)

@@ -33,7 +33,7 @@ _WEIGHTS = {
     "fit": 2.0,
     "fit to two clauses": 4.0,
     "centrality": 5.0,
-    "document's words": 1.0,
+    "document's words": 0.7,
     "document's fit": 2.0,
     "document's coverage": 6.0,
     "length": 0.8,

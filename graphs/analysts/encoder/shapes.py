@@ -15,9 +15,10 @@ from graphs.analysts.encoder.quotes import length
 
 _LEAD, _LEAD_WORDS = 3, 170  # most quotes in the summary, and most words
 _CELL_WORDS = 60
+_LONG_SECTION = 7  # quotes of one source, above which its own headings divide them
 _SENTENCE = r"(?:^|[.!?] )"
 _CAVEAT = (
-    r"\b(?:cannot|can't|drawbacks?|disadvantages?|downsides?|limitations?|risks?|danger\w*|beware|caution|warning|slower"
+    r"\b(?:cannot be (?:used|done)|drawbacks?|disadvantages?|downsides?|limitations?|risks?|danger\w*|beware|caution|warning|slower"
     r"|expensive|at the (?:cost|price)|trade-?offs?|fail|lost|overhead|not (?:be )?(?:possible|supported|recommended))\b"
 )
 # For each intent, the headings that are filled by what a quote says. A quote goes under the first that fits.
@@ -57,8 +58,9 @@ def arrange(plan: Plan, claims: Sequence[Claim]) -> Draft:
     lead = _lead(firsts if len(firsts) > 1 else _without_repeats([*firsts, *claims])[:2], _LEAD)
     rest = [claim for claim in claims if claim not in lead]
 
-    def take(wanted: Callable[[Claim], object]) -> list[Claim]:
-        taken = [claim for claim in rest if wanted(claim)]
+    def take(wanted: Callable[[Claim], object], least: int = 1) -> list[Claim]:
+        if len(taken := [claim for claim in rest if wanted(claim)]) < least:
+            return []
         rest[:] = [claim for claim in rest if claim not in taken]
         return taken
 
@@ -67,8 +69,9 @@ def arrange(plan: Plan, claims: Sequence[Claim]) -> Draft:
     take(lambda claim: claim in table.all_claims())
     sections = [Section(heading=" vs ".join(sides), blocks=[table])] if table.rows else []
     sections += [_section(text, take(own.__contains__)) for text, own in answers.items()]
-    shaped = [_shaped(name, take(_saying(cue))) for name, cue in _SECTIONS[plan.intent].items()]
-    sections += [_section(capitalised(side), take(_about_only(side, sides))) for side in sides]
+    shaped = [_shaped(name, take(_saying(cue), least=2)) for name, cue in _SECTIONS[plan.intent].items()]
+    if all(any(map(_about_only(side, sides), rest)) for side in sides):
+        sections += [_section(capitalised(side), take(_about_only(side, sides))) for side in sides]
     sections += [section for section in shaped if section.heading in _BEFORE_THE_REST]
     sections += _by_source(rest)
     return _draft(plan, lead, sections + [section for section in shaped if section.heading not in _BEFORE_THE_REST])
@@ -119,9 +122,12 @@ def _shaped(heading: str, claims: Sequence[Claim]) -> Section:
 
 def _by_source(claims: Sequence[Claim]) -> list[Section]:
     """Under the sources' own titles. Those that gave one quote each share a heading."""
+    places = [(claim.evidence[0].title, claim.evidence[0].heading) for claim in claims]
+    titles = [title for title, _ in places]
     groups: dict[str, list[Claim]] = {}
-    for claim in claims:
-        groups.setdefault(unnumbered(claim.evidence[0].title), []).append(claim)
+    for claim, (title, heading) in zip(claims, places, strict=True):
+        is_split = heading and titles.count(title) > _LONG_SECTION and places.count((title, heading)) > 2
+        groups.setdefault(unnumbered(heading if is_split else title), []).append(claim)
     lone = [own[0] for own in groups.values() if len(own) == 1]
     sections = [_section(title, own) for title, own in groups.items() if len(own) > 1 or len(lone) == 1]
     return [*sections, _section("Also relevant", lone if len(lone) > 1 else [])]

@@ -10,8 +10,8 @@ from graphs.analysts.encoder.phrases import content, distinct, holds, key_phrase
 from graphs.analysts.encoder.phrasing import capitalised, without_opener, without_request
 
 _BREAK = re.compile(
-    r"(?i)[,;:] | [-–—+] |[()?!，。；：（）？]|\.\.\.|\.$| (?:though|although|since|because|so|but|before we|instead of|when"
-    r"|while|and (?:one|other|sometimes|then)|that|which|who|what|even|such as|including|focus(?:ed|ing) on) "
+    r"(?i)[,;:] | [-–—+] |[()?!—，。；：（）？]|\.\.\.|\.$| (?:though|although|since|because|so|but|before we|instead of|when"
+    r"|while|and (?:one|other|sometimes|then)|that|which|who|what|even|such as|like|including|focus(?:ed|ing) on) "
 )
 _WEAK_BREAK = re.compile(
     r" (?:is|are|was|were|has|have|with|without|and|through|from|by|under|across|to|in|on|for|at) "
@@ -19,11 +19,13 @@ _WEAK_BREAK = re.compile(
 _LEAD_IN = re.compile(
     r"(?i)^(?:(?:i|we|i'm|i'd|we're|you|would|could|can|should|do|does|did|is|are|was|were|it|there|just|also|still|now"
     r"|maybe|like|wants?|needs?|to|be|able|plan|worth|think(?:ing)?|of|about|on|seeing|getting|next time|how(?: many)?"
-    r"|what'?s?|why|where|when|which|who|if|while|the|a|an|our|my|use|have|got|in the field of|working"
+    r"|what'?s?|why|where|when|which|who|if|while|the|a|an|our|my|use|have|got|in the field of|working|by|within|for"
     r"|\w+ (?:wants|says)) )+"
 )
 _TAIL = re.compile(r"(?i) (?:takes \d.*|is (?:so |too |very )?slow.*|(?:a few times|every|next|last|this) \w+.*)$")
-_LOOSE_END = frozenset({"instead", "either", "thru", "halfway", "anyway", "already", "include", "within", "tonight"})
+_LOOSE_END = frozenset(
+    {"instead", "either", "thru", "halfway", "anyway", "already", "include", "within", "aimed", "used"}
+)
 _PERSONAL = re.compile(r"(?i)\b(?:i|we|our|my|someone|it|its|they|them|this|those)\b")
 _MAX_WORDS = 10
 _MAX_CHARACTERS = 28  # of a title in a script without spaces
@@ -57,14 +59,15 @@ def _candidates(note: Note) -> dict[str, float]:
 
 def _faults(title: str) -> float:
     has_figure = bool(re.search(r"(?<![\w-])\d", title))
-    return bool(_PERSONAL.search(title)) + has_figure / 2 + (len(content(title)) < 2)
+    is_example = title.startswith(("如", "例如", "e.g")) and not title.startswith("如何")
+    return bool(_PERSONAL.search(title)) + 2 * is_example + has_figure / 2 + (len(content(title)) < 2)
 
 
 def _trimmed(piece: str) -> str:
     text = without_request(without_opener(re.sub(r"[\"“”]|(?<!\w)'|'(?!\w)", "", piece)))
     if re.search(f"[{CJK}]", text):
         return text if len(text) <= _MAX_CHARACTERS else _leading_phrases(text)
-    text = _TAIL.sub("", _LEAD_IN.sub("", text))
+    text = _TAIL.sub("", _LEAD_IN.sub("", text.replace(" will there be", "")))
     while len(text.split()) > _MAX_WORDS and (breaks := list(_WEAK_BREAK.finditer(text))):
         text = text[: breaks[-1].start()]
     tokens = text.split()[:_MAX_WORDS]
