@@ -40,10 +40,8 @@ def exhibit(vault: Vault, page: Ledger, label: str, block_id: str) -> Exhibit:
     if not (cited := in_block or disputed or _citing(_all_claims(page), label)):
         raise NotFoundError("The page no longer has that citation. Reload the page.")
     claim, evidence = cited[0]
-    if in_block or not block_id:
-        is_vouched = claim.id in {each.id for each in vault.vouched(page)}
-    else:
-        is_vouched = bool(disputed)
+    intact = {each.id for each in vault.vouched(page)}
+    is_vouched = claim.id in intact if in_block or not block_id else bool(disputed)
     found = Exhibit(claim, evidence, path_of(evidence), is_vouched)
     try:
         document = vault.capture(evidence)
