@@ -112,7 +112,7 @@ class Vocabulary:
             return len(word) > 1 and word in self._initials
         if is_ordinary(name) or name.islower():
             return stem(word) in self._stems
-        return word.endswith(("an", "ese", "ish")) and _DERIVED.sub("", word) in self._roots
+        return word.endswith(("an", "ese", "ish", "i")) and _DERIVED.sub("", word) in self._roots
 
     def abbreviates(self, run: list[str]) -> bool:
         """Whether the evidence has these words as an acronym, or run together."""
@@ -143,7 +143,7 @@ def unknown_names(text: str, evidence: str, label: bool = False) -> list[str]:
 def _is_english(word: str) -> bool:
     """Ordinary, made from an ordinary word, or the British spelling of one."""
     american = re.sub(r"is(?=e[sd]?$|ing$|ations?$)", "iz", word)
-    american = re.sub(r"izations?$", "ize", american)
+    american = re.sub(r"(?<=.{5})ies$", "y", re.sub(r"izations?$", "ize", american))
     return any(map(is_ordinary, (word, american, _AFFIX.sub("", american), _AFFIX.sub("", word, count=1))))
 
 

@@ -55,6 +55,7 @@ _AFTER = re.compile(r"(?P<above>\+| or (?:more|later|higher|above))|(?P<below> o
 class Quantity:
     text: str
     value: float  # in the dimension's base unit
+    written: float  # before that conversion
     step: float  # what its last significant digit is worth
     bound: Bound = "exact"
     dimension: str = ""  # "time", "length"...; "label" for a version or a time of day
@@ -100,7 +101,7 @@ def without_quantities(text: str) -> str:
 def _quantity(match: re.Match[str]) -> Quantity:
     text, digits = match.string, match["digits"] or ""
     if digits.count(".") > 1 or ":" in digits or len(digits) > 30 or len(digits.partition("^")[2]) > 2:
-        return Quantity(digits, 0, 0, dimension="label")
+        return Quantity(digits, 0, math.nan, 0, dimension="label")
     value, step = _from_digits(match) if digits else _from_words(match["words"])
     word, unit, end = unit_at(text, match.end())
     if match["currency"]:
@@ -108,13 +109,13 @@ def _quantity(match: re.Match[str]) -> Quantity:
         value, step, unit, end = value * scale, step * scale, spelling(match["currency"].strip()), match.end()
     marked = _BEFORE.search(text[max(0, match.start() - 32) : match.start()]) or _AFTER.match(text, end)
     marked = marked or _AFTER.match(text, match.end())
-    bound = next((name for name in _BOUNDS if marked and marked.lastgroup == name), "exact")
+    bound: Bound = next((name for name in _BOUNDS if marked and marked.lastgroup == name), "exact")
+    idiom = match.group().casefold() in _IDIOMS
     if not unit:
         noun = "" if word.casefold() in STOP_WORDS else stem(word.casefold())
-        return Quantity(match.group(), value, step, bound, noun=noun, idiom=match.group().casefold() in _IDIOMS)
-    dimension, value, size = in_base_unit(value, unit)
-    idiom = match.group().casefold() in _IDIOMS
-    return Quantity(text[match.start() : end], value, step * size, bound, dimension, unit, idiom=idiom)
+        return Quantity(match.group(), value, value, step, bound, noun=noun, idiom=idiom)
+    dimension, converted, size = in_base_unit(value, unit)
+    return Quantity(text[match.start() : end], converted, value, step * size, bound, dimension, unit, idiom=idiom)
 
 
 def _from_digits(match: re.Match[str]) -> tuple[float, float]:

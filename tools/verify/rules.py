@@ -53,7 +53,8 @@ def _has_quantity(number: Quantity, known: Sequence[Quantity], label: bool) -> b
 def follows(stated: Quantity, source: Quantity) -> bool:
     """Whether the source's quantity licenses the stated one: equal, or rounded or bounded with a word that says so."""
     if stated.dimension != source.dimension:
-        return not (stated.dimension and source.dimension) and _bare(stated).equals(_bare(source))
+        # "10 to 20 km", or a table with a header, gives the unit only once.
+        return not (stated.dimension and source.dimension) and stated.written == source.written
     if stated.equals(source):
         return source.bound in (stated.bound, "exact") or stated.bound == "about" or stated.is_year
     if stated.dimension == "label" or source.idiom or stated.is_year != source.is_year:
@@ -63,8 +64,3 @@ def follows(stated: Quantity, source: Quantity) -> bool:
     if stated.bound == "above":
         return source.bound != "below" and stated.value < source.value <= 2 * stated.value
     return stated.bound == "below" and source.bound != "above" and stated.value / 2 <= source.value < stated.value
-
-
-def _bare(number: Quantity) -> Quantity:
-    """Without its unit, which "10 to 20 km" or a table's header gives only once."""
-    return quantities(re.sub(r"(?<=\d) ?[^\d,. ]{1,2}$|[ -][^\d ]+$|^[$€£¥]", "", number.text))[0]

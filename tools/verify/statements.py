@@ -27,6 +27,8 @@ _DESCRIPTION = re.compile(
     r"[Tt]he [a-z]+ [a-z]+s\b|[Tt]he [A-Z]\w+ [a-z]+ [a-z]+$"
 )  # "the film tells", "the British pop group"
 _PRESENT = re.compile(r"(?<= )[a-z]{3,}s\b")
+_INSTANCE = re.compile(r"(?:(?:in|on|at|for|during|after) )?([a-z]+) #?(\d+(?:\.\d+)*)\b")
+_NOT_NOUNS = frozenset({"around", "nearly", "almost", "roughly", "least", "since", "within"})
 _ASIDE = re.compile(r"\s*\([^()]*\)")
 _POINTER = re.compile(
     r"(?:it|its|he|his|she|her|they|their|this|these|that|those|such|there|[a-z]+ing (?-i:[A-Z])\w*)\b", re.I
@@ -94,6 +96,12 @@ class Statement:
     @cached_property
     def topic(self) -> frozenset[str]:
         return stems(without_quantities(self.opening))
+
+    @cached_property
+    def instances(self) -> dict[str, str]:
+        """A numbered thing at its start, as in "in trial 4" or "version 2"."""
+        found = _INSTANCE.match(self._dated[1].casefold())
+        return {found[1]: found[2]} if found and terms(found[1]) and found[1] not in _NOT_NOUNS else {}
 
     @cached_property
     def identifiers(self) -> frozenset[str]:

@@ -11,6 +11,8 @@ _KINDS_OF_DOCUMENT = stems(
 
 
 def same_subject(a: Statement, b: Statement) -> bool:
+    if any(b.instances.get(noun, number) != number for noun, number in a.instances.items()):
+        return False
     if a.subject and b.subject:
         return _same_name(a, b) and not _different_entries(a, b)
     if a.subject or b.subject:

@@ -14,7 +14,7 @@ _JOINT = re.compile(r";\s+|,\s+(?:and|but|while|whereas)\s+(?=(?:the|it|its|they
 
 def clauses(statement: str) -> list[str]:
     """Its sentences, split further where two full clauses are joined."""
-    found = []
+    found: list[str] = []
     for sentence in sentences(squeeze(statement)):
         parts = _JOINT.split(sentence)
         found += parts if all(len(part.split()) >= 4 for part in parts) and "," not in parts[0] else [sentence]
@@ -25,7 +25,7 @@ class Windows:
     """The sentences of one source, ranked by the rare words that they share with a statement."""
 
     def __init__(self, text: str) -> None:
-        self.sentences = [
+        self.sentences: list[str] = [
             piece.strip()
             for block in re.split(r"\n(?![a-z])", text)
             for sentence in sentences(squeeze(block))

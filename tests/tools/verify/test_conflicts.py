@@ -43,6 +43,7 @@ def test_conflicts_are_found(detector, a, b):
         ("Locks › lock_timeout: The default is 5 seconds.", "Locks › idle_timeout: The default is 9 seconds."),
         ("Heat (film): Heat was released in 1995.", "Heat (album): Heat was released in 2004."),
         ("North Airport: The airport has 2 runways.", "South Airport: The airport has 3 runways."),
+        ("Log: In firing 94 the kiln was hot for 9 hours.", "Log: In firing 15 the kiln was hot for 9 hours."),
         ("2015 Otters season: The Otters won 12 games.", "2016 Otters season: The Otters won 9 games."),
     ],
 )

@@ -24,6 +24,7 @@ from tools.verify.statements import statements
         ("It opened in March 1932.", "It opened on 19 Mar. 1932."),
         ("It is one of the oldest.", "It is among the oldest."),
         ("Jose's work in the US is Italian.", "José worked in the United States and Italy."),
+        ("It is Pakistani.", "It is from Pakistan."),
         ("See example.org.", "See https://www.example.org/a."),
         ("However, belts outlast chains.", "A belt lasts longer than a chain."),
     ],
