@@ -11,7 +11,7 @@ from domain.errors import InputError
 from domain.note import Note, Observation
 from domain.plan import Plan, Question
 from domain.run import Json
-from domain.text import sentences, squeeze, terms
+from domain.text import sentences, squeeze, terms, words
 from graphs.analysts.encoder.meaning import Meaning
 from graphs.analysts.encoder.quotes import label
 from graphs.analysts.model.counsel import Counsel
@@ -140,7 +140,8 @@ class Planner:
         if not (reply := self.counsel.ask(REPLAN, data)):
             proposed = [question.text for question in self.fallback.replan(note, plan, findings, gaps)]
         else:
-            sound = self._sound(reply.questions[:3], f"{note.text}\n{' '.join(asked)}")
+            whole = [question for question in reply.questions[:3] if len(words(question.text)) > 2]  # not a keyword
+            sound = self._sound(whole, f"{note.text}\n{' '.join(asked)}")
             near = self.meaning.similarity([q.text for q in sound], [note.prose, *gaps]).max(axis=1, initial=0)
             proposed = [question.text for question, cosine in zip(sound, near, strict=True) if cosine >= _ON_SUBJECT]
         fresh = [text for text in dict.fromkeys([*(q.text for q in own), *proposed]) if text not in asked]

@@ -123,9 +123,10 @@ def test_a_pick_on_another_subject_is_dropped_and_the_answer_kept(desk, analyst,
 
 def test_with_nothing_found_the_notes_own_question_is_tried(analyst, server):
     strayed = Plan(title="Kilns", questions=[Question(id="q1", text="Who sells bricks?")])
-    server.script = [questions("Is the wood kiln at https://kilns.invalid/x cool?")]
+    server.script = [questions("Is the wood kiln at https://kilns.invalid/x cool?", "cooling")]
     proposed = analyst.replan(NOTE, strayed, [], ["Who sells bricks?"])
     assert any("cool" in question.text for question in proposed)
+    assert "cooling" not in [question.text for question in proposed]
     assert all(question.id != "q1" and "invalid" not in question.text for question in proposed)
 
 
