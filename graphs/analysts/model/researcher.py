@@ -49,7 +49,10 @@ class Researcher:
             return Step(tool="stop", reason=action.reason)
         if action.tool == "recall" and queries and focus.round > 1:
             return Step(tool="recall", queries=queries, reason=action.reason)
-        return self.fallback.next_step(focus)  # it may not give up empty-handed while there is something to try
+        step = self.fallback.next_step(focus)
+        if step.tool == "stop" and not has_findings:  # no giving up empty-handed: it has not read every passage yet
+            return Step(queries=short_queries([focus.question.text]))
+        return step
 
     def extract(self, focus: Focus, step: Step) -> Extraction:
         plain = self.fallback.extract(focus, step)
