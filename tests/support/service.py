@@ -85,7 +85,7 @@ class Process:
         self.process.wait()
 
     def wait(self):
-        return self.process.wait(300)
+        return self.process.wait(600)
 
     @property
     def output(self):

@@ -9,23 +9,21 @@ from app.runs.advance import advance
 from domain.run import Request
 from tests.support.service import NOTE, Process, Server
 
+OPTIONS = ["--checks=not_a_server_error", "--phases=coverage,fuzzing", "--max-examples=10", "--seed=1", "--no-shrink"]
+
 
 @pytest.mark.slow
 def test_no_request_gets_a_5xx(services, library, tmp_path):
-    published, waiting = (
-        services.runs.start(Request(note=NOTE, sources=[str(library)], auto_approve=yes)) for yes in (1, 0)
-    )
-    for run in (published, waiting):
-        advance(services, run.id)
+    request = Request(note=NOTE, sources=[str(library)])
+    published = services.runs.start(request.model_copy(update={"auto_approve": True}))
+    waiting = services.runs.start(request)
+    config = ""
     # An event stream lasts as long as its run, so it is given one that has ended.
-    (tmp_path / "schemathesis.toml").write_text(
-        f'[[operations]]\ninclude-path = "/v1/runs/{{id}}/events"\nparameters = {{ id = "{published.id}" }}\n'
-        f'[[operations]]\ninclude-path-regex = "/(approval|steer|resume|trace)$"\nparameters = {{ id = "{waiting.id}" }}\n'
-    )
+    for run, routes in ((published, "events"), (waiting, "approval|steer|resume|trace")):
+        advance(services, run.id)
+        config += f'[[operations]]\ninclude-path-regex = "^/v1/runs/.*/({routes})$"\nparameters.id = "{run.id}"\n'
+    (tmp_path / "schemathesis.toml").write_text(config)
     with Server(tmp_path, library, {"SOURCEBOOK_CONCURRENCY": "0", "SOURCEBOOK_RATE_LIMIT": "0"}) as server:
-        command = [Path(sys.executable).with_name("schemathesis"), "run", f"{server.url}/openapi.json", "--seed", 1]
-        options = ["--checks", "not_a_server_error", "--phases", "coverage,fuzzing", "--max-examples", 10]
-        with Process(
-            [*command, *options, "--no-shrink", "--include-path-regex", "^/(v1|sign|metrics)"], tmp_path
-        ) as fuzzer:
+        command = [Path(sys.executable).with_name("schemathesis"), "run", f"{server.url}/openapi.json", *OPTIONS]
+        with Process(command, tmp_path) as fuzzer:
             assert fuzzer.wait() == 0, fuzzer.output + server.output[-3000:]
