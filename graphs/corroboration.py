@@ -48,13 +48,13 @@ def corroborate(bench: Workbench, draft: Draft, findings: Sequence[Claim], on_pa
         if claim.id in said and not claim.wording:
             return None
         # A later statement that says this and no more is now only a second source.
-        said.update(other.id for other in seconds[claim.id] if claim.id in {c.id for c in seconds.get(other.id, [])})
+        twins = [other.id for other in seconds[claim.id] if claim.id in {c.id for c in seconds.get(other.id, [])}]
         evidence = [item for other in (claim, *seconds[claim.id]) for item in other.evidence]
         if same := known[claim.id]:
             claim = same[0].model_copy(update={"question": claim.question})
             if claim.id in said:
                 return None
-        said.add(claim.id)
+        said.update([claim.id, *twins])
         claim = with_evidence(claim, evidence)
         return claim if claim.confidence == "contested" else _tagged(bench, claim, claim.evidence)
 

@@ -30,6 +30,8 @@ def _conflicts(state: State, bench: Workbench, claims: list[Claim]) -> Iterator[
         _side(claim, page.id) for page in known.neighbours(bench, state.plan) for claim in bench.vault.vouched(page)
     ]
     others = [side for side in held if side.claim and side.claim.id not in ours]
+    # Those that the vault has come first, so that they are the old side of any pair.
+    claims = sorted(claims, key=lambda claim: all(side.claim and side.claim.id != claim.id for side in held))
     sides = others + [_side(claim) for claim in claims]
     texts = [claim.text for claim in claims]
     for new, old, reason in bench.detector.find(texts, [side.text for side in sides]):
@@ -47,14 +49,15 @@ def _conflicts(state: State, bench: Workbench, claims: list[Claim]) -> Iterator[
 
 def reconcile(state: State, bench: Workbench) -> Update:
     """A conflict that the user has answered before is not asked again, nor is one assertion asked about twice."""
-    remembered = {conflict.id: conflict.choice for conflict in bench.vault.conflicts()}
-    found = _conflicts(state, bench, load_draft(bench).claims())
+    # An answer holds for the sides as they stood, whichever way round they are met this time.
+    answered = {conflict.id: conflict for conflict in bench.vault.conflicts() if conflict.choice}
+    found = (answered.get(each.id, each) for each in _conflicts(state, bench, load_draft(bench).claims()))
     distinct = {
         conflict.id if conflict.old.claim else conflict.old.text: conflict for conflict in reversed(list(found))
     }
     for conflict in distinct.values():
         bench.journal.save("conflict", conflict.id, conflict.model_dump(mode="json"))
-    return {"conflicts": {conflict.id: remembered.get(conflict.id) for conflict in reversed(distinct.values())}}
+    return {"conflicts": {conflict.id: conflict.choice for conflict in reversed(distinct.values())}}
 
 
 def _answered_conflicts(state: State, bench: Workbench) -> list[Conflict]:
@@ -76,6 +79,7 @@ def _to_vault(state: State, bench: Workbench, draft: Draft) -> Published:
     publication = Publication(
         run_id=bench.journal.run_id,
         note=state.idea.text,
+        type=state.kind,
         plan=state.plan,
         draft=draft,
         documents=list({(doc.id, doc.origin): doc for doc in (*uncaptured, *today.values())}.values()),

@@ -38,7 +38,7 @@ def decide(state: State, bench: Workbench) -> Update:
 
 def search(state: State, bench: Workbench) -> Update:
     now = state.current
-    if now.step.tool != "search" or not bench.library.online:
+    if now.step.tool != "search" or not now.step.queries or not bench.library.online:
         return {}
     return bench.library.gather(now.step.queries, now.phase).model_dump()
 
@@ -46,8 +46,10 @@ def search(state: State, bench: Workbench) -> Update:
 def extract(state: State, bench: Workbench) -> Update:
     now, focus = state.current, _focus(state, bench)
     found = bench.analyst.extract(focus, now.step) if now.step.tool == "search" else Extraction()
-    if focus.round == 1 or now.step.tool == "recall":
-        found.claims += known.recall(bench, state.plan, now.question, now.step.queries)
+    if state.kind == "synthesis" and (focus.round == 1 or now.step.tool == "recall"):
+        recalled = known.recall(bench, state.plan, now.question, now.step.queries)
+        today = known.todays_versions(state, bench, recalled) if state.refresh else {}
+        found.claims += [claim for claim in recalled if not known.has_vanished(claim, today)]
     had = {claim.id: claim for claim in focus.findings if claim.question == now.question.id}
     proposed: dict[str, Claim] = {}
     for claim in found.claims:
