@@ -93,7 +93,7 @@ class _Auditor:
                 message = f"“{evidence.quote[:60]}” is not in passage {evidence.passage} of {path_of(evidence)}."
                 yield Problem(path=path, kind="quote", message=message)
 
-    def _markdown(self, path: str, text: str, base: Base) -> Iterator[Problem]:
+    def _markdown(self, path: str, text: str, base: Base, is_page: bool = True) -> Iterator[Problem]:
         try:
             require_mergeable(path, text, base)
         except VaultError as error:
@@ -103,12 +103,12 @@ class _Auditor:
                 yield Problem(path=path, kind="link", message=f"The link [[{target}]] leads nowhere.")
             elif not target and anchor.startswith("^") and not re.search(rf"\s{re.escape(anchor)}\b", text):
                 yield Problem(path=path, kind="link", message=f"The link [[#{anchor}]] leads nowhere.")
-        yield from _footnotes(path, without_code(frontmatter.split(text)[1]))
+        yield from _footnotes(path, without_code(frontmatter.split(text)[1]), is_page)
 
     def other_file(self, path: str, mark: str) -> Iterator[Problem]:
         """The log is left out: it is a record of the past, and may name pages that are gone."""
         if mark == "index" or mark.startswith("f-"):
-            yield from self._markdown(path, read_text(self.root / path) or "", Base())
+            yield from self._markdown(path, read_text(self.root / path) or "", Base(), is_page=False)
         elif mark.startswith("p-") and not (self.root / ledger_path(mark)).exists():
             yield Problem(path=path, kind="damaged", message=f"Its ledger {ledger_path(mark)} is missing.")
 
@@ -133,7 +133,7 @@ class _Auditor:
             yield Problem(path=PENDING, kind="unfinished", message=message)
 
 
-def _footnotes(path: str, body: str) -> Iterator[Problem]:
+def _footnotes(path: str, body: str, is_page: bool) -> Iterator[Problem]:
     units = split_units(body)
     definitions = {unit.key[2:-1]: unit.text for unit in units if unit.is_footnote}
     prose = "\n".join(unit.text for unit in units if not unit.is_footnote)
@@ -143,7 +143,7 @@ def _footnotes(path: str, body: str) -> Iterator[Problem]:
         elif _OUR_LABEL.fullmatch(label) and not _CITATION.match(definitions[label]):
             message = f"The footnote [^{label}] must give source type, title, address, claim, passage and place."
             yield Problem(path=path, kind="citation", message=message)
-    for address in _BARE_LINK.findall(prose):
+    for address in _BARE_LINK.findall(prose) if is_page else ():  # a list of references may well hold them
         yield Problem(path=path, kind="link", message=f"{address} is a bare link. Give it a title, or cite it.")
 
 

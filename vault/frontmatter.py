@@ -7,7 +7,9 @@ from contextlib import suppress
 from datetime import UTC, date, datetime
 
 from ruamel.yaml import YAML
+from ruamel.yaml.constructor import SafeConstructor
 from ruamel.yaml.error import YAMLError
+from ruamel.yaml.nodes import ScalarNode
 
 from domain.note import listed_tags
 
@@ -41,10 +43,24 @@ def split(text: str) -> tuple[str, str]:
     return (found.group(1), text[found.end() :]) if found else ("", text)
 
 
+class _Lenient(SafeConstructor):
+    def day_or_text(self, node: ScalarNode) -> object:
+        """A slip such as 2027-02-30 is one bad value, not broken frontmatter."""
+        try:
+            return self.construct_yaml_timestamp(node)
+        except ValueError:
+            return node.value
+
+
+_Lenient.add_constructor("tag:yaml.org,2002:timestamp", _Lenient.day_or_text)
+
+
 def load(yaml: str) -> dict[str, object] | None:
     """None when the YAML is broken."""
+    reader = YAML(typ="safe", pure=True)
+    reader.Constructor = _Lenient
     try:
-        properties = YAML(typ="safe", pure=True).load(yaml)
+        properties = reader.load(yaml)
     except (YAMLError, ValueError, RecursionError):
         return None
     return {} if properties is None else properties if isinstance(properties, dict) else None
