@@ -40,11 +40,13 @@ def post_digest(services: Services) -> None:
     due -= timedelta(days=due > now)
     if (last := memos.get("last")) and last["time"] >= due.timestamp():
         return
-    if last or due.date() == now.date():  # before the very first digest, yesterday's was not missed
-        digest = gather_digest(services, datetime.fromtimestamp(last["time"], UTC) if last else None)
-        if digest.signals or digest.work:
-            body = _as_text(digest) + "\n" + outbox.address(services.settings, "/upkeep")
-            outbox.post(services, f"digest {due}", outbox.Message(f"Digest of {due.date()}", body), alone=True)
+    if not last and due.date() < now.date():  # notifications have only just been set up, so none was missed
+        memos.put("last", {"time": due.timestamp()})
+        return
+    digest = gather_digest(services, datetime.fromtimestamp(last["time"], UTC) if last else None)
+    if digest.signals or digest.work:
+        body = _as_text(digest) + "\n" + outbox.address(services.settings, "/upkeep")
+        outbox.post(services, f"digest {due}", outbox.Message(f"Digest of {due.date()}", body), alone=True)
     memos.put("last", {"time": now.timestamp()})
 
 

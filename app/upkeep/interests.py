@@ -34,7 +34,7 @@ def bearings(services: Services, texts: Sequence[str]) -> list[Interest | None]:
     return [_nearest(services, text, interests) for text in texts]
 
 
-def _nearest(services: Services, text: str, interests: list[tuple[Interest, set[str]]]) -> Interest | None:
+def _nearest(services: Services, text: str, interests: list[tuple[Interest, frozenset[str]]]) -> Interest | None:
     said = concepts(text)
     shares = {interest: len(said & named) / len(named) for interest, named in interests if said & named}
     if not (near := sorted(shares, key=lambda interest: -shares[interest])[:_CANDIDATES]):

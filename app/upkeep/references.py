@@ -84,14 +84,14 @@ def _entries(lines: list[str]) -> Iterator[tuple[int, Reference]]:
             except InputError:
                 continue
             title = unescape(named[1]) if named else text.replace(word, "").strip(" -–—:")
-            yield number, Reference(address=address, title=title, shelf=shelf)
+            yield number, Reference(address=address, title="" if address.endswith(f"//{title}") else title, shelf=shelf)
             break
 
 
 def _with(text: str, address: str, shelf: Shelf | None, title: str) -> str:
     lines = text.rstrip("\n").split("\n")
-    label = re.sub(r"(?<!\\)[\[\]]", r"\\\g<0>", escape(title))
-    entry = [f"- [{label}]({address})" if title else f"- <{address}>"]
+    label = re.sub(r"(?<!\\)[\[\]]", r"\\\g<0>", escape(title or address.partition("://")[2]))
+    entry = [f"- [{label}]({address})"]
     for start, listed in _entries(lines):
         if listed.address == address:
             if shelf in (None, listed.shelf):

@@ -134,8 +134,9 @@ def _clock(services: Services, page: Ledger, classic: str | None, typed: str | N
         raise InputError("Classic theory needs a reason. Say why this page will not go out of date.")
     today, why = date.today(), _line(classic) or standing(page).classic_theory
     if typed is None:
-        intent = next((plan.intent for plan in plans_of(services.vault, page)), "exploratory")
-        return today + timedelta(days=review_days(intent, services.settings, bool(why))), why
+        plans = plans_of(services.vault, page)
+        days = review_days(plans[0].intent if plans else "exploratory", services.settings, bool(why))
+        return today + timedelta(days=days), why
     if (day := parse_day(typed, today)) <= today:
         raise InputError(f"{day} is not in the future. Choose a later day for the next review.")
     return day, why
