@@ -24,6 +24,7 @@ class Chart:
     axis: str
     labels: list[str]
     series: list[Series]
+    floor: float = 0.0  # where the scale starts, as a share of its top
 
     def x(self, index: int) -> float:
         return round(100 * index / (len(self.labels) - 1), 2) if len(self.labels) > 1 else 50
@@ -31,7 +32,8 @@ class Chart:
     def points(self, series: Series) -> list[tuple[float, float, float]]:
         """x, y and the value, for what was measured."""
         measured = ((index, value) for index, value in enumerate(series.values) if value is not None)
-        return [(self.x(index), round(100 - 100 * value / series.top, 2), value) for index, value in measured]
+        scale = 100 / (1 - self.floor)
+        return [(self.x(index), round(scale * (1 - value / series.top), 2), value) for index, value in measured]
 
     def ticks(self, most: int) -> list[tuple[float, str]]:
         step = math.ceil(len(self.labels) / most)

@@ -51,7 +51,8 @@ def trend(revisions: list[Revision]) -> Chart:
             labels.append(f"{revision.time:%H:%M}" if is_one_day else f"{revision.time.day} {revision.time:%b %y}")
             points.append(_means(current.values()))
     series = [Series("IQS" if name == "overall" else words(name), [point[name] for point in points]) for name in PARTS]
-    return Chart("Revision (UTC)", labels, series)
+    lowest = min((value for each in series for value in each.values if value is not None), default=0)
+    return Chart("Revision (UTC)", labels, series, floor=0.6 if lowest >= 0.6 else 0)
 
 
 def _reading(scores: Scores) -> dict[str, float]:

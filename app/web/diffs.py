@@ -42,13 +42,15 @@ def parse_diff(diff: str) -> list[FileDiff]:
 
 
 def _coloured(lines: list[str]) -> list[tuple[str, Markup]]:
-    """Where lines were replaced, each is contrasted with the one that took its place."""
+    """Where lines were replaced, each is contrasted with the closest of those that took their place."""
     done: list[tuple[str, Markup]] = []
     for _, run in groupby(lines, key=lambda line: line[0] in "+-"):
         kinds, texts = zip(*((_KINDS[line[0]], "" if line[0] == "@" else line[1:]) for line in run), strict=True)
         shown = [Markup.escape(text) for text in texts]
         removed = kinds.count("removed")
-        for old, new in zip(range(removed), range(removed, len(texts)), strict=False):
+        words, added = [set(text.split()) for text in texts], list(range(removed, len(texts)))
+        for old in range(min(removed, len(added))):
+            added.remove(new := max(added, key=lambda line: len(words[old] & words[line])))
             shown[old], shown[new] = contrasted(texts[old], texts[new])
         done += zip(kinds, shown, strict=True)
     return done

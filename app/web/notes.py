@@ -29,7 +29,9 @@ class NoteForm(BaseModel):
 
 
 @router.get("/")
-def home(request: Request, shared: Shared, note: str = "", updates: str = "") -> Response:
+def home(request: Request, shared: Shared, note: str = "", updates: str = "", again: str = "") -> Response:
+    """`again` names a run whose note to start from."""
+    note = shared.runs.get(again).note if again else note
     return _home(request, shared, NoteForm(note=note, updates=updates, sources=offered_sources(shared)))
 
 

@@ -21,7 +21,7 @@ class Branch:
     row: int
     depth: int
     parents: list["Branch"]
-    state: Literal["open", "working", "answered", "empty"] = "open"
+    state: Literal["open", "working", "answered", "fruitless"] = "open"
     found: int = 0
 
 
@@ -83,7 +83,7 @@ def _marked(graph: list[Branch], run: Run, events: list[Event]) -> list[Branch]:
         if run.active and latest.get(name) == "round":
             branch.state = "working"
         elif name in found:
-            branch.state = "answered" if name in run.answered else "empty"
+            branch.state = "answered" if name in run.answered else "fruitless"
     return graph
 
 

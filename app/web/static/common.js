@@ -34,7 +34,8 @@ document.addEventListener("keydown", (event) => {
     event.preventDefault();
     document.getElementById("find")?.focus();
   } else if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
-    event.target.form?.requestSubmit(event.target.form.querySelector("button.primary"));
+    const { form } = event.target;
+    form?.requestSubmit(form.querySelector("[data-takes-text]") ?? form.querySelector("button.primary"));
   }
 });
 

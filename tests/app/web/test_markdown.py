@@ -66,7 +66,8 @@ def test_links_lead_where_the_caller_says():
 
 def test_each_statement_knows_its_citation_and_block():
     page = shown(
-        "One.[^a][^b] *plausible* Two.[^mine] ^b-1\n\n| x |\n|---|\n| Three[^a] |\n\n^b-2\n\n[^a]: A\n[^b]: B\n[^mine]: C"
+        "One.[^a][^b] *plausible* Two.[^mine] ^b-1\n\n"
+        "| x |\n|---|\n| Three[^a] |\n\n^b-2\n\n[^a]: A\n[^b]: B\n[^mine]: C"
     )
     statements = [(each.text.strip(), each.xpath(".//a/@href")) for each in page.find_class("statement")]
     assert statements == [
