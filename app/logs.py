@@ -34,6 +34,7 @@ class Formatter(logging.Formatter):
             "level": record.levelname.lower(),
             "logger": record.name,
             "run_id": getattr(record, "run_id", None) or current_run.get(),
+            "status": getattr(record, "status", None) if record.name.startswith("app.") else None,
             "message": self.redact(record.getMessage()),
             "traceback": self.redact(self.formatException(record.exc_info)) if record.exc_info else None,
         }

@@ -69,9 +69,8 @@ class RunStore:
             if not connection.execute(runs.update().where(runs.c.id == run_id, *conditions).values(values)).rowcount:
                 return False
             self._append(connection, run_id, "status", message, {"status": status, "outcome": columns.get("outcome")})
-        log.log(
-            logging.WARNING if status == "failed" else logging.INFO, "%s: %s", status, message, extra={"run_id": run_id}
-        )
+        level = logging.WARNING if status == "failed" else logging.INFO
+        log.log(level, "%s", message, extra={"run_id": run_id, "status": status})
         return True
 
     def update(self, run_id: str, **columns: object) -> None:
