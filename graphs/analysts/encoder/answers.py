@@ -14,8 +14,8 @@ from graphs.analysts.encoder.quotes import Pick, label
 from graphs.analysts.encoder.selection import Selection, Statement, statements_of
 
 _PASSAGES = 10
-_UNLIKELY = 0.03  # chance that the answer needs a passage, below which it is left out
-_WORTHLESS = 0.012  # the same, for a sentence
+_UNLIKELY = 0.02  # a passage with less of the best one's chance is left out
+_WORTHLESS = 0.4  # a sentence, as a share of that least chance
 _SHARPNESS = 0.35  # how far the reranker's logits tell a passage's sentences apart
 _MAX_SENTENCES = 12  # reranked, of one passage
 
@@ -26,9 +26,11 @@ def _chance(lead: Lead) -> float:
 
 def answers(trail: Trail, library: Library, meaning: Meaning, budget: int) -> list[Pick]:
     """Best first, in at most `budget` words, and far fewer when one passage plainly has the answer."""
-    leads = [lead for lead in trail.follow()[:_PASSAGES] if _chance(lead) >= _UNLIKELY]
+    leads = trail.follow()[:_PASSAGES]
     if not leads or not trail.is_addressed():
         return []
+    least = _UNLIKELY * (3 if trail.is_settled() else 1) * _chance(leads[0])
+    leads = [lead for lead in leads if _chance(lead) >= least]
     chances: dict[tuple[str, int], tuple[Lead, float]] = {}
     for lead in leads:
         for step in lead.chain:  # a bridge is needed whenever what it leads to is
@@ -41,7 +43,7 @@ def answers(trail: Trail, library: Library, meaning: Meaning, budget: int) -> li
         statements += own
         worth += (chance * _shares(own, step, bridges, meaning)).tolist() if own else []
     selection = Selection(statements, library)
-    selection.fill(floats(value * (value >= _WORTHLESS) for value in worth), budget)
+    selection.fill(floats(value * (value >= _WORTHLESS * least) for value in worth), budget)
     best = {quote: max(held, key=worth.__getitem__) for quote, held in selection.quotes.items()}
     order = list(chances)
     ranked = sorted(best, key=lambda quote: (order.index(key(statements[best[quote]].hit)), quote.first))

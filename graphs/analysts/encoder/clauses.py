@@ -16,7 +16,9 @@ _NEW_QUESTION = re.compile(
     rf"(?={ASKING})|(?<=\bwhy), |; |；"
 )
 _PART = re.compile(r", (?:and |or |but |plus )?|: | [-–—+] |[()，、：（）]| (?:and|but) (?=\w+ \w+ \w+)")
-_PERSONAL = re.compile(r"(?<![A-Z]\w\w )\b[Ii]\b(?=[ '’][a-z])|\b(?:we|our|my|us)\b|(?:^|[.?!] )(?:We|Our|My) [a-z]")
+_PERSONAL = re.compile(
+    r"\b[Ii]\b(?=[ '’][a-z])(?! (?:of|and|in|was|is)\b)|\b(?:we|our|my|us)\b|(?:^|[.?!] )(?:We|Our|My) [a-z]"
+)
 _OPEN_ENDED = re.compile(
     r"(?i)\b(?:how to|should|vs|versus|pros and cons|best way|worth|trade-?offs?)\b|(?:,| and) (?:how|why|what) "
     rf"(?:{AUXILIARY}|to)\b"

@@ -58,13 +58,13 @@ def second_tries(plan: Plan, gaps: Sequence[str]) -> list[Question]:
 
 
 def worth_printing(findings: Sequence[Claim], budget: int) -> list[Claim]:
-    """Best first, each sentence once, within the budget. Every sub-question keeps its best finding."""
+    """Best first, each sentence of a source once, within the budget. Every sub-question keeps its best finding."""
     ranked = sorted(findings, key=lambda claim: -claim.relevance)
     firsts = {claim.question: claim for claim in reversed(ranked)}
     printed: list[Claim] = []
-    said: set[str] = set()
+    said: set[tuple[str, str]] = set()
     for claim in sorted(ranked, key=lambda claim: claim is not firsts[claim.question]):
-        own = set(sentences(squeeze(claim.statement)))
+        own = {("", claim.id), *((claim.evidence[0].source, text) for text in sentences(squeeze(claim.statement)))}
         if said.isdisjoint(own) and (length(claim.text) <= budget or claim is firsts[claim.question]):
             printed.append(claim)
             said |= own

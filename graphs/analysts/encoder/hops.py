@@ -109,7 +109,7 @@ class Trail:
         best = self.direct()[:3]
         texts = [preview(lead.hit) for lead in best]
         closeness = self._meaning.similarity([self.question], texts).max(initial=0)
-        closeness += 0.02 * max((lead.logit for lead in best), default=-11)
+        closeness += 0.015 * (3 + max((lead.logit for lead in best), default=-11))
         return is_addressed(self.question, float(closeness), texts, self._library, self._meaning)
 
     def is_settled(self) -> bool:

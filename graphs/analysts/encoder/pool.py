@@ -34,7 +34,7 @@ _WEIGHTS = {
     "fit to two clauses": 4.0,
     "centrality": 5.0,
     "document's words": 0.7,
-    "document's fit": 2.0,
+    "document's fit": 3.5,
     "document's coverage": 6.0,
     "length": 0.8,
     "depth": -0.3,

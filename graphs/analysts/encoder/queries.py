@@ -42,7 +42,7 @@ def for_question(focus: Focus) -> list[str]:
         return [f"{keywords(f'{subject}, {own}', 6)} {angle}" for angle in _ANGLES[focus.strategy]]
     if focus.strategy == "reword" or focus.tried:
         titles = distinct(unnumbered(claim.evidence[0].title) for claim in focus.findings)
-        return [keywords(f"{theirs}, {own}") for theirs in titles[:2]] + [own, subject]
+        return [keywords(f"{theirs}, {own}") for theirs in titles[:2]] + [own, subject, f"{keywords(own, 3)} explained"]
     return [keywords(f"{subject}, {own}", 12), keywords(f"{named}, {own}", 8), own][: 2 + (len(content(own)) > 3)]
 
 

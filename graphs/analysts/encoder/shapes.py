@@ -52,6 +52,9 @@ def arrange_answer(plan: Plan, claims: Sequence[Claim]) -> Draft:
 
 def arrange(plan: Plan, claims: Sequence[Claim]) -> Draft:
     """`claims` are best first. One that `supports` its own sub-question plainly answers it."""
+    sides = _sides(plan)
+    table = _matrix(sides, claims, plan.title)
+    claims = [claim for claim in claims if claim not in table.all_claims()]
     answers = {q.text: [c for c in claims if c.supports == q.text and c.question == q.id] for q in plan.questions}
     answers.pop(plan.title, None)
     firsts = [own[0] for own in answers.values() if own]
@@ -64,9 +67,6 @@ def arrange(plan: Plan, claims: Sequence[Claim]) -> Draft:
         rest[:] = [claim for claim in rest if claim not in taken]
         return taken
 
-    sides = _sides(plan)
-    table = _matrix(sides, rest)
-    take(lambda claim: claim in table.all_claims())
     sections = [Section(heading=" vs ".join(sides), blocks=[table])] if table.rows else []
     sections += [_section(text, take(own.__contains__)) for text, own in answers.items()]
     shaped = [_shaped(name, take(_saying(cue), least=2)) for name, cue in _SECTIONS[plan.intent].items()]
@@ -150,13 +150,14 @@ def _about_only(side: str, sides: Sequence[str]) -> Callable[[Claim], bool]:
     return is_about
 
 
-def _matrix(sides: Sequence[str], claims: Sequence[Claim]) -> Block:
+def _matrix(sides: Sequence[str], claims: Sequence[Claim], title: str) -> Block:
     """A row is a heading or sub-question under which every side has a short quote. Fewer than two make no table."""
     free = [
         claim for claim in claims if length(claim.statement) <= _CELL_WORDS and claim.evidence[0].shapes == ["text"]
     ]
     rows = []
-    for criterion in dict.fromkeys(name for claim in free for name in _criteria(claim)) if sides else ():
+    criteria = dict.fromkeys(name for claim in free for name in _criteria(claim) if not stems(title) <= stems(name))
+    for criterion in criteria if sides else ():
         own = [claim for claim in free if criterion in _criteria(claim)]
         cells = [list(filter(_about_only(side, sides), own))[:1] for side in sides]
         if all(cells):

@@ -14,11 +14,12 @@ from graphs.analysts.encoder.selection import Selection
 from graphs.analysts.encoder.statements import Statements
 
 _OFF_TOPIC = 0.22  # a passage's similarity to the note
-_SHARE_OF_BEST = 0.55  # of that similarity
+_SHARE_OF_BEST = 0.45  # of that similarity
 _LONG_ODDS = -4.0  # against the best sentence
 _BEST_SHARE = 0.3  # of the sentences: a small library is not copied out to fill a page
+_ALWAYS = 4  # sentences that count as the best, however few there are
 _SIMILAR, _REPEAT = 0.7, 0.88  # between sentences: the second adds less, and adds nothing
-_CROWDING = 0.1  # what a sentence loses for each one already taken for the same part of the note
+_CROWDING = 0.05  # what a sentence loses for each one already taken for the same part of the note
 _NEAR, _PLAIN = 0.3, 0.5  # of `_meeting`
 _ALSO_PLAIN = 0.18  # further behind a concern's best answer, a sentence only shares its subject
 
@@ -61,7 +62,7 @@ def _meeting(statements: Statements, concerns: Sequence[str]) -> Floats:
 def _worth(statements: Statements, scores: Floats, meeting: Floats) -> Floats:
     floor = max(_OFF_TOPIC, _SHARE_OF_BEST * statements.passage_fit.max())
     on_topic = np.maximum(statements.fit, statements.passage_fit) >= floor
-    least = max(_LONG_ODDS, scores[ranking(scores)[: max(3, int(_BEST_SHARE * len(scores)))][-1]])
+    least = max(_LONG_ODDS, scores[ranking(scores)[: max(_ALWAYS, int(_BEST_SHARE * len(scores)))][-1]])
     worth: Floats = np.exp(scores) * ((on_topic & (scores >= least)) | (meeting.max(axis=0) >= _PLAIN))
     for row in meeting:  # a concern that the sources plainly meet gets its answer
         if row.max() >= _PLAIN:

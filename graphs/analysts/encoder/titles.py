@@ -7,20 +7,24 @@ from domain.text import CJK, terms, words
 from graphs.analysts.encoder.clauses import clauses, considered, gist, single_question
 from graphs.analysts.encoder.meaning import Meaning
 from graphs.analysts.encoder.phrases import content, distinct, holds, key_phrases, names
-from graphs.analysts.encoder.phrasing import capitalised, without_opener, without_request
+from graphs.analysts.encoder.phrasing import AUXILIARY, WH, capitalised, without_opener, without_request
 
 _BREAK = re.compile(
-    r"(?i)[,;:] | [-–—+] |[()?!—，。；：（）？]|\.\.\.|\.$| (?:though|although|since|because|so|but|before we|instead of|when"
-    r"|while|and (?:one|other|sometimes|then)|that|which|who|what|even|such as|like|including|focus(?:ed|ing) on) "
+    r"(?i)[,;:] | [-–—+] |[()?!—，。；：（）？]|\.\.\.|\.$| (?:though|although|since|because|so|but|before we|instead of"
+    r"|when(?! to)|while|and (?:one|other|sometimes|then)|that|which|who|what|even|such as|like|including"
+    r"|focus(?:ed|ing) on) "
 )
 _WEAK_BREAK = re.compile(
-    r" (?:is|are|was|were|has|have|with|without|and|through|from|by|under|across|to|in|on|for|at) "
+    r" (?:is|are|was|were|has|have|with(?:out)?|and|through|from|by|under|across|to|in|on|for|at) "
+)
+# Only these openings of a question leave a phrase behind. Without "how big must", the rest would be garbled.
+_ASKS_FOR_A_PHRASE = re.compile(
+    rf"(?i)^(?:(?:what|who|which)(?: is| are| was| were|'?s) |(?:how )?{AUXILIARY} (?=(?:i|we|you|it|there) ))"
 )
 _LEAD_IN = re.compile(
-    r"(?i)^(?:(?:i|we|i'm|i'd|we're|you|would|could|can|should|do|does|did|is|are|was|were|it|there|just|also|still|now"
-    r"|maybe|like|wants?|needs?|to|be|able|plan|worth|think(?:ing)?|of|about|on|seeing|getting|next time|how(?: many)?"
-    r"|what'?s?|why|where|when|which|who|if|while|the|a|an|our|my|use|have|got|in the field of|working|by|within|for"
-    r"|\w+ (?:wants|says)) )+"
+    r"(?i)^(?:(?:i|we|i'm|i'd|we're|you|it|there|just|also|still|now|maybe|(?:would )?like|wants?|needs?|to|be|able"
+    r"|plan is|worth|think(?:ing)?|of|about|on|seeing|getting|next time|if|while|the|a|an|our|my|use|have|got|am|by"
+    r"|in the field of|working|within|for|\w+ (?:wants|says)) )+"
 )
 _TAIL = re.compile(r"(?i) (?:takes \d.*|is (?:so |too |very )?slow.*|(?:a few times|every|next|last|this) \w+.*)$")
 _LOOSE_END = frozenset(
@@ -67,7 +71,9 @@ def _trimmed(piece: str) -> str:
     text = without_request(without_opener(re.sub(r"[\"“”]|(?<!\w)'|'(?!\w)", "", piece)))
     if re.search(f"[{CJK}]", text):
         return text if len(text) <= _MAX_CHARACTERS else _leading_phrases(text)
-    text = _TAIL.sub("", _LEAD_IN.sub("", text.replace(" will there be", "")))
+    text = _TAIL.sub("", _LEAD_IN.sub("", _ASKS_FOR_A_PHRASE.sub("", text)))
+    if re.match(rf"(?i){WH}\b|{AUXILIARY}\b", text) and len(text.split()) <= _MAX_WORDS + 2:
+        return text
     while len(text.split()) > _MAX_WORDS and (breaks := list(_WEAK_BREAK.finditer(text))):
         text = text[: breaks[-1].start()]
     tokens = text.split()[:_MAX_WORDS]
