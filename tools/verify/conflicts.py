@@ -12,7 +12,7 @@ from domain.text import stems
 from tools.verify.beliefs import rebuttal
 from tools.verify.figures import clashes, differing_figure, same_figures
 from tools.verify.statements import Statement, overlap, statements
-from tools.verify.subjects import mentions_subject, same_subject
+from tools.verify.subjects import introduce_different_things, mentions_subject, same_subject
 
 CLOSE = 0.5  # overlap from which two sentences out of many are worth a model's time
 ECHO, CERTAIN = 0.05, 0.995  # probabilities of contradiction
@@ -38,9 +38,11 @@ class ConflictDetector:
 
     def compare(self, a: str, b: str) -> str | None:
         """Why the two may conflict, if they may."""
-        pairs = [
-            pair for pair in product(statements(a), statements(b)) if same_subject(*pair) or mentions_subject(*pair)
-        ]
+        first, second = statements(a), statements(b)
+        if first and second and introduce_different_things(first[0], second[0]):
+            # Then "it" and "the band" mean another thing in each, and only a sentence with a name can clash.
+            first, second = ([each for each in text if each.subject] for text in (first, second))
+        pairs = [pair for pair in product(first, second) if same_subject(*pair) or mentions_subject(*pair)]
         pairs.sort(key=lambda pair: -overlap(pair[0].words, pair[1].words))
         reasons = (self._conflict(ours, theirs) for ours, theirs in pairs[:MAX_RIVALS])
         reason = next(filter(None, reasons), None)
@@ -81,6 +83,8 @@ class ConflictDetector:
 
     def _conflict(self, a: Statement, b: Statement, strict: bool = False) -> str | None:
         if a.text == b.text or (strict and len(clashes(a, b)) > 1):
+            return None
+        if _denies_something_else(a, b) or _denies_something_else(b, a):
             return None
         figure = differing_figure(a, b)
         if a.words == b.words and a.negated == b.negated and (clashes(a, b) or (a.numbers and same_figures(a, b))):
@@ -124,6 +128,15 @@ def _close_pairs(new: Sequence[str], old: Sequence[str], identical: bool = False
             ]
             close.sort(key=lambda scored: -scored[0])
             yield from (pair for rank, (_, pair) in enumerate(close) if rank < MAX_RIVALS or pair.b.text == a.text)
+
+
+def _denies_something_else(denial: Statement, other: Statement) -> bool:
+    """The entailer takes any "not" for a contradiction, but "not in Rome" agrees with "in Paris"."""
+    if not denial.negated or other.negated:
+        return False
+    subject = frozenset(denial.subject)
+    denied = denial.words - stems(" ".join(subject))
+    return not denial.names - subject <= other.names or 2 * len(denied & other.words) < len(denied)
 
 
 def _closeness(a: Statement, b: Statement) -> float:

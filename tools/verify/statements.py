@@ -30,9 +30,7 @@ _PRESENT = re.compile(r"(?<= )[a-z]{3,}s\b")
 _INSTANCE = re.compile(r"(?:(?:in|on|at|for|during|after) )?([a-z]+) #?(\d+(?:\.\d+)*)\b")
 _NOT_NOUNS = frozenset({"around", "nearly", "almost", "roughly", "least", "since", "within"})
 _ASIDE = re.compile(r"\s*\([^()]*\)")
-_POINTER = re.compile(
-    r"(?:it|its|he|his|she|her|they|their|this|these|that|those|such|there|[a-z]+ing (?-i:[A-Z])\w*)\b", re.I
-)
+_POINTER = re.compile(r"(?:it|its|he|his|she|her|they|their|this|these|that|those|such|there)\b", re.I)
 
 
 @dataclass(frozen=True)

@@ -30,6 +30,10 @@ def mentions_subject(a: Statement, b: Statement) -> bool:
     return any(one.subject and other.names.issuperset(one.subject) for one, other in ((a, b), (b, a)))
 
 
+def introduce_different_things(a: Statement, b: Statement) -> bool:
+    return bool(a.introduces and b.introduces and a.subject and b.subject) and not _same_name(a, b)
+
+
 def _same_name(a: Statement, b: Statement) -> bool:
     """Ann Richards is Dorothy Ann Richards and Yale is Yale University, but Paris is not Paris Hilton."""
     ours, theirs = (name[:-1] if name[1:] and name[-1] in _NAME_ENDINGS else name for name in (a.subject, b.subject))
@@ -45,6 +49,8 @@ def _refers_to(unnamed: Statement, named: Statement) -> bool:
     name = stems(" ".join(named.subject))
     if name <= unnamed.topic:
         return True
+    if not unnamed.points_back and unnamed.opening.partition(" of ")[2][:1].isupper():
+        return False  # "the second season of Fargo" names its own subject
     return unnamed.leans_on_label and (not unnamed.label or name <= stems(fold(unnamed.label)))
 
 
