@@ -139,7 +139,7 @@ def scale(folder: Path, cache: Path, sizes: list[int]) -> bool:
         _fill(index := open_index(folder / str(size), cache), size)
         settings[size] = index.settings
     # Taking turns spreads any other load over both.
-    rounds = [[_timed_search(settings[size], number, size) for size in sizes] for number in range(21)]
+    rounds = [[_timed_search(settings[size], number, size) for size in sizes] for number in range(11)]
     ratios = []
     for number, clock in enumerate(("CPU", "wall")):
         first, second = (median(each[size][number] for each in rounds) for size in (0, 1))

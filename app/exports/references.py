@@ -44,7 +44,7 @@ def reference(label: str, cited: list[Evidence], page: Ledger | None) -> str:
 
 
 def _source(evidence: Evidence) -> str:
-    details = [evidence.kind if evidence.kind != "Local" else "Local document"]
+    details: list[str] = [evidence.kind if evidence.kind != "Local" else "Local document"]
     details += [str(evidence.published)] if evidence.published else []
     details += [f"p. {evidence.page}"] if evidence.page else []
     # The address is spelt out, for paper.

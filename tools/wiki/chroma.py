@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
 from filelock import FileLock
 
 from domain.errors import OutageError
@@ -60,19 +61,22 @@ class Chroma:
             collection.delete(ids=batch)
         for batch in _batches(wanted - held):
             if vectors := self._shelf.vectors(self._embedder, batch):
-                collection.upsert(ids=list(vectors), embeddings=list(vectors.values()))
+                collection.upsert(ids=list(vectors), embeddings=np.stack(list(vectors.values())))
         collection.modify(metadata={"edition": edition})
         return collection
 
     @contextmanager
     def _client(self, fresh: bool = False) -> Iterator["ClientAPI"]:
         import httpx
-        from chromadb.errors import ChromaError
 
+        try:
+            import chromadb.errors
+        except UnicodeDecodeError as error:  # importing Chroma reads .env, whatever we say
+            raise OutageError("Chroma cannot read the .env in this folder. Save that file as UTF-8.") from error
         try:
             with self._lock, self._server(self._url) if self._url else self._local(fresh) as client:
                 yield client
-        except (ChromaError, httpx.HTTPError, httpx.InvalidURL, OSError, ValueError) as error:
+        except (chromadb.errors.ChromaError, httpx.HTTPError, httpx.InvalidURL, OSError, ValueError) as error:
             cure = "Check SOURCEBOOK_CHROMA_URL and that server" if self._url else "Check that the disk has room"
             cause = type(error).__name__ if self._url else error  # a message may repeat a password in the address
             raise OutageError(f"Chroma cannot be used ({cause}). {cure}.") from error
@@ -92,7 +96,9 @@ class Chroma:
             shutil.rmtree(self._folder)
             SharedSystemClient.clear_system_cache()  # a failed opening stays cached, and fails all later ones
         clean.unlink(missing_ok=True)
-        with _closing(chromadb.PersistentClient(self._folder, chromadb.Settings(anonymized_telemetry=False))) as client:
+        with _closing(
+            chromadb.PersistentClient(self._folder, chromadb.config.Settings(anonymized_telemetry=False))
+        ) as client:
             yield client
         clean.touch()
 
@@ -103,7 +109,7 @@ class Chroma:
 
         # Chroma's client has no timeout, so a silent server is found out first.
         httpx.get(f"{url.rstrip('/')}/api/v2/heartbeat", timeout=_SERVER_SECONDS).raise_for_status()
-        settings = chromadb.Settings(anonymized_telemetry=False)
+        settings = chromadb.config.Settings(anonymized_telemetry=False)
         with _closing(chromadb.HttpClient(url.rstrip("/"), settings=settings)) as client:
             yield client
 
@@ -117,7 +123,7 @@ def _closing(client: "ClientAPI") -> Iterator["ClientAPI"]:
 
 
 def _nearest(collection: "Collection", query: Vector, count: int, among: list[str] | None) -> dict[str, float]:
-    found = collection.query(query_embeddings=[query], ids=among, n_results=count, include=["distances"])
+    found = collection.query(query_embeddings=query[np.newaxis], ids=among, n_results=count, include=["distances"])
     return {
         source: 1 - distance for source, distance in zip(found["ids"][0], (found["distances"] or [[]])[0], strict=True)
     }

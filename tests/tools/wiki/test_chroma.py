@@ -1,6 +1,7 @@
 """Chroma under kills, several processes and a server."""
 
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
@@ -78,11 +79,12 @@ def test_processes_share_the_folder(open_index, tmp_path):
 @pytest.mark.slow
 def test_kills_while_chroma_is_open_lose_nothing(open_index, tmp_path):
     clean = open_index().folder / "chroma/closed-cleanly"
-    for name in "abc":
+    for name, delay in (("a", 0.02), ("b", 0.08), ("c", 0.2)):  # to land at different points of the work
         with writer(tmp_path, name, 1000) as process:
             eventually(lambda process=process: "searched" in process.output or process.process.poll() is not None)
             assert process.process.poll() is None, process.output
             eventually(lambda: not clean.exists())
+            time.sleep(delay)
     with writer(tmp_path, "last", 1) as process:
         assert process.wait() == 0, process.output
     assert assert_chroma_mirrors_the_shelf(open_index) == open_index().shelf.count()
