@@ -24,6 +24,7 @@ class Block(BaseModel):
     id: str = ""  # `b-…`, given on publication and never changed
     kind: Literal["item", "step", "paragraph", "table"] = "item"
     claims: list[Claim] = []
+    label: str = ""  # printed in place of the source's title and heading, such as `p. 12` in reading notes
     columns: list[str] = []  # of a table, without the column of row labels
     rows: list[Row] = []
 

@@ -9,6 +9,7 @@ from domain.plan import Depth, Plan
 Json = dict[str, Any]
 Status = Literal["queued", "running", "waiting", "done", "aborted", "failed"]
 Outcome = Literal["created", "updated", "unchanged", "no_evidence", "rejected"]
+RunKind = Literal["synthesis", "reading", "assessment"]  # also the type of the page that it makes
 PauseKind = Literal["interview", "plan", "escalation", "review", "conflict"]
 
 ACTIONS: dict[PauseKind, list[str]] = {
@@ -22,6 +23,7 @@ ACTIONS: dict[PauseKind, list[str]] = {
 
 class Request(BaseModel):
     note: str
+    kind: RunKind = "synthesis"
     sources: list[str] = ["web"]  # provider names, URLs and absolute paths
     depth: Depth = "standard"
     auto_approve: bool = False

@@ -5,6 +5,7 @@ from pydantic import BaseModel
 from domain.claim import Claim
 from domain.page import Page
 from domain.plan import Plan
+from domain.skill import fitting
 from domain.text import digest, squeeze
 from graphs.known import is_current, open_page
 from graphs.state import State
@@ -28,7 +29,8 @@ def _key(state: State) -> str:
 
 
 def _fingerprint(state: State, bench: Workbench) -> str:
-    return digest(bench.library.fingerprint(), state.depth, bench.settings.model or "")
+    skill = fitting(bench.skills.values(), state.idea.prose)
+    return digest(bench.library.fingerprint(), state.depth, bench.settings.model or "", repr(skill))
 
 
 def remember(state: State, bench: Workbench, page: Page, claims: list[Claim], gaps: list[str]) -> None:

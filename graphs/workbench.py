@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from tools.verify import ConflictDetector, Verifier
-from vault.store import Vault
-
 from domain.analyst import Analyst
 from domain.protocols import Cache, Encoders, Journal, Library
 from domain.settings import Settings
+from domain.skill import Skill
+from tools.verify import ConflictDetector, Verifier
+from vault.store import Vault
 
 
 @dataclass(frozen=True)
@@ -23,3 +23,4 @@ class Workbench:
     detector: ConflictDetector
     vault: Vault
     ratings: Mapping[str, float]  # the user's credibility table
+    skills: Mapping[str, Skill]

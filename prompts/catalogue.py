@@ -4,13 +4,15 @@ from pathlib import Path
 
 from domain.decoding import decode
 from domain.errors import InputError, UnreadableError
+from prompts.inquiry import HYPOTHESES
 from prompts.judging import CONTRADICTS, SUPPORTS
 from prompts.planning import ECHO, EXPAND, INTERVIEW, OBSERVE, REPLAN, REVISE, SYNTHESIZE
 from prompts.research import EXTRACT, NEXT_STEP
 from prompts.writing import REWORD, WRITE
 
 _PLANNING = (OBSERVE, INTERVIEW, EXPAND, ECHO, SYNTHESIZE, REVISE, REPLAN)
-PROMPTS = {prompt.name: prompt for prompt in (*_PLANNING, NEXT_STEP, EXTRACT, WRITE, REWORD, SUPPORTS, CONTRADICTS)}
+_RESEARCH = (NEXT_STEP, EXTRACT, WRITE, REWORD, HYPOTHESES)
+PROMPTS = {prompt.name: prompt for prompt in (*_PLANNING, *_RESEARCH, SUPPORTS, CONTRADICTS)}
 
 
 def read_overrides(folder: Path | None) -> dict[str, str]:

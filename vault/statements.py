@@ -42,7 +42,7 @@ def render_block(block: Block, previous: Block | None, step: int, premises: Prem
         return f"{_table(block, premises)}\n\n^{block.id}"
     first = block.claims[0]
     marker = f"{step}. " if block.kind == "step" else "- "
-    label = _label(first, previous.claims[-1] if previous and previous.claims else None)
+    label = block.label or _label(first, previous.claims[-1] if previous and previous.claims else None)
     if is_set_off(first) and len(block.claims) == 1:
         head = f"{marker}**{inline(label or first.evidence[0].label or 'Quote')}**{references(first)}"
         lines = (f"{' ' * len(marker)}>{line and ' '}{line}" for line in _set_off(first.evidence[0]).split("\n"))

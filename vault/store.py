@@ -24,7 +24,7 @@ from vault.disk import mark_of, read_record, read_text, reporting
 from vault.git import Git
 from vault.ledger import FORMAT, Entry, Ledger, Tracked, read_ledger, require_known_format
 from vault.lookup import find_page
-from vault.names import is_inside, name_key, plan_path, record_path, stem
+from vault.names import RESEARCHER, is_inside, name_key, plan_path, record_path, stem
 from vault.publish import Receipt, publish, read_receipt, report
 from vault.records import HISTORY, History, Revision
 from vault.render import render_body
@@ -34,6 +34,7 @@ from vault.update import with_block_ids
 __all__ = ["Entry", "Ledger", "Revision", "Vault"]
 
 _OUR_RECORDS = re.compile(r"meta/(?:(?:pages|plans|files)/.*|format|conflicts|tag-graph|version-history)\.json")
+_GUIDANCE = re.compile(rf"(?i){RESEARCHER}/(?:(?:identity|method|memory)\.md|skills/.*)")
 
 
 class Vault:
@@ -62,7 +63,7 @@ class Vault:
             yield Change(transaction, catalogue)
 
     def is_ours(self, path: Path) -> bool:
-        """Whether we wrote the file, wherever it is now. Such a file is never a source."""
+        """Whether we wrote the file, wherever it is now, or it is guidance. Such a file is never a source."""
         if path.suffix == ".md" and mark_of(path):
             return True
         if not (path := path.resolve()).is_relative_to(self.root):
@@ -72,7 +73,7 @@ class Vault:
             with self.reading() as catalogue:
                 catalogue.refresh_places()
                 return bool(catalogue.column("SELECT id FROM pages WHERE path = ?", inside))
-        return inside.startswith(f"{SCRATCH}/") or bool(_OUR_RECORDS.fullmatch(inside))
+        return inside.startswith(f"{SCRATCH}/") or bool(_OUR_RECORDS.fullmatch(inside) or _GUIDANCE.fullmatch(inside))
 
     def catalogue(self) -> list[Entry]:
         """Every readable page, the most recently updated first, with the properties that the user set."""

@@ -9,10 +9,11 @@ from typing import Any
 import uvicorn
 from fastapi import APIRouter, FastAPI
 
-from app.api import checks, exports, operations, runs, search, session, upkeep, wiki
+from app.api import checks, exports, inquiries, operations, runs, search, session, upkeep, wiki
 from app.api.guard import Guard, is_loopback
 from app.api.problems import MEDIA_TYPE, Problem, answer_with_problems
 from app.services import Services
+from app.web import inquiries as inquiry_pages
 from app.web import routes as pages
 from app.web import upkeep as upkeep_pages
 from app.web.browsers import serve_browsers
@@ -28,6 +29,8 @@ ROUTERS = [
     exports.router,
     upkeep.router,
     upkeep_pages.router,
+    inquiries.router,
+    inquiry_pages.router,
     session.router,
     operations.router,
     pages.router,

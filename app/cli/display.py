@@ -37,6 +37,7 @@ def show_plan(plan: Plan) -> None:
     section("Done when", [criterion for criterion in plan.criteria if not criterion.endswith(asked)])
     say()
     facts = {
+        "Skill": plan.skill or "",
         "Tags": ", ".join(plan.tags),
         "Sources": ", ".join(plan.sources),
         "Effort": _effort(plan),

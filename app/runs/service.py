@@ -33,12 +33,12 @@ class RunService:
         self.settings, self.store, self.vault, self.offered = settings, store, vault, offered
         self.on_queued: Callable[[str], None] = lambda run_id: None  # a process with a job queue listens here
 
-    def start(self, request: Request, idempotency_key: str | None = None) -> Run:
-        """Queue a run. A request that sets no sources gets the offered or configured ones."""
+    def start(self, request: Request, idempotency_key: str | None = None, also: Sequence[str] = ()) -> Run:
+        """Queue a run. A request that sets no sources gets the offered or configured ones; `also` adds to the offer."""
         wanted = request.sources if "sources" in request.model_fields_set else []
         checked = {
             "note": Note.parse(request.note).text,
-            "sources": self._sources(wanted or self.offered or self.settings.sources),
+            "sources": self._sources(wanted or self.offered or self.settings.sources, also),
             "updates": self._page(request.updates),
         }
         if request.updates and request.new_page:

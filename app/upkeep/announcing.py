@@ -13,6 +13,7 @@ _HEADLINES = {
     "review": "Review",
     "review_date": "Unclear review date",
     "escalation": "Off course",
+    "challenged": "Challenged",
     "idle": "Idle",
     "waiting": "Waiting for you",
     "failed": "Failed",

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 
 from pydantic import BaseModel
 
+from app.inquiries.assessing import watch_monitors
 from app.services import Services
 from app.upkeep import outbox, troubles
 from app.upkeep.announcing import post_signals
@@ -17,7 +18,7 @@ log = logging.getLogger(__name__)
 Chore = Callable[[Services], list[str] | None]  # returns lines that say what it did
 
 # Further scheduled work goes here. A pass comes every minute, so a chore with nothing due must cost little.
-CHORES: list[Chore] = [take_notes, poll_feeds]
+CHORES: list[Chore] = [take_notes, poll_feeds, watch_monitors]
 
 
 class Report(BaseModel):

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
+from app.inquiries.items import inventory
 from app.services import Services
 from domain.errors import EncoderError
 from domain.page import RETIRED
@@ -19,13 +20,18 @@ class Interest(NamedTuple):
 
 def pages(services: Services) -> Iterable[Interest]:
     for entry in services.vault.catalogue():
-        if entry.type != "concept" and entry.properties.get("conclusion") not in RETIRED:
+        if entry.type not in ("concept", "assessment") and entry.properties.get("conclusion") not in RETIRED:
             names = (entry.title, *entry.subjects, *(tag.replace("-", " ") for tag in entry.tags))
             yield Interest(entry.title, ", ".join({name.casefold(): name for name in names}.values()), entry.path)
 
 
+def inquiries(services: Services) -> Iterable[Interest]:
+    active = (item for item in inventory(services.vault).items if item.status == "active")
+    return (Interest(item.thesis.short, item.statement, item.path) for item in active)
+
+
 # Further things that feed items may bear on go here.
-INTERESTS: list[Callable[[Services], Iterable[Interest]]] = [pages]
+INTERESTS: list[Callable[[Services], Iterable[Interest]]] = [pages, inquiries]
 
 
 def bearings(services: Services, texts: Sequence[str]) -> list[Interest | None]:

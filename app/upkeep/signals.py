@@ -6,6 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from app.inquiries.items import inventory
 from app.runs.view import Run, views
 from app.services import Services
 from app.store.memos import Memos
@@ -46,7 +47,7 @@ class Signal(BaseModel):
 def signals(services: Services) -> list[Signal]:
     """The most severe first, then the oldest."""
     now, sent = datetime.now(UTC), Memos(services.database, "signal").all()
-    found = [*_of_pages(services), *_of_runs(services, now), *_of_troubles(services)]
+    found = [*_of_pages(services), *_of_inquiries(services), *_of_runs(services, now), *_of_troubles(services)]
     hours = {"medium": services.settings.due_medium_hours, "high": services.settings.due_high_hours}
     for signal in found:
         if signal.severity in hours:
@@ -87,6 +88,22 @@ def _on_page(entry: Entry, kind: str, severity: Severity, message: str, since: d
         link=f"/upkeep/pages/{entry.id}",
         command=f"sourcebook review {entry.id}",
     )
+
+
+def _of_inquiries(services: Services) -> Iterator[Signal]:
+    for item in inventory(services.vault).items:
+        if item.challenged and item.status == "active":
+            yield Signal(
+                id=f"challenged:{item.id}",
+                kind="challenged",
+                severity="high" if item.type == "monitor" else "medium",
+                subject=item.statement,
+                message="New evidence may speak against it. Read it, then refute the item or keep it active.",
+                since=datetime.combine(max(item.challenged, date(2000, 1, 1)), time()).astimezone(UTC),
+                page=item.path,
+                link=f"/inquiries/items/{item.id}",
+                command=f"sourcebook inquiry conclude {item.id} refuted|active",
+            )
 
 
 def _of_runs(services: Services, now: datetime) -> Iterator[Signal]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import get_args
 
 from app.runs.view import Run
 from app.services import Services
@@ -11,7 +12,7 @@ from app.store.tables import runs
 from domain.errors import InputError
 from domain.note import MAX_NOTE_BYTES, split_frontmatter
 from domain.plan import Plan, Question
-from domain.run import Request
+from domain.run import Request, RunKind
 from domain.text import squeeze
 from quality.budget import round_budget
 from vault import frontmatter
@@ -19,7 +20,7 @@ from vault.disk import read_text
 from vault.names import note_path
 from vault.store import Ledger, Vault
 
-_MOST_QUESTIONS = 30
+_MOST_QUESTIONS = 70  # reading notes have one for each section
 _STOPGAP = re.compile(r"[rs]\d+")  # sub-questions that a run added for its own needs
 
 
@@ -34,7 +35,7 @@ def start_update(services: Services, page: Ledger, sources: Sequence[str] = ()) 
         if row.request.get("refresh") and row.request.get("updates") == page.path:
             return services.runs.get(row.id)
     plans = plans_of(services.vault, page)
-    request = Request(note=_note(services.vault, page), refresh=True, updates=page.path)
+    request = Request(note=_note(services.vault, page), kind=_kind(page), refresh=True, updates=page.path)
     if plans:
         request.proposal, request.depth, request.auto_approve = _merged(plans, page, services), plans[0].depth, True
     return _start(services, request, plans, sources)
@@ -42,8 +43,12 @@ def start_update(services: Services, page: Ledger, sources: Sequence[str] = ()) 
 
 def start_afresh(services: Services, page: Ledger, sources: Sequence[str] = ()) -> Run:
     """A new plan for a new page, from the same note."""
-    request = Request(note=_note(services.vault, page), refresh=True, new_page=True)
+    request = Request(note=_note(services.vault, page), kind=_kind(page), refresh=True, new_page=True)
     return _start(services, request, plans_of(services.vault, page), sources)
+
+
+def _kind(page: Ledger) -> RunKind:
+    return next((kind for kind in get_args(RunKind) if kind == page.type), "synthesis")
 
 
 def _start(services: Services, request: Request, plans: list[Plan], sources: Sequence[str]) -> Run:

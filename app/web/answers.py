@@ -29,6 +29,7 @@ class PauseForm(BaseModel):
     criteria: str = ""
     assumptions: str = ""
     updates: str = ""
+    skill: str = ""
 
     def plan(self) -> Json:
         """The fields as they were typed, valid or not; empty when the form had no editor."""
@@ -40,6 +41,7 @@ class PauseForm(BaseModel):
             "criteria": _filled(self.criteria.splitlines()),
             "assumptions": _filled(self.assumptions.splitlines()),
             "updates": self.updates or None,
+            "skill": self.skill.strip() or None,
         }
 
     def _questions(self) -> list[Json]:

@@ -20,6 +20,7 @@ NAVIGATION = [
     ("/", "Research"),
     ("/inbox", "Inbox"),
     ("/wiki", "Wiki"),
+    ("/inquiries", "Inquiries"),
     ("/upkeep", "Upkeep"),
     ("/dashboard", "Dashboard"),
 ]

@@ -48,6 +48,8 @@ class UpkeepSettings(Group):
     """A medium signal is due this long after it went out, and is then repeated once."""
     due_high_hours: PositiveFloat = 48
     """The same for a high signal."""
+    monitor_days: int = Field(default=30, ge=1, le=3650)
+    """Days from one assessment of a falsification monitor to the next."""
 
     inbox_folder: Annotated[str, AfterValidator(_folder_in_vault)] = "inbox"
     """The folder in the vault whose notes become plans."""

@@ -3,6 +3,7 @@
 from domain.analyst import Brief
 from domain.errors import InputError
 from domain.plan import Plan
+from domain.skill import fitting
 from domain.tags import normalize_tags
 from graphs import known, repeats
 from graphs.state import State, Update
@@ -61,20 +62,38 @@ def _page_to_update(state: State, bench: Workbench, plan: Plan) -> str | None:
     if state.new_page:
         return None
     earlier = repeats.earlier_run(state, bench)
-    return earlier[1].path if earlier else known.page_on_subject(bench, plan)
+    if earlier:
+        return earlier[1].path
+    return known.page_on_subject(bench, plan) if state.kind == "synthesis" else None
 
 
 def synthesize(state: State, bench: Workbench) -> Update:
     plan = bench.analyst.synthesize(_brief(state, bench), state.candidates)
+    plan.sources = state.sources
+    if skill := fitting(bench.skills.values(), state.idea.prose):
+        plan = skill.applied_to(plan)
+    rounds = round_budget(len(plan.questions), state.depth, bench.settings)
     frame = {
-        "sources": state.sources,
         "depth": state.depth,
-        "rounds": round_budget(len(plan.questions), state.depth, bench.settings),
+        "rounds": max(rounds, len(plan.questions)) if state.kind == "reading" else rounds,
         "updates": _page_to_update(state, bench, plan),
     }
     plan = _completed(plan.model_copy(update=frame), bench)
     bench.journal.emit("plan", f"Planned “{plan.title}”")
     return {"proposal": plan, "candidates": []}
+
+
+def _with_other_skill(state: State, bench: Workbench, plan: Plan) -> Plan:
+    """Takes back the questions, shape and sources of the old skill, unless the user has changed them too."""
+    if old := bench.skills.get(state.plan.skill or ""):
+        plan = old.taken_from(plan)
+        plan.intent = state.observation.intent if plan.intent == old.shape else plan.intent
+        plan.sources = state.sources if plan.sources == old.narrowed(state.sources) else plan.sources
+    if not plan.skill:
+        return plan
+    if not (skill := bench.skills.get(plan.skill.lower())):
+        raise InputError(f"There is no skill {plan.skill} for this run. It has: {', '.join(bench.skills) or 'none'}.")
+    return skill.applied_to(plan)
 
 
 def _changed(state: State, bench: Workbench) -> Plan:
@@ -83,6 +102,8 @@ def _changed(state: State, bench: Workbench) -> Plan:
     plan = old.edited(state.answer.plan) if state.answer.plan is not None else old
     if state.answer.feedback:
         plan = bench.analyst.revise(plan, state.answer.feedback)
+    if plan.skill != old.skill:
+        plan = _with_other_skill(state, bench, plan)
     if plan.updates and plan.updates != old.updates:
         plan.updates = bench.vault.page(plan.updates).path
     if plan.rounds == old.rounds == round_budget(len(old.questions), old.depth, bench.settings):

@@ -49,6 +49,8 @@ def _conflicts(state: State, bench: Workbench, claims: list[Claim]) -> Iterator[
 
 def reconcile(state: State, bench: Workbench) -> Update:
     """A conflict that the user has answered before is not asked again, nor is one assertion asked about twice."""
+    if state.kind != "synthesis":
+        return {"conflicts": {}}  # notes report one document, and an assessment shows both sides by design
     # An answer holds for the sides as they stood, whichever way round they are met this time.
     answered = {conflict.id: conflict for conflict in bench.vault.conflicts() if conflict.choice}
     found = (answered.get(each.id, each) for each in _conflicts(state, bench, load_draft(bench).claims()))

@@ -133,7 +133,7 @@ def _count(journal: Journal | None, endpoint: Endpoint, prompt_tokens: int, comp
             )
 
 
-def open_model(settings: Settings, cache: Cache, journal: Journal) -> LanguageModel | None:
+def open_model(settings: Settings, cache: Cache, journal: Journal | None) -> LanguageModel | None:
     """None unless the user has named a model. Nothing is contacted until the first prompt."""
     if not settings.model:
         return None

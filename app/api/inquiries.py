@@ -1,0 +1,110 @@
+"""Routes for long documents, long inquiries and the researcher's skills."""
+
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Query
+from pydantic import Field
+
+from app.api.dependencies import Body, Shared
+from app.inquiries import arcs, assessing, items, proposing, reading
+from app.runs.view import Run
+from tools.researcher import Researcher, load_researcher
+
+router = APIRouter(prefix="/v1", tags=["inquiries"])
+
+
+class NewReading(Body):
+    document: str
+    hint: str = ""
+    auto_approve: bool = False
+
+
+class Promotion(items.Wording, Body):
+    pass
+
+
+class NewItem(Promotion):
+    type: items.Kind = "curiosity"
+
+
+class NewAssessment(Body):
+    sources: list[str] = []
+    auto_approve: bool = False
+    feed_item: str | None = None
+
+
+class Verdict(Body):
+    status: items.Status
+    reason: str = ""
+
+
+class Topic(Body):
+    topic: str = Field(max_length=500)
+
+
+class Jotting(Body):
+    text: str
+
+
+@router.get("/documents")
+def list_documents(
+    shared: Shared, q: str = "", limit: Annotated[int, Query(ge=1, le=1000)] = 200
+) -> dict[Literal["documents"], list[reading.Readable]]:
+    """The documents in the server's sources whose name holds `q`."""
+    return {"documents": reading.documents(shared, q, limit)}
+
+
+@router.post("/readings", status_code=202)
+def deepread(body: NewReading, shared: Shared) -> Run:
+    """Queue reading notes on a document, named by its id in `/v1/documents`."""
+    return reading.read_offered(shared, **dict(body))
+
+
+@router.get("/inquiries")
+def list_inquiries(shared: Shared) -> items.Inventory:
+    """Each inquiry's phase, what would move it on, and its items."""
+    return items.inventory(shared.vault)
+
+
+@router.post("/inquiries/items", status_code=201)
+def add_item(body: NewItem, shared: Shared) -> items.Item:
+    return arcs.add(shared, body.type, arcs.worded(**dict(body)))
+
+
+@router.post("/inquiries/items/{id}/promote")
+def promote_item(id: str, body: Promotion, shared: Shared) -> items.Item:
+    """One step along the arc."""
+    return arcs.promote(shared, id, body)
+
+
+@router.post("/inquiries/items/{id}/assess", status_code=202)
+def assess_item(id: str, body: NewAssessment, shared: Shared) -> Run:
+    """Queue a search for evidence on both sides. The next pass of upkeep records its result in the item."""
+    return assessing.assess(shared, id, **dict(body))
+
+
+@router.post("/inquiries/items/{id}/conclude")
+def conclude_item(id: str, body: Verdict, shared: Shared) -> items.Item:
+    return arcs.conclude(shared, id, **dict(body))
+
+
+@router.post("/inquiries/proposals")
+def propose_hypotheses(body: Topic, shared: Shared) -> proposing.Proposals:
+    """What to look into about a topic. Nothing is saved."""
+    return proposing.propose(shared, body.topic)
+
+
+@router.get("/notebook")
+def list_notebook(shared: Shared) -> dict[Literal["days"], list[str]]:
+    return {"days": items.notebook(shared.vault)}
+
+
+@router.post("/notebook")
+def write_in_notebook(body: Jotting, shared: Shared) -> dict[Literal["days"], list[str]]:
+    return {"days": [arcs.jot(shared, body.text)]}
+
+
+@router.get("/skills")
+def list_skills(shared: Shared) -> Researcher:
+    """The skills and guidance in force, and the files that are left out."""
+    return load_researcher(shared.vault.root)

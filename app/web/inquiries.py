@@ -1,0 +1,110 @@
+"""The pages for inquiries, reading notes and skills."""
+
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Form, Request, Response
+from pydantic import BaseModel
+
+from app.api.dependencies import Shared
+from app.inquiries import arcs, assessing, items, proposing, reading
+from app.services import Services
+from app.web.files import read_inside
+from app.web.notes import offered_sources
+from app.web.rendering import page_url, redirect, render
+from domain.errors import InputError
+from tools.researcher import load_researcher
+
+router = APIRouter(prefix="/inquiries", include_in_schema=False)
+
+
+class ItemForm(BaseModel):
+    """Each form sends its own few of these."""
+
+    action: Literal["promote", "assess"] | items.Status = "promote"
+    type: items.Kind = "curiosity"
+    statement: str = ""
+    inquiry: str = ""
+    scope: str = ""
+    falsified_if: str = ""
+    moves_on: str = ""
+    reason: str = ""
+    sources: list[str] = []
+    feed_item: str = ""
+
+    def wording(self) -> items.Wording:
+        return arcs.worded(**dict(self) | {"falsified_if": list(filter(str.strip, self.falsified_if.splitlines()))})
+
+
+@router.get("")
+def inventory(request: Request, shared: Shared) -> Response:
+    return _inventory(request, shared, ItemForm())
+
+
+@router.post("")
+def add(form: Annotated[ItemForm, Form()], request: Request, shared: Shared) -> Response:
+    try:
+        return redirect(f"/inquiries/items/{arcs.add(shared, form.type, form.wording()).id}")
+    except InputError as error:
+        return _inventory(request, shared, form, str(error))
+
+
+def _inventory(request: Request, shared: Services, typed: ItemForm, error: str = "") -> Response:
+    context = {"listed": items.inventory(shared.vault), "days": items.notebook(shared.vault, 7), "kinds": items.KINDS}
+    return render(request, "inquiries.html", 422 if error else 200, typed=typed, error=error, **context)
+
+
+@router.get("/items/{ref}")
+def show_item(ref: str, request: Request, shared: Shared) -> Response:
+    return _item(request, shared, ref, None)
+
+
+@router.post("/items/{ref}")
+def act(ref: str, form: Annotated[ItemForm, Form()], request: Request, shared: Shared) -> Response:
+    try:
+        if form.action == "assess":
+            return redirect(f"/runs/{assessing.assess(shared, ref, form.sources, feed_item=form.feed_item).id}")
+        if form.action == "promote":
+            return redirect(f"/inquiries/items/{arcs.promote(shared, ref, form.wording()).id}")
+        return redirect(f"/inquiries/items/{arcs.conclude(shared, ref, form.action, form.reason).id}")
+    except InputError as error:
+        return _item(request, shared, ref, form if form.action == "promote" else None, str(error))
+
+
+def _item(request: Request, shared: Services, ref: str, typed: ItemForm | None, error: str = "") -> Response:
+    item = items.find(shared.vault, ref)
+    context = {
+        "item": item,
+        "typed": typed
+        or ItemForm(statement=item.statement, scope=item.scope, falsified_if="\n".join(item.falsified_if)),
+        "following": next(iter(items.KINDS[items.KINDS.index(item.type) + 1 :]), None),
+        "record": read_inside(shared.vault, item.path) or "",
+        "run": assessing.under_way(shared, item),
+        "news": assessing.news(shared, item),
+        "offered": offered_sources(shared),
+    }
+    return render(request, "inquiries_item.html", 422 if error else 200, error=error, **context)
+
+
+@router.post("/proposals")
+def propose(request: Request, shared: Shared, topic: Annotated[str, Form(max_length=500)] = "") -> Response:
+    return render(request, "inquiries_proposals.html", topic=topic, found=proposing.propose(shared, topic))
+
+
+@router.post("/notebook")
+def jot(shared: Shared, text: Annotated[str, Form()] = "") -> Response:
+    return redirect(page_url(arcs.jot(shared, text)))
+
+
+@router.get("/reading")
+def documents(request: Request, shared: Shared, q: str = "") -> Response:
+    return render(request, "inquiries_reading.html", documents=reading.documents(shared, q), q=q)
+
+
+@router.post("/reading")
+def deepread(shared: Shared, document: Annotated[str, Form()], hint: Annotated[str, Form()] = "") -> Response:
+    return redirect(f"/runs/{reading.read_offered(shared, document, hint).id}")
+
+
+@router.get("/skills")
+def skills(request: Request, shared: Shared) -> Response:
+    return render(request, "inquiries_skills.html", researcher=load_researcher(shared.vault.root))

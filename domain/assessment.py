@@ -1,0 +1,37 @@
+"""A statement to weigh evidence on, and the note that carries it through a run."""
+
+import re
+from textwrap import shorten
+from typing import Self
+
+from pydantic import BaseModel
+
+FOR, AGAINST = "What supports", "What speaks against"  # how the two sub-questions start
+
+
+class Thesis(BaseModel):
+    statement: str
+    scope: str = ""
+    falsified_if: list[str] = []
+
+    def as_note(self) -> str:
+        lines = [f"Assess: {self.statement}", *([f"Scope: {self.scope}"] if self.scope else [])]
+        return "\n".join(lines + [f"Falsified if: {criterion}" for criterion in self.falsified_if])
+
+    @classmethod
+    def from_note(cls, text: str) -> Self:
+        """An update's note goes on with those of earlier runs, after a blank line."""
+        latest = text.partition("\n\n")[0]
+        return cls(
+            statement=latest.partition("\n")[0].removeprefix("Assess: "),
+            scope=" ".join(re.findall(r"(?m)^Scope: (.*)", latest)),
+            falsified_if=re.findall(r"(?m)^Falsified if: (.*)", latest),
+        )
+
+    @property
+    def short(self) -> str:
+        """Text without spaces cannot be cut between words."""
+        return (shorten(self.statement, 80, placeholder="") or self.statement[:80]).rstrip(".?!")
+
+    def question(self, side: str) -> str:
+        return f"{side} “{self.statement.rstrip('.')}”?"

@@ -1,0 +1,91 @@
+"""Plans a sub-question for each section of one document, and answers each with that section's own sentences."""
+
+from functools import cached_property
+
+from domain.analyst import Brief, Extraction, Focus, Step
+from domain.claim import Claim
+from domain.errors import InputError
+from domain.note import Note
+from domain.page import Block, Draft, Section
+from domain.plan import Plan, Question
+from domain.protocols import Encoders, Journal, Library
+from domain.settings import Settings
+from domain.source import Document
+from domain.text import squeeze
+from graphs.analysts.encoder.meaning import ranking
+from graphs.analysts.encoder.quotes import Quote
+from graphs.analysts.fixed import FixedPlanAnalyst, numbered
+from graphs.analysts.reading.outline import MAX_SECTIONS, Part, outline, passed_over
+from graphs.analysts.reading.salience import Salience
+
+_CANDIDATES, _ANSWERS = 30, 3  # quotes that are reranked for a hint, and kept
+_BEARS = -4.0  # the reranker's logit; a hint is seldom a well-formed question
+
+
+class ReadingAnalyst(FixedPlanAnalyst):
+    """What follows the note's first line is the reader's hint. So is any sub-question that names no section."""
+
+    def __init__(self, origin: str, library: Library, encoders: Encoders, settings: Settings, journal: Journal) -> None:
+        super().__init__(library, encoders, settings, journal)
+        self._origin = origin
+
+    @cached_property
+    def _document(self) -> Document:
+        if not (read := self._library.read([self._origin])):
+            raise InputError(f"{self._origin} cannot be read. Mend what the run's warnings name, then resume it.")
+        return read[0]
+
+    @cached_property
+    def _parts(self) -> dict[str, Part]:
+        return {part.heading: part for part in outline(self._document)}
+
+    @cached_property
+    def _salience(self) -> Salience:
+        return Salience(list(self._parts.values()))
+
+    def expand(self, brief: Brief) -> list[Question]:
+        hint = squeeze(brief.note.body.partition("\n")[2])
+        headings = [name for name, part in self._parts.items() if self._salience.is_on_topic(part)]
+        return numbered([hint] * (hint not in ("", *headings)) + headings or ["What does the document say in prose?"])
+
+    def synthesize(self, brief: Brief, questions: list[Question]) -> Plan:
+        title = self._document.title[:280]
+        direction = f"Read “{title}” section by section, and quote what each says, from that document alone."
+        return Plan(title=f"Notes on {title}", direction=direction, tags=["reading-notes"], questions=questions)
+
+    def next_step(self, focus: Focus) -> Step:
+        return Step() if focus.round == 1 else Step(tool="stop", reason="the section has been read")
+
+    def extract(self, focus: Focus, step: Step) -> Extraction:
+        plan, asked = focus.plan, focus.question
+        if part := self._parts.get(asked.text):
+            wishes = [question.text for question in plan.questions if question.text not in self._parts]
+            quotes = self._salience.notes(part, wishes, [claim.statement for claim in focus.findings])
+            quotes = quotes or self._salience.notes(part, wishes, [])[:1]  # a section that only repeats is no gap
+        else:
+            quotes = self._answers(focus.note, asked.text)
+        claims = [Claim.quoting(quote.evidence(), asked.id, plan.title if part else "", 1.0) for quote in quotes]
+        return Extraction(claims=claims, answered=bool(claims))
+
+    def _answers(self, note: Note, wish: str) -> list[Quote]:
+        quotes = [quote for part in self._parts.values() for quote in part.quotes]
+        near = self._salience.nearest(wish, quotes)[:_CANDIDATES]
+        logits = self._meaning(note).answering(wish, [f"{quote.evidence().heading}. {quote.text}" for quote in near])
+        kept: list[Quote] = []
+        for index in ranking(logits):
+            if logits[index] >= _BEARS and not any(map(near[index].overlaps, kept)):
+                kept.append(near[index])
+        return kept[:_ANSWERS]
+
+    def write(self, note: Note, plan: Plan, findings: list[Claim]) -> Draft:
+        blocks = {q.text: [_block(claim) for claim in findings if claim.question == q.id] for q in plan.questions}
+        summary = [block for asked, own in blocks.items() if asked not in self._parts for block in own]
+        sections = [Section(heading=name, blocks=blocks[name]) for name in self._parts if blocks.get(name)]
+        silent = passed_over(self._document, list(self._parts.values()))[:MAX_SECTIONS]
+        gaps = [f"“{heading}” has no whole sentence of prose to quote; read it in the original." for heading in silent]
+        return Draft(title=plan.title, summary=summary, sections=sections, gaps=gaps)
+
+
+def _block(claim: Claim) -> Block:
+    evidence = claim.evidence[0]
+    return Block(claims=[claim], label=f"p. {evidence.page}" if evidence.page else f"¶ {evidence.passage}")

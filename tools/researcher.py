@@ -1,0 +1,85 @@
+"""The files in the vault that shape the researcher: identity, method, memory and skills."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
+
+import prompts
+from domain.decoding import decode
+from domain.errors import UnreadableError
+from domain.note import split_frontmatter
+from domain.skill import Skill
+from vault import frontmatter
+from vault.names import RESEARCHER
+
+DOCUMENTS = ("identity", "method", "memory")
+_SHIPPED = Path(prompts.__file__).parent / "skills"
+_MAX_BYTES = 200_000
+_OBSIDIANS = ("tags", "aliases", "cssclasses", "title", "created", "updated", "modified", "name")
+_COMMENT = re.compile(r"%%.*?%%|<!--.*?-->", re.DOTALL)
+
+
+class Researcher(BaseModel):
+    documents: dict[str, str] = {}
+    skills: dict[str, Skill] = {}
+    problems: list[str] = []  # one line for each file that is left out
+
+    def guidance(self, skill: Skill | None) -> str:
+        """Memory comes last: it grows, and a small window cuts the end."""
+        parts = {"skill": skill.guidance if skill else ""} | self.documents
+        return "\n\n".join(f"# {name.capitalize()}\n{text}" for name, text in parts.items() if text)
+
+
+def load_researcher(vault: Path) -> Researcher:
+    """A skill in the vault replaces the shipped one of its name."""
+    found = Researcher(skills={path.stem: _skill(path, None) for path in sorted(_SHIPPED.glob("*.md"))})
+    files = {path.relative_to(vault).as_posix().lower(): path for path in sorted(vault.glob("[Rr]esearcher/**/*"))}
+    for name in DOCUMENTS:
+        if path := files.get(f"{RESEARCHER}/{name}.md"):
+            with _reported(path.relative_to(vault), found.problems):
+                found.documents[name] = _COMMENT.sub("", split_frontmatter(_read(path))[1]).strip()
+    for place, path in files.items():
+        if re.fullmatch(rf"{RESEARCHER}/skills/(?!readme\.md)[^./~][^/]*\.md", place):
+            with _reported(path.relative_to(vault), found.problems):
+                skill = _skill(path, path.relative_to(vault).as_posix())
+                found.skills[skill.name] = skill
+    return found
+
+
+@contextmanager
+def _reported(path: Path, problems: list[str]) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, UnreadableError) as error:
+        shown = path.as_posix().encode(errors="replace").decode()
+        problems.append(f"{shown} is left out: {getattr(error, 'strerror', error)}. Mend or remove it.")
+
+
+def _read(path: Path) -> str:
+    if not path.is_file() or path.stat().st_size > _MAX_BYTES:
+        raise UnreadableError(f"it is not a file of at most {_MAX_BYTES // 1000} kB")
+    return decode(path.read_bytes()).lstrip().replace("\xa0", " ").expandtabs(2)
+
+
+def _skill(path: Path, place: str | None) -> Skill:
+    yaml, body = frontmatter.split(_read(path))
+    if not (properties := frontmatter.load(yaml)):
+        raise UnreadableError("it must start with valid YAML between two `---` lines, such as `when: [field guide]`")
+    given = {str(key).lower(): value for key, value in properties.items() if value is not None}
+    fields = {key: value for key, value in given.items() if key not in _OBSIDIANS}
+    own = {"name": path.stem.lower(), "guidance": _COMMENT.sub("", body).strip(), "path": place}
+    try:
+        return Skill.model_validate(fields | own)
+    except ValidationError as error:
+        raise UnreadableError(explained(error)) from None
+
+
+def explained(error: ValidationError) -> str:
+    """The first fault in a file's properties."""
+    problem = error.errors()[0]
+    causes = {"missing": "is missing", "extra_forbidden": "is not known"}
+    cause = causes.get(problem["type"]) or f"is not valid ({problem['msg'].removeprefix('Value error, ')})"
+    return f"its property `{problem['loc'][0]}` {cause}"
