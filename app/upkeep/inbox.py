@@ -17,7 +17,7 @@ from domain.errors import InputError, StaleError
 from domain.note import MAX_NOTE_BYTES, Note, split_frontmatter
 from domain.run import Json, Request
 from domain.text import digest, squeeze
-from vault.disk import mark_in, signature
+from vault.disk import mark_in, mark_of, signature
 
 _SUFFIXES = (".md", ".markdown", ".txt")
 # Frontmatter that has been opened and not closed: the editor or the sync is still writing.
@@ -49,7 +49,7 @@ def inbox_files(services: Services) -> dict[str, Path]:
 
 def inbox_notes(services: Services) -> list[InboxNote]:
     seen = Memos(services.database, "inbox").all()
-    notes = (name for name in inbox_files(services) if not seen.get(name, {}).get("ours"))
+    notes = (name for name, path in inbox_files(services).items() if not mark_of(path))
     return [InboxNote(path=name, run=seen.get(name, {}).get("run")) for name in notes]
 
 
@@ -91,9 +91,7 @@ def _has_settled(path: Path, services: Services) -> bool:
 
 def _take(services: Services, text: str, earlier: str | None, seen: dict[str, Json]) -> Json | None:
     """What to remember of the file; `None` to look at it again next time."""
-    if mark_in(text):
-        return {"ours": True}
-    if not split_frontmatter(text.strip())[1].strip() or _UNCLOSED.match(text.lstrip()):
+    if mark_in(text) or not split_frontmatter(text.strip())[1].strip() or _UNCLOSED.match(text.lstrip()):
         return {}
     # By its words, so that renaming it, or a plugin's change to its properties, makes no second plan.
     key = f"inbox {squeeze(Note.parse(text).body)}"
