@@ -37,7 +37,10 @@ create virtual table if not exists terms using fts5(
 """
 _IN_COLLECTIONS = "collection in (select value from json_each(:collections))"
 _VISIBLE = f"select document from entries where {_IN_COLLECTIONS} and document is not null"
-_CHOSEN = "select key from documents where id in (select value from json_each(:within))"
+_CHOSEN = "from documents where id in (select value from json_each(:within))"
+# The bounds let FTS5 skip the rest of the index.
+_WITHIN = f"""and rowid >> {_SHIFT} in (select key {_CHOSEN})
+    and rowid between (select min(key) << {_SHIFT} {_CHOSEN}) and (select (max(key) + 1) << {_SHIFT} {_CHOSEN})"""
 # Asked for each match rather than listed up front, so that a query's cost does not grow with the collection.
 _MATCHING = f"""from terms where terms match :match and exists
     (select 1 from entries where document = terms.rowid >> {_SHIFT} and +{_IN_COLLECTIONS})"""
@@ -121,7 +124,7 @@ class PassageIndex:
         wanted = (terms(query) or words(query))[:_MAX_TERMS]
         if not wanted:
             return []
-        narrowed = f"and rowid >> {_SHIFT} in ({_CHOSEN})" if within else ""
+        narrowed = _WITHIN if within else ""
         ranking = f"select rowid, -bm25(terms) as score {_MATCHING} {narrowed} order by score desc, rowid limit :limit"
         values = {
             "match": " OR ".join(map(_phrase, wanted)),

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Sequence
+from itertools import chain, zip_longest
 
 from domain.analyst import Brief, Extraction, Focus, Step
 from domain.claim import Claim
@@ -18,13 +19,16 @@ from graphs.analysts.encoder.answers import answers
 from graphs.analysts.encoder.clauses import single_question
 from graphs.analysts.encoder.hops import Trail
 from graphs.analysts.encoder.meaning import Meaning
+from graphs.analysts.encoder.pool import hit_of, key
 from graphs.analysts.encoder.quotes import Pick
 from graphs.analysts.encoder.study import study
 from graphs.analysts.encoder.titles import title_of
 
 _HOP_ROUNDS = 2
+_FURTHER_RESULTS = 10  # read when a short question turns out to have several answers, or none yet
 _ADDED_WORDS = 150  # for each sub-question that was added after approval
 _QUERIES_FOR_ROUND = 3
+_LENGTH = {"quick": 0.6, "standard": 1.0, "exhaustive": 1.6}
 
 
 class EncoderAnalyst:
@@ -73,7 +77,7 @@ class EncoderAnalyst:
             return Step(tool="stop", reason="the sources have been searched in full")
         wanted = queries.for_question(focus)
         if single_question(focus.note) and self._library.online and focus.strategy == "direct":
-            own = [queries.keywords(focus.question.text, 14)]
+            own = [queries.plainly(focus.question.text)]
             wanted = own + queries.onward(self._trail(focus)) * (focus.round <= _HOP_ROUNDS)
         if fresh := queries.untried(wanted, focus.tried) or wanted[: focus.round == 1]:
             return Step(queries=fresh)
@@ -81,23 +85,21 @@ class EncoderAnalyst:
 
     def candidates(self, focus: Focus, step: Step, limit: int) -> list[Hit]:
         """The passages that bear most on the sub-question, best first, for a language model to read."""
-        hits = [lead.hit for lead in self._trail(focus).follow(step.queries)]
-        return hits[:limit]
+        trail = Trail(focus.question.text, self._library, self._meaning(focus.note), step.queries)
+        if single_question(focus.note):
+            return [lead.hit for lead in trail.leads[:limit]]
+        # A sub-question may make no sense without its note, so the passages chosen for the note take turns.
+        picks = sorted(self._for_plan(focus), key=lambda pick: focus.question.text not in pick.nearest)
+        chosen = [hit_of(pick.quote.document, pick.quote.document.passage(pick.quote.first.passage)) for pick in picks]
+        turns = chain.from_iterable(zip_longest(chosen, (lead.hit for lead in trail.direct)))
+        return list({key(hit): hit for hit in turns if hit}.values())[:limit]
 
     def extract(self, focus: Focus, step: Step) -> Extraction:
         note, plan, question = focus.note, focus.plan, focus.question
         if single_question(note):
-            budget = (
-                self._budget(note, plan) // len(found.approved(plan)) if found.is_approved(question) else _ADDED_WORDS
-            )
-            trail = self._trail(focus)
-            picks = answers(trail, self._library, self._meaning(note), budget)
-            unasked = self._library.online and queries.untried(queries.onward(trail), [*focus.tried, *step.queries])
-            if unasked and focus.round < _HOP_ROUNDS and picks:  # until those are read, only the bridge is sure
-                return Extraction(claims=found.claims(picks[:1], question, plan))
-        elif found.is_approved(question):
-            picks = self._study(note, planning.concerns(note, found.approved(plan)), self._budget(note, plan))
-            picks = found.credited_to(question, picks, plan, focus.findings)
+            return self._answer(focus, step)
+        if found.is_approved(question):
+            picks = found.credited_to(question, self._for_plan(focus), plan, focus.findings)
         else:
             picks = self._study(note, [plan.title, question.text], 2 * _ADDED_WORDS)
             picks = [pick for pick in picks if question.text in pick.nearest][:3]
@@ -114,6 +116,19 @@ class EncoderAnalyst:
     def reword(self, rejected: list[tuple[Claim, str]]) -> list[str | None]:
         return [None] * len(rejected)
 
+    def _answer(self, focus: Focus, step: Step) -> Extraction:
+        note, plan, question, library = focus.note, focus.plan, focus.question, self._library
+        trail = self._trail(focus)
+        if library.online and focus.round == 1 and trail.has_no_one_answer():
+            library.read(library.gather([queries.plainly(question.text)]).addresses[:_FURTHER_RESULTS])
+            trail = self._trail(focus)
+        share = self._budget(note, plan) // len(found.approved(plan))
+        picks = answers(trail, library, self._meaning(note), share if found.is_approved(question) else _ADDED_WORDS)
+        unasked = library.online and queries.untried(queries.onward(trail), [*focus.tried, *step.queries])
+        if unasked and focus.round < _HOP_ROUNDS:  # until those are read, only the bridge is sure
+            return Extraction(claims=found.claims(picks[:1], question, plan))
+        return Extraction(claims=found.claims(picks, question, plan), answered=bool(picks))
+
     def _meaning(self, note: Note) -> Meaning:
         if not languages.is_foreign(note.prose[:2000]):
             return self._english
@@ -126,10 +141,14 @@ class EncoderAnalyst:
 
     def _budget(self, note: Note, plan: Plan) -> int:
         words = self._settings.answer_words if single_question(note) else self._settings.page_words
-        return round(words * {"quick": 0.6, "standard": 1, "exhaustive": 1.6}[plan.depth])
+        return round(words * _LENGTH[plan.depth])
 
     def _first_look(self, note: Note) -> list[Pick]:
         return [] if single_question(note) else self._study(note, planning.concerns(note), self._settings.page_words)
+
+    def _for_plan(self, focus: Focus) -> list[Pick]:
+        concerns = planning.concerns(focus.note, found.approved(focus.plan))
+        return self._study(focus.note, concerns, self._budget(focus.note, focus.plan))
 
     def _study(self, note: Note, concerns: Sequence[str], budget: int) -> list[Pick]:
         with self._studying:

@@ -26,7 +26,7 @@ def _chance(lead: Lead) -> float:
 
 def answers(trail: Trail, library: Library, meaning: Meaning, budget: int) -> list[Pick]:
     """Best first, in at most `budget` words, and far fewer when one passage plainly has the answer."""
-    leads = trail.follow()[:_PASSAGES]
+    leads = trail.leads[:_PASSAGES]
     if not leads or not trail.is_addressed():
         return []
     least = _UNLIKELY * (3 if trail.is_settled() else 1) * _chance(leads[0])

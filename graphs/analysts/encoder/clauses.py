@@ -12,12 +12,14 @@ from graphs.analysts.encoder.phrasing import ASKING, AUXILIARY, WH
 
 _RELATIVE = r"wh(?:ich|o|om|ose|ere|en) (?!(?:one|do|does|should|can|could)\b)"
 _NEW_QUESTION = re.compile(
-    rf"(?i)(?:, (?:and |or |but |plus |also )?(?!{_RELATIVE})|(?<!how)(?<!why) and (?=(?:how|what|why|(?:can|do) (?:i|we))\b))"
+    rf"(?i)(?:, (?:and |or |but |plus |also )?(?!{_RELATIVE})"
+    r"|(?<!how)(?<!why) and (?=(?:how|what|why|(?:can|do) (?:i|we))\b))"
     rf"(?={ASKING})|(?<=\bwhy), |; |；"
 )
 _PART = re.compile(r", (?:and |or |but |plus )?|: | [-–—+] |[()，、：（）]| (?:and|but) (?=\w+ \w+ \w+)")
 _PERSONAL = re.compile(
-    r"\b[Ii]\b(?=[ '’][a-z])(?! (?:of|and|in|was|is)\b)|\b(?:we|our|my|us)\b|(?:^|[.?!] )(?:We|Our|My) [a-z]"
+    r"\b[Ii]\b(?=[ '’][a-z])(?! (?:of|and|in|was|is)\b)"
+    r"|\b(?:we|our|my|us)\b|(?:^|[.?!] )(?:We|Our|My) [a-z]"
 )
 _OPEN_ENDED = re.compile(
     r"(?i)\b(?:how to|should|vs|versus|pros and cons|best way|worth|trade-?offs?)\b|(?:,| and) (?:how|why|what) "
@@ -84,7 +86,8 @@ def single_question(note: Note) -> str | None:
         return None
     has_names = len(re.findall(r"(?<= )[A-Z][a-z]", bare)) > 1
     said = sentences(bare)
-    asks = re.search(rf"(?i)\b{WH}\b|^{AUXILIARY}\b", said[-1]) or (text.endswith("?") and has_names)
+    trails_off = text.endswith("?") and (has_names or re.search(r"^[A-Z].* (?:is|was|are|were) ", bare))
+    asks = re.search(rf"(?i)\b{WH}\b|^{AUXILIARY}\b", said[-1]) or trails_off
     return text if asks and len(said) <= 3 else None
 
 

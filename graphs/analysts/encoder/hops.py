@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from domain.protocols import Library
 from domain.source import Hit
@@ -71,14 +72,17 @@ def _best_first(leads: Iterable[Lead]) -> list[Lead]:
 
 
 class Trail:
-    def __init__(self, question: str, library: Library, meaning: Meaning) -> None:
+    def __init__(self, question: str, library: Library, meaning: Meaning, queries: Sequence[str] = ()) -> None:
+        self._queries = queries
         self.question, self._library, self._meaning = question, library, meaning
         self._size = library.size()
         self._rarity = {stem(term): self._rarity_of(term) for term in content(question)}
 
-    def direct(self, queries: Sequence[str] = ()) -> list[Lead]:
+    @cached_property
+    def direct(self) -> list[Lead]:
+        """The passages that the question itself finds, best first."""
         found = self._library.search(self.question, _FOR_QUESTION)
-        for query in (*distinct(names(self.question))[:4], *queries):
+        for query in (*distinct(names(self.question))[:4], *self._queries):
             found += self._library.search(query, _FOR_NAME)
         hits = list({key(hit): hit for hit in found if hit.passage.kind != "code"}.values())
         logits = self._meaning.answering(self.question, [preview(hit) for hit in hits]).tolist()
@@ -95,9 +99,10 @@ class Trail:
             leads.append(Lead(hit, logit, _sum(signs, _DIRECT), self.question))
         return _best_first(leads)
 
-    def follow(self, queries: Sequence[str] = ()) -> list[Lead]:
+    @cached_property
+    def leads(self) -> list[Lead]:
         """The direct passages and those that they lead to, best first."""
-        everything = frontier = self.direct(queries)
+        everything = frontier = self.direct
         for width in _BRIDGES:
             reached = [lead for bridge in frontier[:width] for lead in self._onward(bridge)]
             frontier = _best_first(reached)
@@ -106,7 +111,7 @@ class Trail:
 
     def is_addressed(self) -> bool:
         """Whether any passage is about what the question is about."""
-        best = self.direct()[:3]
+        best = self.direct[:3]
         texts = [preview(lead.hit) for lead in best]
         closeness = self._meaning.similarity([self.question], texts).max(initial=0)
         closeness += 0.015 * (3 + max((lead.logit for lead in best), default=-11))
@@ -114,8 +119,13 @@ class Trail:
 
     def is_settled(self) -> bool:
         """Whether one passage answers the whole question, so that no name need be followed."""
-        best = self.direct()[:1] if len(self.question.split()) <= _SHORT else []
+        best = self.direct[:1] if len(self.question.split()) <= _SHORT else []
         return any(lead.logit >= _SETTLED and self._coverage([lead.hit]) > 0.99 for lead in best)
+
+    def has_no_one_answer(self) -> bool:
+        """Whether a short question is answered by several sources, which may each mean something else, or by none."""
+        answering = {lead.hit.source for lead in self.direct if lead.logit > 0}
+        return len(self.question.split()) <= _SHORT + 2 and len(answering) != 1
 
     def unanswered(self, bridge: Lead) -> str:
         """The question without the words that the chain so far accounts for."""

@@ -24,7 +24,8 @@ def ranking(scores: Floats) -> list[int]:
 def weighed(signs: Mapping[str, Floats], weights: Mapping[str, float]) -> Floats:
     """The weighted sum of the signs, less the highest."""
     total: Floats = np.sum([weights[name] * signs[name] for name in weights if name in signs], axis=0)
-    return total - total.max()
+    total -= total.max()
+    return total
 
 
 class Meaning:

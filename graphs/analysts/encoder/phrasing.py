@@ -29,7 +29,8 @@ _PRODUCT = (
     r"(?:paper|report|review|study|analysis|explanation|overview|summary|details) (?:to|on|of|about|and|analy[sz]ing)"
 )
 _REQUEST = re.compile(
-    rf"(?i)(?:(?:{_COURTESY}|{_PRODUCT}|(?:{_TASK})(?:,? and|,| on| about| into)?) (?!(?:is|are|was|has|shows|says)\b))+"
+    rf"(?i)(?:(?:{_COURTESY}|{_PRODUCT}|(?:{_TASK})(?:,? and|,| on| about| into)?) "
+    r"(?!(?:is|are|was|has|shows|says)\b))+"
 )
 _CHINESE_REQUEST = re.compile(
     r"(?:请你?|麻烦|[为帮给]我|我想要?(?:知道|了解|学习)?|调研|总结|收集|整理|分析|研究一下|学习一下|一下|并且?|以及|另外|同时|此外|针对|例如|而且|或者|，)+"

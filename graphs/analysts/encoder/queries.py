@@ -4,12 +4,14 @@ from collections.abc import Iterable
 
 from domain.analyst import Brief, Focus, Strategy
 from domain.source import unnumbered
-from domain.text import stems
+from domain.text import stems, terms
 from graphs.analysts.encoder.clauses import clauses, gist, single_question
 from graphs.analysts.encoder.hops import Trail
 from graphs.analysts.encoder.phrases import content, distinct, is_vague, keywords, names
 
 _SURVEY, _BRIDGE_QUERIES = 3, 5
+_WORDS = 14  # of the longest query
+_HANDICAPS = (0, 1.5, 2.5)  # the second passage's first name comes after two of the best one's
 _ANGLES: dict[Strategy, tuple[str, str]] = {
     "lateral": ("overview", "alternatives"),
     "negative": ("problems", "limitations"),
@@ -22,10 +24,16 @@ def untried(queries: Iterable[str], tried: Iterable[str] = ()) -> list[str]:
     return list({own: query for query in queries if (own := stems(query)) not in seen}.values())
 
 
+def plainly(question: str) -> str:
+    """A short question keeps all its telling words: "first" and "last" matter there."""
+    telling = [token.strip("?,") for token in question.split() if terms(token)]
+    return " ".join(telling) if 1 < len(telling) <= _WORDS else keywords(question, _WORDS)
+
+
 def survey(brief: Brief, title: str) -> list[str]:
     """When the user could not answer the interview, the search is wider."""
     if question := single_question(brief.note):
-        return untried([keywords(question, 14), *distinct(names(question))[:2]]) or [keywords(question)]
+        return untried([plainly(question), *distinct(names(question))[:2]]) or [plainly(question)]
     subject = keywords(title, 5)
     asked = [clause.tidy for clause in clauses(brief.note) if clause.asks and not is_vague(clause.text)]
     queries = untried([subject, keywords(gist(brief.note)), *(keywords(f"{subject}, {text}") for text in asked)])
@@ -48,13 +56,11 @@ def for_question(focus: Focus) -> list[str]:
 
 def onward(trail: Trail) -> list[str]:
     """The names that the best passages bring in, each with what is still unanswered."""
-    leads = trail.follow()
-    if not leads or trail.is_settled():
+    if trail.is_settled():
         return []
-    rounds = [
-        [(place + order, name, lead) for order, name in enumerate(trail.new_names(lead)[:_BRIDGE_QUERIES])]
-        for place, lead in zip((0, 1.5, 2.5), leads, strict=False)
+    routes = [
+        (handicap + order, " ".join([name, *content(trail.unanswered(lead))[:4]]))
+        for handicap, lead in zip(_HANDICAPS, trail.leads, strict=False)
+        for order, name in enumerate(trail.new_names(lead))
     ]
-    routes = sorted((route for found in rounds for route in found), key=lambda route: route[0])
-    rests = [(name, trail.unanswered(lead)) for _, name, lead in routes]
-    return [f"{name} {' '.join(content(rest)[:4])}".strip() for name, rest in rests][:_BRIDGE_QUERIES]
+    return [query for _, query in sorted(routes)[:_BRIDGE_QUERIES]]

@@ -14,7 +14,8 @@ _CONNECTIVE = (
     r"However|Therefore|Thus|Hence|Also|But|And|Or|So(?! long| that)|Otherwise|Instead(?! of)|Then|Similarly|Likewise"
     r"|Conversely|Alternatively|Furthermore|Moreover|Nonetheless|Nevertheless|Consequently|In addition(?! to)|Worse"
     r"|(?:In|By) contrast|In particular|In other words|As a result(?! of)|On the other hand|For example|For instance"
-    r"|Another|The (?:other|former|latter|same|reason)|Secondly|Here|Doing so|If so|If not|In (?:either|both) cases?|Again"
+    r"|Another|The (?:other|former|latter|same|reason)|Secondly"
+    r"|Here|Doing so|If so|If not|In (?:either|both) cases?|Again"
 )
 _DUMMY_IT = r"(?! (?:is|was|can|may|might|would|will) (?:\w+ ){1,4}(?:to|that)\b)"  # as in "it is wise to"
 _PRONOUN = rf"It\b{_DUMMY_IT}|(?:Its|They|Their|He|His|She|Her|This|These|Those|That|Such|Both (?:of|are|were|have))\b"

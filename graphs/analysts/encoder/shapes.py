@@ -18,15 +18,17 @@ _CELL_WORDS = 60
 _LONG_SECTION = 7  # quotes of one source, above which its own headings divide them
 _SENTENCE = r"(?:^|[.!?] )"
 _CAVEAT = (
-    r"\b(?:cannot be (?:used|done)|drawbacks?|disadvantages?|downsides?|limitations?|risks?|danger\w*|beware|caution|warning|slower"
-    r"|expensive|at the (?:cost|price)|trade-?offs?|fail|lost|overhead|not (?:be )?(?:possible|supported|recommended))\b"
+    r"\b(?:cannot be (?:used|done)|drawbacks?|disadvantages?|downsides?|limitations?|risks?|danger\w*|beware"
+    r"|caution|warning|slower|expensive|at the (?:cost|price)|trade-?offs?|fail|lost|overhead"
+    r"|not (?:be )?(?:possible|supported|recommended))\b"
 )
+_ORDERS = r"Use|Set|Run|Create|Add|Make|Turn|Install|Check|Start|Stop|Remove|Copy|Open|Put|Mix|Cut"
 # For each intent, the headings that are filled by what a quote says. A quote goes under the first that fits.
 _SECTIONS: dict[Intent, dict[str, str]] = {
     "procedural": {
-        "Prerequisites": rf"{_SENTENCE}Before |\b(?:must (?:first|already)|need to first|prerequisites?|you will need)\b",
-        "Steps": rf"{_SENTENCE}(?:To \w+ [^.]*, |First|Next,|Then |Finally|Once |After )|\byou (?:should|must|need to)\b"
-        rf"|{_SENTENCE}(?:Use|Set|Run|Create|Add|Make|Turn|Install|Check|Start|Stop|Remove|Copy|Open|Put|Mix|Cut) [a-z]",
+        "Prerequisites": rf"{_SENTENCE}Before |\b(?:must (?:first|already)|need to first|prerequisite|you will need)",
+        "Steps": rf"{_SENTENCE}(?:To \w+ [^.]*, |First|Next,|Then |Finally|Once |After |(?:{_ORDERS}) [a-z])"
+        r"|\byou (?:should|must|need to)\b",
         "Decision points": r"^(?:If|Unless|When you)\b|\b(?:alternatively|depending on|depends on)\b",
     },
     "evaluative": {"Caveats": _CAVEAT},

@@ -10,13 +10,11 @@ from graphs.analysts.encoder.phrases import content, distinct, holds, key_phrase
 from graphs.analysts.encoder.phrasing import AUXILIARY, WH, capitalised, without_opener, without_request
 
 _BREAK = re.compile(
-    r"(?i)[,;:] | [-–—+] |[()?!—，。；：（）？]|\.\.\.|\.$| (?:though|although|since|because|so|but|before we|instead of"
-    r"|when(?! to)|while|and (?:one|other|sometimes|then)|that|which|who|what|even|such as|like|including"
+    r"(?i)[,;:] | [-–—+] |[()?!—，。；：（）？]|\.\.\.|\.$| (?:though|although|since|because|so|but|before we"
+    r"|instead of|when(?! to)|while|and (?:one|other|sometimes|then)|that|which|who|what|even|such as|like|including"
     r"|focus(?:ed|ing) on) "
 )
-_WEAK_BREAK = re.compile(
-    r" (?:is|are|was|were|has|have|with(?:out)?|and|through|from|by|under|across|to|in|on|for|at) "
-)
+_WEAK_BREAK = re.compile(rf" (?:{AUXILIARY}|with(?:out)?|and|through|from|by|under|across|to|in|on|for|at) ")
 # Only these openings of a question leave a phrase behind. Without "how big must", the rest would be garbled.
 _ASKS_FOR_A_PHRASE = re.compile(
     rf"(?i)^(?:(?:what|who|which)(?: is| are| was| were|'?s) |(?:how )?{AUXILIARY} (?=(?:i|we|you|it|there) ))"

@@ -3,7 +3,7 @@ import pytest
 from domain.errors import EncoderError
 from tests.support.web import LoopbackWeb
 
-COMPOST = """our compost heap stinks since we started adding grass. why does it smell? and how do we keep rats out of it?
+COMPOST = """our compost heap stinks since we added grass. why does it smell? and how do we keep rats out of it?
 (also: call the plumber) #garden"""
 TWO_HOPS = "Which river runs through the place where the first Bramley tree was planted?"
 
