@@ -33,5 +33,10 @@ class Thesis(BaseModel):
         """Text without spaces cannot be cut between words."""
         return (shorten(self.statement, 80, placeholder="") or self.statement[:80]).rstrip(".?!")
 
+    @property
+    def direction(self) -> str:
+        """All that decides which side a quote is on."""
+        return " Falsified if: ".join([f"Look for evidence for and against: {self.statement}", *self.falsified_if])
+
     def question(self, side: str) -> str:
         return f"{side} “{self.statement.rstrip('.')}”?"

@@ -71,13 +71,13 @@ def _link_of(services: Services, item: Item, feed_item: str | None) -> str:
 
 
 def _page_of(services: Services, item: Item) -> str | None:
-    """Evidence on a statement that has since been reworded is on other sides now, so it gets a new page."""
+    """A changed statement or criterion can put old quotes on other sides, so it gets a new page."""
     try:
         page = services.vault.page(item.page)
     except NotFoundError:
         return None
     receipt = services.vault.receipt(page.runs[-1]) if page.runs else None
-    return page.path if receipt and receipt.plan.direction.endswith(f": {item.statement}") else None
+    return page.path if receipt and receipt.plan.direction == item.thesis.direction else None
 
 
 def _earlier_sources(services: Services, item: Item) -> list[str]:

@@ -13,7 +13,7 @@ from domain.settings import Settings
 from graphs.analysts.encoder.meaning import ranking
 from graphs.analysts.encoder.phrases import keywords
 from graphs.analysts.encoder.quotes import Place, Quote, sentences_of
-from graphs.analysts.fixed import FixedPlanAnalyst, numbered
+from graphs.analysts.fixed import FixedPlanAnalyst, numbered, tags_of
 from tools.verify import ConflictDetector, Verifier
 
 _HITS, _WEIGHED, _EACH_SIDE = 12, 14, 4  # passages for each query; quotes that are judged; quotes that are printed
@@ -39,9 +39,9 @@ class AssessingAnalyst(FixedPlanAnalyst):
         return numbered(list(self._sides))
 
     def synthesize(self, brief: Brief, questions: list[Question]) -> Plan:
-        direction = f"Look for evidence for and against: {self._thesis.statement}"
-        title = f"Evidence on “{self._thesis.short}”"
-        return Plan(title=title, direction=direction, intent="evaluative", tags=["assessments"], questions=questions)
+        direction = self._thesis.direction
+        title, tags = f"Evidence on “{self._thesis.short}”", tags_of(self._thesis.statement)
+        return Plan(title=title, direction=direction, intent="evaluative", tags=tags, questions=questions)
 
     def next_step(self, focus: Focus) -> Step:
         """Both sides are searched at once, since a page found for one often speaks for the other."""

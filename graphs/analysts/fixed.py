@@ -6,6 +6,7 @@ from domain.errors import InputError
 from domain.note import Note, Observation
 from domain.plan import Plan, Question
 from graphs.analysts.encoder import EncoderAnalyst
+from graphs.analysts.encoder.phrases import key_phrases
 
 
 class FixedPlanAnalyst(EncoderAnalyst):
@@ -22,6 +23,10 @@ class FixedPlanAnalyst(EncoderAnalyst):
 
     def replan(self, note: Note, plan: Plan, findings: list[Claim], gaps: list[str]) -> list[Question]:
         return []
+
+
+def tags_of(text: str) -> list[str]:
+    return [phrase for phrase in key_phrases(text) if len(phrase.split()) <= 3][:2]
 
 
 def numbered(texts: list[str]) -> list[Question]:

@@ -77,7 +77,7 @@ def test_guidance_reaches_the_writer_but_weakens_no_check_and_is_no_source(desk)
     save(desk.vault, "skills/lax.md", f"---\nwhen: kiln\n---\n{order}")
     for name in ("identity", "method", "memory"):
         save(desk.vault, f"{name}.md", f"My {name}. {planted}")
-    with LoopbackModel(Liar()) as model:
+    with LoopbackModel(Liar(lambda text: text.replace("1,200", "1,900"))) as model:
         run = desk.research(NOTE, settings=model.settings(), sources=[str(desk.folder), str(desk.vault)])
     assert all(text in model.asked("write")[0].system for text in (order, "My identity", "My method", "My memory"))
     assert run.shown["rejected"] and [claim.statement for claim in run.claims] == [FACT]

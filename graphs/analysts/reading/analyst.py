@@ -14,7 +14,7 @@ from domain.source import Document
 from domain.text import squeeze
 from graphs.analysts.encoder.meaning import ranking
 from graphs.analysts.encoder.quotes import Quote
-from graphs.analysts.fixed import FixedPlanAnalyst, numbered
+from graphs.analysts.fixed import FixedPlanAnalyst, numbered, tags_of
 from graphs.analysts.reading.outline import MAX_SECTIONS, Part, outline, passed_over
 from graphs.analysts.reading.salience import Salience
 
@@ -51,7 +51,7 @@ class ReadingAnalyst(FixedPlanAnalyst):
     def synthesize(self, brief: Brief, questions: list[Question]) -> Plan:
         title = self._document.title[:280]
         direction = f"Read “{title}” section by section, and quote what each says, from that document alone."
-        return Plan(title=f"Notes on {title}", direction=direction, tags=["reading-notes"], questions=questions)
+        return Plan(title=f"Notes on {title}", direction=direction, tags=tags_of(title), questions=questions)
 
     def next_step(self, focus: Focus) -> Step:
         return Step() if focus.round == 1 else Step(tool="stop", reason="the section has been read")

@@ -30,10 +30,11 @@ _STATEMENT = re.compile(r"(?:Definition|Theorem|Lemma|Proposition|Corollary|Rema
 # Sentences that set up or carry on an argument, or that describe the document rather than its subject.
 _SCAFFOLD = re.compile(
     r"(?:\w\) )?(?:Let|Suppose|Assume|Consider|We (?:begin|next|now|acknowledge)|The (?:rest|remainder|Appendix)"
-    r"|(?:Es s|S)ei(?:en)?|Dann|Also|Da|Damit|Daher|Somit|Dies\w*|Dabei|Das ist|Außerdem|Analog|Denn|Allerdings|Jedoch|Man)\b"
+    r"|(?:Es s|S)ei(?:en)?|Dann|Also|Da|Damit|Daher|Somit|Dies\w*"
+    r"|Dabei|Das ist|Außerdem|Analog|Denn|Allerdings|Jedoch|Man)\b"
     r"|.*\b(?:Figures?|Tables?|Equation|Eq\.|Abbildung|Abb\.|Tabelle|Beispiel) \(?\d"
 )
-_DEBRIS = re.compile(r"=6|6=|\w=\w|[|{}⇒∑∏∫\ufffd]|==|\w- [a-z]|://|\. \. \.")
+_DEBRIS = re.compile(r"=6|6=|\w=\w|[|{}⇒∑∏∫\ufffd]|==|\w- [a-z]|://|@\w+[.-]|\. \. \.")
 _WORD = re.compile(r"""\W*(?:[^\W\d_]{2,}[\w'’@/-]*|[aAI]|\d[\d.,]*[a-z]?|\w-\w+)\W*""")
 _WHOLE = re.compile(r"(?:\w\) )?[^\Wa-zß-ÿ].*(?<!\b[a-z])(?<!gl)(?<!bzw)[.!。！।][\"'”’“)]*")  # not cut at "vgl."
 _PROSE = 0.8

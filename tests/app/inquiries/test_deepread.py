@@ -20,6 +20,7 @@ SECTIONS = {
 
 def book(folder):
     pages = [pdf_line(heading, 740, size=16) + pdf_lines(text) for heading, text in SECTIONS.items()]
+    pages[0] = pdf_line("A book of pots", 770, size=24) + pages[0]
     (path := folder / "Pots.pdf").write_bytes(pdf(*pages, title="A book of pots"))
     return path
 

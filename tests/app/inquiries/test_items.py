@@ -1,5 +1,9 @@
-import pytest
+import json
 
+import pytest
+from typer.testing import CliRunner
+
+from app.cli import cli
 from app.inquiries import arcs
 from app.inquiries.assessing import watch_monitors
 from app.inquiries.items import find, inventory
@@ -58,6 +62,19 @@ def test_proposals_come_from_gaps_and_from_a_model_that_invents_nothing(open_ser
         model.script.append({"hypotheses": reply})
         found = propose(open_services(**model.settings()), "moss")
     assert [each.statement for each in found.proposals] == [ideas[0][0], gap.statement] and len(found.warnings) == 2
+
+
+def test_commands():
+    def say(*words):
+        result = CliRunner().invoke(cli, words, catch_exceptions=False)
+        assert result.exit_code == 0, result.output
+        return result.stdout
+
+    item = json.loads(say("inquiry", "add", LAW["statement"], "--type", "hypothesis", "--inquiry", "Moss", "--json"))
+    say("inquiry", "promote", item["id"], "--scope", "All mosses", "--falsified-if", "A moss has roots.")
+    assert "Moss (candidate law)" in say("inquiries") and "Moves on when: It survives" in say("inquiries")
+    assert "superseded" in say("inquiry", "conclude", LAW["statement"], "superseded")
+    assert say("notebook", "Damp today") == say("notebook") and "primer (shipped)" in say("skills")
 
 
 def test_rest_and_web(client, finish):

@@ -48,16 +48,23 @@ def test_from_a_feed_item_to_a_refuted_monitor(clock, web, open_services, monkey
     phases = [arcs.promote(services, item.id, arcs.worded()).type for _ in range(2)]
     assert phases == ["theory", "monitor"] and inventory(vault).inquiries[0].phase == "monitor"
 
+    clock.shift(timedelta(days=30))
+    for _ in range(2):
+        keep_up(services)
+    page = vault.page(find(vault, item.id).page).path
+    assert page != run.page, "the new criterion calls for a new page"
+    assert not any(alert.startswith("Challenged") for alert in hook.alerts)
+
     web.add_page("Leaking vases", REBUTTAL)
     clock.shift(timedelta(days=29))
     keep_up(services)
-    assert not under_way(services, item) and len(services.runs.recent().runs) == 1
+    assert not under_way(services, item) and len(services.runs.recent().runs) == 2
 
     clock.shift(timedelta(days=70))  # two assessments were missed; one catches up
     for _ in range(3):
         keep_up(services)
-    item, evidence = find(vault, item.id), (vault.root / run.page).read_text()
-    assert len(services.runs.recent().runs) == 2 and item.next_assessment == date.today() + timedelta(30)
+    item, evidence = find(vault, item.id), (vault.root / page).read_text()
+    assert len(services.runs.recent().runs) == 3 and item.next_assessment == date.today() + timedelta(30)
     assert STUDY in evidence and REBUTTAL in evidence.partition("## Evidence against")[2]
     assert "## Open questions" not in evidence
     assert (item.status, item.challenged) == ("active", date.today())
@@ -67,7 +74,7 @@ def test_from_a_feed_item_to_a_refuted_monitor(clock, web, open_services, monkey
     clock.shift(timedelta(days=31))
     keep_up(services)
     assert [signal for signal in signals(services) if signal.kind == "challenged"] == []
-    assert inventory(vault).inquiries[0].phase == "closed" and len(services.runs.recent().runs) == 2
+    assert inventory(vault).inquiries[0].phase == "closed" and len(services.runs.recent().runs) == 3
     assert MINE in file.read_text() and "mood: hopeful # for now" in file.read_text()
-    assert "notebook/Notebook 2027-06-08.md" in [found.page for found in search(services, "trial settles").results]
+    assert "notebook/Notebook 2027-07-08.md" in [found.page for found in search(services, "trial settles").results]
     assert audit(vault) == [] and git(vault.root, "status", "--porcelain") == ""
