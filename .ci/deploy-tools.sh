@@ -1,0 +1,27 @@
+# shellcheck shell=bash
+# Sourced by .ci/run. Puts what checks deploy/ on PATH: Compose, kubectl, Prometheus and promtool. None needs an engine.
+
+_tools="${XDG_CACHE_HOME:-$HOME/.cache}/sourcebook-ci/deploy"
+export PATH="$PATH:$_tools/docker-compose/bin:$_tools/kubernetes-client/bin:$_tools/prometheus/usr/bin"
+mkdir -p "$_tools"
+
+_from_conda_forge() {
+    if ! command -v micromamba >/dev/null; then
+        echo "The deployment tests need $1. Install it, or micromamba, with which this script would." >&2
+        return 1
+    fi
+    micromamba create --yes --quiet --prefix "$_tools/$1" --override-channels -c conda-forge "$1"
+}
+
+# Unpacked, since installing the package would start a Prometheus server.
+_prometheus_from_debian() (
+    cd "$(mktemp -d)" || exit
+    trap 'rm -r "$PWD"' EXIT
+    _download() { apt-get download -qq -o APT::Sandbox::User="$(id -un)" prometheus; }
+    _download 2>/dev/null || { $([ "$(id -u)" = 0 ] || echo sudo) apt-get update -qq && _download; }
+    dpkg-deb --extract prometheus_*.deb "$_tools/prometheus"
+)
+
+docker compose version >/dev/null 2>&1 || command -v docker-compose >/dev/null || _from_conda_forge docker-compose
+command -v kubectl >/dev/null || _from_conda_forge kubernetes-client
+{ command -v promtool && command -v prometheus; } >/dev/null || _prometheus_from_debian
