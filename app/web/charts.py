@@ -9,6 +9,7 @@ from itertools import combinations
 from domain.tags import tag_key
 
 MAX_TAGS = 16
+MAX_LINES = 40  # more make a tangle
 ROW = 50  # pixels between two tags on one side
 
 
@@ -71,7 +72,8 @@ def tag_graph(tags_of_pages: Iterable[Sequence[str]], focus: str = "") -> TagGra
     shown = {*ring, middle}
     shared = Counter(pair for keys in pages for pair in combinations(sorted(shown.intersection(keys)), 2))
     around = [nodes[key] for key in _neighbourly(ring, shared)]
-    edges = [(nodes[a], nodes[b], count) for (a, b), count in shared.items()]
+    strongest = sorted(shared, key=lambda pair: (middle in pair, shared[pair]), reverse=True)[:MAX_LINES]
+    edges = [(nodes[a], nodes[b], shared[a, b]) for a, b in strongest]
     return _laid_out(nodes.get(middle), around, edges)
 
 
@@ -90,7 +92,7 @@ def _laid_out(centre: Node | None, ring: list[Node], edges: list[tuple[Node, Nod
     half = math.ceil(len(ring) / 2)
     for index, node in enumerate(ring):
         side, row = (1, index) if index < half else (-1, rows - 1 - (index - half))
-        node.x = round(50 + side * (20 + 12 * math.sin(math.pi * row / (rows - 1))), 1)
+        node.x = round(50 + side * (14 + 18 * math.sin(math.pi * row / (rows - 1))), 1)
         node.y = (row + 0.7) * ROW
     if centre:
         centre.y = (rows / 2 + 0.2) * ROW

@@ -23,7 +23,8 @@ class FileDiff:
 def contrasted(old: str, new: str) -> tuple[Markup, Markup]:
     """Both texts with their differing words marked, unless they have so little in common that marks would not help."""
     words = [list(_WORD.finditer(text)) for text in (old, new)]
-    matcher = SequenceMatcher(None, *([word[0] for word in each] for each in words), autojunk=False)
+    before, after = ([word[0] for word in each] for each in words)
+    matcher = SequenceMatcher(None, before, after, autojunk=False)
     is_alike = max(map(len, words)) <= MAX_WORDS and matcher.ratio() >= 0.5
     changes = [code for code in matcher.get_opcodes() if code[0] != "equal"] if is_alike else []
     removed = [(words[0][start].start(), words[0][end - 1].end()) for _, start, end, _, _ in changes if start < end]

@@ -21,6 +21,7 @@ export async function request(address, options = {}) {
 // HTML from the server, which has escaped everything in it.
 export async function fetchPart(address) {
   const part = parse(await request(address));
+  for (const fallback of part.querySelectorAll("noscript")) fallback.remove(); // DOMParser takes scripts to be off
   localiseTimes(part);
   return part;
 }

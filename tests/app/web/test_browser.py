@@ -22,6 +22,11 @@ FLAGS = [
     "--disable-component-update",
     "--disable-sync",
 ]
+DROP = """text => {
+    const dataTransfer = new DataTransfer();
+    dataTransfer.items.add(new File([text], "dropped"));
+    document.dispatchEvent(new DragEvent("drop", { dataTransfer }));
+}"""
 PATIENCE = 180_000  # milliseconds; it only stops a hang
 
 
@@ -58,6 +63,8 @@ def test_from_a_note_to_a_highlighted_quote_and_a_resolved_conflict(page, librar
         (library / f"{title}.md").write_text(f"# {title}\n\nThe Eddystone Lighthouse is {height} metres tall.")
     with Server(tmp_path, library) as server:
         page.goto(server.url)
+        page.evaluate(DROP, "%PDF-1.7")
+        expect(page.get_by_role("alert")).to_contain_text("dropped is not plain text")
         page.get_by_label("Take the note from a file").set_input_files(
             {"name": "note.txt", "mimeType": "text/plain", "buffer": NOTE.encode("utf-16")}
         )
@@ -67,9 +74,14 @@ def test_from_a_note_to_a_highlighted_quote_and_a_resolved_conflict(page, librar
         page.get_by_label("Title").fill("Firing stoneware")
         expect(page.get_by_role("button", name="Approve")).to_be_hidden()
         press(page, "Add a question")
+        page.keyboard.type("A slip?")
+        press(page, "Remove the new question")
+        press(page, "Add a question")
         page.keyboard.type("How do potters judge the heat of a kiln?")
+        press(page, "Move the new question up")
         press(page, "Save changes")
         expect(page.get_by_label("Question q2")).to_have_value("How do potters judge the heat of a kiln?")
+        expect(page.locator(".question > .meta")).to_have_text(["q2", "q1"])
         with page.expect_navigation():
             press(page, "Approve")
 
