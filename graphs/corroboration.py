@@ -4,29 +4,36 @@ from collections.abc import Sequence
 
 from domain.claim import Claim, Evidence
 from domain.page import Draft
-from domain.text import squeeze
+from domain.text import sentences, squeeze
 from graphs.findings import document_of, with_evidence
 from graphs.workbench import Workbench
+from quality.concepts import concepts
 from quality.credibility import confidence
 from vault.ledger import map_claims
 
 
-def _as_quote(claim: Claim) -> Claim:
-    return claim.model_copy(update={"wording": None})
+def _quote(claim: Claim) -> str:
+    return squeeze(claim.evidence[0].quote)
+
+
+def _main_sentence(claim: Claim) -> str:
+    """The one for which it was quoted, under its label. The others are context, which two sources rarely share."""
+    asked = concepts(claim.supports)
+    main = max(sentences(_quote(claim)), key=lambda sentence: len(asked & concepts(sentence)))
+    return f"{claim.evidence[0].label}: {main}"
 
 
 def _agreeing(bench: Workbench, claims: Sequence[Claim], others: Sequence[Claim]) -> dict[str, list[Claim]]:
-    """By claim id: the other claims whose first quote states the same fact."""
-    found = {claim.id: [other for other in others if _contains(other, claim)] for claim in claims}
-    texts = [[_as_quote(claim).text for claim in group] for group in (claims, others)]
-    for index, other in bench.detector.agreeing(*texts) if claims and others else []:
+    """By claim id: the other claims that hold its whole quote, or whose main sentence states the same fact."""
+    found = {claim.id: [other for other in others if _quote(claim) in _quote(other)] for claim in claims}
+    for index, other in bench.detector.agreeing([*map(_main_sentence, claims)], [*map(_main_sentence, others)]):
         if others[other] not in found[claims[index].id]:
             found[claims[index].id].append(others[other])
     return found
 
 
-def _contains(whole: Claim, part: Claim) -> bool:
-    return whole.id == part.id or squeeze(part.evidence[0].quote) in squeeze(whole.evidence[0].quote)
+def _adds_nothing(claim: Claim, agreeing: Claim) -> bool:
+    return _quote(claim) in _quote(agreeing) or len(sentences(_quote(claim))) == 1
 
 
 def _tagged(bench: Workbench, claim: Claim, agreeing: Sequence[Evidence]) -> Claim:
@@ -48,10 +55,11 @@ def corroborate(bench: Workbench, draft: Draft, findings: Sequence[Claim], on_pa
         if claim.id in said and not claim.wording:
             return None
         # A later statement that says this and no more is now only a second source.
-        twins = [other.id for other in seconds[claim.id] if claim.id in {c.id for c in seconds.get(other.id, [])}]
+        twins = [other.id for other in seconds[claim.id] if _adds_nothing(other, claim)]
         evidence = [item for other in (claim, *seconds[claim.id]) for item in other.evidence]
-        if same := known[claim.id]:
-            claim = same[0].model_copy(update={"question": claim.question})
+        if same := [other for other in known[claim.id] if _adds_nothing(claim, other)]:
+            itself = next((other for other in same if other.id == claim.id), same[0])
+            claim = itself.model_copy(update={"question": claim.question})
             if claim.id in said:
                 return None
         said.update([claim.id, *twins])
