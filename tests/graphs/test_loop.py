@@ -5,7 +5,6 @@ import json
 import pytest
 
 from domain.analyst import Extraction
-from domain.note import Observation
 from domain.plan import Question
 from domain.run import Steering
 from tests.graphs.conftest import EXAMPLES
@@ -110,7 +109,7 @@ def test_a_neglected_subject_gets_a_round(desk):
     def synthesize(bench, brief, questions):
         return bench.analyst.synthesize(brief, questions).model_copy(update={"subjects": ["underfloor heating"]})
 
-    run = desk.research(FROST, staged(echo=asking(FROST), synthesize=synthesize, observe=lambda *given: Observation()))
+    run = desk.research(FROST, staged(echo=asking(FROST), synthesize=synthesize, extract=finding("below freezing")))
     assert "s1" in [report["question"] for report in run.shown["rounds"]]
     assert "underfloor heating" in run.shown["plan"]["questions"][1]["text"]
 
