@@ -109,7 +109,10 @@ def test_a_neglected_subject_gets_a_round(desk):
     def synthesize(bench, brief, questions):
         return bench.analyst.synthesize(brief, questions).model_copy(update={"subjects": ["underfloor heating"]})
 
-    run = desk.research(FROST, staged(echo=asking(FROST), synthesize=synthesize, extract=finding("below freezing")))
+    run = desk.research(
+        FROST,
+        staged(echo=asking(FROST), synthesize=synthesize, next_step=keep_searching, extract=finding("below freezing")),
+    )
     assert "s1" in [report["question"] for report in run.shown["rounds"]]
     assert "underfloor heating" in run.shown["plan"]["questions"][1]["text"]
 
