@@ -108,7 +108,8 @@ def open_database(settings: Settings) -> Database:
     try:
         database.migrate()
     except faults as error:
-        cure = "SOURCEBOOK_DATABASE_URL and the server" if settings.database_url else f"the folder {settings.state}"
+        folder = f"the folder {settings.state}, and that its disk has room"  # SQLite may call a full one an I/O error
+        cure = "SOURCEBOOK_DATABASE_URL and the server" if settings.database_url else folder
         raise OutageError(f"Cannot open the run store: {cause_of(error)}. Check {cure}.") from None
     return database
 
