@@ -2,13 +2,13 @@
 
 import json
 import signal
-import subprocess
 import sys
 import threading
 
 import pytest
 
 from domain.run import Request
+from tests.support.postgres import private_server
 from tests.support.service import NOTE, ROOT, SOURCEBOOK, Process, Server, commits, eventually
 
 pytestmark = pytest.mark.slow
@@ -43,17 +43,9 @@ def gate(web):
 @pytest.fixture
 def private_postgres(monkeypatch):
     """A server of its own, since other tests would not survive its crash. Call it to crash and restart that server."""
-    script = (
-        f". {ROOT}/.ci/postgres.sh; echo $TEST_POSTGRES_URL; while read; do crash_postgres; echo; done; stop_postgres"
-    )
-    with subprocess.Popen(["bash", "-ec", script], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as shell:
-        monkeypatch.setenv("SOURCEBOOK_DATABASE_URL", shell.stdout.readline().strip())
-
-        def crash():
-            print(file=shell.stdin, flush=True)
-            assert shell.stdout.readline() == "\n"
-
-        yield crash
+    with private_server() as server:
+        monkeypatch.setenv("SOURCEBOOK_DATABASE_URL", server.url)
+        yield server.crash
 
 
 def ended(services, run_id):
