@@ -125,8 +125,8 @@ class EncoderAnalyst:
         share = self._budget(note, plan) // len(found.approved(plan))
         picks = answers(trail, library, self._meaning(note), share if found.is_approved(question) else _ADDED_WORDS)
         unasked = library.online and queries.untried(queries.onward(trail), [*focus.tried, *step.queries])
-        if unasked and focus.round < _HOP_ROUNDS:  # until those are read, only the bridge is sure
-            return Extraction(claims=found.claims(picks[:1], question, plan))
+        if unasked and focus.round < _HOP_ROUNDS:  # until those are read, only the bridges are sure
+            return Extraction(claims=found.claims(picks[:2], question, plan))
         return Extraction(claims=found.claims(picks, question, plan), answered=bool(picks))
 
     def _meaning(self, note: Note) -> Meaning:

@@ -21,6 +21,13 @@ def ranking(scores: Floats) -> list[int]:
     return [int(index) for index in np.argsort(-scores, kind="stable")]
 
 
+def deviations(cosines: Floats) -> Floats:
+    """In each row: by how many standard deviations each value is above the others."""
+    above: Floats = cosines - cosines.mean(axis=1, keepdims=True)
+    above /= np.maximum(cosines.std(axis=1, keepdims=True), 0.05)
+    return above
+
+
 def weighed(signs: Mapping[str, Floats], weights: Mapping[str, float]) -> Floats:
     """The weighted sum of the signs, less the highest."""
     total: Floats = np.sum([weights[name] * signs[name] for name in weights if name in signs], axis=0)

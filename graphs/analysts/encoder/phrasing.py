@@ -35,7 +35,9 @@ _REQUEST = re.compile(
 _CHINESE_REQUEST = re.compile(
     r"(?:请你?|麻烦|[为帮给]我|我想要?(?:知道|了解|学习)?|调研|总结|收集|整理|分析|研究一下|学习一下|一下|并且?|以及|另外|同时|此外|针对|例如|而且|或者|，)+"
 )
-_ASKS_WITHIN = re.compile(r", (?:please|provide|explain|describe) |调研|分析|总结|列举|考虑|趋势")
+_ASKS_WITHIN = re.compile(
+    r"(?i)^(?:i |we )?(?:want|need) |, (?:please|provide|explain|describe) |调研|分析|总结|列举|考虑|趋势"
+)
 _OPENER = re.compile(
     r"(?i)(?:(?:and|but|so|also|plus|ok|okay|hmm+|btw|anyway|additionally|furthermore|finally|specifically|then|oh)"
     r"[,:]? |(?:idea|question|q|note|thought|problem|goal|context): )+"

@@ -83,13 +83,16 @@ def synthesize(brief: Brief, title: str, questions: list[Question], picks: Seque
     told = [turn.answer for turn in brief.interview if content(turn.answer)]
     found = stems(" ".join(f"{pick.quote.document.title} {pick.quote.text}" for pick in picks))
     known = [subject for subject in seen.subjects if stems(subject) <= found]
+    planned = stems(" ".join([title, *(question.text for question in questions)]))
+    # A name that is in neither the plan nor the sources' answer is a detail of the writer's own.
+    subjects = [subject for subject in seen.subjects if not picks or stems(subject) <= found | planned]
     return Plan(
         title=title,
         direction=" ".join([f"{_DIRECTIONS[seen.intent]}. {gist(brief.note)[:600]}", *told]),
         tags=_tags(brief, title, (known or seen.subjects)[:2], picks, meaning),
         questions=questions,
         criteria=[f"A quote that answers: {question.text}" for question in questions],
-        **seen.model_dump(),
+        **seen.model_dump() | {"subjects": subjects},
     )
 
 
@@ -98,8 +101,9 @@ def _tags(brief: Brief, title: str, subjects: Sequence[str], picks: Sequence[Pic
     titles = [unnumbered(pick.quote.document.title) for pick in picks]
     main = [name for name in titles[:3] if 3 * titles.count(name) > len(titles) > 5 and " " in name][:1]
     named = {*names(gist(brief.note)), *alternatives(title)}
-    short = [name for name in (*subjects, *main) if _fits_a_tag(name)]
-    fresh = [name.replace("/", " ") for name in short if " " in name or name in named] or short
+    short = [name for name in (*[title] * (title.count(" ") == 1), *subjects, *main) if _fits_a_tag(name)]
+    fresh = [name.replace("/", " ") for name in short if " " in name or name in named]
+    fresh = fresh or [name for name in short if not name.endswith("ed")]
     known = brief.known_tags[:_TAGS_COMPARED]
     spoken = [tag.replace("-", " ").replace("/", " ") for tag in known]
     fit = meaning.similarity([title, *main, *subjects], spoken).max(axis=0)

@@ -14,9 +14,9 @@ import numpy as np
 
 from domain.protocols import Library
 from domain.source import Document, Hit, Passage
-from domain.text import squeeze
+from domain.text import squeeze, stem, stems
 from graphs.analysts.encoder.clauses import joined
-from graphs.analysts.encoder.meaning import Floats, Meaning, floats, ranking, weighed
+from graphs.analysts.encoder.meaning import Floats, Meaning, deviations, floats, ranking, weighed
 from graphs.analysts.encoder.phrases import content
 from graphs.analysts.encoder.quotes import length, preview
 from graphs.analysts.encoder.selection import statements_of
@@ -32,16 +32,24 @@ _FEEDBACK_TERMS = 10
 _WEIGHTS = {
     "fit": 2.0,
     "fit to two clauses": 4.0,
-    "centrality": 5.0,
+    "stands out for a clause": 0.2,
+    "a clause's words": 0.08,
+    "centrality": 4.4,
     "document's words": 0.7,
-    "document's fit": 3.5,
-    "document's coverage": 6.0,
-    "length": 0.8,
-    "depth": -0.3,
+    "document's fit": 2.5,
+    "document's coverage": 5.0,
+    "length": 0.65,
+    "depth": -0.2,
     "table row": -1.0,
     "change log": -1.5,
 }
-_DOCUMENT_WEIGHTS = {"fit": 1.0, "document's words": 0.2, "document's fit": 1.0, "change log": -0.1}
+_DOCUMENT_WEIGHTS = {
+    "fit": 1.0,
+    "document's words": 0.2,
+    "document's fit": 1.0,
+    "a clause's words": 0.006,
+    "change log": -0.1,
+}
 _CHANGE_LOG = re.compile(r"(?i)\b(?:change ?log|release notes|what's new|(?:release|version) v?\d[\d.]*$)")
 _ABOUT_CHANGES = re.compile(r"(?i)\b(?:change ?log|releases?|what(?:'s| is|s) new|what (?:has )?changed|regression)\b")
 _FIGURE = re.compile(r"(?<![\w-])[~$€£]?\d[\d,.:]*[a-zA-Z]{0,3}\b")
@@ -66,6 +74,8 @@ class Pool:
         self.concerns, self.gist = concerns, joined(concerns)
         self._query = " ".join(content(self.gist)) or self.gist
         self._narrow = [query for concern in concerns if (query := " ".join(content(concern)))][-_SEARCHED_CONCERNS:]
+        self._size = library.size()
+        self._clause_words = [{stem(term): self._rarity(term) for term in query.split()} for query in self._narrow]
         self._is_timeless = not _ABOUT_CHANGES.search(self.gist)
         scores = library.rank_documents(self._query, 300)
         best = max(scores.values(), default=1.0)
@@ -107,6 +117,8 @@ class Pool:
         signs = {
             "fit": fit,
             "fit to two clauses": self._meaning.similarity(pairs, previews).max(axis=0),
+            "stands out for a clause": deviations(by_concern).max(axis=0),
+            "a clause's words": floats(map(self._most_of_a_clause, previews)),
             "document's words": floats(self._by_words.get(hit.source, 0.0) for hit in hits),
             "document's fit": self._by_document(np.maximum(fit - fit.max() / 2, 0), _VOTERS),
             "document's coverage": np.mean([self._by_document(row, 1) for row in by_concern], axis=0),
@@ -118,6 +130,14 @@ class Pool:
         # The best passages stand in for an answer in the sources' own words.
         core = [previews[i] for i in ranking(weighed(signs, _WEIGHTS))[:_CORE]]
         return signs | {"centrality": self._meaning.similarity(core, previews).mean(axis=0)}
+
+    def _most_of_a_clause(self, text: str) -> float:
+        own = stems(text)
+        shared = (sum(rarity for word, rarity in clause.items() if word in own) for clause in self._clause_words)
+        return min(25.0, max(shared, default=0.0))
+
+    def _rarity(self, term: str) -> float:
+        return math.log(1 + self._size / (1 + self._library.mentions(term)))
 
     def _by_document(self, values: Floats, voters: int) -> Floats:
         """For each passage, the mean of the highest values in its document."""
@@ -170,7 +190,6 @@ class Pool:
     def _their_terms(self, hits: Sequence[Hit]) -> list[str]:
         """Words that the best passages share and that are rare elsewhere."""
         used = Counter(term for hit in hits for term in content(preview(hit)))
-        size = self._library.size()
         shared = [(term, count) for term, count in used.most_common(60) if count > 1]
-        weights = {term: count * math.log(size / max(1, self._library.mentions(term))) for term, count in shared}
+        weights = {term: count * self._rarity(term) for term, count in shared}
         return sorted(weights, key=lambda term: -weights[term])[:_FEEDBACK_TERMS]

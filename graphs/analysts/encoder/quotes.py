@@ -19,14 +19,16 @@ _CONNECTIVE = (
 )
 _DUMMY_IT = r"(?! (?:is|was|can|may|might|would|will) (?:\w+ ){1,4}(?:to|that)\b)"  # as in "it is wise to"
 _PRONOUN = rf"It\b{_DUMMY_IT}|(?:Its|They|Their|He|His|She|Her|This|These|Those|That|Such|Both (?:of|are|were|have))\b"
-_DEMONSTRATIVE = r"this|these|such(?! as| that)|those(?! who| that)|that (?:case|day|time|year|point|way)|the latter"
+_DEMONSTRATIVE = (
+    r"this|these|such(?! as| that)|those(?! who| that)|that (?:case|day|date|time|year|point|way)|the latter"
+)
 _LEANS_BACK = re.compile(
     rf"\(?(?:(?:{_CONNECTIVE})(?!\w)|{_PRONOUN}"
     rf"|(?:[\w'’-]+ ){{1,8}}(?:{_DEMONSTRATIVE})\b"
     rf"|(?:[\w'’]+ ){{0,4}}[\w'’]+, (?:it{_DUMMY_IT}|they|he|she|his|her|this|these|however)\b)"
 )
 _POINTS_AWAY = re.compile(
-    r"(?i)^\(?(?:(?:also )?see |refer to|for (?:more|further|additional) (?:\w+ ){0,2}(?:information|details?)"
+    r"(?i)^\(?(?:(?:also )?see |refer to|for (?:more|further|additional) (?:\w+ ){0,2}(?:informa|detail|discuss)"
     r"|for details|read more|click here|subscribe|sign up|(?:table|figure|section|chapter|example) [a-z]?[\d.]+ "
     r"|(?:in )?(?:this|the next|the following) (?:section|chapter|page|article|appendix|post|guide)s?\b)"
     r"|\bmore (?:\w+ )?(?:discussion|information|details?) (?:of|on|about)\b"

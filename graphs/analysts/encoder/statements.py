@@ -8,7 +8,7 @@ import numpy as np
 
 from domain.text import stem, stems
 from graphs.analysts.encoder.clauses import parts
-from graphs.analysts.encoder.meaning import Floats, Meaning, floats, ranking, weighed
+from graphs.analysts.encoder.meaning import Floats, Meaning, deviations, floats, ranking, weighed
 from graphs.analysts.encoder.phrases import content, is_vague
 from graphs.analysts.encoder.pool import Pool
 from graphs.analysts.encoder.quotes import label, length
@@ -20,8 +20,8 @@ _MAX_SENTENCES = 260
 _RERANKED = 8  # sentences for each concern
 _MAX_PARTS = 30
 _WEIGHTS = {
-    "passage": 0.65,
-    "passage's length": -0.4,  # the passage's score counts every sentence that it might hold
+    "passage": 0.55,
+    "passage's length": -0.3,  # the passage's score counts every sentence that it might hold
     "best of its passage": 2.3,
     "label's fit": 2.3,
     "fit": 0.8,
@@ -41,7 +41,7 @@ _CUES = {
     "rule": re.compile(r"(?i)\b(?:default|automatically|always|normally|usually|generally|recommend\w*)\b"),
     "reason": re.compile(r"(?i)\b(?:because|since|so|therefore|thus|result)\b"),
     "hedge": re.compile(r"(?i)\b(?:might|may|would|could)\b"),
-    "illustration": re.compile(r"(?i)\b(?:example|suppose|here|above|below(?! \w)|following|we|let's)\b"),
+    "illustration": re.compile(r"(?i)\b(?:example|suppose|here|above|below(?! \w)|following|we|let's|in Table)\b"),
     "unfinished": re.compile(r"[^.!?)”\"。！？]$"),
 }
 
@@ -57,6 +57,7 @@ class Statements:
         found = [(index, statement) for index in shortlist for statement in statements_of(hits[index])][:_MAX_SENTENCES]
         self._passages = np.array([index for index, _ in found], int)
         self.all = [statement for _, statement in found]
+        self.sources = np.array([statement.hit.source for statement in self.all])
         self.texts = [statement.text for statement in self.all]
         self.fit = pool.fit(self.texts)
         self.passage_fit = pool.signs()["fit"][self._passages]
@@ -72,7 +73,6 @@ class Statements:
         return weighed(self.signs(), _WEIGHTS)
 
     def signs(self) -> dict[str, Floats]:
-        sources = np.array([statement.hit.source for statement in self.all])
         return {
             "passage": self.passage_scores,
             "passage's length": self._pool.signs()["length"][self._passages],
@@ -81,7 +81,7 @@ class Statements:
             "fit": self.fit,
             "meets one part": self.by_part.max(axis=0),
             "meets all alike": self.by_concern.mean(axis=0),
-            "echoed elsewhere": np.where(sources[:, None] == sources, 0, self.likeness).max(axis=1),
+            "echoed elsewhere": np.where(self.sources[:, None] == self.sources, 0, self.likeness).max(axis=1),
             "note's words": self._shared_words(),
             "length": np.log(floats(min(length(text), 45) + 1 for text in self.texts)),
             "position": np.log1p(floats(statement.place.sentence for statement in self.all)),
@@ -98,10 +98,7 @@ class Statements:
     def _standing_out(self) -> Floats:
         """For each part of a concern: by how many deviations each sentence is closer to it than the others are."""
         wanted = [part for concern in self._pool.concerns for part in parts(concern) if not is_vague(part)]
-        cosines = self._meaning.similarity(wanted[:_MAX_PARTS] or [self._pool.gist], self.texts)
-        usual, spread = cosines.mean(axis=1, keepdims=True), cosines.std(axis=1, keepdims=True)
-        deviations: Floats = (cosines - usual) / np.maximum(spread, 0.05)
-        return deviations
+        return deviations(self._meaning.similarity(wanted[:_MAX_PARTS] or [self._pool.gist], self.texts))
 
     def _shared_words(self) -> Floats:
         """The note's words in each sentence, counting for more those that few of the other sentences have."""

@@ -19,8 +19,9 @@ _LONG_ODDS = -4.0  # against the best sentence
 _BEST_SHARE = 0.3  # of the sentences: a small library is not copied out to fill a page
 _ALWAYS = 4  # sentences that count as the best, however few there are
 _SIMILAR, _REPEAT = 0.7, 0.88  # between sentences: the second adds less, and adds nothing
-_CROWDING = 0.05  # what a sentence loses for each one already taken for the same part of the note
+_CROWDING = 0.035  # what a sentence loses for each one already taken from its source, or for its part of the note
 _NEAR, _PLAIN = 0.3, 0.5  # of `_meeting`
+_IN_CONTEXT = 0.65  # of the best passage's similarity to the note
 _ALSO_PLAIN = 0.18  # further behind a concern's best answer, a sentence only shares its subject
 
 
@@ -55,6 +56,8 @@ def _meeting(statements: Statements, concerns: Sequence[str]) -> Floats:
     meeting: Floats = statements.in_context + 0.02 * (np.minimum(statements.answering, 6) + 3)
     meeting[[is_vague(concern) for concern in concerns]] = 0  # "why?" is met by no sentence in particular
     behind = meeting < meeting.max(axis=1, keepdims=True) - _ALSO_PLAIN
+    # "Does it need a restart?" is answered word for word by a passage on restarting something else.
+    behind |= statements.passage_fit < _IN_CONTEXT * statements.passage_fit.max()
     meeting[behind] = np.minimum(meeting[behind], _PLAIN - 0.01)
     return meeting
 
@@ -72,10 +75,9 @@ def _worth(statements: Statements, scores: Floats, meeting: Floats) -> Floats:
 
 def _discount(statements: Statements, taken: list[int]) -> Floats:
     """A second source may say the same again, which corroborates or contradicts; one source may not."""
-    sources = np.array([statement.hit.source for statement in statements.all])
-    likeness = statements.likeness[taken]
-    repeats = ((likeness >= _REPEAT) & (sources[taken][:, None] == sources)).any(axis=0)
+    likeness, is_same_source = statements.likeness[taken], statements.sources[taken][:, None] == statements.sources
     parts = statements.by_part.argmax(axis=0)
-    crowd = np.bincount(parts[taken], minlength=len(statements.by_part))[parts]
-    kept: Floats = np.exp(-6 * np.maximum(0, likeness.max(axis=0, initial=0) - _SIMILAR) - _CROWDING * crowd) * ~repeats
+    crowd = (parts[taken][:, None] == parts).sum(axis=0) + is_same_source.sum(axis=0)
+    kept: Floats = np.exp(-6 * np.maximum(0, likeness.max(axis=0, initial=0) - _SIMILAR) - _CROWDING * crowd)
+    kept[((likeness >= _REPEAT) & is_same_source).any(axis=0)] = 0
     return kept

@@ -11,8 +11,8 @@ from graphs.analysts.encoder.phrasing import AUXILIARY, WH, capitalised, without
 
 _BREAK = re.compile(
     r"(?i)[,;:] | [-–—+] |[()?!—，。；：（）？]|\.\.\.|\.$| (?:though|although|since|because|so|but|before we"
-    r"|instead of|when(?! to)|while|and (?:one|other|sometimes|then)|that|which|who|what|even|such as|like|including"
-    r"|focus(?:ed|ing) on) "
+    r"|instead of|when(?! to)|while|and (?:one|other|sometimes|then|end)|that|which|who|what|even"
+    r"|such as|like|including|focus(?:ed|ing) on) "
 )
 _WEAK_BREAK = re.compile(rf" (?:{AUXILIARY}|with(?:out)?|and|through|from|by|under|across|to|in|on|for|at) ")
 # Only these openings of a question leave a phrase behind. Without "how big must", the rest would be garbled.
