@@ -6,7 +6,7 @@ from textwrap import shorten
 
 from domain.claim import Claim, Evidence
 from domain.page import Block
-from domain.source import PassageKind
+from domain.source import PassageKind, unnumbered
 from domain.text import squeeze
 from vault.markup import code_block, escape, escape_line
 from vault.names import file_name
@@ -57,7 +57,10 @@ def _label(claim: Claim, previous: Claim | None) -> str:
         return ""
     repeated = previous and not previous.wording and previous.evidence[0].label == evidence.label
     if repeated and len(evidence.label) > LONG_LABEL:
-        return shorten(evidence.heading or evidence.title, LONG_LABEL, placeholder="…").lstrip("…") or evidence.label
+        return (
+            shorten(unnumbered(evidence.heading or evidence.title), LONG_LABEL, placeholder="…").lstrip("…")
+            or evidence.label
+        )
     return evidence.label
 
 
