@@ -1,6 +1,7 @@
 """The quotes that answer a definite question, each with the bridge that led to it."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -10,13 +11,14 @@ from graphs.analysts.encoder.hops import Lead, Trail
 from graphs.analysts.encoder.meaning import Floats, Meaning, floats
 from graphs.analysts.encoder.phrases import holds
 from graphs.analysts.encoder.pool import key
-from graphs.analysts.encoder.quotes import Pick, label
+from graphs.analysts.encoder.quotes import Pick, label, leans_back
 from graphs.analysts.encoder.selection import Selection, Statement, statements_of
 
 _PASSAGES = 10
 _UNLIKELY = 0.02  # a passage with less of the best one's chance is left out
 _WORTHLESS = 0.4  # a sentence, as a share of that least chance
 _SHARPNESS = 0.35  # how far the reranker's logits tell a passage's sentences apart
+_OUTDONE = 5.0  # in logits
 _MAX_SENTENCES = 12  # reranked, of one passage
 
 
@@ -30,7 +32,7 @@ def answers(trail: Trail, library: Library, meaning: Meaning, budget: int) -> li
     if not leads or not trail.is_addressed():
         return []
     least = _UNLIKELY * (3 if trail.is_settled() else 1) * _chance(leads[0])
-    leads = [lead for lead in leads if _chance(lead) >= least]
+    leads = [lead for lead in leads if _chance(lead) >= least and not _is_outdone(lead, leads)]
     chances: dict[tuple[str, int], tuple[Lead, float]] = {}
     for lead in leads:
         for step in lead.chain:  # a bridge is needed whenever what it leads to is
@@ -50,9 +52,16 @@ def answers(trail: Trail, library: Library, meaning: Meaning, budget: int) -> li
     return [Pick(quote, _relevance(chances[key(statements[best[quote]].hit)][1]), trail.question) for quote in ranked]
 
 
+def _is_outdone(lead: Lead, leads: Sequence[Lead]) -> bool:
+    """A title that matches the question lifts every passage under it, so one far behind its neighbour is left out."""
+    rivals = (other for other in leads if other.hit.source == lead.hit.source and other.asked == lead.asked)
+    return any(other.logit > lead.logit + _OUTDONE for other in rivals)
+
+
 def _likeliest(statements: list[Statement], asked: str) -> list[Statement]:
     wanted = stems(asked)
-    return sorted(statements, key=lambda statement: -len(wanted & stems(statement.text)))[:_MAX_SENTENCES]
+    best = sorted(statements, key=lambda statement: -len(wanted & stems(statement.text)))[:_MAX_SENTENCES]
+    return sorted(best, key=lambda statement: statement.place)
 
 
 def _shares(statements: Sequence[Statement], lead: Lead, bridges: Sequence[str], meaning: Meaning) -> Floats:
@@ -61,6 +70,10 @@ def _shares(statements: Sequence[Statement], lead: Lead, bridges: Sequence[str],
         return floats([1])
     logits = meaning.answering(lead.asked, [f"{label(lead.hit)}. {statement.text}" for statement in statements])
     odds = np.exp(_SHARPNESS * (logits - logits.max()))
+    for index, (before, statement) in enumerate(pairwise(statements), 1):
+        if leans_back(statement.text):  # "It is cleared by..." is about frost, though it does not say so
+            adds = (stems(lead.asked) & stems(statement.text)) - stems(before.text)
+            odds[index] = max(odds[index], odds[index - 1] * (1 if adds else 0.1))
     odds += floats(0.5 * (not statement.place.sentence) for statement in statements)  # it says what the subject is
     odds += floats(0.5 * any(holds(statement.text, name) for name in bridges[:2]) for statement in statements)
     shares: Floats = odds / odds.sum()

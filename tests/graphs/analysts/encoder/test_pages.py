@@ -90,3 +90,8 @@ def test_a_chinese_note_is_answered_by_keywords_with_a_notice(open_study):
     study = open_study(Missing())  # the English encoders must not even be asked
     assert "每天喷水" in said(study.page("如何养护苔藓？"))
     assert len(study.journal.warnings) == 1 and "SOURCEBOOK_EMBEDDER" in study.journal.warnings[0]
+
+
+def test_an_answer_that_opens_with_a_pronoun_is_kept_and_the_rest_of_its_source_is_not(study):
+    text = said(study.page("How does a compost heap that smells of ammonia recover?"))
+    assert "dry leaves" in text and "wire mesh" not in text
