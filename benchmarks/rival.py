@@ -5,6 +5,7 @@
 Each Python belongs to a fresh environment that holds one product. The encoders must be in the cache already. A first
 run also compiles bytecode, so report a later one. The model and gpt-researcher's embeddings answer at once, while
 Sourcebook's encoders really run. Memory is that of the largest process, in Linux's units. Quality is not compared.
+The guard sees only Python's sockets; for native code too, run this under `unshare -n`, after `ip link set lo up`.
 """
 
 import json
@@ -27,6 +28,7 @@ OFFLINE = {
     "HF_HUB_OFFLINE": "1",
     "PIP_NO_INDEX": "1",
     "DO_NOT_TRACK": "1",
+    "ORT_DISABLE_TELEMETRY": "1",
     "SCARF_NO_ANALYTICS": "true",
     "AUTO_DOWNLOAD_NLTK": "false",
     "LANGSMITH_TRACING": "false",
