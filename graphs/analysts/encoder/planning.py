@@ -106,7 +106,7 @@ def _tags(brief: Brief, title: str, subjects: Sequence[str], picks: Sequence[Pic
     fresh = fresh or [name for name in short if not name.endswith("ed")]
     known = brief.known_tags[:_TAGS_COMPARED]
     spoken = [tag.replace("-", " ").replace("/", " ") for tag in known]
-    fit = meaning.similarity([title, *main, *subjects], spoken).max(axis=0)
+    fit = meaning.similarity([title, *main, *(name for name in subjects if " " in name)], spoken).max(axis=0)
     fit += [_FITTING_TAG * (frozenset() < stems(tag) <= stems(title)) for tag in spoken]
     reused = [known[index] for index in ranking(fit)[:2] if fit[index] >= _FITTING_TAG]
     tags = normalize_tags([*brief.note.tags, *reused, *fresh], brief.known_tags)

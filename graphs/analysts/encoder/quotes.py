@@ -15,7 +15,7 @@ _CONNECTIVE = (
     r"|Conversely|Alternatively|Furthermore|Moreover|Nonetheless|Nevertheless|Consequently|In addition(?! to)|Worse"
     r"|(?:In|By) contrast|In particular|In other words|As a result(?! of)|On the other hand|For example|For instance"
     r"|Another|The (?:other|former|latter|same|reason)|Secondly"
-    r"|Here|Doing so|If so|If not|In (?:either|both) cases?|Again"
+    r"|Here|Doing so|To do (?:that|so)|What's more|If so|If not|In (?:either|both) cases?|Again"
 )
 _DUMMY_IT = r"(?! (?:is|was|can|may|might|would|will) (?:\w+ ){1,4}(?:to|that)\b)"  # as in "it is wise to"
 _PRONOUN = rf"It\b{_DUMMY_IT}|(?:Its|They|Their|He|His|She|Her|This|These|Those|That|Such|Both (?:of|are|were|have))\b"
@@ -24,6 +24,7 @@ _DEMONSTRATIVE = (
 )
 _LEANS_BACK = re.compile(
     rf"\(?(?:(?:{_CONNECTIVE})(?!\w)|{_PRONOUN}"
+    r"|(?:If|When|Because|Since|Although) they\b|Notice that"
     rf"|(?:[\w'’-]+ ){{1,8}}(?:{_DEMONSTRATIVE})\b"
     rf"|(?:[\w'’]+ ){{0,4}}[\w'’]+, (?:it{_DUMMY_IT}|they|he|she|his|her|this|these|however)\b)"
 )
@@ -44,7 +45,6 @@ _ENDS = re.compile(r"[.!?。！？।؟…][\"'”’)\]）」]*$")
 _REACH = 3  # sentences by which a quote may grow backwards
 _SEQUEL_WORDS = 90  # of a list or code sample that is kept with its introduction
 _PREVIEW = 700  # characters that the encoders read of a passage
-_sentence_spans = lru_cache(maxsize=4096)(sentence_spans)
 
 
 class Place(NamedTuple):
@@ -52,6 +52,18 @@ class Place(NamedTuple):
 
     passage: int
     sentence: int
+
+
+@lru_cache(maxsize=4096)
+def _sentence_spans(text: str) -> list[tuple[int, int]]:
+    """An aside in brackets counts as one sentence, so that no quote ends inside it."""
+    found: list[tuple[int, int]] = []
+    for start, end in sentence_spans(text):
+        before = text[found[-1][0] : start] if found else ""
+        if before.count("(") > before.count(")") and ")" in text[start : start + 400]:
+            start = found.pop()[0]
+        found.append((start, end))
+    return found
 
 
 def spans(passage: Passage) -> list[tuple[int, int]]:
@@ -85,7 +97,9 @@ def length(text: str) -> int:
 
 
 def leans_back(sentence: str) -> bool:
-    bare = _PREAMBLE.sub("", sentence)
+    bare = _PREAMBLE.sub("", sentence).removeprefix("Note that ")
+    if bare.startswith("(") and bare.endswith(")"):
+        return True
     return bool(_LEANS_BACK.match(bare[:1].upper() + bare[1:])) and not _NAMED_BY_LABEL.match(bare)
 
 

@@ -16,6 +16,7 @@ from graphs.analysts.encoder.quotes import length
 _LEAD, _LEAD_WORDS = 3, 170  # most quotes in the summary, and most words
 _CELL_WORDS = 60
 _LONG_SECTION = 7  # quotes of one source, above which its own headings divide them
+_ILLUSTRATION = re.compile(r"› Examples?:|\b(?:[Ss]uppose|[Ii]magine|[Ww]e know|shown (?:above|below))\b")
 _SENTENCE = r"(?:^|[.!?] )"
 _CAVEAT = (
     r"\b(?:cannot be (?:used|done)|drawbacks?|disadvantages?|downsides?|limitations?|risks?|danger\w*|beware"
@@ -59,8 +60,9 @@ def arrange(plan: Plan, claims: Sequence[Claim]) -> Draft:
     claims = [claim for claim in claims if claim not in table.all_claims()]
     answers = {q.text: [c for c in claims if c.supports == q.text and c.question == q.id] for q in plan.questions}
     answers.pop(plan.title, None)
-    firsts = [own[0] for own in answers.values() if own]
-    lead = _lead(firsts if len(firsts) > 1 else _without_repeats([*firsts, *claims])[:2], _LEAD)
+    fit_to_open = [claim for claim in claims if not _ILLUSTRATION.search(claim.text)] or list(claims)
+    firsts = [first for own in answers.values() for first in [c for c in own if c in fit_to_open][:1]]
+    lead = _lead(firsts if len(firsts) > 1 else _without_repeats([*firsts, *fit_to_open])[:2], _LEAD)
     rest = [claim for claim in claims if claim not in lead]
 
     def take(wanted: Callable[[Claim], object], least: int = 1) -> list[Claim]:

@@ -57,6 +57,7 @@ def _meeting(statements: Statements, concerns: Sequence[str]) -> Floats:
     meeting[[is_vague(concern) for concern in concerns]] = 0  # "why?" is met by no sentence in particular
     behind = meeting < meeting.max(axis=1, keepdims=True) - _ALSO_PLAIN
     # "Does it need a restart?" is answered word for word by a passage on restarting something else.
+    behind |= statements.passage_scores < _LONG_ODDS
     behind |= statements.passage_fit < _IN_CONTEXT * statements.passage_fit.max()
     meeting[behind] = np.minimum(meeting[behind], _PLAIN - 0.01)
     return meeting

@@ -86,3 +86,8 @@ def test_each_shape_keeps_the_sources_order_and_leaves_out_what_has_no_evidence(
         *sections.items()
     ]
     assert {b.kind for s in draft.sections for b in s.blocks if s.heading == "Steps"} <= {"step"}
+
+
+def test_no_quote_ends_inside_brackets():
+    text = "Fire slowly. (Thick pots crack. Thin ones warp.) Then cool."
+    assert quoted((1, 1), text).text == "Fire slowly. (Thick pots crack. Thin ones warp.)"
