@@ -103,5 +103,6 @@ class AssessingAnalyst(FixedPlanAnalyst):
             self._verifier.verify(text, quoted).verdict == "supported"
             for text in (statement, *self._thesis.falsified_if)
         )
-        opposed = any(met) or bool(self._detector.against([statement], [quoted]))
+        detector = self._detector
+        opposed = any(met) or bool(detector.compare(statement, quoted) or detector.against([statement], [quoted]))
         return _UNDECIDED if supported == opposed else FOR if supported else AGAINST

@@ -10,9 +10,9 @@ from app.inquiries.items import find, inventory
 from app.inquiries.proposing import propose
 from app.upkeep import troubles
 from domain.errors import InputError
-from tests.support.documents import document
+from tests.support.documents import claim, document
 from tests.support.model import LoopbackModel
-from tests.support.vaults import publication
+from tests.support.vaults import conflict, publication
 from vault.audit import audit
 
 LAW = {"statement": "Moss has no true roots.", "scope": "All mosses", "falsified_if": ["A moss has roots, too."]}
@@ -62,6 +62,13 @@ def test_proposals_come_from_gaps_and_from_a_model_that_invents_nothing(open_ser
         model.script.append({"hypotheses": reply})
         found = propose(open_services(**model.settings()), "moss")
     assert [each.statement for each in found.proposals] == [ideas[0][0], gap.statement] and len(found.warnings) == 2
+
+
+def test_a_conflict_is_proposed_with_its_other_side_as_the_criterion(open_services):
+    source, belief = document("Moss", "Moss has no true roots."), "Moss has roots."
+    open_services().vault.publish(publication("Moss", source, conflicts=[conflict(belief, claim(source), "later")]))
+    [found] = propose(open_services(), "moss").proposals
+    assert (found.type, found.statement, found.falsified_if) == ("hypothesis", "Moss has no true roots.", [belief])
 
 
 def test_commands():

@@ -1,5 +1,7 @@
 from datetime import date, timedelta
 
+import pytest
+
 from app.inquiries import arcs
 from app.inquiries.assessing import assess, news, under_way
 from app.inquiries.items import find, inventory
@@ -16,6 +18,7 @@ REBUTTAL = "In a larger trial, the unglazed stoneware vases leaked water within 
 MINE = "My own mugs have never leaked."
 
 
+@pytest.mark.slow
 def test_from_a_feed_item_to_a_refuted_monitor(clock, web, open_services, monkeypatch):
     hook = Webhook(web)
     monkeypatch.setenv("SOURCEBOOK_NOTIFY_URLS", hook.url)
