@@ -7,7 +7,7 @@ import numpy as np
 
 from domain.protocols import Library
 from domain.text import stems
-from graphs.analysts.encoder.hops import Lead, Trail
+from graphs.analysts.encoder.hops import Lead, Trail, subject
 from graphs.analysts.encoder.meaning import Floats, Meaning, floats
 from graphs.analysts.encoder.phrases import holds
 from graphs.analysts.encoder.pool import key
@@ -32,6 +32,8 @@ def answers(trail: Trail, library: Library, meaning: Meaning, budget: int) -> li
     if not leads or not trail.is_addressed():
         return []
     least = _UNLIKELY * (3 if trail.is_settled() else 1) * _chance(leads[0])
+    if trail.is_settled():  # what is left are other answers, or other facts about the same thing
+        leads = [lead for lead in leads if _may_answer_too(lead, trail)]
     leads = [lead for lead in leads if _chance(lead) >= least and not _is_outdone(lead, leads)]
     chances: dict[tuple[str, int], tuple[Lead, float]] = {}
     for lead in leads:
@@ -50,6 +52,11 @@ def answers(trail: Trail, library: Library, meaning: Meaning, budget: int) -> li
     order = list(chances)
     ranked = sorted(best, key=lambda quote: (order.index(key(statements[best[quote]].hit)), quote.first))
     return [Pick(quote, _relevance(chances[key(statements[best[quote]].hit)][1]), trail.question) for quote in ranked]
+
+
+def _may_answer_too(lead: Lead, trail: Trail) -> bool:
+    is_close = lead.logit > max(other.logit for other in trail.direct) - _OUTDONE
+    return is_close or not holds(trail.question, subject(lead.hit))
 
 
 def _is_outdone(lead: Lead, leads: Sequence[Lead]) -> bool:
