@@ -18,6 +18,7 @@ _PASSAGES = 10
 _UNLIKELY = 0.02  # a passage with less of the best one's chance is left out
 _WORTHLESS = 0.4  # a sentence, as a share of that least chance
 _SHARPNESS = 0.35  # how far the reranker's logits tell a passage's sentences apart
+_DOUBTED = 0.45  # relevance
 _OUTDONE = 5.0  # in logits
 _MAX_SENTENCES = 12  # reranked, of one passage
 
@@ -51,7 +52,14 @@ def answers(trail: Trail, library: Library, meaning: Meaning, budget: int) -> li
     best = {quote: max(held, key=worth.__getitem__) for quote, held in selection.quotes.items()}
     order = list(chances)
     ranked = sorted(best, key=lambda quote: (order.index(key(statements[best[quote]].hit)), quote.first))
-    return [Pick(quote, _relevance(chances[key(statements[best[quote]].hit)][1]), trail.question) for quote in ranked]
+    picks = [Pick(quote, _relevance(chances[key(statements[best[quote]].hit)][1]), trail.question) for quote in ranked]
+    return _without_long_shots(picks, trail.question, meaning)
+
+
+def _without_long_shots(picks: Sequence[Pick], question: str, meaning: Meaning) -> list[Pick]:
+    """A quote that the reranker doubts stays only if the embedder finds it on the question's subject."""
+    fits = meaning.similarity([question], [f"{pick.quote.evidence().label}: {pick.quote.text}" for pick in picks])[0]
+    return [pick for pick, fit in zip(picks, fits, strict=True) if pick.relevance >= _DOUBTED or 2 * fit >= fits.max()]
 
 
 def _may_answer_too(lead: Lead, trail: Trail) -> bool:
