@@ -20,6 +20,7 @@ from vault.disk import list_files, mark_of, read_bytes, read_record, reporting, 
 from vault.git import Git
 from vault.ledger import require_known_format
 from vault.merge import Base, merge
+from vault.swap import replace_keeping
 
 SCRATCH = ".sourcebook"
 PENDING = f"{SCRATCH}/pending/steps.json"
@@ -146,9 +147,11 @@ def _install(root: Path, path: str, slot: Path) -> str:
     if new.exists():
         target.parent.mkdir(parents=True, exist_ok=True)
         if old.exists():
-            _catch_up(target, new, old, held)
-        new.replace(target)
-    # An editor that had the file open may have saved into the copy that we just replaced.
+            _catch_up(target, new, old)
+            replace_keeping(new, target, held)
+        else:
+            new.replace(target)
+    # An editor may have saved between our last look and the swap.
     if (late := read_bytes(held)) is not None and late != old.read_bytes():
         _write_durably(target, _merged(old.read_bytes(), target.read_bytes(), late), slot.with_suffix(".tmp"))
     held.unlink(missing_ok=True)
@@ -171,13 +174,11 @@ def _destination(root: Path, path: str, slot: Path) -> str:
     return found
 
 
-def _catch_up(target: Path, new: Path, old: Path, held: Path) -> None:
+def _catch_up(target: Path, new: Path, old: Path) -> None:
     """Merge in whatever was saved since we read the file, until it holds still."""
     while True:
-        held.unlink(missing_ok=True)
-        with suppress(OSError):  # some file systems have no hard links or modes
+        with suppress(OSError):  # some file systems have no modes
             shutil.copymode(target, new)
-            os.link(target, held)
         seen = old.read_bytes()
         if (current := target.read_bytes()) == seen:
             return

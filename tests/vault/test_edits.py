@@ -77,14 +77,16 @@ def test_renamed_deleted_and_restored_pages_are_followed(vault, kilns, glazes, p
     assert "Cones bend." in vault.page("Ovens").claims()[1].statement
 
 
-@pytest.mark.parametrize("moment", ["before the swap", "into the replaced file"])
+@pytest.mark.parametrize("moment", ["before the swap", "into the replaced file", "by replacing the file"])
 def test_a_save_during_our_write_is_kept(vault, glazes, page, monkeypatch, moment):
     real = transaction._catch_up
 
     def racing(target, *others):
         real(target, *others) if moment != "before the swap" else None
         if target == page:
-            page.write_text(page.read_text() + "\nSaved just now.\n")
+            saved = page.with_suffix(".tmp") if moment == "by replacing the file" else page
+            saved.write_text(page.read_text() + "\nSaved just now.\n")
+            saved.replace(page)
         real(target, *others) if moment == "before the swap" else None
 
     monkeypatch.setattr(transaction, "_catch_up", racing)
