@@ -130,7 +130,7 @@ def _guessed(data: bytes) -> str:
 
     best = from_bytes(data, cp_isolation=_GUESSES).best()
     if best is None and "\ufffd" in western:
-        raise UnreadableError("it is not text in a known encoding; save it as UTF-8")
+        raise UnreadableError("it is not text in a known encoding")
     return western if best is None else str(best)
 
 
