@@ -55,10 +55,11 @@ def vet_statements(bench: Workbench, draft: Draft, findings: Sequence[Claim]) ->
         for claim, _ in failures(bench, [claim for claim, _ in failed if claim.wording], agreements):
             claim.wording = None
     # A quote is not printed twice, nor beside a paraphrase of itself.
-    printed = {claim.evidence[0].quote for claim in draft.claims() if claim.wording and not claim.premises}
+    paraphrased = {claim.evidence[0].quote for claim in draft.claims() if claim.wording and not claim.premises}
+    printed: set[str] = set()
 
     def once(claim: Claim) -> Claim | None:
-        if (claim.premises and not claim.wording) or claim.statement in printed:
+        if claim.statement in printed or (not claim.wording and (claim.premises or claim.statement in paraphrased)):
             return None
         printed.add(claim.statement)
         return claim

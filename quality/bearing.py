@@ -10,6 +10,7 @@ from quality.drift import closeness
 
 _ENOUGH_WORDS = 0.5  # share of a question's concepts that a statement which bears on it fully would hold
 _BRIDGE = 0.8  # what a statement keeps of the bearing of one that leads to it
+_ACRONYM = re.compile(r"\b[A-Z]{3,}\b")
 
 
 def _names_the_source(text: str, claim: Claim) -> bool:
@@ -22,10 +23,19 @@ def leads_to(first: Claim, second: Claim) -> bool:
     return first.evidence[0].source == second.evidence[0].source or _names_the_source(first.text, second)
 
 
+def about_different_things(a: Claim, b: Claim) -> bool:
+    """Each quote names what its own source is about, and not what the other's is."""
+    return all(
+        _names_the_source(one.evidence[0].quote, one) and not _names_the_source(one.evidence[0].quote, other)
+        for one, other in ((a, b), (b, a))
+    )
+
+
 def direct_bearing(claim: Claim, question: str, cosine: float, settings: Settings) -> float:
-    """Embedders know little of rare names, so shared words count too; a single one may be chance."""
+    """Embedders know little of rare names, so shared words count. A single one may be chance, unless it is an acronym."""
     wanted = concepts(question)
-    shared = len(wanted & concepts(claim.text))
+    acronyms = concepts(" ".join(_ACRONYM.findall(claim.statement)))
+    shared = len(wanted & concepts(claim.text)) + bool(wanted & acronyms)
     by_words = min(1.0, shared / len(wanted) / _ENOUGH_WORDS) if shared > 1 else 0.0
     return max(closeness(cosine, settings), by_words, _BRIDGE * _names_the_source(question, claim))
 

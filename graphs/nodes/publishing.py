@@ -11,6 +11,7 @@ from graphs import known, repeats
 from graphs.findings import document_of, load_draft
 from graphs.state import State, Update
 from graphs.workbench import Workbench
+from quality.bearing import about_different_things
 from quality.decay import review_days
 
 
@@ -39,6 +40,8 @@ def _conflicts(state: State, bench: Workbench, claims: list[Claim]) -> Iterator[
         assert rival is not None
         if old - len(others) >= new or rival.evidence[0].source == claims[new].evidence[0].source:
             continue  # each pair once; and within one document, what looks like a conflict is nearly always a contrast
+        if about_different_things(rival, claims[new]):
+            continue
         # A claim that its source has dropped is superseded, not contested.
         if not known.has_vanished(rival, known.todays_versions(state, bench, [rival])):
             yield _conflict(sides[old], _side(claims[new]), reason)

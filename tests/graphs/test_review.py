@@ -79,3 +79,12 @@ def test_wording_and_labels_that_the_sources_lack_never_reach_the_page(desk):
     assert not any(lie in run.markdown for lie in ("−40", "−45", "Canada", "fake.example", "99 tips"))
     assert len(run.shown["rejected"]) == 4
     assert run.shown["scores"]["faithfulness"] == pytest.approx(2 / 3, abs=0.01)
+
+
+def test_a_wording_that_is_its_whole_quote_is_printed_once(desk):
+    def write(bench, note, plan, findings):
+        worded, quoted = quoting(bench, "Norway", "Norway")
+        worded.wording = worded.statement
+        return Draft(title=plan.title, summary=[Block(claims=[worded, quoted, *quoting(bench, "below freezing")])])
+
+    assert desk.research(FROST, staged(write=write)).markdown.count("common in Norway") == 1
