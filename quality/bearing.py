@@ -32,7 +32,7 @@ def about_different_things(a: Claim, b: Claim) -> bool:
 
 
 def direct_bearing(claim: Claim, question: str, cosine: float, settings: Settings) -> float:
-    """Embedders know little of rare names, so shared words count. A single one may be chance, unless it is an acronym."""
+    """Embedders know little of rare names, so shared words count. One may be chance, unless it is an acronym."""
     wanted = concepts(question)
     acronyms = concepts(" ".join(_ACRONYM.findall(claim.statement)))
     shared = len(wanted & concepts(claim.text)) + bool(wanted & acronyms)

@@ -20,9 +20,8 @@ def _no_personal_settings(monkeypatch, tmp_path):
 
 @pytest.fixture(scope="session")
 def encoders():
-    from tools.encoders import load_encoders
-
     from domain.settings import Settings
+    from tools.encoders import load_encoders
 
     return load_encoders(Settings())
 

@@ -49,7 +49,7 @@ def test_a_broken_table_is_named(tmp_path):
             document(
                 "Clay",
                 FACT,
-                "Earthenware stays porous unless it is glazed, unlike porcelain, and so it may crack when frost gets in.",
+                "Earthenware stays porous unless it is glazed, unlike porcelain, so it may crack when frost gets in.",
                 origin="https://b.example/",
             ),
             "corroborated",
