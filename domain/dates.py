@@ -40,7 +40,7 @@ def _from_today(text: str, today: date) -> date | None:
     if not (span := _SPAN.fullmatch(_NAMED_SPANS.get(text, text).replace("next ", "1 "))):
         return None
     amount = int(span[1]) if span[1].isdigit() else 1
-    day: date = today + relativedelta(**{_UNITS[span[2][0]]: amount})  # type: ignore[arg-type]
+    day: date = today + relativedelta(**{_UNITS[span[2][0]]: amount})
     return day
 
 
