@@ -58,6 +58,7 @@ def log_to_file(settings: Settings) -> None:
 
     assert settings.state
     handler = RotatingFileHandler(settings.state / "sourcebook.log", "a", 2_000_000, 1, "utf-8", delay=True)
+    logging.raiseExceptions = False  # or a full disk would put the log's own traceback on the terminal
     _install(handler, Formatter(settings, as_json=False))
 
 
