@@ -4,14 +4,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from tools.verify import invented
-
 from domain.protocols import Journal, Library
 from domain.run import Json
 from domain.text import digest
 from prompts.prompt import Prompt, R
 from tools.model import LanguageModel, ModelError
 from tools.model.tokens import clip, size
+from tools.verify import invented
 
 # Shares of a prompt's room, and a ceiling that keeps a large window from becoming a large bill.
 _GUIDANCE_SHARE, _NOTE_SHARE, _CEILING = 1 / 4, 1 / 3, 4000
