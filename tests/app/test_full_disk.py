@@ -48,6 +48,7 @@ def full(disk, room=0):
 
 @contextmanager
 def read_only(disk):
+    assert disk.is_mount()
     subprocess.run(["mount", "-o", "remount,ro", disk], check=True)
     yield "Read-only file system"
     subprocess.run(["mount", "-o", "remount,rw", disk], check=True)
