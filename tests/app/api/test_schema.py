@@ -17,9 +17,10 @@ def test_no_request_gets_a_5xx(services, library, tmp_path):
     request = Request(note=NOTE, sources=[str(library)])
     published = services.runs.start(request.model_copy(update={"auto_approve": True}))
     waiting = services.runs.start(request)
-    config = ""
+    # Ids taken from earlier responses change what the fuzzer draws, which it reports as a failure of its own.
+    config = "[phases.fuzzing.extra-data-sources]\nresponses = false\n"
     # An event stream lasts as long as its run, so it is given one that has ended.
-    for run, routes in ((published, "events"), (waiting, "approval|steer|resume|trace")):
+    for run, routes in ((published, "events"), (waiting, "approval|steer|resume|trace|cancel")):
         advance(services, run.id)
         config += f'[[operations]]\ninclude-path-regex = "^/v1/runs/.*/({routes})$"\nparameters.id = "{run.id}"\n'
     (tmp_path / "schemathesis.toml").write_text(config)
