@@ -18,6 +18,7 @@ class Evidence(BaseModel):
     quote: str
     source: str  # the document's id
     passage: int  # where the quote starts
+    offset: int = 0  # in that passage, in characters
     origin: str
     title: str
     heading: str = ""
@@ -36,6 +37,7 @@ class Evidence(BaseModel):
             quote=quote,
             source=document.id,
             passage=number,
+            offset=max(0, passage.text.find(quote.partition("\n\n")[0])),
             origin=document.origin,
             title=document.title,
             heading=passage.headings[-1] if passage.headings else "",

@@ -45,7 +45,9 @@ def render_body(draft: Draft, disputes: Sequence[Conflict] = (), closing: str = 
         parts.append("\n".join(["> [!summary]", *(f">{line and ' '}{line}" for line in lines)]))
     if draft.notices:
         parts.append("\n".join(["> [!warning]", *(f"> {line}" for line in _plain_items("notice", draft.notices))]))
-    parts += [_section(section.heading, _blocks(section.blocks, premises)) for section in draft.sections]
+    parts += [
+        _section(section.heading, _blocks(section.blocks, premises, section.heading)) for section in draft.sections
+    ]
     parts.append(_section("Conflicting evidence", "\n".join(map(_dispute, disputes))))
     parts.append(_section("From your note", "\n".join(_plain_items("assertion", draft.assertions, " *unverified*"))))
     parts.append(_section("Open questions", "\n".join(_plain_items("gap", draft.gaps))))
@@ -58,12 +60,12 @@ def _section(heading: str, text: str) -> str:
     return f"## {escape_heading(squeeze(heading)) or 'Findings'}{gap}{text}" if text else ""
 
 
-def _blocks(blocks: list[Block], premises: Premises) -> str:
+def _blocks(blocks: list[Block], premises: Premises, heading: str = "") -> str:
     text, step = "", 0
     for previous, block in zip([None, *blocks], blocks, strict=False):
         same_list = previous is not None and previous.kind == block.kind and block.kind in ("item", "step")
         step = step + 1 if same_list else 1
-        text += ("\n" if same_list else "\n\n") + render_block(block, previous, step, premises)
+        text += ("\n" if same_list else "\n\n") + render_block(block, previous, step, premises, heading)
     return text.lstrip("\n")
 
 

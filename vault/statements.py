@@ -7,7 +7,7 @@ from textwrap import shorten
 from domain.claim import Claim, Evidence
 from domain.page import Block
 from domain.source import PassageKind, unnumbered
-from domain.text import squeeze
+from domain.text import STOP_WORDS, squeeze
 from vault.markup import code_block, escape, escape_line
 from vault.names import file_name
 
@@ -34,15 +34,18 @@ def inline(text: str) -> str:
 
 
 def quotation(evidence: Evidence) -> str:
-    return f'"{inline(evidence.quote)}"'
+    """An ellipsis shows where an opening word such as "However," was left off."""
+    is_cut = evidence.offset and evidence.quote.partition(" ")[0] in STOP_WORDS
+    return f'"{"…" if is_cut else ""}{inline(evidence.quote)}"'
 
 
-def render_block(block: Block, previous: Block | None, step: int, premises: Premises) -> str:
+def render_block(block: Block, previous: Block | None, step: int, premises: Premises, heading: str = "") -> str:
+    """`heading` is that of the block's section."""
     if block.kind == "table":
         return f"{_table(block, premises)}\n\n^{block.id}"
     first = block.claims[0]
     marker = f"{step}. " if block.kind == "step" else "- "
-    label = block.label or _label(first, previous.claims[-1] if previous and previous.claims else None)
+    label = block.label or _label(first, previous.claims[-1] if previous and previous.claims else None, heading)
     if is_set_off(first) and len(block.claims) == 1:
         head = f"{marker}**{inline(label or first.evidence[0].label or 'Quote')}**{references(first)}"
         lines = (f"{' ' * len(marker)}>{line and ' '}{line}" for line in _set_off(first.evidence[0]).split("\n"))
@@ -50,11 +53,13 @@ def render_block(block: Block, previous: Block | None, step: int, premises: Prem
     return f"{'' if block.kind == 'paragraph' else marker}{_prose(block.claims, label, premises)} ^{block.id}"
 
 
-def _label(claim: Claim, previous: Claim | None) -> str:
+def _label(claim: Claim, previous: Claim | None, heading: str = "") -> str:
     """A long label is not repeated in full. What is left never leans on its neighbour, which the user may delete."""
     evidence = claim.evidence[0]
     if claim.wording:
         return ""
+    if heading == unnumbered(evidence.title):
+        return evidence.label.removeprefix(heading).removeprefix(" › ")
     repeated = previous and not previous.wording and previous.evidence[0].label == evidence.label
     if repeated and len(evidence.label) > LONG_LABEL:
         return (

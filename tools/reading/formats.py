@@ -10,7 +10,7 @@ from urllib.parse import unquote, urlsplit
 from domain.decoding import clean
 from domain.errors import UnreadableError
 from domain.settings import Settings
-from domain.source import Document, Passage
+from domain.source import Document, Passage, unnumbered
 from domain.text import sentence_spans, squeeze
 from tools.reading.content import Block, Content
 
@@ -116,9 +116,13 @@ def _document(content: Content, origin: str, title: str) -> Document:
     return Document(origin=origin, title=title, passages=passages, published=content.published)
 
 
+def _repeats(heading: str, title: str) -> bool:
+    return heading.casefold() == title.casefold() or title.endswith(f": {unnumbered(heading)}")
+
+
 def _headings(path: tuple[str, ...], title: str) -> tuple[str, ...]:
     tidied = (squeeze(_tidy(heading)) for heading in path)
-    return tuple(heading for heading in tidied if heading and heading.casefold() != title.casefold())
+    return tuple(heading for heading in tidied if heading and not _repeats(heading, title))
 
 
 def _tidy(text: str) -> str:

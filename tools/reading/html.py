@@ -7,6 +7,7 @@ from lxml import etree
 
 from domain.decoding import decode
 from domain.errors import UnreadableError
+from domain.source import unnumbered
 from domain.text import squeeze
 from tools.reading.boilerplate import main_blocks
 from tools.reading.content import Block, Content, letters, stated_date
@@ -46,8 +47,21 @@ def read_html(data: bytes, charset: str | None) -> Content:
     top = [squeeze("".join(heading.itertext())).rstrip("¶# ") for heading in root.iter("h1")]
     top += map(squeeze, root.xpath("head/meta[@property='og:title']/@content"))
     published = _published(root)
-    blocks = main_blocks(root)
-    return Content(blocks, _title(named, top, blocks), published)
+    chapter, blocks = _chapter(root), main_blocks(root)
+    return Content(blocks, _within(chapter, _title(named, top, blocks)), published)
+
+
+def _chapter(root: Element) -> str:
+    """The part of a manual that the page says it belongs to, if a reader sees that too."""
+    above = squeeze(root.xpath("string(//*[@rel='up' or @accesskey='u']/@title)"))
+    return above if above and above in squeeze(root.xpath("string(body)")) else ""
+
+
+def _within(chapter: str, title: str) -> str:
+    """A manual has many pages called "Introduction" or "Limitations", so those take their chapter's name."""
+    name, above = unnumbered(title), unnumbered(chapter)
+    is_bare = name != title and name.isalpha() and name.istitle()
+    return f"{above}: {name}" if is_bare and 0 < len(above.split()) <= 4 and name not in above else title
 
 
 def _title(named: str, top: list[str], blocks: list[Block]) -> str:

@@ -28,6 +28,12 @@ def deviations(cosines: Floats) -> Floats:
     return above
 
 
+def places(scores: Floats) -> Floats:
+    """For each column, the logarithm of its best place in any row: 0 for a winner."""
+    best: Floats = np.log1p(np.argsort(np.argsort(-scores, kind="stable")).min(axis=0), dtype=np.float32)
+    return best
+
+
 def weighed(signs: Mapping[str, Floats], weights: Mapping[str, float]) -> Floats:
     """The weighted sum of the signs, less the highest."""
     total: Floats = np.sum([weights[name] * signs[name] for name in weights if name in signs], axis=0)

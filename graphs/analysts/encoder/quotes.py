@@ -139,7 +139,9 @@ class Quote:
         """False when what it refers to, or what it announces, is too far off or too long to quote."""
         opens_section = not self.first.sentence and not _neighbours(self.document, self.first.passage, -1)
         has_antecedent = opens_section or not leans_back(self.text)  # at the top, "it" is what the label names
-        return has_antecedent and not self.text.endswith((":", "：", ",")) and not _is_fragment(self.text)
+        opening = sentences_of(self.document.passage(self.first.passage))[self.first.sentence]
+        opens_well = has_antecedent and not _is_fragment(opening) and not points_away(opening)
+        return opens_well and not self.text.endswith((":", "：", ","))
 
     def evidence(self) -> Evidence:
         evidence = Evidence.of(self.document, self.first.passage, self.text, self.last.passage)
@@ -170,8 +172,9 @@ class Pick:
     nearest: tuple[str, ...] = ()  # the concerns that it may bear on, closest first
 
 
-def _is_fragment(text: str) -> bool:
-    return bool(re.match(r"(?:and|or|but|which|that|where|because|then|will|would|is|are) ", text))
+def _is_fragment(sentence: str) -> bool:
+    """Whether it finishes a sentence that a code sample or a page break cut in two."""
+    return bool(re.match(r"(?:and|or|but|which|that|where|because|then|will|would|is|are|in|to|with|as|so) ", sentence))
 
 
 def _neighbours(document: Document, number: int, step: int) -> list[Passage]:
@@ -208,7 +211,8 @@ def _introduction(document: Document, place: Place) -> Place:
     skipped = 0
     for passage in _neighbours(document, place.passage, -1):
         if passage.kind == "text":
-            leads_in = not _ENDS.search(passage.text) and (skipped > 0 or own.kind != "text")
+            is_open = not _ENDS.search(passage.text) and (length(passage.text) > 2 or passage.text.endswith(":"))
+            leads_in = is_open and (skipped > 0 or own.kind != "text")
             return Place(passage.number, len(spans(passage)) - 1) if leads_in else place
         if (skipped := skipped + length(passage.text)) > _SEQUEL_WORDS // 2:
             break

@@ -108,7 +108,12 @@ def _saying(cue: str) -> Callable[[Claim], object]:
 def _in_reading_order(claims: Sequence[Claim]) -> list[Claim]:
     """The best source first, and each source's quotes as its author ordered them."""
     sources = [claim.evidence[0].source for claim in claims]
-    return sorted(claims, key=lambda claim: (sources.index(claim.evidence[0].source), claim.evidence[0].passage))
+
+    def place(claim: Claim) -> tuple[int, int, int]:
+        evidence = claim.evidence[0]
+        return sources.index(evidence.source), evidence.passage, evidence.offset
+
+    return sorted(claims, key=place)
 
 
 def _section(heading: str, claims: Sequence[Claim]) -> Section:

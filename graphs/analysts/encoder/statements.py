@@ -1,16 +1,13 @@
 """The sentences of a pool's best passages, and how likely each is to be something that the writer needs to know."""
 
-import math
 import re
-from collections import Counter
 
 import numpy as np
 
-from domain.text import stem, stems
 from graphs.analysts.encoder.clauses import parts
-from graphs.analysts.encoder.meaning import Floats, Meaning, deviations, floats, ranking, weighed
-from graphs.analysts.encoder.phrases import content, is_vague
-from graphs.analysts.encoder.pool import Pool
+from graphs.analysts.encoder.meaning import Floats, Meaning, deviations, floats, places, ranking, weighed
+from graphs.analysts.encoder.merit import Merit
+from graphs.analysts.encoder.phrases import is_vague
 from graphs.analysts.encoder.quotes import label, length
 from graphs.analysts.encoder.selection import statements_of
 
@@ -19,27 +16,26 @@ _PASSAGES, _PASSAGES_FOR_CONCERN = 55, 4
 _MAX_SENTENCES = 260
 _RERANKED = 8  # sentences for each concern
 _MAX_PARTS = 30
-_WEIGHTS = {
+# In log-odds. `python -m benchmarks.weights` fits them.
+WEIGHTS = {
     "passage": 0.55,
-    "passage's length": -0.3,  # the passage's score counts every sentence that it might hold
-    "best of its passage": 2.3,
-    "label's fit": 2.3,
-    "fit": 0.8,
-    "meets one part": 0.4,
-    "meets all alike": -1.5,
-    "echoed elsewhere": 1.3,
-    "note's words": 0.08,
-    "length": 0.6,
+    "passage's length": -0.4,  # the passage's score counts every sentence that it might hold
+    "fit": 2.1,
+    "sums up its passage": 1.2,
+    "meets one part": 0.25,
+    "place for a part": -0.27,
+    "meets all alike": -3.4,
+    "length": 0.33,
     "position": -0.3,
-    "rule": 0.6,
-    "reason": 0.2,
-    "hedge": -0.4,
-    "illustration": -1.0,
-    "unfinished": -1.1,
+    "rule": 0.45,
+    "hedge": -0.3,
+    "history": -0.8,
+    "illustration": -0.85,
+    "unfinished": -0.6,
 }
 _CUES = {
     "rule": re.compile(r"(?i)\b(?:default|automatically|always|normally|usually|generally|recommend\w*)\b"),
-    "reason": re.compile(r"(?i)\b(?:because|since|so|therefore|thus|result)\b"),
+    "history": re.compile(r"(?i)\b(?:previous|prior|earlier|future|releases?|historical\w*|compatib\w*)\b"),
     "hedge": re.compile(r"(?i)\b(?:might|may|would|could)\b"),
     "illustration": re.compile(r"(?i)\b(?:example|suppose|here|above|below(?! \w)|following|we|let's|in Table)\b"),
     "unfinished": re.compile(r"[^.!?)”\"。！？]$"),
@@ -49,7 +45,7 @@ _CUES = {
 class Statements:
     """Each array has one column for each of `all`; those by concern have one row for each of the pool's concerns."""
 
-    def __init__(self, pool: Pool, meaning: Meaning) -> None:
+    def __init__(self, pool: Merit, meaning: Meaning) -> None:
         self._pool, self._meaning = pool, meaning
         passage_scores, passage_by_concern = pool.scores(), meaning.similarity(pool.concerns, pool.previews)
         hits = pool.hits
@@ -64,29 +60,35 @@ class Statements:
         self.passage_scores = passage_scores[self._passages]
         self.by_concern = meaning.similarity(pool.concerns, self.texts)
         self.in_context = (self.by_concern + passage_by_concern[:, self._passages]) / 2
-        self.by_part = self._standing_out()
+        wanted = [part for concern in pool.concerns for part in _pointed_parts(concern)]
+        self.by_part = meaning.similarity(wanted[:_MAX_PARTS] or [pool.gist], self.texts)
         self.likeness = meaning.similarity(self.texts, self.texts)
         self.answering = np.array([self._answering(row) for row in range(len(pool.concerns))])
 
     def scores(self) -> Floats:
         """Log-odds, less those of the best sentence."""
-        return weighed(self.signs(), _WEIGHTS)
+        return weighed(self.signs(), WEIGHTS)
 
     def signs(self) -> dict[str, Floats]:
+        in_passages = self._meaning.similarity(self.texts, self._pool.previews)
         return {
             "passage": self.passage_scores,
             "passage's length": self._pool.signs()["length"][self._passages],
-            "best of its passage": floats(self.fit[self._passages == index].max() for index in self._passages),
-            "label's fit": self._pool.fit([label(statement.hit) for statement in self.all]),
             "fit": self.fit,
-            "meets one part": self.by_part.max(axis=0),
+            "sums up its passage": in_passages[np.arange(len(self.all)), self._passages],
+            "meets one part": deviations(self.by_part).max(axis=0),
+            "place for a part": places(10 * self.by_part + self.passage_scores),
             "meets all alike": self.by_concern.mean(axis=0),
-            "echoed elsewhere": np.where(self.sources[:, None] == self.sources, 0, self.likeness).max(axis=1),
-            "note's words": self._shared_words(),
             "length": np.log(floats(min(length(text), 45) + 1 for text in self.texts)),
             "position": np.log1p(floats(statement.place.sentence for statement in self.all)),
             **{name: floats(bool(cue.search(text)) for text in self.texts) for name, cue in _CUES.items()},
         }
+
+    def by_listed_item(self, concern: str) -> Floats:
+        """A list of worries is close to no sentence as a whole, so each sentence counts by the closest of them."""
+        items = _pointed_parts(concern)
+        closest: Floats = self._meaning.similarity(items if len(items) > 2 else [], self.texts).max(axis=0, initial=0)
+        return closest
 
     def _answering(self, row: int) -> Floats:
         logits = np.full(len(self.all), _UNASKED, np.float32)
@@ -95,17 +97,9 @@ class Statements:
         logits[likely] = self._meaning.answering(self._pool.concerns[row], texts)
         return logits
 
-    def _standing_out(self) -> Floats:
-        """For each part of a concern: by how many deviations each sentence is closer to it than the others are."""
-        wanted = [part for concern in self._pool.concerns for part in parts(concern) if not is_vague(part)]
-        return deviations(self._meaning.similarity(wanted[:_MAX_PARTS] or [self._pool.gist], self.texts))
 
-    def _shared_words(self) -> Floats:
-        """The note's words in each sentence, counting for more those that few of the other sentences have."""
-        wanted = frozenset(map(stem, content(self._pool.gist)))
-        shared = [wanted & stems(text) for text in self.texts]
-        holders = Counter(word for own in shared for word in own)
-        return floats(min(15, sum(math.log(len(shared) / holders[word]) for word in own)) for own in shared)
+def _pointed_parts(concern: str) -> list[str]:
+    return [part for part in parts(concern) if not is_vague(part)]
 
 
 def _shortlist(scores: Floats, by_concern: Floats) -> list[int]:

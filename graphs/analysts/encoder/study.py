@@ -6,9 +6,9 @@ import numpy as np
 
 from domain.protocols import Library
 from graphs.analysts.encoder.grounding import is_addressed
-from graphs.analysts.encoder.meaning import Floats, Meaning, ranking
+from graphs.analysts.encoder.meaning import Floats, Meaning, deviations, ranking
 from graphs.analysts.encoder.phrases import is_vague
-from graphs.analysts.encoder.pool import Pool
+from graphs.analysts.encoder.pool import pooled
 from graphs.analysts.encoder.quotes import Pick
 from graphs.analysts.encoder.selection import Selection
 from graphs.analysts.encoder.statements import Statements
@@ -18,16 +18,17 @@ _SHARE_OF_BEST = 0.45  # of that similarity
 _LONG_ODDS = -4.0  # against the best sentence
 _BEST_SHARE = 0.3  # of the sentences: a small library is not copied out to fill a page
 _ALWAYS = 4  # sentences that count as the best, however few there are
-_SIMILAR, _REPEAT = 0.7, 0.88  # between sentences: the second adds less, and adds nothing
-_CROWDING = 0.035  # what a sentence loses for each one already taken from its source, or for its part of the note
+_SIMILAR, _REPEAT = 0.8, 0.88  # between sentences: the second adds less, and adds nothing
+_CROWDING = 0.035  # what a sentence loses for each one already taken for its part of the note
 _NEAR, _PLAIN = 0.3, 0.5  # of `_meeting`
+_DOUBT = 0.04  # what `_meeting` loses for each unit of log-odds against a sentence
 _IN_CONTEXT = 0.65  # of the best passage's similarity to the note
 _ALSO_PLAIN = 0.18  # further behind a concern's best answer, a sentence only shares its subject
 
 
 def study(concerns: Sequence[str], library: Library, meaning: Meaning, budget: int) -> list[Pick]:
     """Best first, in at most `budget` words. Nothing when the sources are about something else."""
-    pool = Pool(concerns, library, meaning)
+    pool = pooled(concerns, library, meaning)
     if not pool.hits:
         return []
     statements = Statements(pool, meaning)
@@ -35,7 +36,8 @@ def study(concerns: Sequence[str], library: Library, meaning: Meaning, budget: i
     best = [pool.previews[index] for index in ranking(pool.scores())[:10]]
     if not is_addressed(pool.gist, float(closeness), best, library, meaning):
         return []
-    scores, meeting = statements.scores(), _meeting(statements, concerns)
+    scores = statements.scores()
+    meeting = _meeting(statements, scores, concerns)
     selection = Selection(statements.all, library)
     selection.fill(_worth(statements, scores, meeting), budget, lambda taken: _discount(statements, taken))
     top = float(np.interp(statements.passage_fit.max(), [0.2, 0.35, 0.6], [0.3, 0.6, 1.0]))
@@ -51,15 +53,16 @@ def study(concerns: Sequence[str], library: Library, meaning: Meaning, budget: i
     return sorted(picks, key=lambda pick: -pick.relevance)
 
 
-def _meeting(statements: Statements, concerns: Sequence[str]) -> Floats:
+def _meeting(statements: Statements, scores: Floats, concerns: Sequence[str]) -> Floats:
     """For each concern and sentence: their similarity, raised or lowered by the reranker."""
-    meeting: Floats = statements.in_context + 0.02 * (np.minimum(statements.answering, 6) + 3)
-    meeting[[is_vague(concern) for concern in concerns]] = 0  # "why?" is met by no sentence in particular
-    behind = meeting < meeting.max(axis=1, keepdims=True) - _ALSO_PLAIN
+    near = statements.in_context + 0.02 * (np.minimum(statements.answering, 6) + 3)
     # "Does it need a restart?" is answered word for word by a passage on restarting something else.
-    behind |= statements.passage_scores < _LONG_ODDS
-    behind |= statements.passage_fit < _IN_CONTEXT * statements.passage_fit.max()
-    meeting[behind] = np.minimum(meeting[behind], _PLAIN - 0.01)
+    plain = near + _DOUBT * (np.minimum(scores + 0.5, 0) + np.minimum(statements.passage_scores + 1.5, 0))
+    plain[plain < plain.max(axis=1, keepdims=True) - _ALSO_PLAIN] = 0
+    plain[:, statements.passage_fit < _IN_CONTEXT * statements.passage_fit.max()] = 0
+    near = np.maximum(near, [statements.by_listed_item(concern) for concern in concerns])
+    meeting: Floats = np.where(plain >= _PLAIN, plain, np.minimum(near, _PLAIN - 0.01))
+    meeting[[is_vague(concern) for concern in concerns]] = 0  # "why?" is met by no sentence in particular
     return meeting
 
 
@@ -77,8 +80,8 @@ def _worth(statements: Statements, scores: Floats, meeting: Floats) -> Floats:
 def _discount(statements: Statements, taken: list[int]) -> Floats:
     """A second source may say the same again, which corroborates or contradicts; one source may not."""
     likeness, is_same_source = statements.likeness[taken], statements.sources[taken][:, None] == statements.sources
-    parts = statements.by_part.argmax(axis=0)
-    crowd = (parts[taken][:, None] == parts).sum(axis=0) + is_same_source.sum(axis=0)
+    parts = deviations(statements.by_part).argmax(axis=0)
+    crowd = (parts[taken][:, None] == parts).sum(axis=0)
     kept: Floats = np.exp(-6 * np.maximum(0, likeness.max(axis=0, initial=0) - _SIMILAR) - _CROWDING * crowd)
     kept[((likeness >= _REPEAT) & is_same_source).any(axis=0)] = 0
     return kept
