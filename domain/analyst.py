@@ -41,6 +41,7 @@ class Step(BaseModel):
 
     tool: Literal["search", "recall", "stop"] = "search"
     queries: list[str] = []  # short; never the note itself
+    ahead: list[str] = []  # queries that later sub-questions will open with, sent now so that the waits overlap
     reason: str = ""
 
 

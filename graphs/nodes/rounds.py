@@ -40,6 +40,8 @@ def search(state: State, bench: Workbench) -> Update:
     now = state.current
     if now.step.tool != "search" or not now.step.queries or not bench.library.online:
         return {}
+    if now.step.ahead:  # the answers are cached, so the second call only picks out this round's own
+        bench.library.gather([*now.step.queries, *now.step.ahead], now.phase)
     return bench.library.gather(now.step.queries, now.phase).model_dump()
 
 

@@ -80,7 +80,7 @@ class EncoderAnalyst:
             own = [queries.plainly(focus.question.text)]
             wanted = own + queries.onward(self._trail(focus)) * (focus.round <= _HOP_ROUNDS)
         if fresh := queries.untried(wanted, focus.tried) or wanted[: focus.round == 1]:
-            return Step(queries=fresh)
+            return Step(queries=fresh, ahead=queries.ahead(focus) if self._library.online else [])
         return Step(tool="stop", reason="no query is left to try")
 
     def candidates(self, focus: Focus, step: Step, limit: int) -> list[Hit]:

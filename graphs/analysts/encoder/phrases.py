@@ -75,6 +75,11 @@ def is_vague(text: str) -> bool:
     return all(term in _REQUESTED for term in content(text))
 
 
+def wants_a_kind_of_answer(text: str) -> bool:
+    """Whether it asks for steps, options or the like, which are about the note's subject and not its own words."""
+    return not _REQUESTED.isdisjoint(set(content(text)) - {"order"}) or text.casefold().startswith("which one")
+
+
 def names(text: str) -> list[str]:
     """Quoted titles, capitalised names and identifiers, as they are spelled."""
     found = [quoted for pair in _QUOTED.findall(text) for quoted in pair if content(quoted)]

@@ -54,6 +54,15 @@ def for_question(focus: Focus) -> list[str]:
     return [keywords(f"{subject}, {own}", 12), keywords(f"{named}, {own}", 8), own][: 2 + (len(content(own)) > 3)]
 
 
+def ahead(focus: Focus) -> list[str]:
+    """In a run's first round: the opening queries of the other sub-questions that wait for no answer."""
+    first, *others = focus.plan.questions
+    if focus.question != first or focus.round > 1 or single_question(focus.note):
+        return []
+    later = (focus.model_copy(update={"question": other}) for other in others if not other.depends_on)
+    return untried(query for each in later for query in for_question(each))
+
+
 def onward(trail: Trail) -> list[str]:
     """The names that the best passages bring in, each with what is still unanswered."""
     if trail.is_settled():

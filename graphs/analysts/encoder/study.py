@@ -7,7 +7,7 @@ import numpy as np
 from domain.protocols import Library
 from graphs.analysts.encoder.grounding import is_addressed
 from graphs.analysts.encoder.meaning import Floats, Meaning, deviations, ranking
-from graphs.analysts.encoder.phrases import is_vague
+from graphs.analysts.encoder.phrases import is_vague, wants_a_kind_of_answer
 from graphs.analysts.encoder.pool import pooled
 from graphs.analysts.encoder.quotes import Pick
 from graphs.analysts.encoder.selection import Selection
@@ -16,6 +16,7 @@ from graphs.analysts.encoder.statements import Statements
 _OFF_TOPIC = 0.22  # a passage's similarity to the note
 _SHARE_OF_BEST = 0.45  # of that similarity
 _LONG_ODDS = -4.0  # against the best sentence
+_AMONG_THE_BEST = -1.0
 _BEST_SHARE = 0.3  # of the sentences: a small library is not copied out to fill a page
 _ALWAYS = 4  # sentences that count as the best, however few there are
 _SIMILAR, _REPEAT = 0.8, 0.88  # between sentences: the second adds less, and adds nothing
@@ -61,6 +62,9 @@ def _meeting(statements: Statements, scores: Floats, concerns: Sequence[str]) ->
     plain[plain < plain.max(axis=1, keepdims=True) - _ALSO_PLAIN] = 0
     plain[:, statements.passage_fit < _IN_CONTEXT * statements.passage_fit.max()] = 0
     near = np.maximum(near, [statements.by_listed_item(concern) for concern in concerns])
+    near = np.maximum(
+        near, (_NEAR + 0.01) * np.outer(list(map(wants_a_kind_of_answer, concerns)), scores > _AMONG_THE_BEST)
+    )
     meeting: Floats = np.where(plain >= _PLAIN, plain, np.minimum(near, _PLAIN - 0.01))
     meeting[[is_vague(concern) for concern in concerns]] = 0  # "why?" is met by no sentence in particular
     return meeting
