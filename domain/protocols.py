@@ -87,6 +87,9 @@ class Library(Protocol):
     def search(self, query: str, limit: int, within: Sequence[str] = ()) -> list[Hit]:
         """Keyword search, best first; `within` narrows it to those document ids."""
 
+    def search_each(self, query: str, limit: int, within: Sequence[str]) -> list[Hit]:
+        """The best `limit` passages of each of those documents."""
+
     def rank_documents(self, query: str, limit: int) -> dict[str, float]:
         """Keyword scores of whole documents, by id and best first."""
 
@@ -100,7 +103,7 @@ class Library(Protocol):
         """Any document that this run has been shown, even if its file has changed since."""
 
     def fingerprint(self) -> str:
-        """Changes whenever a file among the run's sources does."""
+        """Of the files among the run's sources, as they were when it first looked."""
 
 
 class Judge(Protocol):

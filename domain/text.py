@@ -17,6 +17,7 @@ CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af"
 # Python's \w leaves out combining marks, which would cut Hindi or Thai words apart.
 _MARKS = "".join(chr(code) for code in range(0x300, 0x1B80) if unicodedata.category(chr(code)).startswith("M"))
 _WORD = re.compile(rf"[{CJK}]+|(?:(?![{CJK}])[\w{_MARKS}])+")
+_ASCII_WORD = re.compile(r"\w+", re.ASCII)
 _CJK_RUN = re.compile(rf"[{CJK}]{{2,}}")
 _ENDING = re.compile(r"(?<=[a-z]{3})(?:ies|ied|ing|ion|ed|es|ly|(?<![su])s|e|y|(?<=([bdglmnpt]))\1)$")
 _SENTENCE_END = re.compile(r"""[.!?…]+["'”’)\]]*\s+(?=["'“‘(\[]?\w)|[。！？।؟]+["”’」）]*\s*""")
@@ -38,6 +39,8 @@ def squeeze(text: str) -> str:
 
 def words(text: str) -> list[str]:
     """Case-folded words. Chinese, Japanese and Korean runs become overlapping pairs of characters."""
+    if text.isascii():  # several times faster, and the same
+        return _ASCII_WORD.findall(text.lower())
     found: list[str] = []
     for word in _WORD.findall(text.casefold()):
         found += [word[i : i + 2] for i in range(len(word) - 1)] if _CJK_RUN.match(word) else [word]

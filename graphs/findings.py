@@ -30,7 +30,9 @@ def findings(state: State, bench: Workbench) -> list[Claim]:
 def document_of(bench: Workbench, evidence: Evidence) -> Document:
     """A claim that the vault knew keeps its own capture; any other was read by this run."""
     if evidence.capture and (bench.vault.root / evidence.capture).is_file():
-        return bench.vault.capture(evidence)
+        if evidence.capture not in bench.captures:
+            bench.captures[evidence.capture] = bench.vault.capture(evidence)
+        return bench.captures[evidence.capture]
     return bench.library.document(evidence.source)
 
 

@@ -1,12 +1,13 @@
 """Everything that a node may use. None of it is part of the checkpointed state."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from domain.analyst import Analyst
 from domain.protocols import Cache, Encoders, Journal, Library
 from domain.settings import Settings
 from domain.skill import Skill
+from domain.source import Document
 from tools.verify import ConflictDetector, Verifier
 from vault.store import Vault
 
@@ -24,3 +25,4 @@ class Workbench:
     vault: Vault
     ratings: Mapping[str, float]  # the user's credibility table
     skills: Mapping[str, Skill]
+    captures: dict[str, Document] = field(default_factory=dict)  # by path; a long one is slow to read again

@@ -12,7 +12,7 @@ from domain.settings import Settings
 from domain.source import PROVIDERS, Document, Gathered, Hit, Phase
 from domain.text import digest
 from tools.index import Entry, PassageIndex
-from tools.index.folders import list_files, synchronize
+from tools.index.folders import list_files, stamp_of, synchronize
 from tools.reading import read_file
 
 if TYPE_CHECKING:
@@ -58,6 +58,8 @@ class _RunLibrary:
         self._documents: dict[str, Document] = {}
         self._lock = threading.RLock()
         self._is_ready = False
+        self._stamps: dict[str, str] = {}  # of the files, when this run first looked
+        self._mentions: dict[str, int] = {}
 
     @property
     def online(self) -> bool:
@@ -78,7 +80,12 @@ class _RunLibrary:
         return pages + [document for document in files if document]
 
     def search(self, query: str, limit: int, within: Sequence[str] = ()) -> list[Hit]:
-        hits = self._index.search(self._collections(), query, limit, within)
+        return self._shown(self._index.search(self._collections(), query, limit, within))
+
+    def search_each(self, query: str, limit: int, within: Sequence[str]) -> list[Hit]:
+        return self._shown(self._index.search_each(self._collections(), query, limit, within))
+
+    def _shown(self, hits: list[Hit]) -> list[Hit]:
         self._origins.update((hit.source, hit.origin) for hit in hits)
         return hits
 
@@ -86,7 +93,10 @@ class _RunLibrary:
         return self._index.rank_documents(self._collections(), query, limit)
 
     def mentions(self, phrase: str) -> int:
-        return self._index.mentions(self._collections(), phrase)
+        with self._lock:
+            if phrase not in self._mentions:
+                self._mentions[phrase] = self._index.mentions(self._collections(), phrase)
+            return self._mentions[phrase]
 
     def size(self) -> int:
         return self._index.size(self._collections())
@@ -97,8 +107,8 @@ class _RunLibrary:
         return self._documents[source]
 
     def fingerprint(self) -> str:
-        with self._lock:
-            return digest(*(f"{path} {stamp}" for path, stamp in sorted(self._scan().items())))
+        self._collections()
+        return digest(*(f"{path} {stamp}" for path, stamp in sorted(self._stamps.items())))
 
     @cached_property
     def _web(self) -> "Web":
@@ -114,13 +124,11 @@ class _RunLibrary:
                 self._is_ready = True
         return [*map(str, self._roots), self._pages]
 
-    def _scan(self) -> dict[str, str]:
-        stamps: dict[str, str] = {}
+    def _scan(self) -> None:
         for root in self._roots:
             listing = list_files(root, self._settings, self._is_ours)
             synchronize(self._index, root, listing, self._settings, self._journal)
-            stamps |= listing.stamps
-        return stamps
+            self._stamps |= listing.stamps
 
     def _restore_pages(self) -> None:
         """The run may have begun on another machine, or before the index was deleted."""
@@ -144,10 +152,14 @@ class _RunLibrary:
     def _index_pages(self, pages: Sequence[Document]) -> None:
         self._index.put(self._pages, [Entry(page.origin, page.id, page) for page in pages])
         self._index.prune()
+        with self._lock:
+            self._mentions.clear()
 
     def _read_file(self, path: Path) -> Document | None:
         if ".." in path.parts or not any(map(path.is_relative_to, self._roots)) or self._is_ours(path):
             return None
+        if document := self._unchanged(path):
+            return document
         try:
             document = read_file(path, self._settings)
         except UnreadableError as error:
@@ -155,6 +167,13 @@ class _RunLibrary:
             return None
         self._keep(document)
         return self._documents.setdefault(document.id, document)
+
+    def _unchanged(self, path: Path) -> Document | None:
+        """The document as this run has it, if its file has not been touched since."""
+        held = [document for document in list(self._documents.values()) if document.origin == str(path)]
+        if len(held) != 1 or self._index.source_at(self._collections(), str(path)) != held[0].id or not path.is_file():
+            return None
+        return held[0] if stamp_of(path.stat(), self._settings) == self._stamps.get(str(path)) else None
 
     def _find(self, source: str) -> Document:
         if page := self._journal.load("library.document", source):

@@ -1,5 +1,6 @@
 """The vault as the rest of Sourcebook sees it. Reading takes no lock; every write is one locked commit."""
 
+import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -66,9 +67,10 @@ class Vault:
         """Whether we wrote the file, wherever it is now, or it is guidance. Such a file is never a source."""
         if path.suffix == ".md" and mark_of(path):
             return True
-        if not (path := path.resolve()).is_relative_to(self.root):
+        real = os.path.realpath(path)  # as text: this is asked of every file in a source folder
+        if not real.startswith(f"{self.root}{os.sep}"):
             return False
-        inside = path.relative_to(self.root).as_posix()
+        inside = Path(real).relative_to(self.root).as_posix()
         if inside.startswith("wiki/") and path.suffix == ".md":  # perhaps a page without its frontmatter
             with self.reading() as catalogue:
                 catalogue.refresh_places()

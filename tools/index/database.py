@@ -12,6 +12,7 @@ from filelock import FileLock
 from domain.errors import SourcebookError
 
 _BUSY_SECONDS = 120
+_PRAGMAS = "pragma journal_mode = wal; pragma synchronous = normal; pragma cache_size = -32000;"
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
@@ -63,7 +64,7 @@ class Database:
     def _connect(self) -> sqlite3.Connection:
         connection = sqlite3.connect(self._path, _BUSY_SECONDS, isolation_level=None, check_same_thread=False)
         weakref.finalize(self, connection.close)
-        connection.executescript(f"pragma journal_mode = wal; pragma synchronous = normal; {self._schema}")
+        connection.executescript(f"{_PRAGMAS} {self._schema}")
         return connection
 
     def _discard(self) -> None:

@@ -43,9 +43,13 @@ def list_files(root: Path, settings: Settings, is_ours: Callable[[Path], bool]) 
             listing.problems[shown] = getattr(error, "strerror", None) or "its name is not valid Unicode"
             continue
         if stat.S_ISREG(status.st_mode):  # opening a pipe would hang
-            marks = (status.st_size, status.st_mtime_ns, status.st_ctime_ns, READER_VERSION, settings.max_document_mb)
-            listing.stamps[path] = " ".join(map(str, marks))
+            listing.stamps[path] = stamp_of(status, settings)
     return listing
+
+
+def stamp_of(status: os.stat_result, settings: Settings) -> str:
+    marks = (status.st_size, status.st_mtime_ns, status.st_ctime_ns, READER_VERSION, settings.max_document_mb)
+    return " ".join(map(str, marks))
 
 
 def _walk(root: Path, problems: dict[str, str]) -> Iterator[str]:

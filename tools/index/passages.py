@@ -85,6 +85,13 @@ class PassageIndex:
         with self._database.reading() as db:
             return dict(db.execute("select origin, stamp from entries where collection = ?", (collection,)))
 
+    def source_at(self, collections: Sequence[str], origin: str) -> str | None:
+        """The id of the document that the origin holds."""
+        query = f"select id from entries join documents on key = document where {_IN_COLLECTIONS} and origin = :origin"
+        with self._database.reading() as db:
+            found = db.execute(query, {"collections": json.dumps(list(collections)), "origin": origin}).fetchone()
+        return str(found[0]) if found else None
+
     def problems(self, collection: str) -> dict[str, str]:
         """Why entries could not be read, by origin."""
         query = "select origin, problem from entries where collection = ? and document is null order by origin"
@@ -121,11 +128,20 @@ class PassageIndex:
 
     def search(self, collections: Sequence[str], query: str, limit: int, within: Sequence[str] = ()) -> list[Hit]:
         """Passages with any of the query's words, best first by BM25. `within` narrows it to those document ids."""
+        return self._search(collections, query, limit, within, "{} order by score desc, rowid limit :limit")
+
+    def search_each(self, collections: Sequence[str], query: str, limit: int, within: Sequence[str]) -> list[Hit]:
+        """The best `limit` of each of those documents, in one query, since each query counts its words afresh."""
+        place = f"row_number() over (partition by rowid >> {_SHIFT} order by score desc, rowid) as place"
+        cut = f"select * from (select *, {place} from ({{}})) where place <= :limit"
+        return self._search(collections, query, limit, within, cut) if within else []
+
+    def _search(self, collections: Sequence[str], query: str, limit: int, within: Sequence[str], cut: str) -> list[Hit]:
         wanted = (terms(query) or words(query))[:_MAX_TERMS]
         if not wanted:
             return []
         narrowed = _WITHIN if within else ""
-        ranking = f"select rowid, -bm25(terms) as score {_MATCHING} {narrowed} order by score desc, rowid limit :limit"
+        ranking = cut.format(f"select rowid, -bm25(terms) as score {_MATCHING} {narrowed}")
         values = {
             "match": " OR ".join(map(_phrase, wanted)),
             "collections": json.dumps(list(collections)),

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from pathlib import Path
 
@@ -51,9 +51,11 @@ def split_addresses(text: str) -> tuple[list[str], str]:
 
 def unknown_addresses(text: str, evidence: str) -> list[str]:
     """An address must be there whole; only its scheme, or all that follows the host, may be left out."""
+    if not (stated := split_addresses(text)[0]):
+        return []
     known = {_bare(address) for address in split_addresses(evidence)[0]}
     known |= {part for address in known for part in (address.partition("/")[0], address.rpartition("/")[2])}
-    return [address for address in split_addresses(text)[0] if _bare(address) not in known]
+    return [address for address in stated if _bare(address) not in known]
 
 
 def _bare(address: str) -> str:
@@ -125,9 +127,12 @@ class Vocabulary:
         return not ours or not theirs or any(i + step in theirs for i in ours for step in range(-4, 5))
 
 
+_vocabulary = lru_cache(maxsize=8)(Vocabulary)  # every label of a page is checked against the same text
+
+
 def unknown_names(text: str, evidence: str, label: bool = False) -> list[str]:
     """Also any word that is neither ordinary English nor in the evidence, since a name can hide in lower case."""
-    known = Vocabulary(evidence)
+    known = _vocabulary(evidence)
     unknown = []
     for run in name_runs(text, label):
         if not known.abbreviates(run):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from tools.verify.dates import Date, split_dates
 from tools.verify.names import split_addresses, unknown_addresses, unknown_names
@@ -17,10 +18,9 @@ def invented(text: str, allowed: str) -> list[str]:
 
 
 def lacking(text: str, evidence: str, label: bool = False) -> list[str]:
-    text, evidence = normalise(text), normalise(evidence)
+    text = normalise(text)
+    evidence, known_dates, known = _figures_of(evidence)
     dates, prose = split_dates(split_addresses(text)[1])
-    known_dates, known_prose = split_dates(evidence)
-    known = quantities(_SHORT_YEAR.sub(r"\1\2\1\3", known_prose))
     return [
         *unknown_addresses(text, evidence),
         *(date.text for date in dates if not _has_date(date, known_dates)),
@@ -28,6 +28,13 @@ def lacking(text: str, evidence: str, label: bool = False) -> list[str]:
         *(word for word in _MAGNITUDE.findall(prose) if not _has_magnitude(word, evidence, known)),
         *unknown_names(without_quantities(prose), evidence, label),
     ]
+
+
+@lru_cache(maxsize=8)  # every label of a page is checked against the same text
+def _figures_of(evidence: str) -> tuple[str, Sequence[Date], Sequence[Quantity]]:
+    evidence = normalise(evidence)
+    dates, prose = split_dates(evidence)
+    return evidence, dates, quantities(_SHORT_YEAR.sub(r"\1\2\1\3", prose))
 
 
 def _described(number: Quantity) -> str:

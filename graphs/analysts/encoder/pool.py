@@ -53,8 +53,7 @@ class _Search:
         self._add(self._library.search(self._query, _FOR_NOTE))
         for query in self._narrow:
             self._add(self._library.search(query, _FOR_CONCERN))
-        for source in list(self.pool.by_words)[:_SAMPLED]:
-            self._add(self._library.search(self._query, _SAMPLE, [source]))
+        self._add(self._library.search_each(self._query, _SAMPLE, list(self.pool.by_words)[:_SAMPLED]))
 
     def read_on(self) -> None:
         for limits in _READ_ON:
@@ -63,8 +62,7 @@ class _Search:
             for query in self._narrow:
                 self._add(self._library.search(" ".join([query, *theirs[:3]]), _FOR_CONCERN))
             sources = self._best_documents()
-            for source, limit in zip(sources, limits, strict=False):
-                self._read(source, limit)
+            self._read(dict(zip(sources, limits, strict=False)))
         for query in self._narrow:
             self._add(self._library.search(query, _FOR_CONCERN, sources[:3]))
         for hit in self._best()[:_NEIGHBOURED]:
@@ -94,12 +92,15 @@ class _Search:
                 self.pool.add(hit)
             self._seen.add(key(hit))
 
-    def _read(self, source: str, limit: int) -> None:
-        document = self._library.document(source)
-        if sum(passage.kind != "code" for passage in document.passages) <= limit:
-            self._add(hit_of(document, passage) for passage in document.passages)
-        else:
-            self._add(self._library.search(self._query, limit, [source]))
+    def _read(self, limits: dict[str, int]) -> None:
+        """Short documents whole, and of the others so many passages each."""
+        best = self._library.search_each(self._query, max(limits.values()), list(limits))
+        for source, limit in limits.items():
+            document = self._library.document(source)
+            if sum(passage.kind != "code" for passage in document.passages) <= limit:
+                self._add(hit_of(document, passage) for passage in document.passages)
+            else:
+                self._add([hit for hit in best if hit.source == source][:limit])
 
     def _their_terms(self, hits: Sequence[Hit]) -> list[str]:
         """Words that the best passages share and that are rare elsewhere."""
