@@ -103,7 +103,7 @@ class Library(Protocol):
         """Any document that this run has been shown, even if its file has changed since."""
 
     def fingerprint(self) -> str:
-        """Of the files among the run's sources, as they were when it first looked."""
+        """Changes whenever a file among the run's sources does."""
 
 
 class Judge(Protocol):

@@ -58,7 +58,7 @@ class _RunLibrary:
         self._documents: dict[str, Document] = {}
         self._lock = threading.RLock()
         self._is_ready = False
-        self._stamps: dict[str, str] = {}  # of the files, when this run first looked
+        self._stamps: dict[str, str] = {}  # of the files, when this run last looked
         self._mentions: dict[str, int] = {}
 
     @property
@@ -107,8 +107,9 @@ class _RunLibrary:
         return self._documents[source]
 
     def fingerprint(self) -> str:
-        self._collections()
-        return digest(*(f"{path} {stamp}" for path, stamp in sorted(self._stamps.items())))
+        with self._lock:
+            self._scan()
+            return digest(*(f"{path} {stamp}" for path, stamp in sorted(self._stamps.items())))
 
     @cached_property
     def _web(self) -> "Web":
@@ -125,6 +126,7 @@ class _RunLibrary:
         return [*map(str, self._roots), self._pages]
 
     def _scan(self) -> None:
+        self._stamps, self._mentions = {}, {}
         for root in self._roots:
             listing = list_files(root, self._settings, self._is_ours)
             synchronize(self._index, root, listing, self._settings, self._journal)

@@ -129,3 +129,12 @@ def test_an_address_is_a_source_without_any_search(shelf):
         assert not library.online
         assert library.mentions("stone walls") == 1
         assert not web.requests["/search"]
+
+
+def test_a_cited_file_is_read_again_only_when_it_has_changed(shelf):
+    library = shelf.open()
+    (hit,) = library.search("kiln", 1)
+    held = library.document(hit.source)
+    assert library.read([hit.origin])[0] is held
+    shelf.add("kilns.md", "# Kilns\n\nA kiln fires pots.")
+    assert library.read([hit.origin])[0].passages[0].text == "A kiln fires pots."

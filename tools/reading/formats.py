@@ -14,7 +14,7 @@ from domain.source import Document, Passage, unnumbered
 from domain.text import sentence_spans, squeeze
 from tools.reading.content import Block, Content
 
-READER_VERSION = 2
+READER_VERSION = 3
 
 _BY_SUFFIX = {
     **dict.fromkeys((".md", ".markdown"), "markdown"),

@@ -140,3 +140,17 @@ def test_any_soup_gives_numbered_passages_or_a_reason(parts):
         passages = read("".join(parts)).passages
         assert [passage.number for passage in passages] == list(range(1, len(passages) + 1))
         assert all(passage.text and (passage.kind == "code" or "\n" not in passage.text) for passage in passages)
+
+
+@pytest.mark.parametrize(
+    ("heading", "shown", "title"),
+    [
+        ("3.1. Introduction", "Chapter 3. Glazes", "Glazes: Introduction"),
+        ("3.2. Mixing a Glaze", "Chapter 3. Glazes", "3.2. Mixing a Glaze"),
+        ("3.1. Introduction", "", "3.1. Introduction"),
+    ],
+)
+def test_a_section_with_a_bare_name_takes_its_chapters(heading, shown, title):
+    above = f'<nav><a accesskey="u" href="up.html" title="Chapter 3. Glazes">Up</a> {shown}</nav>'
+    document = read(f"<title>{heading}</title>{above}<h2>{heading}</h2><p>A glaze is a thin glass.</p>")
+    assert (document.title, document.passages[0].headings) == (title, ())

@@ -1,5 +1,6 @@
 import pytest
 
+from domain.analyst import Focus
 from domain.errors import EncoderError
 from tests.support.web import LoopbackWeb
 
@@ -95,3 +96,11 @@ def test_a_chinese_note_is_answered_by_keywords_with_a_notice(open_study):
 def test_an_answer_that_opens_with_a_pronoun_is_kept_and_the_rest_of_its_source_is_not(study):
     text = said(study.page("How does a compost heap that smells of ammonia recover?"))
     assert "dry leaves" in text and "wire mesh" not in text
+
+
+def test_the_first_round_on_the_web_searches_ahead_for_the_other_questions(open_study):
+    with LoopbackWeb() as web:
+        study = open_study(sources=["searxng"], **web.settings)
+        plan = study.plan(COMPOST)
+    first, *_, last = (study.analyst.next_step(Focus(note=study.note, plan=plan, question=q)) for q in plan.questions)
+    assert last.queries[0] in first.ahead and not last.ahead

@@ -1,10 +1,15 @@
+import re
+
 import pytest
 
+from domain.claim import Claim, Evidence
 from domain.plan import Plan, Question
 from domain.source import Document, Passage
 from graphs.analysts.encoder.quotes import Place, Quote, points_away
 from graphs.analysts.encoder.shapes import arrange
 from tests.support.documents import claim, document
+from vault.ledger import with_block_ids
+from vault.render import render_body
 
 
 def quoted(place, *passages):
@@ -91,3 +96,18 @@ def test_each_shape_keeps_the_sources_order_and_leaves_out_what_has_no_evidence(
 def test_no_quote_ends_inside_brackets():
     text = "Fire slowly. (Thick pots crack. Thin ones warp.) Then cool."
     assert quoted((1, 1), text).text == "Fire slowly. (Thick pots crack. Thin ones warp.)"
+
+
+def test_a_quote_opens_with_neither_a_signpost_nor_half_a_sentence():
+    assert not quoted((1, 1), "See Chapter 4 for glazes. These run when they are hot.").stands_alone
+    assert not quoted((2, 0), ("code", "ramp 100\n" * 80), "in one go, the pots crack.").stands_alone
+
+
+def test_quotes_of_one_paragraph_keep_its_order_and_lose_the_label_that_their_heading_gives():
+    source = document("Kilns", "Kilns are hot.", "Load it. Shut it. However, the lid may stick.")
+    texts = [(1, "Kilns are hot."), (2, "Shut it."), (2, "the lid may stick."), (2, "Load it.")]
+    best, second, *rest = (Claim.quoting(Evidence.of(source, number, text), "q1") for number, text in texts)
+    plan = Plan(title="Firing", questions=[Question(id="q1", text="How?")])
+    page = render_body(with_block_ids(arrange(plan, [best, second, *rest])))
+    assert re.findall(r"(?m)^- (.*?)\[\^", page) == ['"Load it."', '"…the lid may stick."']
+    assert '**Kilns:** "Kilns are hot."' in page
