@@ -128,10 +128,13 @@ def over_the_web(scratch: Path) -> Iterator[Figure]:
             )
         for number in range(60):
             web.add_page(f"Report {number}", *filler(3, number))
-        research(open_services(scratch, **web.settings), NOTES[1], "searxng")
-        yield "web run: waiting, against the sum of the delays", sum(waited) / (DELAY * web.requests.total()), 0.3
         services = open_services(scratch, **web.settings, **model.settings("openai"))
         first, again = (research(services, NOTES[1], "searxng") for _ in range(2))
+        # Last, with an empty cache, so that importing the HTTP client and the page reader is not taken for waiting.
+        waited.clear()
+        web.requests.clear()
+        research(open_services(scratch, **web.settings), NOTES[1], "searxng")
+    yield "web run: waiting, against the sum of the delays", sum(waited) / (DELAY * web.requests.total()), 0.3
     yield "same note again, web and model: time against the first run", again.wall / first.wall, 0.3
     yield "same note again: pages fetched", again.run.usage.fetches, 0
     yield "same note again: model calls", again.run.usage.model_calls, 0

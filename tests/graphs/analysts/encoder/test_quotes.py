@@ -8,8 +8,8 @@ from domain.source import Document, Passage
 from graphs.analysts.encoder.quotes import Place, Quote, points_away
 from graphs.analysts.encoder.shapes import arrange
 from tests.support.documents import claim, document
-from vault.ledger import with_block_ids
 from vault.render import render_body
+from vault.update import with_block_ids
 
 
 def quoted(place, *passages):
