@@ -39,7 +39,7 @@ def say(text: str = "", style: str = "", lead: str = "", stderr: bool = False) -
         grid.add_row(Text(harmless(lead), "dim"), Text(harmless(text), style))
         screen.print(grid)
     else:
-        screen.print(Text(harmless(lead + text), style), soft_wrap=True)
+        screen.print(Text(harmless(lead + text.replace("\n", "\n" + " " * len(lead))), style), soft_wrap=True)
 
 
 def section(heading: str, items: list[str], style: str = "") -> None:

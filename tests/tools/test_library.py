@@ -138,3 +138,25 @@ def test_a_cited_file_is_read_again_only_when_it_has_changed(shelf):
     assert library.read([hit.origin])[0] is held
     shelf.add("kilns.md", "# Kilns\n\nA kiln fires pots.")
     assert library.read([hit.origin])[0].passages[0].text == "A kiln fires pots."
+
+
+GLAZE = "A {} glaze melts at a low heat and runs down the wall of the pot."
+
+
+@pytest.mark.parametrize("name", ["guide/glaze.txt", "_sources/guide/glaze.rst.txt"])
+def test_a_page_stands_for_its_own_source_text_while_it_is_there(shelf, name):
+    text = shelf.add(name, GLAZE.format("``lead``"))
+    page = shelf.add("guide/glaze.html", f"<html><body><p>{GLAZE.format('<code>lead</code>')}</p></body></html>")
+    assert found(shelf.open(), "glaze") == [GLAZE.format("lead")]
+    assert shelf.journal.warnings == [f"Skipped {text}: an HTML page of the same name says the same."]
+    page.unlink()
+    assert found(shelf.open(), "glaze") == [GLAZE.format("``lead``")]
+
+
+def test_a_text_that_differs_from_the_page_or_is_newer_is_read(shelf):
+    page = shelf.add("glaze.html", f"<html><body><p>{GLAZE.format('lead')}</p></body></html>")
+    shelf.add("glaze.txt", "Dip the pot in the glaze for three seconds.")
+    assert len(found(shelf.open(), "glaze")) == 2
+    shelf.add("glaze.txt", GLAZE.format("soda"))
+    os.utime(page, (0, 0))
+    assert len(found(shelf.open(), "glaze")) == 2

@@ -11,6 +11,7 @@ from domain.errors import InputError, UnreadableError
 from domain.protocols import Journal
 from domain.settings import Settings
 from tools.index.passages import Entry, PassageIndex
+from tools.index.renderings import is_rendered, rendering_of
 from tools.reading import READABLE_SUFFIXES, READER_VERSION, read_file
 
 _NEVER_SOURCES = {"node_modules", "__pycache__", "__MACOSX", "$RECYCLE.BIN"}
@@ -24,6 +25,7 @@ _MAX_REASONS, _NAMED_FILES = 20, 8  # above these, warnings are summed up
 class Listing:
     stamps: dict[str, str] = field(default_factory=dict)  # by path
     problems: dict[str, str] = field(default_factory=dict)
+    renderings: dict[str, str] = field(default_factory=dict)  # the page that a text file may be the source of
 
 
 def list_files(root: Path, settings: Settings, is_ours: Callable[[Path], bool]) -> Listing:
@@ -44,6 +46,10 @@ def list_files(root: Path, settings: Settings, is_ours: Callable[[Path], bool]) 
             continue
         if stat.S_ISREG(status.st_mode):  # opening a pipe would hang
             listing.stamps[path] = stamp_of(status, settings)
+    for path in listing.stamps:
+        if page := rendering_of(path, listing.stamps):
+            listing.renderings[path] = page
+            listing.stamps[path] += f" {listing.stamps[page]}"
     return listing
 
 
@@ -81,7 +87,7 @@ def synchronize(index: PassageIndex, root: Path, listing: Listing, settings: Set
         batch: list[Entry] = []
         due = time.monotonic() + _COMMIT_SECONDS
         for done, path in enumerate(changed, 1):
-            batch.append(_read(path, listing.stamps[path], settings))
+            batch.append(_read(path, listing, settings))
             if done == len(changed) or time.monotonic() > due:
                 index.put(collection, batch)
                 batch, due = [], time.monotonic() + _COMMIT_SECONDS
@@ -93,12 +99,16 @@ def synchronize(index: PassageIndex, root: Path, listing: Listing, settings: Set
     _report(root, listing, index.problems(collection), journal)
 
 
-def _read(path: str, stamp: str, settings: Settings) -> Entry:
+def _read(path: str, listing: Listing, settings: Settings) -> Entry:
+    stamp, page = listing.stamps[path], listing.renderings.get(path)
     try:
-        return Entry(path, stamp, read_file(Path(path), settings))
+        document = read_file(Path(path), settings)
     except UnreadableError as error:
         # The system's refusals may pass, as when a synced file is not yet on disk, so they are tried again.
         return Entry(path, "" if isinstance(error.__cause__, OSError) else stamp, None, str(error))
+    if page and is_rendered(document, Path(page)):
+        return Entry(path, stamp, None, "an HTML page of the same name says the same")
+    return Entry(path, stamp, document)
 
 
 def _report(root: Path, listing: Listing, unreadable: dict[str, str], journal: Journal) -> None:

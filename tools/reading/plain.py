@@ -9,6 +9,7 @@ from tools.reading.content import Block, Content, Outline
 from tools.reading.markdown import split_frontmatter, titled
 
 _UNDERLINED = re.compile(r"(?:[=~^*#-]{3,}\n)?(.{1,120})\n([=~^*#-])\2{2,}[ \t]*(?:\n|$)")
+_RULED_SESSION = re.compile(r"-{4,}\n([$%>] .*?)(?:\n-{4,})?[ \t]*", re.DOTALL)  # commands between rules: no heading
 _BULLET = re.compile(r"\s*[-*•]\s+")
 _NUMBERED = re.compile(r"\s*\d{1,2}[.)]\s")
 _WRAP_WIDTH = 130
@@ -18,6 +19,9 @@ def read_plain(data: bytes, charset: str | None) -> Content:
     properties, body = split_frontmatter(decode(data, charset))
     content, outline, levels = Content([]), Outline(), dict[str, int]()
     for paragraph in re.split(r"\n\s*\n", body.strip()):
+        if session := _RULED_SESSION.fullmatch(paragraph):
+            content.blocks.append(Block(session[1], "code", outline.path))
+            continue
         if heading := _UNDERLINED.match(paragraph):
             outline.enter(levels.setdefault(heading[2], len(levels)), squeeze(heading[1]))
             content.title = content.title or ("" if content.blocks else squeeze(heading[1]))

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 
 from domain.protocols import Library
 from domain.source import Hit, unnumbered
-from domain.text import squeeze, stem, stems, words
+from domain.text import stem, stems, words
 from graphs.analysts.encoder.clauses import joined
 from graphs.analysts.encoder.meaning import Floats, Meaning, floats, places, ranking, weighed
-from graphs.analysts.encoder.phrases import content, is_vague
+from graphs.analysts.encoder.phrases import compounds, content, is_vague
 from graphs.analysts.encoder.quotes import label, length, preview
 
 CORE = 10  # the best passages, which stand in for an answer in the sources' own words
@@ -41,18 +41,26 @@ WEIGHTS = {
     "centrality": 2.7,
     "place for a clause": -0.4,
 }
+_MAX_WORDS = 120
+_EVERYWHERE = 0.12  # of the passages
+_FEW_PASSAGES = 500  # in a smaller library, the note's real subject may be everywhere
 _CUES = {
     "price": re.compile(r"(?i)\b(?:fast|slow|quick|efficien|performance|expensive|overhead|cost|risk)"),
     "limit": re.compile(r"(?i)\b(?:not|cannot|never|no|only|without)\b"),
     "illustration": re.compile(r"(?i)\b(?:example|suppose|here|we|following)\b"),
 }
-_CHANGE_LOG = re.compile(r"(?i)\b(?:change ?log|release notes|what's new|(?:release|version) v?\d[\d.]*$)")
+_CHANGE_LOG = re.compile(r"(?i)\b(?:change ?log|release notes|what['’]s new|(?:release|version) v?\d[\d.]*$)")
 _ABOUT_CHANGES = re.compile(r"(?i)\b(?:change ?log|releases?|what(?:'s| is|s) new|what (?:has )?changed|regression)\b")
 _FIGURE = re.compile(r"(?<![\w-])[~$€£]?\d[\d,.:]*[a-zA-Z]{0,3}\b")
 
 
 def rarity(term: str, library: Library, size: int) -> float:
     return math.log(1 + size / (1 + library.mentions(term)))
+
+
+def searchable(text: str, library: Library) -> list[str]:
+    """The words to search for: the text's own, and those that the sources write as one where it has two."""
+    return [*content(text), *filter(library.mentions, compounds(text)[:_MAX_WORDS])]
 
 
 class Merit:
@@ -62,11 +70,13 @@ class Merit:
         self._meaning = meaning
         self.concerns, self.gist = concerns, joined(concerns)
         self._pointed = [concern for concern in concerns if not is_vague(concern)] or concerns
-        size = library.size()
-        self._words = {stem(term): rarity(term, library, size) for term in content(self.gist)[:120]}
+        size, wanted = library.size(), searchable(self.gist, library)
+        self.query = " ".join(wanted) or self.gist
+        self._words = {stem(term): rarity(term, library, size) for term in wanted[:_MAX_WORDS]}
         self._phrases = {pair for pair in _pairs(self.gist) if all(word in self._words for word in pair)}
+        self._essence = _essence(self.gist, library)
         self._is_timeless = not _ABOUT_CHANGES.search(self.gist)
-        scores = library.rank_documents(" ".join(content(self.gist)) or self.gist, 300)
+        scores = library.rank_documents(self.query, 300)
         best = max(scores.values(), default=1.0)
         self.by_words = {source: score / best for source, score in scores.items()}  # of documents, best first
         self.hits: list[Hit] = []
@@ -81,9 +91,8 @@ class Merit:
         self._signs = {}
 
     def fit(self, texts: Sequence[str]) -> Floats:
-        """How close each text is to the note. The writer's own sizes and times would draw in other sizes and times."""
-        plain = squeeze(_FIGURE.sub("", self.gist)) or self.gist
-        cosines: Floats = self._meaning.similarity([self.gist, plain], texts).mean(axis=0)
+        """How close each text is to the note."""
+        cosines: Floats = self._meaning.similarity([self.gist, self._essence], texts).mean(axis=0)
         return cosines
 
     def scores(self) -> Floats:
@@ -136,6 +145,14 @@ class Merit:
             "centrality": self._meaning.similarity(core, self.previews).mean(axis=0),
             "place for a clause": places(by_clause),
         }
+
+
+def _essence(note: str, library: Library) -> str:
+    """Without what misleads the embedder. The writer's own sizes and times would draw in other sizes and times, and
+    the name of the whole library's subject would draw in its blurbs."""
+    many = max(_EVERYWHERE * library.size(), _FEW_PASSAGES)
+    common = {term for term in content(note)[:_MAX_WORDS] if library.mentions(term) > many}
+    return " ".join(token for token in _FIGURE.sub("", note).split() if common.isdisjoint(words(token))) or note
 
 
 def _pairs(text: str) -> set[tuple[str, str]]:

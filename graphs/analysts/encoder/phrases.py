@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import pairwise
 
-from domain.text import CJK, STOP_WORDS, sentences, stems, terms, words
+from domain.text import CJK, STOP_WORDS, sentences, stem, stems, terms, words
 
 # Words that people write around a subject, and that say nothing about which subject it is.
 CHATTER = STOP_WORDS | frozenset(
@@ -26,9 +27,9 @@ CHATTER = STOP_WORDS | frozenset(
 )
 # Words that say what kind of answer is wanted.
 _REQUESTED = frozenset(
-    """advice alternative alternatives catch cause causes checklist con cons downside downsides drawbacks
-    gotchas option options order pitfalls pro pros recommendation recommendations solid step steps tips tradeoff
-    tradeoffs traps
+    """advice alternative alternatives approach breaks catch cause causes checklist con cons correct downside
+    downsides drawbacks fix fixes gotchas option options order pitfalls pro proper pros recommendation
+    recommendations recommended risks setup solid solution step steps tips tradeoff tradeoffs traps workaround
     """.split()  # noqa: SIM905
 )
 _FILLER = CHATTER | _REQUESTED
@@ -49,6 +50,7 @@ _CHINESE_GLUE = re.compile(
     "|可以|请|例如|包括|其中|目前|这些?|各种?|近?\\d+ ?年[来代]?(?:至今)?|更有|并且|还是|了(?!解)|吗|呢|[のはがをにと]"
 )
 _PHRASE_WORDS = 4
+_PARTICLES = ("up", "down", "in", "out", "on", "off", "over", "back")
 
 
 def distinct(phrases: Iterable[str]) -> list[str]:
@@ -64,6 +66,17 @@ def distinct(phrases: Iterable[str]) -> list[str]:
 def content(text: str) -> tuple[str, ...]:
     """The words that tell what a text is about."""
     return tuple(term for term in terms(text) if term not in CHATTER and not _QUANTITY.fullmatch(term))
+
+
+def compounds(text: str) -> list[str]:
+    """Neighbouring words as a source might join them: "backing up" as "backup", and "multi column" as one word."""
+    found = []
+    for first, second in pairwise(words(text)):
+        if second in _PARTICLES and first not in STOP_WORDS:
+            found += [first + second, stem(first) + second, f"{stem(first)}e{second}"]
+        elif content(first) and content(second):
+            found.append(first + second)
+    return [word for word in dict.fromkeys(found) if word.isascii() and word.isalpha() and len(word) > 4]
 
 
 def holds(text: str, name: str) -> bool:

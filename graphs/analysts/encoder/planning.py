@@ -20,6 +20,7 @@ from graphs.analysts.encoder.quotes import Pick
 _SAME_QUESTION = 0.9
 _ASIDE = 0.08  # similarity to the rest of the note below which a clause is about something else
 _FITTING_TAG = 0.55  # similarity to the title
+_SECOND_HAND = 0.12  # a source's title must fit better: "Logging Cookbook" is close to "write ahead logging"
 _TAGS_COMPARED = 200
 _MAX_TAGS = 4
 _DIRECTIONS: dict[Intent, str] = {
@@ -106,7 +107,8 @@ def _tags(brief: Brief, title: str, subjects: Sequence[str], picks: Sequence[Pic
     fresh = fresh or [name for name in short if not name.endswith("ed")]
     known = brief.known_tags[:_TAGS_COMPARED]
     spoken = [tag.replace("-", " ").replace("/", " ") for tag in known]
-    fit = meaning.similarity([title, *main, *(name for name in subjects if " " in name)], spoken).max(axis=0)
+    fit = meaning.similarity([title, *(name for name in subjects if " " in name)], spoken).max(axis=0)
+    fit = np.maximum(fit, meaning.similarity(main, spoken).max(axis=0, initial=0) - _SECOND_HAND)
     fit += [_FITTING_TAG * (frozenset() < stems(tag) <= stems(title)) for tag in spoken]
     reused = [known[index] for index in ranking(fit)[:2] if fit[index] >= _FITTING_TAG]
     tags = normalize_tags([*brief.note.tags, *reused, *fresh], brief.known_tags)

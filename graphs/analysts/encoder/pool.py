@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from domain.protocols import Library
 from domain.source import Document, Hit, Passage
 from graphs.analysts.encoder.meaning import Meaning, ranking
-from graphs.analysts.encoder.merit import CORE, Merit, rarity
+from graphs.analysts.encoder.merit import CORE, Merit, rarity, searchable
 from graphs.analysts.encoder.phrases import content
 from graphs.analysts.encoder.quotes import preview
 from graphs.analysts.encoder.selection import statements_of
@@ -44,8 +44,9 @@ def pooled(concerns: Sequence[str], library: Library, meaning: Meaning) -> Merit
 class _Search:
     def __init__(self, pool: Merit, library: Library) -> None:
         self.pool, self._library = pool, library
-        self._query = " ".join(content(pool.gist)) or pool.gist
-        self._narrow = [query for text in pool.concerns if (query := " ".join(content(text)))][-_SEARCHED_CONCERNS:]
+        self._query = pool.query
+        narrow = (" ".join(searchable(text, library)) for text in pool.concerns)
+        self._narrow = list(filter(None, narrow))[-_SEARCHED_CONCERNS:]
         self._size = library.size()
         self._seen: set[tuple[str, int]] = set()
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from domain.protocols import Library
-from domain.source import Hit
+from domain.source import Hit, is_bibliography
 from graphs.analysts.encoder.meaning import Floats, ranking
 from graphs.analysts.encoder.quotes import Place, Quote, length, points_away, sentences_of
 
@@ -27,9 +27,11 @@ class Statement(NamedTuple):
 
 def statements_of(hit: Hit) -> list[Statement]:
     """The sentences that say something. Code is quoted only with the sentence that introduces it."""
-    found = enumerate(sentences_of(hit.passage) if hit.passage.kind != "code" else [])
+    passage = hit.passage
+    is_citation = passage.kind == "item" and any(map(is_bibliography, passage.headings[-1:]))
+    found = enumerate([] if is_citation or passage.kind == "code" else sentences_of(passage))
     return [
-        Statement(hit, Place(hit.passage.number, number), text)
+        Statement(hit, Place(passage.number, number), text)
         for number, text in found
         if length(text) > 2 and not text.endswith(("?", "？")) and not points_away(text)
     ]

@@ -21,8 +21,8 @@ _ASKS_FOR_A_PHRASE = re.compile(
 )
 _LEAD_IN = re.compile(
     r"(?i)^(?:(?:i|we|i'm|i'd|we're|you|it|there|just|also|still|now|maybe|(?:would )?like|wants?|needs?|to|be|able"
-    r"|plan is|worth|think(?:ing)?|of|about|on|seeing|getting|next time|if|while|the|a|an|our|my|use|have|got|am|by"
-    r"|in the field of|working|within|for|\w+ (?:wants|says)) )+"
+    r"|plan is|keeps?(?= \w+ing )|did(?= an? )|worth|think(?:ing)?|of|about|on|seeing|getting|next time|if|while"
+    r"|the|a|an|our|my|use|have|got|am|by|in the field of|working|within|for|\w+ (?:wants|says)) )+"
 )
 _TAIL = re.compile(r"(?i) (?:takes \d.*|is (?:so |too |very )?slow.*|(?:a few times|every|next|last|this) \w+.*)$")
 _LOOSE_END = frozenset(

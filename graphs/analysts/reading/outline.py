@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from statistics import fmean
 
-from domain.source import Document, Passage
+from domain.source import BIBLIOGRAPHY, Document, Passage, is_bibliography
 from domain.text import squeeze
 from graphs.analysts.encoder.quotes import Place, Quote, leans_back, length, points_away, sentences_of
 
@@ -15,10 +15,8 @@ MAX_SECTIONS = 60
 _PART_WORDS = 1500  # of a document without headings
 _MUCH_TEXT = 150  # words
 _NUMBER = r"(?:[\dA-Z]{1,2}(?:\.\d+)*\.? )?"
-_REFERENCES = r"references|bibliograph(?:y|ie)|works cited|literatur(?:verzeichnis)?|références|referencias|参考文献"
-_LAST = re.compile(rf"(?i){_NUMBER}(?:{_REFERENCES})")
 _APPARATUS = re.compile(
-    rf"(?i){_NUMBER}(?:{_REFERENCES}|(?:table of )?contents|index|list of \w+|acknowledge?ments?|\w+verzeichnis"
+    rf"(?i){_NUMBER}(?:{BIBLIOGRAPHY}|(?:table of )?contents|index|list of \w+|acknowledge?ments?|\w+verzeichnis"
     r"|exercises|solutions to .*|(?:übungs)?aufgaben|lösungen .*|danksagung\w*|bildquellen|remerciements)"
 )
 # Captions, footnotes and worked examples.
@@ -50,7 +48,7 @@ class Part:
 def outline(document: Document) -> list[Part]:
     """In the document's order, at the finest level of headings that gives no more than `MAX_SECTIONS`."""
     quotes = [quote for passage in _body(document) for quote in _quotable(document, passage)]
-    references = [each.number for each in document.passages if each.headings and _LAST.fullmatch(each.headings[0])]
+    references = [each.number for each in document.passages if each.headings and is_bibliography(each.headings[0])]
     end = references[-1] if references else len(document.passages)
     for depth in (3, 2, 1):
         runs = _runs(quotes, depth)

@@ -134,3 +134,12 @@ def test_any_text_gives_quotable_passages_or_a_reason(parts, suffix, as_properti
         document = read(f"---\ntitle: {text}\n---\nText." if as_properties else text, "a" + suffix)
         assert document.title
         assert all(document.holds(passage.text, passage.number) for passage in document.passages)
+
+
+def test_a_command_between_rules_is_code_and_no_heading():
+    text = b"Firing\n------\n\nStart it:\n\n--------\n$ kiln start\n--------\n\nIt then warms up."
+    passages = read_bytes(text, "/kiln.txt", None, Settings()).passages
+    assert [(each.kind, each.text, each.headings) for each in passages[1:]] == [
+        ("code", "$ kiln start", ()),
+        ("text", "It then warms up.", ()),
+    ]

@@ -21,7 +21,12 @@ A compost heap smells of ammonia when it holds too many grass clippings. It reco
 
 Cooked food and meat attract rats to a compost heap. A bin with a wire mesh base keeps rats out.
 
-See the next chapter for more information.""",
+See the next chapter for more information.
+
+## References
+
+- Why a compost heap smells, and how to keep rats out of it. Garden Leaflets.""",
+    "Frost damage": "Dieback is the death of shoots from the tip inwards. Dieback is cured by pruning to live wood.",
     "Clay pots": """## Watering
 
 Clay pots are porous, so the soil in them dries out quickly and needs frequent watering.

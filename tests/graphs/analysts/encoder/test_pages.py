@@ -2,6 +2,7 @@ import pytest
 
 from domain.analyst import Focus
 from domain.errors import EncoderError
+from graphs.analysts.encoder.merit import searchable
 from tests.support.web import LoopbackWeb
 
 COMPOST = """our compost heap stinks since we added grass. why does it smell? and how do we keep rats out of it?
@@ -19,7 +20,7 @@ def test_the_summary_answers_each_question_and_nothing_is_repeated(study):
     assert "ammonia" in lead and "rats" in lead
     assert draft.claims()[0].relevance >= 0.5
     assert said(draft).count("ammonia") == 1
-    assert not any(word in said(draft) for word in ("chain", "Southwell", "next chapter"))
+    assert not any(word in said(draft) for word in ("chain", "Southwell", "next chapter", "Leaflets"))
 
 
 def test_a_question_dropped_from_the_plan_is_not_answered(study):
@@ -27,6 +28,10 @@ def test_a_question_dropped_from_the_plan_is_not_answered(study):
     assert "oiled" in said(study.page(note))
     edited = said(study.page(note, questions=["How do I stop clay pots from cracking in frost?"]))
     assert "crack" in edited and "oiled" not in edited
+
+
+def test_words_that_a_source_writes_as_one_are_found(study):
+    assert searchable("our roses keep dying off and then die back", study.library)[-1] == "dieback"
 
 
 def test_a_second_hop_brings_the_answer_with_its_bridge(study):

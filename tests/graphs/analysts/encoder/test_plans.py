@@ -28,6 +28,7 @@ def test_a_messy_note_becomes_its_real_questions(study):
     [
         ("---\ntitle: My heap\n---\nwhy does it smell", "My heap"),
         ("What is the best soil for ferns?", "Best soil for ferns"),
+        ("keep getting blackfly on the beans. what can we spray?", "Blackfly on the beans"),
         ("How deep must a pond be?", "How deep must a pond be"),
         ("Please write a detailed report on peat-free compost, including its cost.", "Peat-free compost"),
         ("is it worth keeping bees in town? we have a flat roof", "Keeping bees in town"),
@@ -57,6 +58,13 @@ def test_beliefs_about_the_world_are_assertions_and_ones_own_affairs_are_not(stu
     seen = study.analyst.observe(Note.parse(note))
     assert seen.assertions == ["Compost heaps never attract rats."]
     assert seen.assumptions == ["Maybe the soil is too wet"]
+
+
+def test_a_question_that_names_nothing_joins_the_subject(study):
+    plan = study.plan("Our compost heap smells of ammonia. What's the recommended fix?")
+    assert [question.text for question in plan.questions] == [
+        "Compost heap smells of ammonia: what's the recommended fix?"
+    ]
 
 
 def test_a_vault_tag_that_fits_is_reused(study):

@@ -1,0 +1,39 @@
+"""Text files that a folder also holds as HTML, as manuals often do. The page says the same, without the markup."""
+
+import re
+from collections.abc import Container
+from html import unescape
+from pathlib import Path
+
+from domain.source import Document
+from domain.text import words
+
+_TEXT = re.compile(r"(?i)(?:\.rst)?\.(?:txt|text|rst)$")
+_SPHINX_COPY = re.compile(r"[/\\]_sources(?=[/\\])")
+_SAME_TEXT = 0.5  # of the word triples; markup and included files account for the rest
+_BUILD_SECONDS = 3600
+
+
+def rendering_of(path: str, files: Container[str]) -> str | None:
+    """The page that, by its name, may have been made from this file."""
+    if not _TEXT.search(path):
+        return None
+    page = _TEXT.sub(".html", path)
+    return next((name for name in (page, _SPHINX_COPY.sub("", page)) if name in files), None)
+
+
+def is_rendered(text: Document, page: Path) -> bool:
+    """Whether the page holds the text, and the text has not been edited since."""
+    try:
+        if Path(text.origin).stat().st_mtime > page.stat().st_mtime + _BUILD_SECONDS:
+            return False
+        markup = page.read_text(encoding="utf-8", errors="replace")
+    except OSError:
+        return False  # the page's own entry reports the cause
+    own = _triples(" ".join(passage.text for passage in text.passages))
+    return len(own & _triples(unescape(re.sub(r"<[^<>]*>", " ", markup)))) > _SAME_TEXT * len(own)
+
+
+def _triples(text: str) -> set[tuple[str, str, str]]:
+    found = words(text)
+    return set(zip(found, found[1:], found[2:], strict=False))
