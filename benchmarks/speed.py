@@ -145,7 +145,11 @@ def at_scale(scratch: Path) -> Iterator[Figure]:
         small, large = (make_folder(scratch / f"{name}-{index}", *size) for index, size in enumerate(sizes))
         warm = [sum(run.wall for run in warm_runs(scratch, folder, NOTES)) for folder in (small, large)]
         yield f"ten times the {name}: warm run", warm[1] / warm[0], 2
-        yield f"ten times the {name}: indexing", indexing(scratch, large) / indexing(scratch, small), 12
+        # The small folder takes under a second, which is mostly noise, so it is indexed ten times.
+        before, whole, after = (
+            sum(indexing(scratch, each) for each in turn) for turn in ([small] * 5, [large], [small] * 5)
+        )
+        yield f"ten times the {name}: indexing", 10 * whole / (before + after), 12
 
 
 def peak_memory(scratch: Path, folder: Path, note: str) -> Figure:
