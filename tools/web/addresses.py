@@ -4,6 +4,7 @@ import ipaddress
 import re
 import socket
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from urllib.parse import unquote_plus
 
 import httpx
@@ -22,6 +23,7 @@ class RefusedError(UnreadableError):
     """A setting forbids it, so the refusal is never cached."""
 
 
+@lru_cache(maxsize=1024)
 def parse_url(address: str) -> httpx.URL:
     try:
         url = httpx.URL(address.strip())
@@ -33,6 +35,7 @@ def parse_url(address: str) -> httpx.URL:
     return url
 
 
+@lru_cache(maxsize=1024)
 def canonical(address: str) -> str:
     """Without fragment, password and tracking parameters, so that one page is fetched once."""
     url = parse_url(address)

@@ -14,15 +14,16 @@ class Recall:
         self._cache, self._run_id, self._refresh = cache, run_id, refresh
         self._max_age = settings.web_cache_hours * 3600
         self._locks: dict[tuple[str, str], threading.Lock] = {}
+        self._seen: dict[tuple[str, str], Json] = {}  # most queries of a run bring up the same pages
 
     def once(self, kind: str, key: str, work: Callable[[], Json]) -> Json:
         """The stored result, or that of `work`, stored the moment that it is finished."""
         key = digest(key)
         with self._locks.setdefault((kind, key), threading.Lock()):
-            if (entry := self._stored(kind, key)) is None:
+            if (entry := self._seen.get((kind, key)) or self._stored(kind, key)) is None:
                 entry = work() | {"run": self._run_id}
                 self._cache.put(kind, key, entry)
-            return entry
+            return self._seen.setdefault((kind, key), entry)
 
     def _stored(self, kind: str, key: str) -> Json | None:
         entry = self._cache.get(kind, key)
