@@ -1,5 +1,6 @@
 """The command line. Modules here import anything heavy inside their commands, so that `--help` stays quick."""
 
+import os
 import sys
 from typing import Annotated
 
@@ -43,6 +44,8 @@ def _settings_flags(
 
 
 def main() -> None:
+    if sys.getfilesystemencoding() == "ascii":  # in which a page called "Café" could be neither written nor opened
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     try:
         cli()
     except SourcebookError as error:

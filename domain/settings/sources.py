@@ -1,4 +1,4 @@
-from pydantic import Field, SecretStr
+from pydantic import Field, SecretStr, field_validator
 
 from domain.settings.base import CommaList, Group
 
@@ -22,7 +22,7 @@ class SourceSettings(Group):
     """Wait before a busy search provider is asked again; it doubles for the third and last try."""
     web_cache_hours: float = Field(default=24, ge=0)
     """How long fetched pages and search results are reused."""
-    web_contact: str | None = Field(default=None, pattern=r"^[ -~]*$")
+    web_contact: str | None = None
     """Your email address or site, sent in the User-Agent header. Wikipedia asks for one."""
     searxng_url: str | None = None
     """Base URL of a SearXNG server."""
@@ -40,6 +40,13 @@ class SourceSettings(Group):
     """Base URL of OpenAlex."""
     openalex_api_key: SecretStr | None = None
     """Key for OpenAlex, which allows about 100 searches a day without one."""
+
+    @field_validator("web_contact")
+    @classmethod
+    def _fits_a_header(cls, contact: str | None) -> str | None:
+        if contact and not (contact.isascii() and contact.isprintable()):
+            raise ValueError("it is sent in a header, so write it on one line and without accents")
+        return contact
 
     @property
     def too_large(self) -> str:

@@ -1,5 +1,6 @@
 import io
 import json
+import os
 import subprocess
 import sys
 
@@ -161,3 +162,13 @@ def test_a_failing_run_store_gets_one_line(sourcebook, open_services):
     open_services().database.write(sa.text("drop table runs"))
     status, _, err = sourcebook("runs")
     assert (status, err.count("\n")) == (1, 1) and "The run store failed: no such table" in err
+
+
+def test_an_accented_title_is_published_in_an_ascii_locale(tmp_path):
+    (tmp_path / "kilns.md").write_text("# Kilns\n\nA kiln fires clay at about 1,000 degrees.")
+    locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    note = "---\ntitle: Café kilns\n---\nHow hot does a kiln fire clay?"
+    command = [sys.executable, "-m", "app", "research", "-", "--source", tmp_path / "kilns.md", "--yes", "--json"]
+    done = subprocess.run(command, input=note.encode(), env=os.environ | locale, capture_output=True, check=True)
+    page = json.loads(done.stdout)["page"]
+    assert page.endswith("/Café kilns.md") and (tmp_path / "vault" / page).is_file()
