@@ -46,8 +46,8 @@ def create_app(services: Services, routers: Sequence[APIRouter] = ROUTERS) -> Fa
     app = FastAPI(title="Sourcebook", version=version("sourcebook"), docs_url=None, redoc_url=None)
     app.state.services = services
     app.add_middleware(Guard, settings=services.settings)
-    serve_browsers(app)
     answer_with_problems(app, services)
+    serve_browsers(app)
     for router in routers:
         app.include_router(router, responses={"4XX": _PROBLEM})
     return app

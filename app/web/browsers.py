@@ -1,8 +1,9 @@
 """What every reply to a browser gets: a strict content security policy, and a page in place of a problem document."""
 
 import json
+from typing import cast
 
-from fastapi import FastAPI, Request
+from fastapi import FastAPI, Request, Response
 from fastapi.staticfiles import StaticFiles
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -24,9 +25,15 @@ HEADERS = {
 
 
 def serve_browsers(app: FastAPI) -> None:
-    """Call it after adding the guard, so that its refusals become pages too."""
+    """Call it after adding the guard and the error handlers, so that their replies become pages too."""
     app.mount("/static", StaticFiles(directory=STATIC))
     app.add_middleware(Browsers)
+    as_problem = app.exception_handlers[Exception]
+
+    @app.exception_handler(Exception)
+    def unexpected(request: Request, error: Exception) -> ASGIApp:
+        """Starlette answers these outside all middleware."""
+        return Browsers(cast(Response, as_problem(request, error)))
 
 
 class Browsers:

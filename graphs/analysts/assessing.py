@@ -18,6 +18,7 @@ from tools.verify import ConflictDetector, Verifier
 
 _HITS, _WEIGHED, _EACH_SIDE = 12, 14, 4  # passages for each query; quotes that are judged; quotes that are printed
 _UNDECIDED = ""
+_NOTICE = "A small model sorted these quotes, and it errs. Read each one before you count it for or against."
 _HEADINGS = {FOR: "Evidence for", AGAINST: "Evidence against", _UNDECIDED: "Related, for you to weigh"}
 
 
@@ -64,8 +65,12 @@ class AssessingAnalyst(FixedPlanAnalyst):
         sections = {side: Section(heading=heading) for side, heading in _HEADINGS.items()}
         for claim in findings:
             sections[self._sides.get(claim.supports, _UNDECIDED)].blocks.append(Block(claims=[claim]))
-        gaps = [question for question, side in self._sides.items() if not sections[side].blocks]
-        return Draft(title=plan.title, sections=[each for each in sections.values() if each.blocks], gaps=gaps)
+        # An undecided quote may well be on the empty side, so that side is no gap.
+        empty = [question for question, side in self._sides.items() if not sections[side].blocks]
+        filled = [each for each in sections.values() if each.blocks]
+        return Draft(
+            title=plan.title, sections=filled, gaps=[] if sections[_UNDECIDED].blocks else empty, notices=[_NOTICE]
+        )
 
     def _queries(self) -> list[str]:
         thesis, subject = self._thesis, keywords(self._thesis.statement, 8)

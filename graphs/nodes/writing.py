@@ -55,7 +55,7 @@ def write(state: State, bench: Workbench) -> Update:
     draft, vetting = vet_statements(bench, draft, found)
     draft = corroborate(bench, draft, found, still_on_page(state, bench))
     unanswered = _unanswered(state) if draft.claims() else plan.questions
-    draft.title, draft.tags, draft.notices = plan.title, plan.tags, _notices(state)
+    draft.title, draft.tags, draft.notices = plan.title, plan.tags, draft.notices + _notices(state)
     draft.gaps = list(dict.fromkeys([*(question.text for question in unanswered), *draft.gaps]))
     if draft.claims():
         draft = vet_labels(bench, draft, _users_words(state, bench))

@@ -42,7 +42,9 @@ def test_from_a_feed_item_to_a_refuted_monitor(clock, web, open_services, monkey
     assert run.outcome == "created", run
     evidence = (vault.root / run.page).read_text()
     assert STUDY in evidence.partition("## Evidence for")[2] and "## Evidence against" not in evidence
-    assert "What speaks against" in evidence and any("against" in query for query in web.queries)
+    assert "## Related, for you to weigh" in evidence and "## Open questions" not in evidence
+    assert any("against" in query for query in web.queries)
+    assert "A small model sorted these quotes" in evidence
     assert (item.assessed, item.challenged, vault.page(item.page).type) == (date.today(), None, "assessment")
 
     file = vault.root / item.path

@@ -1,5 +1,8 @@
 import re
 
+from fastapi.testclient import TestClient
+
+from app.api.server import create_app
 from app.web.styles import STATIC
 
 
@@ -39,3 +42,13 @@ def test_signing_in_and_out(visit):
     assert page.base_url.endswith("/wiki?order=title")
     visitor.press(page, "Sign out")
     assert visitor.read("/inbox").xpath("//h1/text()") == ["Sign in"]
+
+
+def test_a_fault_of_ours_is_a_page_for_a_browser_and_a_problem_for_a_program(open_services, monkeypatch):
+    services = open_services()
+    monkeypatch.setattr(services.runs, "recent", lambda *given, **named: 1 / 0)
+    client = TestClient(create_app(services), base_url="http://127.0.0.1", raise_server_exceptions=False)
+    page, problem = (client.get(path, headers={"Accept": "text/html"}) for path in ("/runs", "/v1/runs"))
+    assert page.status_code == 500 and "<html" in page.text and "ZeroDivisionError" in page.text
+    assert "Content-Security-Policy" in page.headers
+    assert (problem.status_code, problem.json()["status"]) == (500, 500)
