@@ -1,5 +1,6 @@
 """Filling a budget of words with the sentences that are worth most, as quotes that stand alone."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -7,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from domain.protocols import Library
-from domain.source import Hit, is_bibliography
+from domain.source import Hit, Passage, is_bibliography
 from graphs.analysts.encoder.meaning import Floats, ranking
 from graphs.analysts.encoder.quotes import Place, Quote, length, points_away, sentences_of
 
@@ -28,13 +29,18 @@ class Statement(NamedTuple):
 def statements_of(hit: Hit) -> list[Statement]:
     """The sentences that say something. Code is quoted only with the sentence that introduces it."""
     passage = hit.passage
-    is_citation = passage.kind == "item" and any(map(is_bibliography, passage.headings[-1:]))
-    found = enumerate([] if is_citation or passage.kind == "code" else sentences_of(passage))
+    found = enumerate([] if passage.kind == "code" or _is_citation(passage) else sentences_of(passage))
     return [
         Statement(hit, Place(passage.number, number), text)
         for number, text in found
         if length(text) > 2 and not text.endswith(("?", "？")) and not points_away(text)
     ]
+
+
+def _is_citation(passage: Passage) -> bool:
+    """The heading alone cannot tell: a manual may explain references under that name."""
+    is_listed = any(map(is_bibliography, passage.headings[-1:]))
+    return is_listed and (passage.kind == "item" or bool(re.search(r"\b(?:1[89]|20)\d\d\b", passage.text)))
 
 
 class Selection:

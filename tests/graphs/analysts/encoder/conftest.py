@@ -25,7 +25,9 @@ See the next chapter for more information.
 
 ## References
 
-- Why a compost heap smells, and how to keep rats out of it. Garden Leaflets.""",
+- Why a compost heap smells, and how to keep rats out of it. Garden Leaflets.
+
+Garden Leaflets (1998). Rats in the compost heap, and how to keep them out.""",
     "Frost damage": "Dieback is the death of shoots from the tip inwards. Dieback is cured by pruning to live wood.",
     "Clay pots": """## Watering
 
