@@ -4,6 +4,7 @@ The run store says what is due and the queue only shares it out, so a lost or do
 queues any due run whose lock is free. That one rule takes over from a dead worker, a killed command or an old version.
 """
 
+import gc
 import logging
 import threading
 import time
@@ -45,6 +46,7 @@ def _advance(run_id: str) -> None:
         advance(services(), run_id)
     except services().database.outages as error:
         log.warning("The run store is away, so the run waits: %s", cause_of(error), extra={"run_id": run_id})
+    gc.collect()  # a run's graph is a cycle that holds its documents and its index's connection
 
 
 @contextmanager
@@ -56,6 +58,7 @@ def working(shared: Services) -> Iterator[None]:
         # Now, so that a broken install never looks ready, and the first runs do not race to import it.
         for module in ("graphs.research", "app.wiring"):
             import_module(module)
+        gc.freeze()  # so that the collection after each run need not go through the libraries
     _launch(shared)
     shared.runs.on_queued = _enqueue_soon
     sweeper = threading.Thread(target=_keep_sweeping, args=[stop], name="sweeper", daemon=True)
