@@ -1,7 +1,6 @@
 """Model-labelled idea notes over a folder, each with the facts that a good page holds, as phrases of the sources."""
 
 import argparse
-import json
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -35,4 +34,4 @@ def folder_and_cases(description: str | None, default: str) -> tuple[Path, list[
     if not options.folder.is_dir():
         parser.error(f"{options.folder} is missing. Install postgresql-doc-15, or give --folder and your own notes.")
     lines = [line for path in options.notes for line in path.read_text(encoding="utf-8").splitlines()]
-    return options.folder.resolve(), [Case.model_validate(json.loads(line)) for line in lines]
+    return options.folder.resolve(), [Case.model_validate_json(line) for line in lines]

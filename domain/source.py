@@ -15,11 +15,12 @@ SourceKind = Literal["Official", "Official docs", "Paper", "News", "Blog", "Comm
 PassageKind = Literal["text", "item", "code", "row"]
 # Which kind of source a search favours: institutions, papers, communities, primary sources.
 Phase = Literal["survey", "extract", "diversify", "verify"]
+SECTION_NUMBER = r"(?:[\dA-Z]{1,2}(?:\.\d+)*\.? )?"
 BIBLIOGRAPHY = "references|bibliograph(?:y|ie)|works cited|literatur(?:verzeichnis)?|références|referencias|参考文献"
 
 
 def is_bibliography(heading: str) -> bool:
-    return bool(re.fullmatch(rf"(?i)(?:[\dA-Z]{{1,2}}(?:\.\d+)*\.? )?(?:{BIBLIOGRAPHY})", heading))
+    return bool(re.fullmatch(rf"(?i){SECTION_NUMBER}(?:{BIBLIOGRAPHY})", heading))
 
 
 def unnumbered(heading: str) -> str:

@@ -29,7 +29,7 @@ from vault.names import RESEARCHER, is_inside, name_key, plan_path, record_path,
 from vault.publish import Receipt, publish, read_receipt, report
 from vault.records import HISTORY, History, Revision
 from vault.render import render_body
-from vault.transaction import PENDING, SCRATCH, locked
+from vault.transaction import SCRATCH, locked
 from vault.update import with_block_ids
 
 __all__ = ["Entry", "Ledger", "Revision", "Vault"]
@@ -166,12 +166,6 @@ class Vault:
                 return page_id
         change.warnings.append(f"The page {ref} is no longer in the vault, so the findings are on a new one.")
         return None
-
-    def recover(self) -> None:
-        """Complete an interrupted change now; otherwise the next write does."""
-        if (self.root / PENDING).exists():
-            with locked(self.root, self._git()):
-                return
 
     def conflicts(self) -> list[Conflict]:
         """All that were ever recorded, with their status and choice."""

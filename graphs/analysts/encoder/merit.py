@@ -86,8 +86,8 @@ class Merit:
 
     def add(self, hit: Hit) -> None:
         self.hits.append(hit)
-        self.previews.append(preview(hit))
-        self._own.append(self._own_signs(hit))
+        self.previews.append(shown := preview(hit))
+        self._own.append(self._own_signs(hit, shown))
         self._signs = {}
 
     def fit(self, texts: Sequence[str]) -> Floats:
@@ -105,13 +105,13 @@ class Merit:
             self._signs = signs | self._among_the_best(weighed(signs, WEIGHTS))
         return self._signs
 
-    def _own_signs(self, hit: Hit) -> dict[str, float]:
-        passage, held, labelled = hit.passage, stems(preview(hit)), stems(label(hit))
+    def _own_signs(self, hit: Hit, shown: str) -> dict[str, float]:
+        passage, held, labelled = hit.passage, stems(shown), stems(label(hit))
         has_two = len(held & self._words.keys()) > 1
         return {
             "document's words": self.by_words.get(hit.source, 0.0),
             "note's words": sum(weight for word, weight in self._words.items() if word in held),
-            "note's phrases": min(3, len(self._phrases & _pairs(preview(hit)))) if has_two else 0,
+            "note's phrases": min(3, len(self._phrases & _pairs(shown))) if has_two else 0,
             "label's words": len(labelled & self._words.keys()) / max(len(labelled), 1),
             "length": math.log(min(length(passage.text), 200)),
             "depth": math.log(passage.number),

@@ -62,6 +62,8 @@ class Statements:
         self.in_context = (self.by_concern + passage_by_concern[:, self._passages]) / 2
         wanted = [part for concern in pool.concerns for part in _pointed_parts(concern)]
         self.by_part = meaning.similarity(wanted[:_MAX_PARTS] or [pool.gist], self.texts)
+        self._standing_out = deviations(self.by_part)
+        self.closest_part = self._standing_out.argmax(axis=0)
         self.likeness = meaning.similarity(self.texts, self.texts)
         self.answering = np.array([self._answering(row) for row in range(len(pool.concerns))])
 
@@ -76,7 +78,7 @@ class Statements:
             "passage's length": self._pool.signs()["length"][self._passages],
             "fit": self.fit,
             "sums up its passage": in_passages[np.arange(len(self.all)), self._passages],
-            "meets one part": deviations(self.by_part).max(axis=0),
+            "meets one part": self._standing_out.max(axis=0),
             "place for a part": places(10 * self.by_part + self.passage_scores),
             "meets all alike": self.by_concern.mean(axis=0),
             "length": np.log(floats(min(length(text), 45) + 1 for text in self.texts)),

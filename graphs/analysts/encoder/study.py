@@ -6,7 +6,7 @@ import numpy as np
 
 from domain.protocols import Library
 from graphs.analysts.encoder.grounding import is_addressed
-from graphs.analysts.encoder.meaning import Floats, Meaning, deviations, ranking
+from graphs.analysts.encoder.meaning import Floats, Meaning, ranking
 from graphs.analysts.encoder.phrases import is_vague, wants_a_kind_of_answer
 from graphs.analysts.encoder.pool import pooled
 from graphs.analysts.encoder.quotes import Pick
@@ -84,7 +84,7 @@ def _worth(statements: Statements, scores: Floats, meeting: Floats) -> Floats:
 def _discount(statements: Statements, taken: list[int]) -> Floats:
     """A second source may say the same again, which corroborates or contradicts; one source may not."""
     likeness, is_same_source = statements.likeness[taken], statements.sources[taken][:, None] == statements.sources
-    parts = deviations(statements.by_part).argmax(axis=0)
+    parts = statements.closest_part
     crowd = (parts[taken][:, None] == parts).sum(axis=0)
     kept: Floats = np.exp(-6 * np.maximum(0, likeness.max(axis=0, initial=0) - _SIMILAR) - _CROWDING * crowd)
     kept[((likeness >= _REPEAT) & is_same_source).any(axis=0)] = 0

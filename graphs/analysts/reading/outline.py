@@ -7,16 +7,15 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from statistics import fmean
 
-from domain.source import BIBLIOGRAPHY, Document, Passage, is_bibliography
+from domain.source import BIBLIOGRAPHY, SECTION_NUMBER, Document, Passage, is_bibliography
 from domain.text import squeeze
 from graphs.analysts.encoder.quotes import Place, Quote, leans_back, length, points_away, sentences_of
 
 MAX_SECTIONS = 60
 _PART_WORDS = 1500  # of a document without headings
 _MUCH_TEXT = 150  # words
-_NUMBER = r"(?:[\dA-Z]{1,2}(?:\.\d+)*\.? )?"
 _APPARATUS = re.compile(
-    rf"(?i){_NUMBER}(?:{BIBLIOGRAPHY}|(?:table of )?contents|index|list of \w+|acknowledge?ments?|\w+verzeichnis"
+    rf"(?i){SECTION_NUMBER}(?:{BIBLIOGRAPHY}|(?:table of )?contents|index|list of \w+|acknowledge?ments?|\w+verzeichnis"
     r"|exercises|solutions to .*|(?:übungs)?aufgaben|lösungen .*|danksagung\w*|bildquellen|remerciements)"
 )
 # Captions, footnotes and worked examples.
