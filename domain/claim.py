@@ -66,15 +66,45 @@ class Evidence(BaseModel):
         return " › ".join(dict.fromkeys(filter(None, map(unnumbered, (self.title, self.heading)))))
 
 
+class Span(BaseModel):
+    """Markup on a stretch of a writer's sentence. Only code that has checked the target makes a link."""
+
+    start: int
+    end: int
+    kind: Literal["strong", "emphasis", "link", "page", "citation", "calculation"]
+    # Of a link, its address; of a page, its name. A citation and a calculation have no width: they say where in
+    # mid-sentence the writer put the mark for the source of this id, or for the sums. Other marks go at the end.
+    target: str = ""
+
+
+class Calculation(BaseModel):
+    """A sum that code has worked out, and found equal to a figure in its sentence."""
+
+    expression: str  # as a reader would write it: "5 × 28"
+    result: str
+
+    @property
+    def working(self) -> str:
+        return f"{self.expression} = {self.result}"
+
+
 class Claim(BaseModel):
+    """A statement on a page. A `judgement` is the writer's own: its evidence is its premises, and gets no footnote.
+
+    The evidence is empty for the writer's own sentences and code, and for a sum over figures given elsewhere.
+    """
+
     id: str
     evidence: list[Evidence]
     kind: ClaimKind = "fact"
-    wording: str | None = None  # a writer's sentence or adapted code; without one, the first quote is printed
+    wording: str | None = None  # a writer's sentence, or its own or adapted code; else the first quote is printed
     context: str = ""  # of a table cell: its row and column
     literals: list[tuple[int, int]] = []  # the spans of the wording that are inline code
+    spans: list[Span] = []  # its other markup
+    calculations: list[Calculation] = []
     language: str = ""  # of code
     adapted: bool = False  # its code differs from the source's
+    unsourced: bool = False  # the writer's own, with a figure or name that no source, note or sum has
     doubted: bool = False  # the entailer could not confirm the wording, and its writer stood by it
     confidence: Confidence = "plausible"
     question: str = ""  # id of the sub-question that it answers
@@ -90,8 +120,26 @@ class Claim(BaseModel):
 
     @property
     def is_sourced_fact(self) -> bool:
-        """Only these can agree or conflict with others: not code, advice, or the user's own circumstances."""
-        return self.kind == "fact" and not self.premises and all(item.kind != "Note" for item in self.evidence)
+        """Only these can agree or conflict with others: not code, advice, sums, or the user's own circumstances."""
+        if self.kind != "fact" or self.premises or self.calculations:
+            return False
+        return bool(self.evidence) and all(item.kind != "Note" for item in self.evidence)
+
+    @property
+    def is_own(self) -> bool:
+        """Whether it is the writer's own sentence or code, and so is never evidence for anything."""
+        return self.kind == "judgement" or bool(self.premises) or (self.kind == "code" and not self.evidence)
+
+    @property
+    def citations(self) -> list[Evidence]:
+        """The evidence that a reader gets as footnotes: neither premises nor the user's note."""
+        return [] if self.is_own else [item for item in self.evidence if item.kind != "Note"]
+
+    @property
+    def is_paraphrase(self) -> bool:
+        """Whether its words differ from those of every quote."""
+        said = squeeze(self.wording or "").rstrip(".")
+        return bool(said) and not any(said in squeeze(item.quote) for item in self.evidence)
 
     @property
     def statement(self) -> str:

@@ -26,6 +26,8 @@ class Block(BaseModel):
     id: str = ""  # `b-…`, given on publication and never changed
     kind: Literal["item", "step", "paragraph", "table"] = "item"
     depth: int = 0  # how many list items it stands under
+    is_task: bool = False  # an item or step with a box to tick
+    is_quoted: bool = False  # it stands in a block quote, such as the draft of a mail
     claims: list[Claim] = []  # code follows the sentences that introduce it
     label: str = ""  # printed in place of the source's title and heading, such as `p. 12` in reading notes
     corner: str = ""  # of a table: the heading over its row labels
@@ -38,6 +40,7 @@ class Block(BaseModel):
 
 class Section(BaseModel):
     heading: str
+    parent: str = ""  # of a `###` section: the heading of the `##` section that it stands in
     blocks: list[Block] = []
 
 
@@ -53,6 +56,7 @@ class Draft(BaseModel):
     notices: list[str] = []  # such as a spent budget, or a score that the user overruled
     researcher: Researcher | None = None  # with `encoders`, it is a reading list
     checked_by: list[str] = []  # what examined a writer's sentences
+    read_by: str = ""  # the second reader, in words: "a subagent of your assistant"
     further_reading: list[str] = []  # the sections that a reading list points to
     pages: list["Draft"] = []  # of the dossier whose index this is, each with its name in the plan as its title
 
