@@ -1,12 +1,12 @@
 """The seams between the layers."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, Protocol, Unpack
 
 from domain.claim import Judgement
 from domain.records import EventKind, Record, Shown, T, Table
 from domain.run import Json, Steering, Usage
-from domain.source import Document, Gathered, Hit, Phase
+from domain.source import Document, Gathered, Hit, Listed, Phase
 
 if TYPE_CHECKING:
     import numpy as np
@@ -86,6 +86,15 @@ class Library(Protocol):
 
     def search(self, query: str, limit: int, within: Sequence[str] = ()) -> list[Hit]:
         """Keyword search, best first; `within` narrows it to those document ids."""
+
+    def scan(self, matches: Callable[[str], bool], limit: int, within: Sequence[str] = ()) -> list[Hit]:
+        """Passages whose text or nearest heading matches, in the order of their documents."""
+
+    def catalog(self, within: Sequence[str] = ()) -> list[Listed]:
+        """The documents that can be searched, by origin; `within` narrows it to those ids."""
+
+    def history(self, prefix: str) -> list[tuple[str, str]]:
+        """The id and origin of each document whose id starts so, whichever run read it and whatever it has become."""
 
     def rank_documents(self, query: str, limit: int) -> dict[str, float]:
         """Keyword scores of whole documents, by id and best first."""

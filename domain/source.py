@@ -77,6 +77,7 @@ class Document(BaseModel):
     title: str
     passages: tuple[Passage, ...]
     published: date | None = None
+    status: str = ""  # as it declares itself, such as "superseded by 3333"; empty when it is current
     omissions: tuple[str, ...] = Field(default=(), exclude=True)  # parts that could not be read, to tell the user
     plots: dict[str, str] = {}  # those of an experiment until it is captured, in base64 by their paths in the vault
 
@@ -126,6 +127,17 @@ class Hit(BaseModel):
     title: str
     passage: Passage
     score: float = 0.0
+
+
+class Listed(BaseModel):
+    """What is known of a document without loading its passages."""
+
+    source: str  # the document's id
+    origin: str
+    title: str
+    words: int
+    published: date | None = None
+    status: str = ""
 
 
 class Gathered(BaseModel):

@@ -12,12 +12,13 @@ from domain.errors import NotFoundError, UnreadableError
 from domain.protocols import Cache, Journal, Library
 from domain.records import Table
 from domain.settings import Settings
-from domain.source import PROVIDERS, Document, Gathered, Hit, Phase
+from domain.source import PROVIDERS, Document, Gathered, Hit, Listed, Phase
 from domain.text import digest
 from tools.index import Entry, PassageIndex
 from tools.reading import read_file, stamp_of
 
 if TYPE_CHECKING:
+    from tools.index.listing import Listing
     from tools.web import Web
 
 
@@ -79,6 +80,7 @@ class _RunLibrary:
         self._lock = threading.RLock()
         self._is_ready = False
         self._stamps: dict[str, str] | None = None
+        self._listings: dict[Path, Listing] = {}
         self._mentions: dict[str, int] = {}
 
     @property
@@ -101,6 +103,15 @@ class _RunLibrary:
 
     def search(self, query: str, limit: int, within: Sequence[str] = ()) -> list[Hit]:
         return self._shown(self._index.search(self._collections(), query, limit, within))
+
+    def scan(self, matches: Callable[[str], bool], limit: int, within: Sequence[str] = ()) -> list[Hit]:
+        return self._shown(self._index.scan(self._collections(), matches, limit, within))
+
+    def catalog(self, within: Sequence[str] = ()) -> list[Listed]:
+        return self._index.catalog(self._collections(), within)
+
+    def history(self, prefix: str) -> list[tuple[str, str]]:
+        return self._index.history(prefix)
 
     def _shown(self, hits: list[Hit]) -> list[Hit]:
         self._origins.update((hit.source, hit.origin) for hit in hits)
@@ -156,12 +167,23 @@ class _RunLibrary:
             return document
         origin = name if _is_url(name) else self.origin_of(name.partition("#")[0]) or self.origin_of(name)
         if origin is None or not self.covers(origin):
-            raise NotFoundError(f"{name} is not among this run's sources. Use a name that search gave.")
+            self._refuse_skipped(name)
+            raise NotFoundError(f"{name} is not among this run's sources. Use a name from the list of documents.")
         if source := self._index.source_at(self._collections(), origin):
             return self.document(source, origin)
         if not (read := self.read([origin])):
+            self._refuse_skipped(origin)
             raise NotFoundError(f"{name} cannot be read; the run's warnings say why. Use another source.")
         return read[0]
+
+    def _refuse_skipped(self, name: str) -> None:
+        """Raise the reason, if this is a file that the scan left out or could not read."""
+        for root, listing in self._listings.items():
+            for path in (root / name, root.parent / name):
+                if self.covers(str(path)) and path.is_relative_to(root) and os.path.lexists(path):
+                    reason = self._index.problems(str(root)).get(str(path)) or listing.explain(path)
+                    if reason:
+                        raise NotFoundError(f"{self.name_of(str(path))} was skipped: {reason.rstrip('.')}.")
 
     def fingerprint(self) -> str:
         with self._lock:
@@ -194,6 +216,7 @@ class _RunLibrary:
                     listing = list_files(root, self._settings, self._is_ours)
                     synchronize(self._index, root, listing, self._settings, self._journal)
                     stamps |= listing.stamps
+                    self._listings[root] = listing
                     self._journal.save(_SCANNED[str(root)], {})
                 self._stamps = stamps
             return self._stamps
@@ -266,7 +289,7 @@ class _RunLibrary:
 
     def _keep(self, document: Document) -> None:
         """A file's text goes to the run store once for all runs, so that it outlives both the file and the index."""
-        key = digest(document.id, document.origin, str(document.published), length=32)
+        key = digest(document.id, document.origin, str(document.published), document.status, length=32)
         if self._cache.get("document", key) is None:
             self._cache.put("document", key, document.model_dump(mode="json", exclude_defaults=True))
         self._journal.save(_FILES[document.id], _File(key, document.origin))

@@ -44,9 +44,15 @@ class Listing:
     problems: dict[str, str] = field(default_factory=dict)
     renderings: dict[str, str] = field(default_factory=dict)  # the page that a text file may be the source of
     passed_over: dict[str, Counter[str]] = field(default_factory=dict)  # by reason, the names or kinds of file
+    left_out: dict[str, str] = field(default_factory=dict)  # the same, and hidden files, by path
 
     def pass_over(self, reason: str, name: str) -> None:
         self.passed_over.setdefault(reason, Counter())[name.encode(errors="replace").decode()] += 1
+
+    def explain(self, path: Path) -> str:
+        """Return why that file, or a folder above it, was left out; nothing if it was not."""
+        reasons = self.problems | self.left_out
+        return next((reasons[str(each)] for each in (path, *path.parents) if str(each) in reasons), "")
 
 
 def list_files(root: Path, settings: Settings, is_ours: Callable[[Path], bool]) -> Listing:
@@ -88,6 +94,8 @@ def _walk(root: Path, listing: Listing) -> Iterator[str]:
         reason = "" if is_hidden else _reason(name, _is_ignored(path, rules[folder]), is_excluded)
         if reason:
             listing.pass_over(reason, "*" + Path(name).suffix.lower() if reason == _UNKNOWN and "." in name else name)
+        if reason or is_hidden:
+            listing.left_out[path.rstrip("/")] = f"files of its kind are not read ({reason or 'hidden'})"
         return not (reason or is_hidden)
 
     visited: set[str] = set()

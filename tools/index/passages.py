@@ -9,12 +9,12 @@ import math
 import sqlite3
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import NamedTuple
 
-from domain.source import Document, Hit, Passage
+from domain.source import Document, Hit, Listed, Passage
 from domain.text import digest, terms, words
 from tools.index.database import Database
 
@@ -29,6 +29,8 @@ create table if not exists passages (key integer primary key, passage text);
 create table if not exists entries (collection text, origin text, stamp text, document integer, published text,
                                     problem text, primary key (collection, origin)) without rowid;
 create index if not exists entries_by_document on entries (document, collection);
+create table if not exists details (document integer, origin text, status text, words integer,
+                                    primary key (document, origin)) without rowid;
 create table if not exists collections (name text primary key, used real);
 create virtual table if not exists terms using fts5(
     title, headings, body, tokenize = "porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'");
@@ -36,6 +38,7 @@ create virtual table if not exists terms using fts5(
 _IN_COLLECTIONS = "collection in (select value from json_each(:collections))"
 _VISIBLE = f"select document from entries where {_IN_COLLECTIONS} and document is not null"
 _CHOSEN = "from documents where id in (select value from json_each(:within))"
+_NARROWED = "(:within = '[]' or id in (select value from json_each(:within)))"
 # The bounds let FTS5 skip the rest of the index.
 _WITHIN = f"""and rowid >> {_SHIFT} in (select key {_CHOSEN})
     and rowid between (select min(key) << {_SHIFT} {_CHOSEN}) and (select (max(key) + 1) << {_SHIFT} {_CHOSEN})"""
@@ -109,6 +112,9 @@ class PassageIndex:
                 published = document.published.isoformat() if document and document.published else None
                 row = (collection, origin, stamp, key, published, problem)
                 db.execute("insert into entries values (?, ?, ?, ?, ?, ?)", row)
+                if document:
+                    details = (key, origin, document.status, sum(len(p.text.split()) for p in document.passages))
+                    db.execute("replace into details values (?, ?, ?, ?)", details)
 
     def remove(self, collection: str, origins: Iterable[str]) -> None:
         with self._database.writing() as db:
@@ -127,6 +133,7 @@ class PassageIndex:
             for (key,) in db.execute(unheld, before).fetchall():
                 _erase(db, key)
                 db.execute("delete from documents where key = ?", (key,))
+                db.execute("delete from details where document = ?", (key,))
 
     def search(self, collections: Sequence[str], query: str, limit: int, within: Sequence[str] = ()) -> list[Hit]:
         """Passages with any of the query's words, best first by BM25. `within` narrows it to those document ids."""
@@ -146,11 +153,41 @@ class PassageIndex:
                     from ({ranking}) r cross join passages p on p.key = r.rowid
                     cross join documents d on d.key = r.rowid >> {_SHIFT} order by score desc, id, p.key"""
         with self._database.reading() as db:
-            rows = db.execute(found, values).fetchall()
-        return [
-            Hit(source=source, origin=origin, title=title, passage=Passage.model_validate_json(passage), score=score)
-            for source, origin, title, passage, score in rows
-        ]
+            return _hits(db.execute(found, values))
+
+    def scan(
+        self, collections: Sequence[str], matches: Callable[[str], bool], limit: int, within: Sequence[str] = ()
+    ) -> list[Hit]:
+        """Passages whose text or nearest heading matches, by origin and then in order. Every passage is read."""
+        query = f"""select id, origin, title, passage, 0
+                    from (select document, min(origin) as origin from entries where {_IN_COLLECTIONS} group by 1)
+                    cross join documents d on d.key = document
+                    cross join passages p on p.key between d.key << {_SHIFT} and ((d.key + 1) << {_SHIFT}) - 1
+                    where {_NARROWED} and matches(coalesce(json_extract(passage, '$.headings[#-1]'), '')
+                                                  || ' ¶ ' || json_extract(passage, '$.text'))
+                    order by origin, p.key limit :limit"""
+        values = {"collections": json.dumps(list(collections)), "within": json.dumps(list(within)), "limit": limit}
+        with self._database.reading() as db:
+            db.create_function("matches", 1, matches)
+            return _hits(db.execute(query, values))
+
+    def catalog(self, collections: Sequence[str], within: Sequence[str] = ()) -> list[Listed]:
+        """The collections' documents, by origin."""
+        query = f"""select distinct id, origin, title, coalesce(words, 0), published, coalesce(status, '')
+                    from entries join documents on key = document left join details using (document, origin)
+                    where {_IN_COLLECTIONS} and {_NARROWED} order by origin"""
+        values = {"collections": json.dumps(list(collections)), "within": json.dumps(list(within))}
+        with self._database.reading() as db:
+            rows = db.execute(query, values).fetchall()
+        return [Listed(**dict(zip(Listed.model_fields, row, strict=True))) for row in rows]
+
+    def history(self, prefix: str) -> list[tuple[str, str]]:
+        """The id and origin of every document whose id starts so, in any collection, and even if it has changed."""
+        query = """select id, origin from documents join details on document = key where id between :id and :id || 'g'
+                   union select id, origin from documents join entries on document = key
+                   where id between :id and :id || 'g'"""
+        with self._database.reading() as db:
+            return db.execute(query, {"id": prefix}).fetchall()
 
     def rank_documents(self, collections: Sequence[str], query: str, limit: int) -> dict[str, float]:
         """BM25 over whole documents, by id and best first. A word counts once for each passage that holds it."""
@@ -191,8 +228,17 @@ class PassageIndex:
             if key is None or not (origin := origin or held_at):
                 return None
             rows = db.execute("select passage from passages where key between ? and ?", _rows_of(key)).fetchall()
+            details = db.execute("select status from details where document = ? and origin = ?", (key, origin))
+            (status,) = details.fetchone() or ("",)
         passages = tuple(Passage.model_validate_json(passage) for (passage,) in rows)
-        return Document(origin=origin, title=title, passages=passages, published=published)
+        return Document(origin=origin, title=title, passages=passages, published=published, status=status)
+
+
+def _hits(rows: sqlite3.Cursor) -> list[Hit]:
+    return [
+        Hit(source=source, origin=origin, title=title, passage=Passage.model_validate_json(passage), score=score)
+        for source, origin, title, passage, score in rows
+    ]
 
 
 def _release(db: sqlite3.Connection, collection: str, origin: str) -> None:

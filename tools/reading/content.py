@@ -56,6 +56,7 @@ class Content:
     title: str = ""
     published: date | None = None
     omissions: list[str] = field(default_factory=list)  # each a clause, such as "page 3 is damaged"
+    status: str = ""
 
 
 class Outline:

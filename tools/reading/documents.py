@@ -43,7 +43,14 @@ def numbered(content: Content, origin: str, name: str) -> Document:
     if not passages:
         raise UnreadableError(NO_TEXT)
     omissions = tuple(map(_line, content.omissions))
-    return Document(origin=origin, title=title, passages=passages, published=content.published, omissions=omissions)
+    return Document(
+        origin=origin,
+        title=title,
+        passages=passages,
+        published=content.published,
+        status=_line(content.status),
+        omissions=omissions,
+    )
 
 
 def _target(link: str, origin: str) -> str:

@@ -15,7 +15,7 @@ from tools.reading.documents import WEB, numbered
 from tools.reading.formats import HTML, IMAGE, MARKDOWN, NEEDS_OCR, PLAIN, extract, format_of, has_ocr
 from tools.reading.isolation import Limits, isolated
 
-READER_VERSION = 5
+READER_VERSION = 6
 
 _SMALL = 300_000  # bytes of a page or note that is read on the spot: it cannot unpack to more, and most files are such
 

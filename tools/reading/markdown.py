@@ -17,6 +17,7 @@ from tools.reading.content import Content, Raw, stated_date
 from tools.reading.elements import Element
 from tools.reading.html import parse
 from tools.reading.inline import text_of
+from tools.reading.status import read_status
 from tools.reading.walk import blocks_of
 
 _TAGS = (
@@ -37,7 +38,7 @@ _PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"]).use(deflis
 
 def read(raw: Raw) -> Content:
     properties, body = split_frontmatter(decode(raw.data, raw.charset))
-    return titled(rendered_content(rendered(body)), properties)
+    return titled(rendered_content(rendered(body)), properties, body)
 
 
 def rendered(markdown: str) -> Element:
@@ -60,10 +61,11 @@ def rendered_content(root: Element) -> Content:
     return Content(blocks_of(root), heading)
 
 
-def titled(content: Content, properties: dict[str, object]) -> Content:
+def titled(content: Content, properties: dict[str, object], body: str) -> Content:
     title = properties.get("title")
     published = stated_date(properties.get("published")) or stated_date(properties.get("date"))
-    return Content(content.blocks, squeeze(title) if isinstance(title, str) and title else content.title, published)
+    title = squeeze(title) if isinstance(title, str) and title else content.title
+    return Content(content.blocks, title, published, status=read_status(properties, body))
 
 
 def _simplify(token: Token) -> None:

@@ -28,7 +28,7 @@ def read(raw: Raw) -> Content:
     properties, body = split_frontmatter(decode(raw.data, raw.charset))
     blocks = text_blocks(body)
     opening = _UNDERLINED.match(body.lstrip())
-    return titled(Content(blocks, squeeze(opening[1]) if opening else ""), properties)
+    return titled(Content(blocks, squeeze(opening[1]) if opening else ""), properties, body)
 
 
 def text_blocks(text: str) -> list[Block]:

@@ -68,4 +68,4 @@ def read(raw: Raw) -> Content:
         if name.lower() not in en.roles:
             roles.register_local_role(name, _reference)
     body = publish_parts(text, writer="html5", settings_overrides=_SETTINGS)["body"]
-    return titled(rendered_content(parse("<body>" + body)), properties)
+    return titled(rendered_content(parse("<body>" + body)), properties, text)
