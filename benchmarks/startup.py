@@ -41,7 +41,7 @@ def commands(home: str) -> dict[str, list[str]]:
     """Starts a run that waits for its researcher."""
     research = ["research", "What is a U-value?", "--researcher", "agent", "--source", LIBRARY, "--yes", "--json"]
     run = json.loads(python(["-m", "app", *research], home, status=3))["id"]
-    read = ["-m", "app", "sources", "read", "Home insulation.md", "--again"]
+    read = ["-m", "app", "sources", "read", "Home insulation.md"]
     return {
         "importing LangGraph": ["-c", "import langgraph.graph"],
         "--help": ["-m", "app", "--help"],

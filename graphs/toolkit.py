@@ -25,8 +25,11 @@ def reading_tools(bench: Workbench, messages: Sequence[BaseMessage]) -> list[Bas
     lookup, sent = bench.lookup, conversation.sent(messages)
     characters = min(PAGE_CHARACTERS, conversation.room(bench.model.endpoints["strong"]) // 2)
 
-    def search(queries: list[str]) -> Shown:
-        results = lookup.search(queries, sent=sent)
+    def documents(match: str = "", offset: int = 0) -> Shown:
+        return lookup.documents(match, offset).as_text(), []
+
+    def search(queries: list[str], within: str = "", exact: bool = False, offset: int = 0) -> Shown:
+        results = lookup.search(queries, None, _met(within, messages), exact, offset, sent, characters)
         return results.as_text(), [passage.ref for passage in results.passages if not passage.cut]
 
     def outline(source: str, section: str = "") -> Shown:
@@ -41,7 +44,7 @@ def reading_tools(bench: Workbench, messages: Sequence[BaseMessage]) -> list[Bas
 
     return [
         StructuredTool.from_function(tool, description=TOOLS[tool.__name__], response_format="content_and_artifact")
-        for tool in (search, outline, read, recall)
+        for tool in (documents, search, outline, read, recall)
     ]
 
 

@@ -104,11 +104,13 @@ BRANCH = (
 )
 
 TOOLS = {
-    "search": "Find passages in the sources. Give several short queries at once. […] marks where a passage is cut. "
+    "documents": "List the documents, with their titles, sizes and dates. `match` is words of a name or title.",
+    "search": "Find passages in the sources. Give several short queries at once. `within` names one document. "
+    "`exact` finds every passage that holds a query as a phrase. "
     f"Of all tools together, make at most {MOST_CALLS} calls in one turn.",
-    "outline": "A document's sections, with their sizes in words.",
-    "read": "Read a section of a document in order, or the document from its start. Give a passage's REF as the source "
-    "to get that passage whole, with its neighbours.",
+    "outline": "A document's sections, with their sizes and ranges.",
+    "read": "Read a document or one section in order. As the source, a REF gives that passage with its neighbours, "
+    "and REF..N gives a range.",
     "recall": "What the user's wiki and own notes already say about a short question.",
     "experiment": "Propose a Python script, with the names of any packages that it needs. If the user approves, "
     "it runs in a sandbox, and its output comes back as passages to cite.",

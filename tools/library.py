@@ -279,7 +279,8 @@ class _RunLibrary:
         if page := self._journal.load(_DOCUMENTS[source]):
             return page
         if (kept := self._journal.load(_FILES[source])) and (body := self._cache.get("document", kept.key)):
-            return Document.model_validate(body)
+            status = self._index.status_of(source, kept.origin)  # it can change while the words stay the same
+            return Document.model_validate(body if status is None else body | {"status": status})
         origin = kept.origin if kept else self._origins.get(source)
         indexed = self._index.document([*map(str, self._roots), self._pages], source, origin) if origin else None
         if document := indexed or self._index.document(self._collections(), source, origin):

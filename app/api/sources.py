@@ -8,12 +8,12 @@ from fastapi import APIRouter, Depends, Query
 from app.http.dependencies import Body, Shared
 from domain.problem import Feedback
 from service.runs.lookups import Reader
-from tools.lookup import Outline, Reading, Recollection, Results
-from tools.lookup.lookup import MAX_RESULTS, RESULTS
+from tools.lookup import Catalog, Outline, Reading, Recollection, Results
+from tools.lookup.searching import MAX_RESULTS
 
 router = APIRouter(prefix="/v1", tags=["sources"])
 
-Again = Annotated[bool, Query(description="Send in full what was sent before.")]
+Offset = Annotated[int, Query(ge=0, description="How many to skip.")]
 
 
 class DraftText(Body):
@@ -31,15 +31,22 @@ def _of_server(shared: Shared, sources: Annotated[list[str] | None, Query()] = N
 def _add_tools(prefix: str, opened: Callable[..., Reader]) -> None:
     tools = Depends(opened)
 
+    @router.get(f"{prefix}/documents")
+    def list_documents(match: str = "", offset: Offset = 0, reader: Reader = tools) -> Catalog:
+        """The documents, a hundred at a time. `match` is words of a name or title, or a pattern such as `hr/*.md`."""
+        return reader.documents(match, offset)
+
     @router.get(f"{prefix}/search")
     def search_sources(
         q: Annotated[list[str], Query()],
-        limit: Annotated[int, Query(ge=1, le=MAX_RESULTS)] = RESULTS,
-        again: Again = False,
+        limit: Annotated[int | None, Query(ge=1, le=MAX_RESULTS)] = None,
+        within: Annotated[str, Query(description="Only this document, folder/ or pattern.")] = "",
+        exact: Annotated[bool, Query(description="Find each `q` as a phrase, whatever its case.")] = False,
+        offset: Offset = 0,
         reader: Reader = tools,
     ) -> Results:
-        """Ranked passages for each `q`."""
-        return reader.search(q, limit, again)
+        """Ranked passages for each `q`, or every passage that holds it."""
+        return reader.search(q, limit, within, exact, offset)
 
     @router.get(f"{prefix}/outline")
     def outline_source(source: str, section: str = "", reader: Reader = tools) -> Outline:
@@ -47,9 +54,9 @@ def _add_tools(prefix: str, opened: Callable[..., Reader]) -> None:
         return reader.outline(source, section)
 
     @router.get(f"{prefix}/read")
-    def read_source(source: str, section: str = "", again: Again = False, reader: Reader = tools) -> Reading:
-        """A section in order, or the document from its start. Pass a reply's `next` as `section` to read on."""
-        return reader.read(source, section, again)
+    def read_source(source: str, section: str = "", reader: Reader = tools) -> Reading:
+        """A document, a section, a range, or a passage with its neighbours. Pass `next` as `source` to read on."""
+        return reader.read(source, section)
 
     @router.get(f"{prefix}/recall")
     def recall(q: str, reader: Reader = tools) -> Recollection:

@@ -4,7 +4,7 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import NoReturn
 
@@ -26,15 +26,15 @@ _LASTING |= {"experiment"}
 _SILENT = {"step", "status", "verdict", "warning"}
 
 
-def carry_on(services: Services, run_id: str, as_json: bool) -> NoReturn:
-    """Exits with the run's status."""
+def carry_on(services: Services, run_id: str, as_json: bool, told: Sequence[str] = ()) -> NoReturn:
+    """Exits with the run's status. Warnings that were `told` before are not printed again."""
     run = run_until_pause(services, run_id)
     while run.pause and run.pause.kind != "research" and not as_json and is_interactive():
         if not _answered(services, run):
             say(f"\nThe run waits. Come back with: sourcebook resume {display.short(run)}")
             raise typer.Exit(3)
         run = run_until_pause(services, run_id)
-    print_json(run) if as_json else display.show_result(run, services.settings.vault)
+    print_json(run) if as_json else display.show_result(run.without_warnings(told), services.settings.vault)
     raise typer.Exit(exit_status(run))
 
 

@@ -148,7 +148,8 @@ def answer(
     services = open_services()
     given = Answer(action=action.lower().replace("-", "_"), plan=read_plan(plan) if plan else None, feedback=feedback)
     given.draft, given.final = read_draft(draft) if draft else None, final
-    carry_on(services, services.runs.answer(ref, given, pause, by_user=True).id, as_json)
+    run = services.runs.answer(ref, given, pause, by_user=True)
+    carry_on(services, run.id, as_json, told=run.warnings if given.action == "submit" else ())
 
 
 @commands.command()

@@ -1,18 +1,19 @@
 """The researcher's commands: look things up in the sources, and check or hand in a draft."""
 
+import shlex
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.cli.options import AsJson, RunRef, Sources, open_services
+from app.cli.options import AsJson, RunRef, Sources, flags, open_services
 from app.cli.terminal import harmless, print_json
 
 if TYPE_CHECKING:
     from domain.problem import Feedback
     from service.runs.lookups import Reader
-    from tools.lookup import Outline, Reading, Recollection, Results
+    from tools.lookup import Call, Catalog, Outline, Reading, Recollection, Results
 
 commands = typer.Typer()
 sources = typer.Typer(help="Look things up in your sources, for a run or without one.", no_args_is_help=True)
@@ -21,9 +22,9 @@ commands.add_typer(sources, name="sources")
 commands.add_typer(draft, name="draft")
 
 OfRun = Annotated[str | None, typer.Option("--run", metavar="RUN", help="Read this run's sources, for its draft.")]
-Again = Annotated[bool, typer.Option("--again", help="Print in full what this run was shown before.")]
-Name = Annotated[str, typer.Argument(metavar="DOCUMENT", help="As search names it, a URL, or a passage's reference.")]
-Section = Annotated[str, typer.Argument(metavar="[SECTION]", help="Its heading, or its number in the outline.")]
+Offset = Annotated[int, typer.Option(min=0, help="How many to skip.")]
+Name = Annotated[str, typer.Argument(metavar="DOCUMENT", help="Its name, a URL, a reference REF, or a range REF..N.")]
+Section = Annotated[str, typer.Argument(metavar="[SECTION]", help="Its heading, or a page such as 'p. 5'.")]
 SectionOption = Annotated[str, typer.Option("--section", metavar="SECTION", help="The same, as an option.")]
 DraftFile = Annotated[Path, typer.Argument(metavar="FILE", help="The draft in Markdown, or - for standard input.")]
 Final = Annotated[bool, typer.Option("--final", help="Let what still fails give way to its quote, or be dropped.")]
@@ -33,12 +34,50 @@ def _reader(run: str | None, source: list[str] | None) -> "Reader":
     return open_services().lookups.reader(run, source or [])
 
 
-def _show(reply: "Results | Outline | Reading | Recollection | Feedback", as_json: bool) -> None:
-    """Unwrapped, so that code keeps its spaces."""
-    if as_json:
-        return print_json(reply)
-    sys.stdout.buffer.write(f"{harmless(reply.as_text())}\n".encode())
-    return None
+def _show(reply: "Recollection | Feedback", as_json: bool) -> None:
+    print_json(reply) if as_json else _print_unwrapped(reply.as_text())
+
+
+def _show_with_hints(
+    reply: "Catalog | Results | Outline | Reading", run: str | None, source: list[str] | None, as_json: bool
+) -> None:
+    scope = ["--run", run] if run else [word for each in source or [] for word in ("--source", each)]
+    print_json(reply) if as_json else _print_unwrapped(reply.as_text(lambda call: _spell_command(call, scope)))
+
+
+def _print_unwrapped(text: str) -> None:
+    """So that code keeps its spaces."""
+    sys.stdout.buffer.write(f"{harmless(text)}\n".encode())
+
+
+def _spell_command(call: "Call", scope: list[str]) -> str:
+    """Return the command for a call, with the options that this one was given, so that it works as printed."""
+    arguments, options = list[str](), list(scope)
+    for name, value in call.arguments.items():
+        if isinstance(value, list):
+            arguments += value
+        elif value and name in ("source", "section", "match"):
+            arguments.append(str(value))
+        elif value:
+            options += [f"--{name}"] if value is True else [f"--{name}", str(value)]
+    has_dash = any(argument.startswith("-") for argument in arguments)
+    words = [*options, "--", *arguments] if has_dash else [*arguments, *options]
+    settings = [word for name, value in flags.items() if value for word in (f"--{name}", str(value))]
+    return shlex.join(["sourcebook", *settings, "sources", "list" if call.tool == "documents" else call.tool, *words])
+
+
+@sources.command("list")
+def list_documents(
+    match: Annotated[
+        str, typer.Argument(metavar="[MATCH]", help="Words of a name or title, or a pattern such as 'hr/*.md'.")
+    ] = "",
+    run: OfRun = None,
+    source: Sources = None,
+    offset: Offset = 0,
+    as_json: AsJson = False,
+) -> None:
+    """List the documents, each with its title, size, date and status."""
+    _show_with_hints(_reader(run, source).documents(match, offset), run, source, as_json)
 
 
 @sources.command()
@@ -46,20 +85,26 @@ def search(
     queries: Annotated[list[str], typer.Argument(metavar="QUERY...", help="One or more, each in quotes.")],
     run: OfRun = None,
     source: Sources = None,
-    limit: Annotated[int, typer.Option(min=1, max=20, help="Passages for each query.")] = 5,
-    again: Again = False,
+    within: Annotated[
+        str, typer.Option("--within", "--in", metavar="DOCUMENT", help="Only this document, folder/ or pattern.")
+    ] = "",
+    exact: Annotated[bool, typer.Option("--exact", help="Find every passage with the phrase, in any case.")] = False,
+    limit: Annotated[
+        int | None, typer.Option(min=1, max=20, help="Passages for each query: by default 5, or 20 with --exact.")
+    ] = None,
+    offset: Annotated[int, typer.Option(min=0, help="With --exact, how many to skip.")] = 0,
     as_json: AsJson = False,
 ) -> None:
     """Find passages, each with its reference, document and section."""
-    _show(_reader(run, source).search(queries, limit, again), as_json)
+    _show_with_hints(_reader(run, source).search(queries, limit, within, exact, offset), run, source, as_json)
 
 
 @sources.command()
 def outline(
     document: Name, section: Section = "", run: OfRun = None, source: Sources = None, as_json: AsJson = False
 ) -> None:
-    """List a document's sections, with their sizes."""
-    _show(_reader(run, source).outline(document, section), as_json)
+    """List a document's sections, with their sizes and ranges."""
+    _show_with_hints(_reader(run, source).outline(document, section), run, source, as_json)
 
 
 @sources.command()
@@ -69,11 +114,10 @@ def read(
     named: SectionOption = "",
     run: OfRun = None,
     source: Sources = None,
-    again: Again = False,
     as_json: AsJson = False,
 ) -> None:
-    """Print a section in order, a document from its start, or a passage with its neighbours."""
-    _show(_reader(run, source).read(document, named or section, again), as_json)
+    """Print a document, a section, a range of passages, or a passage with its neighbours."""
+    _show_with_hints(_reader(run, source).read(document, named or section), run, source, as_json)
 
 
 @sources.command()
@@ -110,4 +154,5 @@ def submit(ref: RunRef, file: DraftFile, final: Final = False, as_json: AsJson =
     from domain.run import Answer
 
     services, answer = open_services(), Answer(action="submit", draft=read_draft(file), final=final)
-    carry_on(services, services.runs.answer(ref, answer).id, as_json)
+    run = services.runs.answer(ref, answer)
+    carry_on(services, run.id, as_json, told=run.warnings)

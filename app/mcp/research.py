@@ -11,34 +11,52 @@ from domain.run import Answer
 from features import answering
 from service.runs.view import Run
 from service.services import Services
+from tools.lookup.replies import Spell
 
 OfRun = Annotated[str | None, Field(description="The run that you research for. Without one, nothing is recorded.")]
-Source = Annotated[str, Field(description="A document as search names it, a URL, or a passage's REF.")]
-Again = Annotated[bool, Field(description="Send in full what was sent before.")]
+Source = Annotated[str, Field(description="A document's name, a URL, a passage's REF, or a range REF..N.")]
 Markdown = Annotated[str, Field(description="The whole page, as the brief describes it.")]
+
+_NAMES = {"documents": "list_documents", "search": "search_sources", "outline": "outline_source", "read": "read_source"}
 
 
 class ResearchTools:
     def __init__(self, services: Services) -> None:
         self._services, self._lookups = services, services.lookups
 
-    def search_sources(self, queries: list[str], run_id: OfRun = None, again: Again = False) -> str:
+    def list_documents(
+        self,
+        match: Annotated[str, Field(description="Words of a name or title, or a pattern such as hr/*.md.")] = "",
+        run_id: OfRun = None,
+        offset: int = 0,
+    ) -> str:
+        """List the source documents, each with its title, size, date and status."""
+        return self._lookups.reader(run_id).documents(match, offset).as_text(_spelling(run_id))
+
+    def search_sources(
+        self,
+        queries: list[str],
+        run_id: OfRun = None,
+        within: Annotated[str, Field(description="Only this document, folder/ or pattern.")] = "",
+        exact: Annotated[bool, Field(description="Find every passage with the phrase, as grep -iF does.")] = False,
+        limit: Annotated[int | None, Field(description="For each query, up to 20.")] = None,
+        offset: int = 0,
+    ) -> str:
         """Find passages in the user's documents or on the web. Give several short queries at once."""
-        return self._lookups.reader(run_id).search(queries, again=again).as_text()
+        return self._lookups.reader(run_id).search(queries, limit, within, exact, offset).as_text(_spelling(run_id))
 
     def outline_source(self, source: Source, run_id: OfRun = None, section: str = "") -> str:
-        """A document's sections, with their sizes in words."""
-        return self._lookups.reader(run_id).outline(source, section).as_text()
+        """A document's sections, with their sizes and ranges."""
+        return self._lookups.reader(run_id).outline(source, section).as_text(_spelling(run_id))
 
     def read_source(
         self,
         source: Source,
-        section: Annotated[str | int, Field(description="Its heading or number; by default, from the start.")] = "",
+        section: Annotated[str | int, Field(description="A heading, or 'p. 5'; by default, from the start.")] = "",
         run_id: OfRun = None,
-        again: Again = False,
     ) -> str:
-        """Read a whole section in order, with its lists, tables and code. A REF gives a passage and its neighbours."""
-        return self._lookups.reader(run_id).read(source, str(section), again).as_text()
+        """Read a document, section or range in order, with its tables and code. A REF comes with its neighbours."""
+        return self._lookups.reader(run_id).read(source, str(section)).as_text(_spelling(run_id))
 
     def recall(self, question: str, run_id: OfRun = None) -> str:
         """What the user's wiki and own notes already say about a short question, with REFs that a draft may cite."""
@@ -57,7 +75,7 @@ class ResearchTools:
     ) -> str:
         """Hand in the draft. It is checked and published, or comes back with its problems."""
         run = self._services.runs.answer(run_id, Answer(action="submit", draft=draft, final=final))
-        return _outcome(answering.wait_for_pause(self._services, run, wait_seconds))
+        return _outcome(answering.wait_for_pause(self._services, run, wait_seconds).without_warnings(run.warnings))
 
     def propose_experiment(
         self,
@@ -73,6 +91,10 @@ class ResearchTools:
             f"Ask the user to read and approve the script, with `sourcebook resume {run.id[:8]}` in a terminal or in "
             "the inbox of the web pages. Then call read_run: the pause's details.experiment has the passages to cite."
         )
+
+
+def _spelling(run_id: str | None) -> Spell:
+    return lambda call: call.as_function(_NAMES[call.tool], run_id=run_id)
 
 
 def _outcome(run: Run) -> str:

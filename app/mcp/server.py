@@ -40,7 +40,7 @@ def create_server(services: Services) -> MCPServer:
     groups: list[tuple[ToolAnnotations, list[Callable[..., object]]]] = [
         (reading, [tools.search, tools.ask, tools.read_page, tools.verify_claim, tools.read_run, tools.list_runs]),
         (reading, [research.recall, research.check_draft, proposals.read_skill, proposals.list_laws]),
-        (fetching, [research.search_sources, research.outline_source, research.read_source]),
+        (fetching, [research.list_documents, research.search_sources, research.outline_source, research.read_source]),
         (writing, [tools.start_research, tools.answer_pause, tools.resume_run, tools.cancel_run]),
         (writing, [research.submit_draft, research.propose_experiment, tools.keep_answer]),
         (writing, [proposals.propose_skill_patch, proposals.propose_theory]),

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date
 from typing import Any
 
@@ -17,11 +17,9 @@ from domain.settings import Settings
 from domain.text import digest
 from service.runs.service import RunService
 from service.store.journal import SHOWN_PLAN, StoredJournal
-from service.store.runs import RunStore
-from tools.lookup import Lookup, Outline, Reading, Recollection, Results, open_lookup
-from tools.lookup.lookup import RESULTS
+from service.store.runs import WARNING, RunStore
+from tools.lookup import Catalog, Lookup, Outline, Reading, Recollection, Results, open_lookup
 
-_SENT = Table("reader", dict[str, str])["sent"]  # for each reference, the tool that sent its passage
 _WARNED = Table("reader", list[str])["warned"]  # with no run, each is said once a day, or when nothing is found
 _FRESH_SECONDS, _KEPT = 120, 8  # a server looks at a run's folders again after this long; runs that it keeps open
 
@@ -65,43 +63,48 @@ class _NoRun:
 
 
 class Reader:
-    """In a run, it remembers what it has sent. A section is read whole even where a search has shown part of it."""
+    """The tools for an assistant. It forgets what it has sent, since a run may have a second reader, who starts fresh.
 
-    def __init__(self, lookup: Lookup) -> None:
-        self._lookup, self._journal = lookup, lookup.journal
+    `list_warnings` gives all of the run's. Those that are not yet `told` go out with the next reply.
+    """
+
+    def __init__(self, lookup: Lookup, list_warnings: Callable[[], list[str]], told: Sequence[str]) -> None:
+        self._lookup, self._list_warnings, self._told = lookup, list_warnings, list(told)
         self.opened = time.monotonic()
 
-    def search(self, queries: Sequence[str], limit: int = RESULTS, again: bool = False) -> Results:
-        sent = self._sent()
-        results = self._lookup.search(queries, limit, () if again else sent)
-        self._remember(
-            {passage.ref: sent.get(passage.ref, "search") for passage in results.passages if not passage.cut}
-        )
-        if isinstance(self._journal, _NoRun):
-            said = (self._journal.load(_WARNED) or []) if results.passages else []
-            if unsaid := [warning for warning in self._journal.warnings if warning not in said]:
-                self._journal.save(_WARNED, self._journal.warnings)
-            results.warnings += unsaid
+    def documents(self, match: str = "", offset: int = 0) -> Catalog:
+        catalog = self._lookup.documents(match, offset)
+        catalog.warnings += self._take_warnings(repeat=not catalog.total and not match)
+        return catalog
+
+    def search(
+        self, queries: Sequence[str], limit: int | None = None, within: str = "", exact: bool = False, offset: int = 0
+    ) -> Results:
+        results = self._lookup.search(queries, limit, within, exact, offset)
+        results.warnings += self._take_warnings(repeat=not (results.passages or within or exact))
         return results
 
     def outline(self, source: str, section: str = "") -> Outline:
         return self._lookup.outline(source, section)
 
-    def read(self, source: str, section: str = "", again: bool = False) -> Reading:
-        read = {ref for ref, tool in self._sent().items() if tool == "read"}
-        reading = self._lookup.read(source, section, () if again else read)
-        self._remember({passage.ref: "read" for passage in reading.passages if not passage.cut})
+    def read(self, source: str, section: str = "") -> Reading:
+        reading = self._lookup.read(source, section)
+        reading.warnings += self._take_warnings()
         return reading
 
     def recall(self, question: str) -> Recollection:
         return self._lookup.recall(question)
 
-    def _sent(self) -> dict[str, str]:
-        return self._journal.load(_SENT) or {}
-
-    def _remember(self, refs: dict[str, str]) -> None:
-        if refs and not isinstance(self._journal, _NoRun):
-            self._journal.save(_SENT, self._sent() | refs)
+    def _take_warnings(self, repeat: bool = False) -> list[str]:
+        """With no run there is nowhere else to see them, so `repeat` tells them again when nothing was found."""
+        warnings, journal = self._list_warnings(), self._lookup.journal
+        untold = [warning for warning in warnings if warning not in self._told]
+        self._told += untold
+        if not isinstance(journal, _NoRun):
+            return untold
+        if untold:
+            journal.save(_WARNED, self._told)
+        return list(warnings) if repeat else untold
 
 
 class Lookups:
@@ -125,8 +128,18 @@ class Lookups:
             fresh = [(k, r) for k, r in self._readers.items() if time.monotonic() - r.opened < _FRESH_SECONDS]
             self._readers = dict(fresh[-_KEPT:])
             if (key := (journal.run_id, *sources)) not in self._readers:
-                self._readers[key] = Reader(open_lookup(sources, self._settings, self._cache, journal, refresh))
+                self._readers[key] = self._open_reader(sources, journal, refresh)
             return self._readers[key]
+
+    def _open_reader(self, sources: Sequence[str], journal: Journal, refresh: bool) -> Reader:
+        lookup = open_lookup(sources, self._settings, self._cache, journal, refresh)
+        if isinstance(journal, _NoRun):
+            return Reader(lookup, lambda: journal.warnings, journal.load(_WARNED) or [])
+
+        def list_warnings() -> list[str]:
+            return [record.key for record in self._store.records([journal.run_id], WARNING)]
+
+        return Reader(lookup, list_warnings, list_warnings())  # the run told these when research began
 
     def check(self, run: str, draft: str) -> Feedback:
         """Publishes nothing. Its doubts count as shown, so the same draft can then be submitted."""

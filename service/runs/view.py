@@ -1,5 +1,6 @@
 """A run as clients read it."""
 
+from collections.abc import Sequence
 from datetime import datetime
 
 from pydantic import BaseModel, ConfigDict, computed_field
@@ -58,6 +59,9 @@ class Run(BaseModel):
     @property
     def active(self) -> bool:
         return self.status in ("queued", "running")
+
+    def without_warnings(self, told: Sequence[str]) -> "Run":
+        return self.model_copy(update={"warnings": [each for each in self.warnings if each not in told]})
 
 
 class RunList(BaseModel):

@@ -181,6 +181,13 @@ class PassageIndex:
             rows = db.execute(query, values).fetchall()
         return [Listed(**dict(zip(Listed.model_fields, row, strict=True))) for row in rows]
 
+    def status_of(self, source: str, origin: str) -> str | None:
+        """As the document last declared it there, if that is known."""
+        query = "select status from documents join details on document = key where id = ? and origin = ?"
+        with self._database.reading() as db:
+            found = db.execute(query, (source, origin)).fetchone()
+        return str(found[0]) if found else None
+
     def history(self, prefix: str) -> list[tuple[str, str]]:
         """The id and origin of every document whose id starts so, in any collection, and even if it has changed."""
         query = """select id, origin from documents join details on document = key where id between :id and :id || 'g'
@@ -228,8 +235,7 @@ class PassageIndex:
             if key is None or not (origin := origin or held_at):
                 return None
             rows = db.execute("select passage from passages where key between ? and ?", _rows_of(key)).fetchall()
-            details = db.execute("select status from details where document = ? and origin = ?", (key, origin))
-            (status,) = details.fetchone() or ("",)
+        status = self.status_of(source, origin) or ""
         passages = tuple(Passage.model_validate_json(passage) for (passage,) in rows)
         return Document(origin=origin, title=title, passages=passages, published=published, status=status)
 

@@ -1,7 +1,18 @@
-"""What a researcher reads with: search, outline, read and recall. Every way in is a thin adapter over these."""
+"""What a researcher reads with: documents, search, outline, read and recall. Every way in is a thin adapter."""
 
 from tools.lookup.lookup import Lookup, open_encoders, open_lookup
 from tools.lookup.references import References
-from tools.lookup.replies import Outline, Reading, Recollection, Results
+from tools.lookup.replies import Call, Catalog, Outline, Reading, Recollection, Results
 
-__all__ = ["Lookup", "Outline", "Reading", "Recollection", "References", "Results", "open_encoders", "open_lookup"]
+__all__ = [
+    "Call",
+    "Catalog",
+    "Lookup",
+    "Outline",
+    "Reading",
+    "Recollection",
+    "References",
+    "Results",
+    "open_encoders",
+    "open_lookup",
+]

@@ -1,4 +1,4 @@
-"""Search, outline, read and recall, over one run's library and the vault."""
+"""The researcher's tools, over one run's library and the vault."""
 
 import posixpath
 import re
@@ -8,27 +8,27 @@ from typing import TYPE_CHECKING
 
 from domain.claim import Evidence
 from domain.decoding import clean
-from domain.errors import EncoderError, InputError, NotFoundError, VaultError
+from domain.errors import InputError, NotFoundError, VaultError
 from domain.protocols import Cache, Encoders, Journal
 from domain.settings import Settings
-from domain.source import Document, Hit, Passage
-from domain.text import sentence_spans, squeeze, stem, stems, terms
+from domain.source import Document, Listed, Passage
+from domain.text import stem, stems, terms
 from tools.index import CachedEncoders
 from tools.library import open_library
-from tools.lookup.references import References, is_reference
-from tools.lookup.replies import Entry, Excerpt, Known, Outline, Reading, Recollection, Results
-from tools.lookup.sections import around, find_section, path_of, sections
+from tools.lookup.documents import filter_documents, find_document, is_pattern, list_documents
+from tools.lookup.references import References, is_reference, parse_range
+from tools.lookup.replies import Catalog, Entry, Excerpt, Known, Outline, Reading, Recollection, Results
+from tools.lookup.searching import Searcher, check_queries
+from tools.lookup.sections import find_passages, find_section, path_of, sections, with_neighbours
+from tools.lookup.trimming import fit
 
 if TYPE_CHECKING:
+    from vault.reader import VaultReader
     from vault.store import Vault
 
-MAX_QUERIES, MAX_QUERY, MAX_RESULTS = 8, 400, 20
-RESULTS = 5
 PAGE_CHARACTERS = 9000
-_SNIPPET, _LEAD_IN = 420, 120  # characters
-_NEIGHBOURS = 3
+_SEARCH_CHARACTERS = 18_000  # with its headings, a reply stays under what assistants' shells cut off
 _OUTLINED = 120
-_STRETCH = re.compile(r"(\S+)\.\.(\d{1,9})")  # a first reference and a last number, as `next` gives them
 
 
 class Lookup:
@@ -41,7 +41,7 @@ class Lookup:
         self, sources: Sequence[str], settings: Settings, cache: Cache, journal: Journal, refresh: bool
     ) -> None:
         self.settings, self.journal = settings, journal
-        self.library = open_library(sources, settings, cache, journal, lambda path: self.vault.is_ours(path), refresh)
+        self.library = open_library(sources, settings, cache, journal, lambda path: self._pages.is_ours(path), refresh)
         self.references = References(self.library, journal)
 
     @cached_property
@@ -51,19 +51,44 @@ class Lookup:
         return Vault(self.settings)
 
     @cached_property
+    def _pages(self) -> "VaultReader":
+        from vault.reader import VaultReader
+
+        return VaultReader(self.settings)
+
+    @cached_property
     def encoders(self) -> Encoders:
         return open_encoders(self.settings)
 
-    def search(self, queries: Sequence[str], limit: int = RESULTS, sent: Collection[str] = ()) -> Results:
-        results = Results(passages=[], queries=_checked(queries))
-        self.library.gather(results.queries)
+    def documents(self, match: str = "", offset: int = 0) -> Catalog:
+        return list_documents(self.library, clean(match), offset)
+
+    def search(
+        self,
+        queries: Sequence[str],
+        limit: int | None = None,
+        within: str = "",
+        exact: bool = False,
+        offset: int = 0,
+        sent: Collection[str] = (),
+        characters: int = _SEARCH_CHARACTERS,
+    ) -> Results:
+        """`within` is a document, a folder or a pattern. With `exact`, or in double quotes, a query is a phrase."""
+        results = Results(passages=[], queries=check_queries(queries, offset))
+        searcher = Searcher(self.library, lambda: self.encoders, within, self._narrow(within), results.warnings)
+        if not within:
+            self.library.gather(results.queries)
         had = set(sent)
         for query in results.queries:
-            for hit in self._ranked(query, min(limit, MAX_RESULTS), results.warnings):
-                excerpt = self._excerpt(hit.source, hit.origin, hit.title, hit.passage)
-                excerpt = excerpt.reminder() if excerpt.ref in had else _snippet(excerpt, query)
-                results.passages.append(excerpt.model_copy(update={"query": query}))
+            hits, search = searcher.run(query, exact, limit, offset)
+            results.searches.append(search)
+            listed = {each.origin: each for each in self.library.catalog([hit.source for hit in hits])} if hits else {}
+            for hit in hits:
+                about = listed.get(hit.origin) or Listed(source=hit.source, origin=hit.origin, title=hit.title, words=0)
+                excerpt = self._excerpt(hit.source, about, hit.passage).model_copy(update={"query": query})
+                results.passages.append(excerpt.reminder() if excerpt.ref in had else excerpt)
                 had.add(excerpt.ref)
+        results.passages = fit(results.passages, characters)
         seen = stems(" ".join(f"{each.title} {each.section} {each.text}" for each in results.passages))
         unseen = [word for word in terms(" ".join(results.queries)) if stem(word) not in seen]
         results.absent = [word for word in unseen if not self.library.mentions(word)]
@@ -80,26 +105,37 @@ class Lookup:
         shown, depth = listed, max((len(each.headings) for _, each in listed), default=0)
         while len(shown) > _OUTLINED and len(fewer := [pair for pair in shown if len(pair[1].headings) < depth]) > 2:
             shown, depth = fewer, depth - 1
-        entries = [Entry(number=n, section=s.name, heading=s.heading, words=s.words) for n, s in shown[: 4 * _OUTLINED]]
-        name = self.library.name_of(document.origin)
-        return Outline(source=name, title=document.title, sections=entries, omitted=len(listed) - len(entries))
+        label = self.references.to(document.id, document.origin, 1).rpartition("-")[0]
+        entries = [
+            Entry(number=n, section=s.name, heading=s.heading, words=s.words, range=f"{label}-{s.first}..{s.last}")
+            for n, s in shown[: 4 * _OUTLINED]
+        ]
+        return Outline(
+            source=self.library.name_of(document.origin),
+            title=document.title,
+            sections=entries,
+            date=document.published,
+            status=document.status,
+            omitted=len(listed) - len(entries),
+        )
 
     def read(
         self, source: str, section: str = "", sent: Collection[str] = (), characters: int = PAGE_CHARACTERS
     ) -> Reading:
-        """A reference, as source or section, gives that passage with its neighbours, and always in full."""
+        """A reference or a range may stand for the source or the section. A reference comes with its neighbours."""
         source, section = _bare(source), _bare(section)
         if is_reference(reference := section or source):
             document, passage = self.references.resolve(reference)
-            wanted, sent = around(document, passage, _NEIGHBOURS), ()
-        elif (stretch := _STRETCH.fullmatch(section)) and is_reference(stretch[1]):
-            document, passage = self.references.resolve(stretch[1])
-            wanted = list(document.passages[passage.number - 1 : max(passage.number, int(stretch[2]))])
+            wanted, sent = with_neighbours(document, passage, characters), ()
+        elif span := parse_range(section or source):
+            document, passage = self.references.resolve(span[0])
+            wanted = list(document.passages[passage.number - 1 : span[1]])
         else:
             document = self._document(source)
-            part = find_section(document, section) if section else None
-            wanted = list(document.passages[part.first - 1 : part.last] if part else document.passages)
+            wanted = find_passages(document, section) if section else list(document.passages)
         reading = self._page(document, wanted, sent, characters)
+        if self._has_changed(document):
+            reading.warnings.append(f"{reading.source} has changed or gone since. This is the text that it had.")
         heading = reading.passages[0].section
         message = f"Read {reading.source}: {heading}"
         self.journal.emit("read", message, origin=document.origin, title=document.title, section=heading)
@@ -126,30 +162,28 @@ class Lookup:
                 refs.append(self.references.to(item.source, item.origin, item.passage))
         return list(dict.fromkeys(refs))
 
-    def _ranked(self, query: str, limit: int, warnings: list[str]) -> list[Hit]:
-        from tools import retrieval
-        from tools.retrieval.excerpts import is_navigation
-
+    def _has_changed(self, document: Document) -> bool:
+        if "://" in document.origin or not self.library.covers(document.origin):
+            return False
         try:
-            hits = retrieval.search(self.library, self.encoders, query, limit)
-        except EncoderError as error:
-            warnings[:] = [f"{error} Until then, passages are ranked by their words alone."]
-            hits = [hit for hit in self.library.search(query, 2 * limit) if not is_navigation(hit.passage)]
-        whole = {(each.source, each.passage.number): each for hit in hits for each in self._with_sequel(hit)}
-        return list(whole.values())[:limit]
+            return self.library.find(document.origin).id != document.id
+        except NotFoundError:
+            return True
 
-    def _with_sequel(self, hit: Hit) -> list[Hit]:
-        """A short line that ends in a colon says nothing without the code or list that follows it."""
-        if not hit.passage.text.endswith(":") or len(hit.passage.text) > _LEAD_IN:
-            return [hit]
-        later = self.library.document(hit.source, hit.origin).passages[hit.passage.number :]
-        sequel = next((passage for passage in later if not passage.is_header), None)
-        return [hit, hit.model_copy(update={"passage": sequel})] if sequel else [hit]
+    def _narrow(self, within: str) -> list[str]:
+        """Return the ids of the documents to search, or none for all."""
+        if not is_pattern(within):
+            return [self._document(within).id] if within else []
+        if not (fitting := filter_documents(self.library, within)):
+            raise NotFoundError(f"No document fits {within[:200]}. The list of documents has their names.")
+        return [each.source for _, each in fitting]
 
     def _document(self, source: str) -> Document:
         if not (source := _bare(source)):
             raise InputError("No source is named. Give one as search names it, or a reference.")
-        document = self.references.resolve(source)[0] if is_reference(source) else self.library.find(source)
+        reference = span[0] if (span := parse_range(source)) else source
+        is_named = not is_reference(reference)
+        document = find_document(self.library, source) if is_named else self.references.resolve(reference)[0]
         if not document.passages:
             raise NotFoundError(f"{source} holds no text. Use another source.")
         return document
@@ -160,7 +194,7 @@ class Lookup:
         if sum(len(passage.text) for passage in wanted) <= 1.3 * characters:  # spares a call for the last few lines
             characters *= 2
         for passage in [passage for passage in wanted if not passage.is_header] or wanted:
-            excerpt = self._excerpt(document.id, document.origin, document.title, passage)
+            excerpt = self._excerpt(document.id, document, passage)
             excerpt.links = [name for name in self._targets(passage, reading.source) if name not in linked]
             linked.update(excerpt.links)
             excerpt = excerpt.reminder() if excerpt.ref in sent else excerpt
@@ -179,12 +213,14 @@ class Lookup:
             dict.fromkeys(f if "://" in f else posixpath.normpath(posixpath.join(folder, f)) for f in files if f)
         )
 
-    def _excerpt(self, source: str, origin: str, title: str, passage: Passage) -> Excerpt:
+    def _excerpt(self, source: str, document: Document | Listed, passage: Passage) -> Excerpt:
         return Excerpt(
-            ref=self.references.to(source, origin, passage.number),
-            source=self.library.name_of(origin),
-            title=title,
-            section=path_of(title, passage.headings),
+            ref=self.references.to(source, document.origin, passage.number),
+            source=self.library.name_of(document.origin),
+            title=document.title,
+            date=document.published,
+            status=document.status,
+            section=path_of(document.title, passage.headings),
             text=passage.text,
             kind=passage.kind,
             place=passage.location,
@@ -204,27 +240,6 @@ def open_lookup(sources: Sequence[str], settings: Settings, cache: Cache, journa
 
 
 def _bare(name: str) -> str:
-    """A reference may come with the brackets in which it was shown."""
-    return re.sub(r"^\[\^(.*)\]$", r"\1", clean(name).strip())
-
-
-def _checked(queries: Sequence[str]) -> list[str]:
-    wanted = list(dict.fromkeys(filter(None, (squeeze(clean(query)) for query in queries))))
-    if not wanted:
-        raise InputError("The query is empty. Give some words to look for.")
-    if len(wanted) > MAX_QUERIES or max(map(len, wanted)) > MAX_QUERY:
-        raise InputError(f"Give at most {MAX_QUERIES} queries at once, each of at most {MAX_QUERY} characters.")
-    return wanted
-
-
-def _snippet(excerpt: Excerpt, query: str) -> Excerpt:
-    """Of a long passage, the stretch from the sentence that is nearest to the query."""
-    text = excerpt.text
-    if len(text) <= 1.25 * _SNIPPET:
-        return excerpt
-    spans = [(0, len(text))] if excerpt.kind == "code" else sentence_spans(text)
-    start = max(spans, key=lambda span: len(stems(query) & stems(text[span[0] : span[1]])))[0]
-    start = min(first for first, _ in spans if first >= min(start, len(text) - _SNIPPET))
-    end = max((last for _, last in spans if start < last <= start + _SNIPPET), default=start + _SNIPPET)
-    shown = "[…] " * bool(start) + text[start:end] + " […]" * (end < len(text))
-    return excerpt.model_copy(update={"text": shown, "cut": True})
+    """A reference or a range may come with the brackets in which it was shown."""
+    name = clean(name).strip()
+    return re.sub(r"\[\^([^\[\]]*)\]", r"\1", name) if name.startswith("[^") else name

@@ -1,7 +1,10 @@
 """What the tools answer: JSON for programs, and compact text for a reader who pays by the word."""
 
-from collections.abc import Iterator
+import datetime
+import json
+from collections.abc import Callable, Iterator
 from textwrap import shorten
+from typing import Literal
 
 from pydantic import BaseModel
 
@@ -12,6 +15,58 @@ from vault.obsidian.markup import fenced
 _REMINDER = 60  # characters that stand for a passage which was sent before
 
 
+class Call(BaseModel):
+    """A further use of a tool that a reply suggests. Each way in spells it so that it works there as printed."""
+
+    tool: Literal["documents", "search", "outline", "read"]
+    arguments: dict[str, str | bool | int | list[str]]
+
+    def as_function(self, name: str = "", **more: str | None) -> str:
+        given = {key: value for key, value in (self.arguments | more).items() if value}
+        listed = ", ".join(f"{key}={json.dumps(value, ensure_ascii=False)}" for key, value in given.items())
+        return f"{name or self.tool}({listed})"
+
+
+Spell = Callable[[Call], str]
+
+
+def _read_call(source: str) -> Call:
+    return Call(tool="read", arguments={"source": source})
+
+
+def _describe(date: datetime.date | None, status: str) -> list[str]:
+    return list(filter(None, [f"dated {date}" if date else "", f"STATUS: {status}" if status else ""]))
+
+
+class DocumentEntry(BaseModel):
+    source: str
+    title: str
+    words: int
+    date: datetime.date | None = None
+    status: str = ""
+
+
+class Catalog(BaseModel):
+    documents: list[DocumentEntry]
+    total: int  # that fit the filter
+    offset: int = 0
+    more: Call | None = None
+    warnings: list[str] = []
+
+    def as_text(self, spell: Spell = Call.as_function) -> str:
+        last = self.offset + len(self.documents)
+        lines = [f"# Documents {self.offset + 1} to {last} of {self.total}"]
+        if not self.documents:
+            lines = [f"There are only {self.total} documents." if self.total else "No document found."]
+        for each in self.documents:
+            lines.append(
+                " | ".join([each.source, each.title, f"{each.words} words", *_describe(each.date, each.status)])
+            )
+        if self.more:
+            lines.append(f"More: {spell(self.more)}")
+        return "\n".join([*lines, *self.warnings])
+
+
 class Excerpt(BaseModel):
     ref: str
     source: str
@@ -20,56 +75,93 @@ class Excerpt(BaseModel):
     text: str
     kind: PassageKind = "text"
     place: str = ""
+    date: datetime.date | None = None  # the document's, as is its status
+    status: str = ""
     columns: list[str] = []
     links: list[str] = []
     query: str = ""  # that found it
-    cut: bool = False  # the passage goes on, or was sent before; reading its ref gives all of it
+    cut: bool = False  # some of the passage is left out; reading its ref gives all of it
+    repeated: bool = False  # it is cut because the reader has it already
+
+    @property
+    def number(self) -> int:
+        return int(self.ref.rpartition("-")[2])
 
     def reminder(self) -> "Excerpt":
         if len(self.text) <= 2 * _REMINDER:
             return self
         start = shorten(self.text, _REMINDER, placeholder="") or self.text[:_REMINDER]
-        return self.model_copy(update={"text": f"{start} […sent before]", "cut": True, "links": []})
+        return self.model_copy(update={"text": f"{start} […shown above]", "cut": True, "repeated": True, "links": []})
 
 
-def _lines(passages: list[Excerpt]) -> Iterator[str]:
+def _lines(passages: list[Excerpt], spell: Spell) -> Iterator[str]:
     for previous, passage in zip([None, *passages], passages, strict=False):
-        same_source = previous and previous.source == passage.source
-        if not previous or (previous.source, previous.section) != (passage.source, passage.section):
-            names = [passage.source, passage.title, passage.section][2 if same_source else 0 :]
-            yield "## " + " | ".join(dict.fromkeys(names))
-        if passage.columns and not (previous and same_source and previous.columns == passage.columns):
+        if not previous or previous.source != passage.source:
+            names = dict.fromkeys([passage.source, passage.title, passage.section])
+            yield "## " + " | ".join([*names, *_describe(passage.date, passage.status)])
+            previous = None
+        elif previous.section != passage.section:
+            yield f"## {passage.section}"
+        if passage.columns and not (previous and previous.columns == passage.columns):
             yield f"Columns: {row_text(passage.columns)}"
         place = f" ({passage.place})" if passage.place and not (previous and previous.place == passage.place) else ""
         body = {"code": f"\n{fenced(passage.text)}", "item": f" - {passage.text}"}.get(passage.kind, f" {passage.text}")
         yield f"[^{passage.ref}]{place}{body}" + (f" → {', '.join(passage.links)}" if passage.links else "")
+        if passage.cut and not passage.repeated:
+            yield f"(That is only part of the passage. All of it: {spell(_read_call(passage.ref))})"
+        elif passage.query and passage.text.endswith(":"):
+            yield f"(All that it introduces: {spell(_read_call(passage.ref))})"
+
+
+def _by_document(passages: list[Excerpt]) -> list[Excerpt]:
+    """The best document comes first, and each one's passages in their order, as they are meant to be read."""
+    sources = [passage.source for passage in passages]
+    return sorted(passages, key=lambda passage: (sources.index(passage.source), passage.number))
+
+
+class Search(BaseModel):
+    """How one query went."""
+
+    query: str
+    summary: str = ""  # how many passages match, where that is more than are shown
+    more: Call | None = None
 
 
 class Results(BaseModel):
     passages: list[Excerpt]
     queries: list[str]
+    searches: list[Search] = []
     absent: list[str] = []  # words of the queries that no source has
     warnings: list[str] = []
 
-    def as_text(self) -> str:
+    def as_text(self, spell: Spell = Call.as_function) -> str:
         parts = []
-        for query in self.queries:
-            found = [passage for passage in self.passages if passage.query == query]
-            parts.append("\n".join([f"# Search: {query}", *(_lines(found) if found else ["Nothing found."])]))
-        absent = [f"No source has these words: {', '.join(self.absent)}."] * bool(self.absent)
-        return "\n\n".join([*parts, *absent, *self.warnings])
+        for search in self.searches:
+            found = _by_document([passage for passage in self.passages if passage.query == search.query])
+            lines = [f"# Search: {search.query}", *_lines(found, spell), search.summary]
+            if not found and not search.summary:
+                lines.append("Nothing found.")
+            if search.more:
+                lines.append(f"More: {spell(search.more)}")
+            parts.append("\n".join(filter(None, lines)))
+        if self.absent:
+            parts.append(f"No source has these words: {', '.join(self.absent)}.")
+        return "\n\n".join([*parts, *self.warnings])
 
 
 class Reading(BaseModel):
     source: str
     passages: list[Excerpt]
     total: int  # passages in the document
-    next: str | None = None  # pass it as `section` to read on
+    next: str | None = None  # the range of what was asked for and did not fit; read it to go on
+    warnings: list[str] = []
 
-    def as_text(self) -> str:
-        first, last = (passage.ref.rpartition("-")[2] for passage in (self.passages[0], self.passages[-1]))
-        header = f"# Read: {self.source}, passages {first} to {last} of {self.total}"
-        return "\n".join([header, *_lines(self.passages), *[f"More: read section {self.next}"] * bool(self.next)])
+    def as_text(self, spell: Spell = Call.as_function) -> str:
+        first, last = self.passages[0].number, self.passages[-1].number
+        lines = [f"# Read: {self.source}, passages {first} to {last} of {self.total}", *_lines(self.passages, spell)]
+        if self.next:
+            lines.append(f"More: {spell(_read_call(self.next))}")
+        return "\n".join([*lines, *self.warnings])
 
 
 class Entry(BaseModel):
@@ -77,19 +169,28 @@ class Entry(BaseModel):
     section: str
     heading: str
     words: int
+    range: str  # of its passages, to read or to cite
 
 
 class Outline(BaseModel):
     source: str
     title: str
     sections: list[Entry]
+    date: datetime.date | None = None
+    status: str = ""
     omitted: int = 0  # deeper or later sections; the outline of one section lists its own
 
-    def as_text(self) -> str:
-        lines = [f"# Outline: {self.source} | {self.title} (section number, heading, words)"]
-        lines += [f"{'  ' * e.section.count(SEPARATOR)}{e.number} {e.heading} ({e.words})" for e in self.sections]
-        more = f"{self.omitted} more are not listed: ask for the outline of one section."
-        return "\n".join([*lines, *[more] * bool(self.omitted)])
+    def as_text(self, spell: Spell = Call.as_function) -> str:
+        lines = [" | ".join([f"# Outline: {self.source}", self.title, *_describe(self.date, self.status)])]
+        for each in self.sections:
+            lines.append(f"{'  ' * each.section.count(SEPARATOR)}{each.heading} ({each.words} words) {each.range}")
+        if self.sections:
+            lines.append(f"To read one: {spell(_read_call(self.sections[0].range))}")
+        if self.omitted:
+            largest = max(self.sections, key=lambda each: each.words)
+            call = Call(tool="outline", arguments={"source": self.source, "section": largest.section})
+            lines.append(f"{self.omitted} more are not listed. To open a section: {spell(call)}")
+        return "\n".join(lines)
 
 
 class Known(BaseModel):

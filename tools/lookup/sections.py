@@ -1,5 +1,6 @@
 """A document's sections, from the headings over its passages."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 
@@ -8,6 +9,8 @@ from domain.source import Document, Passage, unnumbered
 from domain.text import squeeze
 
 SEPARATOR = " › "
+_BEFORE, _AFTER, _LIST = 2, 2, 12  # neighbours of a passage that is read, and how far a list is followed
+_LISTED = ("item", "row")
 
 
 @dataclass
@@ -58,6 +61,32 @@ def find_section(document: Document, wanted: str) -> Section:
     if not matches:
         raise NotFoundError(f"“{document.title}” has no section “{wanted[:80]}”. Its outline lists them.")
     return matches[0]
+
+
+def find_passages(document: Document, wanted: str) -> list[Passage]:
+    """Return a section's passages, or a page's if `wanted` is like "p. 5"."""
+    page = re.fullmatch(r"(?i)p(?:\.|age)? ?(\d{1,6})", wanted)
+    if page and (passages := [passage for passage in document.passages if passage.page == int(page[1])]):
+        return passages
+    section = find_section(document, wanted)
+    return list(document.passages[section.first - 1 : section.last])
+
+
+def with_neighbours(document: Document, passage: Passage, characters: int) -> list[Passage]:
+    """Return the passage with those around it, whatever their headings, since a condition may stand in either.
+
+    A list or table at either end is followed further, to the line that introduces it or to its end.
+    """
+    passages, at = document.passages, passage.number - 1
+    first, last = max(0, at - _BEFORE), min(len(passages) - 1, at + _AFTER)
+    while first > max(0, at - _LIST) and passages[first].kind in _LISTED:
+        first -= 1
+    while last < min(len(passages) - 1, at + _LIST) and passages[last + 1].kind in _LISTED:
+        last += 1
+    before = list(passages[first:at])
+    while sum(len(each.text) for each in before) > characters - len(passage.text) and before:
+        before.pop(0)  # the passage itself must be on the first page
+    return [*before, *passages[at : last + 1]]
 
 
 def _key(name: str) -> str:

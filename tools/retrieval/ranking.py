@@ -30,9 +30,9 @@ class Ranking:
     features: dict[str, Floats]
 
 
-def search(library: Library, encoders: Encoders, query: str, limit: int) -> list[Hit]:
+def search(library: Library, encoders: Encoders, query: str, limit: int, within: Sequence[str] = ()) -> list[Hit]:
     """Best first. Raises `EncoderError` when the embedder cannot be had."""
-    found = _unique(library.search(query, 2 * max(limit, _FOR_SEARCH)))[: max(limit, _FOR_SEARCH)]
+    found = _unique(library.search(query, 2 * max(limit, _FOR_SEARCH), within))[: max(limit, _FOR_SEARCH)]
     documents = library.rank_documents(query, _MATCHES)
     by_words: dict[tuple[str, ...], Hit] = {}  # a manual may hold one paragraph in two formats
     for hit in _by_keywords(found, documents):

@@ -115,7 +115,7 @@ def test_a_request_that_cannot_be_met_starts_no_run(client, more):
     assert client.get("/v1/runs").json()["runs"] == []
 
 
-def test_a_long_section_is_paged_and_not_sent_twice(client, library):
+def test_a_long_section_is_paged_and_a_second_reader_gets_it_whole(client, library):
     paragraphs = [f"Entry {n} of the log. " + "The fire was stoked again. " * 20 for n in range(30)]
     (library / "Log.md").write_text("\n\n".join(["# Log", "## Firings", *paragraphs, "## Repairs", "None yet."]))
     assistant = Assistant(client)
@@ -127,9 +127,11 @@ def test_a_long_section_is_paged_and_not_sent_twice(client, library):
     rest = assistant.tool("read", source="Log.md", section=first["next"]).json()
     assert [each["text"] for each in first["passages"] + rest["passages"]] == [text.strip() for text in paragraphs]
     assert rest["next"] is None
-    again = assistant.tool("read", source="Log.md", section="Firings").json()["passages"][0]
-    assert again["cut"] and len(again["text"]) < 100
-    assert not assistant.tool("read", source=again["ref"]).json()["passages"][0]["cut"]
+    assert assistant.tool("read", source=first["next"]).json() == rest
+    assert assistant.tool("read", source="Log.md", section="Firings").json() == first
+    assert [each["source"] for each in assistant.tool("documents", match="log.md").json()["documents"]] == ["Log.md"]
+    found = assistant.tool("search", q="entry 7 of", exact=True, within="Log.md").json()["passages"]
+    assert [each["text"] for each in found] == [paragraphs[7].strip()]
 
 
 def test_the_tools_work_with_no_run(connect):

@@ -1,0 +1,35 @@
+"""Exact search, as `grep -iF` gives it: every passage that holds a phrase."""
+
+from collections.abc import Sequence
+
+from domain.protocols import Library
+from domain.source import Hit
+
+_MOST = 2000  # passages
+_PLAIN_MARKS = dict(zip("‘’“”‐‑–—−", "''\"\"-----", strict=True))
+
+
+def fold(text: str) -> str:
+    """Return the text without what a searcher cannot know: its case, its spacing, and its kind of quotes and dashes."""
+    for mark, plain in _PLAIN_MARKS.items():  # much quicker than `translate`, and this runs on every passage
+        text = text.replace(mark, plain)
+    return " ".join(text.casefold().split())
+
+
+def unquote(query: str) -> str | None:
+    """Return the phrase, if the whole query stands in double quotes."""
+    is_quoted = len(query) > 2 and query[0] in '"“' and query[-1] in '"”' and '"' not in query[1:-1]
+    return query[1:-1] if is_quoted else None
+
+
+def find_phrase(library: Library, phrase: str, within: Sequence[str]) -> tuple[list[Hit], bool]:
+    """Return the matches in order, and whether that is all. A heading that matches is shown by its first passage."""
+    wanted = fold(phrase)
+    found, sections = [], set()
+    hits = library.scan(lambda text: wanted in fold(text), _MOST, within)
+    for hit in hits:
+        section = (hit.source, hit.passage.headings)
+        if section not in sections or wanted in fold(hit.passage.text):
+            found.append(hit)
+        sections.add(section)
+    return found, len(hits) < _MOST
