@@ -1,5 +1,6 @@
 """Running one query: ranked by meaning, or as an exact phrase."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from tools.lookup.replies import Call, Search
 MAX_QUERIES, MAX_QUERY, MAX_RESULTS = 8, 400, 20
 _RANKED, _EXACT = 5, 20  # passages for each query, unless a limit is given
 _LEAD_IN = 120  # characters
+_CANDIDATES, _DEFINING = 200, 2  # passages among which a name's own entry is sought, and how many of it lead
 _COUNTED = 15  # documents whose matches are counted by name
 
 
@@ -79,8 +81,19 @@ class Searcher:
             hits = [
                 hit for hit in self.library.search(query, 2 * limit, self.sources) if not is_navigation(hit.passage)
             ]
+        hits = [*self._find_definition(query), *hits]
         whole = {(each.source, each.passage.number): each for hit in hits for each in self._with_sequel(hit)}
         return list(whole.values())[:limit]
+
+    def _find_definition(self, query: str) -> list[Hit]:
+        """Return the best passages under a heading that is a name in the query, such as `max_size (integer)`.
+
+        Ranking favours prose that repeats a name, but the entry that defines it seldom does.
+        """
+        names = {name.casefold() for name in re.findall(r"\w+", query) if "_" in name}
+        hits = self.library.search(query, _CANDIDATES, self.sources) if names else []
+        headed = [hit for hit in hits if hit.passage.headings]
+        return [hit for hit in headed if re.split(r"\W", hit.passage.headings[-1].casefold())[0] in names][:_DEFINING]
 
     def _with_sequel(self, hit: Hit) -> list[Hit]:
         """A short line that ends in a colon says nothing without the code or list that follows it."""

@@ -112,3 +112,12 @@ def test_reading_a_skipped_file_gives_the_reason(reader, folder, name, reason):
     (folder / "kiln.exe").write_text("MZ")
     with pytest.raises(NotFoundError, match=reason):
         reader().read(name)
+
+
+def test_the_entry_that_defines_a_name_comes_first(reader, folder):
+    prose = "\n\n".join(
+        f"Raise max_heat for glaze {n}, since the default max_heat is too low for it." for n in range(8)
+    )
+    (folder / "advice.md").write_text(prose)
+    (folder / "settings.md").write_text("## Port\n\nAny.\n\n## max_heat (integer)\n\nIt starts at 900.")
+    assert texts(reader().search(["default of max_heat"]))[0] == "It starts at 900."
