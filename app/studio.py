@@ -26,6 +26,7 @@ from service.services import Services
 from service.store.journal import StoredJournal
 from service.store.tables import runs
 from service.wiring import assemble
+from tools.reading.masking import mask_note
 
 
 @cache
@@ -48,7 +49,8 @@ class _Journal(StoredJournal):
 @lru_cache(maxsize=4)
 def _bench(run_id: str, request_json: str) -> Workbench:
     request = Request.model_validate_json(request_json)
-    request = request.model_copy(update={"note": Note.parse(request.note).text, "sources": named(request.sources)})
+    note = mask_note(Note.parse(request.note).text)
+    request = request.model_copy(update={"note": note, "sources": named(request.sources)})
     _services().store.create(run_id, request, status="running", studio=True)
     return assemble(request, _services().settings, _Journal(_services().store, run_id), _services().cache)
 

@@ -16,6 +16,8 @@ from domain.source import PROVIDERS, Document, Gathered, Hit, Listed, Phase
 from domain.text import digest
 from tools.index import Entry, PassageIndex
 from tools.reading import read_file, stamp_of
+from tools.reading.admission import link_refusal
+from tools.reading.masking import mask_document
 
 if TYPE_CHECKING:
     from tools.index.listing import Listing
@@ -31,6 +33,7 @@ class _Page:
 class _File:
     key: str  # of its text in the cache
     origin: str
+    is_masked: bool = False  # earlier releases kept the text as it was
 
 
 _DOCUMENTS = Table("library.document", Document, sparse=True)  # by id
@@ -251,12 +254,19 @@ class _RunLibrary:
         if document := self._unchanged(path):
             return document
         try:
+            self._require_inside(path)
             document = read_file(path, self._settings)
         except UnreadableError as error:
             self._journal.warn(f"Skipped {path}: {str(error).rstrip('.')}.")
             return None
         self._keep(document)
         return self._documents.setdefault(document.id, document)
+
+    def _require_inside(self, path: Path) -> None:
+        """A file may be asked for by a document's link, and not only from a folder's listing."""
+        refusals = [link_refusal(path, root) for root in self._roots if path.is_relative_to(root)]
+        if all(refusals):
+            raise UnreadableError(refusals[0])
 
     def _as_indexed(self, name: str) -> Document | None:
         """A file that is as this run's last scan found it. A command that reads one is spared another scan."""
@@ -280,7 +290,10 @@ class _RunLibrary:
             return page
         if (kept := self._journal.load(_FILES[source])) and (body := self._cache.get("document", kept.key)):
             status = self._index.status_of(source, kept.origin)  # it can change while the words stay the same
-            return Document.model_validate(body if status is None else body | {"status": status})
+            stored = Document.model_validate(body if status is None else body | {"status": status})
+            if kept.is_masked or mask_document(stored) is stored:
+                return stored
+            raise NotFoundError(f"{kept.origin} was read before keys and passwords were masked. Start a new run.")
         origin = kept.origin if kept else self._origins.get(source)
         indexed = self._index.document([*map(str, self._roots), self._pages], source, origin) if origin else None
         if document := indexed or self._index.document(self._collections(), source, origin):
@@ -293,4 +306,4 @@ class _RunLibrary:
         key = digest(document.id, document.origin, str(document.published), document.status, length=32)
         if self._cache.get("document", key) is None:
             self._cache.put("document", key, document.model_dump(mode="json", exclude_defaults=True))
-        self._journal.save(_FILES[document.id], _File(key, document.origin))
+        self._journal.save(_FILES[document.id], _File(key, document.origin, is_masked=True))

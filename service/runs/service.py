@@ -21,6 +21,7 @@ from service.runs.view import Event, Run, RunList, views
 from service.store.journal import StoredJournal
 from service.store.runs import FINISHED, Row, RunStore
 from service.store.tables import runs
+from tools.reading.masking import mask_note
 
 if TYPE_CHECKING:
     from vault.store import Vault
@@ -44,7 +45,7 @@ class RunService:
         """
         wanted = request.sources if "sources" in request.model_fields_set else []
         checked = {
-            "note": Note.parse(request.note).text,
+            "note": mask_note(Note.parse(request.note).text),
             "sources": self.sources(wanted, also),
             "updates": self._page(request.updates),
         }
@@ -117,6 +118,7 @@ class RunService:
                 "in a terminal, or in the inbox of the web pages."
             )
         answer = answers.checked(answer, run.pause, has_model=self.has_model(run))
+        answer.feedback = answer.feedback and mask_note(answer.feedback)
         if answer.plan is not None:
             answer.plan = self._edited(run, answer.plan).model_dump(mode="json")
         return self._answered(run, answer)

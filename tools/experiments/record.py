@@ -36,8 +36,9 @@ def conduct(
     terms: Terms, title: str, origin: str, settings: Settings, check_cancelled: Callable[[], None]
 ) -> tuple[int, Document]:
     """Run an approved script. Its exit status, and the record of it."""
-    mounts, limits, started = supplies.mounted(terms.sources, settings.state), limits_of(settings), datetime.now(UTC)
+    limits, started = limits_of(settings), datetime.now(UTC)
     with sandbox.workspace(terms.script) as folder:
+        mounts = supplies.mounted(terms.sources, settings, folder / "masked", check_cancelled)
         target = sandbox.site_packages(folder)
         if complaint := terms.packages and supplies.install(terms.packages, target):
             ending, outcome = Ending(1, complaint), "The script did not run: its packages could not be installed."

@@ -5,14 +5,16 @@ import shutil
 import subprocess
 import sys
 import sysconfig
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from importlib.metadata import distributions
 from pathlib import Path
 
-from domain.errors import InputError
-from tools.index.listing import is_private
+from domain.errors import InputError, UnreadableError
+from domain.settings import Settings
+from tools.experiments.screening import screen_file
+from tools.reading.admission import is_credential_name, is_hidden
 
 _INSTALL_SECONDS = 600
 
@@ -34,20 +36,25 @@ class Mounts:
     descriptions: list[str] = field(default_factory=list)
 
 
-def mounted(sources: Mapping[str, str], state: Path | None) -> Mounts:
-    """Hidden files, keys, sockets and the run store are covered up. A link out of the folder leads nowhere."""
+def mounted(
+    sources: Mapping[str, str], settings: Settings, copies: Path, check_cancelled: Callable[[], None]
+) -> Mounts:
+    """Cover up what may not be read, and lay masked copies over files with secrets. A link out leads nowhere."""
     mounts = Mounts()
+    copies.mkdir()
     for place, source in sources.items():
         if not (root := Path(source).resolve()).exists():
             raise InputError(f"The source {source} is gone. Restore it, then resume the run.")
         mounts.arguments += ["--ro-bind", str(root), place]
-        files, unseen = [], [root]
+        files, unseen, changes = [], [root], list[str]()
         while unseen:
+            check_cancelled()
             path = unseen.pop()
-            inside = str(place / path.relative_to(root))
-            is_open = path == root or not (is_private(path.name + "/" * path.is_dir()) or path == state)
+            inside, name = str(place / path.relative_to(root)), path.name + "/" * path.is_dir()
+            is_open = path == root or not (is_hidden(name) or is_credential_name(name) or path == settings.state)
             if is_open and path.is_file():
                 files.append(path.stat())
+                changes += _screen(path, inside, settings, copies, mounts)
             elif is_open and path.is_dir() and os.access(path, os.R_OK | os.X_OK):
                 unseen += [each for each in path.iterdir() if not each.is_symlink()]
             elif path.is_dir():
@@ -57,7 +64,22 @@ def mounted(sources: Mapping[str, str], state: Path | None) -> Mounts:
         changed = datetime.fromtimestamp(max((file.st_mtime for file in files), default=0), UTC)
         size = f"{len(files)} file{'s' * (len(files) != 1)} of {sum(file.st_size for file in files)} bytes"
         mounts.descriptions.append(f"It could read {place}: {size}, last changed {changed:%Y-%m-%d %H:%M:%S} UTC.")
+        mounts.descriptions += sorted(changes)
     return mounts
+
+
+def _screen(path: Path, inside: str, settings: Settings, copies: Path, mounts: Mounts) -> list[str]:
+    """Mount something else over a file that holds secrets, and return a sentence that says so."""
+    try:
+        masked = screen_file(path, settings)
+    except UnreadableError as error:
+        mounts.arguments += ["--ro-bind", os.devnull, inside]
+        return [f"It could not read {inside}: {error}."]
+    if masked is None:
+        return []
+    (copy := copies / str(len(mounts.arguments))).write_bytes(masked)
+    mounts.arguments += ["--ro-bind", str(copy), inside]
+    return [f"It read {inside} with its keys and passwords masked."]
 
 
 def require_installer() -> str:

@@ -9,16 +9,17 @@ from pathlib import Path
 from domain.errors import UnreadableError
 from domain.protocols import Journal
 from domain.settings import Settings
-from tools.index.listing import Listing
+from tools.index.listing import SECRETS, Listing
 from tools.index.listing import list_files as list_files
 from tools.index.passages import Entry, PassageIndex
 from tools.index.renderings import figures_of, is_rendered
 from tools.reading import read_file
 from tools.reading.documents import NO_TEXT
 from tools.reading.formats import HTML, IMAGE, NEEDS_OCR, format_named
+from tools.reading.masking import WAS_MASKED
 
 _COMMIT_SECONDS = 2.0
-_MAX_REASONS, _NAMED_FILES = 20, 8  # above these, warnings are summed up
+_MAX_REASONS, _NAMED_FILES, _NAMED_SECRETS = 20, 8, 30  # above these, warnings are summed up
 _FIGURE, _IN_PART = "figures of pages", "Read only part of"
 
 
@@ -57,6 +58,8 @@ def _read(path: str, listing: Listing, figures: Callable[[], set[str]], settings
         return Entry(path, "" if isinstance(error.__cause__, OSError) else stamp, None, str(error))
     if page and is_rendered(document, Path(page)):
         return Entry(path, stamp, None, "an HTML page of the same name says the same")
+    if document.omissions == (WAS_MASKED,):
+        return Entry(path, stamp, document, WAS_MASKED)
     omissions = "; ".join(document.omissions[:3]) + "; …" * (len(document.omissions) > 3)
     return Entry(path, stamp, document, omissions and f"{_IN_PART} {path}: {omissions}.")
 
@@ -64,6 +67,7 @@ def _read(path: str, listing: Listing, figures: Callable[[], set[str]], settings
 def _report(root: Path, listing: Listing, problems: dict[str, str], journal: Journal) -> None:
     by_reason: dict[str, list[str]] = {}
     partial: list[str] = []
+    masked = Counter(Path(path).name for path, reason in problems.items() if reason == WAS_MASKED)
     for path, reason in sorted((listing.problems | problems).items()):
         if reason in (_FIGURE, NEEDS_OCR):
             listing.pass_over(reason, "*" + Path(path).suffix.lower())
@@ -71,17 +75,27 @@ def _report(root: Path, listing: Listing, problems: dict[str, str], journal: Jou
             listing.pass_over("no text of their own", "*" + Path(path).suffix.lower())
         elif reason.startswith(_IN_PART):
             partial.append(reason)
-        else:
+        elif reason != WAS_MASKED:
             by_reason.setdefault(reason.rstrip("."), []).append(path)
     for warning in (*_skips(root, list(by_reason.items())), *partial[:_NAMED_FILES]):
         journal.warn(warning)
     if len(partial) > _NAMED_FILES:
         journal.warn(f"{_IN_PART} {len(partial) - _NAMED_FILES} more files in {root}.")
-    if listing.passed_over:
-        kinds = (f"{_counted(names)} ({reason})" for reason, names in sorted(listing.passed_over.items()))
-        journal.warn(f"Not read in {root}: {'; '.join(kinds)}.")
+    for warning in _summaries(root, listing, masked):
+        journal.warn(warning)
     if not listing.stamps:
         journal.warn(f"{root} holds no document to read. Sourcebook's own pages and hidden files are never sources.")
+
+
+def _summaries(root: Path, listing: Listing, masked: Counter[str]) -> Iterator[str]:
+    if masked:
+        yield f"Masked what look like keys or passwords in {root}: {_counted(masked, _NAMED_FILES)}."
+    if listing.passed_over:
+        kinds = (
+            f"{_counted(names, _NAMED_SECRETS if reason == SECRETS else 4)} ({reason})"
+            for reason, names in sorted(listing.passed_over.items())
+        )
+        yield f"Not read in {root}: {'; '.join(kinds)}."
 
 
 def _skips(root: Path, groups: list[tuple[str, list[str]]]) -> Iterator[str]:
@@ -95,8 +109,8 @@ def _skips(root: Path, groups: list[tuple[str, list[str]]]) -> Iterator[str]:
         yield f"Skipped {rest} more unreadable files in {root}."
 
 
-def _counted(names: Counter[str]) -> str:
-    shown = names.most_common(4)
+def _counted(names: Counter[str], most: int) -> str:
+    shown = names.most_common(most)
     others = names.total() - sum(count for _, count in shown)
     return ", ".join(
         name if count == 1 else f"{count} × {name}" for name, count in shown

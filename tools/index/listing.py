@@ -16,6 +16,7 @@ from domain.errors import InputError
 from domain.settings import Settings
 from tools.index.renderings import rendering_of
 from tools.reading import stamp_of
+from tools.reading.admission import NOT_REGULAR, is_credential_name, is_hidden, link_refusal
 from tools.reading.formats import format_named
 from vault.obsidian.notes import exclusions
 from vault.storage.disk import read_text
@@ -23,17 +24,7 @@ from vault.storage.disk import read_text
 _GENERATED = re.compile(
     r"node_modules|__pycache__|site-packages|_static|.*\.min\.js|.*-lock\.(?:json|yaml)|searchindex\.js"
 )
-_LITTER = re.compile(
-    r"\..*|~\$.*|__MACOSX|\$RECYCLE\.BIN|Thumbs\.db|desktop\.ini", re.DOTALL
-)  # hidden from their owner too
-_KEYS = re.compile(
-    r"(?i)\.env(?:\..*)?|.*\.(?:env|pem|p12|pfx|jks|keystore|tfvars|tfstate)|id_(?:rsa|dsa|ecdsa|ed25519)"
-)
-_SECRET_SETTINGS = re.compile(
-    r"(?i)(?:.*[._-])?(?:secrets?|credentials?|passwords?|tokens?|api[_-]?keys?|service[_-]?account)"
-    r"(?:[._-].*)?\.(?:json|ya?ml|toml|ini|cfg|conf)|(?:secrets?|credentials?|passwords?)\.(?:txt|csv)"
-)
-_UNKNOWN = "no reader"
+SECRETS, _UNKNOWN = "secrets", "no reader"
 
 _Rules = list[tuple[str, GitIgnoreSpec]]  # each .gitignore with its folder, outermost first
 
@@ -73,8 +64,8 @@ def list_files(root: Path, settings: Settings, is_ours: Callable[[Path], bool]) 
             continue
         if stat.S_ISREG(status.st_mode):
             listing.stamps[path] = stamp_of(status, settings)
-        else:  # opening a pipe would hang
-            listing.problems[path] = "it is not a regular file"
+        else:
+            listing.problems[path] = NOT_REGULAR
     for path in listing.stamps:
         if page := rendering_of(path, listing.stamps):
             listing.renderings[path] = page
@@ -90,19 +81,23 @@ def _walk(root: Path, listing: Listing) -> Iterator[str]:
         """A folder's name ends in a slash."""
         path = os.path.join(folder, name)  # noqa: PTH118
         is_excluded = excludes(path[len(str(root)) :].replace(os.sep, "/").lstrip("/"))
-        is_hidden = _LITTER.fullmatch(name.rstrip("/")) and not _KEYS.fullmatch(name)
-        reason = "" if is_hidden else _reason(name, _is_ignored(path, rules[folder]), is_excluded)
+        is_unseen = is_hidden(name) and not is_credential_name(name)
+        reason = "" if is_unseen else _reason(name, _is_ignored(path, rules[folder]), is_excluded)
         if reason:
             listing.pass_over(reason, "*" + Path(name).suffix.lower() if reason == _UNKNOWN and "." in name else name)
-        if reason or is_hidden:
+        if reason or is_unseen:
             listing.left_out[path.rstrip("/")] = f"files of its kind are not read ({reason or 'hidden'})"
-        return not (reason or is_hidden)
+            return False
+        if os.path.islink(link := path.rstrip("/")) and (refusal := link_refusal(Path(link), root)):  # noqa: PTH114
+            listing.problems[link.encode(errors="replace").decode()] = refusal
+            return False
+        return True
 
     visited: set[str] = set()
     rules, excludes = {str(root): _outer_rules(root)}, exclusions(root)
     for folder, subfolders, files in os.walk(root, onerror=refused, followlinks=True):
         real = os.path.realpath(folder)
-        if real in visited or (visited and root.resolve().is_relative_to(real)):  # a link back up the tree
+        if real in visited:  # through a link
             subfolders.clear()
             continue
         visited.add(real)
@@ -112,15 +107,10 @@ def _walk(root: Path, listing: Listing) -> Iterator[str]:
         yield from (os.path.join(folder, name) for name in sorted(files) if is_wanted(folder, name))  # noqa: PTH118
 
 
-def is_private(name: str) -> bool:
-    """Whether a file or folder is hidden, or is named like one that holds secrets."""
-    return bool(_LITTER.fullmatch(name.rstrip("/"))) or _reason(name, False, False) == "secrets"
-
-
 def _reason(name: str, is_ignored: bool, is_excluded: bool) -> str:
     """Why a file or folder is passed over, if it is."""
     reasons = {
-        "secrets": _KEYS.fullmatch(name) or _SECRET_SETTINGS.fullmatch(name) or name == "secrets/",
+        SECRETS: is_credential_name(name),
         "in .gitignore": is_ignored,
         "excluded in Obsidian": is_excluded,
         "generated": _GENERATED.fullmatch(name.rstrip("/")),

@@ -73,7 +73,7 @@ def _rows_of(key: int) -> tuple[int, int]:
 class PassageIndex:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._database = Database(folder / "passages-1.sqlite", _SCHEMA)
+        self._database = Database(folder / "passages-2.sqlite", _SCHEMA)
 
     def updating(self, collection: str) -> AbstractContextManager[object]:
         """A lock to hold from `stamps` to the last `put`, so that two runs do not read the same files."""

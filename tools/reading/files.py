@@ -2,7 +2,6 @@
 
 import os
 import re
-import stat
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote, urlsplit
 
@@ -10,12 +9,14 @@ from domain.decoding import clean
 from domain.errors import UnreadableError
 from domain.settings import Settings
 from domain.source import Document
+from tools.reading.admission import require_regular
 from tools.reading.content import Raw
 from tools.reading.documents import WEB, numbered
 from tools.reading.formats import HTML, IMAGE, MARKDOWN, NEEDS_OCR, PLAIN, extract, format_of, has_ocr
 from tools.reading.isolation import Limits, isolated
+from tools.reading.masking import mask_document
 
-READER_VERSION = 6
+READER_VERSION = 7
 
 _SMALL = 300_000  # bytes of a page or note that is read on the spot: it cannot unpack to more, and most files are such
 
@@ -24,8 +25,7 @@ def read_file(path: Path, settings: Settings) -> Document:
     """Raises `UnreadableError`, whose message is the reason. Safe across threads."""
     try:
         status = path.stat()
-        if not stat.S_ISREG(status.st_mode):
-            raise UnreadableError("it is not a regular file")
+        require_regular(status.st_mode)
         _check_size(status.st_size, settings)
         data = path.read_bytes()
     except OSError as error:
@@ -49,7 +49,7 @@ def read_bytes(data: bytes, origin: str, content_type: str | None, settings: Set
     else:
         scale = max(1, settings.max_document_mb / 50)  # whoever allows larger files allows what they take
         content = isolated(Limits(60 * scale, int(2000 * scale)), extract, form, raw)
-    return numbered(content, origin, clean(path.stem) or origin)
+    return mask_document(numbered(content, origin, clean(path.stem) or origin))
 
 
 def stamp_of(status: os.stat_result, settings: Settings) -> str:

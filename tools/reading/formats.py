@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from domain.errors import UnreadableError
 from domain.text import squeeze
+from tools.reading.admission import refuse_credential_file, refuse_credential_table
 from tools.reading.content import Content, Raw
 from tools.reading.languages import CODE_NAMES, CODE_SUFFIXES
 
@@ -80,6 +81,7 @@ def format_of(raw: Raw, media_type: str, is_named: bool = False) -> Format:
 
 def extract(form: Format, raw: Raw) -> Content:
     """Raises `UnreadableError`, whose message is the reason."""
+    refuse_credential_file(raw.name, raw.data)
     try:
         content: Content = import_module(f"tools.reading.{form.module}").read(raw)
     except (UnreadableError, MemoryError):
@@ -92,4 +94,5 @@ def extract(form: Format, raw: Raw) -> Content:
         cause = squeeze(f"{type(error).__name__}: {error}")[:100]
         raise UnreadableError(f"it is not a sound {form.name} ({cause})") from error
     raw.check_count(len(content.blocks))
+    refuse_credential_table(content.blocks)
     return content

@@ -30,7 +30,6 @@ _WRAPPERS = (
     "lexical_declaration",
     "type_declaration",
 )
-_PRIVATE_KEY = re.compile(r"-----BEGIN [A-Z ]*PRIVATE KEY-----(?:\s|\\n)+[A-Za-z0-9+/]{40}")
 _MOST_LINES, _MOST_CHARACTERS = 60, 3000
 _MINIFIED = 1000  # characters a line, on average
 
@@ -40,8 +39,6 @@ def read(raw: Raw) -> Content:
     lines = text.split("\n")
     if len(text) > _MINIFIED * len(lines) + _MOST_CHARACTERS:
         raise UnreadableError("it is minified or generated")
-    if _PRIVATE_KEY.search(text):
-        raise UnreadableError("it holds a private key")
     owners = _owners(text, len(lines), raw.suffix)
     blocks: list[Block] = []
     for names, group in groupby(range(len(lines)), owners.__getitem__):

@@ -11,6 +11,7 @@ from domain.source import Document, Passage
 from domain.tags import tag_key
 from domain.text import squeeze
 from tools.reading import READER_VERSION, read_bytes
+from tools.reading.masking import mask_text
 from tools.wiki.days import days_in
 from vault.obsidian import frontmatter
 from vault.obsidian.notes import exclusions, tags_in
@@ -59,7 +60,7 @@ def read(root: Path, path: str, stamp: str, settings: Settings) -> File:
     title = squeeze(clean(str(_value(entries, "title") or ""))) or stem(path)
     passages = _passages(prose_of(body) if mark else body, settings)
     properties = enumerate([] if mark else _properties(entries), len(passages) + 1)
-    passages += [Passage(number=number, text=line) for number, line in properties]
+    passages += [Passage(number=number, text=mask_text(line)) for number, line in properties]
     document = Document(origin=path, title=title, passages=tuple(passages) or (Passage(number=1, text=title),))
     return File(path, stamp, document, _kind(mark, entries), tags, days)
 

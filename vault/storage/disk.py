@@ -34,7 +34,7 @@ def reporting(root: Path) -> Iterator[None]:
 
 def read_bytes(path: Path) -> bytes | None:
     try:
-        return path.read_bytes()
+        return None if path.is_fifo() else path.read_bytes()
     except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
         return None
 
@@ -91,6 +91,8 @@ def mark_in(text: str) -> str:
 
 def mark_of(path: Path) -> str:
     try:
+        if not path.is_file():  # opening a pipe would hang
+            return ""
         with path.open("rb") as file:
             return mark_in(to_text(file.read(16_384)))
     except OSError:

@@ -10,6 +10,7 @@ import pytest
 from domain.errors import CancelledError
 from domain.experiment import Terms
 from domain.settings import Settings
+from tests.support import formats
 from tools.experiments import record
 from tools.experiments.sandbox import workspace
 from tools.experiments.supplies import places
@@ -51,6 +52,27 @@ print(os.environ.get("OPENAI_API_KEY"), importlib.util.find_spec("pytest"))
     status, output, *_ = conduct(script, [data], state=data / "state")
     assert (status, output) == (0, ["rows", "wrote scratch", "None None"])
     assert (data / "rows.pkl").read_text() == "rows"
+
+
+def test_a_script_gets_masked_copies_and_no_export(tmp_path):
+    (data := tmp_path / "data").mkdir()
+    export = "name,url,username,password\nBank,bank.example,ann,tulip\n"
+    (data / "server.yaml").write_text("port: 8443\npassword: tulip\n")
+    (data / "kit.csv").write_text("device,password\nrouter,tulip\n")
+    (data / "saved.dat").write_text(export)
+    (data / "backup.zip").write_bytes(formats.zipped({"old/saved.csv": export}))
+    (data / "memo.odt").write_bytes(formats.odf("<text:p>The password is tulip77.</text:p>"))
+    (data / "plain.zip").write_bytes(formats.zipped({"rows.csv": "a,b\n1,2"}))
+    script = """
+import pathlib
+for path in sorted(pathlib.Path("/sources/data").iterdir()):
+    try: content = path.read_bytes()
+    except OSError: continue
+    if content: print(path.name if content.startswith(b"PK") else content.decode())
+"""
+    _, output, _, document = conduct(script, [data])
+    assert output == ["device,password", "router,[redacted]", "plain.zip", "port: 8443", "password: [redacted]"]
+    assert "It could not read /sources/data/backup.zip" in " ".join(record.lines_of(document, record.ENVIRONMENT))
 
 
 def test_a_workspace_that_a_kill_left_behind_goes_once_it_is_old(tmp_path, monkeypatch):

@@ -97,7 +97,7 @@ def test_a_removed_document_stays_readable_until_pruned(index):
 
 
 def test_a_damaged_file_is_replaced(tmp_path):
-    (tmp_path / "passages-1.sqlite").write_bytes(b"not a database" * 500)
+    (tmp_path / "passages-2.sqlite").write_bytes(b"not a database" * 500)
     index = PassageIndex(tmp_path)
     index.put("a", [entry(MOSS)])
     assert len(texts(index, "moss")) == 1

@@ -54,7 +54,6 @@ NESTED_MAIL = b"From: a@example.org\n" + b"Content-Type: message/rfc822\n\n" * 2
         ("a.eml", NESTED_MAIL, "nested too deeply"),
         ("a.csv", b"a,b\n" * 5000, "over 4,000 paragraphs or rows"),
         ("a.js", b"a=1;" * 5000, "minified"),
-        ("a.json", b'{"key": "-----BEGIN PRIVATE KEY-----\\n' + b"A" * 64 + b'"}', "private key"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

@@ -131,7 +131,7 @@ def test_the_indexes_are_rebuilt_from_the_vault_alone(open_index):
     before = open_index().search("lamp kiln")
     assert open_index().reindex() == 2
     assert open_index().search("lamp kiln") == before
-    for name in ("files-1.sqlite*", "passages-1.sqlite*", "chroma/chroma.sqlite3"):
+    for name in ("files-1.sqlite*", "passages-2.sqlite*", "chroma/chroma.sqlite3"):
         for file in open_index().folder.glob(name):
             file.unlink()
             file.write_bytes(b"damaged" * 1000)
