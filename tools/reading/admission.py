@@ -1,6 +1,7 @@
 """Which files may be read at all. Folder listings, readers, mail attachments and experiments all ask here."""
 
 import json
+import os
 import re
 import stat
 from collections.abc import Iterable, Sequence
@@ -59,10 +60,9 @@ def is_credential_name(name: str) -> bool:
 
 def link_refusal(path: Path, root: Path) -> str:
     """Return why a path in a source folder may not be followed to where it leads, or nothing if it may."""
-    try:
-        target, top = path.resolve(), root.resolve()
-    except RuntimeError:
-        return "it is a link that leads to itself"
+    if not os.path.exists(path):  # noqa: PTH110 (Path's can raise). Opening it will fail, and say why.
+        return ""
+    target, top = path.resolve(), root.resolve()
     if not target.is_relative_to(top):
         return LEADS_OUT
     names = [f"{name}/" for name in target.relative_to(top).parts]
