@@ -1,7 +1,8 @@
 """Whether the sources are about a note's subject, or only about something that sounds like it.
 
 Closeness alone cannot tell: a manual for git is close to pruning an apple tree. What gives such a note away is its
-other words and names, which the sources do not have.
+other words and names, which the sources do not have. Nor does distance show that there is nothing: one passage that
+answers the note is evidence, however little else there is on its subject.
 """
 
 import re
@@ -22,19 +23,37 @@ _SMALL_LIBRARY = 300  # passages; there, one may be all that there is on a subje
 _IN_PASSING = 1 / 2000  # a word in a smaller share of the passages is not one of the library's subjects
 _SCOPE = re.compile(r"^([A-Z][\w.+#]*)(?::| [-–—]) |\bin ([A-Z][\w+#]*)\W*$")  # "Excel: …" or "… in Excel?"
 _SUBJECT = 0.3  # similarity of such a name to the note; "Oops: …" has less
+_BEST = 10  # passages
 
 
 def is_about(note: str, hits: Sequence[Hit], library: Library, scorer: Scorer, needed: int = 3) -> bool:
-    """`hits` are what was found, best first. The `needed` closest of them decide."""
+    """`hits` are what was found, best first. If none of them answers the note, the `needed` closest decide."""
     if not hits:
         return False
-    is_small, strange = library.size() <= _SMALL_LIBRARY, unknown_names(note, hits, library)
+    strange = unknown_names(note, hits, library)
+    scopes = [name for name in _scopes(note) if name in strange]
+    if scorer.embeds and scorer.similarity([note], scopes).max(initial=0) >= _SUBJECT:
+        return False
+    if _is_close(note, hits, library, scorer, needed, len(strange)):
+        return True
+    return not strange and _is_answered(note, hits[:_BEST], scorer)
+
+
+def _is_answered(note: str, hits: Sequence[Hit], scorer: Scorer) -> bool:
+    """Whether one passage has every word of the note, or answers it in the reranker's view."""
+    previews = [preview(hit, note) for hit in hits]
+    if stems(note) and any(stems(note) <= stems(text) for text in previews):
+        return True
+    return bool(scorer.rerank(note, previews).max() > 0)
+
+
+def _is_close(note: str, hits: Sequence[Hit], library: Library, scorer: Scorer, needed: int, strange: int) -> bool:
+    """`strange` counts the note's names that the sources lack."""
+    is_small = library.size() <= _SMALL_LIBRARY
     closest = np.sort(scorer.similarity([note], list(map(preview, hits)))[0])[-1 if is_small else -needed :]
-    score = float(closest.mean()) - _UNKNOWN_NAME * min(len(strange), 3)
+    score = float(closest.mean()) - _UNKNOWN_NAME * min(strange, 3)
     if not scorer.embeds:
         return score >= min(_BAR.values())
-    if scorer.similarity([note], [name for name in _scopes(note) if name in strange]).max(initial=0) >= _SUBJECT:
-        return False
     unknown = set(_unknown([term for term in terms(note)[:120] if not term[0].isdigit()], hits, library))
     known = " ".join(token for token in note.split() if unknown.isdisjoint(words(token)))
     lost = 1 - float(scorer.similarity([note], [known])[0, 0])
@@ -51,7 +70,8 @@ def unknown_names(note: str, hits: Sequence[Hit], library: Library) -> list[str]
 
 def _unknown(candidates: Sequence[str], hits: Sequence[Hit], library: Library) -> list[str]:
     """The words that the sources mention at most in passing, and that the best passages lack."""
-    found, few = stems(" ".join(map(preview, hits[:10]))), _IN_PASSING * library.size()
+    found = stems(" ".join(f"{preview(hit)} {hit.passage.text}" for hit in hits[:_BEST]))
+    few = _IN_PASSING * library.size()
     return [word for word in candidates if not stems(word) <= found and library.mentions(word) <= few]
 
 

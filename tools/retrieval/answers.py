@@ -11,7 +11,7 @@ from tools.retrieval.scorer import Scorer
 
 _PASSAGES = 10
 _OUTDONE = 5.0  # in the reranker's logits
-_ENOUGH = (80, 80, 40)  # words at which the best quote stops growing, the second, and each of the others
+_SECOND, _LATER = 80, 40  # words at which the second quote stops growing, and each later one
 _MAX_SENTENCES = 24
 
 
@@ -29,9 +29,10 @@ def answers(
             steps.setdefault(place(step.hit), (step, max(step.chance, candidate.chance)))
     found: dict[tuple[str, str], tuple[Evidence, float]] = {}
     for step, chance in steps.values():
-        if budget < _ENOUGH[-1] / 2 and found:
+        if budget < _LATER / 2 and found:
             break
-        evidence = _quote(step, library, scorer, _ENOUGH[min(len(found), len(_ENOUGH) - 1)])
+        enough = (budget, _SECOND, _LATER)[min(len(found), 2)]  # the best passage comes whole, if it fits
+        evidence = _quote(step, library, scorer, enough)
         if (cost := length(f"{evidence.label} {evidence.quote}")) <= budget or not found:
             found.setdefault((evidence.source, evidence.quote), (evidence, chance))
             budget -= cost

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from domain.claim import Evidence
 from domain.source import Document, Hit, Passage, is_bibliography, row_text, unnumbered
-from domain.text import sentences, words
+from domain.text import sentences, stems, words
 
 _LONGEST = 220  # words; of a longer list or table, only the entries that were found are quoted
 _PREVIEW = 700  # characters that the encoders read of a passage
@@ -31,10 +31,27 @@ def label(hit: Hit) -> str:
     return ". ".join(dict.fromkeys(unnumbered(part)[:80] for part in (hit.title, *hit.passage.headings[-1:])))
 
 
-def preview(hit: Hit) -> str:
-    """What the encoders read of a passage."""
+def preview(hit: Hit, query: str = "") -> str:
+    """Return what the encoders read of a passage. Of a long one, that is the part with the query's words."""
     header = f"{row_text(hit.passage.columns)}: " if hit.passage.columns else ""
-    return f"{label(hit)}. {header}{hit.passage.text[:_PREVIEW]}"
+    text = hit.passage.text
+    if query and len(text) > _PREVIEW:
+        text = _shorten_around(text, query)
+    return f"{label(hit)}. {header}{text[:_PREVIEW]}"
+
+
+def _shorten_around(text: str, query: str) -> str:
+    """Keep the sentences that bring in the query's words, and fill the remaining room from the start of the text."""
+    left = dict(enumerate(sentences(text)))
+    kept: dict[int, str] = {}
+    wanted, room = stems(query), _PREVIEW
+    while left and room > 0:
+        at = max(left, key=lambda at: len(wanted & stems(left[at])))
+        sentence = left.pop(at)
+        kept[at] = sentence[:room]
+        wanted -= stems(sentence)
+        room -= len(sentence) + 1
+    return " ".join(kept[at] for at in sorted(kept))
 
 
 def is_navigation(passage: Passage) -> bool:

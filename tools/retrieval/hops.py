@@ -9,7 +9,7 @@ from functools import cached_property
 from domain.protocols import Library
 from domain.source import Hit
 from domain.text import sentences, stem, stems, terms
-from tools.retrieval.abstention import is_about
+from tools.retrieval.abstention import is_about, unknown_names
 from tools.retrieval.excerpts import is_navigation, place, preview
 from tools.retrieval.names import holds, names
 from tools.retrieval.scorer import Scorer
@@ -18,7 +18,7 @@ _FOR_QUESTION, _FOR_NAME = 20, 3  # passages that each query brings in
 _BRIDGES = 3  # passages whose names are followed
 _NAMES = 12
 _NEXT = 6  # passages reranked for each bridge
-_SETTLED = 5.0  # the reranker's logit
+_SETTLED, _RELATED = 5.0, -5.0  # the reranker's logits; it gives unrelated text -11
 _SHORT = 12  # words of a question that is unlikely to chain several facts
 # Logistic weights, fitted on questions over Wikipedia paragraphs. Without any one, some set of questions does worse.
 _DIRECT = {"base": 0.3, "logit": 0.13, "rank": -1.3, "adds to best": 1.8, "is named": 2.0}
@@ -85,7 +85,7 @@ class Hops:
         for name in names(self.question)[:4]:
             found += self._library.search(name, _FOR_NAME)
         hits = list({place(hit): hit for hit in found if not is_navigation(hit.passage)}.values())
-        logits = self._scorer.rerank(self.question, [preview(hit) for hit in hits]).tolist()
+        logits = self._scorer.rerank(self.question, [preview(hit, self.question) for hit in hits]).tolist()
         ranked = sorted(zip(hits, logits, strict=True), key=lambda pair: -pair[1])
         scored = []
         for rank, (hit, logit) in enumerate(ranked):
@@ -110,7 +110,11 @@ class Hops:
 
     def is_addressed(self) -> bool:
         """Whether any passage is about what the question is about. The others may be about its further hops."""
-        if any(each.logit > 0 for each in self.direct):
+        best = max((each.logit for each in self.direct), default=-math.inf)
+        if best > 0:
+            return True
+        # No one passage answers a question that chains several facts, so a related one is enough.
+        if best > _RELATED and not unknown_names(self.question, [each.hit for each in self.direct], self._library):
             return True
         return is_about(self.question, [each.hit for each in self.candidates[:5]], self._library, self._scorer, 1)
 
@@ -162,7 +166,7 @@ class Hops:
         for features, name, hit in sorted(routes, key=lambda route: -_sum(route[0], _PROMISE)):
             if place(hit) not in chosen and len(chosen) < _NEXT:
                 asked = f"{name} {rest}"
-                logit = float(self._scorer.rerank(asked, [preview(hit)])[0])
+                logit = float(self._scorer.rerank(asked, [preview(hit, asked)])[0])
                 chosen[place(hit)] = Candidate(
                     hit, logit, _sum(features | {"logit": logit}, _ONWARD), asked, bridge, name
                 )

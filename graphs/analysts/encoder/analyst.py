@@ -45,7 +45,7 @@ class EncoderAnalyst:
 
     def survey(self, brief: Brief) -> list[str]:
         note, scorer = brief.note, self._scorer(brief.note)
-        return queries.survey(brief, subjects.title(note, subjects.subjects(note, [], scorer), [], scorer))
+        return queries.survey(brief, note.title or ", ".join(subjects.subjects(note, [], scorer)[:2]))
 
     def expand(self, brief: Brief) -> list[Question]:
         return numbered(concerns(brief.note))

@@ -34,12 +34,13 @@ def survey(brief: Brief, subject: str) -> list[str]:
     told = [keywords(f"{subject}, {turn.answer}") for turn in brief.interview if content(turn.answer)]
     wider = [f"{keywords(subject, 5)} overview"] * (len(told) < len(brief.interview))
     opening = untried([keywords(gist(brief.note)), keywords(subject, 5), *asked])[:_SURVEY]
-    return untried([*opening, *told, *wider]) or [keywords(subject)]
+    return untried([*opening, *told, *wider]) or [keywords(gist(brief.note))]
 
 
 def for_question(focus: Focus) -> list[str]:
     """A concern such as "does it need a restart?" is searched with the page's subject."""
-    subject, own = keywords(focus.plan.title, 4), keywords(point(focus.question.text), 8)
+    subject = keywords(", ".join(focus.plan.subjects[:2]) or focus.plan.title, 4)
+    own = keywords(point(focus.question.text), 8)
     if angle := _ANGLES.get(focus.strategy):
         return [f"{keywords(f'{subject}, {own}', 6)} {angle}"]
     return [own, subject, *focus.plan.subjects[:1]] if focus.tried else [keywords(f"{subject}, {own}", 12)]

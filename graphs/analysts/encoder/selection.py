@@ -22,6 +22,7 @@ _SHARE_OF_SCORE, _SHARE_OF_COSINE = 0.75, 0.5  # of the best passage's; relevanc
 _PLAIN = 0.5  # similarity to one concern, which then gets its passage whatever the rest of the note is about
 _UNLIKELY, _UNLIKELY_IF_SHORT = 0.02, 0.15  # a long question may need a far-fetched hop, and a short one seldom does
 _WHOLE_PAGE = 3  # sentences; a shorter note gets its share of the page's words
+_DOCUMENTS = 4  # over which a list spreads, if that many are relevant
 _SHORTEST = 20  # words of room that are worth filling
 
 
@@ -42,9 +43,11 @@ class Selection:
 def for_question(hops: Hops, library: Library, scorer: Scorer, budget: int, edits: DocumentEdits) -> Selection:
     """For a definite question."""
     asked = hops.question
+    if not hops.is_addressed():  # its few keyword matches may have missed what the wider search finds
+        return for_concerns([asked], library, scorer, budget, edits)
     ranked = [each for each in hops.candidates if all(edits.allow(asked, step.hit.origin) for step in each.chain)]
     least = _UNLIKELY_IF_SHORT if hops.is_short else _UNLIKELY
-    found = answers(ranked, library, scorer, budget, least) if hops.is_addressed() else []
+    found = answers(ranked, library, scorer, budget, least)
     picks = [
         Pick(quote, asked, round(float(np.interp(chance, [0, 0.15, 1], [0.2, 0.5, 1])), 3)) for quote, chance in found
     ]
@@ -80,10 +83,18 @@ def for_concerns(
                 owners[at], shares[at] = row, 1
                 firsts.insert(0, at)
     budget = budget * min(sum(len(sentences(concern)) for concern in concerns), _WHOLE_PAGE) // _WHOLE_PAGE
-    chosen = _fitting(hits, [*order[:1], *firsts, *order], library, budget)
+    chosen = _fitting(hits, [*order[:1], *firsts, *_best_of_each_document(hits, order), *order], library, budget)
     picks = [Pick(each.evidence(), concerns[owners[at]], round(float(shares[at]), 3)) for at, each in chosen.items()]
     quoted = {(each.document.id, number) for each in chosen.values() for number in range(each.first, each.last + 1)}
     return Selection(picks, hits, [hits[at] for at in order if place(hits[at]) not in quoted])
+
+
+def _best_of_each_document(hits: Sequence[Hit], order: Sequence[int]) -> list[int]:
+    """The best document may be the wrong one, so the next ones get a passage before it gets its second."""
+    best: dict[str, int] = {}
+    for at in order:
+        best.setdefault(hits[at].source, at)
+    return list(best.values())[:_DOCUMENTS]
 
 
 def _fitting(hits: Sequence[Hit], order: Sequence[int], library: Library, budget: int) -> dict[int, Excerpt]:

@@ -1,12 +1,12 @@
 """What a note is about, as noun phrases: they name the page and tag it, and assert nothing."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from domain.note import Note
-from domain.source import Hit, unnumbered
+from domain.source import Hit
 from domain.tags import normalize_tags
 from domain.text import CJK, sentences, stem, stems, words
 from graphs.analysts.encoder.concerns import asks, concerns, gist
@@ -19,12 +19,10 @@ from tools.retrieval.scorer import Floats
 _ARTICLES = frozenset("a an the my our your their".split())  # noqa: SIM905
 _BEFORE_A_NOUN = _ARTICLES | set("of for on in with from about vs between".split())  # noqa: SIM905
 _VERB = re.compile(r"(?i)\b(?:is|are|was|were|do|does|don't|doesn't|can|cannot|will)\b")
-_LINK = r" (?:of|for|on|in|to|from|with|vs|or)(?: the| an?| our| my)?(?: \d\w*)? "
-_PHRASE_WORDS, _TITLE_WORDS, _TITLE_CHARACTERS = 3, 14, 100
+_PHRASE_WORDS, _TITLE_CHARACTERS = 3, 90
 _COMPARED = 40
 _ALSO_A_SUBJECT = 0.4  # of the best phrase's similarity to the note
 _FITTING_TAG = 0.55  # similarity to a subject
-_HANDICAP = 0.7  # a list of the note's subjects is bound to be close to it, but reads worse than a phrase
 _MAX_SUBJECTS, _MAX_TAGS = 3, 4
 
 
@@ -69,40 +67,34 @@ def _is_noun(run: Run) -> bool:
 
 
 def title(note: Note, named: Sequence[str], found: Sequence[Hit], scorer: Scorer) -> str:
-    """The user's own; or the closest to the note of its short questions, its phrases and its main source's title."""
+    """Return the note's own title, or its question that is closest to all of it, or else its opening words.
+
+    Those may state a false belief, so they stand in quotation marks, unless the note has one plain subject.
+    """
     if own := note.title or "".join(re.findall(r"\A# +(.{1,120})\n", note.body)):
         return own[:300]
-    text, subject = gist(note), stems(" ".join(named))
-    said = [each for concern in concerns(note) for each in sentences(concern)]
-    sources = [unnumbered(hit.title) for hit in found[:10]]
-    main = [name for name in set(sources) if 2 * sources.count(name) > len(sources) and not _VERB.search(name)]
-    phrases = list(main)
-    phrases += [each.rstrip(".") for each in said[:1] if asks(each)]
-    topical = subject | stems(" ".join(hit.passage.text for hit in found))
-    phrases += [phrase for each in said for head, phrase in _linked_phrases(each) if stems(head) & topical]
-    phrases = [phrase for phrase in phrases if _is_short(phrase) and (subject & stems(phrase) or not subject)]
-    listed = " and ".join(sorted(named[:2], key=text.find)) or text[:_TITLE_CHARACTERS]
-    fit = _fit([listed, *phrases], text, found, scorer)
-    fit[0] *= _HANDICAP
-    best = [listed, *phrases][best_first(fit)[0]] or text
-    if best in main:  # many notes share a source, and a page with the same title is taken for the same subject
-        best = ": ".join([best, *[name for name in named if not stems(name) <= stems(best)][:1]])
-    return (best[:1].upper() + best[1:] if re.match(r"[^\W\d_A-Z]+(?![\w.])", best) else best)[:300]
+    text, subject = gist(note), stems(" ".join(named[:1]))
+    said = [each for concern in concerns(note) for each in sentences(concern)][:_COMPARED]
+    options = [_shorten(each) for each in said if asks(each)]
+    options = [each for each in options if subject & stems(each) or len(said) == 1]
+    if not options and len(said) == len(named) == 1 and (" " in named[0] or subject == stems(text)):
+        options = list(named)
+    if not options:
+        return f"On “{_shorten(*said)}”"
+    best = options[best_first(_fit(options, text, found, scorer))[0]]
+    return best[:1].upper() + best[1:] if re.match(r"[^\W\d_A-Z]+(?![\w.])", best) else best
 
 
-def _linked_phrases(sentence: str) -> Iterator[tuple[str, str]]:
-    """Such as "reports on the read-only copy", each after its head. One that opens a statement may hold its verb."""
-    chunks = [" ".join(map(re.escape, run.words)) for run in runs(sentence) if len(run.words) <= _PHRASE_WORDS]
-    chunk = rf"(?:{'|'.join(sorted(chunks, key=len, reverse=True))})"
-    subject = sentence if asks(sentence) else _VERB.split(sentence)[0]
-    for match in re.finditer(rf"(?<![\w.-])({chunk})(?:{_LINK}{chunk}){{1,2}}(?![\w-])", subject) if chunks else ():
-        is_clause = match.start() == 0 and " " in match[1] and sentence[0].isupper() and subject == sentence
-        if asks(sentence) or not (is_clause or match[0] == sentence.rstrip(".!")):
-            yield match[1], match[0]
-
-
-def _is_short(text: str) -> bool:
-    return len(words(text)) <= _TITLE_WORDS and len(text) <= _TITLE_CHARACTERS and not re.search(r"[.?!:] ", text)
+def _shorten(*said: str) -> str:
+    """Join sentences and cut them to a title's length: after a sentence or a clause, if one ends there."""
+    text = " ".join([*(f"{each};" if each[-1].isalnum() else each for each in said[:-1]), *said[-1:]])
+    text = re.sub(r"(?i)^(?:(?:and|but|so|also),? )+(?=\S)", "", text)
+    if len(text) <= _TITLE_CHARACTERS:
+        return text.rstrip(".") or text
+    start = text[:_TITLE_CHARACTERS]
+    if clauses := re.match(r"(.{20,}?[?!]|.{20,}(?=\. )|.{20,}(?=[,;:] | [-–—(]))", start):
+        return clauses[1]
+    return start.rsplit(" ", 1)[0] + "…"
 
 
 def tags(note: Note, named: Sequence[str], known: Sequence[str], scorer: Scorer) -> list[str]:

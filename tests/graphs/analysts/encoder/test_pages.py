@@ -108,6 +108,27 @@ def test_a_page_ends_where_relevance_does_though_it_has_room(open_study):
     assert draft.further_reading == []
 
 
+@pytest.mark.parametrize("note", ["What is SCOP?", "SCOP"])
+def test_one_passage_with_a_rare_word_is_evidence(open_study, note):
+    study = open_study(sources=[str(Path(__file__).parents[4] / "examples/library")])
+    assert "averages the COP over a heating season" in said(study.page(note))
+
+
+def test_an_answer_late_in_a_long_passage_is_found_and_quoted_whole(open_study, tmp_path):
+    filler = " ".join(f"In week {number} the members met and read the minutes." for number in range(20))
+    text = f"{filler} The marrow trophy was won by Ada Finch. It was a wet year. She shared it with Tom Reed."
+    (tmp_path / "Annals.md").write_text(f"# Annals\n\n{text}")
+    assert text in said(open_study(sources=[str(tmp_path)]).page("who won the marrow trophy"))
+
+
+def test_a_list_spreads_over_the_best_documents(open_study, tmp_path):
+    tips = [f"Slugs eat lettuce at night, so protect lettuce from slugs with {way}." for way in ("grit", "wool", "ash")]
+    (tmp_path / "Slugs on lettuce.md").write_text("\n\n".join(["# Slugs on lettuce", *tips]))
+    (tmp_path / "Ponds.md").write_text("# Ponds\n\nFrogs protect lettuce from slugs. Slugs soon leave the lettuce.")
+    draft = open_study(sources=[str(tmp_path)], page_words=130).page("how do I protect my lettuce from slugs?")
+    assert {claim.evidence[0].title for claim in draft.claims()} == {"Slugs on lettuce", "Ponds"}
+
+
 def test_a_short_note_gets_a_short_page(open_study):
     study = open_study(page_words=100)
     short, long = (said(study.page(note)) for note in ("pots?", "We need pots. Pots for the yard. Which pots?"))

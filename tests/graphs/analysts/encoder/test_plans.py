@@ -59,18 +59,18 @@ def test_one_question_stays_one(study, note):
     [
         ("---\ntitle: My heap\n---\nwhy does it smell", "My heap"),
         ("Please write a detailed report on peat-free compost, including its cost.", "Peat-free compost"),
-        ("Glazed pots do not keep cracking in frost.", "Glazed pots and frost"),
-        ("Marigolds repel aphids.", "Marigolds and aphids"),
-        ("Clay pots crack in frost", "Clay pots and frost"),
-        ("the cracks in our clay pots are getting worse every year. any tips?", "Cracks in our clay pots"),
+        ("Marigolds repel aphids.", "On “Marigolds repel aphids”"),
+        ("Clay pots crack in frost", "On “Clay pots crack in frost”"),
+        ("Frost is coming. and will the clay pots crack? any tips?", "Will the clay pots crack?"),
+        (
+            "the cracks in our clay pots are getting worse every single year, heard they should be wrapped up before "
+            "the winter. any tips?",
+            "On “the cracks in our clay pots are getting worse every single year”",
+        ),
     ],
 )
-def test_a_title_names_the_subject_and_never_a_belief(study, note, title):
+def test_a_title_is_the_users_own_words_and_asserts_no_belief(study, note, title):
     assert study.plan(note).title == title
-
-
-def test_a_belief_with_a_plain_verb_is_no_title_either(study):
-    assert "attract" not in study.plan("Leftovers attract rats to compost every summer.").title
 
 
 def test_notes_that_share_a_source_do_not_share_a_title(study):
