@@ -60,7 +60,7 @@ class Shown(TypedDict, total=False):
     follow_ups: list[str]
     changes: list[str]
     stopped: str
-    scores: Json
+    scores: Json | None
     reasons: list[str]
     rounds: list[RoundReport]
     rejected: list[Rejection]

@@ -11,7 +11,6 @@ from graphs.findings import VETTING, reject, save_draft, with_verified_quotes
 from graphs.grading import Vetting
 from graphs.state import State, Update
 from graphs.workbench import Workbench
-from quality import scores
 from tools.draft import Checked
 from vault.pages.ledger import map_claims
 
@@ -37,14 +36,12 @@ def accept(state: State, bench: Workbench, checked: Checked, researcher: Researc
     if state.modified or state.idea.title or state.kind != "synthesis" or draft.pages:
         draft.title = state.plan.title  # it is the user's, or the task's, or part of each page's name
     vetting = Vetting(failed=checked.replaced, objections=checked.objections)
-    if state.kind != "assessment":  # there, a side with no evidence is a finding
-        vetting.coverage = scores.coverage(coverage)
     bench.journal.show(problems=[])
     return _finish(state, bench, draft, [], coverage, vetting) | {"problems": []}
 
 
 def reading_list(state: State, bench: Workbench, draft: Draft, findings: list[Claim]) -> Update:
-    """Its questions include the note's background, so only those that it prints as gaps count against it."""
+    """The passages that search chose, as a draft."""
     draft.title = state.plan.title
     draft.researcher = "encoders" if state.kind == "synthesis" else draft.researcher
     draft.gaps = [gap for gap in draft.gaps if gap.endswith("?") or not any(said in gap for said in state.remarks)]
@@ -55,9 +52,7 @@ def reading_list(state: State, bench: Workbench, draft: Draft, findings: list[Cl
         )
         for q in state.plan.questions
     ]
-    missing = sum(q.id not in listed and any(q.text in gap for gap in draft.all_gaps()) for q in state.plan.questions)
-    share = len(listed) / (len(listed) + missing) if listed and state.kind != "assessment" else None
-    return _finish(state, bench, draft, findings, coverage, Vetting(coverage=share))
+    return _finish(state, bench, draft, findings, coverage, Vetting())
 
 
 def nothing(state: State, bench: Workbench, looked_for: str) -> Update:

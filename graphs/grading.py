@@ -1,42 +1,74 @@
-"""Measuring a draft for the gate."""
+"""Measuring a written draft for the gate."""
 
 from collections.abc import Sequence
 from datetime import date
+from statistics import fmean
 
 from pydantic import BaseModel
 
 from domain.claim import Claim
-from domain.page import Scores
+from domain.page import Draft, Scores
 from domain.plan import Plan
+from graphs.analysts.encoder.concerns import asks, point
 from graphs.workbench import Workbench
 from quality import scores
 from quality.decay import review_days
-from quality.relevance import relevance
+from quality.relevance import measure_relevance
 
 _LEAD = 3  # statements
+_ADDRESSED = 0.75  # relevance; a statement on the note's subject is somewhat relevant to each of its questions
 
 
 class Vetting(BaseModel):
     """What the gate needs to know of how a draft was made."""
 
     failed: int = 0  # statements that gave way to their quotes, or were dropped
-    coverage: float | None = None
     objections: list[str] = []
 
 
-def measure_draft(
-    bench: Workbench, plan: Plan, claims: Sequence[Claim], aims: Sequence[str], vetting: Vetting, unchanged: float
-) -> tuple[Scores, float]:
-    """The parts of the score, and how relevant the opening is to the aims."""
-    sourced = [claim for claim in claims if claim.evidence[0].kind != "Note"]
-    relevances = relevance(sourced, aims, bench.similarity, bench.settings)
+def rate_relevance(bench: Workbench, claims: Sequence[Claim], aims: Sequence[str]) -> list[float]:
+    """Return each statement's relevance to the nearest of the aims."""
+    found = measure_relevance([claim.text for claim in claims], aims, bench.similarity, bench.settings)
+    return [float(row.max()) for row in found]
+
+
+def rate_opening(bench: Workbench, draft: Draft, aims: Sequence[str]) -> float:
+    return max(rate_relevance(bench, draft.claims()[:_LEAD], aims))
+
+
+def measure_coverage(bench: Workbench, plan: Plan, draft: Draft) -> float | None:
+    """Return the share of the plan's questions that the writer answers, or admits to be open.
+
+    A plan may also list the note's background, which needs no answer.
+    """
+    if not (asked := [question for question in plan.questions if asks(question.text)]):
+        return None
+    planned = {question.text for question in plan.questions}
+    admitted = [gap for gap in draft.all_gaps() if gap not in planned]  # code adds the others
+    said = [*(claim.text for claim in draft.claims()), *admitted]
+    nearest = measure_relevance(said, [point(each.text) for each in asked], bench.similarity, bench.settings).max(0)
+    answered = {claim.question for claim in draft.claims()}
+    return fmean(each.id in answered or value >= _ADDRESSED for each, value in zip(asked, nearest, strict=True))
+
+
+def measure_scores(
+    bench: Workbench,
+    plan: Plan,
+    claims: Sequence[Claim],
+    aims: Sequence[str],
+    *,
+    failed: int,
+    unchanged: float,
+    coverage: float | None,
+) -> Scores:
+    """Only statements that cite a source are scored, so advice, sums and the writer's own code cost nothing."""
+    cited = [claim for claim in claims if claim.citations]
     parts = {
-        "coherence": scores.coherence(sourced, relevances),
-        "density": scores.density(claims, bench.settings),
-        "faithfulness": scores.faithfulness(claims, vetting.failed),
-        "citation_quality": scores.citation_quality(sourced),
-        "freshness": scores.freshness(sourced, unchanged, review_days(plan.intent, bench.settings), date.today()),
-        "coverage": vetting.coverage,
+        "coherence": scores.coherence(cited, rate_relevance(bench, cited, aims)),
+        "density": scores.density(cited, bench.settings),
+        "faithfulness": scores.faithfulness(cited, failed),
+        "citation_quality": scores.citation_quality(cited),
+        "freshness": scores.freshness(cited, unchanged, review_days(plan.intent, bench.settings), date.today()),
+        "coverage": coverage,
     }
-    rounded = {name: None if value is None else round(value, 3) for name, value in parts.items()}
-    return Scores(**rounded), max(relevances[:_LEAD])
+    return Scores(**{name: None if value is None else round(value, 3) for name, value in parts.items()})

@@ -4,7 +4,7 @@ from langgraph.graph import END, START
 
 from graphs import routing
 from graphs.binding import Builder, Graph, OpenBench
-from graphs.nodes import assistant, experiments, loop, pauses, planning, publishing, rounds, steering, writing
+from graphs.nodes import assistant, experiments, gate, loop, pauses, planning, publishing, rounds, steering, writing
 
 
 def build_graph(open_bench: OpenBench) -> Graph:
@@ -42,11 +42,11 @@ def build_graph(open_bench: OpenBench) -> Graph:
     build.fork("scope", routing.after_scope)
     build.path("decide", "search", "extract", "verify", "measure")
     build.path("worker", "measure")
-    build.fork("measure", routing.after_measure)
+    build.path("measure", "scope")
     build.fork("escalation", routing.after_escalation)
     build.fork("replan", routing.after_replan)
 
-    build.nodes(writing.write, writing.grade, writing.roll_back, pauses.review, writing.dig_deeper)
+    build.nodes(writing.write, gate.grade, writing.roll_back, pauses.review, writing.dig_deeper)
     build.fork("write", routing.after_write)
     build.fork("grade", routing.after_grade)
     build.fork("review", routing.after_review)

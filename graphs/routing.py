@@ -128,10 +128,6 @@ def after_scope(state: State, settings: Settings) -> Literal["decide", "worker",
     return [Send("worker", plain | {"batch": sorted(state.batch, key=own.__ne__)}) for own in state.batch]
 
 
-def after_measure(state: State, settings: Settings) -> Literal["escalation", "scope"]:
-    return "escalation" if state.readings[-1].state == "escalation" else "scope"
-
-
 def after_escalation(state: State, settings: Settings) -> Literal["finish", "revise", "think", "scope"]:
     if _action(state) != "continue":
         return "finish" if state.outcome else "revise"

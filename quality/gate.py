@@ -10,10 +10,11 @@ from domain.settings import Settings
 from quality.relevance import RELEVANT
 
 LEAST_COVERAGE = 0.5
+LEAST_GROUNDED = 1 / 3
 _ADVICE = {
     "coherence": "many statements are about something other than your note. Narrow the note, or split it in two",
     "density": "statements repeat each other. Approve and trim the page, or ask for more",
-    "faithfulness": "many sentences failed their checks or could not be confirmed. Read them beside their sources",
+    "faithfulness": "many sentences failed their checks. Read the quotes that took their place",
     "citation_quality": "the sources are rated low. Name better ones, or rate these in meta/credibility.yaml",
     "freshness": "the sources are old or have changed. Ask for more, or approve if the subject has not moved",
 }
@@ -24,27 +25,38 @@ class Grade(BaseModel):
     decision: Literal["promote", "hold", "rollback"]  # older checkpoints may hold the last, which is read as a hold
     reasons: list[str] = []
 
+    def show_scores(self) -> dict[str, float | None]:
+        """Return the overall score and its parts, or nothing for a draft that has no score."""
+        return {} if self.scores.overall is None else {"overall": self.scores.overall, **self.scores.model_dump()}
+
 
 def _weak_parts(scores: Scores, settings: Settings) -> list[str]:
     parts = {name: score for name, score in scores.measured().items() if name in _ADVICE}
     weak = [name for name, score in parts.items() if score < settings.promote_part]
-    if not weak and (scores.soundness or 0.0) < settings.promote_score:
+    if not weak and scores.soundness is not None and scores.soundness < settings.promote_score:
         weak = [min(parts, key=parts.__getitem__)]
     return [f"{name.replace('_', ' ').capitalize()} is {parts[name]:.2f}: {_ADVICE[name]}." for name in weak]
 
 
-def decide(scores: Scores, lead: float, objections: Sequence[str], coherence_drop: float, settings: Settings) -> Grade:
-    """`lead` is how relevant the opening is to the note; `objections` are a judge's to the page as a whole."""
+def decide(scores: Scores, opening: float, grounded: float, objections: Sequence[str], settings: Settings) -> Grade:
+    """Grade a written draft.
+
+    `opening` is how relevant its first statements are to the note, `grounded` is the share of its statements that are
+    not the writer's own, and `objections` are a judge's to the page as a whole.
+    """
     reasons = list(objections)
+    if scores.citation_quality is None:
+        reasons.append("No statement cites a source. Ask for more, or approve it as the writer's own work.")
+    elif grounded < LEAST_GROUNDED:
+        reasons.append(
+            f"The page is mostly the writer's own: only {grounded:.0%} of its statements rest on a source, a sum or "
+            "your note. Ask for more, or approve it as advice."
+        )
     if scores.coverage is not None and scores.coverage < LEAST_COVERAGE:
         reasons.append(
             f"Most of the plan stays open: coverage is {scores.coverage:.0%}. Ask for more, or approve a partial page."
         )
     reasons += _weak_parts(scores, settings)
-    if lead < RELEVANT:
+    if opening < RELEVANT:
         reasons.append("The opening statements may not answer your note. Ask for more, and say what is missing.")
-    if coherence_drop > settings.max_coherence_drop:
-        reasons.append(
-            "With this update, much of the page would be about different things. It may belong on a new page."
-        )
     return Grade(scores=scores, decision="hold" if reasons else "promote", reasons=reasons)

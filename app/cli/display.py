@@ -87,7 +87,8 @@ def show_pause(run: Run) -> None:
         say(Feedback(problems=details["problems"]).as_text() if details["problems"] else details["brief"])
     elif kind == "review":
         say(f"\n{details['draft']}")
-        say(_figures(details["scores"]), lead="Scores   ")
+        if details["scores"]:
+            say(_figures(details["scores"]), lead="Scores   ")
         section("Why it waits", details["reasons"])
     elif kind == "conflict":
         say()

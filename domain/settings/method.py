@@ -39,7 +39,7 @@ class MethodSettings(Group):
     """Fruitless rounds of web search that are allowed. One more ends the sub-question."""
 
     escalation_divergence: Share = 0.6
-    """Above this divergence a run pauses and asks you."""
+    """Above this divergence of a language model's searches from the plan, its run pauses and asks you."""
     related_similarity: Share = 0.5
     """Cosine from which text plainly bears on a question. Calibrated for the default embedder."""
     unrelated_similarity: Share = 0.1
@@ -51,9 +51,9 @@ class MethodSettings(Group):
     """The least quality score at which a page is published without review."""
     promote_part: Share = 0.6
     """The least that each part of the score must reach as well."""
-    max_coherence_drop: Share = 0.3
-    """An update that lowers a page's coherence by more than this waits for review."""
 
+    max_coherence_drop: Share = 0.3
+    """Retired: still accepted, with no effect."""
     irrelevant_results: PositiveInt = 3
     """Retired: still accepted, with no effect."""
     refuted_share: Share = 0.5

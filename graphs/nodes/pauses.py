@@ -77,7 +77,7 @@ def review(state: State, bench: Workbench) -> Update:
     reasons = state.grade.reasons or ["Every page waits for your acceptance (review_every_page)."]
     details = {
         "draft": bench.vault.preview(load_draft(bench)),
-        "scores": {"overall": state.grade.scores.overall, **state.grade.scores.model_dump()},
+        "scores": state.grade.show_scores(),
         "reasons": reasons,
     }
     return _recorded(_ask("review", f"The draft waits for your review. {reasons[0]}", details))

@@ -8,13 +8,13 @@ from domain.records import Table
 from domain.trace import Course, Readings, Round, RoundReport
 from graphs import agenda
 from graphs.findings import REJECTED, findings
+from graphs.grading import rate_relevance
 from graphs.nodes.planning import shown
 from graphs.state import State, Update
 from graphs.user_steering import apply_steering
 from graphs.workbench import Workbench
 from quality import drift
 from quality.budget import rounds_each, spent
-from quality.relevance import relevance
 
 _REPORTS = Table("report", RoundReport)
 
@@ -60,18 +60,15 @@ def scope(state: State, bench: Workbench) -> Update:
 
 
 def _readings(state: State, bench: Workbench, found: list[Claim]) -> Readings:
+    """These only inform the user. Search asks nothing but the plan's own questions, so it never pauses for drift."""
     plan = state.plan
-    # Against the plan as a whole: a sub-question that has strayed must not vouch for its own findings.
-    aimless = [claim.model_copy(update={"supports": ""}) for claim in found]
     aims = [plan.direction or plan.title, state.idea.prose, *(question.text for question in plan.questions)]
-    divergence = drift.divergence(relevance(aimless, aims, bench.similarity, bench.settings))
-    is_lost = (divergence or 0.0) > bench.settings.escalation_divergence and not state.drift_accepted
     course: Course = "exploring" if agenda.open_questions(state, bench.settings) else "converging"
     return Readings(
-        divergence=divergence,
+        divergence=drift.divergence(rate_relevance(bench, found, aims)),
         coverage=round(fmean(agenda.is_answered(state, question) for question in plan.questions), 3),
         credibility=drift.credibility(found),
-        state="escalation" if is_lost else course,
+        state=course,
     )
 
 

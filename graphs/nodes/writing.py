@@ -1,18 +1,16 @@
-"""Write up what search found, and grade any draft."""
+"""Write up what search found, and follow a reviewer's wish for more."""
 
 from langchain_core.messages import HumanMessage, SystemMessage
 
 from domain.claim import Claim
 from domain.errors import InputError
-from graphs import agenda, briefing, dossiers, drafts, known
-from graphs.findings import PAGE_SCORES, VETTING, findings, load_draft, required
-from graphs.grading import measure_draft
+from graphs import agenda, briefing, dossiers, drafts
+from graphs.findings import findings, load_draft
 from graphs.nodes.steering import grown
 from graphs.routing import is_written
 from graphs.state import State, Update
 from graphs.workbench import Workbench
 from prompts.research import DATA_RULE, ONE_DRAFT
-from quality.gate import decide
 from tools.draft import Checked
 from tools.model import LanguageModel, ModelError
 from tools.model.tokens import clip, count_tokens, fitting
@@ -57,31 +55,6 @@ def _one_draft(state: State, bench: Workbench, model: LanguageModel, chosen: lis
     if not checked.is_usable:
         raise ModelError("most of its draft failed the checks")
     return checked
-
-
-def grade(state: State, bench: Workbench) -> Update:
-    """The gate judges what this run adds; the page's own score covers all that it will hold."""
-    draft, plan = load_draft(bench), state.plan
-    claims, vetting = draft.claims(), required(bench, VETTING)
-    today = known.todays_versions(state, bench, claims)
-    unchanged = 1 - sum(known.has_vanished(claim, today) for claim in claims) / len(claims)
-    aims = [state.idea.prose, plan.direction or plan.title]
-    if draft.researcher in ("agent", "model"):  # a written statement may serve any question
-        aims += [question.text for question in plan.questions]
-    scores, lead = measure_draft(bench, plan, claims, aims, vetting, unchanged)
-    whole, drop = scores, 0.0
-    page = known.open_page(bench, plan.updates)
-    if page and (page.researcher != "encoders" or draft.researcher == "encoders"):  # else the draft replaces its list
-        merged = list({claim.id: claim for claim in (*drafts.still_on_page(state, bench), *claims)}.values())
-        whole, _ = measure_draft(bench, plan, merged, aims, vetting, unchanged)
-        drop = (page.scores.coherence or 0.0) - (1.0 if whole.coherence is None else whole.coherence)
-    result = decide(scores, lead, vetting.objections, drop, bench.settings)
-    bench.journal.save(PAGE_SCORES, whole)
-    bench.journal.show(scores={"overall": scores.overall, **scores.model_dump()}, reasons=result.reasons)
-    verdict = "good enough to publish" if result.decision == "promote" else "held for your review"
-    bench.journal.emit("grade", f"Quality {scores.overall:.2f}: {verdict}", decision=result.decision)
-    late = any(wish.topic for wish in bench.journal.steering()[state.heeded :])
-    return {"grade": None if late else result}
 
 
 def roll_back(state: State, bench: Workbench) -> Update:

@@ -113,25 +113,8 @@ def test_the_user_can_say_enough(desk):
     assert "you said that it was enough" in run.markdown
 
 
-def test_drift_pauses_the_run_once(desk):
-    def extract(bench, focus, step):
-        found = "sourdough" if focus.question.id == "q1" else "larger radiators"
-        return Extraction(claims=quoting(bench, found), answered=True)
-
+def test_search_reports_how_far_its_findings_diverge_and_does_not_pause(desk):
     desk.add("Bread", BREAD)
-    run = desk.research(FROST, staged(echo=asking(FROST, RADIATORS), extract=extract))
-    assert (run.pause["kind"], run.pause["actions"]) == ("escalation", ["continue", "modify", "abort"])
-    assert run.pause["details"]["readings"]["divergence"] > 0.6
-    assert run.answer("continue").pause["kind"] == "review"
-    assert "you chose to continue" in run.pause["details"]["draft"]
-
-
-def test_a_drifting_run_can_be_redirected_or_ended(desk):
-    desk.add("Bread", BREAD)
-    analyst = staged(echo=asking(FROST), extract=finding("sourdough"))
-    assert desk.research(FROST, analyst).answer("abort").outcome == "aborted"
-    run = desk.research(FROST, analyst).answer(
-        "modify", plan={"title": "Bread", "questions": ["Why does sourdough rise?"]}
-    )
-    assert run.pause["kind"] == "plan"
-    assert run.answer("approve").outcome == "created"
+    run = desk.research(FROST, staged(echo=asking(FROST), extract=finding("sourdough")))
+    assert run.shown["rounds"][0]["divergence"] > 0.6
+    assert run.outcome == "created"

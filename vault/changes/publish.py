@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from domain.claim import Claim
 from domain.errors import VaultError
-from domain.page import RETIRED, Conflict, Draft
+from domain.page import RETIRED, Conflict, Draft, Scores
 from domain.plan import Plan
 from domain.publication import Publication, Published
 from domain.source import Document
@@ -196,15 +196,17 @@ def _described(change: Change, page: Ledger, publication: Publication, own: Draf
     draft = publication.draft
     change.catalogue.refresh_notes(change.files)
     tags = page.tags + (draft.tags or publication.plan.tags)
+    researcher = page.researcher if draft.researcher == "encoders" and page.runs else draft.researcher
+    scores = publication.scores if publication.scores.measured() else page.scores
     described = {
         "tags": normalize_tags(tags, page.tags + known_spellings(change.catalogue, tags)),
         "subjects": list(dict.fromkeys(page.subjects + publication.plan.subjects)),
         "runs": [*page.runs, publication.run_id],
         "notices": draft.notices,
-        "researcher": page.researcher if draft.researcher == "encoders" and page.runs else draft.researcher,
+        "researcher": researcher,
         "checked_by": list(dict.fromkeys(page.checked_by + draft.checked_by)),
         "further_reading": own.further_reading or page.further_reading,
-        "scores": publication.scores if publication.scores.measured() else page.scores,
+        "scores": Scores() if researcher == "encoders" else scores,  # an earlier release scored reading lists
         "next_review": publication.next_review or page.next_review,
     }
     return page.model_copy(update=described)

@@ -41,6 +41,8 @@ def render_page(ledger: Ledger, path_of_page: Callable[[str], str]) -> str:
         "quality_score": ledger.scores.overall,
         "conflict_status": ledger.conflict_status,
     }
+    if ledger.scores.overall is None:
+        del properties["quality_score"]
     if ledger.next_review:
         properties["next_review"] = ledger.next_review
     properties |= {key: value for key, value in ledger.properties.items() if key not in properties}

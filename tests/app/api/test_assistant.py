@@ -57,6 +57,7 @@ def test_a_proposed_plan_is_approved_researched_mended_and_published(connect, li
     assert (details["problems"], details["draft"], problem["kind"]) == ([problem], wrong, "error")
     run = assistant.submit(f"# Firing stoneware\n{FIRED}[^{ref}] Aim for the middle.[^{ref}][^judgement]")
     assert (run["outcome"], run["coverage"]) == ("created", [{"question": "q1", "status": "answered"}])
+    assert "sourcebook_quality_score_count 1" in assistant.client.get("/metrics").text
     assert [claim["kind"] for claim in run["claims"]] == ["fact", "judgement"]
     page = assistant.page.read_text()
     assert "*(judgement)*" in page and "— Stoneware.md |" in page and str(library) not in page

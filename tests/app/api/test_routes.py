@@ -55,7 +55,8 @@ def test_a_run_from_note_to_page(client):
     assert client.get(f"{url}/events", headers={"Last-Event-ID": str(len(everything))}).status_code == 204
 
     measured = figures(client)
-    assert measured["sourcebook_runs_ended_total", "created"] == measured[("sourcebook_quality_score_count",)] == 1
+    assert measured["sourcebook_runs_ended_total", "created"] == 1
+    assert not measured.get(("sourcebook_quality_score_count",))  # a reading list has no score
     assert measured["sourcebook_node_seconds_count", "publish"] == 1
 
 
