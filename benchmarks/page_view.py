@@ -13,7 +13,7 @@ from app.web.rendering import page_url
 from benchmarks.vault_scale import build_vault
 from domain.settings import Settings
 from service.services import Services
-from vault.pages.statements import footnote_label
+from vault.pages.footnotes import footnote_label
 from vault.storage.names import stem
 
 MAX_RATIO = 2

@@ -3,34 +3,40 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import get_args
 
 from pydantic import BaseModel
 
 from domain.claim import Evidence
 from domain.errors import VaultError
 from domain.obsidian import FOOTNOTE_REFERENCE
-from domain.source import Document
+from domain.source import Document, SourceKind
 from domain.text import words
 from vault.changes.conflicts import CONFLICTS, OLD_CONFLICTS, Conflicts, Filed, claims_of
 from vault.changes.revisions import HISTORY, OLD_HISTORY, History, Revision
 from vault.derived.lookup import find_page
 from vault.derived.tag_file import TAG_GRAPH, TagGraph
 from vault.merging.base import Base, units_of
-from vault.merging.meaning import plain
+from vault.merging.labels import CALCULATED, OUR_LABEL, shorten_label
+from vault.merging.meaning import normal, plain
 from vault.merging.merge import require_mergeable
-from vault.merging.parts import OUR_LABEL
 from vault.merging.units import split_units
 from vault.obsidian import frontmatter
 from vault.obsidian.markup import wikilinks, without_code
 from vault.pages.captures import parse_capture, path_of, read_capture
+from vault.pages.footnotes import footnote_label, gather_footnotes, working_of
 from vault.pages.ledger import Ledger, Tracked, read_ledger
-from vault.pages.statements import footnote_label
 from vault.storage.disk import list_files, mark_of, read_record, read_text
 from vault.storage.names import ledger_path, name_key, name_keys
 from vault.storage.transaction import PENDING
 from vault.store import Vault
 
-_CITATION = re.compile(r"\[\^\S+\]: \[[\w ]+\] .* — \S.* \| Claim: .+\[\[.+#\^p\d+\|.+\]\]\) \| Evidence: \S")
+_KIND = "|".join(get_args(SourceKind))
+_LINK = r"\[\[.+#\^p\d+\|.+\]\]"
+_DEFINITION = re.compile(
+    rf"\[\^s\w+-\d+\]: .+ \((?:{_KIND})[,)].* · {_LINK} · \S|\[\^sum-\w+\]: {CALCULATED}\S"
+    rf"|\[\^\w+-\d+\]: \[(?:{_KIND})\] .* — \S.* \| Claim: .+{_LINK}\) \| Evidence: \S"  # of earlier releases
+)
 _BARE_LINK = re.compile(r"(?<!\]\()(?<![\w/=])https?://[^\s>]+")
 
 
@@ -158,18 +164,24 @@ def _footnotes(path: str, body: str, base: Base, is_page: bool) -> Iterator[Prob
         is_ours = re.fullmatch(OUR_LABEL, label)
         if label not in definitions and (is_ours or f"[^{label}]" in typed):
             yield Problem(path=path, kind="citation", message=f"The footnote [^{label}] has no definition.")
-        elif is_ours and not _CITATION.match(definitions[label]):
-            message = f"The footnote [^{label}] must give source type, title, address, claim, passage and place."
+        elif is_ours and not _DEFINITION.match(definitions[label]):
+            message = f"The footnote [^{label}] must give title, source type, passage and place, or a sum's working."
             yield Problem(path=path, kind="citation", message=message)
     for address in _BARE_LINK.findall(typed) if is_page else ():  # a list of references may well hold them
         yield Problem(path=path, kind="link", message=f"{address} is a bare link. Give it a title, or cite it.")
 
 
 def _citations(ledger: Ledger, path: str, text: str) -> Iterator[Problem]:
-    units = {unit.key: unit for unit in split_units(frontmatter.split(text)[1])}
-    cited: dict[str, Evidence] = {footnote_label(each): each for claim in ledger.claims() for each in claim.evidence}
-    for label, evidence in cited.items():
-        if (unit := units.get(f"[^{label}]")) and f"{evidence.source}#^p{evidence.passage}|" not in plain(unit.text):
+    footnotes = gather_footnotes(ledger)
+    for unit in units_of(text):
+        label = unit.key[2:-1]
+        if not unit.is_our_footnote or not (footnote := footnotes.get(shorten_label(label))):
+            continue
+        shown = plain(unit.text)
+        if not footnote.evidence:
+            if not any(normal(working_of(claim)) in shown for claim in footnote.claims):
+                yield Problem(path=path, kind="citation", message=f"The sum in the footnote [^{label}] was changed.")
+        elif not any(f"{each.source}#^p{each.passage}|" in shown for each in footnote.evidence):
             yield Problem(path=path, kind="citation", message=f"The footnote [^{label}] does not open its passage.")
 
 
@@ -187,7 +199,8 @@ def _misquotations(ledger: Ledger, path: str, text: str, documents: dict[str, Do
 
 def _misquotes(text: str, evidence: Evidence, document: Document | None) -> bool:
     """Shortening a quotation is fine, and so is quoting more of its passage."""
-    before, closing, _ = text.rpartition(f'"[^{footnote_label(evidence)}]')
+    text = text.replace(f"[^{evidence.source}-{evidence.passage}]", mark := f"[^{footnote_label(evidence)}]")
+    before, closing, _ = text.rpartition(f'"{mark}')
     if not closing or " ".join(words(evidence.quote)) in " ".join(words(before)):
         return False
     passages = document.passages[evidence.passage - 1 :][: len(evidence.shapes)] if document else ()

@@ -96,12 +96,16 @@ def _repeats_after_a_remark(unit: Unit) -> bool:
     return any(sentence.name in names for part in unit.parts for _, sentence in halves(part) if sentence.words)
 
 
+def _prose(units: list[Unit]) -> list[Unit]:
+    return [unit for unit in units if unit.has_statements and not unit.is_table]
+
+
 def _cited_sentences(units: list[Unit]) -> set[str]:
-    return {part.name for unit in units if unit.is_cited and not unit.is_table for part in unit.parts if part.labels}
+    return {part.name for unit in _prose(units) for part in unit.parts if part.labels}
 
 
 def _remarks(units: list[Unit]) -> set[str]:
-    cited = [unit for unit in units if unit.is_cited and not unit.is_table]
+    cited = _prose(units)
     inside = {plain(part.text) for unit in cited for part in unit.parts if not part.labels}
     return inside | {unit.afterthought for unit in cited}
 
@@ -132,7 +136,9 @@ def _common_base(base: str, ours: str, theirs: str, written: Base) -> Base | Non
 
 def _both_cut_a_quote(base: str, ours: str, theirs: str) -> bool:
     """Each side's rest of it would bring back what the other side took out."""
-    old, mine, other = ({p.name: p for u in units_of(t) if u.is_cited for p in u.parts} for t in (base, ours, theirs))
+    old, mine, other = (
+        {p.name: p for u in units_of(t) if u.has_statements for p in u.parts} for t in (base, ours, theirs)
+    )
     both = mine | other
     one_sided = [both[name] for name in (mine.keys() ^ other.keys()) - old.keys()]
     for quote in (old[name] for name in old.keys() - both.keys()):
@@ -145,8 +151,10 @@ def _both_cut_a_quote(base: str, ours: str, theirs: str) -> bool:
 def _fingerprints(markdown: str) -> dict[tuple[str, str], str]:
     """Of the smallest things that are merged, by their unit's key and their own name."""
     units = units_of(markdown)
-    whole = {(unit.key, ""): unit.fingerprint for unit in units if not unit.is_cited}
-    return whole | {(unit.key, part.name): part.fingerprint for unit in units if unit.is_cited for part in unit.parts}
+    whole = {(unit.key, ""): unit.fingerprint for unit in units if not unit.has_statements}
+    return whole | {
+        (unit.key, part.name): part.fingerprint for unit in units if unit.has_statements for part in unit.parts
+    }
 
 
 def _last_written(path: Path, mark: str) -> Base:

@@ -86,9 +86,9 @@ def _show_answer(answer: "Answer") -> None:
     if answer.run and answer.from_sources:
         say("\n" * answer.known + "From the sources:", "bold")
         for claim in answer.from_sources:
-            say(claim.text + " (judgement)" * (claim.kind == "judgement"), lead="- ")
-            for item in claim.evidence:
-                quote = f'"{item.quote}" ' if claim.wording else ""
+            say(f"{claim.text} (unsourced)" if claim.unsourced else claim.text, lead="- ")
+            for item in claim.citations:
+                quote = f'"{item.quote}" ' if claim.is_paraphrase else ""
                 say(f"{quote}{item.title} — {item.name or item.origin}", "dim", lead="  Source: ")
         section("You could ask next", answer.follow_ups)
         say(f"\nKeep it as a page with: sourcebook keep {answer.run[:8]}", "dim")

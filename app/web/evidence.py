@@ -10,7 +10,7 @@ from domain.errors import NotFoundError, VaultError
 from domain.source import Document, Passage
 from vault.changes.conflicts import claims_of
 from vault.pages.captures import path_of
-from vault.pages.statements import footnote_label
+from vault.pages.footnotes import cited_by, footnote_label
 from vault.store import Ledger, Vault
 
 CONTEXT = 25  # passages on each side; a capture can be a whole book
@@ -29,7 +29,7 @@ class Exhibit:
 
 def labels(page: Ledger) -> set[str]:
     """The footnotes that have evidence behind them. The user's own have none."""
-    return {footnote_label(evidence) for claim in _all_claims(page) for evidence in claim.evidence}
+    return {label for claim in _all_claims(page) for label, evidence in _by_label(claim).items() if evidence}
 
 
 def exhibit(vault: Vault, page: Ledger, label: str, block_id: str) -> Exhibit:
@@ -40,7 +40,7 @@ def exhibit(vault: Vault, page: Ledger, label: str, block_id: str) -> Exhibit:
     if not (cited := in_block or disputed or _citing(_all_claims(page), label)):
         raise NotFoundError("The page no longer has that citation. Reload the page.")
     claim, evidence = cited[0]
-    intact = {each.id for each in vault.vouched(page)}
+    intact = {each.id for each in vault.shown(page)}
     is_vouched = claim.id in intact if in_block or not block_id else bool(disputed)
     found = Exhibit(list({each.id: each for each, _ in cited}.values()), evidence, path_of(evidence), is_vouched)
     try:
@@ -92,4 +92,10 @@ def _all_claims(page: Ledger) -> list[Claim]:
 
 
 def _citing(claims: list[Claim], label: str) -> list[tuple[Claim, Evidence]]:
-    return [(claim, evidence) for claim in claims for evidence in claim.evidence if footnote_label(evidence) == label]
+    return [(claim, evidence) for claim in claims for evidence in _by_label(claim).get(label, [])]
+
+
+def _by_label(claim: Claim) -> dict[str, list[Evidence]]:
+    """A page has the long labels of earlier releases until it is next written."""
+    singly = {label: [e] for e in claim.evidence for label in (footnote_label(e), f"{e.source}-{e.passage}")}
+    return singly | cited_by(claim)

@@ -15,7 +15,7 @@ from domain.experiment import visible
 from domain.page import Conflict, Side
 from service.services import Services
 from vault.obsidian.html import Links, fragment, to_html
-from vault.pages.statements import footnote_label
+from vault.pages.footnotes import footnote_label
 from vault.storage.names import stem
 
 NAVIGATION = [

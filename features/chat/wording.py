@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from domain.claim import Claim, Evidence
 from domain.plan import Plan
 from domain.run import Json
-from features.exports.references import web_address
 from service.runs.view import Run
 from tools.wiki.answers import CitedClaim
+from vault.pages.footnotes import web_address
 
 _MOST = 3  # statements
 _SHORT = 500  # characters of statements, after which no further one is added
@@ -35,19 +35,19 @@ def cited(claims: Sequence[Claim | CitedClaim]) -> str:
     for claim in claims[:_MOST]:
         if lines and sum(map(len, lines)) + len(claim.text) > _SHORT:
             break
-        numbers = {sources.setdefault(_source(each), len(sources) + 1) for each in claim.evidence}
-        lines.append(f"{_statement(claim)} {''.join(f'[{number}]' for number in sorted(numbers))}")
+        citations = claim.evidence if isinstance(claim, CitedClaim) else claim.citations
+        numbers = {sources.setdefault(_source(each), len(sources) + 1) for each in citations}
+        lines.append(f"{_statement(claim)} {''.join(f'[{number}]' for number in sorted(numbers))}".rstrip())
     return "\n".join([*lines, "", *(f"[{number}] {source}" for source, number in sources.items())]).strip()
 
 
 def _statement(claim: Claim | CitedClaim) -> str:
     """A reader can tell quotation from paraphrase, and sees the marks that the page has."""
-    first = claim.evidence[0]
-    quoted = claim.text.removeprefix(f"{first.label}: ")
     is_quote = not claim.paraphrased if isinstance(claim, CitedClaim) else claim.wording is None
-    marks = [claim.kind] * (claim.kind == "judgement") + ["not confirmed"] * claim.doubted
-    marks += [claim.confidence] * (claim.confidence in ("contested", "unverified"))
-    return (f"“{quoted}”" if is_quote else claim.text) + (f" ({', '.join(marks)})" if marks else "")
+    text = f"“{claim.text.removeprefix(f'{claim.evidence[0].label}: ')}”" if is_quote else claim.text
+    if isinstance(claim, Claim) and claim.unsourced:
+        return f"{text} (unsourced)"
+    return f"{text} (contested)" if claim.confidence == "contested" else text
 
 
 def _source(evidence: Evidence) -> str:

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from domain.claim import Evidence
 from domain.text import squeeze, terms
-from features.exports.references import file_of, web_address
+from vault.pages.footnotes import file_of, web_address
 
 _DOI = re.compile(r"https?://(?:dx\.)?doi\.org/(10\.[^?#]+)")
 _CSL_TYPES = {"Paper": "article", "News": "article-newspaper", "Blog": "post-weblog", "Community": "post"}

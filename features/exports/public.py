@@ -91,8 +91,18 @@ def _is_public(unit: Unit, page: Ledger, citable: set[str]) -> bool:
     """Uncited lines come from the idea note, but for our notices in callouts."""
     if not page.base.wrote(unit) or _NOTE_SIDE in unit.text:
         return False
-    labels = set(labels_in(unit.text))
-    return labels <= citable if labels else unit.text.startswith(">") and unit.key.startswith("b-")
+    labels, claims = set(labels_in(unit.text)), _claims_in(unit, page)
+    if not labels:
+        return not claims and unit.text.startswith(">") and unit.key.startswith("b-")
+    return labels <= citable and not _uses_note(claims)
+
+
+def _claims_in(unit: Unit, page: Ledger) -> list[Claim]:
+    return [claim for block in page.blocks() if block.id == unit.key for claim in block.all_claims()]
+
+
+def _uses_note(claims: list[Claim]) -> bool:
+    return any(each.kind == "Note" for claim in claims for each in claim.evidence)
 
 
 def _rest(unit: Unit, page: Ledger, citable: set[str]) -> list[Unit]:
@@ -100,6 +110,8 @@ def _rest(unit: Unit, page: Ledger, citable: set[str]) -> list[Unit]:
     ours = None if page.base.wrote(unit) else page.base.our_share(unit)  # else it is withheld for what it says
     is_step = (item := _ITEM.match(unit.text)) and item["number"]
     if ours is None or is_step or any(part.is_below for part in unit.parts):
+        return []
+    if not unit.labels or _uses_note(_claims_in(unit, page)):
         return []
     lost_header = unit.text.lstrip("> ").startswith("|") and ours.parts[0] != unit.parts[0]
     return [] if lost_header or not set(labels_in(ours.text)) <= citable else [Unit(unit.key, ours.text)]

@@ -32,7 +32,7 @@ def set_up(document: Document) -> None:
     styles: Any = document.styles
     styles["Normal"].paragraph_format.space_after = Pt(6)
     styles["Subtitle"].font.size, styles["Subtitle"].font.italic = Pt(10), False
-    styles["Quote"].font.italic = False  # or a mark such as (judgement) would not stand out
+    styles["Quote"].font.italic = False  # or a mark such as (adapted) would not stand out
     styles["Quote"].element.get_or_add_pPr().append(
         element("pBdr", element("left", val="single", sz=12, space=8, color="BFBFBF"))
     )

@@ -1,5 +1,6 @@
 """A vault in a temporary folder, and publications built in one line."""
 
+import re
 import subprocess
 from itertools import count
 
@@ -80,6 +81,10 @@ def edit(vault, ref, old, new):
     (vault.root / vault.page(ref).path).write_text(text.replace(old, new, 1), encoding="utf-8")
 
 
+def without_footnotes(markdown):
+    return re.sub(r"(?m)^\[\^\S+\]:.*(?:\n    .*)*", "", markdown)
+
+
 def said(vault, ref="Kilns"):
-    """The statements that the vault vouches for on a page."""
-    return [each.statement for each in vault.vouched(vault.page(ref))]
+    """The statements that a page still shows in our words."""
+    return [each.statement for each in vault.shown(vault.page(ref))]

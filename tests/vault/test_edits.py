@@ -28,7 +28,7 @@ def test_added_deleted_and_reworded_blocks_stay_so(vault, kilns, glazes, page):
     published = vault.publish(publication("Kilns", kilns, glazes, updates="Kilns"))
     text = page.read_text()
     assert "Firing takes" not in text and "900 C" not in text and text.endswith("\nMy last word.\n")
-    assert "It was hot" in text and f"[^{kilns.id}-2]:" in text and "1200 C" in text
+    assert "It was hot" in text and f"[^s{kilns.id[:4]}-2]:" in text and "1200 C" in text
     assert len(published.claims) == 3 and "2 of the findings" in published.warnings[0]
 
 
@@ -125,7 +125,7 @@ def test_a_newer_format_is_refused(vault, glazes, page):
         ("raw/sources/*", "900", "990", "capture"),
         ("meta/pages/*", "900", "990", "quote"),
         ("wiki/syntheses/*", "900 C", "990 C", "quote"),
-        ("wiki/syntheses/*", "[Local] ", "", "citation"),
+        ("wiki/syntheses/*", " (Local)", "", "citation"),
         ("wiki/syntheses/*", "#^p1", "#^p3", "citation"),
         ("wiki/syntheses/*", "## Findings", "See[^9].\n## Findings", "citation"),
         ("wiki/syntheses/*", "## Findings", "See [[Nothing]].\n## Findings", "link"),

@@ -7,7 +7,7 @@ import pytest
 from domain.page import Block, Row, Section
 from features.exports.page import export_page
 from tests.support.documents import claim, document
-from tests.support.vaults import conflict, edit, publication, said, text_of, written
+from tests.support.vaults import conflict, edit, publication, said, text_of, without_footnotes, written
 from vault.audit import audit
 
 LOADING, HEAT, COOLING = (
@@ -83,14 +83,15 @@ def test_a_deleted_sentence_stays_so_beside_a_writers_version_of_it(vault):
     vault.publish(publication("Kilns", LOG, claims=[claim(LOG), written(LOG, 1, LOADING, WORDINGS[LOADING])]))
     edit(vault, "Kilns", f"{LOADING} {HEAT}", "…")
     update(vault, RIVAL)
-    assert said(vault) == [COOLING, HOTTER, WORDINGS[LOADING]] and LOADING not in text_of(vault, "Kilns")
+    assert said(vault) == [COOLING, HOTTER, WORDINGS[LOADING]]
+    assert LOADING not in without_footnotes(text_of(vault, "Kilns"))
 
 
 def test_neighbouring_sentences_that_stay_for_the_users_sake_are_each_said_once(vault):
     vault.publish(publication("Kilns", LOG))
     edit(vault, "Kilns", LOADING, "…")
     update(vault, corrected := document("Log", f"{LOADING} {HEAT} {HOTTER}"))
-    edit(vault, "Kilns", cited := f'{HOTTER}"[^{corrected.id}-1]', f"{cited} Ask Jo.")
+    edit(vault, "Kilns", cited := f'{HOTTER}"[^s{corrected.id[:4]}-1]', f"{cited} Ask Jo.")
     update(vault, document("Glazes", "Wood ash melts into a glaze."))
     assert [text_of(vault, "Kilns").count(each) for each in (HEAT, HOTTER, "Ask Jo.")] == [1, 1, 1]
 
@@ -103,10 +104,10 @@ def test_a_sentence_that_leans_on_its_heading_is_another_fact_elsewhere(vault):
     assert text_of(vault, "Kilns").count("tall chimney") == 2
 
 
-@pytest.mark.parametrize("typed", ["", "I load it much faster.", "It is false that You load it in one hour.[^{}-1]"])
+@pytest.mark.parametrize("typed", ["", "I load it much faster.", "It is false that You load it in one hour."])
 def test_the_other_sentences_of_an_edited_paragraph_are_still_ours(vault, typed):
     vault.publish(paragraph())
-    edit(vault, "Kilns", f"{WORDINGS[LOADING]}[^{LOG.id}-1]", typed := typed.format(LOG.id))
+    edit(vault, "Kilns", WORDINGS[LOADING], typed)
     assert said(vault) == [WORDINGS[HEAT], WORDINGS[COOLING]]
     old = vault.vouched(vault.page("Kilns"))[0]
     update(vault, RIVAL, conflicts=[dispute("keep_new", old)])
@@ -119,7 +120,7 @@ def test_exports_tell_an_edited_sentence_from_its_neighbours(vault):
     vault.publish(paragraph())
     edit(vault, "Kilns", WORDINGS[HEAT], "It got much hotter.")
     whole, public = (export_page(vault, "Kilns", "markdown", public).data.decode() for public in (False, True))
-    assert re.search(r"much hotter\.\S+ \*\(edited\)\* One night", whole) and whole.count("(edited)") == 1
+    assert re.search(r"much hotter\. \*\(edited\)\* One night", whole) and whole.count("(edited)") == 1
     assert "much hotter" not in public and WORDINGS[LOADING] in public and WORDINGS[COOLING] in public
 
 

@@ -112,7 +112,7 @@ def test_a_quote_keeps_its_code_and_list_and_cites_its_pdf_page(vault):
     text = vault.preview(Draft(title="T", sections=[Section(heading="How", blocks=[Block(claims=[quoted])])]))
     rendered = MarkdownIt().render(text)
     assert "<pre><code>fire()\n\n  cool()\n</code></pre>\n<ul>\n<li>Wear gloves</li>" in rendered
-    assert f"Manual, p. 4 — manual.pdf | Claim: T ([[Manual {source.id}#^p1|passage]]) | Evidence: §1" in text
+    assert f"Manual, p. 4 (Local, manual.pdf) · [[Manual {source.id}#^p1|passage]] · §1 · plausible" in text
 
 
 def test_paraphrase_inference_steps_and_tables_are_told_apart(vault, kilns):
@@ -128,7 +128,7 @@ def test_paraphrase_inference_steps_and_tables_are_told_apart(vault, kilns):
     text = vault.preview(Draft(title="T", sections=[Section(heading="How", blocks=blocks)]))
     assert '1. **Kilns:** "A kiln is an oven for clay."' in text
     assert re.search(r"\n2\. It got to 900 C\.\[\^\S+\] \^b-", text)
-    assert re.search(r"So clay gets hot\.\S+ \*\(judgement\)\*", text)
+    assert "So clay gets hot. ^b-" in text
     assert re.search(r'\| \*\*Use\*\* \| "Use a \\\| b\."\S+ \| — \|\n\n\^b-', text)
 
 
@@ -139,13 +139,3 @@ def test_search_reads_a_page_without_its_notices_and_citations(kilns, researcher
     for text in (body, formatted(body, "obsidian", 40)):
         said = " ".join(re.findall(r"\w+", re.sub(r"\^b-\w+", "", prose_of(text))))
         assert said == "Kilns A kiln is an oven for clay From your note Kilns are cheap Mine"
-
-
-def test_a_footnote_that_a_fact_shares_with_a_judgement_has_the_facts_grade(kilns):
-    quote = kilns.passage(1).text
-    advice = written(kilns, 1, quote, "Buy one.", kind="judgement", confidence="inferred")
-    for claims, grade in (
-        ([advice], "inferred"),
-        ([written(kilns, 1, quote, "Kilns bake clay."), advice], "plausible"),
-    ):
-        assert render_body(with_block_ids(publication("Kilns", kilns, claims=claims).draft)).endswith(f"| {grade}\n")

@@ -32,7 +32,6 @@ class CitedClaim(BaseModel):
     confidence: Confidence
     paraphrased: bool
     kind: ClaimKind = "fact"
-    doubted: bool = False  # the checker could not confirm its wording
     evidence: list[Evidence]
     page: str
     title: str
@@ -109,9 +108,8 @@ def _cited(claim: Claim, page: Page) -> CitedClaim:
         id=claim.id,
         text=claim.text,
         confidence=claim.confidence,
-        paraphrased=claim.wording is not None,
+        paraphrased=claim.is_paraphrase,
         kind=claim.kind,
-        doubted=claim.doubted,
         evidence=[each.model_copy(update={"capture": path_of(each)}) for each in claim.evidence],
         page=page.path,
         title=page.title,

@@ -12,7 +12,7 @@ from domain.text import digest
 from vault.changes.revisions import ConflictChange, FileChange, PageChange, PageVersion
 from vault.derived.catalogue import Catalogue
 from vault.merging.merge import merge, require_mergeable
-from vault.merging.shown import said_twice, shown_claims, struck_after
+from vault.merging.shown import said_twice, shown_claims, struck_after, wording_shown
 from vault.obsidian import frontmatter
 from vault.pages.ledger import Entry, Ledger, Tracked, read_ledger
 from vault.pages.patches import patch_between, patched
@@ -87,6 +87,8 @@ class Change:
         if path:
             require_mergeable(path, text := self.text(page), stored.base)
             page.base.struck = struck_after(stored.base.struck, stored.claims(), text)
+            reworded = (c for c in stored.claims() if identities([c]) <= {*page.base.struck} - {*stored.base.struck})
+            page.base.give_up(text, [wording_shown(claim) for claim in reworded if claim.wording])
             if stored.merged:  # what one clone deleted did not come back by the user's hand, but with the other's
                 page.base.struck = sorted({*page.base.struck, *stored.base.struck})
         return page

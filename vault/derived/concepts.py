@@ -50,7 +50,7 @@ def _vouched(change: Change, page_id: str) -> list[Claim]:
     with change.skipping_damage():
         if ledger := change.saved.get(page_id) or read_ledger(change.root, page_id):
             text = change.transaction.read(change.path_of(page_id)) or ""
-            return [claim for claim in ledger.contested().vouched(text) if not claim.premises]
+            return [claim for claim in ledger.contested().vouched(text) if claim.is_sourced_fact]
     return []
 
 

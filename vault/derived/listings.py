@@ -8,8 +8,8 @@ from itertools import count
 from vault.changes.revisions import Revision
 from vault.derived.catalogue import Catalogue
 from vault.obsidian import frontmatter
+from vault.pages.footnotes import inline
 from vault.pages.ledger import Entry
-from vault.pages.statements import inline
 from vault.storage.disk import mark_in
 from vault.storage.names import INDEX, LOG, link
 from vault.storage.transaction import Transaction

@@ -2,13 +2,15 @@
 
 import re
 import unicodedata
+from collections.abc import Collection
 from dataclasses import replace
 from typing import Self
 
 from pydantic import BaseModel
 
 from domain.text import digest, squeeze
-from vault.merging.parts import NAME_LENGTH, Part, halves
+from vault.merging.meaning import normal
+from vault.merging.parts import NAME_LENGTH, Part, recognize
 from vault.merging.units import Unit, split_units
 from vault.obsidian import frontmatter
 
@@ -18,7 +20,7 @@ def units_of(markdown: str) -> list[Unit]:
 
 
 def fingerprints(unit: Unit) -> list[str]:
-    return [unit.fingerprint, *(part.fingerprint for part in unit.parts if unit.is_cited)]
+    return [unit.fingerprint, *(part.fingerprint for part in unit.parts if unit.has_statements)]
 
 
 class Base(BaseModel):
@@ -64,21 +66,27 @@ class Base(BaseModel):
         return [each[:NAME_LENGTH] for each in self.written.get(key, [])]
 
     def parted(self, unit: Unit) -> Unit:
-        """The user's sentences end in no footnote, so only our memory parts them from the one of ours that follows."""
-        if not unit.is_cited or self.wrote(unit):
+        """Return the unit cut into the sentences that we remember writing, and those around them."""
+        if not unit.has_statements or unit.is_table or self.wrote(unit) or all(map(self.own, unit.parts)):
             return unit
-        parts: list[Part] = []
-        for part in unit.parts:
-            pairs = () if self.own(part) else halves(part)
-            parts += next((pair for pair in pairs if self.own(pair[1])), [part])
-        return unit.with_parts(parts) if len(parts) > len(unit.parts) else unit
+        parts = (*recognize(unit.line, self.own), *(part for part in unit.parts if part.is_below))
+        return replace(unit, parts=parts)
+
+    def give_up(self, markdown: str, wordings: Collection[str]) -> None:
+        """Forget what is left in the file of sentences that the user has reworded, so that it stays as theirs."""
+        edited = [self.parted(unit) for unit in units_of(markdown) if unit.has_statements and not self.wrote(unit)]
+        for unit in edited:
+            pieces = {part.fingerprint for part in unit.parts if any(normal(part.wording) in each for each in wordings)}
+            if unit.key in self.written:
+                self.written[unit.key] = [each for each in self.written[unit.key] if each not in pieces]
 
     def our_share(self, unit: Unit) -> Unit | None:
         """The unit without what the user wrote or changed in it; None when no statement of ours is left."""
         if self.wrote(unit):
             return unit
-        parts = [part for part in self.parted(unit).parts if unit.is_cited and self.own(part)]
-        if not parts or parts[0].is_below or not any(part.words and part.labels for part in parts):
+        parts = [part for part in self.parted(unit).parts if unit.has_statements and self.own(part)]
+        statements = [part for part in parts if part.words and not (unit.is_table and part is unit.parts[0])]
+        if not statements or parts[0].is_below:
             return None
         return replace(unit, suffix=re.sub(r"(?s)(\^\S+).*", r"\1", unit.suffix)).with_parts(parts)
 
@@ -101,7 +109,9 @@ def _wrote_lines(known: dict[str, str], unit: Unit) -> bool:
         line = re.sub(r"\n[> ]*", " ", line)
     line = re.sub(r"(?<![\w\\])_([a-z, ]+)_(?!\w)", r"*\1*", line).replace("\\[[", "[[").replace("]\\]", "]]")
     suffix = unit.suffix if "\n\n" in unit.suffix or "|" in line[:3] else re.sub(r"\n[> ]*", " ", unit.suffix)
-    digests = [_digest_of_lines(text) for text in (unit.text, line + suffix + below, unit.text.lower())]
+    unwrapped = re.sub(r"\n *>  +(?=\S)", " ", below)
+    texts = (unit.text, line + suffix + below, line + suffix + unwrapped, unit.text.lower())
+    digests = list(map(_digest_of_lines, texts))
     if unit.key in known:
         return known[unit.key] in digests
     lines = map(_digest_of_lines, unit.text.split("\n"))

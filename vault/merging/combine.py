@@ -1,13 +1,14 @@
 """The three-way merge of records. It joins the work of two clones, and takes one revision out from under later ones."""
 
 import json
+from collections import Counter
 from typing import Any
 
-from vault.pages.ledger import Ledger, spread_claims
+from vault.pages.ledger import Ledger, map_claims, spread_claims
 from vault.pages.sentences import identities, without
 from vault.pages.update import absorb, said_once, with_block_ids
 
-_NAMES = (("id",), ("heading",), ("label",), ("source", "passage", "quote"))  # what tells a list's items apart
+_NAMES = (("id",), ("source", "passage", "quote"), ("heading", "parent"), ("label",))  # what tells items apart
 _CONTAINERS = ("blocks", "claims", "rows", "cells")
 
 
@@ -19,12 +20,20 @@ def combine(base: Ledger, ours: Ledger, theirs: Ledger) -> Ledger:
         return page
     before, *sides = (identities(each.claims()) for each in (base, ours, theirs))
     gone = before - (sides[0] & sides[1])
-    page = with_block_ids(page)  # this drops a claim whose evidence went on both sides
-    page = said_once(spread_claims(page, lambda claim: without(claim, gone)))
+    cited = {claim.id for claim in base.claims() if claim.evidence}  # its evidence may have gone on both sides
+    page = with_block_ids(map_claims(page, lambda claim: claim if claim.evidence or claim.id not in cited else None))
+    repeated = _repeated(ours) | _repeated(theirs)
+    page = said_once(spread_claims(page, lambda claim: without(claim, gone)), repeated=repeated)
     for side in (ours, theirs):  # a side may have cut a quote that the other side changed
         if (sides[0] | sides[1]) - gone - identities(page.claims()):
             page = absorb(page, side, editable=(), barred=gone)
     return with_block_ids(page)
+
+
+def _repeated(page: Ledger) -> set[str]:
+    """Return the sentences that the page's writer says more than once."""
+    counts = Counter(name for claim in page.claims() if claim.wording for name in identities([claim]))
+    return {name for name, count in counts.items() if count > 1}
 
 
 def merged(base: Any, ours: Any, theirs: Any) -> Any:
@@ -36,9 +45,7 @@ def merged(base: Any, ours: Any, theirs: Any) -> Any:
     if isinstance(ours, dict) and isinstance(theirs, dict):
         return _merged_fields(base or {}, ours, theirs)
     if isinstance(ours, list) and isinstance(theirs, list):
-        return _merged_items(
-            *({_name(item, n): item for n, item in enumerate(each)} for each in (base or [], ours, theirs))
-        )
+        return _merged_items(*map(_by_name, (base or [], ours, theirs)))
     return ours
 
 
@@ -46,6 +53,16 @@ def _merged_fields(base: dict[str, Any], ours: dict[str, Any], theirs: dict[str,
     fields = {key: merged(base.get(key), ours[key], theirs[key]) for key in ours if key in theirs}
     alone = {key: value for key, value in (ours | theirs).items() if key not in fields}
     return fields | {key: value for key, value in alone.items() if key not in base or value != base[key]}
+
+
+def _by_name(items: list[Any]) -> dict[str, Any]:
+    named: dict[str, Any] = {}
+    for number, item in enumerate(items):
+        name = _name(item, number)
+        while name in named and isinstance(item, dict):  # a paragraph may say "Yes." twice
+            name += "+"
+        named[name] = item
+    return named
 
 
 def _name(item: Any, number: int) -> str:

@@ -44,8 +44,8 @@ def merge(base: Base, ours: str, theirs: str, forced: Collection[str] = ()) -> s
 
 
 def _updated(base: Base, new: list[Unit], units: list[Unit]) -> list[Unit]:
-    """Units without citations change as a whole."""
-    wanted = {unit.key: unit for unit in new if not unit.is_cited}
+    """Units without statements change as a whole."""
+    wanted = {unit.key: unit for unit in new if not unit.has_statements}
     return [
         replace(wanted[unit.key], gap=unit.gap)
         if unit.key in wanted and base.wrote(unit) and unit.fingerprint != wanted[unit.key].fingerprint
@@ -88,7 +88,10 @@ def _place_after(anchor: str | None, unit: Unit, units: list[Unit], known: set[s
     closes_section = unit.is_heading or (unit.is_footnote and not units[place - 1].is_footnote)
     while place < len(units) and (other := units[place]).key not in known and not other.is_footnote:
         if not (
-            closes_section or other.is_cited or other.text[0].isspace() or (other.gap == "" and not other.is_heading)
+            closes_section
+            or other.has_statements
+            or other.text[0].isspace()
+            or (other.gap == "" and not other.is_heading)
         ):
             break
         place += 1
@@ -98,13 +101,14 @@ def _place_after(anchor: str | None, unit: Unit, units: list[Unit], known: set[s
 def _prune(base: Base, new: list[Unit], units: list[Unit]) -> list[Unit]:
     """Drop our units that are no longer wanted. A heading stays over the user's text, a footnote while it is cited."""
     wanted = {unit.key for unit in new}
-    spent = {unit.key for unit in units if unit.key not in wanted and base.wrote(unit) and not unit.is_cited}
+    spent = {unit.key for unit in units if unit.key not in wanted and base.wrote(unit) and not unit.has_statements}
     units = _without(units, {u.key for u in units if u.key in spent and not (u.is_heading or u.is_footnote)})
-    empty = {
-        unit.key
-        for unit, following in zip(units, [*units[1:], None], strict=False)
-        if unit.is_heading and unit.key in spent and not _belongs_under(unit, following)
-    }
+    empty, following = set(), None
+    for unit in reversed(units):
+        if unit.is_heading and unit.key in spent and not _belongs_under(unit, following):
+            empty.add(unit.key)
+        else:
+            following = unit
     texts = (unit.text.partition(":")[2] if unit.is_footnote else unit.text for unit in units)
     cited = {f"[^{label}]" for text in texts for label in FOOTNOTE_REFERENCE.findall(text)}
     fresh = {unit.text for unit in new if unit.is_our_footnote}
@@ -113,8 +117,10 @@ def _prune(base: Base, new: list[Unit], units: list[Unit]) -> list[Unit]:
 
 
 def _belongs_under(heading: Unit, unit: Unit | None) -> bool:
-    if unit is None or unit.is_heading or unit.is_footnote:
+    if unit is None or unit.is_footnote:
         return False
+    if unit.is_heading:
+        return heading.text.startswith("## ") and unit.text.startswith("###")
     return unit.text.startswith(">") or not heading.text.startswith(">")
 
 

@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -10,27 +10,36 @@ from markdown_it.token import Token
 
 from domain.obsidian import CALLOUT
 from domain.text import digest, words
+from vault.merging.labels import OUR_LABEL, shorten_label
 from vault.merging.meaning import normal, plain
 
-OUR_LABEL = r"[0-9a-f]{10}-\d+"
 NAME_LENGTH = 8
 SELF_CONTAINED = 5  # a shorter sentence, such as "Yes.", is the same only beside the same footnote
 
-MARKS = re.compile(r"\((?:(?:judgement|adapted|contested|unverified)(?:, )?)+\)")
+MARKS = re.compile(r"\((?:(?:judgement|adapted|contested|unsourced|unverified)(?:, )?)+\)")
 CALLOUT_LINE = re.compile(rf"> ?{CALLOUT.pattern}\s*$")  # with no title of its own
 
-_PREFIX = re.compile(r"\A(?:[> \t]|(?:[-*+]|\d+[.)])[ \t])*")
-_SPACE = r"(?:[ \t]|\n[> \t]*)"
+TASK_BOX = re.compile(r"(?<=[-*+.)][ \t])\[[ xX/-]\][ \t]")
+
+_PREFIX = re.compile(rf"\A(?:[> \t]|(?:[-*+]|\d+[.)])[ \t](?:{TASK_BOX.pattern})?)*")
+_SPACE = r"(?:[ \t]|(?:(?<!\\)\\)?\n[> \t]*)"  # a formatter writes a hard line break as a backslash
 _UNESCAPED = r"(?<!(?<!\\)\\)"  # a sentence may end in a backslash of its own
 _REFERENCE = re.compile(rf"{_UNESCAPED}\[\^({OUR_LABEL})\]")
+_TAG = "adapted|contested|unsourced"
 # Format 1 printed a grade after each statement, and linked an inference to its premises.
-_MARK_WORD = "judgement|adapted|contested|unverified|verified|corroborated|plausible|paraphrased|inferred|from"
+_MARK_WORD = f"{_TAG}|judgement|unverified|verified|corroborated|plausible|paraphrased|inferred|from"
 _MARK = rf"[*_]\(?(?:(?:{_MARK_WORD}),?{_SPACE}*)+\)?[*_](?:{_SPACE}+(?:and{_SPACE}+)?\[\[#\^[^\]]+\]\])*"
-CITATION = re.compile(rf"(?:{_UNESCAPED}\[\^{OUR_LABEL}\](?:{_SPACE}+{_MARK})?)+")
+_LONE_TAG = rf"{_SPACE}+[*_]\((?:(?:{_TAG}),?{_SPACE}*)+\)[*_]"
+CITATION = re.compile(rf"(?:{_UNESCAPED}\[\^{OUR_LABEL}\](?:{_SPACE}+{_MARK})?)+|{_LONE_TAG}")
 _LABEL = re.compile(r"(?<!\S)(\*\*|__)(?:(?!\1).)+:\1|\A(\*\*|__)(?:(?!\2).)+(?<![.!])\2(?=\ufdd0\Z)", re.DOTALL)
 _LEAD = re.compile(f"{_SPACE}*")
 _STOP = r"""[.!?)…。！？]["'”’*_%=]*"""
-_SENTENCE_END = re.compile(rf"{_STOP}(?={_SPACE})")
+_HARD_BREAK = r"(?:  |(?<!\\)\\)\n"
+_BOUNDARY = re.compile(
+    rf"(?P<cited>{CITATION.pattern})|(?P<stop>{_STOP})(?={_SPACE})(?!{_LONE_TAG})|(?<=\S)(?={_HARD_BREAK})"
+)
+_ABBREVIATION = re.compile(r"\b(?:[^\W\d]|[A-Z][a-z])\.\Z")
+_QUOTATION = re.compile(rf"""{_SPACE}*(?:(?:{_LABEL.pattern}){_SPACE}+)?["]""", re.DOTALL)
 _OPENS = re.compile(rf"""(?:\A|\n|{_STOP} ?)["“…]*\Z""")
 _CLOSES = re.compile(r"""["”]?(?:\n|\Z)""")
 _QUOTES = '"“”…'
@@ -50,18 +59,41 @@ class Part:
         """It stays the same when a sentence gains a footnote, or a row a cell."""
         return self.fingerprint[:NAME_LENGTH]
 
+    @cached_property
+    def wording(self) -> str:
+        """Its words with their bold lead-ins. A line ends at each lead-in, footnote, cell and hard line break."""
+        if self.is_below:
+            return self.words
+        return (
+            "\n".join(map(wording_of, _cells(self.text)))
+            if self.text.lstrip("> ")[:1] == "|"
+            else wording_of(self.text)
+        )
+
     def says(self, sentence: str, labels: frozenset[str]) -> bool:
-        """Whether it holds the sentence whole and cited. "It is false that …" does not."""
-        wanted, flat = normal(sentence), self.words.replace("\n", " ")
-        start = flat.find(wanted) if wanted and self.labels else -1
-        if start < 0 or (self.labels.isdisjoint(labels) and len(words(wanted)) < SELF_CONTAINED):
+        """Whether it holds the sentence whole. A short sentence counts only beside one of these footnotes."""
+        if self.labels.isdisjoint(labels) and len(words(sentence)) < SELF_CONTAINED:
             return False
-        while start >= 0:
-            is_closed = _CLOSES.match(self.words, start + len(wanted)) or re.search(rf"{_STOP}\Z", wanted)
-            if is_closed and _OPENS.search(self.words[:start]):
-                return True
-            start = flat.find(wanted, start + 1)
-        return False
+        return find_sentence(self.wording, sentence) >= 0
+
+
+def find_sentence(text: str, sentence: str, before: str = "", after: str = "") -> int:
+    """Return where the text has the sentence whole, or -1. "It is false that …" does not have it.
+
+    A sentence needs no full stop to part it from the neighbours that we gave it, `before` and `after`.
+    """
+    wanted, flat = normal(sentence), text.replace("\n", " ")
+    start = flat.find(wanted) if wanted else -1
+    while start >= 0:
+        end = start + len(wanted)
+        opens = _OPENS.search(text, max(0, start - 20), start)
+        closes = _CLOSES.match(text, end) or re.search(rf"{_STOP}\Z", wanted)
+        opens_beside = before and flat[:start].rstrip().endswith(normal(before))
+        closes_beside = after and flat[end:].lstrip().startswith(normal(after))
+        if (opens or opens_beside) and (closes or closes_beside):
+            return start
+        start = flat.find(wanted, start + 1)
+    return -1
 
 
 def prefix_of(text: str) -> str:
@@ -80,7 +112,15 @@ class Unit:
     @cached_property
     def fingerprint(self) -> str:
         """The same for all the ways in which an editor or formatter may write the unit."""
-        return digest(self.shape, self.afterthought, *(part.fingerprint for part in self.parts), length=10)
+        parts = self.parts
+        if len(parts) > 1 and not self.is_table:  # however its sentences were told apart, it is the same unit
+            parts = (*_cited_stretches(self.line), *(part for part in parts if part.is_below))
+        return digest(self.shape, self.afterthought, *(part.fingerprint for part in parts), length=10)
+
+    @property
+    def line(self) -> str:
+        """Its sentences, without the code or quote below them."""
+        return _joined(self.parts)
 
     @property
     def shape(self) -> str:
@@ -94,7 +134,7 @@ class Unit:
     @property
     def indent(self) -> str:
         """What its further lines start with."""
-        return re.sub(r"[^>\s]", " ", self.prefix)
+        return re.sub(r"[^>\s]", " ", TASK_BOX.sub("", self.prefix))
 
     @property
     def is_footnote(self) -> bool:
@@ -117,22 +157,51 @@ class Unit:
         return self.text.lstrip("> ").startswith("|")
 
     @property
-    def is_cited(self) -> bool:
-        return not self.is_footnote and any(part.labels for part in self.parts)
+    def labels(self) -> frozenset[str]:
+        return frozenset(label for part in self.parts for label in part.labels)
+
+    @cached_property
+    def has_statements(self) -> bool:
+        """Whether it is merged sentence by sentence. A dispute, whose footnotes all stand below, is merged whole."""
+        if self.is_footnote:
+            return False
+        return bool(self.labels) or (self.key.startswith("b-") and not _REFERENCE.search(self.text))
 
     def with_parts(self, new: Sequence[Part]) -> "Unit":
-        line = "".join((part.lead or " ") * bool(n) + part.text for n, part in enumerate(new) if not part.is_below)
         below = "".join(part.lead + part.text for part in new if part.is_below)
-        return replace(self, text=self.prefix + line + self.suffix + below, parts=tuple(new))
+        return replace(self, text=self.prefix + _joined(new) + self.suffix + below, parts=tuple(new))
 
 
 def _fingerprint(name: str, meaning: str) -> str:
     return digest(name, length=NAME_LENGTH) + digest(meaning, length=4)
 
 
+def _joined(parts: Sequence[Part]) -> str:
+    return "".join(((part.lead or " ") if n else "") + part.text for n, part in enumerate(parts) if not part.is_below)
+
+
+def _labels(markdown: str) -> frozenset[str]:
+    return frozenset(map(shorten_label, _REFERENCE.findall(markdown)))
+
+
+def _lines(markdown: str) -> str:
+    return "\n".join(filter(None, map(str.strip, plain(markdown).split("\ufdd0"))))
+
+
+def _without_citations(markdown: str) -> str:
+    """One that ends a clause leaves the sign for a new line; one in front of a comma leaves nothing."""
+    return CITATION.sub(lambda found: "" if markdown[found.end() :][:1].strip() else "\ufdd0", markdown)
+
+
 def _words(markdown: str) -> str:
-    pieces = plain(_LABEL.sub("\ufdd0", CITATION.sub("\ufdd0", markdown))).split("\ufdd0")
-    return "\n".join(filter(None, map(str.strip, pieces)))
+    bare = _without_citations(markdown)
+    said = _lines(_LABEL.sub("\ufdd0", bare))
+    return said if said or _REFERENCE.search(markdown) else _lines(bare)
+
+
+def wording_of(markdown: str) -> str:
+    bare = re.sub(_HARD_BREAK, " \ufdd0\n", _without_citations(markdown).replace("\ufdd0", " \ufdd0"))
+    return _lines(_LABEL.sub("\\g<0> \ufdd0", bare))
 
 
 def sentence(markdown: str) -> Part:
@@ -140,30 +209,76 @@ def sentence(markdown: str) -> Part:
     assert lead is not None
     text = markdown[lead.end() :]
     said = _words(text)
-    fingerprint = _fingerprint(said.strip(_QUOTES), plain(text, marked=True))
-    return Part(text, lead[0], said, fingerprint, frozenset(_REFERENCE.findall(text)))
+    return Part(text, lead[0], said, _fingerprint(said.strip(_QUOTES), plain(text, marked=True)), _labels(text))
 
 
-def sentences_of(markdown: str) -> list[Part]:
-    """Each of ours ends in its footnotes."""
-    ends = [found.end() for found in CITATION.finditer(markdown)]
+def _cut(markdown: str, ends: Sequence[int]) -> list[Part]:
     pieces = (markdown[start:end] for start, end in zip([0, *ends], [*ends, len(markdown)], strict=True))
     return [part for piece in pieces if (part := sentence(piece)).text]
 
 
+def _cited_stretches(markdown: str) -> list[Part]:
+    return _cut(markdown, [found.end() for found in CITATION.finditer(markdown)])
+
+
+def sentences_of(markdown: str) -> list[Part]:
+    """Cut a line into sentences, each with its footnotes. A quotation stays whole, and so do emphasis and links."""
+    ends = [0]
+    for found in _BOUNDARY.finditer(markdown):
+        if _ends_sentence(markdown[ends[-1] : found.end()], found, markdown[found.end() :]):
+            ends.append(found.end())
+    return _cut(markdown, ends[1:])
+
+
+def _ends_sentence(piece: str, found: re.Match[str], rest: str) -> bool:
+    if not (gap := _LEAD.match(rest)) or not gap[0]:
+        return False
+    goes_on = rest[gap.end() :][:1].islower() and not re.match(_HARD_BREAK, rest)
+    closing = _QUOTATION.match(piece) and CITATION.search(piece + rest)
+    if closing and (piece + rest)[: closing.start()].endswith(('"', ")")):
+        return len(piece) >= closing.end()
+    if found["cited"]:
+        is_over = re.search(rf"{_STOP}\Z", piece.removesuffix(found[0])) or re.match(_HARD_BREAK, rest)
+        return bool(is_over or _QUOTATION.match(rest)) and _is_balanced(piece)
+    if found["stop"] and (goes_on or _ABBREVIATION.search(piece) or not found[0].strip(")*_")):
+        return False
+    return _is_balanced(piece)
+
+
+def _is_balanced(markdown: str) -> bool:
+    bare = re.sub(r"\\.|`[^`]*`|(?<!\S)\*(?!\S)", "", markdown)
+    is_paired = all(bare.count(sign) % 2 == 0 for sign in ("`", '"', "*", "**"))
+    return is_paired and bare.count("[") <= bare.count("]")
+
+
+def recognize(markdown: str, is_known: Callable[[Part], bool]) -> list[Part]:
+    """Cut a line around the sentences that are known, wherever they may start and end."""
+    places = sorted({0, len(markdown), *(found.end() for found in _BOUNDARY.finditer(markdown))})
+    parts, done = list[Part](), 0
+    for number, start in enumerate(places):
+        ends = places[number + 1 :] if start >= done else []
+        if end := next((end for end in ends if is_known(sentence(markdown[start:end]))), 0):
+            parts += [*sentences_of(markdown[done:start]), sentence(markdown[start:end])]
+            done = end
+    return parts + sentences_of(markdown[done:])
+
+
 def halves(part: Part) -> Iterator[tuple[Part, Part]]:
     """The ways in which it may be the user's own sentences, and then one of ours."""
-    if part.labels and not part.is_below and not part.text.lstrip("> ").startswith("|"):
-        for end in _SENTENCE_END.finditer(part.text):
+    if not part.is_below and not part.text.lstrip("> ").startswith("|"):
+        for end in _BOUNDARY.finditer(part.text):
             yield sentence(part.lead + part.text[: end.end()]), sentence(part.text[end.end() :])
 
 
+def _cells(line: str) -> list[str]:
+    return [cell.replace(r"\|", "|").strip() for cell in re.split(r"(?<!\\)\|", line)[1:]] or [""]
+
+
 def row(line: str) -> Part:
-    cells = [cell.replace(r"\|", "|").strip() for cell in re.split(r"(?<!\\)\|", line)[1:]] or [""]
+    cells = _cells(line)
     meaning = re.sub("-{2,}", "-", "|".join(plain(cell, marked=True) for cell in cells))
-    said = "\n".join(map(_words, cells))
     return Part(
-        line, "\n", said, _fingerprint(plain(cells[0]) or meaning, meaning), frozenset(_REFERENCE.findall(line))
+        line, "\n", "\n".join(map(_words, cells)), _fingerprint(plain(cells[0]) or meaning, meaning), _labels(line)
     )
 
 

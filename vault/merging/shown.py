@@ -1,30 +1,82 @@
 """Which of a ledger's sentences its file still shows. It reads the words, so it holds in any style or formatting."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from domain.claim import Claim
+from domain.text import words
 from vault.merging.base import units_of
+from vault.merging.meaning import normal
+from vault.merging.parts import SELF_CONTAINED, find_sentence, wording_of
+from vault.merging.units import Unit
+from vault.pages.footnotes import cited_by, footnote_label
 from vault.pages.sentences import grounds, identities, sentences_in, stretches
-from vault.pages.statements import footnote_label
+from vault.pages.wording import render_wording
+
+
+class _Passage(NamedTuple):
+    """A paragraph, row or piece of code in the file."""
+
+    text: str
+    labels: frozenset[str]
+    is_row: bool = False
+
+    def is_row_of(self, cell: Claim) -> bool:
+        return self.is_row and self.text.partition("\n")[0] in normal(cell.context)
+
+
+def _passages(unit: Unit) -> list[_Passage]:
+    if unit.is_table:
+        return [_Passage(row.wording, row.labels, is_row=True) for row in unit.parts[1:]]
+    below = (_Passage(part.wording, part.labels) for part in unit.parts if part.is_below)
+    return [_Passage(wording_of(unit.line), unit.labels), *below]
+
+
+def wording_shown(claim: Claim) -> str:
+    """Return the claim's words as they are read back from a page."""
+    is_marked_up = claim.wording and claim.kind != "code" and claim.spans
+    return normal(wording_of(render_wording(claim)) if is_marked_up else claim.statement)
 
 
 def shown_claims(claims: Iterable[Claim], markdown: str) -> list[Claim]:
     """In the file's order. Of a quote that the user changed in part, the unchanged sentences remain."""
-    parts = [part for unit in units_of(markdown) if unit.is_cited for part in unit.parts]
-    found: list[tuple[int, Claim]] = []
-    for claim in claims:
-        labels = frozenset(map(footnote_label, claim.evidence))
-
-        def place(text: str, labels: frozenset[str] = labels) -> int:
-            return next((n for n, part in enumerate(parts, 1) if part.says(text, labels)), 0)
-
-        if whole := place(claim.statement):
+    passages = [each for unit in units_of(markdown) if unit.has_statements for each in _passages(unit)]
+    claims = list(claims)
+    texts = ["", *map(wording_shown, claims), ""]
+    counts = Counter(texts)
+    found: list[tuple[tuple[int, int], Claim]] = []
+    for claim, before, text, after in zip(claims, texts, texts[1:], texts[2:], strict=False):
+        if whole := _locate(claim, passages, text, before, after, is_repeated=counts[text] > 1):
             found.append((whole, claim))
-            continue
-        for is_shown, stretch in stretches(claim, lambda sentence: bool(place(sentence.text))):
-            if is_shown:
-                found.append((place(sentences_in(stretch)[0].text), stretch))
+        elif not claim.wording:
+            found += _shown_stretches(claim, passages)
     return [claim for _, claim in sorted(found, key=lambda pair: pair[0])]
+
+
+def _shown_stretches(claim: Claim, passages: Sequence[_Passage]) -> list[tuple[tuple[int, int], Claim]]:
+    places = {each.text: _locate(claim, passages, each.text) for each in sentences_in(claim)}
+    cut = (stretch for is_shown, stretch in stretches(claim, lambda each: bool(places[each.text])) if is_shown)
+    return [(place, each) for each in cut if (place := _locate(claim, passages, sentences_in(each)[0].text))]
+
+
+def _locate(
+    claim: Claim, passages: Sequence[_Passage], text: str, before: str = "", after: str = "", is_repeated: bool = False
+) -> tuple[int, int] | None:
+    """Return the passage that has the text, and the place in it. A short text counts only beside its own footnote.
+
+    A cell that repeats another, such as "Yes", counts only in its own row.
+    """
+    labels = {*cited_by(claim), *map(footnote_label, claim.evidence)}
+    is_short = len(words(text)) < SELF_CONTAINED
+    for number, passage in enumerate(passages):
+        if is_short and claim.citations and passage.labels and passage.labels.isdisjoint(labels):
+            continue
+        if is_short and is_repeated and claim.context and not passage.is_row_of(claim):
+            continue
+        if (start := find_sentence(passage.text, text, before, after)) >= 0:
+            return number, start
+    return None
 
 
 def struck_after(struck: Iterable[str], claims: list[Claim], markdown: str) -> list[str]:
@@ -45,7 +97,7 @@ def _grounds(claims: list[Claim]) -> set[str]:
 
 def said_twice(claims: Iterable[Claim], markdown: str) -> set[str]:
     """The identities of the sentences, within longer quotes, that the file shows in more than one place."""
-    parts = [part for unit in units_of(markdown) if unit.is_cited for part in unit.parts]
+    parts = [part for unit in units_of(markdown) if unit.has_statements for part in unit.parts]
     return {
         sentence.identity
         for claim in claims

@@ -1,28 +1,28 @@
-"""Merging inside cited blocks: each sentence, row or piece of code follows our changes unless the user changed it."""
+"""Merging inside blocks: each sentence, row or piece of code follows our changes unless the user changed it."""
 
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 
 from vault.merging.base import Base
-from vault.merging.parts import Part, reindented
+from vault.merging.parts import TASK_BOX, Part, reindented
 from vault.merging.units import Unit
 
 
 def splice(base: Base, new: list[Unit], theirs: list[Unit]) -> tuple[list[Unit], dict[str, Unit | None]]:
-    """Their units with our changes; and for each cited unit of ours that they lack, what of it is to be added."""
+    """Their units with our changes; and for each block of ours that they lack, what of it is to be added."""
     splicer = _Splicer(base, new, theirs)
     kept = [splicer.kept(unit, after) for unit, after in zip(theirs, [*theirs[1:], None], strict=False)]
     units = [splicer.completed(unit, parts) for unit, parts in zip(theirs, kept, strict=True)]
     present = {unit.key for unit in theirs}
-    return units, {unit.key: splicer.added(unit) for unit in new if unit.is_cited and unit.key not in present}
+    return units, {unit.key: splicer.added(unit) for unit in new if unit.has_statements and unit.key not in present}
 
 
 class _Splicer:
     def __init__(self, base: Base, new: list[Unit], theirs: list[Unit]) -> None:
         self.base, self.wanted = base, {unit.key: unit for unit in new}
-        self.anywhere = {part.name: part for unit in new if unit.is_cited for part in unit.parts if part.words}
-        self.counts = Counter(part.name for unit in theirs if unit.is_cited for part in unit.parts)
+        self.anywhere = {part.name: part for unit in new if unit.has_statements for part in unit.parts if part.words}
+        self.counts = Counter(part.name for unit in theirs if unit.has_statements for part in unit.parts)
         self.removed: list[Part] = []
         self.strays: list[Part] = []  # what stays on the page where our rendering does not have it
 
@@ -33,12 +33,16 @@ class _Splicer:
         return bool(part.words) and self.base.own(part) and self.counts[part.name] == 1
 
     def kept(self, unit: Unit, after: Unit | None) -> list[Part]:
-        if not unit.is_cited:
+        if not unit.has_statements:
             return list(unit.parts)
         wanted = self.wanted.get(unit.key, unit.with_parts([]))
         here = {part.name: reindented(part, wanted.indent, unit.indent) for part in wanted.parts}
+        unchanged = {part.fingerprint for part in wanted.parts}
         kept = []
         for number, part in enumerate(unit.parts):
+            if part.fingerprint in unchanged:
+                kept.append(part)
+                continue
             was_moved = not (part.is_below or self.base.wrote(unit) or part.name in self.base.names(unit.key))
             new = here.get(part.name) or (self.anywhere.get(part.name) if was_moved else None)
             if self._is_ours(unit, part):
@@ -66,7 +70,7 @@ class _Splicer:
         return all(self.counts[name] for name in following)
 
     def _hangs_on(self, unit: Unit, after: Unit) -> bool:
-        is_theirs = not (self.base.knows(after) or after.is_cited)
+        is_theirs = not (self.base.knows(after) or after.has_statements)
         return is_theirs and unit.is_item and after.text.startswith(unit.indent)
 
     def _is_missing(self, unit: Unit, part: Part) -> bool:
@@ -77,8 +81,10 @@ class _Splicer:
 
     def completed(self, unit: Unit, parts: list[Part]) -> Unit:
         wanted = self.wanted.get(unit.key)
-        if wanted is None or not wanted.is_cited:
+        if wanted is None or not wanted.has_statements:
             return unit if tuple(parts) == unit.parts else unit.with_parts(parts)
+        if not wanted.labels and unit.parts and not any(self._is_ours(unit, part) for part in unit.parts):
+            return unit  # a notice that the user has rewritten does not get our new words
         place, order = 0, {part.name for part in wanted.parts}
         for part in wanted.parts:
             names = [each.name for each in parts]
@@ -93,14 +99,19 @@ class _Splicer:
         if not any(part.words for part in parts) and self.base.wrote(unit):
             return unit.with_parts([])
         if self.base.wrote(unit) and {part.name for part in parts} == order and unit.fingerprint != wanted.fingerprint:
-            return replace(wanted, gap=unit.gap) if unit.shape != wanted.shape else _placed(wanted, unit)
+            return _ticked(wanted, unit) if unit.shape != wanted.shape else _placed(wanted, unit)
         return unit if tuple(parts) == unit.parts else unit.with_parts(parts)
 
     def added(self, unit: Unit) -> Unit | None:
         if unit.key in self.base.units:
             return None  # format 1 does not tell which of its parts are new
-        missing = [part for part in unit.parts if part.words and part.labels and self._is_missing(unit, part)]
-        if not missing:
+        if not self.base.knows(unit) and not unit.labels:
+            return unit
+        # A block that the user deleted comes back only for what a source has newly said.
+        missing = [part for part in unit.parts if part.words and self._is_missing(unit, part)]
+        if not missing or (self.base.knows(unit) and not any(part.labels for part in missing)):
+            return None
+        if unit.is_table and missing == [unit.parts[0]]:
             return None
         # Code needs the line above it, and rows need their header.
         keeps_first = missing[0].is_below or unit.is_table
@@ -115,6 +126,13 @@ class _Splicer:
 def _say(parts: Iterable[Part], part: Part) -> bool:
     wanted = (part.words, part.words.strip('"…'))
     return any(other.says(words, part.labels) for other in parts for words in wanted)
+
+
+def _ticked(wanted: Unit, unit: Unit) -> Unit:
+    """Ours, with the tick that the file has."""
+    box = TASK_BOX.search(unit.prefix)
+    prefix = TASK_BOX.sub(box[0], wanted.prefix) if box else wanted.prefix
+    return replace(wanted, gap=unit.gap, prefix=prefix).with_parts(wanted.parts)
 
 
 def _placed(wanted: Unit, unit: Unit) -> Unit:

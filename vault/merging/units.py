@@ -13,8 +13,9 @@ from mdit_py_plugins.footnote import footnote_plugin
 
 from domain.obsidian import BLOCK_ID
 from vault.merging import parts
+from vault.merging.labels import CALCULATED, OUR_LABEL, passage_label, sum_label
 from vault.merging.meaning import plain
-from vault.merging.parts import CALLOUT_LINE, OUR_LABEL, Unit, prefix_of
+from vault.merging.parts import CALLOUT_LINE, Unit, prefix_of
 
 __all__ = ["Unit", "join_units", "split_units"]
 
@@ -25,7 +26,7 @@ _TABLE_ROW = re.compile(r"[> ]*\|")
 # A formatter that wraps lines draws the first sentence of a callout into its title.
 _JOINED_TITLE = re.compile(r"(?im)^(> \[!(?:summary|note|info)\]) (?=.{25})(?=(?:.+\n> (?![-\d]))*.*\^b-)")
 _DEFINITION = re.compile(r"(?m)^\[\^([^\]\s]+)\]:(.*(?:\n +\S.*)*)")
-_PASSAGE_LINK = re.compile(r"\| Claim: .*\[\[.* ([0-9a-f]{10})#\^p(\d+)\|passage\]\]")
+_PASSAGE_LINK = re.compile(r"\[\[[^\[\]]* ([0-9a-f]{10})#\^p(\d+)\|passage\]\](?: · (?:summary|§)|(\) \| Evidence))")
 
 
 @cache
@@ -61,10 +62,19 @@ def _split(body: str) -> tuple[Unit, ...]:
 def _with_our_labels(body: str) -> str:
     """Some formatters renumber footnotes. The link in the definition tells which one it was."""
     for label, text in _DEFINITION.findall(body):
-        if not re.fullmatch(OUR_LABEL, label) and (link := _PASSAGE_LINK.search(plain(text))):
-            ours = f"[^{link[1]}-{link[2]}]"
+        if not re.fullmatch(OUR_LABEL, label) and (found := _label_for(plain(text))):
+            ours = f"[^{found}]"
             body = body if f"{ours}:" in body else re.sub(rf"(?<!\\)\[\^{re.escape(label)}\]", ours, body)
     return body
+
+
+def _label_for(definition: str) -> str:
+    if definition.startswith(CALCULATED):
+        return sum_label(definition.removeprefix(CALCULATED))
+    if not (link := _PASSAGE_LINK.search(definition)):
+        return ""
+    is_old_style = bool(link[3])
+    return f"{link[1]}-{link[2]}" if is_old_style else passage_label(link[1], int(link[2]))
 
 
 def _is_blank(line: str) -> bool:
@@ -112,7 +122,7 @@ def _paragraph(text: str) -> Unit:
 
 def _with_attached(unit: Unit, lines: list[str], end: int, tokens: list[Token], at: int) -> tuple[int, Unit]:
     """Code under a block belongs to it, and so does a quote under its list item or its code."""
-    labels = frozenset(label for part in unit.parts for label in part.labels)
+    labels = unit.labels
     while (labels or unit.key.startswith("b-")) and at < len(tokens):
         token, after = tokens[at], at + 1
         start, stop = token.map or (0, 0)

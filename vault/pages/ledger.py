@@ -72,6 +72,12 @@ class Ledger(Tracked, Page):
     note: str = ""  # a digest of the note that made the page
     properties: dict[str, Any] = {}  # further frontmatter
 
+    @field_validator("gaps")
+    @classmethod
+    def _drop_partial_answers(cls, gaps: list[str]) -> list[str]:
+        """Earlier releases listed a question as open when one detail of its answer was missing."""
+        return [gap for gap in gaps if not gap.startswith("Answered only in part: ")]
+
     def content(self) -> dict[str, Any]:
         """What a new version is made of: everything but bookkeeping."""
         return self.model_dump(mode="json", exclude=_BOOKKEEPING)
@@ -121,9 +127,13 @@ class Ledger(Tracked, Page):
         except InputError:
             self.next_review, self.properties["next_review"] = None, typed
 
-    def vouched(self, markdown: str) -> list[Claim]:
+    def shown(self, markdown: str) -> list[Claim]:
         """The sentences that the file still shows in our words, in its order."""
         return shown_claims(self.claims(), markdown)
+
+    def vouched(self, markdown: str) -> list[Claim]:
+        """Those of them that rest on evidence, which the writer's own never do."""
+        return [claim for claim in self.shown(markdown) if claim.evidence and not claim.is_own]
 
 
 def source_names(origin: str, title: str) -> set[str]:
@@ -151,7 +161,7 @@ class Entry(BaseModel):
 
 def read_ledger(root: Path, page_id: str) -> Ledger | None:
     ledger = read_record(root, ledger_path(page_id), Ledger)
-    if ledger and (ledger.id != page_id or not all(claim.evidence for claim in ledger.claims())):
+    if ledger and (ledger.id != page_id or not all(claim.evidence or claim.wording for claim in ledger.claims())):
         raise damaged(ledger_path(page_id))
     return ledger
 

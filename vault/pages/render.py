@@ -1,20 +1,19 @@
 """A ledger as the Markdown page that the user reads."""
 
 from collections.abc import Callable, Iterator, Sequence
-from pathlib import PurePath
-from textwrap import shorten
-from urllib.parse import quote
+from itertools import groupby
+from textwrap import indent
 
-from domain.claim import Claim, Evidence
-from domain.page import Block, Conflict, Draft, Side
+from domain.page import Block, Conflict, Draft, Section, Side
 from domain.text import digest, squeeze
 from vault.obsidian import frontmatter
 from vault.obsidian.markup import escape_heading, escape_line
-from vault.pages.captures import path_of
+from vault.pages.footnotes import cited_by, define_footnote, gather_footnotes, inline, quotation, references
 from vault.pages.ledger import Ledger
-from vault.pages.statements import footnote_label, inline, quotation, references, render_block
-from vault.storage.names import link, stem
+from vault.pages.statements import quoted, render_block
+from vault.storage.names import link
 
+_KEY = "A footnote means that a source says this, or shows a sum; unmarked text is the writer's own or yours."
 _CHOSEN_BY_SEARCH = (
     "Search chose these passages. Nobody has checked that they answer your note. To have this page written up, ask "
     "your assistant to research the note (see `sourcebook setup`), or name a model and run it again."
@@ -74,15 +73,17 @@ def render_body(
     parts = [_callout("note", [_lasting("chosen", chosen)] * (draft.researcher == "encoders"))]
     parts.append(_callout("summary", _blocks(draft.summary).split("\n") if draft.summary else []))
     parts.append(_callout("warning", _plain_items("notice", draft.notices)))
-    parts += [_section(section.heading, _blocks(section.blocks, section.heading)) for section in draft.sections]
+    parts += _sections(draft.sections)
     parts.append(_section("Pages", "\n".join(contents)))
     parts.append(_section("Conflicting evidence", "\n".join(map(_dispute, disputes))))
     parts.append(_section("Decisions", "\n".join(_plain_items("decision", decisions))))
     parts.append(_section("From your note", "\n".join(_plain_items("assertion", draft.assertions, " *(unverified)*"))))
     parts.append(_section("Open questions", "\n".join(_plain_items("gap", draft.gaps))))
     parts.append(_section("Read next", "\n".join(_plain_items("next", draft.further_reading))))
-    parts.append(_callout("info", [_lasting("checked", _checks(draft))] if draft.checked_by else []))
-    parts += [closing, "\n".join(_footnotes(draft, disputes))]
+    is_written = draft.checked_by or draft.researcher in ("agent", "model")
+    parts.append(_callout("info", [_lasting("checked", _colophon(draft))] if is_written else []))
+    footnotes = (define_footnote(*each) for each in gather_footnotes(draft, disputes).items())
+    parts += [closing, "\n".join(footnotes)]
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
@@ -96,33 +97,58 @@ def _lasting(name: str, markdown: str) -> str:
     return f"{markdown} ^b-{digest('about', name, length=8)}"
 
 
-def _checks(draft: Draft) -> str:
+def _colophon(draft: Draft) -> str:
     writer = "a language model" if draft.researcher == "model" else "your assistant"
-    *most, last = map(inline, draft.checked_by)
-    checkers = f"{', '.join(most)} and {last}" if most else last
-    facts = [claim for claim in draft.claims() if claim.kind == "fact" and claim.wording]
-    doubted = sum(claim.doubted for claim in facts)
-    count = f" Not confirmed: {doubted} of {len(facts)} paraphrases; their footnotes say so." if doubted else ""
-    return f"Written by {writer}, and checked against its sources by {checkers}.{count}"
+    reader = f"and read again by {inline(draft.read_by).rstrip('.')}" if draft.read_by else "with no second reader"
+    return f"Written by {writer}, {reader}. {_KEY}"
 
 
-def _section(heading: str, text: str) -> str:
+def _heading(heading: str, level: int = 2) -> str:
+    return f"{'#' * level} {escape_heading(squeeze(heading)) or 'Findings'}"
+
+
+def _section(heading: str, text: str, level: int = 2) -> str:
     gap = "\n\n" if text.startswith("|") else "\n"  # Obsidian wants a blank line before a table
-    return f"## {escape_heading(squeeze(heading)) or 'Findings'}{gap}{text}" if text else ""
+    return f"{_heading(heading, level)}{gap}{text}" if text else ""
+
+
+def _sections(sections: list[Section]) -> Iterator[str]:
+    """A parent with no text of its own is only a heading."""
+    current = ""
+    for section in (each for each in sections if each.blocks):
+        if section.parent and section.parent != current:
+            yield _heading(section.parent)
+        current = section.parent or section.heading
+        yield _section(section.heading, _blocks(section.blocks, section.heading), 3 if section.parent else 2)
 
 
 def _blocks(blocks: list[Block], heading: str = "") -> str:
     text, steps = "", list[int]()  # the number that the list at each depth has reached
-    for previous, block in zip([None, *blocks], blocks, strict=False):
-        # A block whose parent has left the page moves out, or Markdown would read it as code.
-        deepest = len(steps) - (previous is not None and previous.kind not in ("item", "step"))
-        block = block.model_copy(update={"depth": min(block.depth, deepest)})
-        steps = [*steps, 0][: block.depth + 1]
-        steps[-1] = steps[-1] + 1 if block.kind == "step" else 0
-        kinds = {block.kind, previous.kind if previous else ""}
-        same_list = kinds <= {"item", "step"} and (len(kinds) == 1 or block.depth or (previous and previous.depth))
-        text += ("\n" if same_list else "\n\n") + render_block(block, previous, steps[-1], heading)
+    previous = None
+    for is_quoted, group in groupby(blocks, lambda block: block.is_quoted):
+        run = list(group)
+        for block in run[:1] if is_quoted else run:
+            # A block whose parent has left the page moves out, or Markdown would read it as code.
+            deepest = len(steps) - (previous is not None and previous.kind not in ("item", "step"))
+            shape = {"depth": min(block.depth, deepest), "kind": "paragraph" if is_quoted else block.kind}
+            block = block.model_copy(update=shape)
+            steps = [*steps, 0][: block.depth + 1]
+            steps[-1] = steps[-1] + 1 if block.kind == "step" else 0
+            text += "\n" if previous and _is_same_list(previous, block) else "\n\n"
+            text += _quote(run, block.depth) if is_quoted else render_block(block, previous, steps[-1], heading)
+            previous = block
     return text.lstrip("\n")
+
+
+def _is_same_list(previous: Block, block: Block) -> bool:
+    kinds = {block.kind, previous.kind}
+    return kinds <= {"item", "step"} and bool(len(kinds) == 1 or block.depth or previous.depth)
+
+
+def _quote(blocks: list[Block], depth: int) -> str:
+    """Neighbouring quoted blocks form one quote, which may stand under a list item."""
+    inside = [each.model_copy(update={"is_quoted": False, "depth": max(0, each.depth - depth)}) for each in blocks]
+    return indent(quoted(_blocks(inside)), "    " * depth)
 
 
 def _plain_items(kind: str, texts: Sequence[str], grade: str = "") -> list[str]:
@@ -142,45 +168,4 @@ def _side(side: Side) -> str:
         return f"**Your note:** {inline(side.text)} *(unverified)*"
     evidence = side.claim.evidence[0]
     said = f'"{inline(side.sentence)}"' if side.sentence and not side.claim.wording else quotation(evidence)
-    return f"**{inline(evidence.label or 'Source')}:** {said}{references(side.claim)}"
-
-
-def _footnotes(draft: Draft, disputes: Sequence[Conflict]) -> Iterator[str]:
-    uses: dict[str, list[tuple[Evidence, Claim, str]]] = {}
-    for place, claim in _placed_claims(draft, disputes):
-        for evidence in claim.evidence:
-            uses.setdefault(footnote_label(evidence), []).append((evidence, claim, place))
-    for label, found in uses.items():
-        evidence = found[0][0]
-        supports = "; ".join(dict.fromkeys(claim.supports or draft.title for _, claim, _ in found))
-        source = ", ".join(filter(None, [inline(evidence.title), inline(evidence.location)]))
-        yield (
-            f"[^{label}]: [{evidence.kind}] {source} — {_address(evidence)}"
-            f" | Claim: {inline(supports)} ([[{stem(path_of(evidence))}#^p{evidence.passage}|passage]])"
-            f" | Evidence: {', '.join(dict.fromkeys(place for _, _, place in found))}"
-            f" | {_standing([claim for _, claim, _ in found])}"
-        )
-
-
-def _standing(claims: list[Claim]) -> str:
-    """The confidence of the statements that share a footnote. Of several, it names those that are not confirmed."""
-    grades = list(dict.fromkeys(claim.confidence for claim in claims if not claim.doubted))
-    grades = [grade for grade in grades if grade != "inferred"] or grades  # a judgement is marked where it stands
-    doubted = [f"“{inline(shorten(claim.statement, 50, placeholder='…'))}”" for claim in claims if claim.doubted]
-    unconfirmed = "not confirmed" + (f": {', '.join(doubted)}" if len(claims) > 1 else "")
-    return "; ".join(filter(None, [", ".join(grades), unconfirmed * bool(doubted)]))
-
-
-def _placed_claims(draft: Draft, disputes: Sequence[Conflict]) -> Iterator[tuple[str, Claim]]:
-    places = [("summary", draft.summary), *((f"§{n}", each.blocks) for n, each in enumerate(draft.sections, 1))]
-    for place, blocks in places:
-        yield from ((place, claim) for block in blocks for claim in block.all_claims())
-    sides = (side for conflict in disputes for side in (conflict.old, conflict.new))
-    yield from ((f"§{len(places)}", side.claim) for side in sides if side.claim)
-
-
-def _address(evidence: Evidence) -> str:
-    """A page may be shared, so it names no folder of this machine."""
-    if evidence.origin.startswith(("http://", "https://")):
-        return quote(evidence.origin, safe="%/:?#@!&'()+,;=~", errors="replace").replace("%%", "%25%")
-    return "as you wrote it" if evidence.kind == "Note" else inline(evidence.name or PurePath(evidence.origin).name)
+    return f"**{inline(evidence.label or 'Source')}:** {said}{references(cited_by(side.claim))}"

@@ -24,9 +24,10 @@ class Sentence(NamedTuple):
 
 def sentences_in(claim: Claim) -> tuple[Sentence, ...]:
     """A writer's sentence and a piece of code are never cut."""
-    evidence = claim.evidence[0]
     if claim.wording or claim.kind == "code":
-        return (Sentence(_identity(claim.statement, evidence.label, claim.kind == "code"), claim.statement),)
+        context = claim.evidence[0].label if claim.evidence else claim.context
+        return (Sentence(_identity(claim.statement, context, claim.kind == "code"), claim.statement),)
+    evidence = claim.evidence[0]
     return _quoted(evidence.quote, tuple(evidence.shapes), evidence.label)
 
 
@@ -60,6 +61,8 @@ def identities(claims: Iterable[Claim]) -> set[str]:
 def grounds(claim: Claim) -> set[str]:
     """A written fact that rests on one sentence of a source is that sentence in other words."""
     if not claim.wording or not claim.is_sourced_fact:
+        return set()
+    if any(each.source == claim.evidence[0].source for each in claim.evidence[1:]):
         return set()
     quoted = sentences_in(claim.model_copy(update={"wording": None}))
     return {quoted[0].identity} if len(quoted) == 1 else set()

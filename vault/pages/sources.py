@@ -74,9 +74,10 @@ def supersede(page: Ledger, versions: Versions, retold: Collection[str] = ()) ->
         kept = [evidence for evidence in claim.evidence if not has_vanished(evidence, versions)]
         if kept == claim.evidence:
             return claim
-        if kept and not claim.premises:
+        if kept and not (claim.is_own or claim.calculations):
             # The wording and the grade were checked against all of the quotes.
-            return claim.model_copy(update={"evidence": kept, "wording": None, "confidence": _regraded(claim, kept)})
+            quoted = {"evidence": kept, "wording": None, "spans": [], "confidence": _regraded(claim, kept)}
+            return claim.model_copy(update=quoted)
         singly = [narrowed(claim, sentence, sentence) for sentence in sentences_in(claim)]
         dropped = identities(each for each in singly if has_vanished(each.evidence[0], versions))
         if claim.wording or not dropped or identities(singly) <= dropped.union(retold):

@@ -1,46 +1,34 @@
 """Blocks of claims as Markdown. Quotations stand in quotation marks or a block quote; only exceptions are marked."""
 
 import re
+from collections.abc import Sequence
+from functools import cache
 from textwrap import indent, shorten
+
+from pygments.lexers import get_all_lexers  # type: ignore[import-untyped]
 
 from domain.claim import Claim, Evidence
 from domain.page import Block
 from domain.source import PassageKind, unnumbered
-from domain.text import STOP_WORDS, squeeze
-from vault.obsidian.markup import code_block, escape, escape_line
+from domain.text import squeeze
+from vault.obsidian.markup import code_block, escape_line
+from vault.pages.footnotes import cited_by, inline, quotation, references
+from vault.pages.wording import HARD_BREAK, render_wording
 
 LONG_LABEL = 40
-# Obsidian and its plugins run the code of some other languages, such as `query` and `dataviewjs`.
-_HIGHLIGHTED = re.compile(
-    r"(?:ba|z)?sh|shell|console|powershell|sql|python|c|cpp|go|rust|java|ini|conf|toml|yaml|json|xml"
-)
-_LAST_MARKS = re.compile(r" \*\(([a-z, ]+)\)\*$")
-_LIVE_IN_A_SPAN = re.compile(r"^\$?=|`|\[\^|\[\[|%%|\s\^")
-
-
-def footnote_label(evidence: Evidence) -> str:
-    return f"{evidence.source}-{evidence.passage}"
-
-
-def references(claim: Claim) -> str:
-    return "".join(f"[^{label}]" for label in dict.fromkeys(map(footnote_label, claim.evidence)))
+_OTHER_LANGUAGES = {"conf", "csv", "env", "jsonc", "log", "plaintext", "txt", "yml"}
 
 
 def is_set_off(claim: Claim) -> bool:
     """Whether the claim prints a quote with code or several passages, which needs lines of its own."""
+    if claim.kind == "code" or claim.wording:
+        return False
     shapes = claim.evidence[0].shapes
-    return claim.kind != "code" and not claim.wording and (len(shapes) > 1 or shapes == ["code"])
+    return len(shapes) > 1 or shapes == ["code"]
 
 
-def inline(text: str) -> str:
-    return escape(squeeze(text))
-
-
-def quotation(evidence: Evidence) -> str:
-    """An ellipsis shows where an opening word such as "However," was left off."""
-    is_cut = evidence.offset and evidence.quote.partition(" ")[0] in STOP_WORDS
-    header = f" (columns: {inline(', '.join(evidence.columns))})" if evidence.columns else ""
-    return f'"{"…" if is_cut else ""}{inline(evidence.quote)}"{header}'
+def is_adapted(claim: Claim) -> bool:
+    return claim.adapted or (claim.kind == "code" and bool(claim.citations) and claim.is_paraphrase)
 
 
 def render_block(block: Block, previous: Block | None, step: int, heading: str = "") -> str:
@@ -52,22 +40,24 @@ def render_block(block: Block, previous: Block | None, step: int, heading: str =
     label = block.label or _label(first, previous.claims[-1] if previous and previous.claims else None, heading)
     if is_set_off(first) and len(block.claims) == 1:
         marker = marker or "- "
-        head = f"**{inline(label or first.evidence[0].label or 'Quote')}**{references(first)}{_marks(first)}"
-        below = [_quoted(_set_off(first.evidence[0]))]
+        head = f"**{inline(label or first.evidence[0].label or 'Quote')}**{_ending([first])}"
+        below = [quoted(_set_off(first.evidence[0]))]
     else:
         code = [claim for claim in block.claims if claim.kind == "code"]
-        head = _introducing(_prose([claim for claim in block.claims if claim.kind != "code"], label), code, label)
+        head = _prose([claim for claim in block.claims if claim.kind != "code"], label, code)
+        if len(code) == len(block.claims):  # a fence can hold neither a footnote nor an id, so it needs a line above
+            name = label or next((each.label for each in first.citations), "") or "Code"
+            head = f"**{inline(name)}**{_ending(code)}"
         below = list(map(_code, code))
-    lines = [
-        f"{marker}{head}{_plots(block.claims)} ^{block.id}",
-        *(indent(part, " " * len(marker), _has_text) for part in below),
-    ]
-    return indent("\n".join(lines), "    " * block.depth, _has_text)
+    box = "[ ] " if block.is_task and marker else ""
+    text = "\n".join([f"{box}{head}{_plots(block.claims)} ^{block.id}", *below])
+    text = marker + indent(text, " " * len(marker), _has_text)[len(marker) :]
+    return indent(text, "    " * block.depth, _has_text)
 
 
 def _plots(claims: list[Claim]) -> str:
     """A plot stands in the block that cites it, so that the two are moved or deleted together."""
-    paths = dict.fromkeys(evidence.plot for claim in claims for evidence in claim.evidence if evidence.plot)
+    paths = dict.fromkeys(evidence.plot for claim in claims for evidence in claim.citations if evidence.plot)
     return "".join(f" ![[{path}]]" for path in paths)
 
 
@@ -76,37 +66,28 @@ def _has_text(line: str) -> bool:
     return line != "\n"
 
 
-def _quoted(markdown: str) -> str:
+def quoted(markdown: str) -> str:
     return "\n".join(f">{line and ' '}{line}" for line in markdown.split("\n"))
-
-
-def _introducing(prose: str, code: list[Claim], label: str) -> str:
-    """A fence cannot hold a footnote, so the line above it does."""
-    if not code:
-        return prose
-    head = prose or f"**{inline(label or code[0].evidence[0].label)}**"
-    labels = dict.fromkeys(f"[^{footnote_label(claim.evidence[0])}]" for claim in code)
-    head, marks = _LAST_MARKS.sub("", head), _LAST_MARKS.findall(head)
-    adapted = ["adapted"] * any(claim.wording for claim in code)
-    shown = ", ".join(dict.fromkeys([*(mark for group in marks for mark in group.split(", ")), *adapted]))
-    return head + "".join(label for label in labels if label not in head) + f" *({shown})*" * bool(shown)
 
 
 def _code(claim: Claim) -> str:
     shown = code_block(claim.statement)
-    if shown.startswith("`") and _HIGHLIGHTED.fullmatch(claim.language):
-        shown = shown.replace("\n", f"{claim.language}\n", 1)
-    if not claim.wording:
-        return shown
-    original = _set_off(claim.evidence[0])
-    return f"{shown}\n" + _quoted(f"The source has:\n{original}")
+    if shown.startswith("`") and claim.language and claim.language.lower() in _highlighted_languages():
+        return shown.replace("\n", f"{claim.language}\n", 1)
+    return shown
+
+
+@cache
+def _highlighted_languages() -> set[str]:
+    """Obsidian and its plugins run code under names of their own, such as `query` and `dataviewjs`."""
+    return {name for _, names, _, _ in get_all_lexers(plugins=False) for name in names} | _OTHER_LANGUAGES
 
 
 def _label(claim: Claim, previous: Claim | None, heading: str = "") -> str:
     """A long label is not repeated in full. What is left never leans on its neighbour, which the user may delete."""
-    evidence = claim.evidence[0]
     if claim.wording or claim.kind == "code":
         return ""
+    evidence = claim.evidence[0]
     if heading == unnumbered(evidence.title):
         return evidence.label.removeprefix(heading).removeprefix(" › ")
     repeated = previous and not previous.wording and previous.evidence[0].label == evidence.label
@@ -118,44 +99,63 @@ def _label(claim: Claim, previous: Claim | None, heading: str = "") -> str:
     return evidence.label
 
 
-def _prose(claims: list[Claim], label: str) -> str:
-    parts = []
-    for number, claim in enumerate(claims):
-        if number:
-            label = _label(claim, None) if claim.evidence[0].label != claims[number - 1].evidence[0].label else ""
+def _prose(claims: list[Claim], label: str, code: Sequence[Claim] = ()) -> str:
+    """The last sentence also bears the footnotes of the `code` below it."""
+    text = ""
+    for previous, claim, following in zip([None, *claims], claims, [*claims[1:], None], strict=False):
+        if previous:
+            text += HARD_BREAK if "\n" in (_last_sign(previous), (claim.wording or "")[:1]) else " "
+            label = _label(claim, None)
+            if previous.citations and previous.citations[0].label == label:
+                label = ""
         if label:
-            parts.append(f"**{inline(label)}:**")
-        words = _wording(claim) if claim.wording else quotation(claim.evidence[0])
-        parts.append(words + references(claim) + _marks(claim))
-    return " ".join(parts)
+            text += f"**{inline(label)}:** "
+        text += render_wording(claim, _marks_inside(claim)) if claim.wording else quotation(claim.evidence[0])
+        if following is None:
+            text += _ending([claim, *code])
+        elif not _continues_run(claim, following):
+            text += _ending([claim])
+    return text
 
 
-def _wording(claim: Claim) -> str:
-    """Plain text, but for its inline code."""
-    text, markdown, done = claim.wording or "", "", 0
-    if not claim.literals:
-        return escape_line(squeeze(text))
-    for start, end in claim.literals:
-        if not _LIVE_IN_A_SPAN.search(text[start:end]):
-            # A letter stands in for the span, so that the space before or after it is escaped as in mid-line.
-            markdown += _escaped_after(markdown, text[done:start] + "x")[:-1] + f"`{text[start:end]}`"
-            done = end
-    return markdown + _escaped_after(markdown, text[done:])
+def _last_sign(claim: Claim) -> str:
+    return (claim.wording or "").rstrip(" ")[-1:]
 
 
-def _escaped_after(markdown: str, text: str) -> str:
-    return escape(f".{text}")[1:] if markdown else escape_line(text)
+def _continues_run(claim: Claim, following: Claim) -> bool:
+    """Whether the marks after the following sentence serve for this one too. Each quotation keeps its own."""
+    if not (claim.wording and following.wording) or _marks_inside(claim) or _marks_inside(following):
+        return False
+    return cited_by(claim).keys() == cited_by(following).keys() and _tags(claim) == _tags(following)
 
 
-def _marks(claim: Claim) -> str:
-    marks = {
-        "judgement": claim.kind == "judgement" or claim.premises,
-        "adapted": claim.adapted,
-        "contested": claim.confidence == "contested",
-        "unverified": claim.confidence == "unverified",
-    }
-    shown = ", ".join(name for name, applies in marks.items() if applies)
-    return f" *({shown})*" if shown else ""
+def _places_inside(claim: Claim) -> list[tuple[int, str]]:
+    """Return each place in mid-sentence where the writer put a mark, with the footnote's label."""
+    spans = [span for span in claim.spans if span.kind in ("citation", "calculation")]
+    if not spans:
+        return []
+    labels = {evidence[0].source if evidence else "": label for label, evidence in cited_by(claim).items()}
+    found = ((span.start, labels.get(span.target if span.kind == "citation" else "")) for span in spans)
+    end = len((claim.wording or "").rstrip())
+    return list(dict.fromkeys((place, label) for place, label in found if label and 0 < place < end))
+
+
+def _marks_inside(claim: Claim) -> dict[int, str]:
+    places = _places_inside(claim)
+    return {place: references(label for other, label in places if other == place) for place, _ in places}
+
+
+def _ending(claims: Sequence[Claim]) -> str:
+    """Return the footnotes and tags that follow these claims, which end at one place."""
+    inside = {label for _, label in _places_inside(claims[0])}
+    labels = dict.fromkeys(label for claim in claims for label in cited_by(claim) if label not in inside)
+    tags = ", ".join(dict.fromkeys(tag for claim in claims for tag in _tags(claim)))
+    return references(labels) + (f" *({tags})*" if tags else "")
+
+
+def _tags(claim: Claim) -> list[str]:
+    tags = {"adapted": is_adapted(claim), "contested": claim.confidence == "contested", "unsourced": claim.unsourced}
+    return [name for name, applies in tags.items() if applies]
 
 
 def _set_off(evidence: Evidence) -> str:
@@ -185,6 +185,6 @@ def _parts(evidence: Evidence) -> list[tuple[PassageKind, str]]:
 def _table(block: Block) -> str:
     rows = [[inline(block.corner), *map(inline, block.columns)], ["---"] * (len(block.columns) + 1)]
     for row in block.rows:
-        cells = (_prose(cell, "") or "—" for cell in row.cells)
+        cells = (_prose(cell, "").replace(HARD_BREAK, " ") or "—" for cell in row.cells)
         rows.append([f"**{inline(row.label)}**" if row.label.strip() else "", *cells])
     return "\n".join("| " + " | ".join(re.sub(r"(?<!^\\)\|", r"\\|", cell) for cell in row) + " |" for row in rows)

@@ -1,10 +1,12 @@
 """Adding a draft to a ledger, and taking claims out of one. Pure functions of data."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import zip_longest
 
 from domain.claim import Claim, Evidence
 from domain.page import Block, Draft, Row, Section
 from domain.text import digest, squeeze, words
+from vault.merging.parts import SELF_CONTAINED
 from vault.pages.ledger import AnyDraft, Ledger, map_claims, spread_claims
 from vault.pages.sentences import cut_around, disputed_claims, grounds, identities, sentences_in, stretches, without
 from vault.pages.statements import is_set_off
@@ -25,9 +27,9 @@ def with_block_ids(draft: AnyDraft, taken: Collection[str] = ()) -> AnyDraft:
             used.add(name)
             yield block.model_copy(update={"id": name})
 
-    draft = map_claims(draft, lambda claim: claim if claim.evidence else None)
+    draft = map_claims(draft, lambda claim: claim if claim.evidence or claim.wording else None)
     draft.summary = list(named(draft.summary))
-    draft.sections = [Section(heading=each.heading, blocks=list(named(each.blocks))) for each in draft.sections]
+    draft.sections = [each.model_copy(update={"blocks": list(named(each.blocks))}) for each in draft.sections]
     return draft
 
 
@@ -48,22 +50,53 @@ def written_up(page: Ledger, draft: Draft) -> Ledger:
     return emptied.model_copy(update={"gaps": [], "assertions": [], "further_reading": []})
 
 
-def said_once(draft: AnyDraft, said: Collection[str] = ()) -> AnyDraft:
-    """Without the sentences that are `said` already or earlier in the draft. Steps, code and cells may repeat."""
+def said_once(draft: AnyDraft, said: Collection[str] = (), repeated: Collection[str] | None = None) -> AnyDraft:
+    """Without the sentences that are `said` already or earlier in the draft. Steps, code and cells may repeat.
+
+    A draft may say the `repeated` sentences more than once. By default these are all that a writer has worded.
+    """
+    if repeated is None:
+        repeated = identities(claim for claim in draft.claims() if claim.wording)
     seen = set(said)
     in_place = {
         claim.id
         for block in draft.blocks()
         for claim in block.all_claims()
-        if claim.kind == "code" or block.kind == "table" or (block.kind == "step" and claim.wording)
+        if claim.kind == "code" or block.kind == "table" or (block.kind == "step" and claim.wording) or _is_brief(claim)
     }
 
     def unsaid(claim: Claim) -> list[Claim]:
         rest = [claim] if claim.id in in_place else without(claim, seen)
-        seen.update(identities(rest))
+        seen.update(identities(rest).difference(repeated))
         return rest
 
     return spread_claims(draft, unsaid)
+
+
+def _is_brief(claim: Claim) -> bool:
+    """Whether it is one of the writer's own sentences that mean something else in each place, such as "Yes."."""
+    return claim.is_own and len(words(claim.statement)) < SELF_CONTAINED
+
+
+def _without_known(draft: Draft, page: Ledger) -> Draft:
+    """Without the claims that the page has. Brief sentences and written cells stay if there is news beside them."""
+    known, draft = {claim.id for claim in page.claims()}, draft.model_copy(deep=True)
+    cells = {place for block in page.blocks() for place in _cell_places(block)}
+    for block in draft.blocks():
+        has_news = any(claim.id not in known for claim in block.claims)
+        block.claims = [claim for claim in block.claims if claim.id not in known or (has_news and _is_brief(claim))]
+        for row in block.rows:
+            row.cells = [
+                [c for c in cell if ((row.label, column, c.id) not in cells if c.wording else c.id not in known)]
+                for column, cell in zip_longest(block.columns[: len(row.cells)], row.cells)
+            ]
+    return draft
+
+
+def _cell_places(block: Block) -> Iterator[tuple[str, str, str]]:
+    for row in block.rows:
+        for column, cell in zip_longest(block.columns[: len(row.cells)], row.cells):
+            yield from ((row.label, column, claim.id) for claim in cell)
 
 
 def absorb(page: Ledger, draft: Draft, editable: Collection[str], barred: Collection[str] = ()) -> Ledger:
@@ -73,20 +106,21 @@ def absorb(page: Ledger, draft: Draft, editable: Collection[str], barred: Collec
     """
     drafted = {claim.id: claim for claim in draft.claims()}
     page = map_claims(page, lambda claim: _strengthened(claim, drafted.get(claim.id)))
-    known = {claim.id for claim in page.claims()}
-    fresh = map_claims(draft, lambda claim: None if claim.id in known or grounds(claim) & {*barred} else claim)
+    fresh = map_claims(_without_known(draft, page), lambda claim: None if grounds(claim) & {*barred} else claim)
     fresh = said_once(spread_claims(fresh, lambda claim: without(claim, barred)), identities(page.claims()))
     fresh = with_block_ids(fresh, taken=[block.id for block in page.blocks()])
+    if any(claim.wording for claim in fresh.claims()):
+        page.read_by = draft.read_by
     leads = {claim.supports for block in page.summary for claim in block.all_claims()}
     for block in fresh.summary:
         question = block.all_claims()[0].supports
         if not leads or (question in leads and len(page.summary) < MAX_SUMMARY_BLOCKS):
             page.summary.append(block)
         else:
-            _add(page, question or draft.title, block, editable)
+            _add(page, Section(heading=question or draft.title), block, editable)
     for section in fresh.sections:
         for block in section.blocks:
-            _add(page, section.heading, block, editable)
+            _add(page, section, block, editable)
     return _having_retired(page, [])
 
 
@@ -106,10 +140,23 @@ def _is_same(one: Evidence, other: Evidence) -> bool:
     return squeeze(one.quote) == squeeze(other.quote) and (one.source == other.source or one.origin == other.origin)
 
 
-def _add(page: Ledger, heading: str, block: Block, editable: Collection[str]) -> None:
-    section = next((each for each in page.sections if _plain(each.heading) == _plain(heading)), None)
-    if section is None:
-        page.sections.append(section := Section(heading=heading))
+def _find_section(page: Ledger, like: Section) -> Section:
+    """Return the page's section of that name. A new one goes last, or last under its parent."""
+    heading, parent = _plain(like.heading), _plain(like.parent)
+    for section in page.sections:
+        if (_plain(section.heading), _plain(section.parent)) == (heading, parent):
+            return section
+    family = [
+        n for n, each in enumerate(page.sections, 1) if like.parent and _plain(each.parent or each.heading) == parent
+    ]
+    children = [n for n, each in enumerate(page.sections) if not like.parent and _plain(each.parent) == heading]
+    section = Section(heading=like.heading, parent=like.parent)
+    page.sections.insert(max(family, default=min(children, default=len(page.sections))), section)
+    return section
+
+
+def _add(page: Ledger, like: Section, block: Block, editable: Collection[str]) -> None:
+    section = _find_section(page, like)
     tables = (each for each in section.blocks if each.kind == block.kind == "table" and each.id in editable)
     if table := next((each for each in tables if each.columns == block.columns), None):
         for row in block.rows:

@@ -5,6 +5,7 @@ import pytest
 from domain.run import Steering
 from service.runs.advance import advance
 from tests.support.service import NOTE
+from tests.support.vaults import without_footnotes
 
 PLAN = {"title": "Firing stoneware", "tags": ["pottery"], "questions": [NOTE]}
 FIRED = "Stoneware is fired at between 1,100 and 1,300 degrees Celsius."
@@ -60,7 +61,7 @@ def test_a_proposed_plan_is_approved_researched_mended_and_published(connect, li
     assert "sourcebook_quality_score_count 1" in assistant.client.get("/metrics").text
     assert [claim["kind"] for claim in run["claims"]] == ["fact", "judgement"]
     page = assistant.page.read_text()
-    assert "*(judgement)*" in page and "— Stoneware.md |" in page and str(library) not in page
+    assert "*(judgement)*" not in page and "Stoneware (Local" in page and str(library) not in page
 
 
 def test_an_update_shows_the_page_and_adds_to_it_around_the_users_edit(client):
@@ -71,7 +72,7 @@ def test_an_update_shows_the_page_and_adds_to_it_around_the_users_edit(client):
     [known] = [line for line in second.run["pause"]["details"]["brief"].splitlines() if FIRED in line]
     dense = f"Fired stoneware holds water even without a glaze.[^{second.ref('holds water')}]"
     assert second.submit(f"{known[2:]}\n\n## Water\n{dense}")["outcome"] == "updated"
-    page = second.page.read_text()
+    page = without_footnotes(second.page.read_text())
     assert (page.count(FIRED), page.count("My remark."), page.count("holds water")) == (1, 1, 1)
 
 

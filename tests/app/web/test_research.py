@@ -57,10 +57,7 @@ def test_an_assistants_reading_is_followed_and_a_pasted_draft_is_mended_and_publ
     expect(page.locator("#coverage .badge")).to_have_text("Answered")
 
     page.get_by_role("link", name="Read the page").click()
-    expect(page.locator(".grade")).to_have_text(["(judgement)", "(adapted)"])
-    page.locator(".statement", has_text="Aim for the middle").click()
-    expect(page.locator(".exhibit header")).to_contain_text("Stoneware.md")
-    expect(page.locator(".standing", has_text="Aim for the middle")).to_contain_text("Judgement")
+    expect(page.locator(".grade")).to_have_text(["(adapted)"])
     page.locator(".statement", has_text="Start the controller").click()
     expect(page.locator(".exhibit header")).to_contain_text("Adapted")
     assert str(library) not in page.content()

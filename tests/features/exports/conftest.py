@@ -40,7 +40,7 @@ def written_vault(tmp_path):
     steps = [
         Block(kind="step", claims=[written("off", "Switch the elements off.", (MANUAL, 2))]),
         Block(kind="step", claims=[written("port", "Name your own port:", (MANUAL, 3), (NOTE, 1)), adapted]),
-        Block(depth=1, claims=[written("wait", "It takes 3 minutes.", (MANUAL, 4), doubted=True)]),
+        Block(depth=1, claims=[written("wait", "It takes 3 minutes.", (MANUAL, 4))]),
         Block(
             kind="step",
             claims=[written("run", "Run it:", (MANUAL, 3)), written("code", None, (MANUAL, 3), kind="code")],

@@ -43,8 +43,8 @@ def test_word_has_real_footnotes_lists_tables_and_code(written_vault):
     data = export_page(written_vault, "Flashing", "docx").data
     body, notes = word_part(data, "document"), word_part(data, "footnotes")
     marks = body.xpath("//w:footnoteReference/@w:id", namespaces=WORD)
-    assert marks == notes.xpath("w:footnote[not(@w:type)]/@w:id", namespaces=WORD) == list("123456")
-    assert "(manuals/controller.pdf, p. 4). " in "".join(notes[2].itertext())
+    assert marks == notes.xpath("w:footnote[not(@w:type)]/@w:id", namespaces=WORD) == list("12345")
+    assert "Controller manual, p. 4, p. 9 (Local, manuals/controller.pdf): " in "".join(notes[2].itertext())
     repeats = [field.split()[1] for field in body.xpath("//w:instrText/text()", namespaces=WORD)]
     assert repeats and set(repeats) <= set(body.xpath("//w:bookmarkStart/@w:name", namespaces=WORD))
     code = body.xpath("//w:p[w:pPr/w:pStyle/@w:val='Code'][last()]/w:r/*", namespaces=WORD)
@@ -62,7 +62,7 @@ def test_a_pdf_has_each_footnote_on_the_sheet_that_cites_it(tmp_path):
     pages = sheets(export_page(vault, "Firings", "pdf").data)
     assert len(pages) > 1
     for page in pages:
-        assert set(re.findall(r"Firing (\d+) went", page)) >= set(re.findall(r"\(Source (\d+)\.md\)", page)) != set()
+        assert set(re.findall(r"Firing (\d+) went", page)) >= set(re.findall(r"Source (\d+) \(Local", page)) != set()
 
 
 def test_without_its_extra_pdf_is_not_offered_and_the_error_names_it(written_vault, monkeypatch):
@@ -93,8 +93,9 @@ def test_sources_leave_as_bibtex_and_csl_json(written_vault):
 def test_a_document_keeps_the_marks_and_places_and_shows_what_was_edited(written_vault, form):
     edit(written_vault, "Flashing", "melts at 1,250", "melts at 900")
     text = text_of(written_vault, form)
-    assert all(part in text for part in ("(judgement, adapted)", "slide 3, OCR", "not confirmed", "own note"))
-    assert text.count("(edited)") == 1 and re.search(r"The source has: \S+Ash glaze melts at 1,250", text)
+    assert all(part in text for part in ("(adapted)", "slide 3, OCR", "Flashing takes 3 minutes over USB"))
+    assert not re.search("judgement|confirmed|own note", text)
+    assert text.count("(edited)") == 1 and re.search(r"2021-03-04.*: \S+Ash glaze melts at 1,250", text)
     assert not re.search(r"secret-folder|inheritance|\^b-|\[\[", text)
 
 

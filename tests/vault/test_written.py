@@ -1,0 +1,223 @@
+"""A written page reads as its writer meant it, and keeps the merge's promises without a footnote on each sentence."""
+
+import html
+import re
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from domain.claim import Span
+from domain.page import Block, Draft, Row, Section
+from tests.support.documents import claim, document
+from tests.support.vaults import edit, formatted, publication, said, text_of, without_footnotes
+from tests.support.written import HIRE, RULES, boathouse, paragraph, quote, says
+from vault.audit import audit
+from vault.merging.shown import shown_claims
+from vault.obsidian.html import to_html
+from vault.pages.render import render_body
+from vault.pages.update import with_block_ids
+
+H, R = f"s{HIRE.id[:4]}", f"s{RULES.id[:4]}"
+
+
+def body_of(*blocks):
+    return render_body(with_block_ids(Draft(title="T", sections=[Section(heading="H", blocks=list(blocks))])))
+
+
+def update(vault, **options):
+    news = document(f"News {len(vault.history())}", f"The boathouse was painted in week {len(vault.history())}.")
+    return vault.publish(publication("Boathouse", news, updates="Boathouse", **options))
+
+
+@pytest.fixture
+def text(vault):
+    vault.publish(boathouse())
+    return lambda: text_of(vault, "Boathouse")
+
+
+def test_the_page_is_the_writers_markdown(vault, text):
+    page = re.sub(r" \^b-\w+|sum-\w+", "", text())
+    for expected in (
+        f"> **Book the small room: your five hours cost 140 crowns.**[^{H}-1][^] I would ask for the key",
+        f"- [ ] Send [the hire form](https://boathouse.example/hire) two weeks ahead.[^{H}-2]\n",
+        f"- [ ] Be insured, unless you are a member.[^{H}-3]\n",
+        "## Details\n\n### The day\n**Timing:** start early. ",
+        f"Twenty people fit[^{H}-1], but the slipway shuts at *dusk*.[^{R}-1] ",
+        f"The form takes a fortnight. It has to be sent in first.[^{H}-2] ",
+        "A caterer asks 90 crowns. Ferries run until 23:00. *(unsourced)*\n",
+        f"Run this:[^{H}-5] *(adapted)*\n```sh\nbook --room small\n  --hours 5\n```\n\n",
+        "```python\nhours = 5\n\nprint(hours * 28)\n```",
+        "| **Loft** | Yes | None |",
+        "> Dear Ann,  \n> may we have the small room? We need five hours.\n>\n> - Saturday would suit us.",
+        "Written by your assistant, and read again by a subagent of your assistant. A footnote means",
+        "[^]: Calculated: 5 × 28 = 140\n",
+        f'[^{H}-3]: Hire terms (Local): "Bring proof of insurance. … Members need no insurance of their own." · [[',
+        f'[^{R}-1]: [Harbour rules](https://harbour.example/rules) (Local): "The slipway closes at dusk."',
+        f"[^{H}-5]: Hire terms (Local): `book --room small` ↵ `--hours 2`",
+    ):
+        assert expected in page
+    assert len(re.findall(r"(?m)^\[\^", page)) == 6 and not re.search("judgement|unverified|Your note", page)
+    assert said(vault, "Boathouse") == [each.statement for each in boathouse().draft.claims()] and audit(vault) == []
+    assert vault.publish(boathouse(updates="Boathouse")).outcome == "unchanged"
+
+
+def test_the_last_lines_say_when_nobody_read_it_again(vault):
+    vault.publish(boathouse(read_by=""))
+    assert "Written by your assistant, with no second reader." in text_of(vault, "Boathouse")
+
+
+def test_the_writers_own_sentences_are_no_facts(vault, text):
+    facts = [each.statement for each in vault.vouched(vault.page("Boathouse"))]
+    assert "The form takes a fortnight." in facts and not {"Timing: start early.", "Buy a cake.", "Yes"} & {*facts}
+    vault.publish(publication("Advice", RULES, claims=[says("Pottery is a craft.", quote(RULES, 1), kind="judgement")]))
+    concept = next(vault.root.glob("wiki/concepts/*")).read_text()
+    assert "Send [the hire form]" in concept and "a craft" not in concept and "ask for the key" not in concept
+
+
+@pytest.mark.parametrize("style", [(), ("gfm", 40), ("obsidian", "no")])
+def test_a_tick_is_no_edit_and_survives_updates(vault, text, style):
+    edit(vault, "Boathouse", "- [ ] Be insured", "- [x] Be insured")
+    file = vault.root / vault.page("Boathouse").path
+    file.write_text(formatted(text(), *style) if style else text())
+    assert not vault.page("Boathouse").base.has_user_text(text())
+    other = document("Insurer", "Hirers need insurance, members aside.")
+    again = says("Be insured, unless you are a member.", quote(HIRE, 3), quote(other, 1))
+    vault.publish(publication("Boathouse", HIRE, other, claims=[again], updates="Boathouse"))
+    assert re.search(rf"- \[x\] Be insured, unless you are a\s+member.\[\^{H}-3\]\[\^s{other.id[:4]}-1\]", text())
+    assert len(said(vault, "Boathouse")) == len(boathouse().draft.claims()) and audit(vault) == []
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "gone"),
+    [
+        (" I would ask for the key a day early.", "", "I would ask"),
+        ("Buy a cake. ", "", "Buy a cake."),
+        ("a day early", "a week early", "I would ask"),
+        ("best of all", "least of all", "Dr. Lund"),
+        ("Dear Ann,", "Hello Ann,", "Dear Ann"),
+        ("may we have", "could we have", "Dear Ann"),
+        ("Twenty people fit", "Thirty people fit", "Twenty people"),
+        ("shuts at", "opens at", "Twenty people"),
+        ("**Timing:**", "**Weather:**", "Timing"),
+        ("a fortnight", "a month", "The form takes"),
+        ("| Yes | None |", "| Yes | Six |", "None"),
+        ("| **Loft** | Yes |", "| **Loft** | No |", "Yes"),
+        ("hours * 28", "hours * 30", "hours = 5"),
+        ("Buy a cake.", "Buy a cake. Ask Jo first.", None),
+    ],
+)
+def test_an_edit_beside_uncited_sentences_is_kept_and_costs_no_other(vault, text, old, new, gone):
+    before = said(vault, "Boathouse")
+    edit(vault, "Boathouse", old, new)
+    edited = without_footnotes(text()).partition("\n---\n")[2]
+    lost = [each for each in before if gone and each.startswith(gone)][-1:]
+    assert sorted(said(vault, "Boathouse") + lost) == sorted(before)
+    update(vault, summary=[], sections=[Section(heading="News", blocks=[paragraph(says("It is open again today."))])])
+    vault.publish(boathouse(updates="Boathouse"))
+    vault.undo("Boathouse")
+    vault.redo("Boathouse")
+    unchanged = (line for line in edited.splitlines() if "Written by" not in line)
+    assert [line for line in unchanged if line not in text()] == [] and audit(vault) == []
+    assert sorted(said(vault, "Boathouse") + lost) == sorted([*before, "It is open again today."])
+
+
+def test_a_run_keeps_its_footnote_when_its_last_sentence_is_deleted(vault, text):
+    edit(vault, "Boathouse", f" It has to be sent in first.[^{H}-2]", "")
+    update(vault)
+    assert f"The form takes a fortnight.[^{H}-2] A caterer" in text() and "sent in first" not in text()
+
+
+def test_advice_leaves_with_its_premise_and_its_neighbours_stay(vault, text):
+    edit(vault, "Boathouse", "Ferries run", "Buses run")
+    changed = document("Harbour rules", "The slipway never closes.", origin=RULES.origin)
+    vault.publish(publication("Slipway", changed))
+    assert "Timing" not in text() and "shuts at" not in text()
+    assert re.search(r"The form takes a fortnight. It has .* 90 crowns\. \*\(unsourced\)\* Buses run", text())
+
+
+def test_a_deleted_block_of_own_sentences_stays_deleted(vault, text):
+    edit(vault, "Boathouse", re.search(r"- \[ \] Buy a cake.*\n", text())[0], "")
+    update(vault)
+    vault.publish(boathouse(updates="Boathouse"))
+    assert "cake" not in text() and "plums" not in text()
+
+
+def test_what_a_writer_repeats_is_kept(vault):
+    fact, yes = says("The form takes a fortnight.", quote(HIRE, 2)), says("Yes.")
+    rows = [Row(label=name, cells=[[yes]]) for name in ("A", "B")]
+    blocks = [paragraph(yes, fact, yes), Block(kind="table", columns=["Fits"], rows=rows)]
+    vault.publish(
+        publication("Boathouse", HIRE, summary=[paragraph(fact)], sections=[Section(heading="H", blocks=blocks)])
+    )
+    more = [paragraph(says("Is there a kitchen in the house?"), yes)]
+    more.append(Block(kind="table", columns=["Fits"], rows=[rows[0], Row(label="C", cells=[[yes]])]))
+    update(vault, summary=[], sections=[Section(heading="H", blocks=more)])
+    page = without_footnotes(text_of(vault, "Boathouse"))
+    assert (page.count("a fortnight"), page.count("Yes.")) == (2, 6)
+
+
+def test_a_new_subsection_joins_its_parent(vault, text):
+    update(
+        vault, summary=[], sections=[Section(heading="Food", parent="Details", blocks=[paragraph(says("Eat first."))])]
+    )
+    assert re.findall(r"(?m)^#+ .*", text())[1:6] == [
+        "## Details",
+        "### The day",
+        "### Booking",
+        "### Food",
+        "## Rooms",
+    ]
+
+
+def test_a_quote_that_the_page_prints_is_not_in_its_footnote_unless_a_clause_was_dropped():
+    source = document("Leaflet", "Take one every six hours, unless you have kidney disease.")
+    for claims, is_repeated in (
+        ([claim(source)], False),
+        ([says(source.passage(1).text, quote(source, 1))], False),
+        ([says("Take one every six hours.", quote(source, 1))], True),
+    ):
+        assert ("kidney" in body_of(paragraph(*claims)).splitlines()[-1]) == is_repeated
+
+
+@pytest.mark.parametrize(
+    ("language", "kept"), [("typescript", True), ("diff", True), ("dataviewjs", False), ("query", False)]
+)
+def test_code_keeps_its_language_unless_obsidian_would_run_it(language, kept):
+    assert (language in body_of(paragraph(says("x", kind="code", language=language)))) == kept
+
+
+def test_page_links_nested_spans_and_unsafe_addresses():
+    marked = [("Regatta budget", "page", "Regatta budget"), ("the costs", "page", "Costs"), ("run it now", "strong")]
+    marked += [("now", "emphasis"), ("this", "link", "javascript:alert(1)")]
+    sentence = says("See Regatta budget and the costs, then run it now, not this.", marked=marked, literals=[(39, 45)])
+    assert "See [[Regatta budget]] and [[Costs|the costs]], then **`run it` *now***, not this." in body_of(
+        paragraph(sentence)
+    )
+
+
+signs = [*"ab1 \\*_`[]()<>#^|&!$%=~-.:\"'苔", ". B", "\n", "&amp;", "://", " ^p1", "[^1]", "[[x]]"]
+wordings = st.lists(st.sampled_from(signs), min_size=1, max_size=12).map(lambda each: f"W{''.join(each)}".strip())
+places = st.integers(0, 12)
+kinds = st.sampled_from([("strong", ""), ("emphasis", ""), ("link", "https://a.example/(b)"), ("citation", HIRE.id)])
+
+
+@st.composite
+def sentences(draw):
+    wording, spans = draw(wordings), []
+    for kind, target in draw(st.lists(kinds, max_size=3)):
+        start, end = sorted(min(draw(places), len(wording)) for _ in range(2))
+        spans.append(Span(start=end if kind == "citation" else start, end=end, kind=kind, target=target))
+    evidence = [quote(HIRE, 2)] if draw(st.booleans()) else []
+    return says(wording, *evidence).model_copy(update={"spans": spans})
+
+
+@settings(max_examples=200, deadline=None)
+@given(st.lists(sentences(), min_size=1, max_size=3), st.sampled_from(["paragraph", "item"]), st.booleans())
+def test_any_sentence_shows_its_own_text_and_is_known_again(claims, kind, is_quoted):
+    body = body_of(Block(kind=kind, claims=claims, is_quoted=is_quoted))
+    assert [each for each in claims if each not in shown_claims(claims, body)] == []
+    markup = to_html(body).partition("</h2>")[2].partition("<section")[0]
+    visible = html.unescape(re.sub(r"<sup>.*?</sup>|<[^>]*>", "", str(markup)))
+    assert "".join(visible.split()) == "".join("".join(each.wording for each in claims).split())
+    assert set(re.findall(r'href="([^#"]+)"', markup)) <= {"https://a.example/%28b%29"}

@@ -1,0 +1,140 @@
+"""Which footnotes a statement gets, and what their definitions say."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import takewhile
+from pathlib import PureWindowsPath
+
+from domain.claim import Claim, Evidence
+from domain.page import Conflict, Draft
+from domain.source import unnumbered
+from domain.text import STOP_WORDS, sentences, squeeze
+from vault.merging.labels import CALCULATED, passage_label, sum_label
+from vault.obsidian.markup import escape, escape_line
+from vault.pages.captures import path_of
+from vault.pages.wording import code_span, safe_url
+from vault.storage.names import stem
+
+
+@dataclass
+class Footnote:
+    """All that stands behind one label. A sum has no evidence."""
+
+    claims: list[Claim] = field(default_factory=list)
+    evidence: list[Evidence] = field(default_factory=list)
+    places: list[str] = field(default_factory=list)  # "summary", "§2"
+
+
+def footnote_label(evidence: Evidence) -> str:
+    return passage_label(evidence.source, evidence.passage)
+
+
+def working_of(claim: Claim) -> str:
+    return "; ".join(dict.fromkeys(calculation.working for calculation in claim.calculations))
+
+
+def cited_by(claim: Claim) -> dict[str, list[Evidence]]:
+    """Return the claim's footnotes by label: one for each source, named after its first passage, and one for sums."""
+    first: dict[str, Evidence] = {}
+    found: dict[str, list[Evidence]] = {}
+    for evidence in claim.citations:
+        found.setdefault(footnote_label(first.setdefault(evidence.source, evidence)), []).append(evidence)
+    if claim.calculations:
+        found[sum_label(working_of(claim))] = []
+    return found
+
+
+def references(labels: Iterable[str]) -> str:
+    return "".join(f"[^{label}]" for label in labels)
+
+
+def gather_footnotes(draft: Draft, disputes: Sequence[Conflict] = ()) -> dict[str, Footnote]:
+    """Return the page's footnotes by label, in the order in which a reader meets them."""
+    sections = [("summary", draft.summary), *((f"§{n}", each.blocks) for n, each in enumerate(draft.sections, 1))]
+    placed = [(place, claim) for place, blocks in sections for block in blocks for claim in block.all_claims()]
+    placed += [(f"§{len(sections)}", side.claim) for each in disputes for side in (each.old, each.new) if side.claim]
+    found: dict[str, Footnote] = {}
+    for place, claim in placed:
+        for label, evidence in cited_by(claim).items():
+            footnote = found.setdefault(label, Footnote())
+            footnote.claims.append(claim)
+            footnote.evidence += evidence
+            footnote.places.append(place)
+    return found
+
+
+def define_footnote(label: str, footnote: Footnote, stands_alone: bool = False, repeats_quotes: bool = False) -> str:
+    """A footnote that `stands_alone` is for readers outside the vault, so it does not link to the capture."""
+    if not footnote.evidence:
+        return f"[^{label}]: {CALCULATED}{inline('; '.join(dict.fromkeys(map(working_of, footnote.claims))))}"
+    parts = []
+    for source in dict.fromkeys(each.source for each in footnote.evidence):  # two may chance to share a short label
+        evidence = [each for each in footnote.evidence if each.source == source]
+        quotes = _join_quotes(evidence if repeats_quotes else _unprinted(evidence, footnote.claims))
+        parts.append(_name_source(evidence, stands_alone) + (f": {quotes}" if quotes else ""))
+        if not stands_alone:
+            parts.append(f"[[{stem(path_of(evidence[0]))}#^p{evidence[0].passage}|passage]]")
+    if not stands_alone:
+        parts.append(", ".join(dict.fromkeys(footnote.places)))
+        parts.append(", ".join(dict.fromkeys(claim.confidence for claim in footnote.claims)))
+    return f"[^{label}]: {' · '.join(parts)}"
+
+
+def inline(text: str) -> str:
+    return escape(squeeze(text))
+
+
+def quotation(evidence: Evidence, words: str = "") -> str:
+    """An ellipsis shows where an opening word such as "However," was left off. `words` are a part of the quote."""
+    is_cut = not words and evidence.offset and evidence.quote.partition(" ")[0] in STOP_WORDS
+    header = f" (columns: {inline(', '.join(evidence.columns))})" if evidence.columns else ""
+    return f'"{"…" if is_cut else ""}{inline(words or evidence.quote)}"{header}'
+
+
+def web_address(evidence: Evidence) -> str:
+    return safe_url(evidence.origin)
+
+
+def file_of(evidence: Evidence) -> str:
+    """A page may be shared, so it names no folder of this machine. A Windows path splits at either slash."""
+    return "" if web_address(evidence) else evidence.name or PureWindowsPath(evidence.origin).name
+
+
+def _name_source(evidence: list[Evidence], spells_address: bool) -> str:
+    first = evidence[0]
+    name, address, file = squeeze(unnumbered(first.title)) or "Source", web_address(first), file_of(first)
+    title = escape_line(name)
+    if address and not spells_address:
+        title = "[{}]({})".format(title if "\\[" in title else title.replace("[", "\\[").replace("]", "\\]"), address)
+    places = dict.fromkeys(each.location or squeeze(unnumbered(each.heading)) for each in evidence)
+    where = [inline(place) for place in places if place not in ("", name)]
+    details = [first.kind, "" if file.rpartition(".")[0] == name else file, str(first.published or "")]
+    shown = f"{', '.join([title, *where])} ({inline(', '.join(filter(None, details)))})"
+    return f"{shown} <{address}>" if address and spells_address else shown
+
+
+def _unprinted(evidence: list[Evidence], claims: list[Claim]) -> list[Evidence]:
+    """Return the evidence whose words the page does not print already."""
+    said = {squeeze(claim.statement).rstrip(".") for claim in claims}
+    if said == {squeeze(each.quote).rstrip(".") for each in evidence}:
+        return []
+    # A writer's verbatim sentence has no quotation marks, so beside other quotes its own must be given too.
+    quoted = {claim.statement for claim in claims if not claim.wording}
+    code = [claim for claim in claims if claim.kind == "code" and not claim.is_paraphrase]
+    return [each for each in evidence if each.quote not in quoted and all(each not in c.evidence for c in code)]
+
+
+def _join_quotes(evidence: list[Evidence]) -> str:
+    """Return the quotes in the source's order, without what an earlier one has already."""
+    quotes, seen, header = [], "", list[str]()
+    for each in sorted(evidence, key=lambda each: (each.passage, each.offset, -len(each.quote))):
+        rest = each.quote
+        for sentence in takewhile(seen.__contains__, sentences(rest)):
+            rest = rest.partition(sentence)[2].strip()
+        if rest and each.shapes == ["code"]:
+            quotes.append(" ↵ ".join(code_span(line.strip()) for line in each.quote.splitlines() if line.strip()))
+        elif rest:
+            words = rest if set(each.shapes) == {"text"} else rest.replace("\n\n", " / ")
+            quotes.append(quotation(each.model_copy(update={"columns": []}) if each.columns == header else each, words))
+        seen, header = each.quote if rest else seen, each.columns
+    return " … ".join(quotes).replace('" … "', " … ")
