@@ -1,17 +1,13 @@
-"""Where settings come from: flag, environment, `.env`, `sourcebook.yaml` in the vault, then the default.
+"""Where settings come from: flag, environment, the user's settings file, the vault's sourcebook.yaml, the default.
 
-python-dotenv, ruamel.yaml and pydantic do the parsing. They are joined here, and not by pydantic-settings, because an
-error must name the file that holds the value, and a `.env` may be saved in any encoding.
+The layers are joined here, and not by pydantic-settings, because an error must name the file that holds the value.
 """
 
-import io
-import json
 import os
 import re
-from collections.abc import Iterable, Mapping
-from difflib import get_close_matches
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from platformdirs import user_state_path
 from pydantic import SecretStr, ValidationError
@@ -20,100 +16,82 @@ from domain.errors import InputError
 from domain.settings import Settings
 from domain.source import PROVIDERS
 from domain.text import digest
-from service.user_files import parse_yaml, read_text
-
-PREFIX = "SOURCEBOOK_"
-# Kubernetes sets these in every pod once a service's name begins with "sourcebook".
-_SERVICE_LINK = re.compile(r"_(SERVICE_(HOST|PORT)|PORT)(_|$)")
-
-
-class Given(NamedTuple):
-    value: object
-    place: str  # the setting as the user wrote it, for messages
-    folder: Path = Path()  # what a relative path starts from
+from service.consent import as_json, needs_consent, read_decisions
+from service.settings_files import Given, config_folder, read_env_file, read_variables, read_vault_file
 
 
 def load_settings(**flags: object) -> Settings:
     """Validated settings, with every path absolute. A flag of `None` was not given."""
-    given = _from_dotenv(Path(".env")) | _from_variables(os.environ, "")
-    given |= {name: Given(value, f"--{name.replace('_', '-')}") for name, value in flags.items() if value is not None}
-    vault = _validated({name: entry for name, entry in given.items() if name == "vault"}).vault
-    if vault.exists() and not vault.is_dir():
-        raise InputError(f"The vault {vault} is a file. Set SOURCEBOOK_VAULT to a folder.")
-    settings = _validated(_from_yaml(vault / "sourcebook.yaml") | given)
-    state = settings.state or user_state_path("sourcebook") / f"{vault.name}-{digest(str(vault), length=8)}"
-    return settings.model_copy(update={"state": state})
+    given, undecided = _join_layers(flags)
+    settings = validate(given)
+    # Going on without them would not be safe: a local model's address or a folder would give way to a public service.
+    if undecided:
+        wishes = "; ".join(f"{name}: {value}" for name, value in undecided.items())
+        raise InputError(
+            f"{settings.vault / 'sourcebook.yaml'} sets what is read or where it is sent ({wishes}). "
+            "Run `sourcebook settings accept` to allow that, or `sourcebook settings decline` to do without."
+        )
+    name = f"{settings.vault.name}-{digest(str(settings.vault), length=8)}"
+    return settings.model_copy(update={"state": settings.state or user_state_path("sourcebook") / name})
 
 
-def variable(field: str) -> str:
-    """The environment variable of a setting. Providers' keys keep their usual names."""
-    return field.upper() if field.endswith("_api_key") else PREFIX + field.upper()
+def collect_settings(**flags: object) -> dict[str, Given]:
+    """Return what is in force, which leaves out any value in the vault that waits for consent."""
+    return _join_layers(flags)[0]
+
+
+def own_settings_file(**flags: object) -> Path:
+    named = _validate_one("settings_file", _from_process(flags)).settings_file
+    return named or config_folder() / "settings.env"
+
+
+def vault_requests(**flags: object) -> tuple[Path, dict[str, str]]:
+    """Return the vault, and the values in its file that need consent, whether or not the user has decided."""
+    vault, _, requests = _from_vault(_from_user(flags))
+    return vault, requests
 
 
 def absolute(path: Path | str, folder: Path = Path()) -> Path:
     return (folder / os.path.expanduser(os.path.expandvars(path))).resolve()  # noqa: PTH111 (Path's raises on ~nobody)
 
 
-def _from_variables(variables: Mapping[str, str | None], where: str) -> dict[str, Given]:
-    names = {name: field for field in Settings.model_fields for name in (PREFIX + field.upper(), variable(field))}
-    given = {}
-    for written, value in variables.items():
-        if (name := written.upper()) in names:
-            if text := (value or "").strip():
-                given[names[name]] = Given(_structured(text), written + where)
-        elif name.startswith(PREFIX) and not _SERVICE_LINK.search(name):
-            raise _unknown(written + where, name.removeprefix(PREFIX).lower(), as_variable=True)
-    return given
+def _join_layers(flags: dict[str, object]) -> tuple[dict[str, Given], dict[str, str]]:
+    """Return what is in force, and the vault's values on which the user has yet to decide."""
+    own = _from_user(flags)
+    vault, shared, requests = _from_vault(own)
+    decided = {name: each for name, each in read_decisions(vault).items() if each.value == requests.get(name)}
+    refused = {name for name in requests if name not in decided or not decided[name].accepted}
+    allowed = {name: entry for name, entry in shared.items() if name not in refused}
+    return allowed | own, {name: value for name, value in requests.items() if name not in decided}
 
 
-def _structured(text: str) -> object:
-    """A list or table is written as JSON."""
-    try:
-        return json.loads(text) if text[0] in "[{" else text
-    except ValueError:
-        return text
+def _from_process(flags: dict[str, object]) -> dict[str, Given]:
+    given = {name: Given(value, f"--{name.replace('_', '-')}") for name, value in flags.items() if value is not None}
+    return read_variables(os.environ) | given
 
 
-def _from_dotenv(path: Path) -> dict[str, Given]:
-    if not path.is_file():
-        return {}
-    from dotenv import dotenv_values
-    from dotenv.parser import parse_stream
-
-    lines = []
-    text = re.sub(r"(?m)=[ \t\xa0]*[“‘](.*)[”’][ \t]*$", r"='\1'", read_text(path, "the settings file"))
-    for binding in parse_stream(io.StringIO(text)):
-        if not binding.error and binding.value is not None:
-            lines.append(binding.original.string)
-        # Other programs share this file, so only our own lines must be right.
-        elif ours := re.search(rf"(?im)^[^#\n]*?({PREFIX}\w+|\w+_API_KEY)", binding.original.string):
-            raise InputError(f"Cannot read {ours.group(1)} in {path}. Write it as NAME=value, and close any quote.")
-    return _from_variables(dotenv_values(stream=io.StringIO("".join(lines))), f" in {path}")
+def _from_user(flags: dict[str, object]) -> dict[str, Given]:
+    given, file = _from_process(flags), own_settings_file(**flags)
+    if "settings_file" not in given and not os.path.isfile(file):  # noqa: PTH113 (Path's raises in a closed folder)
+        return given
+    return {name: entry for name, entry in read_env_file(file).items() if name != "settings_file"} | given
 
 
-def _from_yaml(path: Path) -> dict[str, Given]:
-    entries = parse_yaml(read_text(path, "the settings file"), str(path)) if os.path.isfile(path) else None  # noqa: PTH113
-    if not isinstance(entries, dict | None):
-        raise InputError(f"Cannot read {path}. Write one `name: value` on each line.")
-    given = {}
-    for written, value in (entries or {}).items():
-        field = re.sub(r"[-\s]", "_", str(written).strip().lower()).removeprefix(PREFIX.lower())
-        if field not in Settings.model_fields:
-            raise _unknown(f"{written} in {path}", field, as_variable=False)
-        if field == "vault" or "SecretStr" in str(Settings.model_fields[field].annotation):
-            raise InputError(f"{written} does not belong in {path}. Set {variable(field)} in the environment or .env.")
-        if value not in (None, ""):
-            given[field] = Given(value, f"{written} in {path}", path.parent)
-    return given
+def _from_vault(own: dict[str, Given]) -> tuple[Path, dict[str, Given], dict[str, str]]:
+    """Return the vault, those of its settings that the user's own do not override, and those that need consent."""
+    vault = _validate_one("vault", own).vault
+    if vault.exists() and not vault.is_dir():
+        raise InputError(f"The vault {vault} is a file. Set SOURCEBOOK_VAULT to a folder.")
+    shared = {name: entry for name, entry in read_vault_file(vault / "sourcebook.yaml").items() if name not in own}
+    values = dict(validate(shared)) if shared else {}
+    return vault, shared, {name: as_json(values[name]) for name in shared if needs_consent(name, values[name], vault)}
 
 
-def _unknown(place: str, field: str, as_variable: bool) -> InputError:
-    close = get_close_matches(field, Settings.model_fields, n=1, cutoff=0.7)
-    cure = f"Did you mean {variable(close[0]) if as_variable else close[0]}?" if close else "Remove it."
-    return InputError(f"{place} is not a setting. {cure}")
+def _validate_one(name: str, given: dict[str, Given]) -> Settings:
+    return validate({name: given[name]} if name in given else {})
 
 
-def _validated(given: dict[str, Given]) -> Settings:
+def validate(given: dict[str, Given]) -> Settings:
     try:
         settings = Settings.model_validate({name: entry.value for name, entry in given.items()})
     except ValidationError as error:

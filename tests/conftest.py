@@ -1,9 +1,12 @@
 import gc
 import os
+import tempfile
 
 import pytest
 from hypothesis import settings as hypothesis_settings
 
+_NO_CONFIG = tempfile.TemporaryDirectory()  # for fixtures that outlive one test
+os.environ["XDG_CONFIG_HOME"] = _NO_CONFIG.name
 gc.set_threshold(20_000)  # as the command does
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
@@ -17,6 +20,7 @@ def _no_personal_settings(monkeypatch, tmp_path):
             monkeypatch.delenv(name)
     monkeypatch.setenv("SOURCEBOOK_VAULT", str(tmp_path / "vault"))
     monkeypatch.setenv("SOURCEBOOK_STATE", str(tmp_path / "state"))
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
     monkeypatch.setenv("LANGSMITH_TRACING", "false")
     monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
     for name in ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"):

@@ -9,6 +9,7 @@ from importlib.util import find_spec
 
 from app.chat.adapter import Adapter, Core
 from domain.errors import InputError
+from domain.extras import describe_missing
 from domain.settings import Settings
 from features.chat import intake, reporting
 from features.chat.conversation import explained
@@ -29,7 +30,7 @@ def tokens(settings: Settings) -> dict[str, str]:
         raise InputError("No bot is set up. Set SOURCEBOOK_DISCORD_TOKEN or SOURCEBOOK_TELEGRAM_TOKEN.")
     for name in found:
         if not find_spec(name):
-            raise InputError(f"{name.capitalize()} needs an extra. Install sourcebook[{name}].")
+            raise InputError(f"{name.capitalize()} needs {describe_missing(name)}.")
     for listed in (*settings.chat_owners, *settings.chat_channels):
         if (name := listed.partition(":")[0]) not in found:
             raise InputError(f"{listed} is listed, but SOURCEBOOK_{name.upper()}_TOKEN is not set. Set it.")

@@ -17,6 +17,7 @@ from app.cli import (
     runs,
     search,
     serving,
+    settings,
     setup,
     sources,
     upkeep,
@@ -37,7 +38,8 @@ cli = typer.Typer(
     pretty_exceptions_enable=False,  # its tracebacks can show keys
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for module in (runs, sources, experiments, search, wiki, exports, upkeep, inquiries, proposals, serving, setup, doctor):
+_RESEARCH = (runs, sources, experiments, search, wiki, exports, upkeep, inquiries, proposals)
+for module in (*_RESEARCH, serving, setup, settings, doctor):
     cli.add_typer(module.commands)
 
 
@@ -55,9 +57,12 @@ def _settings_flags(
         str | None, typer.Option(metavar="FOLDER", help="The vault, in place of SOURCEBOOK_VAULT.")
     ] = None,
     model: Annotated[str | None, typer.Option(metavar="NAME", help="The model, in place of SOURCEBOOK_MODEL.")] = None,
+    settings_file: Annotated[
+        str | None, typer.Option(metavar="FILE", help="A file of NAME=value lines, in place of your settings file.")
+    ] = None,
     version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
 ) -> None:
-    flags.update(vault=vault, model=model)
+    flags.update(vault=vault, model=model, settings_file=settings_file)
 
 
 def main() -> None:

@@ -2,11 +2,11 @@
 
 import shutil
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.cli.options import AsJson, current_settings
+from app.cli.options import AsJson, current_settings, flags
 from app.cli.terminal import print_json, say
 from domain.errors import InputError, SourcebookError
 
@@ -17,12 +17,14 @@ commands = typer.Typer()
 
 
 @commands.command()
-def doctor(as_json: AsJson = False) -> None:
-    """Check the set-up, and say how to mend it.
-
-    Downloads the encoders if they are not cached. Sends no search and no prompt.
-    """
+def doctor(
+    download: Annotated[bool, typer.Option("--download", help="Fetch every encoder now, as for offline use.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Check the set-up, and say how to mend it. Sends no search and no prompt."""
     settings, findings = current_settings(), []
+    if download:
+        _download_encoders(settings)
     for name, check in _CHECKS.items():
         try:
             ok, detail = True, check(settings)
@@ -35,6 +37,13 @@ def doctor(as_json: AsJson = False) -> None:
     if as_json:
         print_json({"ok": healthy, "checks": findings})
     raise typer.Exit(0 if healthy else 1)
+
+
+def _settings(settings: "Settings") -> str:
+    from service.adoption import describe_ignored_dotenv
+    from service.config import own_settings_file
+
+    return f"Your settings file is {own_settings_file(**flags)}. {describe_ignored_dotenv(settings)}".strip()
 
 
 def _git(settings: "Settings") -> str:
@@ -81,14 +90,35 @@ def _network(settings: "Settings") -> str:
     return route if settings.web_contact else route + slow
 
 
-def _encoders(settings: "Settings") -> str:
+def _download_encoders(settings: "Settings") -> None:
+    for trial in _encoder_trials(settings).values():
+        trial()
+
+
+def _encoder_trials(settings: "Settings") -> dict[str, Callable[[], object]]:
+    """Return a small use of each encoder, by its name."""
     from tools.encoders import load_encoders
 
     encoders, text = load_encoders(settings), "Water boils when it is heated."
-    encoders.embed([text])
-    encoders.rerank(text, [text])
-    encoders.entail([(text, text)])
-    return ", ".join((settings.embedder, settings.reranker, settings.entailer))
+    return {
+        settings.embedder: lambda: encoders.embed([text]),
+        settings.reranker: lambda: encoders.rerank(text, [text]),
+        settings.entailer: lambda: encoders.entail([(text, text)]),
+    }
+
+
+def _encoders(settings: "Settings") -> str:
+    from tools.encoders.store import DOWNLOAD_MB, is_on_disk
+
+    lines = []
+    for name, trial in _encoder_trials(settings).items():
+        if is_on_disk(name):
+            trial()
+            lines.append(f"{name} works.")
+        else:
+            size = f" ({DOWNLOAD_MB[name]} MB)" if name in DOWNLOAD_MB else ""
+            lines.append(f"{name}{size} is downloaded when it is first needed, or now with --download.")
+    return "\n".join(lines)
 
 
 def _model(settings: "Settings") -> str:
@@ -108,6 +138,7 @@ def _sandbox(settings: "Settings") -> str:
 
 
 _CHECKS: dict[str, Callable[["Settings"], str]] = {
+    "settings": _settings,
     "git": _git,
     "vault": _vault,
     "runs": _run_store,

@@ -6,7 +6,7 @@ from typer.core import TyperGroup
 
 TASKS = {
     "Every day": ["research", "ask", "search", "runs", "resume", "serve"],
-    "Set up": ["setup", "doctor"],
+    "Set up": ["setup", "settings", "doctor"],
     "Guide a run": ["show", "answer", "steer", "cancel", "keep"],
     "Research as an assistant": ["sources", "draft", "experiment"],
     "Check and change the wiki": [

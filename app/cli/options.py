@@ -4,6 +4,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from app.cli.terminal import say
+
 if TYPE_CHECKING:
     from domain.settings import Settings
     from service.services import Services
@@ -26,9 +28,13 @@ outages: list[type[Exception]] = []  # what the run store raises when it is down
 
 
 def current_settings(**more: object) -> "Settings":
+    from service.adoption import describe_ignored_dotenv, is_first_notice
     from service.config import load_settings
 
-    return load_settings(**flags | more)
+    settings = load_settings(**flags | more)
+    if (notice := describe_ignored_dotenv(settings)) and is_first_notice(settings):
+        say(notice, "yellow", stderr=True)
+    return settings
 
 
 def open_services() -> "Services":

@@ -56,6 +56,7 @@ def server(client: Client, sources: Sequence[str], settings: Settings) -> Json:
         "SOURCEBOOK_VAULT": settings.vault,
         "SOURCEBOOK_STATE": settings.state,
         "SOURCEBOOK_GIT_DIR": settings.git_dir,
+        "SOURCEBOOK_SETTINGS_FILE": settings.settings_file,
     }
     return client.options | {
         "command": command or sys.executable,

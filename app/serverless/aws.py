@@ -7,8 +7,10 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from domain.errors import InputError, OutageError
+from domain.extras import describe_missing
 from domain.settings import Settings
-from service.config import load_settings, variable
+from service.config import load_settings
+from service.settings_files import variable
 
 log = logging.getLogger(__name__)
 
@@ -59,7 +61,7 @@ def _client(service: str) -> Any:
         import boto3
         from botocore.config import Config
     except ImportError:
-        raise InputError("Calling AWS needs its client. Install sourcebook[aws].") from None
+        raise InputError(f"Calling AWS needs {describe_missing('aws')}.") from None
     # The defaults would keep a request waiting for minutes.
     config = Config(connect_timeout=3, read_timeout=10, retries={"mode": "standard", "total_max_attempts": 2})
     try:

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any
 
 from app.serverless.aws import sender, settings_with_secrets
 from domain.errors import InputError, SourcebookError
-from service.config import variable
 from service.logs import log_to_stderr
 from service.runs.sources import named
 from service.services import Services
+from service.settings_files import variable
 
 if TYPE_CHECKING:
     from mangum import Mangum

@@ -31,7 +31,10 @@ class Settings(
 
 # The settings that a user would set, as the reference shows them. It lists the others as advanced or retired.
 EVERYDAY = {
-    "Your vault and sources": ["vault", "git_dir", "state", "sources", "feeds", "review_every_page"],
+    "Your vault and sources": [
+        *("vault", "git_dir", "share_repository", "state", "settings_file"),
+        *("sources", "feeds", "review_every_page"),
+    ],
     "A language model": [
         *("model", "model_url", "model_window", "model_prices", "max_cost"),
         *("openai_api_key", "anthropic_api_key", "gemini_api_key"),

@@ -9,6 +9,8 @@ from domain.settings.base import CommaList, Group
 class ServiceSettings(Group):
     """Runs and serving"""
 
+    settings_file: Path | None = None
+    """A file of `NAME=value` lines to read in place of your own settings file."""
     sources: CommaList = ["web"]
     """What a run reads when no `--source` is given: folders, files, URLs and search providers."""
     state: Path | None = None

@@ -4,6 +4,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from domain.errors import InputError
+from domain.extras import describe_missing
 from features.exports.layout import Layout
 
 _TEMPLATE = Path(__file__).with_name("templates") / "page.typ"
@@ -15,10 +16,7 @@ def can_write_pdf() -> bool:
 
 def write_pdf(layout: Layout) -> bytes:
     if not can_write_pdf():
-        raise InputError(
-            "PDF export needs the `pdf` extra. In your clone, run `uv tool install --reinstall '.[pdf]'`. "
-            "Or export as docx, and save that as a PDF."
-        )
+        raise InputError(f"PDF export needs {describe_missing('pdf')}. Or export as docx, and save that as a PDF.")
     import typst
 
     return typst.compile(str(_TEMPLATE), sys_inputs={"layout": layout.model_dump_json()})

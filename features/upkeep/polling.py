@@ -8,7 +8,7 @@ from domain.text import digest
 from features.upkeep import failures
 from features.upkeep.interests import bearings
 from features.upkeep.items import file_item
-from service.config import load_settings
+from service.config import collect_settings, validate
 from service.services import Services
 from service.store.memos import Memos
 
@@ -17,8 +17,9 @@ _SLACK = 30  # seconds, or an hourly cron job would find an hourly feed due only
 
 
 def current_feeds(services: Services) -> list[str]:
-    """Read afresh, so that a server notices a change to the list."""
-    return list(load_settings(vault=services.settings.vault).feeds)
+    """Read afresh, so that a server notices a change to the list. One that waits for consent is not polled."""
+    given = collect_settings(vault=services.settings.vault, settings_file=services.settings.settings_file)
+    return list(validate(given).feeds)
 
 
 def poll_feeds(services: Services) -> list[str]:

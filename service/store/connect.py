@@ -3,6 +3,7 @@
 import sqlalchemy as sa
 
 from domain.errors import InputError, OutageError
+from domain.extras import describe_missing
 from domain.settings import Settings
 from service.store.database import Database, cause_of
 
@@ -32,5 +33,5 @@ def _chosen(settings: Settings) -> Database:
     try:
         from service.store.postgres import Postgres
     except ImportError:
-        raise InputError("SOURCEBOOK_DATABASE_URL needs its driver. Install sourcebook[postgres].") from None
+        raise InputError(f"SOURCEBOOK_DATABASE_URL needs {describe_missing('postgres')}.") from None
     return Postgres(settings.database_url.get_secret_value())

@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 
 from app.cli import cli
 from domain.settings import Settings
-from service.config import variable
+from service.settings_files import variable
 from tests.support.containers import output
 from tests.support.service import ROOT
 

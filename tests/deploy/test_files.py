@@ -17,13 +17,13 @@ def test_the_example_env_changes_nothing_on_a_laptop(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     defaults = load_settings()
     shutil.copy(ROOT / ".env.example", ".env")
-    assert load_settings() == defaults
+    assert load_settings(settings_file=".env").model_copy(update={"settings_file": None}) == defaults
 
 
 def test_every_line_of_the_example_env_is_valid_once_uncommented(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     write_dotenv(tmp_path, *re.findall(r"(?m)^# (\w+=.*)", EXAMPLE))
-    settings = load_settings()
+    settings = load_settings(settings_file=".env")
     assert settings.searxng_url == "http://searxng:8080" and len(settings.token.get_secret_value()) == 64
 
 

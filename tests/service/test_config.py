@@ -1,12 +1,23 @@
 import json
 import logging
+import re
 
 import pytest
 
 from domain.errors import InputError
+from domain.settings import Settings
 from service.config import load_settings
+from service.consent import SAFE_IN_VAULT
 from service.logs import Formatter, current_run
 from service.user_files import parse_yaml
+
+OWN = "config/sourcebook/settings.env"
+
+
+@pytest.fixture
+def own_file(tmp_path):
+    (tmp_path / OWN).parent.mkdir(parents=True)
+    return tmp_path / OWN
 
 
 @pytest.fixture
@@ -15,11 +26,11 @@ def yaml_file(tmp_path):
     return tmp_path / "vault" / "sourcebook.yaml"
 
 
-def test_flag_beats_environment_beats_dotenv_beats_vault_beats_default(yaml_file, tmp_path, monkeypatch):
+def test_flag_beats_environment_beats_own_file_beats_vault_beats_default(yaml_file, own_file, monkeypatch):
     assert load_settings().max_queued == 1000
     yaml_file.write_text("max_queued: 4")
     assert load_settings().max_queued == 4
-    (tmp_path / ".env").write_text("SOURCEBOOK_MAX_QUEUED=3")
+    own_file.write_text("SOURCEBOOK_MAX_QUEUED=3")
     assert load_settings().max_queued == 3
     monkeypatch.setenv("SOURCEBOOK_MAX_QUEUED", "2")
     assert load_settings().max_queued == 2
@@ -28,13 +39,13 @@ def test_flag_beats_environment_beats_dotenv_beats_vault_beats_default(yaml_file
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
-def test_files_read_the_same_however_they_were_saved(yaml_file, tmp_path, encoding, newline):
+def test_files_read_the_same_however_they_were_saved(yaml_file, own_file, encoding, newline):
     dotenv = ['export TAVILY_API_KEY = "tvly-1"  # mine', "SOURCEBOOK_MODEL=", "SOURCEBOOK_TOKEN=“café”", "not ours"]
-    (tmp_path / ".env").write_bytes(newline.join(dotenv).encode(encoding))
-    yaml_file.write_bytes(newline.join(["Server-Names:", "\t- café.test", "keep days:\xa07"]).encode(encoding))
+    own_file.write_bytes(newline.join(dotenv).encode(encoding))
+    yaml_file.write_bytes(newline.join(["Blocked-Domains:", "\t- café.test", "keep days:\xa07"]).encode(encoding))
     settings = load_settings()
     assert (settings.tavily_api_key.get_secret_value(), settings.token.get_secret_value()) == ("tvly-1", "café")
-    assert (settings.model, settings.server_names, settings.keep_days) == (None, ["café.test"], 7)
+    assert (settings.model, settings.blocked_domains, settings.keep_days) == (None, ["café.test"], 7)
 
 
 def test_each_vault_gets_its_own_absolute_state_folder(monkeypatch, tmp_path):
@@ -45,28 +56,38 @@ def test_each_vault_gets_its_own_absolute_state_folder(monkeypatch, tmp_path):
 
 
 def test_paths_in_the_vaults_file_start_from_the_vault(yaml_file):
-    yaml_file.write_text("sources: [Clippings, arxiv]")
-    assert load_settings().sources == [str(yaml_file.parent / "Clippings"), "arxiv"]
+    yaml_file.write_text("sources: [Clippings]")
+    assert load_settings().sources == [str(yaml_file.parent / "Clippings")]
 
 
 @pytest.mark.parametrize(
     ("name", "text", "said"),
     [
-        (".env", "SOURCEBOOK_MODLE=x", r"SOURCEBOOK_MODLE in .env is not a setting. Did you mean SOURCEBOOK_MODEL\?"),
-        (".env", "SOURCEBOOK_CONCURRENCY=many", "SOURCEBOOK_CONCURRENCY in .env is not valid: .*integer"),
-        (".env", 'SOURCEBOOK_TOKEN="hunter22', "Cannot read SOURCEBOOK_TOKEN in .env"),
-        (".env", "SOURCEBOOK_TOKEN: hunter22", "Cannot read SOURCEBOOK_TOKEN in .env"),
+        (
+            OWN,
+            "SOURCEBOOK_MODLE=x",
+            r"SOURCEBOOK_MODLE in .*settings.env is not a setting. Did you mean SOURCEBOOK_MODEL\?",
+        ),
+        (OWN, "SOURCEBOOK_CONCURRENCY=many", "SOURCEBOOK_CONCURRENCY in .*settings.env is not valid: .*integer"),
+        (OWN, 'SOURCEBOOK_TOKEN="hunter22', "Cannot read SOURCEBOOK_TOKEN in .*settings.env"),
+        (OWN, "SOURCEBOOK_TOKEN: hunter22", "Cannot read SOURCEBOOK_TOKEN in .*settings.env"),
         ("vault/sourcebook.yaml", "concurency: 2", r"Did you mean concurrency\?"),
         ("vault/sourcebook.yaml", "tavily_api_key: hunter22", "does not belong .* Set TAVILY_API_KEY"),
         ("vault/sourcebook.yaml", "keep_days: 1\nkeep_days: 2", "line 2: found duplicate key"),
         ("vault/sourcebook.yaml", "keep_days=1", "one `name: value` on each line"),
     ],
 )
-def test_a_bad_setting_gets_one_line_without_its_value(yaml_file, tmp_path, name, text, said):
+def test_a_bad_setting_gets_one_line_without_its_value(yaml_file, own_file, tmp_path, name, text, said):
     (tmp_path / name).write_text(text)
     with pytest.raises(InputError, match=said) as refusal:
         load_settings()
     assert "\n" not in str(refusal.value) and "hunter22" not in str(refusal.value)
+
+
+def test_no_place_address_or_secret_is_on_the_vaults_safe_list():
+    for name in SAFE_IN_VAULT:
+        assert not re.search(r"Path|Secret", str(Settings.model_fields[name].annotation))
+        assert not re.search(r"(url|hosts|folder|model|contact)s?$", name)
 
 
 def test_variables_that_kubernetes_adds_are_not_misspellings(monkeypatch):

@@ -95,7 +95,7 @@ def test_processes_take_turns(tmp_path, kilns):
 
 
 def test_a_guest_in_a_larger_repository_commits_only_its_own_files(tmp_path, kilns):
-    vault = open_vault(tmp_path, "repository/notes")
+    vault = open_vault(tmp_path, "repository/notes", share_repository=True)
     top, own = vault.root.parent, {"log.md": "My log #Pottery", "wiki/index.md": "My index", "Kilns.md": "My kilns"}
     (vault.root / "wiki").mkdir(parents=True)
     git(top, "init")

@@ -28,6 +28,11 @@ REVISIONS = {
     "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli": "6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
 }
+DOWNLOAD_MB = {
+    "Xenova/all-MiniLM-L6-v2": 24,
+    "cross-encoder/ms-marco-MiniLM-L6-v2": 92,
+    "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli": 377,
+}
 
 
 def prepare(name: str) -> ModelFiles:
@@ -35,7 +40,7 @@ def prepare(name: str) -> ModelFiles:
     try:
         folder = Path(name).expanduser()
         if not folder.is_dir():
-            if name.startswith(("/", ".", "~")) or folder.is_absolute():
+            if _is_path(name):
                 raise EncoderError("there is no such folder")
             return _cached(name, digest(FORMAT, name), None)
         if graph := _ready_graph(folder):
@@ -48,12 +53,26 @@ def prepare(name: str) -> ModelFiles:
         raise EncoderError(str(error)) from error
 
 
+def is_on_disk(name: str) -> bool:
+    """Return whether the model can be used without a download. A path counts, since loading it reports any fault."""
+    return _is_path(name) or _cache_folder(name, digest(FORMAT, name)).is_dir()
+
+
+def _is_path(name: str) -> bool:
+    folder = Path(name).expanduser()
+    return folder.is_dir() or folder.is_absolute() or name.startswith(("/", ".", "~"))
+
+
+def _cache_folder(name: str, key: str) -> Path:
+    return user_cache_path("sourcebook") / "encoders" / f"{Path(name).name}-{key[:10]}"
+
+
 def _ready_graph(folder: Path) -> Path | None:
     return next((folder / name for name in READY_GRAPHS if (folder / name).is_file()), None)
 
 
 def _cached(name: str, key: str, source: Path | None) -> ModelFiles:
-    folder = user_cache_path("sourcebook") / "encoders" / f"{Path(name).name}-{key[:10]}"
+    folder = _cache_folder(name, key)
     _make_once(folder, lambda target: _build(name, *((source, WEIGHTS) if source else _download(name)), target))
     if not (folder / DATA).exists():  # a published graph; ours need no rewriting
         with suppress(OSError, EncoderError):  # the cache may be read-only, and loading reports a damaged graph
@@ -108,8 +127,7 @@ def _download(name: str) -> tuple[Path, str]:
 
     from tools.encoders.transformer import architecture
 
-    if not (offline := is_offline_mode()):
-        print(f"Downloading {name}, once.", file=sys.stderr)
+    offline = is_offline_mode()
     try:
         folder = _snapshot(name)
         cached = [path.relative_to(folder).as_posix() for path in folder.rglob("*")]
@@ -117,9 +135,12 @@ def _download(name: str) -> tuple[Path, str]:
         graphs = [graph for graph in READY_GRAPHS if f"{graph}_data" not in offered]  # only one file is kept
         weights = [WEIGHTS] if architecture(json.loads((folder / "config.json").read_bytes())) else []
         model = [file for file in (weights + graphs if name in REVISIONS else graphs + weights) if file in offered][:1]
-        for file in (*DESCRIPTION[1:], *model):
-            if file in offered:
-                hf_hub_download(name, file, revision=folder.name)
+        needed = [file for file in (*DESCRIPTION[1:], *model) if model and file in offered and file not in cached]
+        if needed:
+            sizes = (hf_hub_download(name, file, revision=folder.name, dry_run=True).file_size for file in needed)
+            print(f"Downloading {name}, once: {sum(filter(None, sizes)) / 1e6:,.0f} MB.", file=sys.stderr, flush=True)
+        for file in needed:
+            hf_hub_download(name, file, revision=folder.name)
     except Exception as error:  # the hub client passes on the errors of whichever transport it uses
         if offline:
             raise EncoderError("HF_HUB_OFFLINE is set, and it is not in the hub's cache") from error

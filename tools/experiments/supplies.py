@@ -12,6 +12,7 @@ from importlib.metadata import distributions
 from pathlib import Path
 
 from domain.errors import InputError, UnreadableError
+from domain.extras import describe_missing
 from domain.settings import Settings
 from tools.experiments.screening import screen_file
 from tools.reading.admission import is_credential_name, is_hidden
@@ -85,7 +86,7 @@ def _screen(path: Path, inside: str, settings: Settings, copies: Path, mounts: M
 def require_installer() -> str:
     path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])
     if not (uv := shutil.which("uv", path=path)):
-        raise InputError("Packages are installed with uv, which is not on the PATH. Install it, or do without them.")
+        raise InputError(f"A script's packages need uv on the PATH, or {describe_missing('experiments')}.")
     return uv
 
 

@@ -4,6 +4,7 @@ import re
 from importlib.util import find_spec
 
 from domain.errors import OutageError, SourcebookError
+from domain.extras import describe_missing
 from tools.model.endpoint import Endpoint
 from tools.model.status import StatusError
 
@@ -112,7 +113,7 @@ def not_a_model(endpoint: Endpoint) -> OutageError:
 def require_usable(endpoint: Endpoint) -> None:
     """What can be known without a call."""
     if endpoint.provider == "bedrock" and not find_spec("langchain_aws"):
-        raise OutageError(f"{endpoint.label} needs an extra. Install Sourcebook as `sourcebook[bedrock]`, then resume.")
+        raise OutageError(f"{endpoint.label} needs {describe_missing('bedrock')}. Then resume.")
     if endpoint.official and not endpoint.key:
         raise OutageError(f"{endpoint.label} needs a key. Set {endpoint.key_setting}, then resume.")
     if not re.fullmatch(r"[!-~]*", endpoint.key):

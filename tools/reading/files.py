@@ -12,7 +12,7 @@ from domain.source import Document
 from tools.reading.admission import require_regular
 from tools.reading.content import Raw
 from tools.reading.documents import WEB, numbered
-from tools.reading.formats import HTML, IMAGE, MARKDOWN, NEEDS_OCR, PLAIN, extract, format_of, has_ocr
+from tools.reading.formats import HTML, IMAGE, MARKDOWN, PLAIN, describe_missing_ocr, extract, format_of, has_ocr
 from tools.reading.isolation import Limits, isolated
 from tools.reading.masking import mask_document
 
@@ -43,7 +43,7 @@ def read_bytes(data: bytes, origin: str, content_type: str | None, settings: Set
     raw = Raw(data, path.name, charset[1] if charset else None, int(settings.max_document_mb * 1e6), settings.too_large)
     form = format_of(raw, (content_type or "").split(";")[0].strip().lower())
     if form is IMAGE and not has_ocr():
-        raise UnreadableError(NEEDS_OCR)
+        raise UnreadableError(describe_missing_ocr())
     if form in (PLAIN, MARKDOWN, HTML) and len(data) < _SMALL:
         content = extract(form, raw)
     else:

@@ -7,6 +7,7 @@ from importlib.util import find_spec
 from typing import NamedTuple
 
 from domain.errors import UnreadableError
+from domain.extras import describe_missing
 from domain.text import squeeze
 from tools.reading.admission import refuse_credential_file, refuse_credential_table
 from tools.reading.content import Content, Raw
@@ -15,7 +16,6 @@ from tools.reading.languages import CODE_NAMES, CODE_SUFFIXES
 _OFFICE, _OPEN = "application/vnd.openxmlformats-officedocument.", "application/vnd.oasis.opendocument."
 _VAGUE_MEDIA_TYPES = ("", "text/plain", "application/octet-stream")
 _TEXT_NAMES = ("readme", "changelog", "changes", "news", "install", "notes", "todo")
-NEEDS_OCR = "reading images needs OCR; install Sourcebook with its `ocr` extra"
 
 
 class Format(NamedTuple):
@@ -58,6 +58,10 @@ READABLE_SUFFIXES = frozenset(_BY_SUFFIX)
 @cache
 def has_ocr() -> bool:
     return find_spec("rapidocr") is not None
+
+
+def describe_missing_ocr() -> str:
+    return f"reading images needs {describe_missing('ocr')}"
 
 
 def format_named(name: str) -> Format | None:

@@ -6,7 +6,7 @@ from PIL import Image, ImageOps, ImageSequence
 
 from domain.errors import UnreadableError
 from tools.reading.content import Content, Raw
-from tools.reading.formats import NEEDS_OCR, has_ocr
+from tools.reading.formats import describe_missing_ocr, has_ocr
 from tools.reading.ocr import recognised
 from tools.reading.pdf import typeset
 from tools.reading.pdf_layout import arranged
@@ -14,7 +14,7 @@ from tools.reading.pdf_layout import arranged
 
 def read(raw: Raw) -> Content:
     if not has_ocr():
-        raise UnreadableError(NEEDS_OCR)
+        raise UnreadableError(describe_missing_ocr())
     with Image.open(BytesIO(raw.data)) as image:
         frames = ImageSequence.Iterator(image) if image.format == "TIFF" else [image]  # a fax has pages
         pages = [arranged(recognised(_on_white(frame), number)) for number, frame in enumerate(frames, 1)]

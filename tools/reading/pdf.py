@@ -11,7 +11,7 @@ from domain.errors import UnreadableError
 from domain.source import PassageKind
 from domain.text import sentence_spans
 from tools.reading.content import Block, Content, Outline, Raw, letters
-from tools.reading.formats import NEEDS_OCR
+from tools.reading.formats import describe_missing_ocr
 from tools.reading.pdf_layout import Line
 from tools.reading.pdf_pages import Bookmark, printed
 from tools.reading.pdf_paragraphs import BULLET, NUMBERED, Joiner, paragraphs, without_furniture
@@ -35,8 +35,13 @@ def read(raw: Raw) -> Content:
     found = printed(raw.data, raw.max_blocks // _BLOCKS_A_PAGE)
     content = typeset(found.pages, found.bookmarks, found.title)
     if not content.blocks and (found.scanned or found.damaged):
-        raise UnreadableError(f"it is a scan, and {NEEDS_OCR}" if found.scanned else "it is not a sound PDF")
-    for numbers, reason in ((found.damaged, "damaged"), (found.scanned, f"only a picture, and {NEEDS_OCR}")):
+        raise UnreadableError(
+            f"it is a scan, and {describe_missing_ocr()}" if found.scanned else "it is not a sound PDF"
+        )
+    for numbers, reason in (
+        (found.damaged, "damaged"),
+        (found.scanned, f"only a picture, and {describe_missing_ocr()}"),
+    ):
         if numbers:
             pages = ", ".join(map(str, numbers[:5])) + ", …" * (len(numbers) > 5)
             content.omissions.append(f"pages {pages} are {reason}" if numbers[1:] else f"page {pages} is {reason}")

@@ -18,6 +18,7 @@ from tools.wiki.index import FileIndex, Vector
 if TYPE_CHECKING:
     from chromadb.api import ClientAPI
     from chromadb.api.models.Collection import Collection
+    from chromadb.config import Settings as ChromaSettings
 
 _BATCH = 2_000  # Chroma refuses more than 5,461 at once
 _SERVER_SECONDS = 5
@@ -95,9 +96,7 @@ class Chroma:
             shutil.rmtree(self._folder)
             SharedSystemClient.clear_system_cache()  # a failed opening stays cached, and fails all later ones
         clean.unlink(missing_ok=True)
-        with _closing(
-            chromadb.PersistentClient(self._folder, chromadb.config.Settings(anonymized_telemetry=False))
-        ) as client:
+        with _closing(chromadb.PersistentClient(self._folder, _settings())) as client:
             yield client
         clean.touch()
 
@@ -108,9 +107,15 @@ class Chroma:
 
         # Chroma's client has no timeout, so a silent server is found out first.
         httpx.get(f"{url.rstrip('/')}/api/v2/heartbeat", timeout=_SERVER_SECONDS).raise_for_status()
-        settings = chromadb.config.Settings(anonymized_telemetry=False)
-        with _closing(chromadb.HttpClient(url.rstrip("/"), settings=settings)) as client:
+        with _closing(chromadb.HttpClient(url.rstrip("/"), settings=_settings())) as client:
             yield client
+
+
+def _settings() -> "ChromaSettings":
+    """Left to itself, Chroma would take its server and its telemetry's address from a .env in the working folder."""
+    from chromadb.config import Settings as ChromaSettings
+
+    return ChromaSettings(anonymized_telemetry=False, _env_file=None)
 
 
 @contextmanager

@@ -9,6 +9,8 @@ from features.inquiries.reading import deepread
 from features.upkeep.chores import do_chores
 from features.upkeep.references import references
 from features.upkeep.signals import signals
+from service.config import vault_requests
+from service.consent import record_decisions
 from service.runs.advance import advance
 from tests.support.documents import document
 from tests.support.files import pdf, pdf_lines
@@ -46,6 +48,7 @@ def test_a_feed_added_while_serving_gives_items_that_can_all_be_dismissed(web, p
     links = ("", "https://clay.example/#/one", "https://clay.example/#/two")
     web.routes["/feed"] = rss(*((f"Firing stoneware {n}", "Stoneware pottery.", link) for n, link in enumerate(links)))
     (site.vault.root / "sourcebook.yaml").write_text(f"feeds: [{web.url}/feed]")
+    record_decisions(*vault_requests(vault=site.vault.root), accepted=True)
     do_chores(site.services)
     page.goto(f"{site.url}/upkeep/intake")
     for number in range(3):

@@ -10,8 +10,11 @@ from domain.run import Answer
 from features.upkeep.chores import do_chores
 from features.upkeep.inbox import inbox_notes
 from features.upkeep.items import feed_items, research_item
+from features.upkeep.polling import current_feeds
 from features.upkeep.references import forget, keep, references
 from features.upkeep.signals import signals
+from service.config import vault_requests
+from service.consent import record_decisions
 from service.runs.advance import advance
 from tests.support.service import NOTE
 from tests.support.upkeep import keep_up, rss
@@ -123,6 +126,8 @@ def test_a_feed_gives_a_few_items_at_a_time_and_may_recover(web, open_services, 
     web.routes["/a.xml"] = [Reply(status=503), rss(*((*FIRING, f"{web.url}/{number}") for number in range(3)))]
     publish(services := open_services(feed_max_items=2), due=None)
     (services.vault.root / "sourcebook.yaml").write_text(f"feeds: [{web.url}/a.xml]")
+    assert current_feeds(services) == []
+    record_decisions(*vault_requests(), accepted=True)
     for counts in ((0, 1), (2, 0), (3, 0)):
         do_chores(services)
         assert (len(feed_items(services)), len(signals(services))) == counts

@@ -173,6 +173,6 @@ def test_bedrock_says_what_it_lacks(server, model_at, monkeypatch):
     with pytest.raises(OutageError, match=r"specify a region.*SOURCEBOOK_BEDROCK_REGION"):
         model_at("bedrock", bedrock_region=None).ask(CONTRADICTS, DATA)
     monkeypatch.setitem(sys.modules, "langchain_aws", None)
-    with pytest.raises(OutageError, match=r"sourcebook\[bedrock\]"):
+    with pytest.raises(OutageError, match=r"pip install .*langchain-aws"):
         model_at("bedrock").ask(CONTRADICTS, DATA)
     assert not server.calls
