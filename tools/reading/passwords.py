@@ -11,16 +11,17 @@ Span = tuple[int, int]
 
 _PASSWORD = (
     r"pass(?:word|wd|[ _-]?phrase|code)|passwort|kennwort|mot de passe|contraseña|wachtwoord|пароль|密码|パスワード"
+    r"|(?:seed|recovery) phrase|(?:wi-?fi|wlan|network) key|client_secret|api_key|secret_key|requirepass"
     r"|(?<![a-z])(?:pwd?|psk|senha)|(?<=[a-z][_.-])pass|(?<![\w-])pass(?=[\"']?[:=])"
 )
 _CODE = r"(?<![a-z])pin(?:[ _-]?(?:code|number))?|(?:door|alarm|gate|safe|recovery|backup|unlock|access)[ _-]code"
 _KEY = (
-    r"secret|token|credentials?|bearer|authorization[\"']?: *[\"']?basic"
+    r"(?-i:_KEY)|secret|token|credentials?|bearer|authorization[\"']?: *[\"']?basic"
     r"|(?:api|access|account|auth|app|client|encryption|licen[cs]e|master|private|recovery|secret|signing)[ _-]?key"
 )
 # Finding these in lowered text is many times quicker than trying the labels at every place.
 _HINTS = re.compile(
-    "pass|pw|psk|pin|code|secret|token|credential|bearer|authorization|key|identified"
+    "pass|pw|psk|pin|code|secret|token|credential|bearer|authorization|key|identified|phrase"
     "|kennwort|contraseña|wachtwoord|senha|пароль|密码|パスワード"
 )
 _LABEL = re.compile(
@@ -36,7 +37,7 @@ _JOINT = re.compile(
 )
 _QUOTED = re.compile(r""""((?:[^"\\\n]|\\.){1,200})"|'([^'\n]{1,200})'|`([^`\n]{1,200})`|[“„‘«]([^”“’»\n]{1,200})""")
 _BARE = re.compile(r"""\S+?(?=[.,;:)\]}*。]*(?:\s|["'`](?!\w)|$)|[;&][\w ]+=|</)""")
-_WORDS = re.compile(r"(?m)[^\W\d_]+(?:[ -][^\W\d_]+){0,6}?(?=[ \t]*(?:$|[.;,](?:\s|$)|[;&]\w+=| #|</)| \w+[:=])")
+_WORDS = re.compile(r"(?m)[^\W\d_]+(?:[ _-][^\W_]+){0,23}?(?=[ \t]*(?:$|[.;,](?:\s|$)|[;&]\w+=| #|</)| \w+[:=])")
 _IN_COMMAND = (
     re.compile(r"""://[^\s:/@"']*:([^\s/"']+)@(?=[\w\[])"""),
     re.compile(r"""curl\b[^\n|]{0,200}? (?:-u ?|--user[ =])["']?[^\s:]+:([^\s"']+)"""),
@@ -66,6 +67,11 @@ _DESCRIPTION = re.compile(
     r"|kept|found|chosen|written|forgotten|unique|random|private|public|enough|important|simple|easy|below|above|here|there"
     r"|often|always|never|also|then|now|still|first|case-\w+"
 )
+_MENTION = re.compile("passw|passphrase|kennwort|mot de passe|contraseña|login:|wifi:|wi-fi:|credentials")
+_NEAR = 60  # characters
+_TOKEN = re.compile(r"""(?<![^\s"'`(“‘=:])[\w!#$%&*@?+-]{7,40}(?=[.,;)]*(?:[\s"'`”’]|$))""")
+# A word with digits, and with a capital or a symbol: so "Kestrel42", but neither "sha256" nor "PBKDF2".
+_STRONG = re.compile(r"(?=.*[a-z]{3})(?=.*\d)(?:(?=.*[!#$%&*@?])|(?=.*[A-Z])(?=.*\d.*\d))")
 _MEASURE = re.compile(r"\d{1,3}(?:[.,]\d+)*[+%]?|\d+-[a-z]+(?:-[a-z]+)*|[A-Z]+\d*-[a-z]+ed")
 
 
@@ -74,6 +80,7 @@ def find_passwords(text: str) -> Iterator[Span]:
     for label in _labels(text):
         if (joint := _JOINT.match(text, label.end())) and (span := _value_after(text, label, joint)):
             yield span
+    yield from _near_mentions(text)
     for pattern in _IN_COMMAND:
         yield from (found.span(1) for found in pattern.finditer(text) if not is_placeholder(found[1]))
 
@@ -112,12 +119,25 @@ def is_prose(text: str) -> bool:
 
 
 def _labels(text: str) -> Iterator[re.Match[str]]:
-    lowered, end = text.replace("İ", "I").lower(), 0  # only that letter changes its length
+    lowered, end = _lower(text), 0
     for hint in _HINTS.finditer(lowered):
         for label in _LABEL.finditer(text, max(end, hint.start() - 12), hint.end() + 30):
             if label.start() < hint.end():
                 end = label.end()
                 yield label
+
+
+def _near_mentions(text: str) -> Iterator[Span]:
+    """Yield what is spelt like a password, and stands within a few words of a mention of one, however it is phrased."""
+    for mention in _MENTION.finditer(_lower(text)):
+        first, last = max(0, mention.start() - _NEAR), mention.end() + _NEAR
+        for token in _TOKEN.finditer(text, first, last + 40):
+            if token.start() < last and _STRONG.match(token[0]) and looks_like_password(token[0]):
+                yield token.span()
+
+
+def _lower(text: str) -> str:
+    return text.replace("İ", "I").lower()  # only that letter would change its length
 
 
 def _has_form(value: str, kind: str) -> bool:
@@ -138,6 +158,8 @@ def _value_after(text: str, label: re.Match[str], joint: re.Match[str]) -> Span 
     if not quoted and is_code and _VARIABLE.fullmatch(value):
         return None
     if kind != "password":
+        if quoted and joint["sign"] and len(value) >= 16 and " " not in value and not _REFERENCE.fullmatch(value):
+            return span
         is_count = kind == "code" and not joint.lastgroup and not value.isdecimal()
         return span if _has_form(value, kind) and not is_count else None
     if quoted:
@@ -159,7 +181,8 @@ def _words_after(text: str, label: re.Match[str], joint: re.Match[str], first: S
     if not words or is_prose(words[0]) or label[0] == "passwd":  # which is also a file and a command
         return None
     if joint["verb"]:
-        return words.span() if " " not in words[0] and joint["verb"].lower() != " to" else None
+        is_whole = " " not in words[0] or "phrase" in label[0].lower()
+        return words.span() if is_whole and joint["verb"].lower() != " to" else None
     if words[0].lower() in ("required", "optional"):
         return None
     return words.span() if joint["tag"] or (joint["sign"] and " " not in joint["sign"]) else None
