@@ -104,6 +104,8 @@ def test_offline_a_model_is_taken_from_the_hubs_cache(monkeypatch, tmp_path):
 @pytest.mark.parametrize(("name", "chosen"), [("other/bert", "onnx/model.onnx"), (Settings().reranker, store.WEIGHTS)])
 def test_a_published_graph_comes_before_weights_unless_those_were_tested(name, chosen, monkeypatch, tmp_path):
     (tmp_path / "config.json").write_text('{"model_type": "bert", "hidden_act": "gelu"}')
+    (tmp_path / chosen).parent.mkdir(exist_ok=True)
+    (tmp_path / chosen).touch()
     monkeypatch.setattr(huggingface_hub, "list_repo_files", lambda *_, **__: [store.WEIGHTS, "onnx/model.onnx"])
     monkeypatch.setattr(huggingface_hub, "hf_hub_download", lambda _, file, **__: tmp_path / file)
     assert store._download(name) == (tmp_path, chosen)
