@@ -11,9 +11,9 @@ from vault.changes.conflicts import Filed
 from vault.derived.tag_file import TagGraph, merged_graph
 from vault.merging.base import Base, units_of
 from vault.merging.combine import combine, merged
+from vault.merging.cutting import halves
 from vault.merging.meaning import plain
 from vault.merging.merge import merge, require_mergeable
-from vault.merging.parts import halves
 from vault.merging.units import Unit
 from vault.obsidian import frontmatter
 from vault.pages.ledger import Ledger, Tracked

@@ -18,18 +18,24 @@ CONTEXT = 25  # passages on each side; a capture can be a whole book
 
 @dataclass
 class Exhibit:
-    claims: list[Claim]  # the block's statements that stand on this passage
-    evidence: Evidence
-    capture: str
+    claims: list[Claim]  # the block's statements that the mark stands for
+    evidence: list[Evidence]  # of the source that is shown; none for a bare sum or the writer's own words
     is_vouched: bool  # False when the words on the page are now the user's
+    capture: str = ""
     passages: list[tuple[Passage, Markup]] = field(default_factory=list)
     total: int = 0
     problem: str = ""
 
+    @property
+    def other_evidence(self) -> list[Evidence]:
+        """What else the statements rest on that no footnote shows: further premises, and the user's note."""
+        unseen = (each for claim in self.claims for each in claim.evidence if each not in claim.citations)
+        return list({each.quote: each for each in unseen if each not in self.evidence}.values())
+
 
 def labels(page: Ledger) -> set[str]:
-    """The footnotes that have evidence behind them. The user's own have none."""
-    return {label for claim in _all_claims(page) for label, evidence in _by_label(claim).items() if evidence}
+    """The marks that the panel can explain: our footnotes, and the ids of claims. The user's footnotes are not."""
+    return {label for claim in _all_claims(page) for label in _by_label(claim)}
 
 
 def exhibit(vault: Vault, page: Ledger, label: str, block_id: str) -> Exhibit:
@@ -37,27 +43,44 @@ def exhibit(vault: Vault, page: Ledger, label: str, block_id: str) -> Exhibit:
         [claim for block in page.blocks() if block.id == block_id for claim in block.all_claims()], label
     )
     disputed = _citing(_disputed(page), label)
-    if not (cited := in_block or disputed or _citing(_all_claims(page), label)):
+    if not (claims := in_block or disputed or _citing(_all_claims(page), label)):
         raise NotFoundError("The page no longer has that citation. Reload the page.")
-    claim, evidence = cited[0]
     intact = {each.id for each in vault.shown(page)}
-    is_vouched = claim.id in intact if in_block or not block_id else bool(disputed)
-    found = Exhibit(list({each.id: each for each, _ in cited}.values()), evidence, path_of(evidence), is_vouched)
-    try:
-        document = vault.capture(evidence)
-    except VaultError as error:
-        found.problem = str(error)
-    else:
-        found.passages = marked(document, evidence.passage, [each.quote for _, each in cited])
-        found.total = len(document.passages)
-        if not document.holds(evidence.quote, evidence.passage):
-            found.problem = "The quote is not in its capture. Run `sourcebook check`."
+    is_vouched = all(each.id in intact for each in claims) if in_block or not block_id else bool(disputed)
+    evidence = [each for claim in claims for each in _by_label(claim)[label]]
+    found = Exhibit(claims, [each for each in evidence if each.source == evidence[0].source], is_vouched)
+    if evidence:
+        _open_capture(vault, found)
     return found
 
 
-def marked(document: Document, number: int, quotes: list[str]) -> list[tuple[Passage, Markup]]:
-    """The passages around `number`, in which the quotes start. A quote may run on, and differ in its spacing."""
-    reach = max(quote.count("\n\n") for quote in quotes)
+def _open_capture(vault: Vault, found: Exhibit) -> None:
+    found.capture = path_of(found.evidence[0])
+    try:
+        document = vault.capture(found.evidence[0])
+    except VaultError as error:
+        found.problem = str(error)
+        return
+    found.total = len(document.passages)
+    for near in _clusters(found.evidence):
+        found.passages += marked(document, near[0].passage, [each.quote for each in near], near[-1].passage)
+    if not all(document.holds(each.quote, each.passage) for each in found.evidence):
+        found.problem = "The quote is not in its capture. Run `sourcebook check`."
+
+
+def _clusters(evidence: list[Evidence]) -> list[list[Evidence]]:
+    """Group the quotes whose surroundings would overlap."""
+    groups: list[list[Evidence]] = []
+    for each in sorted(evidence, key=lambda each: each.passage):
+        if not groups or each.passage - groups[-1][-1].passage > 3 * CONTEXT:
+            groups.append([])
+        groups[-1].append(each)
+    return groups
+
+
+def marked(document: Document, number: int, quotes: list[str], last: int = 0) -> list[tuple[Passage, Markup]]:
+    """Return the passages around the quotes, which start between `number` and `last` and may run on."""
+    reach = max(0, last - number) + max(quote.count("\n\n") for quote in quotes)
     before, onward = (
         document.passages[max(0, number - 1 - CONTEXT) : number - 1],
         document.passages[number - 1 : number + reach + CONTEXT],
@@ -91,11 +114,11 @@ def _all_claims(page: Ledger) -> list[Claim]:
     return [*page.claims(), *_disputed(page), *page.superseded]
 
 
-def _citing(claims: list[Claim], label: str) -> list[tuple[Claim, Evidence]]:
-    return [(claim, evidence) for claim in claims for evidence in _by_label(claim).get(label, [])]
+def _citing(claims: list[Claim], label: str) -> list[Claim]:
+    return list({claim.id: claim for claim in claims if label in _by_label(claim)}.values())
 
 
 def _by_label(claim: Claim) -> dict[str, list[Evidence]]:
     """A page has the long labels of earlier releases until it is next written."""
     singly = {label: [e] for e in claim.evidence for label in (footnote_label(e), f"{e.source}-{e.passage}")}
-    return singly | cited_by(claim)
+    return singly | cited_by(claim) | {claim.id: claim.citations or claim.evidence}

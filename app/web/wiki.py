@@ -9,6 +9,7 @@ from app.http.dependencies import Shared
 from app.web.evidence import exhibit, labels
 from app.web.properties import shown_properties
 from app.web.rendering import page_url, render, render_bare, tag_url, wikilink_url
+from app.web.sentences import mark_sentences
 from domain.errors import NotFoundError
 from domain.experiment import PLOT, PLOTS
 from domain.note import listed_tags, split_frontmatter
@@ -87,7 +88,7 @@ def read(request: Request, shared: Shared, ref: str, cite: str = "", block: str 
         request,
         "page.html",
         page=page,
-        body=to_html(text, links),
+        body=to_html(mark_sentences(page, text), links),
         properties=shown_properties(page.properties, links),
         formats=available_formats(),
         related=_related(vault, page),

@@ -9,8 +9,9 @@ from typing import Self
 from pydantic import BaseModel
 
 from domain.text import digest, squeeze
+from vault.merging.cutting import recognize
 from vault.merging.meaning import normal
-from vault.merging.parts import NAME_LENGTH, Part, recognize
+from vault.merging.parts import NAME_LENGTH, Part
 from vault.merging.units import Unit, split_units
 from vault.obsidian import frontmatter
 

@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -22,25 +22,20 @@ CALLOUT_LINE = re.compile(rf"> ?{CALLOUT.pattern}\s*$")  # with no title of its 
 TASK_BOX = re.compile(r"(?<=[-*+.)][ \t])\[[ xX/-]\][ \t]")
 
 _PREFIX = re.compile(rf"\A(?:[> \t]|(?:[-*+]|\d+[.)])[ \t](?:{TASK_BOX.pattern})?)*")
-_SPACE = r"(?:[ \t]|(?:(?<!\\)\\)?\n[> \t]*)"  # a formatter writes a hard line break as a backslash
+SPACE = r"(?:[ \t]|(?:(?<!\\)\\)?\n[> \t]*)"  # a formatter writes a hard line break as a backslash
 _UNESCAPED = r"(?<!(?<!\\)\\)"  # a sentence may end in a backslash of its own
 _REFERENCE = re.compile(rf"{_UNESCAPED}\[\^({OUR_LABEL})\]")
 _TAG = "adapted|contested|unsourced"
 # Format 1 printed a grade after each statement, and linked an inference to its premises.
 _MARK_WORD = f"{_TAG}|judgement|unverified|verified|corroborated|plausible|paraphrased|inferred|from"
-_MARK = rf"[*_]\(?(?:(?:{_MARK_WORD}),?{_SPACE}*)+\)?[*_](?:{_SPACE}+(?:and{_SPACE}+)?\[\[#\^[^\]]+\]\])*"
-_LONE_TAG = rf"{_SPACE}+[*_]\((?:(?:{_TAG}),?{_SPACE}*)+\)[*_]"
-CITATION = re.compile(rf"(?:{_UNESCAPED}\[\^{OUR_LABEL}\](?:{_SPACE}+{_MARK})?)+|{_LONE_TAG}")
-_LABEL = re.compile(r"(?<!\S)(\*\*|__)(?:(?!\1).)+:\1|\A(\*\*|__)(?:(?!\2).)+(?<![.!])\2(?=\ufdd0\Z)", re.DOTALL)
-_LEAD = re.compile(f"{_SPACE}*")
-_STOP = r"""[.!?)…。！？]["'”’*_%=]*"""
-_HARD_BREAK = r"(?:  |(?<!\\)\\)\n"
-_BOUNDARY = re.compile(
-    rf"(?P<cited>{CITATION.pattern})|(?P<stop>{_STOP})(?={_SPACE})(?!{_LONE_TAG})|(?<=\S)(?={_HARD_BREAK})"
-)
-_ABBREVIATION = re.compile(r"\b(?:[^\W\d]|[A-Z][a-z])\.\Z")
-_QUOTATION = re.compile(rf"""{_SPACE}*(?:(?:{_LABEL.pattern}){_SPACE}+)?["]""", re.DOTALL)
-_OPENS = re.compile(rf"""(?:\A|\n|{_STOP} ?)["“…]*\Z""")
+_MARK = rf"[*_]\(?(?:(?:{_MARK_WORD}),?{SPACE}*)+\)?[*_](?:{SPACE}+(?:and{SPACE}+)?\[\[#\^[^\]]+\]\])*"
+LONE_TAG = rf"{SPACE}+[*_]\((?:(?:{_TAG}),?{SPACE}*)+\)[*_]"
+CITATION = re.compile(rf"(?:{_UNESCAPED}\[\^{OUR_LABEL}\](?:{SPACE}+{_MARK})?)+|{LONE_TAG}")
+LABEL = re.compile(r"(?<!\S)(\*\*|__)(?:(?!\1).)+:\1|\A(\*\*|__)(?:(?!\2).)+(?<![.!])\2(?=\ufdd0\Z)", re.DOTALL)
+LEAD = re.compile(f"{SPACE}*")
+STOP = r"""[.!?)…。！？]["'”’*_%=]*"""
+HARD_BREAK = r"(?:  |(?<!\\)\\)\n"
+_OPENS = re.compile(rf"""(?:\A|\n|{STOP} ?)["“…]*\Z""")
 _CLOSES = re.compile(r"""["”]?(?:\n|\Z)""")
 _QUOTES = '"“”…'
 
@@ -87,7 +82,7 @@ def find_sentence(text: str, sentence: str, before: str = "", after: str = "") -
     while start >= 0:
         end = start + len(wanted)
         opens = _OPENS.search(text, max(0, start - 20), start)
-        closes = _CLOSES.match(text, end) or re.search(rf"{_STOP}\Z", wanted)
+        closes = _CLOSES.match(text, end) or re.search(rf"{STOP}\Z", wanted)
         opens_beside = before and flat[:start].rstrip().endswith(normal(before))
         closes_beside = after and flat[end:].lstrip().startswith(normal(after))
         if (opens or opens_beside) and (closes or closes_beside):
@@ -195,79 +190,30 @@ def _without_citations(markdown: str) -> str:
 
 def _words(markdown: str) -> str:
     bare = _without_citations(markdown)
-    said = _lines(_LABEL.sub("\ufdd0", bare))
+    said = _lines(LABEL.sub("\ufdd0", bare))
     return said if said or _REFERENCE.search(markdown) else _lines(bare)
 
 
 def wording_of(markdown: str) -> str:
-    bare = re.sub(_HARD_BREAK, " \ufdd0\n", _without_citations(markdown).replace("\ufdd0", " \ufdd0"))
-    return _lines(_LABEL.sub("\\g<0> \ufdd0", bare))
+    bare = re.sub(HARD_BREAK, " \ufdd0\n", _without_citations(markdown).replace("\ufdd0", " \ufdd0"))
+    return _lines(LABEL.sub("\\g<0> \ufdd0", bare))
 
 
 def sentence(markdown: str) -> Part:
-    lead = _LEAD.match(markdown)
+    lead = LEAD.match(markdown)
     assert lead is not None
     text = markdown[lead.end() :]
     said = _words(text)
     return Part(text, lead[0], said, _fingerprint(said.strip(_QUOTES), plain(text, marked=True)), _labels(text))
 
 
-def _cut(markdown: str, ends: Sequence[int]) -> list[Part]:
+def cut_at(markdown: str, ends: Sequence[int]) -> list[Part]:
     pieces = (markdown[start:end] for start, end in zip([0, *ends], [*ends, len(markdown)], strict=True))
     return [part for piece in pieces if (part := sentence(piece)).text]
 
 
 def _cited_stretches(markdown: str) -> list[Part]:
-    return _cut(markdown, [found.end() for found in CITATION.finditer(markdown)])
-
-
-def sentences_of(markdown: str) -> list[Part]:
-    """Cut a line into sentences, each with its footnotes. A quotation stays whole, and so do emphasis and links."""
-    ends = [0]
-    for found in _BOUNDARY.finditer(markdown):
-        if _ends_sentence(markdown[ends[-1] : found.end()], found, markdown[found.end() :]):
-            ends.append(found.end())
-    return _cut(markdown, ends[1:])
-
-
-def _ends_sentence(piece: str, found: re.Match[str], rest: str) -> bool:
-    if not (gap := _LEAD.match(rest)) or not gap[0]:
-        return False
-    goes_on = rest[gap.end() :][:1].islower() and not re.match(_HARD_BREAK, rest)
-    closing = _QUOTATION.match(piece) and CITATION.search(piece + rest)
-    if closing and (piece + rest)[: closing.start()].endswith(('"', ")")):
-        return len(piece) >= closing.end()
-    if found["cited"]:
-        is_over = re.search(rf"{_STOP}\Z", piece.removesuffix(found[0])) or re.match(_HARD_BREAK, rest)
-        return bool(is_over or _QUOTATION.match(rest)) and _is_balanced(piece)
-    if found["stop"] and (goes_on or _ABBREVIATION.search(piece) or not found[0].strip(")*_")):
-        return False
-    return _is_balanced(piece)
-
-
-def _is_balanced(markdown: str) -> bool:
-    bare = re.sub(r"\\.|`[^`]*`|(?<!\S)\*(?!\S)", "", markdown)
-    is_paired = all(bare.count(sign) % 2 == 0 for sign in ("`", '"', "*", "**"))
-    return is_paired and bare.count("[") <= bare.count("]")
-
-
-def recognize(markdown: str, is_known: Callable[[Part], bool]) -> list[Part]:
-    """Cut a line around the sentences that are known, wherever they may start and end."""
-    places = sorted({0, len(markdown), *(found.end() for found in _BOUNDARY.finditer(markdown))})
-    parts, done = list[Part](), 0
-    for number, start in enumerate(places):
-        ends = places[number + 1 :] if start >= done else []
-        if end := next((end for end in ends if is_known(sentence(markdown[start:end]))), 0):
-            parts += [*sentences_of(markdown[done:start]), sentence(markdown[start:end])]
-            done = end
-    return parts + sentences_of(markdown[done:])
-
-
-def halves(part: Part) -> Iterator[tuple[Part, Part]]:
-    """The ways in which it may be the user's own sentences, and then one of ours."""
-    if not part.is_below and not part.text.lstrip("> ").startswith("|"):
-        for end in _BOUNDARY.finditer(part.text):
-            yield sentence(part.lead + part.text[: end.end()]), sentence(part.text[end.end() :])
+    return cut_at(markdown, [found.end() for found in CITATION.finditer(markdown)])
 
 
 def _cells(line: str) -> list[str]:

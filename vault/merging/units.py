@@ -13,6 +13,7 @@ from mdit_py_plugins.footnote import footnote_plugin
 
 from domain.obsidian import BLOCK_ID
 from vault.merging import parts
+from vault.merging.cutting import sentences_of
 from vault.merging.labels import CALCULATED, OUR_LABEL, passage_label, sum_label
 from vault.merging.meaning import plain
 from vault.merging.parts import CALLOUT_LINE, Unit, prefix_of
@@ -117,7 +118,7 @@ def _paragraph(text: str) -> Unit:
     line = text[len(prefix) :]
     found = _OUR_ID.search(line) or _ANY_ID.search(line)
     end = found.start() if found else len(line)
-    return Unit(found[1] if found else "", text, None, tuple(parts.sentences_of(line[:end])), prefix, line[end:])
+    return Unit(found[1] if found else "", text, None, tuple(sentences_of(line[:end])), prefix, line[end:])
 
 
 def _with_attached(unit: Unit, lines: list[str], end: int, tokens: list[Token], at: int) -> tuple[int, Unit]:

@@ -88,6 +88,12 @@ class _Renderer(RendererHTML):
         kind = f'class="cite" aria-label="Evidence {number}"' if address else 'class="footnote"'
         return f'<sup><a {kind} href="{escape(address or f"#fn{number}")}">{number}</a></sup>'
 
+    def sentence_end(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
+        meta = tokens[idx].meta
+        address = meta["label"] and env["links"].citation(meta["label"], meta.get("block", ""))
+        link = f'<a class="cite" href="{escape(address)}" tabindex="-1" aria-label="About this sentence"></a>'
+        return link if address else ""
+
     def footnote_block_open(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
         return '<section class="footnotes">\n<h2>References</h2>\n<ol>\n'
 

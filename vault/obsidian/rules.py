@@ -18,6 +18,8 @@ from vault.merging.parts import MARKS
 _CODE_OR_COMMENT = re.compile(rf"(?P<code>{CODE.pattern})|(?<!\\)%%(?s:.*?)(?:%%|\Z)")
 _FINAL_ID = re.compile(rf"(?:^|\s){BLOCK_ID.pattern}\Z")
 _CALLOUT_TITLE = re.compile(rf"{CALLOUT.pattern}[ \t]*(.*)\n?")
+_SENTENCE_MARK = re.compile(r"\[\ufdd1([\w-]*)\]")
+_ENDS = ("footnote_ref", "sentence_end")
 _ADDRESS = re.compile(r"://(?:[^\s<>\"()\[\]]|\([^\s()]*\))+(?<![.,;:!?*_'])")
 # Pages keep the grade that earlier releases put after each statement until they are next written.
 _GRADE = re.compile(rf"({'|'.join(get_args(Confidence))})(?:, paraphrased|(?:, inferred)? from)?")
@@ -25,11 +27,16 @@ _GRADE = re.compile(rf"({'|'.join(get_args(Confidence))})(?:, paraphrased|(?:, i
 
 def obsidian_plugin(parser: MarkdownIt) -> None:
     parser.block.ruler.before("paragraph", "pre", _pre, {"alt": ["paragraph"]})
-    for rule in (_wikilink, _tag, _highlight, _address):
+    for rule in (_sentence_end, _wikilink, _tag, _highlight, _address):
         parser.inline.ruler.before("link", rule.__name__, rule)
     parser.core.ruler.before("inline", "callouts", _callouts)
     parser.core.ruler.before("inline", "anchors", _anchors)
     parser.core.ruler.push("statements", _statements)
+
+
+def sentence_mark(name: str) -> str:
+    """Return what ends a statement as a footnote does, but is not seen. No file holds it."""
+    return f"[\ufdd1{name}]"
 
 
 def without_comments(markdown: str) -> str:
@@ -55,6 +62,15 @@ def _pre(state: StateBlock, line: int, end: int, silent: bool) -> bool:
         state.push("code_block", "code", 0).content = html.unescape(found[1])
         state.line = line + 1
     return bool(found)
+
+
+def _sentence_end(state: StateInline, silent: bool) -> bool:
+    if not (found := _SENTENCE_MARK.match(state.src, state.pos, state.posMax)):
+        return False
+    if not silent:
+        state.push("sentence_end", "", 0).meta["label"] = found[1]
+    state.pos = found.end()
+    return True
 
 
 def _wikilink(state: StateInline, silent: bool) -> bool:
@@ -153,11 +169,21 @@ def _statements(state: StateCore) -> None:
             blocks.pop()
         elif token.children:
             for child, following in zip(token.children, [*token.children[1:], token], strict=True):
-                if child.type == "footnote_ref":
+                if child.type in _ENDS:
                     child.meta["block"] = blocks[-1]
                 elif child.type == "em_open" and blocks[-1] and (grades := _grades(following.content)):
                     child.attrSet("class", " ".join(["grade", *(f"grade-{grade}" for grade in grades)]))
+            _mark_labels(token.children)
             token.children = _wrapped(token.children)
+
+
+def _mark_labels(children: list[Token]) -> None:
+    """The bold name of a source in front of its quotation is set apart from a writer's emphasis."""
+    children = [child for child in children if child.type != "text" or child.content]
+    for opening, name, closing, text in zip(children, children[1:], children[2:], children[3:], strict=False):
+        is_bold = (opening.type, closing.type) == ("strong_open", "strong_close")
+        if is_bold and name.content.endswith(":") and text.content.startswith(' "'):
+            opening.attrSet("class", "source")
 
 
 def _grades(text: str) -> list[str]:
@@ -175,9 +201,10 @@ def _wrapped(children: list[Token]) -> list[Token]:
         depth += child.nesting
         if depth:
             continue
-        if child.type == "em_close" and done[-3].attrs.get("class") and len(done) - start <= 4:
+        is_grade = child.type == "em_close" and done[-3].attrs.get("class")
+        if is_grade and not any(token.content.strip() for token in done[start:-3]):
             start = len(done)
-        elif child.type == "footnote_ref" and not (following and following.type == "footnote_ref"):
+        elif child.type in _ENDS and not (following and following.type in _ENDS):
             done.insert(start, Token("statement_open", "span", 1, attrs={"class": "statement"}))
             done.append(Token("statement_close", "span", -1))
             start = len(done)
