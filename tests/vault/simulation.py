@@ -23,25 +23,30 @@ from functools import lru_cache
 from itertools import count
 from pathlib import Path
 
+from domain.claim import Span
 from domain.page import Block, Draft, Section
 from tests.support.documents import claim, document
-from tests.support.vaults import conflict, formatted, git, open_vault, publication, written
+from tests.support.vaults import conflict, formatted, git, open_vault, publication, without_footnotes, written
+from tests.support.written import says
 from vault.audit import audit
 from vault.changes.revisions import Record, record_path, undone
 from vault.driver import merge_file
 from vault.obsidian import frontmatter
 from vault.pages.patches import patched
 
-FACT = re.compile(r"Kiln \d+ (?:reaches|gets to) \d+ degrees")
+FACT = re.compile(r"Kiln \d+ (?:reaches|gets to|likes) \d+ degrees")
+MARK = r"\[\^\S+?\]"
 CITATION = r"(?:\[\^\S+?\])+(?:[\s>]+\*\(\w+\)\*)?"
+ENDING = rf"(?:{MARK})*+(?:[\s>]+\*\(\w+\)\*)?+"  # of a writer's sentence, which may have no footnote
 DISPUTES = re.compile(r"(?ms)^- \*\*(?:Contested|Possible).*?\^b-\w+(?:\n  [^\n]*)*")
+NOT_PROSE = re.compile(rf"{DISPUTES.pattern}|^{MARK}:[^\n]*(?:\n    [^\n]*)*")
 MEMORY = Path("/dev/shm")  # a killed process loses nothing there either, and no write waits for a disk
 STEPS = {"research": 18, "dispute": 7, "correct": 2, "resolve": 6, "undo": 6, "redo": 3, "merge": 3}
-STEPS |= {"add": 14, "delete": 9, "reword": 7, "annotate": 7, "format": 18}
+STEPS |= {"add": 14, "delete": 9, "reword": 7, "annotate": 7, "format": 18, "tick": 3}
 
 
 def facts(text):
-    return FACT.findall(re.sub(r"[\s>]+", " ", text))
+    return FACT.findall(re.sub(r"[\s>]+", " ", re.sub(MARK, "", text)))
 
 
 def with_sources(deleted):
@@ -50,8 +55,8 @@ def with_sources(deleted):
 
 
 def spaced(fact):
-    """A pattern for the sentence, wherever a formatter has broken its lines."""
-    return r"[\s>]+".join(fact.split()) + r"\."
+    """A pattern for the sentence, wherever a footnote stands in it or a formatter has broken its lines."""
+    return rf"(?:{MARK})?[\s>]+".join(fact.split()) + r"\."
 
 
 class Clone:
@@ -66,8 +71,8 @@ class Clone:
 
     def look(self):
         self.pages = {entry.id: self.vault.page(entry.id) for entry in self.vault.catalogue()}
-        vouched = {name: self.vault.vouched(page) for name, page in self.pages.items()}
-        self.shown = defaultdict(set, {n: {f for c in each for f in facts(c.statement)} for n, each in vouched.items()})
+        shown = {name: self.vault.shown(page) for name, page in self.pages.items()}
+        self.shown = defaultdict(set, {n: {f for c in each for f in facts(c.statement)} for n, each in shown.items()})
 
     def file(self, name):
         return self.vault.root / self.pages[name].path
@@ -81,7 +86,7 @@ class Clone:
         losers = self.losers()
         for name in self.pages:
             text = self.file(name).read_text()
-            said = Counter(facts(DISPUTES.sub("", text)))
+            said = Counter(facts(without_footnotes(DISPUTES.sub("", text))))
             assert not [each for each in self.typed[name] if text.count(each) != 1], f"user text is lost:\n{text}"
             assert max(said.values(), default=0) <= 1, f"{said.most_common(1)} is said twice:\n{text}"
             assert not (back := self.deleted[name] & said.keys()), f"{back} has returned:\n{text}"
@@ -145,7 +150,8 @@ class Simulation:
     def publish(self, source, claims, conflicts=()):
         clone, number = self.clone, next(self.numbers)
         is_new = len(clone.pages) < 4 and self.chance.random() < 0.1
-        blocks = [Block(kind="paragraph", claims=claims)] if claims[0].wording else [Block(claims=[c]) for c in claims]
+        shape = self.chance.choice([{"kind": "paragraph"}, {"kind": "paragraph", "is_quoted": True}, {"is_task": True}])
+        blocks = [Block(claims=claims, **shape)] if claims[0].wording else [Block(claims=[c]) for c in claims]
         content = {
             "summary": [],
             "sections": [Section(heading=self.chance.choice(["Findings", "More"]), blocks=blocks)],
@@ -154,9 +160,10 @@ class Simulation:
         run = publication(f"Page {number}", source, updates=target, run=f"run-{number}", conflicts=conflicts, **content)
         self.perhaps_killed(lambda: clone.vault.publish(run))
         if target:
-            shown = {f for c in clone.vault.vouched(clone.vault.page(target)) for f in facts(c.statement)}
+            shown = {f for c in clone.vault.shown(clone.vault.page(target)) for f in facts(c.statement)}
             kilns = {fact.split()[1] for fact in clone.deleted[target]}  # nor does it return in other words
-            standing = [c for c in claims if not (c.wording and facts(c.evidence[0].quote)[0] in clone.losers())]
+            losers = clone.losers()
+            standing = [c for c in claims if not (c.wording and any(facts(e.quote)[0] in losers for e in c.evidence))]
             found = {fact for c in standing for fact in facts(c.statement) if fact.split()[1] not in kilns}
             assert not (lost := found - shown - clone.losers()), (
                 f"{lost} never arrived:\n{clone.file(target).read_text()}"
@@ -166,11 +173,23 @@ class Simulation:
         source = self.chance.choice(self.sources)
         passage, start = self.chance.randint(1, 2), self.chance.randint(0, 2)
         cut = [f"{fact}." for fact in facts(source.passage(passage).text)][start : self.chance.randint(start + 1, 3)]
-        if self.chance.random() < 0.4:
-            self.publish(source, [written(source, passage, each, each.replace("reaches", "gets to")) for each in cut])
+        if self.chance.random() < 0.55:
+            self.publish(source, self.write(source, passage, cut))
         else:
             self.publish(source, [claim(source, passage, " ".join(cut))])
         return self.outdated(source)
+
+    def write(self, source, passage, quotes):
+        """A writer's paragraph: facts that share a footnote or have it in mid-sentence, and its own sentences."""
+        claims = [written(source, passage, each, each.replace("reaches", "gets to")) for each in quotes]
+        for each in claims:
+            if self.chance.random() < 0.25:
+                place = each.wording.index(" gets")
+                each.spans = [Span(start=place, end=place, kind="citation", target=source.id)]
+        for _ in range(self.chance.randint(0, 2)):
+            own = says(f"Kiln {500 + next(self.numbers)} likes 7 degrees.", unsourced=self.chance.random() < 0.3)
+            claims.insert(self.chance.randint(0, len(claims)), own)
+        return [each for each in claims if each.is_own] if claims[0].is_own and self.chance.random() < 0.3 else claims
 
     def outdated(self, source):
         """The facts of this source's other versions."""
@@ -237,9 +256,9 @@ class Simulation:
             yield tuple({fact for each in found for fact in facts(each.statement)} for found in claims)
 
     def rewrite(self, pattern, replacement):
-        """Edits the page outside its list of disputes. Says whether there was such a place."""
+        """Edits the page outside its disputes and footnotes. Says whether there was such a place."""
         text = (file := self.clone.file(self.name)).read_text()
-        if found := re.search(pattern, DISPUTES.sub(lambda dispute: "\0" * len(dispute[0]), text)):
+        if found := re.search(pattern, NOT_PROSE.sub(lambda hidden: "\0" * len(hidden[0]), text)):
             file.write_text(text[: found.start()] + found.expand(replacement) + text[found.end() :])
         return bool(found)
 
@@ -268,23 +287,31 @@ class Simulation:
     def delete(self):
         fact = self.fact()
         alone = rf'(?m)^(?:> )?- \*\*[^*]+\*\*[\s>]+"{spaced(fact)}"{CITATION}[\s>]+\^b-\w+\n(?! )'
+        ending = CITATION if "reaches" in fact else ENDING
         done = (
-            self.rewrite(spaced(fact) + CITATION + " ?", "")
-            or self.rewrite(alone, "")
-            or self.rewrite(spaced(fact), "…")
+            self.rewrite(spaced(fact) + ending + " ?", "") or self.rewrite(alone, "") or self.rewrite(spaced(fact), "…")
         )
         return self.struck(fact) if done else None
 
     def reword(self):
         fact = self.fact()
-        return self.struck(fact) if self.typing(spaced(fact) + r"(?=\[\^)", "MINE is how I would put it.") else None
+        return (
+            self.struck(fact)
+            if self.typing(spaced(fact) + (r"(?=\[\^)" if "reaches" in fact else ""), "MINE is how I would put it.")
+            else None
+        )
 
     def struck(self, fact):
         self.clone.deleted[self.name].add(fact)
         return {fact}
 
     def annotate(self):
-        return set() if self.typing(f'{spaced(self.fact())}"?{CITATION}', r"\g<0> MINE.") else None
+        fact = self.fact()
+        ending = f'"?{CITATION}' if "reaches" in fact else ENDING
+        return set() if self.typing(spaced(fact) + ending, r"\g<0> MINE.") else None
+
+    def tick(self):
+        return set() if self.rewrite(r"- \[ \] ", "- [x] ") else None
 
     def format(self):
         vault, options = (

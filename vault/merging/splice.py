@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from vault.merging.base import Base
+from vault.merging.meaning import normal
 from vault.merging.parts import TASK_BOX, Part, reindented
 from vault.merging.units import Unit
 
@@ -46,6 +47,9 @@ class _Splicer:
             was_moved = not (part.is_below or self.base.wrote(unit) or part.name in self.base.names(unit.key))
             new = here.get(part.name) or (self.anywhere.get(part.name) if was_moved else None)
             if self._is_ours(unit, part):
+                if new is None and (pieces := _pieces_of(part, wanted)):
+                    kept += [replace(pieces[0], lead=part.lead), *pieces[1:]]
+                    continue
                 if new is None and not self._is_annotated(unit, number, after):
                     self.removed.append(part)
                     continue
@@ -126,6 +130,13 @@ class _Splicer:
 def _say(parts: Iterable[Part], part: Part) -> bool:
     wanted = (part.words, part.words.strip('"…'))
     return any(other.says(words, part.labels) for other in parts for words in wanted)
+
+
+def _pieces_of(part: Part, wanted: Unit) -> list[Part]:
+    """Return the sentences that we now write for what was one part. Earlier releases cut only at footnotes."""
+    whole = normal(part.wording)
+    pieces = [each for each in wanted.parts if not each.is_below and normal(each.wording) in whole]
+    return pieces if len(pieces) > 1 and normal(" ".join(each.wording for each in pieces)) == whole else []
 
 
 def _ticked(wanted: Unit, unit: Unit) -> Unit:

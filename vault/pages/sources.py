@@ -74,7 +74,7 @@ def supersede(page: Ledger, versions: Versions, retold: Collection[str] = ()) ->
         kept = [evidence for evidence in claim.evidence if not has_vanished(evidence, versions)]
         if kept == claim.evidence:
             return claim
-        if kept and not (claim.is_own or claim.calculations):
+        if any(each in claim.citations for each in kept) and not claim.calculations:
             # The wording and the grade were checked against all of the quotes.
             quoted = {"evidence": kept, "wording": None, "spans": [], "confidence": _regraded(claim, kept)}
             return claim.model_copy(update=quoted)
@@ -95,7 +95,7 @@ def supersede(page: Ledger, versions: Versions, retold: Collection[str] = ()) ->
 
 def _still_supported(claim: Claim, versions: Versions) -> Claim:
     others = [evidence for evidence in claim.evidence[1:] if not has_vanished(evidence, versions)]
-    kept = [claim.evidence[0], *others]
+    kept = [*claim.evidence[:1], *others]
     return claim if kept == claim.evidence else claim.model_copy(update={"evidence": kept, "confidence": "plausible"})
 
 
