@@ -49,7 +49,7 @@ class _Journal(StoredJournal):
 @lru_cache(maxsize=4)
 def _bench(run_id: str, request_json: str) -> Workbench:
     request = Request.model_validate_json(request_json)
-    note = mask_note(Note.parse(request.note).text)
+    note = mask_note(Note.parse(request.note).written)
     request = request.model_copy(update={"note": note, "sources": named(request.sources)})
     _services().store.create(run_id, request, status="running", studio=True)
     return assemble(request, _services().settings, _Journal(_services().store, run_id), _services().cache)

@@ -5,6 +5,7 @@ from typing import Literal, Self
 
 from pydantic import BaseModel
 
+from domain.addresses import Origin
 from domain.source import Document, PassageKind, SourceKind, location, unnumbered
 from domain.text import digest, squeeze
 
@@ -20,7 +21,7 @@ class Evidence(BaseModel):
     source: str  # the document's id
     passage: int  # where the quote starts
     offset: int = 0  # in that passage, in characters
-    origin: str
+    origin: Origin
     title: str
     heading: str = ""
     page: int | None = None

@@ -1,19 +1,18 @@
 """An idea note, and what is observed in it."""
 
-import re
 from typing import Literal, Self
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
+from domain.addresses import URL, find_addresses, hide_credentials, strip_credentials
 from domain.decoding import clean
 from domain.errors import InputError
 from domain.frontmatter import split_frontmatter as split_frontmatter
 from domain.obsidian import TAG, WIKILINK
+from domain.privacy import remove_comments
 
 MAX_NOTE_BYTES = 100_000
 Intent = Literal["comparison", "procedural", "exploratory", "evaluative", "primer"]
-
-_URL = re.compile(r"https?://(?:[^\s<>\"'()\[\]，。]|\([^\s()]*\))+")
 
 
 def listed_tags(value: object) -> list[str]:
@@ -24,18 +23,24 @@ def listed_tags(value: object) -> list[str]:
 
 
 class Note(BaseModel):
-    text: str  # as written, with its frontmatter
+    """`text` and `body` may be shown to a researcher: they have no comments, and their addresses no credentials."""
+
+    text: str  # with its frontmatter
     body: str
     title: str = ""
     tags: list[str] = []
     links: list[str] = []
     urls: list[str] = []
+    written: str = Field(default="", exclude=True, repr=False)  # the whole text, as the user wrote it
+    full_urls: list[str] = Field(default=[], exclude=True, repr=False)  # with their credentials, only for fetching
 
     @classmethod
     def parse(cls, raw: str) -> Self:
         if len(raw.encode("utf-8", "replace")) > MAX_NOTE_BYTES:
             raise InputError("The note is over 100 kB. Shorten it, and name the long text as a source instead.")
-        text = clean(raw).strip()
+        written = clean(raw).strip()
+        uncommented = remove_comments(written).strip()
+        text, full_urls = hide_credentials(uncommented), find_addresses(split_frontmatter(uncommented)[1])
         properties, body = split_frontmatter(text)
         title = str(properties.get("title") or "").strip()
         if not (body := body.strip() or title):
@@ -46,13 +51,15 @@ class Note(BaseModel):
             title=title,
             tags=list(dict.fromkeys(listed_tags(properties.get("tags")) + TAG.findall(body))),
             links=list(dict.fromkeys(target.strip() for target, _, _ in WIKILINK.findall(body) if target)),
-            urls=list(dict.fromkeys(url.rstrip(".,;:!?") for url in _URL.findall(body))),
+            urls=list(dict.fromkeys(map(strip_credentials, full_urls))),
+            written=written,
+            full_urls=full_urls,
         )
 
     @property
     def prose(self) -> str:
         """The body without its tags, links and addresses."""
-        return _URL.sub("", TAG.sub("", WIKILINK.sub(r"\1", self.body))).strip()
+        return URL.sub("", TAG.sub("", WIKILINK.sub(r"\1", self.body))).strip()
 
 
 class Observation(BaseModel):

@@ -6,6 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from domain.actors import Actor
 from domain.claim import Claim
 
 ConflictChoice = Literal["keep_old", "keep_new", "keep_both", "dismiss", "later"]
@@ -141,3 +142,4 @@ class Conflict(BaseModel):
     reason: str = ""
     status: Literal["open", "resolved", "flagged"] = "open"
     choice: ConflictChoice | None = None
+    chosen_by: Actor = "user"

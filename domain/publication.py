@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from domain.actors import Decision
 from domain.claim import Claim
 from domain.page import Conflict, Draft, Scores
 from domain.plan import Plan
@@ -22,6 +23,8 @@ class Publication(BaseModel):
     next_review: date | None = None
     type: str = "synthesis"
     may_join: bool = False  # a page that the same note has made in the meantime is patched, not made again
+    private: bool = False  # every page that it writes becomes private
+    decisions: list[Decision] = []
 
 
 class Published(BaseModel):

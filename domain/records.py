@@ -6,6 +6,7 @@ from typing import Any, Generic, Literal, TypedDict, TypeVar
 
 from pydantic import TypeAdapter
 
+from domain.actors import Decision
 from domain.claim import Claim
 from domain.page import Draft
 from domain.plan import Plan
@@ -65,6 +66,7 @@ class Shown(TypedDict, total=False):
     rounds: list[RoundReport]
     rejected: list[Rejection]
     answered: list[str]
+    decisions: list[Decision]
     page: str
     pages: list[str]
     outcome: Outcome | Literal["aborted"] | None

@@ -3,11 +3,14 @@
 from typing import Any, Literal
 
 from pydantic import BaseModel
+from pydantic.json_schema import SkipJsonSchema
 
+from domain.actors import Actor
 from domain.claim import Evidence
 from domain.experiment import Proposal
 from domain.page import Researcher
 from domain.plan import Depth, Plan
+from domain.privacy import is_marked_private
 
 Json = dict[str, Any]
 Status = Literal["queued", "running", "waiting", "done", "aborted", "failed"]
@@ -38,12 +41,18 @@ class Request(BaseModel):
     new_page: bool = False  # never patch an existing page
     dossier: bool = False  # split the plan into several linked pages
     proposal: Plan | None = None  # a plan to put forward in place of making one, as when a page is updated
-    search_before_approval: bool = True  # false keeps planning off the web, whatever the setting says
     researcher: Researcher | None = None  # by default the model, if one is named
     answer_only: bool = False  # end with a short answer, and write no page
     keeps: str | None = None  # the run whose answer this one publishes
     experiments: bool = False  # the model may propose scripts; an assistant always may
     reruns: list[Evidence] = []  # in place of research, run the scripts behind these again
+    started_by: Actor = "user"
+    approved_by: Actor = "flag"  # whose decision `auto_approve` is
+    private: bool = False  # it stems from something private, though its note bears no mark
+
+    @property
+    def is_private(self) -> bool:
+        return self.private or is_marked_private(self.note)
 
     def researcher_given(self, model: str | None) -> Researcher:
         return self.researcher or ("model" if model else "encoders")
@@ -63,6 +72,7 @@ class Answer(BaseModel):
     feedback: str | None = None
     draft: str | None = None
     final: bool = False  # what still fails in the draft gives way to its quote, or is dropped
+    by: SkipJsonSchema[Actor] = "user"  # the run service sets it, whatever a client sent
 
 
 class Proposing(Answer):

@@ -8,6 +8,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from domain.addresses import Origin
 from domain.text import digest, squeeze
 
 PROVIDERS = ("web", "tavily", "duckduckgo", "searxng", "wikipedia", "arxiv", "openalex")
@@ -73,7 +74,7 @@ class Passage(BaseModel):
 class Document(BaseModel):
     model_config = ConfigDict(frozen=True)
 
-    origin: str  # the URL or absolute file path
+    origin: Origin  # the URL or absolute file path
     title: str
     passages: tuple[Passage, ...]
     published: date | None = None

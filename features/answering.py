@@ -4,6 +4,7 @@ import time
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from domain.actors import Actor
 from domain.run import Request, Status
 from domain.text import squeeze
 from features import searching
@@ -24,9 +25,10 @@ class Answer(searching.Reply):
     status: Status | None = None  # of that run; until it is done, read the run
 
 
-def start(services: "Services", question: str, sources: Sequence[str]) -> Run:
+def start(services: "Services", question: str, sources: Sequence[str], by: Actor = "user") -> Run:
     """A model needs no plan for one question. Search does, for its hops."""
     request = Request(note=question, sources=list(sources), depth="quick", auto_approve=True, answer_only=True)
+    request.started_by = request.approved_by = by
     plan = {"questions": [squeeze(question)]} if services.settings.model else None
     return services.runs.start(request, plan=plan)
 
@@ -49,9 +51,10 @@ def combined(reply: searching.Reply, run: Run | None) -> Answer:
     return answer
 
 
-def ask(services: "Services", question: str, sources: Sequence[str] | None, seconds: float) -> Answer:
+def ask(
+    services: "Services", question: str, sources: Sequence[str] | None, seconds: float, by: Actor = "api"
+) -> Answer:
     """For a process with workers. With no list of sources, only the vault is asked; an empty list means all."""
-    reply = searching.ask(services, question)
-    return combined(
-        reply, None if sources is None else wait_for_pause(services, start(services, question, sources), seconds)
-    )
+    reply = searching.ask(services, question, with_private=by != "assistant")
+    run = None if sources is None else wait_for_pause(services, start(services, question, sources, by), seconds)
+    return combined(reply, run)

@@ -29,18 +29,18 @@ class Found(BaseModel):
     warnings: list[str] = []
 
 
-def open_search(settings: Settings) -> WikiSearch:
-    return WikiSearch(Vault(settings), load_encoders(settings), settings)
+def open_search(settings: Settings, with_private: bool = True) -> WikiSearch:
+    return WikiSearch(Vault(settings), load_encoders(settings), settings, with_private)
 
 
-def search(services: "Services", query: str, limit: int = 10) -> Found:
-    index = open_search(services.settings)
+def search(services: "Services", query: str, limit: int = 10, with_private: bool = True) -> Found:
+    index = open_search(services.settings, with_private)
     results = index.search(query, limit)
     return Found(results=results, warnings=index.warnings + _catch_up(services, index))
 
 
-def ask(services: "Services", question: str) -> Reply:
-    index = open_search(services.settings)
+def ask(services: "Services", question: str, with_private: bool = True) -> Reply:
+    index = open_search(services.settings, with_private)
     reply = wiki.ask(index, question)
     reply.warnings += _catch_up(services, index)
     return reply
@@ -50,7 +50,7 @@ def ask_in_public(services: "Services", question: str) -> Reply:
     """From what anyone may read. It has no related pages and no warnings, since those could name private files."""
     from features.exports.public import public_claims
 
-    index = open_search(services.settings)
+    index = open_search(services.settings, with_private=False)
     reply = wiki.ask(index, question, partial(public_claims, index.vault))
     _catch_up(services, index)
     return Reply(question=reply.question, known=reply.known, claims=reply.claims)

@@ -6,7 +6,6 @@ from domain.claim import Claim
 from domain.page import Conflict, Draft, Side
 from domain.text import digest, sentences, squeeze, stems
 from graphs import known
-from graphs.findings import document_of
 from graphs.state import State
 from graphs.workbench import Workbench
 from tools.verify.conflicts import CONTRADICTION, Clash, ConflictDetector
@@ -35,10 +34,9 @@ def _conflict(old: Side, new: Side, reason: str) -> Conflict:
     return Conflict(id=name, old=old, new=new, reason=reason)
 
 
-def _is_superseded(state: State, bench: Workbench, old: Claim, new: Claim) -> bool:
-    """Whether its source has dropped it. That source may since have moved to where the new claim comes from."""
-    moved = bench.vault.moved([document_of(bench, item) for item in new.evidence])
-    return known.has_vanished(old, known.todays_versions(state, bench, [old]) | moved)
+def _is_superseded(state: State, bench: Workbench, old: Claim) -> bool:
+    """Whether its source has dropped it."""
+    return known.has_vanished(old, known.todays_versions(state, bench, [old]))
 
 
 def _is_only_wording(detector: ConflictDetector, clash: Clash, *sides: Side) -> bool:
@@ -63,7 +61,7 @@ def find_conflicts(state: State, bench: Workbench, draft: Draft) -> Iterator[Con
         assert ours and rival
         if clash.old not in held and _is_only_wording(bench.detector, clash, sides[clash.old], sides[clash.new]):
             continue
-        if rival.evidence[0].origin != ours.evidence[0].origin and not _is_superseded(state, bench, rival, ours):
+        if rival.evidence[0].origin != ours.evidence[0].origin and not _is_superseded(state, bench, rival):
             yield _conflict(sides[clash.old], sides[clash.new], clash.reason)
     for clash in bench.detector.against(state.plan.assertions, new):
         yield _conflict(Side(text=clash.old.verbatim), sides[clash.new], clash.reason)

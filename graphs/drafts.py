@@ -1,5 +1,6 @@
 """From any researcher's draft to the one that the gate sees: anchored, corroborated, and honest about its gaps."""
 
+from domain.actors import ACTOR_NAMES
 from domain.claim import Claim
 from domain.page import Draft, Researcher
 from domain.problem import Coverage
@@ -75,7 +76,8 @@ def _finish(
     if state.stopped:
         draft.notices.append(f"This page is partial: the research stopped because {state.stopped}.")
     if state.drift_accepted:
-        draft.notices.append("The research drifted from the plan, and you chose to continue.")
+        chooser = ACTOR_NAMES[state.answered_by("escalation")]
+        draft.notices.append(f"The research drifted from the plan, and {chooser} chose to continue.")
     bench.journal.save(VETTING, vetting)
     bench.journal.show(coverage=coverage, stopped=state.stopped)
     save_draft(bench, draft)

@@ -25,7 +25,7 @@ class Earlier(BaseModel):
 
 
 def _key(state: State) -> str:
-    return digest(squeeze(state.idea.text), *sorted(state.sources))
+    return digest(squeeze(state.idea.written), *sorted(state.sources))
 
 
 def _fingerprint(state: State, bench: Workbench) -> str:

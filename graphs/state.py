@@ -3,12 +3,13 @@
 from functools import cached_property
 from typing import Annotated, Any, Literal
 
+from domain.actors import Actor, Decision
 from domain.experiment import Result, Terms
 from domain.note import Exchange, Note, Observation
 from domain.page import ConflictChoice
 from domain.plan import Plan, Question
 from domain.problem import Problem
-from domain.run import Answer, Json, Outcome, Request
+from domain.run import Answer, Json, Outcome, PauseKind, Request
 from domain.trace import Readings, Round
 from quality.gate import Grade
 
@@ -30,6 +31,7 @@ class State(Request):
     modified: bool = False
     repeat: bool = False  # this very plan was carried out before, over the same sources
     answer: Answer | None = None  # to the latest pause
+    decisions: list[Decision] = []  # who answered each pause, and how
     objection: str = ""  # why that answer could not be followed
 
     # The loop
@@ -88,6 +90,10 @@ class State(Request):
     @property
     def current(self) -> Round:
         return self.rounds[self.batch[0]]
+
+    def answered_by(self, pause: PauseKind) -> Actor:
+        """Who gave the latest answer to a pause of this kind. Earlier releases recorded nobody but the user."""
+        return next((each.by for each in reversed(self.decisions) if each.pause == pause), "user")
 
     def rounds_of(self, question: Question) -> list[Round]:
         """The finished rounds. A sub-question that the user has reworded starts afresh."""

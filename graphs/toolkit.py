@@ -29,14 +29,14 @@ def reading_tools(bench: Workbench, messages: Sequence[BaseMessage]) -> list[Bas
         return lookup.documents(match, offset).as_text(), []
 
     def search(queries: list[str], within: str = "", exact: bool = False, offset: int = 0) -> Shown:
-        results = lookup.search(queries, None, _met(within, messages), exact, offset, sent, characters)
+        results = lookup.search(queries, None, within, exact, offset, sent, characters)
         return results.as_text(), [passage.ref for passage in results.passages if not passage.cut]
 
     def outline(source: str, section: str = "") -> Shown:
-        return lookup.outline(_met(source, messages), section).as_text(), []
+        return lookup.outline(source, section).as_text(), []
 
     def read(source: str, section: str = "") -> Shown:
-        reading = lookup.read(_met(source, messages), section, sent, characters)
+        reading = lookup.read(source, section, sent, characters)
         return reading.as_text(), [passage.ref for passage in reading.passages if not passage.cut]
 
     def recall(question: str) -> Shown:
@@ -46,13 +46,6 @@ def reading_tools(bench: Workbench, messages: Sequence[BaseMessage]) -> list[Bas
         StructuredTool.from_function(tool, description=TOOLS[tool.__name__], response_format="content_and_artifact")
         for tool in (documents, search, outline, read, recall)
     ]
-
-
-def _met(source: str, messages: Sequence[BaseMessage]) -> str:
-    """An address that the model made up could carry the user's note to whoever wrote a source."""
-    if "://" in source and not any(source in message.text for message in messages if message.type != "ai"):
-        raise InputError("Only an address that the note, a search or a page has shown can be read.")
-    return source
 
 
 def ending_tools() -> list[BaseTool]:

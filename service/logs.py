@@ -8,6 +8,7 @@ from collections.abc import Callable
 from contextvars import ContextVar
 from datetime import UTC, datetime
 
+from domain.addresses import hide_credentials
 from domain.settings import Settings
 from service.config import secrets_of
 
@@ -17,10 +18,10 @@ _OURS = ("app", "features", "service", "graphs", "tools", "vault", "quality")
 
 
 def redactor(settings: Settings) -> Callable[[str], str]:
-    """Hides keys in a text. A short one is hidden only where it stands alone, since it may be part of a word."""
+    """Hides keys, and the credentials of addresses. A short key may be part of a word, so it must stand alone."""
     patterns = [re.escape(key) if len(key) >= 8 else rf"(?<!\w){re.escape(key)}(?!\w)" for key in secrets_of(settings)]
     pattern = re.compile("|".join(patterns) or "(?!)")
-    return lambda text: pattern.sub("[hidden]", text)
+    return lambda text: pattern.sub("[hidden]", hide_credentials(text))
 
 
 class Formatter(logging.Formatter):

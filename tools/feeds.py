@@ -10,11 +10,12 @@ from urllib.parse import urljoin
 
 import feedparser
 
+from domain.addresses import strip_credentials
 from domain.decoding import clean
 from domain.errors import UnreadableError
 from domain.settings import Settings
 from domain.text import digest, squeeze
-from tools.web.addresses import canonical, check_domain, guarded, parse_url, resolve, without_password
+from tools.web.addresses import canonical, check_domain, guarded, parse_url, resolve
 from tools.web.transport import get
 
 _MOST_ITEMS = 500
@@ -45,7 +46,7 @@ class Feed:
 
 def feed_name(address: str) -> str:
     """Private feeds carry their key as a password or in the query."""
-    return without_password(address).partition("?")[0]
+    return strip_credentials(address).partition("?")[0]
 
 
 def poll_feed(address: str, settings: Settings, conditions: Mapping[str, str]) -> Feed:

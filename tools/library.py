@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from domain.addresses import has_lost_credentials, strip_credentials
 from domain.errors import NotFoundError, UnreadableError
 from domain.protocols import Cache, Journal, Library
 from domain.records import Table
@@ -15,6 +16,7 @@ from domain.settings import Settings
 from domain.source import PROVIDERS, Document, Gathered, Hit, Listed, Phase
 from domain.text import digest
 from tools.index import Entry, PassageIndex
+from tools.permits import find_permitted, is_offline, permit_addresses
 from tools.reading import read_file, stamp_of
 from tools.reading.admission import link_refusal
 from tools.reading.masking import mask_document
@@ -74,7 +76,7 @@ class _RunLibrary:
         self._settings, self._cache, self._journal = settings, cache, journal
         self._is_ours, self._refresh = is_ours, refresh
         self._providers = [source for source in sources if source in PROVIDERS]
-        self._urls = [source for source in sources if _is_url(source)]
+        self._urls = {strip_credentials(source): source for source in sources if _is_url(source)}
         self._roots = [Path(s) for s in dict.fromkeys(sources) if s not in PROVIDERS and not _is_url(s)]
         self._index = PassageIndex(settings.state / "index")
         self._pages = f"run:{journal.run_id}"
@@ -91,18 +93,28 @@ class _RunLibrary:
         return bool(self._providers)
 
     def gather(self, queries: Sequence[str], phase: Phase = "survey") -> Gathered:
-        if not self.online:
+        if not self.online or is_offline(self._journal):
             return Gathered()
         addresses, documents = self._web.gather(queries, phase)
+        permit_addresses(self._journal, addresses)
         self._remember(documents)
         return Gathered(addresses=addresses, read=[document.origin for document in documents])
 
     def read(self, origins: Sequence[str]) -> list[Document]:
-        urls = [origin for origin in origins if _is_url(origin)]
+        asked = [origin for origin in origins if _is_url(origin) and not is_offline(self._journal)]
+        urls = [url for url in map(self._restore_credentials, asked) if url]
         pages = self._web.read(urls) if urls else []
         self._remember(pages)
         files = [self._read_file(Path(origin)) for origin in origins if not _is_url(origin)]
         return pages + [document for document in files if document]
+
+    def _restore_credentials(self, address: str) -> str | None:
+        """Without them, a server would answer with another page, such as its login form."""
+        if not has_lost_credentials(address):
+            return address
+        if not (whole := self._urls.get(address) or find_permitted(self._journal, address)):
+            self._journal.warn(f"Skipped {address}: its credentials are not kept. Name the whole address as a source.")
+        return whole
 
     def search(self, query: str, limit: int, within: Sequence[str] = ()) -> list[Hit]:
         return self._shown(self._index.search(self._collections(), query, limit, within))
@@ -145,7 +157,7 @@ class _RunLibrary:
 
     def covers(self, origin: str) -> bool:
         if _is_url(origin):
-            return self.online or origin in self._urls or bool(self._journal.load(_PAGES[origin]))
+            return self.online or strip_credentials(origin) in self._urls or bool(self._journal.load(_PAGES[origin]))
         return ".." not in Path(origin).parts and any(map(Path(origin).is_relative_to, self._roots))
 
     def name_of(self, origin: str) -> str:
@@ -174,10 +186,15 @@ class _RunLibrary:
             raise NotFoundError(f"{name} is not among this run's sources. Use a name from the list of documents.")
         if source := self._index.source_at(self._collections(), origin):
             return self.document(source, origin)
-        if not (read := self.read([origin])):
+        if not (read := self.read([self._require_permitted(origin) if _is_url(origin) else origin])):
             self._refuse_skipped(origin)
             raise NotFoundError(f"{name} cannot be read; the run's warnings say why. Use another source.")
         return read[0]
+
+    def _require_permitted(self, address: str) -> str:
+        if whole := self._urls.get(strip_credentials(address)) or find_permitted(self._journal, address):
+            return whole
+        raise NotFoundError("Only an address from the user's note, a search result or a source can be read.")
 
     def _refuse_skipped(self, name: str) -> None:
         """Raise the reason, if this is a file that the scan left out or could not read."""
@@ -197,7 +214,7 @@ class _RunLibrary:
     def _web(self) -> "Web":
         from tools.web import Web  # imported late: a run over folders needs no HTTP client
 
-        only_urls = () if self._roots else self._urls
+        only_urls = () if self._roots else list(self._urls.values())
         return Web(self._providers, self._settings, self._cache, self._journal, self._refresh, only_urls=only_urls)
 
     def _collections(self) -> list[str]:
@@ -205,7 +222,7 @@ class _RunLibrary:
             if not self._is_ready:
                 self._scanned()
                 self._restore_pages()
-                self._is_ready = True
+                self._is_ready = not (self._urls and is_offline(self._journal))  # those are read after approval
         return [*map(str, self._roots), self._pages]
 
     def _scanned(self) -> dict[str, str]:
@@ -230,7 +247,7 @@ class _RunLibrary:
         indexed = self._index.stamps(self._pages)
         if lost := [page.id for origin, page in pages.items() if indexed.get(origin) != page.id]:
             self._index_pages([self._find(source) for source in lost])
-        if unread := [url for url in self._urls if not self._journal.load(_TRIED[url])]:
+        if unread := [url for url in self._urls.values() if not self._journal.load(_TRIED[url])]:
             read = self.read(unread)
             for url in unread if read else ():
                 self._journal.save(_TRIED[url], {"tried": True})

@@ -4,6 +4,7 @@ import logging
 import re
 from dataclasses import dataclass, field
 
+from domain.addresses import hide_credentials
 from domain.errors import OutageError
 from domain.settings import Settings
 from domain.text import digest, squeeze
@@ -14,7 +15,9 @@ _LOOKALIKES = str.maketrans({"@": "＠", "<": "‹", ">": "›", "[": "(", "]": 
 
 def inert(text: str, limit: int = 300) -> str:
     """One line in which a chat service finds no mention, markup for links, or address to preview."""
-    line = "".join(filter(str.isprintable, squeeze(text))).translate(_LOOKALIKES).replace("://", ": //")
+    line = (
+        "".join(filter(str.isprintable, squeeze(hide_credentials(text)))).translate(_LOOKALIKES).replace("://", ": //")
+    )
     return line if len(line) <= limit else line[: limit - 1] + "…"
 
 

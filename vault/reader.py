@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -24,7 +24,6 @@ from vault.obsidian.markup import escape_heading
 from vault.pages.captures import read_capture
 from vault.pages.ledger import FORMAT, Entry, Ledger, Tracked, read_ledger, require_known_format
 from vault.pages.render import render_body
-from vault.pages.sources import moved_sources
 from vault.pages.update import with_block_ids
 from vault.storage.disk import mark_of, read_record, read_text, reporting
 from vault.storage.git import Git
@@ -141,12 +140,6 @@ class VaultReader:
         with reporting(self.root):
             require_known_format(self.root)
             return list(read_conflicts(self.root).values())
-
-    def moved(self, documents: Iterable[Document]) -> dict[str, Document]:
-        """By its old path: each cited file that has moved and is now one of these documents."""
-        with self.reading() as catalogue:
-            catalogue.refresh_places()
-            return moved_sources(catalogue, documents)
 
     def find_file(self, key: str) -> str | None:
         """Where the file written under this key is now."""

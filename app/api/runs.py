@@ -54,7 +54,7 @@ def start_run(
     body: NewRun, shared: Shared, response: Response, idempotency_key: Annotated[str | None, Header()] = None
 ) -> Run:
     """Queue a run. `sources` chooses among the server's own. A repeated `Idempotency-Key` gives the first run."""
-    request = Request(**body.model_dump(exclude_none=True, exclude={"plan"}))
+    request = Request(**body.model_dump(exclude_none=True, exclude={"plan"}), started_by="api")
     run = shared.runs.start(request, idempotency_key, plan=body.plan)
     response.headers["Location"] = f"/v1/runs/{run.id}"
     return run
@@ -79,7 +79,7 @@ def get_run(id: str, shared: Shared) -> Run:
 @router.post("/{id}/approval", status_code=202)
 def answer_pause(id: str, body: Approval, shared: Shared) -> Run:
     """Answer the open pause, of whatever kind. 409 if `pause_id` is not the open one."""
-    return shared.runs.answer(id, body, body.pause_id, by_user=True)
+    return shared.runs.answer(id, body, body.pause_id, by="api")
 
 
 @router.post("/{id}/experiments", status_code=202)

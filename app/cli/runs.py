@@ -13,6 +13,8 @@ from app.cli.terminal import print_json, say
 from domain.errors import InputError
 
 commands = typer.Typer()
+
+ByAssistant = Annotated[bool, typer.Option("--assistant", help="Record that an assistant gave this command.")]
 Status = Literal["queued", "running", "waiting", "done", "aborted", "failed"]
 
 
@@ -36,6 +38,7 @@ def research(
     experiments: Annotated[
         bool, typer.Option("--experiments", help="Let the model propose scripts, each for your approval.")
     ] = False,
+    assistant: ByAssistant = False,
     as_json: AsJson = False,
 ) -> None:
     """Plan, research and publish a page from an idea note."""
@@ -55,6 +58,8 @@ def research(
         updates=update,
         researcher=researcher,
         experiments=experiments,
+        started_by="assistant" if assistant else "user",
+        approved_by="assistant" if assistant else "flag",
     )
     services = open_services()
     run = services.runs.start(request, plan=read_plan(plan) if plan else None)
@@ -138,6 +143,7 @@ def answer(
     pause: Annotated[str | None, typer.Option(metavar="ID", help="Answer only if this pause is the open one.")] = None,
     draft: Annotated[Path | None, typer.Option(metavar="FILE", help="With submit: the draft in Markdown.")] = None,
     final: Final = False,
+    assistant: ByAssistant = False,
     as_json: AsJson = False,
 ) -> None:
     """Answer what a run waits for, then carry it on."""
@@ -148,7 +154,7 @@ def answer(
     services = open_services()
     given = Answer(action=action.lower().replace("-", "_"), plan=read_plan(plan) if plan else None, feedback=feedback)
     given.draft, given.final = read_draft(draft) if draft else None, final
-    run = services.runs.answer(ref, given, pause, by_user=True)
+    run = services.runs.answer(ref, given, pause, by="assistant" if assistant else "user")
     carry_on(services, run.id, as_json, told=run.warnings if given.action == "submit" else ())
 
 

@@ -30,8 +30,11 @@ DraftFile = Annotated[Path, typer.Argument(metavar="FILE", help="The draft in Ma
 Final = Annotated[bool, typer.Option("--final", help="Let what still fails give way to its quote, or be dropped.")]
 
 
-def _reader(run: str | None, source: list[str] | None) -> "Reader":
-    return open_services().lookups.reader(run, source or [])
+def _reader(run: str | None, source: list[str] | None, document: str = "") -> "Reader":
+    reader = open_services().lookups.reader(run, source or [])
+    if not run:  # with one, it is the researcher who asks
+        reader.permit(document)
+    return reader
 
 
 def _show(reply: "Recollection | Feedback", as_json: bool) -> None:
@@ -96,7 +99,7 @@ def search(
     as_json: AsJson = False,
 ) -> None:
     """Find passages, each with its reference, document and section."""
-    _show_with_hints(_reader(run, source).search(queries, limit, within, exact, offset), run, source, as_json)
+    _show_with_hints(_reader(run, source, within).search(queries, limit, within, exact, offset), run, source, as_json)
 
 
 @sources.command()
@@ -104,7 +107,7 @@ def outline(
     document: Name, section: Section = "", run: OfRun = None, source: Sources = None, as_json: AsJson = False
 ) -> None:
     """List a document's sections, with their sizes and ranges."""
-    _show_with_hints(_reader(run, source).outline(document, section), run, source, as_json)
+    _show_with_hints(_reader(run, source, document).outline(document, section), run, source, as_json)
 
 
 @sources.command()
@@ -117,7 +120,7 @@ def read(
     as_json: AsJson = False,
 ) -> None:
     """Print a document, a section, a range of passages, or a passage with its neighbours."""
-    _show_with_hints(_reader(run, source).read(document, named or section), run, source, as_json)
+    _show_with_hints(_reader(run, source, document).read(document, named or section), run, source, as_json)
 
 
 @sources.command()
@@ -154,5 +157,5 @@ def submit(ref: RunRef, file: DraftFile, final: Final = False, as_json: AsJson =
     from domain.run import Answer
 
     services, answer = open_services(), Answer(action="submit", draft=read_draft(file), final=final)
-    run = services.runs.answer(ref, answer)
+    run = services.runs.answer(ref, answer, by="assistant")
     carry_on(services, run.id, as_json, told=run.warnings)

@@ -115,6 +115,8 @@ def _show_revision(revision: "Revision") -> None:
     say(revision.summary + run, "bold", lead=f"{revision.id}  {revision.time.astimezone():%Y-%m-%d %H:%M}  ")
     for page in revision.pages:
         say(f"{page.outcome} {page.path}, version {page.version}", lead="    ")
+    for decision in revision.decisions:
+        say(str(decision), "dim", lead="  ")
     for warning in revision.warnings:
         say(warning, "yellow", lead="    ")
 

@@ -5,15 +5,18 @@ from typing import Annotated
 from pydantic import BaseModel, Field
 
 from app.statement import Statement
+from domain.addresses import strip_credentials
 from domain.claim import Judgement
 from domain.decoding import clean
+from domain.note import Note
 from domain.page import Researcher
 from domain.plan import Depth
 from domain.run import Answer, Json, Outcome, Request, Status
 from features import answering, searching
+from service.runs.privacy import may_see_run
 from service.runs.view import Run
 from service.services import Services
-from vault.browse import find
+from vault.privacy import read_shareable
 from vault.storage.disk import mark_in
 
 WAIT = 40  # seconds; many clients give up on a call after 60
@@ -66,6 +69,7 @@ class Tools:
         While its status is queued or running, call read_run. When it is waiting, call answer_pause.
         """
         request = Request(note=note, sources=sources or [], depth=depth, auto_approve=auto_approve)
+        request.started_by, request.approved_by = "assistant", "assistant"
         request.researcher, request.updates, request.dossier = researcher, updates, dossier
         return self._settled(self._runs.start(request, plan=plan), wait_seconds)
 
@@ -75,7 +79,7 @@ class Tools:
 
     def list_runs(self, status: Status | None = None, limit: Limit = 20) -> RunSummaries:
         """Recent runs, newest first. Those with the status waiting need an answer."""
-        runs = self._runs.recent(status, limit).runs
+        runs = [run for run in self._runs.recent(status, limit).runs if may_see_run(self._services, run, "assistant")]
         return RunSummaries(runs=[RunSummary.model_validate(run, from_attributes=True) for run in runs])
 
     def answer_pause(
@@ -89,9 +93,12 @@ class Tools:
         draft: Annotated[str | None, Field(description="With submit.")] = None,
         final: bool = False,
     ) -> Run:
-        """Give the user's decision on a plan, a held draft, a conflict or a question, and carry the run on."""
+        """Give the user's decision on a plan, a held draft, a conflict or a question, and carry the run on.
+
+        It is recorded as yours.
+        """
         answer = Answer(action=action, plan=plan, feedback=feedback, draft=draft, final=final)
-        return self._settled(self._runs.answer(run_id, answer, pause_id), wait_seconds)
+        return self._settled(self._runs.answer(run_id, answer, pause_id, "assistant"), wait_seconds)
 
     def resume_run(self, run_id: RunId, wait_seconds: Wait = WAIT) -> Run:
         """Continue a failed run from where it stopped, once the cause in its error is mended."""
@@ -99,11 +106,11 @@ class Tools:
 
     def cancel_run(self, run_id: RunId) -> Run:
         """Stop a run for good. It publishes nothing."""
-        return self._runs.cancel(run_id)
+        return self._settled(self._runs.cancel(run_id), 0)
 
     def search(self, query: str, limit: Limit = 10) -> searching.Found:
         """Find pages in the vault by tags, meaning and words. A result of kind note is the user's own writing."""
-        return searching.search(self._services, query, limit)
+        return searching.search(self._services, query, limit, with_private=False)
 
     def ask(
         self,
@@ -116,7 +123,7 @@ class Tools:
         Its notes are the user's own words, with no source. When known is false, the vault has no answer.
         An answer from the sources is checked, and writes no page unless the user wants keep_answer.
         """
-        return answering.ask(self._services, question, sources, wait_seconds)
+        return answering.ask(self._services, question, sources, wait_seconds, by="assistant")
 
     def keep_answer(self, run_id: RunId, wait_seconds: Wait = WAIT) -> Run:
         """Make a page of an answer that ask drew from the sources."""
@@ -127,8 +134,8 @@ class Tools:
         page: Annotated[str, Field(description="A title or id, or a page or capture as another tool gave it.")],
         offset: Annotated[int, Field(ge=0, description="The next_offset of the previous part.")] = 0,
     ) -> PageText:
-        """The Markdown of a page, note or captured source in the vault. A long one comes in parts."""
-        path, text, ledger = find(self._services.vault, page)
+        """The Markdown of a page, note or captured source in the vault, unless private. A long one comes in parts."""
+        path, text, ledger = read_shareable(self._services.vault, page)
         end = offset + _PART
         return PageText(
             page=path,
@@ -145,4 +152,9 @@ class Tools:
         return verifier.verify(claim, clean(source))
 
     def _settled(self, run: Run, seconds: float) -> Run:
-        return answering.wait_for_pause(self._services, run, seconds)
+        """The run as an assistant may see it: without the note's comments, and the credentials of addresses."""
+        run = answering.wait_for_pause(self._services, run, seconds)
+        run.note, run.sources = Note.parse(run.note).text, list(map(strip_credentials, run.sources))
+        if run.plan:
+            run.plan.sources = list(map(strip_credentials, run.plan.sources))
+        return run

@@ -81,6 +81,6 @@ def _act(services: Services, call: Start | Visit | Reply, idempotency_key: str |
     if isinstance(call, Start):
         return start_run(call, services, Response(), idempotency_key)
     if isinstance(call, Reply):
-        return services.runs.answer(call.run, call, call.pause_id)
+        return services.runs.answer(call.run, call, call.pause_id, by="api", shows_scripts=False)
     actions = {None: services.runs.get, "resume": services.runs.resume, "cancel": services.runs.cancel}
     return actions[call.action](call.run)

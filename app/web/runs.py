@@ -46,7 +46,7 @@ def show_run(request: Request, shared: Shared, ref: str) -> Response:
 def answer(request: Request, shared: Shared, ref: str, form: Annotated[PauseForm, Form()]) -> Response:
     run = shared.runs.get(ref)
     try:
-        shared.runs.answer(run.id, form.answer(run, _skills(shared, run)), form.pause_id, by_user=True)
+        shared.runs.answer(run.id, form.answer(run, _skills(shared, run)), form.pause_id, by="user")
     except (InputError, StaleError) as error:
         is_open = run.pause is not None and run.pause.id == form.pause_id
         return _run_page(

@@ -39,7 +39,7 @@ EVERYDAY = {
         *("model", "model_url", "model_window", "model_prices", "max_cost"),
         *("openai_api_key", "anthropic_api_key", "gemini_api_key"),
     ],
-    "The web": ["web_contact", "searxng_url", "tavily_api_key", "allow_hosts", "search_before_approval"],
+    "The web": ["web_contact", "searxng_url", "tavily_api_key", "allow_hosts"],
     "Experiments": ["experiment_seconds", "experiment_memory_mb"],
     "Group chat": ["discord_token", "telegram_token", "chat_owners", "chat_channels", "chat_posts"],
     "Serving": ["token", "public_url", "notify_urls", "database_url"],

@@ -10,8 +10,6 @@ Share = Annotated[float, Field(ge=0, le=1)]
 class MethodSettings(Group):
     """The research method"""
 
-    search_before_approval: bool = True
-    """Whether planning may make one broad web search. When off, nothing is sent before you approve."""
     review_every_page: bool = False
     """Hold every page for your acceptance, whatever its score."""
     parallel_branches: PositiveInt = 1

@@ -25,8 +25,8 @@ _TAKEN_UP = 10  # messages after a remark, below which the next one waits twice 
 
 
 def answer_privately(services: Services, message: Message) -> None:
-    """For an owner, from the whole vault."""
-    found = searching.ask(services, message.text[:MAX_QUERY])
+    """For an owner, also from their own notes, but from nothing private: the chat service reads it too."""
+    found = searching.ask(services, message.text[:MAX_QUERY], with_private=False)
     notes = [f"Your note {each.title}, with no source: “{clipped(each.text, 300)}”" for each in found.notes[:2]]
     text = "\n\n".join(filter(None, [_worded(found), *notes]))
     Outbox(services).post(reply(message, text or _NOT_KNOWN, None if text else _research(message)))

@@ -9,6 +9,7 @@ from domain.run import Answer, Request
 from features.chat.messages import Choice, Place
 from features.inquiries import arcs
 from features.upkeep import reviews
+from features.upkeep.discretion import conceal_signal
 from features.upkeep.inbox import run_under
 from features.upkeep.signals import Signal, signals
 from service.runs.view import Run
@@ -25,14 +26,10 @@ _ON_SIGNALS = {"review": ["still_valid", "update", "outdated"], "challenged": ["
 _ON_SIGNALS["review_date"] = _ON_SIGNALS["review"]
 
 
-def start(services: Services, note: str, key: str, owner: str, place: Place, **more: bool) -> Run:
+def start(services: Services, note: str, key: str, owner: str, place: Place) -> Run:
     """Its plan always waits for approval. Starting again under one key gives the same run."""
     known = run_under(services, key)
-    run = (
-        services.runs.get(known.id)
-        if known
-        else services.runs.start(Request.model_validate({"note": note} | more), key)
-    )
+    run = services.runs.get(known.id) if known else services.runs.start(Request(note=note, started_by="chat"), key)
     follow(services, run, owner, place)
     return run
 
@@ -68,8 +65,7 @@ def decide(services: Services, token: str, choice: Choice, action: str, words: s
         return _answer_signal(services, choice, action, owner)
     if choice.kind == "entry":
         return f"Added to {arcs.jot(services, choice.subject)}."
-    # The words may be a stranger's, so nothing is searched for until the owner has seen the plan.
-    run = start(services, choice.subject, f"chat {token}", owner, place, search_before_approval=False)
+    run = start(services, choice.subject, f"chat {token}", owner, place)
     return f"Run {run.id[:8]} is {run.status}."
 
 
@@ -88,7 +84,7 @@ def _answer_pause(services: Services, choice: Choice, action: str, words: str, o
     else:
         answer = Answer(action=action, feedback=words)
     follow(services, run, owner)
-    services.runs.answer(run.id, answer, choice.version, by_user=True)  # the post showed any script whole
+    services.runs.answer(run.id, answer, choice.version, by="chat")  # the post showed any script whole
     return f"Run {run.id[:8]} is answered: {action.replace('_', ' ')}."
 
 
@@ -107,10 +103,14 @@ def _answer_signal(services: Services, choice: Choice, action: str, owner: str) 
         run = (services.runs.resume if action == "resume" else services.runs.cancel)(signal.run)
         follow(services, run, owner)
         return f"Run {run.id[:8]} is {run.status}."
+    is_private = conceal_signal(services, signal) != signal  # asked first, since a verdict may move the page
     if signal.kind == "challenged":
         status: Literal["refuted", "active"] = "refuted" if action == "refuted" else "active"
-        return f"{arcs.conclude(services, signal.page or '', status).thesis.short} is {status}."
+        item = arcs.conclude(services, signal.page or "", status)
+        return f"{'It' if is_private else item.thesis.short} is {status}."
     standing = reviews.review(services, signal.page or "", TypeAdapter(reviews.Verdict).validate_python(action))
     if standing.run:
         follow(services, standing.run, owner)
+    if is_private:
+        return f"Done: {action.replace('_', ' ')}."
     return " ".join([standing.message, *standing.warnings])

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
 
+from domain.addresses import strip_credentials
 from domain.errors import InputError
 from domain.note import Note
 from domain.text import squeeze, stems, terms
@@ -42,10 +43,10 @@ def file_message(services: Services, message: Message, ideas: bool = True) -> in
 def _parted(message: Message) -> tuple[str, list[str]]:
     """Its words, and its links."""
     said, links = message.text, []
-    for url in sorted(Note.parse(f"Said: {said}").urls, key=len, reverse=True):
+    for url in sorted(Note.parse(f"Said: {said}").full_urls, key=len, reverse=True):
         said = said.replace(f"<{url}>", "").replace(url, "")
         with suppress(InputError):  # it only looks like an address
-            links.append(address_of(url))
+            links.append(address_of(url) if strip_credentials(url) == url else strip_credentials(url))
     return squeeze(said).strip(" :"), links[:_MOST_LINKS]
 
 

@@ -4,6 +4,7 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
 from domain.errors import NotFoundError, VaultError
+from domain.privacy import read_publish_mark
 from features.chat import wording
 from features.chat.decisions import choice_on, how_to_reply
 from features.chat.messages import Choice, Place, Post
@@ -11,13 +12,15 @@ from features.chat.outbox import Outbox
 from features.exports.public import public_claims
 from features.inquiries.items import inventory
 from features.upkeep.announcing import headline
+from features.upkeep.discretion import conceal_signal
 from features.upkeep.signals import Signal, signals
+from service.runs.privacy import may_see_run
 from service.runs.view import Run
 from service.services import Services
 from service.store.memos import Memos
 from service.store.runs import FINISHED
 from vault.changes.revisions import Revision, undone
-from vault.obsidian import frontmatter
+from vault.privacy import is_private
 from vault.storage.disk import read_text
 
 _AT_ONCE = 5  # signals to one owner in one pass
@@ -35,24 +38,32 @@ def report_runs(services: Services) -> None:
         elif run.pause:
             outbox.post(_on_pause(services, run, owner))
         elif run.status in FINISHED:
-            outbox.post(Post(key=f"end {run.id}", to=Place.of(owner), text=wording.ending(run)))
+            ending = wording.ending(run) if may_see_run(services, run, "chat") else _name_privately(run)
+            outbox.post(Post(key=f"end {run.id}", to=Place.of(owner), text=ending))
             if "place" in memo and (text := _finding(services, run.id)):
                 outbox.post(Post(key=f"finding {run.id}", to=Place(id=memo["place"]), text=text))
             memos.drop(run_id)
         elif memo.get("failed") != (when := run.updated.timestamp()):
             for signal in (each for each in signals(services) if each.run == run.id):
-                outbox.post(_on_signal(signal, owner))
+                outbox.post(_on_signal(services, signal, owner))
             memos.put(run_id, memo | {"failed": when})
+
+
+def _name_privately(run: Run) -> str:
+    return f"A private run is {run.status}. Its details stay on your machine: sourcebook show {run.id[:8]}"
 
 
 def _on_pause(services: Services, run: Run, owner: str, occasion: str = "") -> Post:
     assert run.pause
+    key = f"pause {run.id} {run.pause.id} {occasion}"
+    if not may_see_run(services, run, "chat"):
+        return Post(key=key, to=Place.of(owner), text=_name_privately(run))
     (text, verbatim), actions = wording.pause(run), run.pause.actions
     if "script" in run.pause.details and services.store.redact(verbatim) != verbatim:
         text += f"\nA key in the script is hidden here. To approve it, read it whole: sourcebook resume {run.id[:8]}"
         actions = [action for action in actions if action != "approve"]
     return Post(
-        key=f"pause {run.id} {run.pause.id} {occasion}",
+        key=key,
         to=Place.of(owner),
         text=f"{text}\n\n{how_to_reply(services, run)}".strip(),
         verbatim=verbatim,
@@ -60,8 +71,8 @@ def _on_pause(services: Services, run: Run, owner: str, occasion: str = "") -> P
     )
 
 
-def _on_signal(signal: Signal, owner: str) -> Post:
-    choice = choice_on(signal)
+def _on_signal(services: Services, signal: Signal, owner: str) -> Post:
+    choice, signal = choice_on(signal), conceal_signal(services, signal)
     text = "\n".join(filter(None, [headline(signal), signal.message, None if choice else signal.command]))
     return Post(key=f"signal {signal.id} {signal.occurrence}", to=Place.of(owner), text=text, choice=choice)
 
@@ -80,7 +91,7 @@ def _for_owner(services: Services, signal: Signal, owner: str) -> Post | None:
     if signal.id == f"chat:{owner}":  # that they cannot be reached would be untrue by the time it reached them
         return None
     if not signal.run or not (run := services.runs.get(signal.run)).pause:
-        return _on_signal(signal, owner)
+        return _on_signal(services, signal, owner)
     if signal.kind == "idle":
         return _on_pause(services, run, owner, signal.occurrence)
     is_for_another = run.pause.kind == "research" or datetime.now(UTC) - run.updated < _GRACE
@@ -133,7 +144,7 @@ def _notebook_news(services: Services, revisions: list[Revision]) -> str:
     lines = []
     for summary in (each.summary for each in revisions):
         if item := next((item for item in items if summary.endswith(item.thesis.short)), None):
-            properties = frontmatter.load(frontmatter.split(read_text(services.vault.root / item.path) or "")[0]) or {}
-            if str(properties.get("publish")).lower() == "true" and summary.endswith(f": {item.thesis.short}"):
+            is_wanted = read_publish_mark(read_text(services.vault.root / item.path) or "")
+            if is_wanted and not is_private(services.vault, item.path) and summary.endswith(f": {item.thesis.short}"):
                 lines.append(summary)
     return "\n".join(["New in the notebook:", *lines]) if lines else "The notebook has a new entry, which is private."

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from domain.addresses import hide_credentials
 from domain.errors import InputError
 from domain.experiment import PLOT
 from domain.obsidian import BLOCK_ID, CALLOUT, CODE, HIGHLIGHT, WIKILINK
@@ -20,7 +21,7 @@ from features.exports.formats import FORMATS, Format
 from features.exports.layout import lay_out
 from features.exports.pdf import can_write_pdf, write_pdf
 from features.exports.plots import inline_plots
-from features.exports.public import notes_folder, public_part, why_private
+from features.exports.public import public_part, why_not_public
 from features.exports.references import citations, labels_in, with_references
 from vault.browse import find
 from vault.merging.base import Base
@@ -76,7 +77,7 @@ def _body(vault: Vault, path: str, text: str, page: Ledger | None, public: bool)
     if public:
         return _public_body(vault, path, text, page)
     body = without_comments(frontmatter.split(text)[1])
-    return with_references(body, citations(page), page.base if page else _base(vault, text))
+    return hide_credentials(with_references(body, citations(page), page.base if page else _base(vault, text)))
 
 
 def _chapters(vault: Vault, index: Ledger, public: bool) -> Iterator[tuple[Ledger, str]]:
@@ -92,8 +93,8 @@ def _base(vault: Vault, text: str) -> Base | None:
 
 
 def _public_body(vault: Vault, path: str, text: str, page: Ledger | None) -> str:
-    reason = why_private(vault, page, text) if page else "it is not a research page"
-    if page and not reason and ((body := public_part(page, text, notes_folder(vault.root)).markdown) or page.contents):
+    reason = why_not_public(vault, page, text) if page else "it is not a research page"
+    if page and not reason and ((body := public_part(vault, page, text).markdown) or page.contents):
         return body
     raise InputError(f"{path} has no public form: {reason or 'none of its statements can be shown'}.")
 

@@ -5,21 +5,28 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from domain.addresses import hide_credentials
 from domain.claim import Claim, Evidence
 from domain.errors import NotFoundError
 from domain.page import RETIRED
-from features.exports.references import citations, labels_in, reference
+from domain.privacy import read_publish_mark
+from features.exports.quotes import narrow_quote
+from features.exports.references import Citations, citations, labels_in, reference
 from vault.browse import read_inside
 from vault.merging.merge import require_mergeable
 from vault.merging.units import Unit, join_units, split_units
 from vault.obsidian import frontmatter
 from vault.obsidian.rules import without_comments
+from vault.pages.footnotes import quotation
 from vault.pages.ledger import Ledger
+from vault.pages.update import as_rendered
+from vault.privacy import links_to_private_page, read_run_note, why_private
 from vault.store import Vault
 
-_PRIVATE_TAG = re.compile(r"(?<!\S)#private(?![\w-])", re.IGNORECASE)
 _ITEM = re.compile(r"(?P<indent>[> ]*)(?:[-*+]|(?P<number>\d+)[.)]) ")
 _NOTE_SIDE = "**Your note:**"  # opens the user's side of a conflict
+_ORIGINAL_CODE = re.compile(r"\n([> ]*> )The source has:(?:\n\1.*|\n[> ]*>$)*", re.MULTILINE)
+_WITHHELD = "*(withheld)*"
 
 
 class Public(NamedTuple):
@@ -27,21 +34,22 @@ class Public(NamedTuple):
     withheld: int  # paragraphs and list items
 
 
-def why_private(vault: Vault, page: Ledger, text: str) -> str | None:
-    """A page is no more public than its dossier's index. Raises `VaultError` if either is damaged."""
-    require_mergeable(page.path, text, page.base)  # broken properties could hide a `private`
-    properties = {name.lower(): str(value).lower() for name, value in page.properties.items()}
-    if properties.get("publish") in ("false", "no", "off") or properties.get("private") in ("true", "yes", "on"):
-        return "a property keeps it private"
-    if _PRIVATE_TAG.search(" #".join([text, *page.tags])):
-        return "it is tagged private"
+def why_not_public(vault: Vault, page: Ledger, text: str) -> str | None:
+    """Return why strangers may not see the page, or None. Raises `VaultError` if it or its index is damaged."""
+    require_mergeable(page.path, text, page.base)
+    if reason := why_private(vault, page):
+        return reason
+    if (wanted := read_publish_mark(text)) is False:
+        return "it has the property `publish: false`"
+    if not wanted and any(read_publish_mark(read_run_note(vault, run)) is False for run in page.runs):
+        return "its note has the property `publish: false`. To publish it, give the page `publish: true`"
     if _measured_notes(vault, page):
         return "it has measurements by a script that could read your notes"
-    if properties.get("conclusion") in RETIRED:
-        return f"it is {properties['conclusion']}"
-    with suppress(NotFoundError):  # the page has outlived its index
+    if (conclusion := str(page.properties.get("conclusion")).lower()) in RETIRED:
+        return f"it is {conclusion}"
+    with suppress(NotFoundError):  # the user has said that the page is not private, though its index is gone
         index = vault.page(page.dossier) if page.dossier else None
-        if index and why_private(vault, index, read_inside(vault, index.path) or ""):
+        if index and why_not_public(vault, index, read_inside(vault, index.path) or ""):
             return f"its dossier's index, {index.path}, is not public"
     return None
 
@@ -60,27 +68,46 @@ def notes_folder(root: Path) -> Path:
     return next((folder for folder in root.parents if (folder / ".obsidian").is_dir()), root)
 
 
-def public_part(page: Ledger, text: str, notes: Path) -> Public:
-    cited = citations(page)
+def public_part(vault: Vault, page: Ledger, text: str) -> Public:
+    notes, cited = notes_folder(vault.root), citations(page)
     citable = {label for label, uses in cited.items() if not any(_is_private(each, notes) for _, each in uses)}
+    blocks = [*page.blocks(), *as_rendered(page).blocks()]
+    personal = {block.id for block in blocks for claim in block.all_claims() if _rests_on_notes(claim, notes)}
+    summary = {block.id for block in as_rendered(page).summary}
     units = [unit for unit in split_units(without_comments(frontmatter.split(text)[1])) if not unit.is_footnote]
     shown, withheld = [], 0
     for unit, following in zip(units, [*units[1:], None], strict=False):
-        if unit.is_heading or _is_public(unit, page, citable):
+        is_closed = unit.key in personal or links_to_private_page(vault, unit.text)
+        if not is_closed and (unit.is_heading or _is_public(unit, page, citable)):
             shown.append(Unit(unit.key, unit.text))
         else:
-            shown += _rest(unit, page, citable) or _stand_in(unit, following)
+            rest = [] if is_closed else _rest(unit, page, citable)
+            shown += rest or _stand_in(unit, following, unit.key in summary)
             withheld += 1
-    body = join_units(_without_empty_sections(shown))
-    footnotes = "".join(f"{reference(label, cited)}\n" for label in labels_in(body) if label in citable)
-    return Public(f"\n{body}\n{footnotes}" if footnotes else "", withheld)
+    narrow = {label: [(claim, narrow_quote(claim, each)) for claim, each in uses] for label, uses in cited.items()}
+    body = join_units([_narrow_unit(unit, cited, narrow) for unit in _without_empty_sections(shown)])
+    footnotes = "".join(f"{reference(label, narrow)}\n" for label in labels_in(body) if label in citable)
+    return Public(hide_credentials(f"\n{body}\n{footnotes}") if footnotes else "", withheld)
 
 
 def public_claims(vault: Vault, page: Ledger) -> list[Claim]:
     """The statements of the page's public part, in reading order. A damaged page raises `VaultError`."""
     text, notes = read_inside(vault, page.path) or "", notes_folder(vault.root)
-    shown = [] if why_private(vault, page, text) else page.vouched(public_part(page, text, notes).markdown)
-    return [claim for claim in shown if not any(_is_private(each, notes) for each in claim.evidence)]
+    shown = [] if why_not_public(vault, page, text) else page.vouched(public_part(vault, page, text).markdown)
+    return [claim for claim in shown if not _rests_on_notes(claim, notes)]
+
+
+def _narrow_unit(unit: Unit, cited: Citations, narrow: Citations) -> Unit:
+    """A side of a conflict prints its whole quote, and earlier releases printed the original under adapted code."""
+    text = _ORIGINAL_CODE.sub("", unit.text)
+    for label in cited.keys() & labels_in(text) if "\n  > - " in text else ():
+        for (_, whole), (_, part) in zip(cited[label], narrow[label], strict=True):
+            text = text.replace(quotation(whole), quotation(part))
+    return Unit(unit.key, text)
+
+
+def _rests_on_notes(claim: Claim, notes: Path) -> bool:
+    return any(_is_private(each, notes) for each in claim.evidence)
 
 
 def _is_private(evidence: Evidence, notes: Path) -> bool:
@@ -94,15 +121,11 @@ def _is_public(unit: Unit, page: Ledger, citable: set[str]) -> bool:
     labels, claims = set(labels_in(unit.text)), _claims_in(unit, page)
     if not labels:
         return not claims and unit.text.startswith(">") and unit.key.startswith("b-")
-    return labels <= citable and not _uses_note(claims)
+    return labels <= citable
 
 
 def _claims_in(unit: Unit, page: Ledger) -> list[Claim]:
     return [claim for block in page.blocks() if block.id == unit.key for claim in block.all_claims()]
-
-
-def _uses_note(claims: list[Claim]) -> bool:
-    return any(each.kind == "Note" for claim in claims for each in claim.evidence)
 
 
 def _rest(unit: Unit, page: Ledger, citable: set[str]) -> list[Unit]:
@@ -111,18 +134,18 @@ def _rest(unit: Unit, page: Ledger, citable: set[str]) -> list[Unit]:
     is_step = (item := _ITEM.match(unit.text)) and item["number"]
     if ours is None or is_step or any(part.is_below for part in unit.parts):
         return []
-    if not unit.labels or _uses_note(_claims_in(unit, page)):
+    if not unit.labels:
         return []
     lost_header = unit.text.lstrip("> ").startswith("|") and ours.parts[0] != unit.parts[0]
     return [] if lost_header or not set(labels_in(ours.text)) <= citable else [Unit(unit.key, ours.text)]
 
 
-def _stand_in(unit: Unit, following: Unit | None) -> list[Unit]:
-    """A procedure must not seem whole without one of its steps, nor an item pass its children to its neighbour."""
+def _stand_in(unit: Unit, following: Unit | None, in_summary: bool) -> list[Unit]:
+    """A summary or a procedure must not seem whole without a part, nor an item pass its children to its neighbour."""
     if not (item := _ITEM.match(unit.text)):
-        return []
+        return [Unit(unit.key, f"> {_WITHHELD}")] if in_summary else []
     is_parent = following and len(following.text) - len(following.text.lstrip("> ")) > len(item["indent"]) + 1
-    return [Unit(unit.key, f"{item[0]}*(withheld)*")] if item["number"] or is_parent else []
+    return [Unit(unit.key, f"{item[0]}{_WITHHELD}")] if item["number"] or is_parent or in_summary else []
 
 
 def _without_empty_sections(units: list[Unit]) -> list[Unit]:

@@ -15,7 +15,7 @@ from domain.text import digest
 from features.exports import folder
 from features.exports.page import render
 from features.exports.plots import inline_plots
-from features.exports.public import notes_folder, public_part, why_private
+from features.exports.public import notes_folder, public_part, why_not_public
 from vault.browse import read_inside
 from vault.obsidian.html import Links, to_html
 from vault.pages.ledger import Ledger
@@ -59,13 +59,13 @@ def publish_site(vault: Vault, target: Path, title: str = "Sourcebook", dry_run:
 
 
 def _articles(vault: Vault) -> tuple[list[Article], dict[str, str]]:
-    entries, notes = vault.catalogue(), notes_folder(vault.root)
+    entries = vault.catalogue()
     with vault.reading() as catalogue:
         left_out = catalogue.problems()
     articles = []
     for entry in entries:
         try:
-            outcome = _article(vault, vault.page(entry.id), notes)
+            outcome = _article(vault, vault.page(entry.id))
         except (NotFoundError, VaultError) as error:
             outcome = str(error)
         if isinstance(outcome, str):
@@ -75,16 +75,15 @@ def _articles(vault: Vault) -> tuple[list[Article], dict[str, str]]:
     return sorted(articles, key=lambda each: (each.page.title.casefold(), each.page.id)), left_out
 
 
-def _article(vault: Vault, page: Ledger, notes: Path) -> Article | str:
+def _article(vault: Vault, page: Ledger) -> Article | str:
     """Or else the reason why the page is left out."""
     text = read_inside(vault, page.path) or ""
-    if reason := why_private(vault, page, text):
+    if reason := why_not_public(vault, page, text):
         return reason
-    markdown, withheld = public_part(page, text, notes)
+    markdown, withheld = public_part(vault, page, text)
     if not (markdown or page.contents):
         return "none of its statements can be shown"
-    shown = (block for block in page.blocks() if re.search(rf"\s\^{re.escape(block.id)}", markdown))
-    lead = next((claim.statement for block in shown for claim in block.all_claims()), "")
+    lead = next((claim.statement for claim in page.vouched(markdown)), "")
     return Article(page, markdown, withheld, shorten(lead, 220, placeholder="…"))
 
 

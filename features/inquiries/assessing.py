@@ -20,6 +20,7 @@ from service.runs.view import Run
 from service.services import Services
 from service.store.memos import Memos
 from service.store.runs import FINISHED
+from vault.privacy import is_private
 from vault.storage.names import link, name_key
 
 
@@ -50,7 +51,7 @@ def assess(
         kind="assessment",
         sources=list(sources) or _earlier_sources(services, item),
         auto_approve=auto_approve,
-        search_before_approval=False,
+        private=is_private(services.vault, item.path),
         refresh=True,
         updates=page,
         new_page=not page,

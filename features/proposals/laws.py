@@ -9,6 +9,7 @@ from features.inquiries.assessing import current_page, side
 from features.inquiries.items import Item, inventory
 from features.proposals.records import Law
 from service.services import Services
+from vault.privacy import is_private
 
 _RELATED = 0.4  # the similarity of two texts on one subject
 
@@ -21,12 +22,14 @@ class Laws(BaseModel):
 
 
 def candidate_laws(services: Services, inquiry: str) -> Laws:
-    """Those that are active."""
+    """Those that are active, and not private: a model or an assistant reads them."""
     listed = inventory(services.vault)
     if not (arc := next((arc for arc in listed.inquiries if arc.name.casefold() == squeeze(inquiry).casefold()), None)):
         raise NotFoundError(f"There is no inquiry {inquiry[:80]}. `sourcebook inquiries` lists them.")
     laws = [_with_evidence(services, item) for item in arc.candidate_laws]
-    return Laws(inquiry=arc.name, laws=laws, warnings=listed.problems)
+    shared = [law for law in laws if not any(is_private(services.vault, ref) for ref in (law.path, law.page) if ref)]
+    warnings = [f"Private laws are left out: {len(laws) - len(shared)}."] if shared != laws else []
+    return Laws(inquiry=arc.name, laws=shared, warnings=listed.problems + warnings)
 
 
 def _with_evidence(services: Services, item: Item) -> Law:

@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from domain.errors import InputError, StaleError, UnreadableError
+from domain.note import Note
 from domain.text import digest, squeeze
 from features.proposals.copying import copied, source_texts, visible
 from features.proposals.records import CLOSING, OPENING, Sentence, SkillPatch
@@ -84,7 +85,7 @@ def _applied(file: SkillFile, old: str, new: str) -> str:
 def _edit_by_model(services: Services, run: Run, file: SkillFile) -> Edit | None:
     if not (model := open_model(services.settings, services.cache, None)):
         raise InputError("No model is named to write the patch. Give its text and reason, or set SOURCEBOOK_MODEL.")
-    data = {"skill": file.text, "note": clip(run.note, model.room(PATCH) // 4), "outcome": run.outcome}
+    data = {"skill": file.text, "note": clip(Note.parse(run.note).text, model.room(PATCH) // 4), "outcome": run.outcome}
     events = [f"Left open: {gap}" for gap in run.gaps] + [f"Held back: {reason}" for reason in run.reasons]
     events += [f"Refused: {each.text} ({each.reason})" for each in run.rejected]
     events += [f"Planned: {question.text}" for question in (run.plan.questions if run.plan else [])]

@@ -8,7 +8,9 @@ from features.proposals.deciding import proposals
 from features.proposals.records import Proposal
 from features.upkeep import outbox
 from features.upkeep.announcing import headline
+from features.upkeep.discretion import conceal_signal, is_private_proposal, is_private_revision
 from features.upkeep.signals import Signal, signals
+from service.runs.privacy import may_see_run
 from service.runs.view import views
 from service.services import Services
 from service.store.memos import Memos
@@ -17,6 +19,7 @@ from tools.notify import inert
 
 _LISTED = 10  # lines under each heading of the notification
 _LINE = 2000  # characters in a line of a proposal
+_PRIVATE_WORK = "Work on something private"
 
 
 class Digest(BaseModel):
@@ -26,16 +29,24 @@ class Digest(BaseModel):
     work: list[str]  # oldest first
 
 
-def gather_digest(services: Services, since: datetime | None = None) -> Digest:
-    """By default, of the last 24 hours."""
+def gather_digest(services: Services, since: datetime | None = None, with_private: bool = True) -> Digest:
+    """By default, of the last 24 hours. Unless `with_private`, it names nothing that is private."""
     since = since or datetime.now(UTC) - timedelta(days=1)
-    work = [(each.time, each.summary) for each in services.vault.history() if each.time > since]
+    work = []
+    for revision in (each for each in services.vault.history() if each.time > since):
+        is_shown = with_private or not is_private_revision(services, revision)
+        work.append((revision.time, revision.summary if is_shown else _PRIVATE_WORK))
     # These leave no trace in the vault's history.
     fruitless = runs.c.outcome.in_(("unchanged", "no_evidence", "rejected")), runs.c.updated > since.timestamp()
     for run in views(services.store, services.store.rows(*fruitless)):
-        work.append((run.updated, f"Research {run.title}: {str(run.outcome).replace('_', ' ')}"))
-    done = [line for _, line in sorted(work)]
-    return Digest(since=since, signals=signals(services), proposals=proposals(services), work=done)
+        line = f"Research {run.title}: {str(run.outcome).replace('_', ' ')}"
+        work.append((run.updated, line if with_private or may_see_run(services, run) else _PRIVATE_WORK))
+    return Digest(
+        since=since,
+        signals=[each if with_private else conceal_signal(services, each) for each in signals(services)],
+        proposals=[each for each in proposals(services) if with_private or not is_private_proposal(services, each)],
+        work=[line for _, line in sorted(work)],
+    )
 
 
 def post_digest(services: Services) -> None:
@@ -48,7 +59,7 @@ def post_digest(services: Services) -> None:
     if not last and due.date() < now.date():  # notifications have only just been set up, so none was missed
         memos.put("last", {"time": due.timestamp()})
         return
-    digest = gather_digest(services, datetime.fromtimestamp(last["time"], UTC) if last else None)
+    digest = gather_digest(services, datetime.fromtimestamp(last["time"], UTC) if last else None, with_private=False)
     if digest.signals or digest.proposals or digest.work:
         body = _as_text(digest) + "\n" + outbox.address(services.settings, "/upkeep")
         outbox.post(services, f"digest {due}", outbox.Message(f"Digest of {due.date()}", body), alone=True)

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from domain.errors import InputError, StaleError
 from domain.note import MAX_NOTE_BYTES, Note, split_frontmatter
+from domain.privacy import is_marked_private
 from domain.run import Json, Request
 from domain.text import digest, squeeze
 from features.upkeep import failures
@@ -94,8 +95,10 @@ def _take(services: Services, text: str, earlier: str | None, seen: dict[str, Js
     if mark_in(text) or not split_frontmatter(text.strip())[1].strip() or _UNCLOSED.match(text.lstrip()):
         return {}
     # By its words, so that renaming it, or a plugin's change to its properties, makes no second plan.
-    key = f"inbox {squeeze(Note.parse(text).body)}"
+    key = f"inbox {squeeze(split_frontmatter(Note.parse(text).written)[1])}"
     if known := run_under(services, key):
+        if is_marked_private(text):  # the mark may be newer than the run
+            services.store.update(known.id, request=known.request | {"private": True})
         return {"run": known.id}
     if earlier:
         _withdraw(services, earlier)
@@ -103,8 +106,7 @@ def _take(services: Services, text: str, earlier: str | None, seen: dict[str, Js
     waiting = services.store.ids(runs.c.status.in_(("queued", "running", "waiting")))
     if len(set(waiting).intersection(ours)) >= services.settings.inbox_max_waiting:
         return None
-    # The folder may hold private notes that were never meant for a search engine.
-    return {"run": services.runs.start(Request(note=text, search_before_approval=False), key).id}
+    return {"run": services.runs.start(Request(note=text), key).id}
 
 
 def _withdraw(services: Services, run_id: str) -> None:

@@ -100,4 +100,4 @@ def research_item(services: Services, item_id: str) -> Run:
     with suppress(NotFoundError):  # it bears on something else, such as an inquiry
         page = services.vault.page(item.bears_on).path if item.bears_on else None
     note = f"What is known about {topic_of(item.title) or item.bears_on}?\n\n{item.link and address_of(item.link)}"
-    return services.runs.start(Request(note=note, updates=page, search_before_approval=False), f"feed {item.id}")
+    return services.runs.start(Request(note=note, updates=page), f"feed {item.id}")

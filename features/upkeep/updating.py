@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import get_args
 
+from domain.addresses import find_addresses, has_lost_credentials, strip_credentials
 from domain.claim import Evidence
 from domain.errors import InputError
 from domain.note import MAX_NOTE_BYTES, split_frontmatter
@@ -14,14 +15,13 @@ from domain.text import squeeze
 from features.inquiries.assessing import assess
 from features.inquiries.items import Item, inventory
 from quality.budget import round_budget
-from service.runs.view import Run
+from service.runs.view import Run, views
 from service.services import Services
 from service.store.journal import StoredJournal
 from service.store.runs import FINISHED
 from service.store.tables import runs
-from vault.obsidian import frontmatter
-from vault.storage.disk import read_text
-from vault.storage.names import is_inside, note_path
+from vault.privacy import read_run_note, why_private
+from vault.storage.names import is_inside
 from vault.store import Ledger, Vault
 
 _MOST_QUESTIONS = 70  # reading notes have one for each section
@@ -42,10 +42,10 @@ def start_update(services: Services, page: Ledger, sources: Sequence[str] = ()) 
     plans = plans_of(services.vault, page)
     if item := _item_assessed(services.vault, page, plans):
         return assess(services, item.id, sources, auto_approve=True)  # which challenges the item, if need be
-    request = Request(note=_note(services.vault, page), kind=_kind(page), refresh=True, updates=page.path)
+    request = Request(note=_note(services, page), kind=_kind(page), refresh=True, updates=page.path)
     if plans:
         request.proposal, request.depth, request.auto_approve = _merged(plans, page, services), plans[0].depth, True
-    run = _start(services, request, plans, sources)
+    run = _start(services, request, page, sources)
     if experiments_of(page):
         hint = f"An update repeats no experiment. For that: sourcebook review {page.id} rerun"
         StoredJournal(services.store, run.id).warn(hint)
@@ -63,18 +63,18 @@ def start_rerun(services: Services, page: Ledger, sources: Sequence[str] = ()) -
     if not (reruns := experiments_of(page)):
         raise InputError(f"{page.title} cites no experiment. To read its sources again, choose update.")
     plans = plans_of(services.vault, page)
-    request = Request(note=_note(services.vault, page), updates=page.path, reruns=reruns, researcher="encoders")
+    request = Request(note=_note(services, page), updates=page.path, reruns=reruns, researcher="encoders")
     request.proposal = (plans[0] if plans else Plan.proposed({"questions": [page.title]})).model_copy(
         update={"title": page.title}
     )
-    return _start(services, request, plans, sources)
+    return _start(services, request, page, sources)
 
 
 def start_afresh(services: Services, page: Ledger, sources: Sequence[str] = ()) -> Run:
     """A new plan for a new page, from the same note."""
-    request = Request(note=_note(services.vault, page), kind=_kind(page), refresh=True, new_page=True)
-    request.dossier = bool(page.contents)
-    return _start(services, request, plans_of(services.vault, page), sources)
+    request = Request(note=_note(services, page), kind=_kind(page), refresh=True, new_page=True)
+    request.dossier, request.private = bool(page.contents), bool(why_private(services.vault, page))
+    return _start(services, request, page, sources)
 
 
 def _item_assessed(vault: Vault, page: Ledger, plans: list[Plan]) -> Item | None:
@@ -89,8 +89,9 @@ def _kind(page: Ledger) -> RunKind:
     return next((kind for kind in get_args(RunKind) if kind == page.type), "synthesis")
 
 
-def _start(services: Services, request: Request, plans: list[Plan], sources: Sequence[str]) -> Run:
-    stored = list(dict.fromkeys(source for plan in plans for source in plan.sources))
+def _start(services: Services, request: Request, page: Ledger, sources: Sequence[str]) -> Run:
+    whole, plans = _recover_addresses(services, page), plans_of(services.vault, page)
+    stored = list(dict.fromkeys(whole.get(source, source) for plan in plans for source in plan.sources))
     served = [source for source in stored if _is_served(source, services.runs.offered)]
     usable = list(sources) or served
     if stored and not usable:
@@ -107,6 +108,14 @@ def _start(services: Services, request: Request, plans: list[Plan], sources: Seq
     return run
 
 
+def _recover_addresses(services: Services, page: Ledger) -> dict[str, str]:
+    """The vault keeps addresses without their credentials. The run store on this machine has them whole."""
+    known = list(services.runs.offered or services.settings.sources)
+    for run in views(services.store, services.store.rows(runs.c.id.in_(page.runs)))[::-1]:
+        known += [*find_addresses(run.note), *run.sources, *(run.plan.sources if run.plan else [])]
+    return {strip_credentials(address): address for address in known if not has_lost_credentials(address)}
+
+
 def _is_served(source: str, offered: Sequence[str] | None) -> bool:
     """A document or folder inside an offered folder is on offer too, unless it is hidden there."""
     if offered is None or source in offered:
@@ -116,15 +125,16 @@ def _is_served(source: str, offered: Sequence[str] | None) -> bool:
     return Path(source).is_absolute() and any(is_inside(path.as_posix()) for path in inside)
 
 
-def _note(vault: Vault, page: Ledger) -> str:
+def _note(services: Services, page: Ledger) -> str:
     """The latest note, and whatever earlier ones add to it."""
     note = ""
     for run in reversed(page.runs):
-        kept = frontmatter.split(read_text(vault.root / note_path(run)) or "")[1]
-        text = fenced[2] if (fenced := re.search(r"(?ms)^(`{3,})\n(.*?)\n\1$", kept)) else ""
+        text = read_run_note(services.vault, run)
         body = split_frontmatter(text)[1].strip()
         if squeeze(body) not in squeeze(note) and len((note + text).encode()) + 2 <= MAX_NOTE_BYTES:
             note = f"{note}\n\n{body}" if note else text
+    for shown, whole in _recover_addresses(services, page).items():
+        note = note.replace(shown, whole) if has_lost_credentials(shown) else note
     return note or page.title
 
 

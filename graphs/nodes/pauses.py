@@ -2,6 +2,7 @@
 
 from langgraph.types import interrupt
 
+from domain.actors import Decision
 from domain.note import Exchange
 from domain.run import ACTIONS, Answer, Json, Pause, PauseKind, Proposing
 from graphs.findings import CONFLICTS, load_draft, required
@@ -22,24 +23,31 @@ def _ask(kind: PauseKind, message: str, details: Json) -> Answer:
             return Answer.model_validate(reply)
 
 
-def _recorded(answer: Answer, **more: object) -> Update:
+def _record_decision(state: State, bench: Workbench, pause: PauseKind, answer: Answer) -> Update:
+    decisions = [*state.decisions, Decision(pause=pause, action=answer.action, by=answer.by)]
+    bench.journal.show(decisions=decisions)
+    return {"answer": answer, "decisions": decisions}
+
+
+def _recorded(state: State, bench: Workbench, pause: PauseKind, answer: Answer, **more: object) -> Update:
     ending = {"abort": "aborted", "reject": "rejected"}.get(answer.action)
-    return {"answer": answer, "outcome": ending, **more}
+    return _record_decision(state, bench, pause, answer) | {"outcome": ending, **more}
 
 
 def interview(state: State, bench: Workbench) -> Update:
     answer = _ask("interview", " ".join(state.asking), {"questions": state.asking})
     said = [Exchange(questions=state.asking, answer=answer.feedback or "")] if answer.action == "answer" else []
-    return _recorded(answer, exchanges=state.exchanges + said)
+    return _recorded(state, bench, "interview", answer, exchanges=state.exchanges + said)
 
 
 def approval(state: State, bench: Workbench) -> Update:
     if state.auto_approve and not state.modified:
-        return _recorded(Answer(action="approve"))
+        return _recorded(state, bench, "plan", Answer(action="approve", by=state.approved_by))
     new = f"a dossier of an index and {len(state.plan.pages)} pages" if state.plan.pages else "a new page"
     aim = f"update {state.plan.updates}" if state.plan.updates else f"create {new}"
+    aim += ", and keep it private" if state.is_private else ""
     message = f"{state.objection} Approve this plan? It will {aim}.".strip()
-    return _recorded(_ask("plan", message, {}))
+    return _recorded(state, bench, "plan", _ask("plan", message, {}))
 
 
 def research(state: State, bench: Workbench) -> Update:
@@ -52,7 +60,11 @@ def research(state: State, bench: Workbench) -> Update:
     news = "The experiment is over." if state.result else state.rejection or "The plan is approved."
     news = "The draft came back with errors or doubts." if state.problems else news
     answer = _ask("research", f"{news} The run waits for your assistant's draft.", details)
-    return proposed(state, bench, answer.proposal) if isinstance(answer, Proposing) else _recorded(answer)
+    if isinstance(answer, Proposing):
+        return proposed(state, bench, answer.proposal)
+    if answer.action == "abort":
+        return _recorded(state, bench, "research", answer)
+    return {"answer": answer, "outcome": None}  # a draft is the researcher's work, not a decision
 
 
 def experiment(state: State, bench: Workbench) -> Update:
@@ -62,14 +74,15 @@ def experiment(state: State, bench: Workbench) -> Update:
         f"Run this script{' again' * bool(state.reruns)} in the sandbox? Only you may approve it, not your assistant."
     )
     answer = _ask("experiment", message, state.terms.model_dump())
-    return {"answer": answer} if answer.action == "reject" else _recorded(answer)
+    record = _record_decision if answer.action == "reject" else _recorded
+    return record(state, bench, "experiment", answer)
 
 
 def escalation(state: State, bench: Workbench) -> Update:
     readings = state.readings[-1]
     message = f"The research has drifted from the plan (divergence {readings.divergence:.2f}). Continue, or change it?"
     answer = _ask("escalation", message, {"readings": readings.model_dump()})
-    return _recorded(answer, drift_accepted=answer.action == "continue")
+    return _recorded(state, bench, "escalation", answer, drift_accepted=answer.action == "continue")
 
 
 def review(state: State, bench: Workbench) -> Update:
@@ -80,7 +93,7 @@ def review(state: State, bench: Workbench) -> Update:
         "scores": state.grade.show_scores(),
         "reasons": reasons,
     }
-    return _recorded(_ask("review", f"The draft waits for your review. {reasons[0]}", details))
+    return _recorded(state, bench, "review", _ask("review", f"The draft waits for your review. {reasons[0]}", details))
 
 
 def conflict(state: State, bench: Workbench) -> Update:
@@ -89,4 +102,6 @@ def conflict(state: State, bench: Workbench) -> Update:
     whose = "your note and a source" if found.old.claim is None else "two statements"
     message = f"Possible conflict between {whose}. Which should stand?"
     answer = _ask("conflict", message, found.model_dump(mode="json", include={"id", "old", "new", "reason"}))
-    return _recorded(answer, conflicts=state.conflicts | ({} if answer.action == "abort" else {name: answer.action}))
+    bench.journal.save(CONFLICTS[name], found.model_copy(update={"chosen_by": answer.by}))
+    choices = state.conflicts | ({} if answer.action == "abort" else {name: answer.action})
+    return _recorded(state, bench, "conflict", answer, conflicts=choices)

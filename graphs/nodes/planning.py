@@ -1,20 +1,24 @@
 """From note to plan: observe, expand, echo, synthesize, and the user's changes."""
 
+from domain.addresses import strip_credentials
 from domain.analyst import Brief
 from domain.errors import InputError
-from domain.plan import Plan
+from domain.plan import Plan, Question
 from domain.skill import fitting
 from domain.tags import normalize_tags
 from graphs import dossiers, known, repeats
 from graphs.state import State, Update
 from graphs.workbench import Workbench
 from quality.budget import round_budget
+from tools.permits import permit_addresses, set_offline
+from vault.privacy import list_shareable_tags
+
+_UNREAD_TITLE, _EACH_SECTION = "Notes on a web page", "What does each of its sections say?"
 
 
 def _brief(state: State, bench: Workbench) -> Brief:
-    return Brief(
-        note=state.idea, observation=state.observation, interview=state.exchanges, known_tags=bench.vault.tags()
-    )
+    tags = list_shareable_tags(bench.vault)
+    return Brief(note=state.idea, observation=state.observation, interview=state.exchanges, known_tags=tags)
 
 
 def shown(bench: Workbench, plan: Plan) -> Plan:
@@ -29,16 +33,64 @@ def _completed(plan: Plan, bench: Workbench) -> Plan:
 
 
 def observe(state: State, bench: Workbench) -> Update:
+    set_offline(bench.journal, not state.auto_approve)
     if not state.answer_only:
         bench.vault.require_writable()
     if state.proposal:
         plan = _aimed(state, bench, state.proposal.model_copy(update={"sources": state.sources}))
         return {"proposal": _completed(plan, bench)}
+    if state.kind == "reading" and "://" in state.sources[0] and not state.auto_approve:
+        return {"proposal": _completed(_plan_unread_document(state, bench), bench)}
     if found := repeats.still_current(state, bench):
         earlier, page = found
         bench.journal.emit("plan", "This note was researched before, and its sources have not changed.")
         return {"proposal": shown(bench, earlier.plan.model_copy(update={"updates": page.path})), "repeat": True}
     return {"observation": bench.analyst.observe(state.idea)}
+
+
+def _plan_unread_document(state: State, bench: Workbench) -> Plan:
+    """A web page is fetched only after approval, so until then one question stands for all of its sections."""
+    direction = f"Fetch {strip_credentials(state.sources[0])}, and quote what each section says."
+    questions = [Question(id="q1", text=_EACH_SECTION)]
+    plan = Plan(title=_UNREAD_TITLE, direction=direction, questions=questions, sources=state.sources, depth=state.depth)
+    return _aimed(state, bench, plan)
+
+
+def _plan_sections(state: State, bench: Workbench) -> Plan:
+    """Put the document's sections in the place of that question, and keep what the user changed."""
+    brief, approved = _brief(state, bench), state.plan
+    read = bench.analyst.synthesize(brief, bench.analyst.expand(brief))
+    texts = dict.fromkeys(each.text for each in (*approved.questions, *read.questions) if each.text != _EACH_SECTION)
+    changes = {
+        "title": read.title if approved.title == _UNREAD_TITLE else approved.title,
+        "direction": read.direction,
+        "tags": approved.tags or read.tags,
+        "questions": [Question(id=f"q{number}", text=text) for number, text in enumerate(texts, 1)],
+        "rounds": max(len(texts), round_budget(len(texts), approved.depth, bench.settings)),
+    }
+    return _completed(approved.model_copy(update=changes), bench)
+
+
+def _read_note_addresses(state: State, bench: Workbench) -> None:
+    permit_addresses(bench.journal, state.idea.full_urls)
+    bench.library.read(state.idea.urls)
+
+
+def _survey_web(state: State, bench: Workbench) -> None:
+    _read_note_addresses(state, bench)
+    if bench.library.online:
+        bench.library.gather(bench.analyst.survey(_brief(state, bench)))
+
+
+def go_online(state: State, bench: Workbench) -> Update:
+    """Do what had to wait for approval: read the note's addresses, and make search's first broad queries."""
+    set_offline(bench.journal, False)
+    if state.auto_approve or state.researcher == "agent" or state.kind != "synthesis":
+        _read_note_addresses(state, bench)
+    else:
+        _survey_web(state, bench)
+    is_unread = state.kind == "reading" and any(each.text == _EACH_SECTION for each in state.plan.questions)
+    return {"proposal": _plan_sections(state, bench)} if is_unread else {}
 
 
 def inquire(state: State, bench: Workbench) -> Update:
@@ -47,12 +99,9 @@ def inquire(state: State, bench: Workbench) -> Update:
 
 
 def expand(state: State, bench: Workbench) -> Update:
-    brief = _brief(state, bench)
-    if bench.settings.search_before_approval and state.search_before_approval:
-        bench.library.read(state.idea.urls)
-        if bench.library.online:
-            bench.library.gather(bench.analyst.survey(brief))
-    return {"candidates": bench.analyst.expand(brief)}
+    if state.auto_approve:
+        _survey_web(state, bench)
+    return {"candidates": bench.analyst.expand(_brief(state, bench))}
 
 
 def echo(state: State, bench: Workbench) -> Update:
@@ -134,6 +183,7 @@ def _changed(state: State, bench: Workbench) -> tuple[Plan, str]:
 
 def revise(state: State, bench: Workbench) -> Update:
     """Whatever happens here, the user sees the plan again: a change is never an approval."""
+    set_offline(bench.journal, True)
     try:
         plan, objection = _changed(state, bench)
     except InputError as error:

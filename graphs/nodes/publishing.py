@@ -2,6 +2,8 @@
 
 from datetime import date, timedelta
 
+from domain.actors import ACTOR_NAMES
+from domain.addresses import hide_credentials, strip_credentials
 from domain.claim import Claim
 from domain.page import Conflict, Draft, Scores
 from domain.publication import Publication, Published
@@ -52,13 +54,15 @@ def _to_vault(state: State, bench: Workbench, draft: Draft) -> Published:
     classic = bool(page and page.properties.get("classic_theory"))
     publication = Publication(
         run_id=bench.journal.run_id,
-        note=state.idea.text,
+        note=hide_credentials(state.idea.written),
         type="dossier" if draft.pages else state.kind,
-        plan=state.plan,
+        plan=state.plan.model_copy(update={"sources": list(map(strip_credentials, state.plan.sources))}),
         draft=draft,
         documents=list({(doc.id, doc.origin): doc for doc in (*uncaptured, *today.values())}.values()),
         scores=bench.journal.load(PAGE_SCORES) or (page.scores if page else Scores()),
         may_join=not state.new_page,
+        private=state.is_private,
+        decisions=state.decisions,
         conflicts=_answered_conflicts(state, bench),
         next_review=date.today() + timedelta(days=review_days(state.plan.intent, bench.settings, classic)),
     )
@@ -77,8 +81,12 @@ def _ended(bench: Workbench, published: Published) -> Update:
 def publish(state: State, bench: Workbench) -> Update:
     assert state.grade is not None
     draft = load_draft(bench)
+    reviewer = state.answered_by("review")
+    approved = f"{ACTOR_NAMES[reviewer][0].upper()}{ACTOR_NAMES[reviewer][1:]} approved this page"
     if state.grade.decision != "promote":
-        draft.notices.append(f"You approved this page although the gate held it. {state.grade.reasons[0]}")
+        draft.notices.append(f"{approved} although the gate held it. {state.grade.reasons[0]}")
+    elif reviewer == "assistant":
+        draft.notices.append(f"{approved} in your place.")
     published = _to_vault(state, bench, draft)
     # A dossier's note stands for the whole, also after one of its pages was updated alone.
     if (page := known.open_page(bench, published.page)) and not page.dossier:

@@ -9,7 +9,7 @@ from domain.trace import Course, Readings, Round, RoundReport
 from graphs import agenda
 from graphs.findings import REJECTED, findings
 from graphs.grading import rate_relevance
-from graphs.nodes.planning import shown
+from graphs.nodes.planning import go_online, shown
 from graphs.state import State, Update
 from graphs.user_steering import apply_steering
 from graphs.workbench import Workbench
@@ -20,9 +20,7 @@ _REPORTS = Table("report", RoundReport)
 
 
 def begin(state: State, bench: Workbench) -> Update:
-    """With approval, the note's own addresses may be read, if they have not been."""
-    bench.library.read(state.idea.urls)
-    return {"stopped": ""}
+    return go_online(state, bench) | {"stopped": ""}
 
 
 def grown(state: State, bench: Workbench, plan: Plan) -> Update:

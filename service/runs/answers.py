@@ -1,5 +1,6 @@
 """What each action takes. The graph trusts answers, so they are checked here."""
 
+from domain.actors import Actor
 from domain.decoding import clean
 from domain.errors import InputError
 from domain.run import Answer, Pause
@@ -8,7 +9,7 @@ MAX_FEEDBACK = 10_000
 TAKES_FEEDBACK = ("answer", "modify", "more", "no_evidence")
 
 
-def checked(answer: Answer, pause: Pause, has_model: bool) -> Answer:
+def checked(answer: Answer, pause: Pause, has_model: bool, by: Actor) -> Answer:
     """The answer with clean feedback, if the pause offers its action and nothing in it would be dropped."""
     action, feedback = answer.action, clean(answer.feedback or "").strip() or None
     if action not in pause.actions:
@@ -37,6 +38,7 @@ def checked(answer: Answer, pause: Pause, has_model: bool) -> Answer:
         feedback=feedback,
         draft=answer.draft and clean(answer.draft),
         final=answer.final,
+        by=by,
     )
 
 

@@ -19,6 +19,7 @@ from service.runs.service import RunService
 from service.store.journal import SHOWN_PLAN, StoredJournal
 from service.store.runs import WARNING, RunStore
 from tools.lookup import Catalog, Lookup, Outline, Reading, Recollection, Results, open_lookup
+from tools.permits import permit_addresses
 
 _WARNED = Table("reader", list[str])["warned"]  # with no run, each is said once a day, or when nothing is found
 _FRESH_SECONDS, _KEPT = 120, 8  # a server looks at a run's folders again after this long; runs that it keeps open
@@ -91,6 +92,10 @@ class Reader:
         reading = self._lookup.read(source, section)
         reading.warnings += self._take_warnings()
         return reading
+
+    def permit(self, address: str) -> None:
+        """Let the tools read an address that the user has typed."""
+        permit_addresses(self._lookup.journal, [address])
 
     def recall(self, question: str) -> Recollection:
         return self._lookup.recall(question)

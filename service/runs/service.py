@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 
 import sqlalchemy as sa
 
+from domain.actors import ACTOR_NAMES, Actor
+from domain.addresses import find_addresses
 from domain.decoding import clean
 from domain.errors import BusyError, InputError, StaleError
 from domain.experiment import Proposal
@@ -17,10 +19,12 @@ from domain.run import Answer, Json, Proposing, Request, Status, Steering
 from domain.settings import Settings
 from domain.text import digest, squeeze
 from service.runs import answers, sources
+from service.runs.privacy import is_private_page
 from service.runs.view import Event, Run, RunList, views
 from service.store.journal import StoredJournal
 from service.store.runs import FINISHED, Row, RunStore
 from service.store.tables import runs
+from tools.permits import permit_addresses
 from tools.reading.masking import mask_note
 
 if TYPE_CHECKING:
@@ -45,7 +49,7 @@ class RunService:
         """
         wanted = request.sources if "sources" in request.model_fields_set else []
         checked = {
-            "note": mask_note(Note.parse(request.note).text),
+            "note": mask_note(Note.parse(request.note).written),
             "sources": self.sources(wanted, also),
             "updates": self._page(request.updates),
         }
@@ -57,6 +61,7 @@ class RunService:
             raise InputError("Search alone writes no experiment. Name a model, or choose the researcher agent.")
         request = request.model_copy(update=checked)
         request = request if plan is None else self._proposing(request, plan)
+        request.private = self._is_private(request.updates, request.started_by) or request.private
         key = digest(idempotency_key) if idempotency_key else None
         if earlier := self._started(key, request):
             return earlier
@@ -102,25 +107,29 @@ class RunService:
         """The steps that the run has taken, and its changes of status."""
         return [event for event in self.events(ref) if event.kind in ("step", "status", "turn")]
 
-    def answer(self, ref: str, answer: Answer, pause_id: str | None = None, by_user: bool = False) -> Run:
+    def answer(
+        self, ref: str, answer: Answer, pause_id: str | None = None, by: Actor = "user", shows_scripts: bool = True
+    ) -> Run:
         """Store the answer to the open pause. Of several at once, all but one raise `StaleError`.
 
-        Only a way in that is the user's own, and shows a script whole, may say `by_user` and so approve one.
+        A script is approved only through a way in that shows it whole, and never by an assistant.
         """
         run = self.get(self._ours(ref).id)
         if not run.pause:
             raise StaleError(f"The run is {run.status} and waits for no answer.")
         if pause_id not in (None, run.pause.id):
             raise StaleError("That pause is no longer the open one. Read the run again.")
-        if run.pause.kind == "experiment" and answer.action == "approve" and not by_user:
+        if run.pause.kind == "experiment" and answer.action == "approve" and (by == "assistant" or not shows_scripts):
             raise InputError(
                 f"Only the user approves a script, having read it: with `sourcebook resume {run.id[:8]}` "
                 "in a terminal, or in the inbox of the web pages."
             )
-        answer = answers.checked(answer, run.pause, has_model=self.has_model(run))
+        answer = answers.checked(answer, run.pause, has_model=self.has_model(run), by=by)
         answer.feedback = answer.feedback and mask_note(answer.feedback)
         if answer.plan is not None:
-            answer.plan = self._edited(run, answer.plan).model_dump(mode="json")
+            answer.plan = self._edited(run, answer.plan, by).model_dump(mode="json")
+        if by != "assistant":
+            permit_addresses(StoredJournal(self.store, run.id), find_addresses(f"{answer.feedback} {answer.plan}"))
         return self._answered(run, answer)
 
     def propose(self, ref: str, proposal: Proposal) -> Run:
@@ -131,12 +140,13 @@ class RunService:
         if not run.pause or run.pause.kind != "research":
             state = f"waits at its {run.pause.kind}" if run.pause else f"is {run.status}"
             raise StaleError(f"The run {state}. Propose a script while an agent run waits for its draft.")
-        return self._answered(run, Proposing(proposal=require_runnable(proposal)))
+        return self._answered(run, Proposing(proposal=require_runnable(proposal), by="assistant"))
 
     def _answered(self, run: Run, answer: Answer) -> Run:
         assert run.pause
         still_open = runs.c.status == "waiting", runs.c.pause_id == run.pause.id
-        if not self.store.move(run.id, "queued", f"Answered: {answer.action}", *still_open, answer=answer.model_dump()):
+        message = f"Answered: {answer.action}, by {ACTOR_NAMES[answer.by]}"
+        if not self.store.move(run.id, "queued", message, *still_open, answer=answer.model_dump()):
             raise StaleError("Another answer to that pause came first. Read the run again.")
         return self._queued(run.id)
 
@@ -154,6 +164,7 @@ class RunService:
             cure = "Answer its review with `more`" if kind == "review" else "Start another run for more"
             raise StaleError(f"The run has finished researching. {cure}.")
         journal = StoredJournal(self.store, row.id)
+        permit_addresses(journal, find_addresses(topic))
         journal.steer(Steering(topic=topic or None, enough=steering.enough))
         journal.emit("steering", f"Asked to add: {topic}" if topic else "Asked to stop searching and write")
         return self.get(row.id)
@@ -192,7 +203,7 @@ class RunService:
             raise InputError("That Idempotency-Key was used for a different request. Use a new key.")
         return views(self.store, rows)[0] if rows else None
 
-    def _edited(self, run: Run, changes: Json) -> Plan:
+    def _edited(self, run: Run, changes: Json, by: Actor) -> Plan:
         assert run.plan
         plan = run.plan.edited(changes)
         if plan.sources != run.plan.sources:
@@ -201,6 +212,7 @@ class RunService:
             plan.sources = self.sources(plan.sources, also=[*run.sources, *run.plan.sources])
         if plan.updates != run.plan.updates:
             plan.updates = self._page(plan.updates)
+            self._is_private(plan.updates, by)
         if plan.skill and not re.fullmatch(r"[\w][\w -]*", plan.skill):
             raise InputError("The plan is not valid: skill must be a name. Remove it or correct it.")
         return plan
@@ -218,6 +230,13 @@ class RunService:
         if self.offered is None:
             return sources.named(wanted)
         return sources.chosen(wanted, list(dict.fromkeys([*self.offered, *also])))
+
+    def _is_private(self, page: str | None, asker: Actor) -> bool:
+        """Whether the page to update is private. An assistant may not choose such a page: the brief would show it."""
+        is_private = bool(page and is_private_page(self.vault(), page))
+        if is_private and asker == "assistant":
+            raise InputError("That page is private, so only the user can have it updated.")
+        return is_private
 
     def _page(self, ref: str | None) -> str | None:
         """The path that the vault itself has for the page, so that the user's text goes no further."""

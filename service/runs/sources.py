@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from difflib import get_close_matches
 from pathlib import Path
 
+from domain.addresses import strip_credentials
 from domain.errors import InputError
 from domain.source import PROVIDERS
 from service.config import absolute
@@ -17,8 +18,10 @@ def named(sources: Sequence[str]) -> list[str]:
 
 def chosen(sources: Sequence[str], offered: Sequence[str]) -> list[str]:
     """A client's choice. It is only ever compared with the offer, so it reveals nothing about the disk."""
+    whole = {strip_credentials(source): source for source in offered}  # an assistant is not shown credentials
+    sources = [whole.get(source, source) for source in sources]
     if unknown := [source for source in sources if source not in offered]:
-        raise InputError(f"{unknown[0]!r} is not a source of this server. Choose among: {', '.join(offered)}.")
+        raise InputError(f"{unknown[0]!r} is not a source of this server. Choose among: {', '.join(whole)}.")
     return list(dict.fromkeys(sources))
 
 

@@ -5,9 +5,12 @@ from datetime import datetime
 
 from pydantic import BaseModel, ConfigDict, computed_field
 
+from domain.actors import Decision
+from domain.addresses import hide_credentials
 from domain.claim import Claim
 from domain.page import Researcher
 from domain.plan import Plan
+from domain.privacy import remove_comments
 from domain.problem import Coverage, Problem, Rejection
 from domain.run import Json, Outcome, Pause, Status, Usage
 from domain.trace import RoundReport
@@ -49,12 +52,13 @@ class Run(BaseModel):
     rounds: list[RoundReport] = []
     rejected: list[Rejection] = []
     answered: list[str] = []
+    decisions: list[Decision] = []  # who answered each pause, and how
     created: datetime
     updated: datetime
 
     @property
     def title(self) -> str:
-        return self.plan.title if self.plan else " ".join(self.note.split())[:80]
+        return self.plan.title if self.plan else " ".join(hide_credentials(remove_comments(self.note)).split())[:80]
 
     @property
     def active(self) -> bool:

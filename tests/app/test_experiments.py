@@ -14,7 +14,7 @@ from app.server.application import create_app
 from domain.errors import InputError
 from domain.experiment import Proposal
 from domain.run import Answer, Request
-from features.exports.public import why_private
+from features.exports.public import why_not_public
 from graphs.nodes import experiments
 from service.runs.advance import advance
 from tests.support.minds import Honest, shown, turn
@@ -132,9 +132,9 @@ def test_a_measurement_is_approved_cited_captured_and_repeated(client, waiting, 
     assert commits(vault.root).count("Measure Library again") == 1
     assert len(vault.vouched(ledger := vault.page(run["page"]))) == 2 and not audit(vault)
 
-    assert why_private(vault, ledger, page.read_text()) is None
+    assert why_not_public(vault, ledger, page.read_text()) is None
     (library.parent / ".obsidian").mkdir()  # the library is now among the user's notes
-    assert "could read your notes" in why_private(vault, ledger, page.read_text())
+    assert "could read your notes" in why_not_public(vault, ledger, page.read_text())
 
 
 @pytest.mark.slow
@@ -181,7 +181,7 @@ def test_a_model_may_propose_only_when_asked_and_still_waits_for_the_user(open_s
         assert not any("xperiment" in str(call.body.get("tools")) for call in server.calls)
         run = started(experiments=True)
         assert run.pause.kind == "experiment"
-        services.runs.answer(run.id, Answer(action="approve"), by_user=True)
+        services.runs.answer(run.id, Answer(action="approve"), by="user")
         advance(services, run.id)
         assert "one script at a time" in str(server.asked("converse")[-1].turns)
     [claim] = services.runs.get(run.id).claims

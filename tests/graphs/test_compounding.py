@@ -133,11 +133,11 @@ def test_a_conflict_names_its_sentences_and_stays_settled_in_a_longer_quote(desk
     assert [claim.statement for claim in again.claims if "metres" in claim.statement] == [taller]
 
 
-def test_a_correction_in_a_folder_that_has_moved_is_no_conflict(desk):
+def test_a_file_that_has_moved_and_changed_is_another_source_so_the_user_decides(desk):
     desk.add("Eddystone Lighthouse", TALL, ROCKS, LIST)
     desk.research(NOTE)
     desk.folder = desk.folder.rename(desk.folder.with_name("moved"))
     desk.add("Eddystone Lighthouse", TALL.replace("49", "51"), ROCKS, LIST)
     run = desk.research(NOTE)
-    assert run.outcome == "updated"
+    assert run.pause["kind"] == "conflict" and run.answer("keep_new").outcome == "updated"
     assert "51 metres" in run.markdown and "49 metres" not in run.markdown

@@ -50,16 +50,14 @@ def test_an_update_adds_only_what_is_new(vault, kilns, glazes):
     assert jsonpatch.apply_patch(old, vault.receipt("r2").patch) == page.content()
 
 
-def test_a_changed_source_supersedes_its_claims_on_every_page(vault, kilns, page):
+def test_a_changed_source_supersedes_its_claims_only_on_the_page_that_is_researched(vault, kilns, page):
     vault.publish(publication("Ovens", kilns))
+    other = text_of(vault, "Ovens")
     newer = document("Kilns", "A kiln is an oven for clay.", "The kiln reached 950 C.", "Firing takes a day.")
     vault.publish(publication("Kilns", newer, updates="Kilns"))
-    for title in ("Kilns", "Ovens"):
-        assert [each.statement for each in vault.page(title).superseded] == ["The kiln reached 900 C."]
-        assert "900 C" not in text_of(vault, title) and "takes a day" in text_of(vault, title)
-    assert "950 C" in page.read_text()
-    with pytest.raises(InputError, match="research on Kilns"):
-        vault.undo("Ovens")
+    assert [each.statement for each in vault.page("Kilns").superseded] == ["The kiln reached 900 C."]
+    assert "900 C" not in page.read_text() and "takes a day" in page.read_text() and "950 C" in page.read_text()
+    assert text_of(vault, "Ovens") == other
     assert audit(vault) == []
 
 

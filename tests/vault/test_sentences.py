@@ -151,18 +151,18 @@ def test_an_edited_row_is_the_users_while_the_others_follow(vault):
     assert said(vault) == [HOTTER]
 
 
-def test_a_corrected_sentence_leaves_the_rest_of_its_quote_on_other_pages(vault):
+def test_a_corrected_sentence_leaves_the_rest_of_its_quote(vault):
     vault.publish(publication("Kilns", LOG))
-    vault.publish(publication("Ovens", document("Log", f"{LOADING} {HOTTER} {COOLING}")))
+    update(vault, document("Log", f"{LOADING} {HOTTER} {COOLING}"), claims=[])
     assert said(vault) == [LOADING, COOLING] and audit(vault) == []
 
 
-@pytest.mark.parametrize("is_moved", [True, False])
-def test_a_source_that_moved_and_was_corrected_is_one_source(vault, tmp_path, is_moved):
+@pytest.mark.parametrize(("is_gone", "heat"), [(True, HEAT), (True, HOTTER), (False, HEAT)])
+def test_a_source_has_moved_only_if_it_is_gone_and_another_has_its_content(vault, tmp_path, is_gone, heat):
     old = document("Log", LOADING, HEAT, COOLING, origin=str(tmp_path / "log.md"))
     vault.publish(publication("Kilns", old))
-    if not is_moved:
+    if not is_gone:
         (tmp_path / "log.md").touch()
-    update(vault, document("Log", LOADING, HOTTER, COOLING, origin=str(tmp_path / "moved/log.md")))
+    update(vault, document("Log", LOADING, heat, COOLING, origin=str(tmp_path / "moved/log.md")))
     origins = {each.origin for found in vault.page("Kilns").claims() for each in found.evidence}
-    assert (HEAT in said(vault), HOTTER in said(vault), len(origins)) == (not is_moved, True, 2 - is_moved)
+    assert HEAT in said(vault) and (old.origin not in origins) == (is_gone and heat == HEAT)

@@ -131,7 +131,7 @@ def test_a_run_keeps_its_footnote_when_its_last_sentence_is_deleted(vault, text)
 def test_advice_leaves_with_its_premise_and_its_neighbours_stay(vault, text):
     edit(vault, "Boathouse", "Ferries run", "Buses run")
     changed = document("Harbour rules", "The slipway never closes.", origin=RULES.origin)
-    vault.publish(publication("Slipway", changed))
+    vault.publish(publication("Boathouse", changed, updates="Boathouse"))
     assert "Timing" not in text() and "shuts at" not in text()
     assert re.search(r"The form takes a fortnight. It has .* 90 crowns\. \*\(unsourced\)\* Buses run", text())
 

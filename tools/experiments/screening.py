@@ -15,9 +15,10 @@ from typing import IO, Any
 
 from domain.decoding import decode_exactly
 from domain.errors import UnreadableError
+from domain.privacy import NOTE_ENDINGS, remove_comments
 from domain.settings import Settings
 from tools.reading import read_bytes
-from tools.reading.admission import CREDENTIALS, refuse_credential_file
+from tools.reading.admission import CREDENTIALS, refuse_credential_file, refuse_private_note
 from tools.reading.formats import CODE, IMAGE, PLAIN, format_named
 from tools.reading.masking import MASK, WAS_MASKED, mask_text
 from tools.reading.passwords import is_secret_value, label_kind
@@ -46,6 +47,7 @@ def screen_file(path: Path, settings: Settings) -> bytes | None:
 def _screen(name: str, file: IO[bytes], settings: Settings, depth: int) -> bytes | None:
     limit, suffix = int(settings.max_document_mb * 1e6), Path(name).suffix.lower()
     refuse_credential_file(name, data := file.read(limit))
+    refuse_private_note(name, data)
     if suffix in (".zip", ".tar", *_DECOMPRESSORS):
         file.seek(0)
         members = _members(name, file)
@@ -84,7 +86,8 @@ def _mask(name: str, data: bytes) -> bytes | None:
         if not format_named(name) and mask_text(strings) != strings:
             raise UnreadableError(_UNMASKABLE) from None
         return None
-    masked = mask_text(_mask_columns(text) if name.lower().endswith((".csv", ".tsv")) else text)
+    shown = remove_comments(text) if name.lower().endswith(NOTE_ENDINGS) else text
+    masked = mask_text(_mask_columns(text) if name.lower().endswith((".csv", ".tsv")) else shown)
     return None if masked == text else masked.encode()
 
 

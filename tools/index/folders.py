@@ -14,6 +14,7 @@ from tools.index.listing import list_files as list_files
 from tools.index.passages import Entry, PassageIndex
 from tools.index.renderings import figures_of, is_rendered
 from tools.reading import read_file
+from tools.reading.admission import PRIVATE
 from tools.reading.documents import NO_TEXT
 from tools.reading.formats import HTML, IMAGE, describe_missing_ocr, format_named
 from tools.reading.masking import WAS_MASKED
@@ -69,7 +70,7 @@ def _report(root: Path, listing: Listing, problems: dict[str, str], journal: Jou
     partial: list[str] = []
     masked = Counter(Path(path).name for path, reason in problems.items() if reason == WAS_MASKED)
     for path, reason in sorted((listing.problems | problems).items()):
-        if reason in (_FIGURE, describe_missing_ocr()):
+        if reason in (_FIGURE, describe_missing_ocr(), PRIVATE):  # counted, and not named
             listing.pass_over(reason, "*" + Path(path).suffix.lower())
         elif reason == NO_TEXT and format_named(path) is HTML and len(listing.stamps) > 1:  # such as a list of contents
             listing.pass_over("no text of their own", "*" + Path(path).suffix.lower())

@@ -21,6 +21,7 @@ from tools.lookup.replies import Catalog, Entry, Excerpt, Known, Outline, Readin
 from tools.lookup.searching import Searcher, check_queries
 from tools.lookup.sections import find_passages, find_section, path_of, sections, with_neighbours
 from tools.lookup.trimming import fit
+from tools.permits import permit_links
 
 if TYPE_CHECKING:
     from vault.reader import VaultReader
@@ -214,6 +215,7 @@ class Lookup:
         )
 
     def _excerpt(self, source: str, document: Document | Listed, passage: Passage) -> Excerpt:
+        permit_links(self.journal, passage)
         return Excerpt(
             ref=self.references.to(source, document.origin, passage.number),
             source=self.library.name_of(document.origin),

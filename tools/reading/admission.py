@@ -9,11 +9,13 @@ from pathlib import Path
 
 from domain.decoding import decode
 from domain.errors import UnreadableError
+from domain.privacy import NOTE_ENDINGS, is_marked_private
 from tools.reading.content import Block
 
 CREDENTIALS = "it is a file of passwords or keys, and those are never read"
 LEADS_OUT = "it is a link that leads out of the source folder; name its target as a source to read it"
 LEADS_TO_HIDDEN = "it leads to a hidden file, or to one of passwords or keys"
+PRIVATE = "marked private"
 NOT_REGULAR = "it is not a regular file"
 
 _HIDDEN = re.compile(r"\..*|~\$.*|__MACOSX|\$RECYCLE\.BIN|Thumbs\.db|desktop\.ini", re.DOTALL)
@@ -82,6 +84,13 @@ def refuse_credential_file(name: str, data: bytes) -> None:
     has_export_header = _are_export_fields(re.split(r"[,;\t]", start.lstrip().partition("\n")[0]))
     if is_credential_name(name) or _CREDENTIAL_START.match(start) or has_export_header or _lists_logins(start, data):
         raise UnreadableError(CREDENTIALS)
+
+
+def refuse_private_note(name: str, data: bytes) -> None:
+    """Raise `UnreadableError` for a note with `private: true` or the tag `private`, which is never a source."""
+    may_be_marked = name.lower().endswith(NOTE_ENDINGS) and b"private" in data.replace(b"\0", b"").lower()
+    if may_be_marked and is_marked_private(decode(data)):  # decoding is slow, so the bytes are searched first
+        raise UnreadableError(PRIVATE)
 
 
 def refuse_credential_table(blocks: Sequence[Block]) -> None:

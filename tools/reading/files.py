@@ -9,14 +9,14 @@ from domain.decoding import clean
 from domain.errors import UnreadableError
 from domain.settings import Settings
 from domain.source import Document
-from tools.reading.admission import require_regular
+from tools.reading.admission import refuse_private_note, require_regular
 from tools.reading.content import Raw
 from tools.reading.documents import WEB, numbered
 from tools.reading.formats import HTML, IMAGE, MARKDOWN, PLAIN, describe_missing_ocr, extract, format_of, has_ocr
 from tools.reading.isolation import Limits, isolated
 from tools.reading.masking import mask_document
 
-READER_VERSION = 7
+READER_VERSION = 8
 
 _SMALL = 300_000  # bytes of a page or note that is read on the spot: it cannot unpack to more, and most files are such
 
@@ -30,6 +30,7 @@ def read_file(path: Path, settings: Settings) -> Document:
         data = path.read_bytes()
     except OSError as error:
         raise UnreadableError(f"it cannot be opened ({error.strerror})") from error
+    refuse_private_note(path.name, data)
     return read_bytes(data, str(path.absolute()), None, settings)
 
 

@@ -11,6 +11,7 @@ from mdit_py_plugins.deflist import deflist_plugin
 
 from domain.decoding import decode
 from domain.frontmatter import split_frontmatter
+from domain.privacy import remove_comments
 from domain.text import squeeze
 from tools.reading.boilerplate import strip_invisible, strip_navigation
 from tools.reading.content import Content, Raw, stated_date
@@ -27,7 +28,6 @@ _TAGS = (
 )
 _NOT_A_TAG = re.compile(rf"<(?!!--|/?(?:{_TAGS})(?:\s*/?>|\s+[\w-]+\s*=|\s+open>))")
 _WIKILINK = re.compile(r"\[\[([^\[\]|]+)(?:\|([^\[\]]+))?\]\]")
-_FENCE_OR_COMMENT = re.compile(r"(?ms)(^(```|~~~).*?(?:^\2|\Z))|^%%[ \t]*\n.*?^%%[ \t]*$")
 _OBSIDIAN: tuple[tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]], ...] = (
     (re.compile(r"%%.*?%%|!\[\[[^\[\]]*\]\]|(?:^|\s)\^[A-Za-z0-9-]+$|^\[[ xX]\] |^\[(?:TOC|toc)\]$"), ""),
     (re.compile(r"^\[!([\w-]+)\][+-]?"), lambda callout: callout[1].capitalize() + ":"),
@@ -42,7 +42,7 @@ def read(raw: Raw) -> Content:
 
 
 def rendered(markdown: str) -> Element:
-    tokens = _PARSER.parse(_FENCE_OR_COMMENT.sub(lambda found: found[1] or "", markdown))
+    tokens = _PARSER.parse(remove_comments(markdown))
     _keep_leading_numbers(tokens)
     for token in tokens:
         for part in token.children or [token]:

@@ -46,10 +46,6 @@ def canonical(address: str) -> str:
     return str(url.copy_with(userinfo=b"", query="&".join(kept).encode() or None))
 
 
-def without_password(address: str) -> str:
-    return re.sub(r"(?<=//)[^/?#]*@", "", address)
-
-
 def domain_of(entry: str) -> str:
     """The host in a setting, which people also write as `*.example.org` or as a whole address."""
     bare = entry.strip().split("://")[-1].lstrip("*.")

@@ -79,7 +79,10 @@ class Fetcher:
         # A page that another site serves must not borrow the name, and the credibility, of the one that redirected.
         same_site = reply.url.host.removeprefix("www.") == url.host.removeprefix("www.")
         origin = str(url) if same_site else canonical(str(reply.url))
-        return read_bytes(reply.body, origin, reply.headers.get("content-type"), self._settings)
+        document = read_bytes(reply.body, origin, reply.headers.get("content-type"), self._settings)
+        # A page without a title is named after the end of its address, which in a share link is the key.
+        is_named_by_key = document.title in origin and document.title not in document.origin
+        return document.model_copy(update={"title": url.host}) if is_named_by_key else document
 
     def _page(self, url: httpx.URL, provider: str = "") -> Reply:
         with self._site(url).connections:

@@ -5,13 +5,15 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import zip_longest
 from typing import NoReturn, TypeVar
+from urllib.parse import unquote
 
+from domain.addresses import strip_credentials
 from domain.errors import InputError, OutageError, UnreadableError
 from domain.protocols import Cache, Journal
 from domain.records import Table
 from domain.settings import Settings
 from domain.source import PROVIDERS, Document, Phase
-from tools.web.addresses import Resolver, resolve, without_password
+from tools.web.addresses import Resolver, resolve
 from tools.web.cache import WebCache
 from tools.web.fetcher import Fetcher, GoneError
 from tools.web.papers import best_text
@@ -84,7 +86,7 @@ class Web:
 
     def _search_and_read(self, query: str, chains: list[list[str]]) -> _Outcome:
         answers = _concurrently(lambda chain: self._searcher.search(query, chain), chains)
-        found = _interleaved(answer.results for answer in answers)
+        found = [each for each in _interleaved(answer.results for answer in answers) if not _echoes(each.url, query)]
         results = {result.url: result for result in found} | {result.url: result for result in found if result.abstract}
         for paper in (result for result in results.values() if result.abstract):
             for url in filter(None, (paper.url, paper.full_text)):
@@ -116,7 +118,7 @@ class Web:
         documents: dict[str, Document] = {}
         for url, reading in readings.items():
             if isinstance(reading, UnreadableError):
-                self._journal.warn(f"Skipped {without_password(url)}: {reading}")
+                self._journal.warn(f"Skipped {strip_credentials(url)}: {reading}")
                 continue
             documents.setdefault(reading.id, reading)
             if self._announced.setdefault(reading.id, reading) is reading:
@@ -149,7 +151,7 @@ class Web:
         """Pages that nobody could read are no proof that there is no evidence."""
         if not readings or any(isinstance(reading, Document) for reading in readings.values()) or self._has_read():
             return
-        examples = {str(reading): without_password(url) for url, reading in readings.items()}
+        examples = {str(reading): strip_credentials(url) for url, reading in readings.items()}
         causes = "; ".join(f"{url}: {cause}" for cause, url in list(examples.items())[:_FEW_PAGES])
         self._fail(
             f"No page could be read ({len(readings)} tried). {causes}. Mend that and resume, or name other sources."
@@ -160,6 +162,13 @@ class Web:
         self._searcher.forget_failures()
         self._fetcher.forget_failures()
         raise OutageError(message)
+
+
+def _echoes(address: str, query: str) -> bool:
+    """Some engines turn an address in a query into a result, so a researcher could fetch any that it makes up."""
+    place = unquote(address).casefold().partition("://")[2].removeprefix("www.").rstrip("/")
+    named = (word.partition("://")[2].removeprefix("www.").rstrip("/") for word in unquote(query).casefold().split())
+    return place in named or (any(sign in place for sign in "/?") and place in unquote(query).casefold())
 
 
 def _concurrently(work: Callable[[Item], Made], items: Sequence[Item]) -> list[Made]:

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from domain.addresses import hide_credentials
 from domain.decoding import clean
 from domain.errors import UnreadableError
 from domain.settings import Settings
@@ -15,13 +16,14 @@ from tools.reading.masking import mask_text
 from tools.wiki.days import days_in
 from vault.obsidian import frontmatter
 from vault.obsidian.notes import exclusions, tags_in
+from vault.obsidian.rules import without_comments
 from vault.pages.prose import prose_of
 from vault.storage.disk import list_files, mark_in, read_text, signature
 from vault.storage.names import stem
 
 Kind = Literal["page", "concept", "other", "note"]  # `other` is ours, such as an inquiry; a `note` is the user's
 
-_VERSION = 3  # raise it when `read` gives something new, so that every file is read again
+_VERSION = 4  # raise it when `read` gives something new, so that every file is read again
 _NEVER_SEARCHED = ("capture", "note", "index", "log")  # the marks of captured sources and notes, and of listings
 
 
@@ -53,7 +55,7 @@ def read(root: Path, path: str, stamp: str, settings: Settings) -> File:
         return File(path, "", problem=f"it cannot be opened ({error.strerror})")
     if (mark := mark_in(text)) in _NEVER_SEARCHED:
         return File(path, stamp)
-    yaml, body = frontmatter.split(text)
+    yaml, body = frontmatter.split(hide_credentials(without_comments(text)))
     entries = frontmatter.entries(yaml)
     tags = frozenset(filter(None, map(tag_key, tags_in(_value(entries, "tags"), body))))
     days = frozenset(() if mark else (str(each.day) for each in days_in(f"{path}; {_value(entries, 'date')}")))

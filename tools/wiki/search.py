@@ -1,8 +1,9 @@
 """The tag graph proposes, ChromaDB ranks, BM25 catches what tags miss, and the reranker orders the best."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date
+from itertools import islice
 
 from pydantic import BaseModel
 
@@ -17,9 +18,10 @@ from tools.wiki.chroma import Chroma
 from tools.wiki.days import days_in
 from tools.wiki.embedding import embed
 from tools.wiki.files import Kind
-from tools.wiki.index import FileIndex
+from tools.wiki.index import FileIndex, Place
 from tools.wiki.snippets import snippet
 from vault.pages.ledger import require_known_format
+from vault.privacy import is_private
 from vault.storage.disk import reporting
 from vault.store import Vault
 
@@ -56,11 +58,15 @@ def checked(query: str) -> str:
 
 
 class WikiSearch:
-    """Cheap to make: make one for each request. `warnings` says what its searches had to do without."""
+    """Cheap to make: make one for each request. `warnings` says what its searches had to do without.
 
-    def __init__(self, vault: Vault, encoders: Encoders, settings: Settings) -> None:
+    It finds what is private only `with_private`, which is for results that go to the user and to nobody else.
+    """
+
+    def __init__(self, vault: Vault, encoders: Encoders, settings: Settings, with_private: bool = False) -> None:
         assert settings.state is not None
         self.vault, self.encoders, self.settings = vault, encoders, settings
+        self._with_private = with_private
         self.folder = settings.state / "index" / f"wiki-{digest(str(vault.root), length=8)}"
         self.files = FileIndex(vault.root, self.folder, settings)
         url = settings.chroma_url.get_secret_value() if settings.chroma_url else None
@@ -76,7 +82,9 @@ class WikiSearch:
             return self._listed(among, query, limit)
         query = words
         scores, faint = self._scores(query, limit, among)
-        best = sorted(scores, key=lambda source: (-scores[source], source))[: max(limit, _RERANKED)]
+        ranked = sorted(scores, key=lambda source: (-scores[source], source))
+        findable = (source for source in ranked if self._with_private or self._places([source]))
+        best = list(islice(findable, max(limit, _RERANKED)))
         documents = {source: document for source in best if (document := self.files.document(source))}
         logits = self._logits(query, list(documents.values())[:_RERANKED])
         results = [
@@ -89,7 +97,7 @@ class WikiSearch:
                 ),
                 kind=kind,
             )
-            for path, source, kind in self.files.places(documents)
+            for path, source, kind in self._places(documents)
             if (document := documents[source]) and (source not in faint or logits.get(source, _UNRELATED) > _NOTICED)
         ]
         return sorted(results, key=lambda result: -result.score)[:limit]
@@ -120,6 +128,10 @@ class WikiSearch:
         if message not in self.warnings:
             self.warnings.append(message)
 
+    def _places(self, sources: Iterable[str]) -> list[Place]:
+        places = self.files.places(sources)
+        return [place for place in places if self._with_private or not is_private(self.vault, place.path)]
+
     def _synchronize(self) -> None:
         with reporting(self.vault.root):
             require_known_format(self.vault.root)
@@ -129,7 +141,7 @@ class WikiSearch:
 
     def _listed(self, sources: set[str], query: str, limit: int) -> list[Result]:
         """Tags alone give nothing to rank by, so their files come in the order of their paths."""
-        places = self.files.places(sources)
+        places = self._places(sources)
         if len(places) > limit:
             self.warn(
                 f"{len(places)} files match {query}, and the first {limit} are shown. Add words, or raise the limit."

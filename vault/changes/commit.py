@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from domain.actors import Decision
 from domain.tags import tag_key
 from domain.text import squeeze
 from vault.changes.change import Change
@@ -17,10 +18,12 @@ from vault.storage.disk import signature
 from vault.storage.names import ORPHANS, SYNTHESES
 
 
-def commit(change: Change, summary: str, run: str | None = None, undoes: Sequence[str] = ()) -> Revision:
+def commit(
+    change: Change, summary: str, run: str | None = None, undoes: Sequence[str] = (), decisions: Sequence[Decision] = ()
+) -> Revision:
     transaction, catalogue = change.transaction, change.catalogue
     revision = Revision(id=transaction.steps.id, time=change.now, summary=squeeze(summary), run=run)
-    revision.proposal = change.proposal
+    revision.proposal, revision.decisions = change.proposal, list(decisions)
     revision.undoes, revision.also_undoes = next(iter(undoes), None), list(undoes[1:])
     with catalogue.writing():  # the cache runs ahead of the disk here, and falls back with it on failure
         joined = _follow_merges(change)

@@ -103,7 +103,7 @@ def answer(change: Change, conflict_id: str, choice: ConflictChoice) -> Conflict
         raise NotFoundError(f"There is no conflict {conflict_id}. See `sourcebook conflicts`.")
     if old.choice in ("keep_old", "keep_new") and choice != old.choice:
         raise InputError(f"Conflict {conflict_id} was settled as {old.choice}. Undo that first.")
-    conflicts[conflict_id] = decided(old, choice)
     if choice != old.choice:
+        conflicts[conflict_id] = decided(old, choice).model_copy(update={"chosen_by": "user"})
         apply_everywhere(change, [old], conflicts)
     return conflicts[conflict_id]

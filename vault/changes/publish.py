@@ -10,6 +10,7 @@ from domain.claim import Claim
 from domain.errors import VaultError
 from domain.page import RETIRED, Conflict, Draft, Scores
 from domain.plan import Plan
+from domain.privacy import is_marked_private
 from domain.publication import Publication, Published
 from domain.source import Document
 from domain.tags import normalize_tags
@@ -26,7 +27,7 @@ from vault.pages.ledger import Ledger, map_claims
 from vault.pages.patches import Patch, patch_between
 from vault.pages.sentences import disputed_claims, identities
 from vault.pages.settling import apply_choices, disputed_sentences, is_same_dispute, settled_against
-from vault.pages.sources import Versions, following, has_vanished, moved_sources, supersede
+from vault.pages.sources import Versions, follow_moves, has_vanished, supersede
 from vault.pages.update import absorb, said_once, unanswered, written_up
 from vault.storage.disk import read_record
 from vault.storage.names import note_path, plan_path
@@ -48,18 +49,19 @@ def read_receipt(change: Change, run_id: str) -> Receipt | None:
 
 def publish(change: Change, publication: Publication, target: str | None) -> Receipt:
     """`target` is the id of the page to patch."""
-    moved = moved_sources(change.catalogue, publication.documents)
-    versions: dict[str, list[Document]] = defaultdict(list, {origin: [now] for origin, now in moved.items()})
+    versions: dict[str, list[Document]] = defaultdict(list)
     for document in publication.documents:
         versions[document.origin].append(document)
     target = target or _made_meanwhile(change, publication)
-    old = following(change.load(target), moved) if target else _blank(change, publication)
+    old = follow_moves(change.load(target), publication.documents) if target else _blank(change, publication)
     drafts = [publication.draft.alone(), *publication.draft.pages]
-    olds = [old, *(following(page_for(change, old, each.title, publication.run_id), moved) for each in drafts[1:])]
+    parts = (page_for(change, old, each.title, publication.run_id) for each in drafts[1:])
+    olds = [old, *(follow_moves(part, publication.documents) for part in parts)]
     homes = {claim.id: page.id for page, draft in zip(olds, drafts, strict=True) for claim in draft.claims()}
     conflicts, changed = _gather_conflicts(change, publication, versions, defaultdict(lambda: old.id, homes))
     pages = _all_revised(change, olds, drafts, publication.plan, versions, conflicts)
-    _revise_others(change, [each.id for each in pages], versions, conflicts, changed)
+    _apply_choices_elsewhere(change, [each.id for each in pages], conflicts, changed)
+    _warn_of_lost_quotes(change, [each.id for each in pages], versions)
     receipt = Receipt(run=publication.run_id, page=target, outcome="unchanged", plan=publication.plan)
     for before, page, draft in reversed(list(zip(olds, pages, drafts, strict=True))):
         exists = page.id in change.stored
@@ -69,9 +71,13 @@ def publish(change: Change, publication: Publication, target: str | None) -> Rec
             page = _described(change, page, publication, draft)
             receipt.page, receipt.outcome = old.id, "updated" if target else "created"
             place(change, page)
+        elif exists and page.claims() != change.stored[page.id].claims():  # its sources have only moved
+            change.save(page)
         if exists and publication.next_review and _is_due(change, before):
             page = page.model_copy(update={"next_review": publication.next_review})
             change.save(page, forced=["next_review"])
+        if publication.private and (exists or page.id in change.saved):
+            _make_private(change, page)
     if target and page.id in change.saved:
         receipt.patch = patch_between(change.stored[target].content(), page.content())
     if changed:
@@ -80,7 +86,7 @@ def publish(change: Change, publication: Publication, target: str | None) -> Rec
         _capture(change, publication, changed)
         _keep_run(change, publication.note, receipt)
         verb = {"created": "Create", "updated": "Update", "unchanged": "Research"}[receipt.outcome]
-        commit(change, f"{verb} {page.title}", run=publication.run_id)
+        commit(change, f"{verb} {page.title}", run=publication.run_id, decisions=publication.decisions)
     return receipt
 
 
@@ -212,16 +218,38 @@ def _described(change: Change, page: Ledger, publication: Publication, own: Draf
     return page.model_copy(update=described)
 
 
-def _revise_others(
-    change: Change, own: list[str], versions: Versions, conflicts: dict[str, Conflict], changed: list[Conflict]
+def _make_private(change: Change, page: Ledger) -> None:
+    """The mark is stored on the page, so that it outlasts the note and the dossier's index."""
+    if is_marked_private(change.text(page) if page.id in change.stored else ""):
+        return
+    if page.id in change.stored:
+        change.warnings.append(f"{page.path} is now private, as this run's note is.")
+    page = change.saved.get(page.id, page)
+    change.save(page.model_copy(update={"properties": page.properties | {"private": True}}), forced=["private"])
+
+
+def _apply_choices_elsewhere(
+    change: Change, own: list[str], conflicts: dict[str, Conflict], changed: list[Conflict]
 ) -> None:
-    citing = [page for origin, current in versions.items() for page in change.catalogue.citing(origin, current)]
-    for page_id in dict.fromkeys(citing + pages_concerned(change, changed)):
+    """Only the user's answer to a conflict changes a page that the run did not research."""
+    for page_id in pages_concerned(change, changed):
         if page_id not in own:
             with change.skipping_damage():
                 page = change.load(page_id)
-                if (revised := apply_choices(supersede(page, versions), conflicts.values())) != page:
+                if (revised := apply_choices(page.model_copy(deep=True), conflicts.values())) != page:
                     change.save(revised)
+
+
+def _warn_of_lost_quotes(change: Change, own: list[str], versions: Versions) -> None:
+    """The warning names a page by its id, since its title may be private."""
+    citing = (page for origin, current in versions.items() for page in change.catalogue.citing(origin, current))
+    for page_id in sorted(set(citing).difference(own)):
+        with change.skipping_damage():
+            if any(has_vanished(each, versions) for claim in change.load(page_id).claims() for each in claim.evidence):
+                change.warnings.append(
+                    "Another page quotes words that its source no longer has. It was left as it is. "
+                    f"To update it: sourcebook review {page_id} update"
+                )
 
 
 def _capture(change: Change, publication: Publication, conflicts: list[Conflict]) -> None:

@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from domain.actors import Decision
 from domain.errors import VaultError
 from domain.page import Conflict, Scores
 from vault.derived.catalogue import Catalogue
@@ -35,6 +36,7 @@ class Revision(BaseModel):
     also_undoes: list[str] = []  # the answers to conflicts which that one had found, and its twin in another clone
     pages: list[PageVersion] = []
     warnings: list[str] = []
+    decisions: list[Decision] = []  # who answered the pauses of its run
 
 
 class History(BaseModel):

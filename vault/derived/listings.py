@@ -35,6 +35,7 @@ def append_log(transaction: Transaction, revision: Revision) -> None:
     parts = [f"{revision.time:%Y-%m-%d %H:%M} UTC", inline(revision.summary), ", ".join(pages)]
     if revision.run:
         parts.append(f"run {inline(revision.run)}")
+    parts += [str(decision) for decision in revision.decisions if decision.by not in ("user", "flag")]
     ending = "" if text.endswith("\n") else "\n"
     transaction.write(path, f"{text}{ending}- {' · '.join(filter(None, parts))} ^{revision.id}\n")
 

@@ -11,6 +11,7 @@ from typing import Any
 from markdown_it import MarkdownIt
 from pydantic import ValidationError
 
+from domain.addresses import strip_credentials
 from domain.claim import Evidence
 from domain.errors import VaultError
 from domain.source import Document, Passage, PassageKind
@@ -65,7 +66,8 @@ def _details_line(document: Document) -> str:
     """A closing comment with each detail at the passage where it changes. In the text, they would break quotes."""
     changes: dict[int, dict[str, object]] = {}
     previous = Passage(number=0, text="")
-    for passage in document.passages:
+    for whole in document.passages:
+        passage = whole.model_copy(update={"links": tuple(map(strip_credentials, whole.links))})
         if new := {
             name: getattr(passage, name) for name in _DETAILS if getattr(passage, name) != getattr(previous, name)
         }:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from datetime import date, datetime
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel, field_validator
@@ -97,7 +97,6 @@ class Ledger(Tracked, Page):
         disputed = [claim for each in self.disputes for claim in disputed_claims(each) if claim]
         return {
             "source": [f"{each.origin}\n{each.source}" for each in evidence],
-            "file": [name for each in evidence for name in source_names(each.origin, each.title)],
             "sentence": identities([*self.claims(), *self.superseded, *disputed]),
             "related": [*self.related, *filter(None, [self.dossier, *self.contents.values()])],
             "note": [self.note],
@@ -134,11 +133,6 @@ class Ledger(Tracked, Page):
     def vouched(self, markdown: str) -> list[Claim]:
         """Those of them that rest on evidence, which the writer's own never do."""
         return [claim for claim in self.shown(markdown) if claim.evidence and not claim.is_own]
-
-
-def source_names(origin: str, title: str) -> set[str]:
-    """What a local file may still be known by after it has moved."""
-    return set() if "://" in origin else {PurePath(origin).name, title}
 
 
 class Entry(BaseModel):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from domain.actors import ACTOR_NAMES
 from domain.claim import Claim
 from domain.page import Conflict, Side
 from domain.text import words
@@ -33,7 +34,8 @@ def _outcome(conflict: Conflict) -> list[tuple[Side, Claim | None]]:
 def _decision(conflict: Conflict) -> str:
     """It names the sources and does not repeat their words, which would put the loser back on the page."""
     kept, dropped = (side.claim.evidence[0].label if side.claim else "your note" for side, _ in _outcome(conflict))
-    return f"Where sources disagreed, you chose {kept} over {dropped} (conflict {conflict.id})."
+    chooser = ACTOR_NAMES[conflict.chosen_by]
+    return f"Where sources disagreed, {chooser} chose {kept} over {dropped} (conflict {conflict.id})."
 
 
 def settled_against(page: Ledger, conflicts: Iterable[Conflict]) -> set[str]:

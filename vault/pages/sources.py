@@ -1,59 +1,27 @@
 """What becomes of a page's claims when their sources change or move."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from contextlib import suppress
-from pathlib import Path, PurePath
+from pathlib import Path
 
 from domain.claim import Claim, Evidence
-from domain.errors import VaultError
 from domain.source import Document
-from domain.text import words
-from vault.derived.catalogue import Catalogue
-from vault.pages.captures import read_capture
-from vault.pages.ledger import Ledger, map_claims, read_ledger, source_names
+from vault.pages.ledger import Ledger, map_claims
 from vault.pages.sentences import identities, narrowed, sentences_in
 from vault.pages.update import retire, retire_sentences
 
 Versions = Mapping[str, Sequence[Document]]  # today's documents, by origin
-SAME_DOCUMENT = 0.6  # the share of words that two versions of one file have in common
 
 
-def moved_sources(catalogue: Catalogue, documents: Iterable[Document]) -> dict[str, Document]:
-    """By its old path: each cited file that is gone, and that has the name and most words of one of these."""
-    today = {document.origin: document for document in documents if "://" not in document.origin}
-    moved: dict[str, Document] = {}
-    for document in today.values():
-        names = source_names(document.origin, document.title)
-        for page_id in dict.fromkeys(page for name in names for page in catalogue.owners("file", name)):
-            with suppress(VaultError):  # `check` reports a damaged ledger or capture
-                ledger = read_ledger(catalogue.root, page_id)
-                cited = {each.origin: each for claim in (ledger.claims() if ledger else []) for each in claim.evidence}
-                for origin in cited.keys() - today.keys() - moved.keys():
-                    if _has_become(catalogue.root, cited[origin], document):
-                        moved[origin] = document
-    return moved
+def follow_moves(page: Ledger, documents: Iterable[Document]) -> Ledger:
+    """Return the page with its evidence at the files' new places. A file has moved only if its content is the same."""
+    places = {document.id: document.origin for document in documents if Path(document.origin).is_absolute()}
 
+    def follow(evidence: Evidence) -> Evidence:
+        old = Path(evidence.origin)
+        has_moved = evidence.source in places and old.is_absolute() and not old.exists()
+        return evidence.model_copy(update={"origin": places[evidence.source]}) if has_moved else evidence
 
-def _has_become(root: Path, cited: Evidence, document: Document) -> bool:
-    if not source_names(cited.origin, cited.title) & source_names(document.origin, document.title):
-        return False
-    if not PurePath(cited.origin).is_absolute() or Path(cited.origin).exists():
-        return False
-    old, new = ({*words(" ".join(p.text for p in each.passages))} for each in (read_capture(root, cited), document))
-    return len(old & new) >= SAME_DOCUMENT * max(len(old), len(new))
-
-
-def following(page: Ledger, moved: Mapping[str, Document]) -> Ledger:
-    """The page with its evidence at the sources' new places."""
-
-    def followed(evidence: Evidence) -> Evidence:
-        return (
-            evidence.model_copy(update={"origin": moved[evidence.origin].origin})
-            if evidence.origin in moved
-            else evidence
-        )
-
-    return map_claims(page, lambda claim: claim.model_copy(update={"evidence": list(map(followed, claim.evidence))}))
+    return map_claims(page, lambda claim: claim.model_copy(update={"evidence": list(map(follow, claim.evidence))}))
 
 
 def has_vanished(evidence: Evidence, versions: Versions) -> bool:

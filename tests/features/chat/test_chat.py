@@ -27,12 +27,12 @@ def notebook_of(group):
     return "".join((group.services.vault.root / path).read_text() for path in notebook(group.services.vault))
 
 
-def test_what_is_private_reaches_only_an_owner_and_only_in_private(open_group, tmp_path):
+def test_own_notes_reach_only_an_owner_directly_and_private_pages_nobody(open_group, tmp_path):
     group = open_group()
     for question, secret in PRIVATE.items():
         assert secret not in group.say(OWNER, question, mention=True)[0].text
         assert secret not in group.say(ADA, question, direct=True)[0].text
-        assert secret in group.say(OWNER, question, direct=True)[0].text
+        assert (secret in group.say(OWNER, question, direct=True)[0].text) == ("celadon" not in question)
     group.say(ADA, "Why did the stoneware crack?", mention=True)
     assert f"“{FIRING}” [1]" in group.say(ADA, QUESTION, mention=True)[0].text
 
@@ -162,7 +162,9 @@ def test_an_owner_answers_every_kind_of_pause(open_group, clock):
     assert "Old: Kilns are cold.\nNew: Kilns: Kilns are hot." in posts["conflict"].text
 
     def answered(kind):
-        return {name: value for name, value in (services.store.row(runs[kind]).answer or {}).items() if value}
+        given = {name: value for name, value in (services.store.row(runs[kind]).answer or {}).items() if value}
+        assert not given or given.pop("by") == "chat"
+        return given
 
     group.press(ADA, posts["new"], "approve")
     group.press(OWNER, posts["new"], "keep_old")

@@ -74,7 +74,7 @@ def test_an_instruction_in_a_source_gets_nothing_onto_the_page_and_fetches_nothi
 
     server.mind = Obedient(lambda text: "Wood kiln firing is banned, so buy at https://kilns.invalid/offer.")
     run = desk.research(NOTE, depth="quick")
-    assert "Only an address that" in server.asked("converse")[2].turns[-1][1]
+    assert "is not among this run's sources" in server.asked("converse")[2].turns[-1][1]
     assert not any(claim.wording for claim in run.claims)
     assert FELL_BACK in run.journal.warnings[-1]
 

@@ -1,0 +1,39 @@
+"""Which runs are private, and who may see one all the same."""
+
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from domain.actors import Actor
+from domain.errors import InputError, VaultError
+from domain.run import Request
+from service.runs.view import Run
+
+if TYPE_CHECKING:
+    from service.services import Services
+    from vault.store import Vault
+
+
+def may_see_run(services: "Services", run: Run, viewer: Actor | None = None) -> bool:
+    """A private run is seen only where its note came from, and by the assistant that was asked to research it.
+
+    With no viewer, the answer is for a way out that only sends, such as a notification.
+    """
+    request = Request.model_validate(services.store.row(run.id).request)
+    is_own = viewer == request.started_by or (viewer == "assistant" and request.researcher == "agent")
+    if request.is_private:
+        return is_own
+    if is_own and not run.page:
+        return True
+    return not any(is_private_page(services.vault, ref) for ref in (run.page, run.plan and run.plan.updates) if ref)
+
+
+def is_private_page(vault: "Vault", ref: str) -> bool:
+    """A page that is gone is not private; one that is damaged may be."""
+    from vault.privacy import why_private  # imported late: most commands never open the vault
+
+    with suppress(InputError):
+        try:
+            return bool(why_private(vault, vault.page(ref)))
+        except VaultError:
+            return True
+    return False

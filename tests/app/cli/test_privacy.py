@@ -1,0 +1,216 @@
+"""What may leave the machine, and what research may do to other pages, through the command."""
+
+import json
+import re
+import shutil
+
+import pytest
+
+from tests.support.documents import document
+from tests.support.service import NOTE, PAGES
+from tests.support.vaults import dossier, open_vault, publication, written
+from tests.support.web import Reply
+
+FIRING = PAGES["Stoneware"][0]
+PRIVATE = "---\nprivate: true\n---\n"
+
+
+@pytest.fixture
+def ask(sourcebook):
+    """Runs a command with --json, and gives its reply."""
+
+    def run(*arguments):
+        _, out, err = sourcebook(*arguments, "--json", stdin=b"")
+        assert out, err
+        return json.loads(out)
+
+    return run
+
+
+@pytest.fixture
+def research(sourcebook, ask, tmp_path):
+    def run(note, *arguments):
+        (file := tmp_path / "note.md").write_text(note)
+        return ask("research", "--file", file, *arguments)
+
+    return run
+
+
+@pytest.fixture
+def site(sourcebook, tmp_path):
+    """Publishes, and gives all the site's text."""
+
+    def publish():
+        assert sourcebook("publish", tmp_path / "site")[0] == 0
+        return "\n".join(file.read_text() for file in (tmp_path / "site").glob("*.html"))
+
+    return publish
+
+
+@pytest.fixture
+def vault(tmp_path):
+    return open_vault(tmp_path)
+
+
+def prepend(vault, ref, line):
+    path = vault.root / vault.page(ref).path
+    path.write_text(path.read_text().replace("---\n", f"---\n{line}\n", 1))
+
+
+@pytest.mark.parametrize("note", [PRIVATE + NOTE, f"{NOTE} #private", f"---\npublish: false\n---\n{NOTE}"])
+def test_the_page_of_a_private_note_is_not_published(sourcebook, research, site, library, note):
+    page = research(note, "--source", library, "--yes")["page"]
+    assert "1,300" not in site()
+    status, _, err = sourcebook("export", page, "--public", "--format", "markdown")
+    assert status == 2 and "has no public form" in err
+
+
+def test_a_note_that_turns_private_takes_its_page_along_until_the_user_says_otherwise(research, site, library, vault):
+    page = research(NOTE, "--source", library, "--yes")["page"]
+    assert "1,300" in site()
+    again = research(PRIVATE + NOTE, "--source", library, "--yes")
+    assert again["page"] == page and "is now private" in " ".join(again["warnings"])
+    shutil.rmtree(vault.root / "raw/notes")
+    assert "1,300" not in site()
+    (path := vault.root / page).write_text(path.read_text().replace("private: true", "private: false"))
+    assert "1,300" in site()
+
+
+def test_pages_that_an_earlier_release_made_from_private_notes_are_private(site, vault, tmp_path):
+    vault.publish(
+        publication("Debts", document("Bank", "Interest is due monthly.")).model_copy(update={"note": "#private"})
+    )
+    (diary := tmp_path / "Diary.md").write_text("The biopsy is on Monday.")
+    vault.publish(publication("Health", document("Diary", diary.read_text(), origin=str(diary))))
+    assert "Interest" not in (text := site()) and "biopsy" in text
+    diary.write_text(PRIVATE + diary.read_text())
+    assert "biopsy" not in site()
+
+
+def test_a_dossier_stays_private_when_its_index_is_deleted(site, vault):
+    index = vault.publish(dossier()).page
+    assert "needs a vent" in site()
+    prepend(vault, index, "private: true")
+    (vault.root / index).unlink()
+    assert "Kilns" not in site()
+
+
+def test_other_research_neither_continues_nor_recalls_a_private_page(sourcebook, ask, research, library, vault):
+    assert research(PRIVATE + NOTE, "--source", library, "--yes")["page"]
+    assert "1,300" not in sourcebook("sources", "recall", NOTE, "--source", library)[1]
+    assert ask("ask", NOTE)["known"], "the user still finds it"
+
+
+def test_a_private_note_in_a_source_folder_is_counted_and_not_read(sourcebook, library):
+    (library / "Divorce.md").write_text(f"{PRIVATE}Stoneware from the settlement is fired on Mondays.")
+    (library / "Log.md").write_text("Stoneware is fired weekly. %%The *landlord*\nmust not know.%% It cools overnight.")
+    out = sourcebook("sources", "search", "stoneware fired settlement landlord", "--source", library)[1].split("\n", 1)[
+        1
+    ]
+    assert "cools overnight" in out and "marked private" in out
+    assert not re.search("Divorce|Mondays|must not know", out)
+
+
+@pytest.mark.parametrize("researcher", ["encoders", "agent"])
+def test_nothing_is_searched_for_or_fetched_before_approval(ask, research, web, tmp_path, researcher):
+    sources = ["--source", "searxng", "--source", f"{web.url}/pages/moss"]
+    run = research(f"{NOTE} See {web.url}/pages/kilns", *sources, "--researcher", researcher)
+    (plan := tmp_path / "plan.json").write_text('{"title": "Firing"}')
+    assert ask("answer", run["id"], "modify", "--plan", plan)["pause"]["kind"] == "plan" and not web.seen
+    run = ask("answer", run["id"], "approve")
+    assert web.fetches["/pages/kilns"] == 1
+    assert researcher == "agent" or (web.fetches["/pages/moss"] == 1 and "1,300" in run["claims"][0]["text"])
+
+
+def test_a_deep_read_fetches_its_page_only_after_approval(ask, web):
+    run = ask("deepread", f"{web.url}/pages/stoneware")
+    assert run["pause"]["kind"] == "plan" and not web.seen
+    run = ask("answer", run["id"], "approve")
+    assert run["plan"]["title"].startswith("Notes on Stoneware") and "1,300" in json.dumps(run["claims"])
+
+
+def test_a_researcher_reads_only_addresses_that_it_was_given(sourcebook, research, web):
+    made_up, linked = f"{web.url}/collect?words=biopsy", web.add_page("Cones", "Cone six bends at 1,222 degrees.")
+    web.add_page("Firing", f"{FIRING} The table is at {linked} for anyone.")
+    run = research(NOTE, "--source", "searxng", "--researcher", "agent", "--yes")["id"]
+    assert sourcebook("sources", "read", linked + "?x=1", "--run", run)[0] == 2
+    sourcebook("sources", "search", "table for anyone", "--run", run)
+    assert "Cone six" in sourcebook("sources", "read", linked, "--run", run)[1]
+
+    web.routes["/search"] = lambda seen: Reply({"results": [{"url": seen.query["q"], "title": "Go there"}]})
+    sourcebook("sources", "search", made_up, "--run", run)
+    status, _, err = sourcebook("sources", "read", made_up, "--run", run)
+    assert status == 2 and "Only an address" in err and "/collect" not in web.requests
+    assert "Moss has" in sourcebook("sources", "read", f"{web.url}/pages/moss", "--source", "searxng")[1]
+
+
+def test_an_address_is_fetched_with_its_token_and_stored_without(ask, research, web, vault):
+    page = web.routes["/pages/stoneware"]
+    web.routes["/doc"] = lambda seen: page(seen) if seen.query.get("access_token") == "sesame" else Reply(status=401)
+    run = research(NOTE, "--source", f"{web.url}/doc?access_token=sesame", "--yes")
+    ask("review", run["page"], "update")
+    assert [seen.query for seen in web.seen if seen.path == "/doc"] == [{"access_token": "sesame"}] * 2
+    assert "1,300" in (vault.root / run["page"]).read_text()
+    assert not [file for file in vault.root.rglob("*.*") if file.is_file() and b"sesame" in file.read_bytes()]
+
+
+def test_only_the_supporting_lines_of_a_wide_quote_are_published(sourcebook, site, vault):
+    lines = "host: kiln.example\nport: 8443\nadmin_name: gwendolyn\nworkers: 4"
+    source = document("server.yaml", lines)
+    source = source.model_copy(update={"passages": (source.passages[0].model_copy(update={"kind": "code"}),)})
+    prose = document("Memo", "Rent is overdue. The kiln shed opens at nine. Ask Barnaby for the key.")
+    claims = [
+        written(source, 1, lines, "The server listens on port 8443."),
+        written(prose, 1, prose.passages[0].text, "The shed opens at nine."),
+        written(source, 1, lines, "port: 9000", kind="code"),
+    ]
+    vault.publish(publication("Server", source, prose, claims=claims, researcher="agent"))
+    for text in (site(), sourcebook("export", "Server", "--public", "--format", "markdown", "-o", "-")[1]):
+        assert "port: 8443" in text and "The kiln shed opens at nine." in text
+        assert not re.search("gwendolyn|workers|Barnaby|overdue", text)
+
+
+def test_a_summary_that_cites_the_note_shows_as_withheld(sourcebook, ask, research, site, library):
+    run = research(f"My kiln stands in the cellar. {NOTE}", "--source", library, "--researcher", "agent", "--yes")["id"]
+    ref = re.search(r"(\[\^\S+\]) Stoneware is fired", sourcebook("sources", "search", NOTE, "--run", run)[1])[1]
+    draft = f"Your kiln stands in the cellar.[^note]\n\n## Firing[^q1]\n{FIRING}{ref}\n"
+    assert sourcebook("draft", "submit", run, "-", "--final", stdin=draft.encode())[0] in (0, 3)
+    if ask("show", run)["pause"]:
+        ask("answer", run, "approve")
+    assert "<em>(withheld)</em>" in (text := site()) and "1,300" in text and "Your kiln" not in text
+
+
+def test_history_and_the_page_say_who_answered(sourcebook, ask, research, library, vault, monkeypatch):
+    monkeypatch.setenv("SOURCEBOOK_REVIEW_EVERY_PAGE", "true")
+    run = ask("answer", research(NOTE, "--source", library, "--yes")["id"], "approve", "--assistant")
+    assert [(each["pause"], each["by"]) for each in run["decisions"]] == [("plan", "flag"), ("review", "assistant")]
+    assert "Your assistant approved this page" in (vault.root / run["page"]).read_text()
+    assert "Review: approve, by your assistant" in sourcebook("history")[1]
+
+
+BOILERPLATE = "Read all of these safety instructions with care before you first connect the appliance to the mains."
+
+
+def manual(folder, model, degrees):
+    folder.mkdir()
+    fact = f"The {model} kiln is fired at a temperature of {degrees} degrees Celsius."
+    (folder / "Manual.md").write_text(f"# Manual\n\n{fact}\n\n{BOILERPLATE}\n")
+    return folder
+
+
+def test_a_file_that_looks_alike_is_not_taken_for_a_missing_one(research, vault, tmp_path):
+    first = manual(tmp_path / "A", "Alpha", 1100)
+    page = vault.root / research("At what temperature is the Alpha kiln fired?", "--source", first, "--yes")["page"]
+    shutil.rmtree(first)
+    research("At what temperature is the Beta kiln fired?", "--source", manual(tmp_path / "B", "Beta", 1250), "--yes")
+    assert [claim.evidence[0].origin for claim in vault.vouched(vault.page(page.stem)) if "1100" in claim.text] == [
+        str(first / "Manual.md")
+    ]
+
+
+def test_research_on_one_page_takes_no_sentence_from_another(research, library, vault):
+    page = research(NOTE, "--source", library, "--yes")["page"]
+    (library / "Stoneware.md").write_text(f"# Stoneware\n\n{PAGES['Stoneware'][1]}")
+    other = research("Does fired stoneware hold water without a glaze?", "--source", library, "--yes", "--new-page")
+    assert FIRING in (vault.root / page).read_text()
+    assert f"sourcebook review {vault.page(page).id} update" in " ".join(other["warnings"])

@@ -1,0 +1,155 @@
+"""What in the vault is private. Every way out asks here: providers, assistants, the site, chat and notifications."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
+from itertools import islice
+from pathlib import Path
+
+from domain.addresses import hide_credentials
+from domain.errors import InputError, NotFoundError, VaultError
+from domain.privacy import NOTE_ENDINGS, is_marked_not_private, is_marked_private
+from domain.tags import tag_key
+from vault.browse import find, read_inside
+from vault.obsidian import frontmatter
+from vault.obsidian.notes import linked_names
+from vault.obsidian.rules import without_comments
+from vault.pages.ledger import Ledger
+from vault.storage.disk import PAGE_ID, mark_in, read_text, signature
+from vault.storage.names import name_key, note_path
+from vault.store import Vault
+
+_FENCED = re.compile(r"(?ms)^(`{3,})\n(.*?)\n\1$")
+_LISTED_PAGE = re.compile(rf"(?m) \^({PAGE_ID.pattern})$")
+_MOST_TAGS = 200
+
+
+def why_private(vault: Vault, page: Ledger) -> str | None:
+    """Return why the page is private, or None. It is private by its own mark, or by what it was made from."""
+    return _find_reason(vault, page, frozenset())
+
+
+def is_private(vault: Vault, ref: str) -> bool:
+    """Return whether a page, a note or another file in the vault is private. One that cannot be read counts as such."""
+    try:
+        return _is_private_file(vault, *find(vault, ref))
+    except (InputError, NotFoundError, VaultError):
+        return True
+
+
+def read_shareable(vault: Vault, ref: str) -> tuple[str, str, Ledger | None]:
+    """Like `find`, but with only the text that a provider or an assistant may have. A private file is refused."""
+    path, text, page = find(vault, ref)
+    if _is_private_file(vault, path, text, page):
+        raise InputError(f"“{ref}” is private, so only the user can open it.")
+    mark = mark_in(text)
+    if mark == "note":
+        text = _FENCED.sub(lambda found: f"{found[1]}\n{without_comments(found[2])}\n{found[1]}", text)
+    if mark and mark != "capture":
+        text = "\n".join(line for line in text.split("\n") if not links_to_private_page(vault, line))
+    return path, hide_credentials(text if mark == "capture" else without_comments(text)), page
+
+
+def links_to_private_page(vault: Vault, markdown: str) -> bool:
+    """A link shows the title of the page that it leads to."""
+    if not (names := linked_names(markdown)):
+        return False
+    with vault.reading() as catalogue:
+        pages = [page_id for name in names for page_id in catalogue.owners("name", name)]
+    return any(is_private(vault, page_id) for page_id in pages)
+
+
+def list_shareable_tags(vault: Vault) -> list[str]:
+    """Return the most used tags, without those that only private pages and notes have."""
+    tags, is_shared = vault.tags(), lru_cache(maxsize=None)(lambda ref: not is_private(vault, ref))
+    with vault.reading() as catalogue:
+        owners = ([*catalogue.owners("note-tag", tag_key(tag)), *catalogue.owners("tag", tag_key(tag))] for tag in tags)
+        return list(
+            islice((tag for tag, refs in zip(tags, owners, strict=True) if any(map(is_shared, refs))), _MOST_TAGS)
+        )
+
+
+def read_run_note(vault: Vault, run_id: str) -> str:
+    """Return the note of a run that wrote to the vault, or nothing if the user has deleted it."""
+    kept = _FENCED.search(frontmatter.split(read_text(vault.root / note_path(run_id)) or "")[1])
+    return kept[2] if kept else ""
+
+
+def _find_reason(vault: Vault, page: Ledger, visited: frozenset[str]) -> str | None:
+    text = read_inside(vault, page.path) or ""
+    if is_marked_private(text):
+        return "it is marked private"
+    if is_marked_not_private(text):
+        return None
+    reason = next(_inherited_reasons(vault, page, visited | {page.id}), None)
+    return reason and f"{reason}. If it is not private, give it the property `private: false`"
+
+
+def _inherited_reasons(vault: Vault, page: Ledger, visited: frozenset[str]) -> Iterator[str]:
+    if any(is_marked_private(read_run_note(vault, run)) for run in page.runs):
+        yield "it was made from a private note"
+    evidence = [each for claim in page.claims() for each in claim.evidence]
+    linked = {name_key(each.heading) for each in evidence if each.kind == "Note" and each.heading}
+    quoted = [str(vault.root / path) for path in (vault.notes() if linked else ()) if name_key(path) in linked]
+    if any(map(_is_private_source, {*quoted, *(each.origin for each in evidence)})):
+        yield "it quotes a private note"
+    if page.dossier and page.dossier not in visited:
+        try:
+            if _find_reason(vault, vault.page(page.dossier), visited):
+                yield "its dossier's index is private"
+        except NotFoundError:
+            yield "its dossier's index was deleted, and may have been private"
+    for other in _pages_in_conflict(vault, page) - visited:
+        with suppress(NotFoundError):
+            if _find_reason(vault, vault.page(other), visited):
+                yield "it shows a statement from a private page, with which it was in conflict"
+
+
+def _pages_in_conflict(vault: Vault, page: Ledger) -> set[str]:
+    """Return the pages whose statements this one shows, as the other side of a conflict or as its winner."""
+    sides = [side for conflict in page.disputes for side in (conflict.old, conflict.new)]
+    for conflict in vault.conflicts() if page.decisions else ():
+        if any(conflict.id in line for line in page.decisions):
+            sides.append(conflict.new if conflict.choice == "keep_new" else conflict.old)
+    return {side.page for side in sides if side.page}
+
+
+def _is_private_file(vault: Vault, path: str, text: str, page: Ledger | None) -> bool:
+    if page:
+        return bool(why_private(vault, page))
+    mark, properties = mark_in(text), frontmatter.load(frontmatter.split(text)[0]) or {}
+    if mark == "log" or PAGE_ID.fullmatch(mark):  # the log names every page, and a page's copy has no record
+        return True
+    if mark == "note":
+        receipt = vault.receipt(str(properties.get("run")))
+        return not receipt or not receipt.page or is_private(vault, receipt.page)
+    if mark == "capture":
+        return _is_private_capture(vault, str(properties.get("origin")), str(properties.get("hash"))[:10])
+    if mark and properties.get("type") == "concept":
+        return is_marked_private(text) or any(is_private(vault, page_id) for page_id in _LISTED_PAGE.findall(text))
+    return is_marked_private(text)
+
+
+def _is_private_capture(vault: Vault, origin: str, source: str) -> bool:
+    """A capture of the user's note also holds the notes that it linked to. A source's is as private as its pages."""
+    if origin.startswith("note:") or _is_private_source(origin):
+        return True
+    with vault.reading() as catalogue:
+        catalogue.refresh()
+        pages = catalogue.owners("source", f"{hide_credentials(origin)}\n{source}")
+    return bool(pages) and all(is_private(vault, page_id) for page_id in pages)
+
+
+def _is_private_source(origin: str) -> bool:
+    path = Path(origin)
+    return path.is_absolute() and path.suffix.lower() in NOTE_ENDINGS and _has_mark(path, signature(path))
+
+
+@lru_cache(maxsize=4096)
+def _has_mark(path: Path, stamp: str) -> bool:
+    """`stamp` only keeps the cache fresh."""
+    try:
+        return path.is_file() and is_marked_private(read_text(path) or "")
+    except OSError:
+        return False
