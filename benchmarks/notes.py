@@ -24,7 +24,8 @@ def main() -> None:
             if not case.answers:
                 figures["abstained"].append(run.outcome == "no_evidence")
                 continue
-            from_gold = [Path(c.evidence[0].origin).name in case.gold_docs for c in run.claims for _ in c.text.split()]
+            cited = [claim for claim in run.claims if claim.evidence]
+            from_gold = [Path(c.evidence[0].origin).name in case.gold_docs for c in cited for _ in c.text.split()]
             figures["facts"].append(fmean(case.facts_in(claim.text for claim in run.claims)))
             figures["focus"].append(fmean(from_gold or [0]))
             figures["published"].append(run.outcome in ("created", "updated"))

@@ -86,7 +86,9 @@ def _show_answer(answer: "Answer") -> None:
     if answer.run and answer.from_sources:
         say("\n" * answer.known + "From the sources:", "bold")
         for claim in answer.from_sources:
-            say(f"{claim.text} (unsourced)" if claim.unsourced else claim.text, lead="- ")
+            say(f"{claim.text} (the writer's own)" if claim.is_own else claim.text, lead="- ")
+            for calculation in claim.calculations:
+                say(calculation.working, "dim", lead="  Calculated: ")
             for item in claim.citations:
                 quote = f'"{item.quote}" ' if claim.is_paraphrase else ""
                 say(f"{quote}{item.title} — {item.name or item.origin}", "dim", lead="  Source: ")

@@ -44,7 +44,8 @@ def cited(claims: Sequence[Claim | CitedClaim]) -> str:
 def _statement(claim: Claim | CitedClaim) -> str:
     """A reader can tell quotation from paraphrase, and sees the marks that the page has."""
     is_quote = not claim.paraphrased if isinstance(claim, CitedClaim) else claim.wording is None
-    text = f"“{claim.text.removeprefix(f'{claim.evidence[0].label}: ')}”" if is_quote else claim.text
+    is_quote = is_quote and claim.text.endswith(claim.evidence[0].quote)
+    text = f"“{claim.evidence[0].quote}”" if is_quote else claim.text
     if isinstance(claim, Claim) and claim.unsourced:
         return f"{text} (unsourced)"
     return f"{text} (contested)" if claim.confidence == "contested" else text

@@ -54,6 +54,7 @@ def test_the_page_is_the_writers_markdown(vault, text):
         "[^]: Calculated: 5 × 28 = 140\n",
         f'[^{H}-3]: Hire terms (Local): "Bring proof of insurance. … Members need no insurance of their own." · [[',
         f'[^{R}-1]: [Harbour rules](https://harbour.example/rules) (Local): "The slipway closes at dusk."',
+        f'[^{H}-1]: Hire terms (Local): "The small room costs 28 crowns an hour. It seats twenty." · [[',
         f"[^{H}-5]: Hire terms (Local): `book --room small` ↵ `--hours 2`",
     ):
         assert expected in page

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 
 from vault.merging.parts import CITATION, HARD_BREAK, LABEL, LEAD, LONE_TAG, SPACE, STOP, Part, cut_at, sentence
 
+MAX_PIECES = 12  # a known sentence is sought across so many full stops, which keeps long paragraphs quick
 _BOUNDARY = re.compile(
     rf"(?P<cited>{CITATION.pattern})|(?P<stop>{STOP})(?={SPACE})(?!{LONE_TAG})|(?<=\S)(?={HARD_BREAK})"
 )
@@ -47,7 +48,7 @@ def recognize(markdown: str, is_known: Callable[[Part], bool]) -> list[Part]:
     places = sorted({0, len(markdown), *(found.end() for found in _BOUNDARY.finditer(markdown))})
     parts, done = list[Part](), 0
     for number, start in enumerate(places):
-        ends = places[number + 1 :] if start >= done else []
+        ends = places[number + 1 :][:MAX_PIECES] if start >= done else []
         if end := next((end for end in ends if is_known(sentence(markdown[start:end]))), 0):
             parts += [*sentences_of(markdown[done:start]), sentence(markdown[start:end])]
             done = end

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import takewhile
 from pathlib import PureWindowsPath
 
 from domain.claim import Claim, Evidence
 from domain.page import Conflict, Draft
 from domain.source import unnumbered
-from domain.text import STOP_WORDS, sentences, squeeze
+from domain.text import STOP_WORDS, squeeze
 from vault.merging.labels import CALCULATED, passage_label, sum_label
 from vault.obsidian.markup import escape, escape_line
 from vault.pages.captures import path_of
@@ -125,16 +124,28 @@ def _unprinted(evidence: list[Evidence], claims: list[Claim]) -> list[Evidence]:
 
 
 def _join_quotes(evidence: list[Evidence]) -> str:
-    """Return the quotes in the source's order, without what an earlier one has already."""
-    quotes, seen, header = [], "", list[str]()
-    for each in sorted(evidence, key=lambda each: (each.passage, each.offset, -len(each.quote))):
-        rest = each.quote
-        for sentence in takewhile(seen.__contains__, sentences(rest)):
-            rest = rest.partition(sentence)[2].strip()
-        if rest and each.shapes == ["code"]:
+    """Return the quotes in the source's order, with an ellipsis for each gap and a table's header once."""
+    quotes, header = [], list[str]()
+    for each in _merge_touching(evidence):
+        if each.shapes == ["code"]:
             quotes.append(" ↵ ".join(code_span(line.strip()) for line in each.quote.splitlines() if line.strip()))
-        elif rest:
-            words = rest if set(each.shapes) == {"text"} else rest.replace("\n\n", " / ")
+        else:
+            words = each.quote if set(each.shapes) == {"text"} else each.quote.replace("\n\n", " / ")
             quotes.append(quotation(each.model_copy(update={"columns": []}) if each.columns == header else each, words))
-        seen, header = each.quote if rest else seen, each.columns
+        header = each.columns
     return " … ".join(quotes).replace('" … "', " … ")
+
+
+def _merge_touching(evidence: list[Evidence]) -> list[Evidence]:
+    """Make one quote of those that overlap or follow each other in a passage."""
+    merged: list[Evidence] = []
+    for each in sorted(evidence, key=lambda each: (each.passage, each.offset, -len(each.quote))):
+        last = merged[-1] if merged else None
+        if last and squeeze(each.quote) in squeeze(last.quote):
+            continue
+        if last and last.passage == each.passage and (overlap := last.offset + len(last.quote) - each.offset) >= -1:
+            more = each.quote[overlap:] if overlap >= 0 else f" {each.quote}"
+            merged[-1] = last.model_copy(update={"quote": last.quote + more})
+        else:
+            merged.append(each)
+    return merged

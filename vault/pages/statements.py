@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cache
 from textwrap import indent, shorten
 
-from pygments.lexers import get_all_lexers  # type: ignore[import-untyped]
+from pygments.lexers import get_all_lexers
 
 from domain.claim import Claim, Evidence
 from domain.page import Block
