@@ -42,11 +42,12 @@ class VaultReader:
     def __init__(self, settings: Settings) -> None:
         self.root = settings.vault.expanduser().resolve()
         self._git_dir = settings.git_dir.expanduser().resolve() if settings.git_dir else None
+        self._shares_repository = settings.share_repository
         name = f"catalogue-{FORMAT}-{digest(str(self.root), length=8)}.sqlite"
         self._cache = settings.state / name if settings.state else None
 
     def _git(self) -> Git:
-        return Git(self.root, self._git_dir, self.root / SCRATCH)
+        return Git(self.root, self._git_dir, self.root / SCRATCH, self._shares_repository)
 
     @contextmanager
     def reading(self) -> Iterator[Catalogue]:

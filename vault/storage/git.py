@@ -11,6 +11,7 @@ from functools import cached_property
 from pathlib import Path
 
 from domain.errors import VaultError
+from vault.pages.ledger import FORMAT_PATH
 
 PATIENCE = 3.0  # seconds to wait for another git command to drop its lock
 _OPTIONS = ("core.hooksPath=" + os.devnull, "core.fsmonitor=false", "core.quotePath=false", "core.safecrlf=false")
@@ -20,7 +21,9 @@ _UNFINISHED = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "rebase-merge", "rebase-apply")
 
 
 class Git:
-    def __init__(self, root: Path, git_dir: Path | None, scratch: Path) -> None:
+    def __init__(self, root: Path, git_dir: Path | None, scratch: Path, share: bool = False) -> None:
+        """With `share`, a new vault commits to the repository that it lies in."""
+        self._share = share
         self.root, self._git_dir, self._scratch = root, git_dir, scratch
         self._running = scratch / "git-running"  # outlives a kill, and dates the locks that the kill left
 
@@ -93,7 +96,12 @@ class Git:
         done = self.call("check-ignore", "--quiet", "--no-index", str(self.root))
         if done.returncode > 1 and b"not a git repository" not in done.stderr:
             raise self._failure("check-ignore", done)
-        return done.returncode != 1
+        return done.returncode != 1 or not (self._share or self._is_tracked())
+
+    def _is_tracked(self) -> bool:
+        """Return whether the repository further up already holds this vault, whose history must then stay there."""
+        is_committed = self.call("cat-file", "-e", f"HEAD:./{FORMAT_PATH}").returncode == 0
+        return is_committed or bool(self.run("ls-files", "--", FORMAT_PATH))
 
     def _create(self, git_dir: Path) -> None:
         """Made aside and moved into place, so that a kill leaves no half repository."""

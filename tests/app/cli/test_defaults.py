@@ -84,6 +84,22 @@ def test_a_vault_cannot_widen_what_is_read(sourcebook, library, vault_file, line
     assert status == 2 and line.partition(":")[0] in error
 
 
+def test_a_new_vault_in_a_project_gets_its_own_repository(sourcebook, library, tmp_path):
+    git(tmp_path, "init")
+    assert sourcebook("research", NOTE, "--source", library, "--yes")[0] == 0
+    assert git(tmp_path, "rev-list", "--all") == git(tmp_path, "ls-files") == ""
+    assert "raw/sources" in git(tmp_path / "vault", "ls-files")
+
+
+def test_a_vault_that_shares_a_repository_goes_on_there(sourcebook, library, tmp_path, monkeypatch):
+    git(tmp_path, "init")
+    monkeypatch.setenv("SOURCEBOOK_SHARE_REPOSITORY", "true")
+    page = json.loads(sourcebook("research", NOTE, "--source", library, "--yes", "--json")[1])["page"]
+    monkeypatch.delenv("SOURCEBOOK_SHARE_REPOSITORY")
+    assert sourcebook("undo", page)[0] == 0
+    assert git(tmp_path, "rev-list", "--count", "HEAD") == "2\n" and not (tmp_path / "vault/.git").exists()
+
+
 def test_a_missing_extra_gives_a_command_for_this_installation(sourcebook, monkeypatch):
     monkeypatch.setenv("SOURCEBOOK_TELEGRAM_TOKEN", "1:x")
     monkeypatch.setattr("app.chat.running.find_spec", lambda name: None)

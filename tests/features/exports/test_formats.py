@@ -68,7 +68,7 @@ def test_a_pdf_has_each_footnote_on_the_sheet_that_cites_it(tmp_path):
 def test_without_its_extra_pdf_is_not_offered_and_the_error_names_it(written_vault, monkeypatch):
     monkeypatch.setattr("features.exports.pdf.find_spec", lambda _: None)
     assert "pdf" not in available_formats()
-    with pytest.raises(InputError, match=r"\.\[pdf\]"):
+    with pytest.raises(InputError, match=r"pip install .*typst"):
         export_page(written_vault, "Flashing", "pdf")
 
 
