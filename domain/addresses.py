@@ -23,6 +23,7 @@ _SECRET_NAME = re.compile(
 # These also name harmless things, as in `code=US`, so their value must look generated.
 _DOUBTFUL_NAME = re.compile(r"(?i).*(?:key|code|session|ticket|share|invite|access)|sid|sk|k")
 _PLACEHOLDER = re.compile(r"(?i)$|[<{$*]|your[\W_]")
+_EXAMPLE_LOGIN = re.compile(r"(?i)https?://(?:user(?:name)?|git|\$[^:@/]+)(?::(?:pass(?:word)?|token|\$[^@/]+))?@")
 _SHARE_FOLDER = re.compile(r"(?i)s|sh|d|f|fi|fo|folders|shared?|sharing|invite|join|private|secret|token|key|webhooks?")
 _SHARE_HOST = re.compile(
     r"(?i)(?:.*\.)?(?:gist\.github(?:usercontent)?\.com|notion\.(?:so|site)|1drv\.ms|sharepoint\.com|dropbox\.com"
@@ -62,11 +63,12 @@ def has_lost_credentials(address: str) -> bool:
 
 
 def hide_credentials(text: str) -> str:
-    """Return the text with every address in it stripped of its credentials."""
+    """Return the text with every address in it stripped of its credentials. A manual's example login stays."""
 
     def strip(found: re.Match[str]) -> str:
         address = found[0].rstrip(_PUNCTUATION)
-        return strip_credentials(address) + found[0][len(address) :]
+        is_example = _EXAMPLE_LOGIN.match(address) and not has_lost_credentials(strip_credentials(address))
+        return found[0] if is_example else strip_credentials(address) + found[0][len(address) :]
 
     return URL.sub(strip, text)
 

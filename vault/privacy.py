@@ -47,6 +47,7 @@ def read_shareable(vault: Vault, ref: str) -> tuple[str, str, Ledger | None]:
     if mark == "note":
         text = _FENCED.sub(lambda found: f"{found[1]}\n{without_comments(found[2])}\n{found[1]}", text)
     if mark and mark != "capture":
+        vault.catalogue()  # notices pages that were renamed
         text = "\n".join(line for line in text.split("\n") if not links_to_private_page(vault, line))
     return path, hide_credentials(text if mark == "capture" else without_comments(text)), page
 
@@ -56,8 +57,9 @@ def links_to_private_page(vault: Vault, markdown: str) -> bool:
     if not (names := linked_names(markdown)):
         return False
     with vault.reading() as catalogue:
-        pages = [page_id for name in names for page_id in catalogue.owners("name", name)]
-    return any(is_private(vault, page_id) for page_id in pages)
+        catalogue.refresh_places()
+        pages = {page_id for name in names for page_id in catalogue.owners("name", name)}
+    return any(is_private(vault, page_id) for page_id in pages.union(_LISTED_PAGE.findall(markdown)))
 
 
 def list_shareable_tags(vault: Vault) -> list[str]:

@@ -2,6 +2,7 @@
 
 from domain.claim import Claim, Evidence
 from domain.text import sentences, stems
+from tools.reading.masking import mask_text
 from vault.pages.footnotes import working_of
 
 
@@ -10,6 +11,7 @@ def narrow_quote(claim: Claim, evidence: Evidence) -> Evidence:
 
     The piece with most of the statement's words stays. Another stays only if it adds two more of them, or a figure.
     """
+    evidence = evidence.model_copy(update={"quote": mask_text(evidence.quote)})  # earlier releases masked nothing
     if not claim.wording:
         return evidence
     pieces = [piece for line in evidence.quote.splitlines() for piece in _split_line(line, evidence) if piece.strip()]

@@ -4,6 +4,7 @@ from domain.addresses import strip_credentials
 from domain.analyst import Brief
 from domain.errors import InputError
 from domain.plan import Plan, Question
+from domain.records import Table
 from domain.skill import fitting
 from domain.tags import normalize_tags
 from graphs import dossiers, known, repeats
@@ -13,11 +14,13 @@ from quality.budget import round_budget
 from tools.permits import permit_addresses, set_offline
 from vault.privacy import list_shareable_tags
 
+_KNOWN_TAGS = Table("planning", list[str])["tags"]  # listed once, since that reads a file for each tag
 _UNREAD_TITLE, _EACH_SECTION = "Notes on a web page", "What does each of its sections say?"
 
 
 def _brief(state: State, bench: Workbench) -> Brief:
-    tags = list_shareable_tags(bench.vault)
+    if (tags := bench.journal.load(_KNOWN_TAGS)) is None:
+        bench.journal.save(_KNOWN_TAGS, tags := list_shareable_tags(bench.vault))
     return Brief(note=state.idea, observation=state.observation, interview=state.exchanges, known_tags=tags)
 
 

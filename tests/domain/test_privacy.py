@@ -52,6 +52,11 @@ def test_an_ordinary_address_stays_whole(address):
     assert strip_credentials(address) == address
 
 
+def test_a_manuals_example_login_stays_in_its_command():
+    command = "pip install -i https://username:password@index.example/simple https://$USER:${PASS}@a.example/"
+    assert hide_credentials(command) == command
+
+
 def test_two_share_links_stay_two_sources():
     assert strip_credentials("https://c.example/s/Xk3jP9qLm2Tz") != strip_credentials(
         "https://c.example/s/Pq8wN4vBc7Hy"
