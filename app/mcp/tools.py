@@ -16,6 +16,7 @@ from features import answering, searching
 from service.runs.privacy import may_see_run
 from service.runs.view import Run
 from service.services import Services
+from tools.reading.masking import mask_text
 from vault.privacy import read_shareable
 from vault.storage.disk import mark_in
 
@@ -136,7 +137,7 @@ class Tools:
     ) -> PageText:
         """The Markdown of a page, note or captured source in the vault, unless private. A long one comes in parts."""
         path, text, ledger = read_shareable(self._services.vault, page)
-        end = offset + _PART
+        text, end = mask_text(text), offset + _PART
         return PageText(
             page=path,
             markdown=text[offset:end],

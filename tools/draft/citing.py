@@ -10,6 +10,7 @@ from domain.note import Note
 from domain.source import CELL_SEPARATOR, Document, Passage, unnumbered
 from domain.text import digest, sentence_spans, squeeze, stems
 from tools.lookup.sections import around
+from tools.reading.masking import mask_text
 
 _NOTE = "note:"
 _WHOLE = 80  # words up to which a passage is quoted whole
@@ -23,7 +24,7 @@ _ORDERS = re.compile(
 
 def note_as_document(note: Note, linked: dict[str, str]) -> Document:
     """The user's own words, with the notes that they link to, so that they can be quoted like a source."""
-    texts = {(): note.body} | {(title,): text for title, text in linked.items()}
+    texts = {(): note.body} | {(title,): mask_text(text) for title, text in linked.items()}
     lines = [
         (headings, squeeze(line)) for headings, text in texts.items() for line in text.split("\n\n") if line.strip()
     ]

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 
-from domain.source import Document, Passage
+from domain.source import Document, Passage, row_text
 from tools.reading.keys import find_keys
 from tools.reading.passwords import (
     Span,
@@ -27,17 +27,19 @@ _PRIVATE_KEY = re.compile(
     r"((?=[^\0]{0,200}?[A-Za-z0-9+/]{40})(?:[^\0]{40,20000}?(?=\s*-----END)|(?:\s*[A-Za-z0-9+/=]{16,})+))"
 )
 _BAR = re.compile(r"(?<!\S)\|(?!\S)")
+_MARKDOWN_TABLE = re.compile(r"(?m)^([^|\n]*\|.*)\n[ :|]*-[ :|-]*\r?$((?:\n[^|\n]*\|.*)+)")
+_MARKDOWN_ROW = re.compile(r"(?m)^ *\|?(.+?)\|?[ \r]*$")
 _WEB_ADDRESS = re.compile(r"https?://\S+")
 
 
 def mask_text(text: str) -> str:
-    return _replace(text, _with_repeats(text, _find_secrets(text)))
+    return _replace(text, _find_in_raw_text(text))
 
 
 def mask_note(text: str) -> str:
     """Mask a user's note. Its web addresses stay whole, because a run must be able to fetch them."""
     addresses = [found.span() for found in _WEB_ADDRESS.finditer(text)]
-    spans = _with_repeats(text, _find_secrets(text))
+    spans = _find_in_raw_text(text)
     return _replace(text, [span for span in spans if not any(start <= span[0] < end for start, end in addresses)])
 
 
@@ -70,6 +72,19 @@ def mask_document(document: Document) -> Document:
 def _rewrite(passage: Passage, text: str, renamed: dict[str, str]) -> Passage:
     names = {field: tuple(map(renamed.get, getattr(passage, field))) for field in ("headings", "columns", "links")}
     return passage.model_copy(update={"text": text, **names})
+
+
+def _find_in_raw_text(text: str) -> list[Span]:
+    """No reader has seen this text, so its Markdown tables are taken apart here."""
+    spans = _find_secrets(text)
+    for table in _MARKDOWN_TABLE.finditer(text):
+        columns = tuple(name.strip(" *\r") for name in table[1].strip().strip("|").split("|"))
+        for line in _MARKDOWN_ROW.finditer(text, *table.span(2)):
+            cells = [cell.strip() for cell in line[1].split("|")]
+            row = Passage(number=1, text=row_text(cells), kind="row", columns=columns)
+            values = (row.text[start:end] for start, end in _secret_cells(row))
+            spans += ((line.start(1) + start, line.start(1) + end) for start, end in _places_of(values, line[1]))
+    return _with_repeats(text, spans)
 
 
 def _find_secrets(text: str) -> list[Span]:

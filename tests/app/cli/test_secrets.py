@@ -5,6 +5,7 @@ import os
 import re
 import sqlite3
 
+from app.mcp.tools import Tools
 from tests.support.service import NOTE
 
 KEY = "sk-proj-Zx81kQp0Lm3Vb7Nc2Rt5Yw9Ae4Ud6Hs1Jf0G"
@@ -51,6 +52,14 @@ def test_a_researcher_cannot_ask_for_a_file_that_was_left_out(sourcebook, librar
     for name, reason in (("diary.md", "leads out"), ("logins.tsv", "passwords or keys")):
         status, out, error = sourcebook("sources", "read", name, "--run", run)
         assert status and reason in out + error
+
+
+def test_a_note_in_the_vault_reaches_an_assistant_masked(sourcebook, library, tmp_path, open_services):
+    (tmp_path / "vault").mkdir()
+    (tmp_path / "vault/Kiln.md").write_text("My kiln.\n\n| Device | Password |\n|---|---|\n| Controller | tulip |")
+    out = sourcebook("research", f"{NOTE} See [[Kiln]].", "--source", library, "--researcher", "agent", "--yes")[1]
+    for shown in (out, Tools(open_services()).read_page("Kiln.md").markdown):
+        assert "Controller | [redacted]" in shown and "tulip" not in shown
 
 
 def test_a_fetched_page_is_masked(sourcebook, web, tmp_path):

@@ -48,6 +48,7 @@ def read(name, data):
         ("- name: DB_PASSWORD\n  value: {}", "Kestrel42"),
         ("client_secret: {}", "only-plain-words"),
         ("Seed phrase: {}", "apple river stone cloud paper tiger lemon chair brick ocean mouse table"),
+        ("|Device|Password|Port|\n|--|:-:|--|\n|Router|{}|80|\n| NAS | | 81 |", "tulip"),
         ("Das Passwort lautet {}.", "Sommer2024!"),
         ("user ann, pw {}", "2024Summer"),
         ("The PIN for the card is {}.", "4821"),
