@@ -7,6 +7,7 @@ from domain.errors import InputError, NotFoundError
 from domain.settings import Settings
 from tests.support.memory import MemoryCache, MemoryJournal
 from tests.support.web import LoopbackWeb
+from tools import library as library_module
 from tools.index import folders
 from tools.library import open_library
 
@@ -160,3 +161,14 @@ def test_a_text_that_differs_from_the_page_or_is_newer_is_read(shelf):
     shelf.add("glaze.txt", GLAZE.format("soda"))
     os.utime(page, (0, 0))
     assert len(found(shelf.open(), "glaze")) == 2
+
+
+def test_a_reading_that_an_earlier_release_kept_unmasked_is_not_served(shelf, monkeypatch):
+    path = shelf.add("router.md", "The router's password is Otter77x.")
+    record = library_module._File
+    with monkeypatch.context() as earlier:
+        earlier.setattr("tools.reading.files.mask_document", lambda document: document)
+        earlier.setattr(library_module, "_File", lambda key, origin, is_masked: record(key, origin))
+        source = shelf.open().read([str(path)])[0].id
+    with pytest.raises(NotFoundError, match="before keys and passwords were masked"):
+        shelf.open(journal=shelf.journal).document(source)
