@@ -32,6 +32,7 @@ class Evidence(BaseModel):
     name: str = ""  # of a local file, relative to its source folder
     shapes: list[PassageKind] = ["text"]  # of each passage that the quote touches
     published: date | None = None
+    status: str = ""  # as the document declares it, such as "outdated"
     kind: SourceKind = "Local"
     credibility: float = 2.0
     capture: str = ""  # relative to the vault
@@ -55,6 +56,7 @@ class Evidence(BaseModel):
             columns=[] if passage.is_header else list(passage.columns),
             shapes=[touched.kind for touched in document.passages[number - 1 : last or number]],
             published=document.published,
+            status=document.status,
         )
 
     @property

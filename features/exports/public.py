@@ -13,11 +13,11 @@ from domain.privacy import read_publish_mark
 from features.exports.quotes import narrow_quote
 from features.exports.references import Citations, citations, labels_in, reference
 from vault.browse import read_inside
-from vault.merging.merge import require_mergeable
+from vault.merging.merge import belongs_under, require_mergeable
 from vault.merging.units import Unit, join_units, split_units
 from vault.obsidian import frontmatter
 from vault.obsidian.rules import without_comments
-from vault.pages.footnotes import quotation
+from vault.pages.footnotes import Footnote, define_footnote, gather_footnotes, quotation
 from vault.pages.ledger import Ledger
 from vault.pages.update import as_rendered
 from vault.privacy import links_to_private_page, read_run_note, why_private
@@ -71,6 +71,8 @@ def notes_folder(root: Path) -> Path:
 def public_part(vault: Vault, page: Ledger, text: str) -> Public:
     notes, cited = notes_folder(vault.root), citations(page)
     citable = {label for label, uses in cited.items() if not any(_is_private(each, notes) for _, each in uses)}
+    sums = {label: each for label, each in gather_footnotes(page).items() if _is_sourced_sum(each)}
+    citable |= sums.keys()
     blocks = [*page.blocks(), *as_rendered(page).blocks()]
     personal = {block.id for block in blocks for claim in block.all_claims() if _rests_on_notes(claim, notes)}
     summary = {block.id for block in as_rendered(page).summary}
@@ -86,7 +88,8 @@ def public_part(vault: Vault, page: Ledger, text: str) -> Public:
             withheld += 1
     narrow = {label: [(claim, narrow_quote(claim, each)) for claim, each in uses] for label, uses in cited.items()}
     body = join_units([_narrow_unit(unit, cited, narrow) for unit in _without_empty_sections(shown)])
-    footnotes = "".join(f"{reference(label, narrow)}\n" for label in labels_in(body) if label in citable)
+    labels = (label for label in labels_in(body) if label in citable)
+    footnotes = "".join(f"{define_footnote(x, sums[x]) if x in sums else reference(x, narrow)}\n" for x in labels)
     return Public(hide_credentials(f"\n{body}\n{footnotes}") if footnotes else "", withheld)
 
 
@@ -106,6 +109,11 @@ def _narrow_unit(unit: Unit, cited: Citations, narrow: Citations) -> Unit:
     return Unit(unit.key, text)
 
 
+def _is_sourced_sum(footnote: Footnote) -> bool:
+    """A sum that cites no source may be over the note's figures."""
+    return not footnote.evidence and all(claim.citations for claim in footnote.claims)
+
+
 def _rests_on_notes(claim: Claim, notes: Path) -> bool:
     return any(_is_private(each, notes) for each in claim.evidence)
 
@@ -115,13 +123,15 @@ def _is_private(evidence: Evidence, notes: Path) -> bool:
 
 
 def _is_public(unit: Unit, page: Ledger, citable: set[str]) -> bool:
-    """Uncited lines come from the idea note, but for our notices in callouts."""
+    """A block that rests on no source may repeat the idea note, but for our notices in callouts."""
     if not page.base.wrote(unit) or _NOTE_SIDE in unit.text:
         return False
     labels, claims = set(labels_in(unit.text)), _claims_in(unit, page)
-    if not labels:
-        return not claims and unit.text.startswith(">") and unit.key.startswith("b-")
-    return labels <= citable
+    if labels:
+        return labels <= citable
+    if claims:
+        return all(claim.evidence for claim in claims)
+    return unit.text.startswith(">") and unit.key.startswith("b-")
 
 
 def _claims_in(unit: Unit, page: Ledger) -> list[Claim]:
@@ -149,9 +159,8 @@ def _stand_in(unit: Unit, following: Unit | None, in_summary: bool) -> list[Unit
 
 
 def _without_empty_sections(units: list[Unit]) -> list[Unit]:
-    following = [*units[1:], None]
-    return [
-        unit
-        for unit, after in zip(units, following, strict=False)
-        if not unit.is_heading or (after and not after.is_heading and (unit.text[0] == "#" or after.text[0] == ">"))
-    ]
+    kept: list[Unit] = []
+    for unit in reversed(units):
+        if not unit.is_heading or (kept and belongs_under(unit, kept[-1])):
+            kept.append(unit)
+    return kept[::-1]

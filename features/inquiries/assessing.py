@@ -64,7 +64,8 @@ def assess(
 
 def side(page: Draft, stance: Stance) -> list[Claim]:
     sections = [section for section in page.sections if words(section.heading) == words(HEADINGS[stance])]
-    return [claim for section in sections for block in section.blocks for claim in block.all_claims()]
+    claims = [claim for section in sections for block in section.blocks for claim in block.all_claims()]
+    return [claim for claim in claims if claim.evidence and not claim.is_own]
 
 
 def _quotes(claim: Claim) -> set[str]:

@@ -151,7 +151,7 @@ def test_a_page_of_format_1_takes_the_new_style_and_keeps_its_edits(old_vault, f
     assert not re.search("Firing takes|Cones bend|900 C|paraphrased|Possible conflict", text)
     assert len(re.findall("[*_]plausible", text)) == 1  # on the line that is the user's
     assert all(file.read_bytes() == data for file, data in captures.items()) and audit(vault) == []
-    assert '"format":2' in (vault.root / "meta/format.json").read_text()
+    assert '"format":3' in (vault.root / "meta/format.json").read_text()
     assert not (vault.root / "meta/conflicts.json").exists() and len(vault.history()) == 4
 
 

@@ -2,6 +2,7 @@
 
 import html
 import re
+from datetime import date
 
 import pytest
 from hypothesis import given, settings
@@ -10,7 +11,7 @@ from hypothesis import strategies as st
 from domain.claim import Span
 from domain.page import Block, Draft, Row, Section
 from tests.support.documents import claim, document
-from tests.support.vaults import edit, formatted, publication, said, text_of, without_footnotes
+from tests.support.vaults import dossier, edit, formatted, publication, said, text_of, without_footnotes
 from tests.support.written import HIRE, RULES, boathouse, paragraph, quote, says
 from vault.audit import audit
 from vault.merging.shown import shown_claims
@@ -156,6 +157,20 @@ def test_what_a_writer_repeats_is_kept(vault):
     update(vault, summary=[], sections=[Section(heading="H", blocks=more)])
     page = without_footnotes(text_of(vault, "Boathouse"))
     assert (page.count("a fortnight"), page.count("Yes.")) == (2, 6)
+
+
+def test_a_dossiers_summary_costs_its_pages_nothing(vault):
+    run = dossier()
+    fact = says("Let a kiln cool down slowly.", quote(run.documents[0], 1))
+    run.draft.summary = [paragraph(fact)]
+    run.draft.pages[0].sections = [Section(heading="H", blocks=[paragraph(fact)])]
+    pages = vault.publish(run).pages
+    assert [(vault.root / path).read_text().count("cool down slowly") for path in pages] == [1, 1, 0]
+
+
+def test_a_footnote_gives_the_date_and_status_of_its_source():
+    old = document("Leaflet", "Take one a day.", published=date(2019, 5, 1)).model_copy(update={"status": "outdated"})
+    assert 'Leaflet (Local, 2019-05-01, outdated): "Take one a day."' in body_of(paragraph(says("One.", quote(old, 1))))
 
 
 def test_a_new_subsection_joins_its_parent(vault, text):

@@ -164,10 +164,18 @@ def _all_revised(
     pairs = list(zip(olds, drafts, strict=True))
     pages = pages_beside(change, olds[0]) | {old.id: written_up(old, draft) for old, draft in pairs}
     for old, draft in pairs:
-        said = identities(claim for other in pages.values() if other.id != old.id for claim in other.claims())
+        others = [other for other in pages.values() if other.id != old.id]
+        said = identities(claim for other in others for claim in _outside_summary(other))
+        said -= identities(claim for block in draft.summary for claim in block.all_claims() if claim.wording)
         pages[old.id] = _revised(change, old, said_once(draft, said) if said else draft, plan, versions, conflicts)
     index, *parts = (pages[old.id] for old in olds)
     return [listing(change, index, parts, drafts[1:], plan) if parts else index, *parts]
+
+
+def _outside_summary(page: Ledger) -> list[Claim]:
+    """A writer's summary says again what stands elsewhere, so it costs no other page a sentence."""
+    body = [claim for section in page.sections for block in section.blocks for claim in block.all_claims()]
+    return [*body, *(claim for claim in page.claims() if not claim.wording)]
 
 
 def _revised(
@@ -211,6 +219,7 @@ def _described(change: Change, page: Ledger, publication: Publication, own: Draf
         "notices": draft.notices,
         "researcher": researcher,
         "checked_by": list(dict.fromkeys(page.checked_by + draft.checked_by)),
+        "read_by": page.read_by if draft.researcher == "encoders" else draft.read_by,
         "further_reading": own.further_reading or page.further_reading,
         "scores": Scores() if researcher == "encoders" else scores,  # an earlier release scored reading lists
         "next_review": publication.next_review or page.next_review,

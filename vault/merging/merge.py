@@ -105,7 +105,7 @@ def _prune(base: Base, new: list[Unit], units: list[Unit]) -> list[Unit]:
     units = _without(units, {u.key for u in units if u.key in spent and not (u.is_heading or u.is_footnote)})
     empty, following = set(), None
     for unit in reversed(units):
-        if unit.is_heading and unit.key in spent and not _belongs_under(unit, following):
+        if unit.is_heading and unit.key in spent and not belongs_under(unit, following):
             empty.add(unit.key)
         else:
             following = unit
@@ -116,7 +116,7 @@ def _prune(base: Base, new: list[Unit], units: list[Unit]) -> list[Unit]:
     return _without(units, empty | uncited)
 
 
-def _belongs_under(heading: Unit, unit: Unit | None) -> bool:
+def belongs_under(heading: Unit, unit: Unit | None) -> bool:
     if unit is None or unit.is_footnote:
         return False
     if unit.is_heading:

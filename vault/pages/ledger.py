@@ -21,7 +21,7 @@ from vault.pages.sentences import disputed_claims, identities
 from vault.storage.disk import damaged, mark_in, read_record
 from vault.storage.names import is_inside, ledger_path
 
-FORMAT = 2
+FORMAT = 3
 FORMAT_PATH = "meta/format.json"
 
 _BOOKKEEPING = {"path", "base", "missing", "merged", "related", "version", "updated"}

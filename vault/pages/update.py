@@ -109,8 +109,6 @@ def absorb(page: Ledger, draft: Draft, editable: Collection[str], barred: Collec
     fresh = map_claims(_without_known(draft, page), lambda claim: None if grounds(claim) & {*barred} else claim)
     fresh = said_once(spread_claims(fresh, lambda claim: without(claim, barred)), identities(page.claims()))
     fresh = with_block_ids(fresh, taken=[block.id for block in page.blocks()])
-    if any(claim.wording for claim in fresh.claims()):
-        page.read_by = draft.read_by
     leads = {claim.supports for block in page.summary for claim in block.all_claims()}
     for block in fresh.summary:
         question = block.all_claims()[0].supports
