@@ -10,13 +10,14 @@ from domain.claim import Claim
 from domain.page import Draft, Scores
 from domain.plan import Plan
 from graphs.analysts.encoder.concerns import asks, point
+from graphs.analysts.encoder.keywords import content
 from graphs.workbench import Workbench
 from quality import scores
 from quality.decay import review_days
 from quality.relevance import measure_relevance
 
 _LEAD = 3  # statements
-_ADDRESSED = 0.75  # relevance; a statement on the note's subject is somewhat relevant to each of its questions
+_ADDRESSED = 0.35  # relevance; it is low, because an answer seldom has the words of its question
 
 
 class Vetting(BaseModel):
@@ -39,13 +40,14 @@ def rate_opening(bench: Workbench, draft: Draft, aims: Sequence[str]) -> float:
 def measure_coverage(bench: Workbench, plan: Plan, draft: Draft) -> float | None:
     """Return the share of the plan's questions that the writer answers, or admits to be open.
 
-    A plan may also list the note's background, which needs no answer.
+    The note's background needs no answer, and nothing can be matched to a question as bare as "is it safe?".
     """
-    if not (asked := [question for question in plan.questions if asks(question.text)]):
+    asked = [question for question in plan.questions if asks(question.text) and len(content(point(question.text))) > 1]
+    if not asked:
         return None
     planned = {question.text for question in plan.questions}
     admitted = [gap for gap in draft.all_gaps() if gap not in planned]  # code adds the others
-    said = [*(claim.text for claim in draft.claims()), *admitted]
+    said = [*(claim.text for claim in draft.claims()), *(section.heading for section in draft.sections), *admitted]
     nearest = measure_relevance(said, [point(each.text) for each in asked], bench.similarity, bench.settings).max(0)
     answered = {claim.question for claim in draft.claims()}
     return fmean(each.id in answered or value >= _ADDRESSED for each, value in zip(asked, nearest, strict=True))

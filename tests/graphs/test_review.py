@@ -49,7 +49,7 @@ def score(run):
 
 
 def test_a_good_page_scores_high_though_it_passes_over_the_notes_background(desk):
-    run = write(desk, GOOD)
+    run = write(desk, GOOD, f"{NOTE}\nis it safe?")
     assert run.outcome == "created" and score(run) > 0.95
     assert f"quality_score: {score(run)}" in run.markdown
 

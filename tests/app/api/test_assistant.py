@@ -77,10 +77,12 @@ def test_an_update_shows_the_page_and_adds_to_it_around_the_users_edit(client):
 
 
 def test_a_draft_that_leaves_most_of_the_plan_open_is_held_and_more_returns_to_the_assistant(client):
-    assistant = Assistant(client, plan=PLAN | {"questions": [NOTE, "What do glazes cost?", "Who sells wheels?"]})
+    assistant = Assistant(
+        client, plan=PLAN | {"questions": [NOTE, "What does studio insurance cost?", "Who sells wheels?"]}
+    )
     run = assistant.submit(f"{FIRED}[^{assistant.ref('stoneware temperature')}]")
     assert "Most of the plan stays open" in run["pause"]["details"]["reasons"][0]
-    assert run["scores"]["overall"] < 0.4 and run["gaps"] == ["What do glazes cost?", "Who sells wheels?"]
+    assert run["scores"]["overall"] < 0.4 and run["gaps"] == ["What does studio insurance cost?", "Who sells wheels?"]
     assert client.post(f"{assistant.url}/steer", json={"topic": "cones"}).status_code == 409
     assistant.answer("more", feedback="Too thin")
     assert "asks for more: Too thin" in assistant.run["pause"]["details"]["brief"]
