@@ -12,6 +12,7 @@ from domain.page import RETIRED
 from domain.privacy import read_publish_mark
 from features.exports.quotes import narrow_quote
 from features.exports.references import Citations, citations, labels_in, reference
+from tools.reading.masking import mask_text
 from vault.browse import read_inside
 from vault.merging.merge import belongs_under, require_mergeable
 from vault.merging.units import Unit, join_units, split_units
@@ -74,7 +75,7 @@ def public_part(vault: Vault, page: Ledger, text: str) -> Public:
     sums = {label: each for label, each in gather_footnotes(page).items() if _is_sourced_sum(each)}
     citable |= sums.keys()
     blocks = [*page.blocks(), *as_rendered(page).blocks()]
-    personal = {block.id for block in blocks for claim in block.all_claims() if _rests_on_notes(claim, notes)}
+    personal = {block.id for block in blocks for claim in block.all_claims() if _is_personal(claim, notes)}
     summary = {block.id for block in as_rendered(page).summary}
     units = [unit for unit in split_units(without_comments(frontmatter.split(text)[1])) if not unit.is_footnote]
     shown, withheld = [], 0
@@ -97,7 +98,7 @@ def public_claims(vault: Vault, page: Ledger) -> list[Claim]:
     """The statements of the page's public part, in reading order. A damaged page raises `VaultError`."""
     text, notes = read_inside(vault, page.path) or "", notes_folder(vault.root)
     shown = [] if why_not_public(vault, page, text) else page.vouched(public_part(vault, page, text).markdown)
-    return [claim for claim in shown if not _rests_on_notes(claim, notes)]
+    return [claim for claim in shown if not _is_personal(claim, notes)]
 
 
 def _narrow_unit(unit: Unit, cited: Citations, narrow: Citations) -> Unit:
@@ -114,8 +115,9 @@ def _is_sourced_sum(footnote: Footnote) -> bool:
     return not footnote.evidence and all(claim.citations for claim in footnote.claims)
 
 
-def _rests_on_notes(claim: Claim, notes: Path) -> bool:
-    return any(_is_private(each, notes) for each in claim.evidence)
+def _is_personal(claim: Claim, notes: Path) -> bool:
+    """Whether it rests on the user's notes, or holds a password that an earlier release did not mask."""
+    return any(_is_private(each, notes) for each in claim.evidence) or mask_text(claim.statement) != claim.statement
 
 
 def _is_private(evidence: Evidence, notes: Path) -> bool:

@@ -170,6 +170,11 @@ def test_only_the_supporting_lines_of_a_wide_quote_are_published(sourcebook, sit
         assert not re.search("gwendolyn|workers|Barnaby|overdue", text)
 
 
+def test_a_password_that_an_earlier_release_quoted_is_not_published(site, vault):
+    vault.publish(publication("Shed", document("Shed", FIRING, "The router password is Zr7qLx29vTk.")))
+    assert "1,300" in (text := site()) and "Zr7qLx29vTk" not in text
+
+
 def test_a_summary_that_cites_the_note_shows_as_withheld(sourcebook, ask, research, site, library):
     run = research(f"My kiln stands in the cellar. {NOTE}", "--source", library, "--researcher", "agent", "--yes")["id"]
     ref = re.search(r"(\[\^\S+\]) Stoneware is fired", sourcebook("sources", "search", NOTE, "--run", run)[1])[1]
