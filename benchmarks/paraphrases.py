@@ -10,8 +10,8 @@ import sys
 from pathlib import Path
 
 from domain.settings import Settings
+from tools.draft import Verifier
 from tools.encoders import load_encoders
-from tools.verify import Verifier
 
 DATA = Path(__file__).parent / "data" / "paraphrases.jsonl"
 FAITHFUL_AT_LEAST, WRONG_AT_MOST = 0.85, 0.05
@@ -21,7 +21,7 @@ def share_kept(verifier: Verifier, rows: list[dict[str, str]], column: str) -> f
     """Prints each mistake on the way."""
     kept = 0
     for row in rows:
-        judgement = verifier.verify(row[column], row["quote"])
+        judgement = verifier.verify_text(row[column], row["quote"])
         supported = judgement.verdict == "supported"
         kept += supported
         if supported != (column == "faithful"):

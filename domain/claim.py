@@ -108,7 +108,6 @@ class Claim(BaseModel):
     language: str = ""  # of code
     adapted: bool = False  # its code differs from the source's
     unsourced: bool = False  # the writer's own, with a figure or name that no source, note or sum has
-    doubted: bool = False  # the entailer could not confirm the wording, and its writer stood by it
     confidence: Confidence = "plausible"
     question: str = ""  # id of the sub-question that it answers
     supports: str = ""  # what it is cited for: usually that sub-question's text

@@ -6,16 +6,17 @@ from pydantic import BaseModel
 
 
 class Problem(BaseModel):
-    """An error must be mended. A doubt is shown once, and the writer may stand by the sentence."""
+    """An error must be mended. A doubt comes from the second reader: it is shown once, and the writer decides."""
 
     text: str
     kind: Literal["error", "doubt"]
     reason: str
-    passage: str = ""  # what a doubted sentence was compared with
+    passage: str = ""  # the one that shows what a doubt is about
     seen: bool = False
 
     def as_text(self) -> str:
-        return f"- {self.kind}: “{self.text}”\n  {self.reason}" + (f"\n  Passage: {self.passage}" * bool(self.passage))
+        passage = f"\n  Passage: {self.passage}" if self.passage else ""
+        return f"- {self.kind}: “{self.text}”\n  {self.reason}{passage}"
 
 
 class Coverage(BaseModel):
@@ -34,17 +35,17 @@ class Feedback(BaseModel):
         return all(problem.seen for problem in self.problems)
 
     def as_text(self) -> str:
-        lines = [problem.as_text() for problem in self.problems if not problem.seen]
-        if not lines:
-            lines.append("No errors, and no new doubts.")
-        elif any(problem.kind == "doubt" and not problem.seen for problem in self.problems):
-            lines.append("Reword a doubted sentence if it is wrong; if it is right, leave it as it is.")
+        lines = [problem.as_text() for problem in self.problems if not problem.seen] or ["No errors."]
         if seen := sum(problem.seen for problem in self.problems):
             lines.append(f"Doubts that you have seen before and stand by: {seen}.")
-        lines += self.notes
-        if lacking := [f"{each.question} {each.status}" for each in self.coverage if each.status != "answered"]:
-            lines.append(f"Not answered in full, as the page will say: {', '.join(lacking)}.")
-        return "\n".join([*lines, *[f"Words: {self.words}."] * bool(self.words)])
+        return "\n".join([*lines, *self.notes, *([f"Words: {self.words}."] if self.words else [])])
+
+
+class SheetPart(BaseModel):
+    """Of the second reader's sheet, which is often longer than a client shows at once."""
+
+    text: str
+    next: int | None = None  # the number of the part that follows
 
 
 class Rejection(BaseModel):

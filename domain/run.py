@@ -16,6 +16,7 @@ Json = dict[str, Any]
 Status = Literal["queued", "running", "waiting", "done", "aborted", "failed"]
 Outcome = Literal["created", "updated", "unchanged", "no_evidence", "rejected", "answered"]
 RunKind = Literal["synthesis", "reading", "assessment"]  # also the type of the page that it makes
+SecondReader = Literal["subagent", "self"]
 PauseKind = Literal["interview", "plan", "research", "experiment", "escalation", "review", "conflict"]
 
 ACTIONS: dict[PauseKind, list[str]] = {
@@ -72,6 +73,7 @@ class Answer(BaseModel):
     feedback: str | None = None
     draft: str | None = None
     final: bool = False  # what still fails in the draft gives way to its quote, or is dropped
+    reader: SecondReader | None = None  # who has gone through the draft's sheet
     by: SkipJsonSchema[Actor] = "user"  # the run service sets it, whatever a client sent
 
 

@@ -1,12 +1,13 @@
 """What a researcher is given to start from: the method, the note, the plan, and what the page says already."""
 
 from collections.abc import Iterator
+from datetime import date
 from pathlib import PurePath
 from textwrap import shorten
 
+from domain.claim import Claim
 from domain.errors import VaultError
 from domain.note import Note, split_frontmatter
-from domain.page import Block, Draft
 from domain.plan import Plan
 from domain.records import Table
 from domain.source import Document
@@ -34,25 +35,22 @@ def method(bench: Workbench) -> str:
     return "\n\n".join([own.strip(), research.WRITING.strip(), research.DATA_RULE])
 
 
-def context(bench: Workbench, note: Note, plan: Plan, answerable: bool = True) -> Context:
+def context(bench: Workbench, note: Note, plan: Plan, trusted: bool = True) -> Context:
     """The notes that it links to are read once, so that the user's own facts stay the same for the run."""
     if not (document := bench.journal.load(_NOTE)):
         document = note_as_document(note, _linked(bench, note))
         bench.library.adopt(document)
         bench.journal.save(_NOTE, document)
-    return Context(document, plan, answerable, _published(bench, plan))
+    return Context(document, plan, trusted)
 
 
-def _published(bench: Workbench, plan: Plan) -> list[Draft]:
-    """The written pages of its dossier that a draft must not repeat. A page that is updated alone is not among them."""
+def _in_dossier(bench: Workbench, plan: Plan) -> list[Claim]:
+    """Return what the other written pages of a dossier say, when one of its pages is updated alone."""
     target = known.open_page(bench, plan.updates)
-    if not target or not (target.dossier or plan.pages):
+    if not target or not target.dossier or plan.pages:
         return []
-    return [
-        Draft(title=page.part or ("" if plan.pages else page.title), summary=[Block(claims=bench.vault.vouched(page))])
-        for page in known.with_parts(bench, target.dossier or target.id)
-        if page.researcher != "encoders" and (plan.pages or page.id != target.id)
-    ]
+    others = [page for page in known.with_parts(bench, target.dossier) if page.id != target.id]
+    return [claim for page in others if page.researcher != "encoders" for claim in bench.vault.vouched(page)]
 
 
 def _linked(bench: Workbench, note: Note) -> dict[str, str]:
@@ -71,7 +69,7 @@ def _linked(bench: Workbench, note: Note) -> dict[str, str]:
 def task(state: State, bench: Workbench) -> str:
     given = context(bench, state.idea, state.plan)
     linked = [p for p in given.note.passages if p.headings]
-    elsewhere = [] if state.plan.pages else [f"- {claim.text}" for page in given.published for claim in page.claims()]
+    elsewhere = [f"- {claim.text}" for claim in _in_dossier(bench, state.plan)]
     parts = {
         "The note": fenced(state.idea.text),
         "Notes that it links to (cite as [^note])": "\n".join(f"{p.headings[0]}: {p.text}" for p in linked),
@@ -87,12 +85,17 @@ def task(state: State, bench: Workbench) -> str:
 
 def plan_text(state: State, bench: Workbench) -> str:
     plan = state.plan
-    lines = [f"Title: {plan.title}", f"Sources: {', '.join([*map(_short, plan.sources), *state.idea.urls])}"]
+    lines = [
+        f"Today: {date.today()}",
+        f"Title: {plan.title}",
+        f"Sources: {', '.join([*map(_short, plan.sources), *state.idea.urls])}",
+    ]
     for question in plan.questions:
         after = f" (after {', '.join(question.depends_on)})" * bool(question.depends_on)
         start = f" Start with: {', '.join(question.documents)}" * bool(question.documents)
         page = f" (on the page “{question.page}”)" if question.page else " (on the index)" * bool(plan.pages)
         lines.append(f"- {question.id}: {question.text}{page}{after}{start}")
+    lines += [f"Done when: {criterion}" for criterion in plan.criteria]
     lines += [f"Belief to check: {assertion}" for assertion in plan.assertions]
     lines += [f"The user read your last draft, and asks for more: {remark}" for remark in state.remarks[-1:]]
     shape = (

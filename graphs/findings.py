@@ -73,7 +73,7 @@ def reject(bench: Workbench, text: str, reason: str) -> None:
 def save_draft(bench: Workbench, draft: Draft) -> None:
     bench.journal.save(DRAFT, draft)
     bench.journal.show(
-        claims=draft.claims(),
+        claims=[claim for claim in draft.claims() if claim.evidence],
         gaps=draft.all_gaps(),
         rejected=list(bench.journal.load_all(REJECTED).values()),
     )
@@ -85,7 +85,9 @@ def load_draft(bench: Workbench) -> Draft:
 
 def with_verified_quotes(bench: Workbench, claim: Claim) -> Claim | None:
     """The claim with its sources rated, if each of its quotes is really there."""
-    if claim.evidence and all(document_of(bench, item).holds(item.quote, item.passage) for item in claim.evidence):
+    if (claim.evidence or claim.wording) and all(
+        document_of(bench, item).holds(item.quote, item.passage) for item in claim.evidence
+    ):
         return claim.model_copy(update={"evidence": [rated(bench, item) for item in claim.evidence]})
-    reject(bench, claim.statement if claim.evidence else claim.wording or "", "the quote is not in its source")
+    reject(bench, claim.statement if claim.evidence else "", "the quote is not in its source")
     return None

@@ -110,7 +110,7 @@ def todays_versions(state: State, bench: Workbench, claims: Sequence[Claim]) -> 
 
 def has_vanished(claim: Claim, today: dict[str, Document]) -> bool:
     """Whether every source of the claim has since lost its quote."""
-    return all(
+    return bool(claim.evidence) and all(
         (now := today.get(item.origin)) is not None and now.id != item.source and not now.locate(item.quote)
         for item in claim.evidence
     )

@@ -54,6 +54,9 @@ class State(Request):
     seconds: float = 0.0
     draft: str = ""  # the latest that was submitted
     problems: list[Problem] = []  # why it came back
+    notes: list[str] = []  # and what the page will mark in it
+    sheet_offered: bool = False  # a draft has come back for a second reader
+    read_by: str = ""  # who that was
     remarks: list[str] = []  # what the reviewer asked for
     abstained: bool = False  # the model found that the sources do not answer
     toolless: bool = False  # the model turned out unable to call tools

@@ -5,13 +5,13 @@ from pathlib import Path
 from domain.decoding import decode
 from domain.errors import InputError, UnreadableError
 from prompts.inquiry import HYPOTHESES
-from prompts.judging import CONTRADICTS, JUDGE, REVIEW, SUPPORTS
+from prompts.judging import CONTRADICTS, REVIEW, SUPPORTS
 from prompts.planning import INTERVIEW, PLAN, REVISE
 from prompts.proposals import PATCH, THEORY
 
 PROMPTS = {
     prompt.name: prompt
-    for prompt in (INTERVIEW, PLAN, REVISE, HYPOTHESES, PATCH, THEORY, JUDGE, REVIEW, SUPPORTS, CONTRADICTS)
+    for prompt in (INTERVIEW, PLAN, REVISE, HYPOTHESES, PATCH, THEORY, REVIEW, SUPPORTS, CONTRADICTS)
 }
 BRIEF = "research"  # the method in a researcher's brief, which asks for no structured reply
 # Files of these names are accepted and have no effect. Each maps to the prompt that does its work.

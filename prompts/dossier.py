@@ -6,12 +6,12 @@ heading that is exactly its name in the plan, and has a lead, `##` sections and 
 Aim for 300 to 600 words on each. Research every page's questions before you write.
 
     # The dossier's title
-    The conclusions of the whole, in three to five sentences.[^3f9a1c-4][^judgement]
+    The conclusions of the whole, in three to five sentences.[^3f9a1c-4]
 
     ## Decision guide
     | If you | Choose |
     | --- | --- |
-    | are in this situation | This option[^3f9a1c-7][^judgement] |
+    | are in this situation | This option |
 
     ## Key figures
     - A default, limit or size that a reader will look up.[^3f9a1c-12]
@@ -27,8 +27,7 @@ Aim for 300 to 600 words on each. Research every page's questions before you wri
 - Write the index last, though it stands first. Leave out any of its sections for which you have no evidence. Code adds
   the list of pages and the links.
 - Say each fact once in the whole dossier, on the page where a reader would look for it. That goes for the index too:
-  its conclusions and its guide are your judgements, drawn from what the pages report, and a key figure or a rejected
-  direction stands there alone. A sentence that another page has, also in other words, is an error and is not printed.
+  its conclusions and its guide are your own, drawn from what the pages report.
 - A procedure keeps all its steps and commands, on one page.
 - Do not pad. If the sources do not cover a page, write only its `#` heading and, under “Open questions”, what you
   looked for. The index then says that this part is open.

@@ -107,7 +107,7 @@ def confidence(claim: Claim, agreeing: Sequence[Evidence], documents: Mapping[st
         return "inferred"
     if not (sourced := [evidence.credibility for evidence in claim.evidence if evidence.kind != "Note"]):
         return "unverified"
-    if claim.doubted or claim.adapted:
+    if claim.adapted:
         return "plausible"
     # A sentence that needs all its quotes is as strong as the weakest of them.
     if max((evidence.credibility for evidence in agreeing), default=min(sourced)) >= PRIMARY:

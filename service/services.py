@@ -13,7 +13,8 @@ from service.store.runs import RunStore
 
 if TYPE_CHECKING:
     from service.runs.lookups import Lookups
-    from tools.verify import ConflictDetector, Verifier
+    from tools.draft import Verifier
+    from tools.verify import ConflictDetector
     from vault.store import Vault
 
 

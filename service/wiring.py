@@ -1,5 +1,7 @@
 """Binds the graph's protocols to the real tools."""
 
+from functools import partial
+
 from domain.analyst import Analyst
 from domain.note import Note
 from domain.protocols import Cache, Encoders, Journal, Judge, Library
@@ -13,21 +15,23 @@ from graphs.analysts.reading import ReadingAnalyst
 from graphs.workbench import Workbench
 from prompts.catalogue import RETIRED, read_overrides
 from service.ratings import load_ratings
-from tools.draft import Checker
+from tools.draft import Checker, Verifier
 from tools.draft.judging import Panel
 from tools.guidance import Profile, load_profile
 from tools.lookup import open_encoders, open_lookup
 from tools.model import LanguageModel, open_judges, open_model
 from tools.model.judge import judge_models
 from tools.retrieval import Scorer
-from tools.verify import ConflictDetector, Verifier
+from tools.verify import ConflictDetector
+from vault.browse import link_name
 
 Tools = tuple[Library, Encoders, Settings, Journal]
 
 
 def open_checks(settings: Settings, cache: Cache, journal: Journal | None = None) -> tuple[Verifier, ConflictDetector]:
     encoders, judges = open_encoders(settings), open_judges(settings, cache, journal)
-    return Verifier(encoders, settings, judges), ConflictDetector(encoders, settings, judges[0] if judges else None)
+    panel = Panel(judge_models(settings, cache, journal), journal) if judges else None
+    return Verifier(encoders, settings, panel), ConflictDetector(encoders, settings, judges[0] if judges else None)
 
 
 def _guidance(profile: Profile, request: Request) -> str:
@@ -60,15 +64,14 @@ def assemble(request: Request, settings: Settings, journal: Journal, cache: Cach
     if request.researcher == "encoders":
         settings = settings.model_copy(update={"model": None, "judges": []})
     lookup = open_lookup(request.sources, settings, cache, journal, request.refresh)
-    vault, encoders, library, references = lookup.vault, lookup.encoders, lookup.library, lookup.references
-    model, (_, detector) = open_model(settings, cache, journal), open_checks(settings, cache, journal)
+    vault, encoders, library = lookup.vault, lookup.encoders, lookup.library
+    model, (verifier, detector) = open_model(settings, cache, journal), open_checks(settings, cache, journal)
     profile = load_profile(vault.root) if request.kind == "synthesis" else Profile()
     for problem in profile.problems:
         journal.warn(problem)
     if model:
         _report_retired_prompts(settings, cache, journal)
-    guidance, judges = _guidance(profile, request), judge_models(settings, cache, journal)
-    panel = Panel(judges, journal) if judges else None
+    guidance = _guidance(profile, request)
     return Workbench(
         settings=settings,
         journal=journal,
@@ -82,6 +85,6 @@ def assemble(request: Request, settings: Settings, journal: Journal, cache: Cach
         skills=profile.skills,
         guidance=guidance,
         lookup=lookup,
-        checker=Checker(references, library, encoders, Scorer(encoders, journal).similarity, panel, settings, journal),
+        checker=Checker(lookup, verifier, Scorer(encoders, journal).similarity, partial(link_name, vault), journal),
         model=model,
     )

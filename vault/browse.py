@@ -47,6 +47,14 @@ def find(vault: Vault, ref: str) -> tuple[str, str, Ledger | None]:
     return path, text, None
 
 
+def link_name(vault: Vault, ref: str) -> str:
+    """Return the name by which a `[[link]]` reaches the page or note, or nothing if there is none."""
+    try:
+        return stem(find(vault, ref.partition("#")[0])[0])
+    except NotFoundError:
+        return ""
+
+
 def linked_from(vault: Vault, path: str, target: str) -> str:
     """What a link in the file at `path` names: a file in its own folder or relative to it, or else any of that name."""
     beside = posixpath.normpath(posixpath.join(posixpath.dirname(path), target)).lstrip("/")

@@ -32,7 +32,7 @@ class Comparison(BaseModel):
 def verify(body: Verification, shared: Shared) -> Judgement:
     """Whether the source's text supports the claim."""
     verifier, _ = shared.checks
-    return verifier.verify(body.claim, body.source)
+    return verifier.verify_text(body.claim, body.source)
 
 
 @router.post("/compare")

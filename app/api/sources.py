@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Query
 
 from app.http.dependencies import Body, Shared
-from domain.problem import Feedback
+from domain.problem import Feedback, SheetPart
 from service.runs.lookups import Reader
 from tools.lookup import Catalog, Outline, Reading, Recollection, Results
 from tools.lookup.searching import MAX_RESULTS
@@ -72,3 +72,9 @@ _add_tools("/sources", _of_server)
 def check_draft(id: str, body: DraftText, shared: Shared) -> Feedback:
     """What would have to be mended in a draft. Nothing is published."""
     return shared.lookups.check(id, body.draft)
+
+
+@router.get("/runs/{id}/sheet")
+def read_sheet(id: str, shared: Shared, part: Annotated[int, Query(ge=1)] = 1) -> SheetPart:
+    """The second reader's sheet for the draft that came back, in parts. The pause's `details.sheet` has it whole."""
+    return shared.lookups.sheet(id, part=part)

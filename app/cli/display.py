@@ -12,15 +12,8 @@ from domain.run import Json
 from service.runs.view import Event, Run
 
 _TAKES = {"modify": " --plan FILE", "answer": ' --feedback "TEXT"', "more": ' [--feedback "TEXT"]'}
-_TAKES |= {"submit": " --draft FILE [--final]", "no_evidence": ' [--feedback "WHAT YOU LOOKED FOR"]'}
-_ENDINGS = {
-    "created": "Created",
-    "updated": "Updated",
-    "unchanged": "Nothing new for",
-    "no_evidence": "No evidence was found, so no page was written. Try other sources, or other words.",
-    "answered": "Answered, with no page.",
-    "rejected": "The draft was rejected, so no page was written.",
-}
+_TAKES["submit"] = " --draft FILE [--reader subagent|self] [--final]"
+_TAKES["no_evidence"] = ' [--feedback "WHAT YOU LOOKED FOR"]'
 
 
 def short(run: Run) -> str:
@@ -84,7 +77,7 @@ def show_pause(run: Run) -> None:
     elif kind == "research" and details.get("experiment") and not details["problems"]:
         say(Result.model_validate(details["experiment"]).as_text())
     elif kind == "research":
-        say(Feedback(problems=details["problems"]).as_text() if details["problems"] else details["brief"])
+        say(Feedback.model_validate(details).as_text() if details["problems"] else details["brief"])
     elif kind == "review":
         say(f"\n{details['draft']}")
         if details["scores"]:

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 import typer
 
 from app.cli.options import AsJson, RunRef, Sources, open_services
-from app.cli.sources import Final, read_draft
+from app.cli.sources import Final, SecondReader, read_draft
 from app.cli.terminal import print_json, say
 from domain.errors import InputError
 
@@ -143,6 +143,7 @@ def answer(
     pause: Annotated[str | None, typer.Option(metavar="ID", help="Answer only if this pause is the open one.")] = None,
     draft: Annotated[Path | None, typer.Option(metavar="FILE", help="With submit: the draft in Markdown.")] = None,
     final: Final = False,
+    reader: SecondReader = None,
     assistant: ByAssistant = False,
     as_json: AsJson = False,
 ) -> None:
@@ -153,7 +154,7 @@ def answer(
 
     services = open_services()
     given = Answer(action=action.lower().replace("-", "_"), plan=read_plan(plan) if plan else None, feedback=feedback)
-    given.draft, given.final = read_draft(draft) if draft else None, final
+    given.draft, given.final, given.reader = read_draft(draft) if draft else None, final, reader
     run = services.runs.answer(ref, given, pause, by="assistant" if assistant else "user")
     carry_on(services, run.id, as_json, told=run.warnings if given.action == "submit" else ())
 

@@ -3,7 +3,7 @@
 import shlex
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -27,6 +27,7 @@ Name = Annotated[str, typer.Argument(metavar="DOCUMENT", help="Its name, a URL, 
 Section = Annotated[str, typer.Argument(metavar="[SECTION]", help="Its heading, or a page such as 'p. 5'.")]
 SectionOption = Annotated[str, typer.Option("--section", metavar="SECTION", help="The same, as an option.")]
 DraftFile = Annotated[Path, typer.Argument(metavar="FILE", help="The draft in Markdown, or - for standard input.")]
+SecondReader = Annotated[Literal["subagent", "self"] | None, typer.Option(help="Who has gone through its sheet.")]
 Final = Annotated[bool, typer.Option("--final", help="Let what still fails give way to its quote, or be dropped.")]
 
 
@@ -151,11 +152,30 @@ def check(ref: RunRef, file: DraftFile, as_json: AsJson = False) -> None:
 
 
 @draft.command()
-def submit(ref: RunRef, file: DraftFile, final: Final = False, as_json: AsJson = False) -> None:
+def sheet(
+    ref: RunRef,
+    file: Annotated[Path | None, typer.Argument(metavar="[FILE]", help="By default, the draft that came back.")] = None,
+    part: Annotated[int, typer.Option(min=1, help="A long sheet comes in parts.")] = 1,
+    as_json: AsJson = False,
+) -> None:
+    """Print the sheet for a second reader: what to look for, the draft, and the sections that it cites."""
+    found = open_services().lookups.sheet(ref, read_draft(file) if file else None, part)
+    more = f"\n\nThe sheet goes on: sourcebook draft sheet {ref} --part {found.next}" if found.next else ""
+    print_json(found) if as_json else _print_unwrapped(found.text + more)
+
+
+@draft.command()
+def submit(
+    ref: RunRef,
+    file: DraftFile,
+    final: Final = False,
+    reader: SecondReader = None,
+    as_json: AsJson = False,
+) -> None:
     """Hand in a draft. It is published, or comes back with its problems."""
     from app.cli.driving import carry_on
     from domain.run import Answer
 
-    services, answer = open_services(), Answer(action="submit", draft=read_draft(file), final=final)
+    services, answer = open_services(), Answer(action="submit", draft=read_draft(file), final=final, reader=reader)
     run = services.runs.answer(ref, answer, by="assistant")
     carry_on(services, run.id, as_json, told=run.warnings)

@@ -7,7 +7,7 @@ from pydantic import Field
 from app.mcp.tools import WAIT, RunId, Wait
 from domain.experiment import Proposal
 from domain.problem import Feedback
-from domain.run import Answer
+from domain.run import Answer, SecondReader
 from features import answering
 from service.runs.view import Run
 from service.services import Services
@@ -66,15 +66,21 @@ class ResearchTools:
         """The errors and doubts in a draft. Nothing is published."""
         return self._lookups.check(run_id, draft).as_text()
 
+    def read_sheet(self, run_id: RunId, part: int = 1) -> str:
+        """For the second reader of a submitted draft: what to look for, the draft, and the sections that it cites."""
+        sheet = self._lookups.sheet(run_id, part=part)
+        return sheet.text + (f"\n\nThe sheet goes on: call read_sheet with part {sheet.next}." if sheet.next else "")
+
     def submit_draft(
         self,
         run_id: RunId,
         draft: Markdown,
         final: Annotated[bool, Field(description="Let what still fails give way to its quote, or be dropped.")] = False,
         wait_seconds: Wait = WAIT,
+        reader: Annotated[SecondReader | None, Field(description="Who went through its sheet, if anyone.")] = None,
     ) -> str:
         """Hand in the draft. It is checked and published, or comes back with its problems."""
-        run = self._services.runs.answer(run_id, Answer(action="submit", draft=draft, final=final))
+        run = self._services.runs.answer(run_id, Answer(action="submit", draft=draft, final=final, reader=reader))
         return _outcome(answering.wait_for_pause(self._services, run, wait_seconds).without_warnings(run.warnings))
 
     def propose_experiment(
@@ -99,7 +105,7 @@ def _spelling(run_id: str | None) -> Spell:
 
 def _outcome(run: Run) -> str:
     if run.pause and run.pause.kind == "research":
-        return f"Not published.\n{Feedback(problems=run.pause.details['problems']).as_text()}"
+        return f"Not published.\n{Feedback.model_validate(run.pause.details).as_text()}"
     if run.pause:
         return f"{run.pause.message} This is the user's decision: call read_run, and show them the pause."
     if run.outcome:

@@ -39,7 +39,10 @@ def create_server(services: Services) -> MCPServer:
     writing = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=True)
     groups: list[tuple[ToolAnnotations, list[Callable[..., object]]]] = [
         (reading, [tools.search, tools.ask, tools.read_page, tools.verify_claim, tools.read_run, tools.list_runs]),
-        (reading, [research.recall, research.check_draft, proposals.read_skill, proposals.list_laws]),
+        (
+            reading,
+            [research.recall, research.check_draft, research.read_sheet, proposals.read_skill, proposals.list_laws],
+        ),
         (fetching, [research.list_documents, research.search_sources, research.outline_source, research.read_source]),
         (writing, [tools.start_research, tools.answer_pause, tools.resume_run, tools.cancel_run]),
         (writing, [research.submit_draft, research.propose_experiment, tools.keep_answer]),

@@ -11,7 +11,7 @@ from domain.decoding import clean
 from domain.note import Note
 from domain.page import Researcher
 from domain.plan import Depth
-from domain.run import Answer, Json, Outcome, Request, Status
+from domain.run import Answer, Json, Outcome, Request, SecondReader, Status
 from features import answering, searching
 from service.runs.privacy import may_see_run
 from service.runs.view import Run
@@ -93,12 +93,13 @@ class Tools:
         wait_seconds: Wait = WAIT,
         draft: Annotated[str | None, Field(description="With submit.")] = None,
         final: bool = False,
+        reader: SecondReader | None = None,
     ) -> Run:
         """Give the user's decision on a plan, a held draft, a conflict or a question, and carry the run on.
 
         It is recorded as yours.
         """
-        answer = Answer(action=action, plan=plan, feedback=feedback, draft=draft, final=final)
+        answer = Answer(action=action, plan=plan, feedback=feedback, draft=draft, final=final, reader=reader)
         return self._settled(self._runs.answer(run_id, answer, pause_id, "assistant"), wait_seconds)
 
     def resume_run(self, run_id: RunId, wait_seconds: Wait = WAIT) -> Run:
@@ -150,7 +151,7 @@ class Tools:
     ) -> Judgement:
         """Whether a source's text supports a claim, by the checks that guard the vault, with the deciding quotes."""
         verifier, _ = self._services.checks
-        return verifier.verify(claim, clean(source))
+        return verifier.verify_text(claim, clean(source))
 
     def _settled(self, run: Run, seconds: float) -> Run:
         """The run as an assistant may see it: without the note's comments, and the credentials of addresses."""

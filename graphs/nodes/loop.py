@@ -112,7 +112,7 @@ def _concluded(state: State, bench: Workbench, answers: list[BaseMessage]) -> Up
         return drafts.nothing(state, bench, said) | {"abstained": True}
     bench.checker.mark_shown(state.problems)
     try:
-        checked = bench.checker.check(said, briefing.context(bench, state.idea, state.plan, answerable=False))
+        checked = bench.checker.check(said, briefing.context(bench, state.idea, state.plan, trusted=False))
     except InputError as error:
         endings[-1].content = f"Error: {error}"
         return {}
@@ -163,7 +163,7 @@ def _drift(state: State, bench: Workbench, reply: AIMessage) -> list[Readings]:
 def _settle(state: State, bench: Workbench, reason: str) -> Update:
     """The model can go no further. Its latest draft stands, with the fallbacks, if enough of it passes."""
     if state.draft:
-        checked = bench.checker.check(state.draft, briefing.context(bench, state.idea, state.plan, answerable=False))
+        checked = bench.checker.check(state.draft, briefing.context(bench, state.idea, state.plan, trusted=False))
         if checked.is_usable:
             return drafts.accept(state, bench, checked, "model")
     drafts.warn_of_fallback(bench, reason)

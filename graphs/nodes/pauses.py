@@ -7,6 +7,7 @@ from domain.note import Exchange
 from domain.run import ACTIONS, Answer, Json, Pause, PauseKind, Proposing
 from graphs.findings import CONFLICTS, load_draft, required
 from graphs.nodes.experiments import proposed
+from graphs.second_reader import SHEET
 from graphs.state import State, Update
 from graphs.workbench import Workbench
 
@@ -54,11 +55,13 @@ def research(state: State, bench: Workbench) -> Update:
     details = {
         "brief": state.briefing,
         "problems": [problem.model_dump() for problem in state.problems],
+        "notes": state.notes,
         "draft": state.draft,
+        "sheet": bench.journal.load(SHEET) if state.sheet_offered and not state.read_by else None,
         "experiment": state.result,
     }
     news = "The experiment is over." if state.result else state.rejection or "The plan is approved."
-    news = "The draft came back with errors or doubts." if state.problems else news
+    news = "The draft has come back." if state.problems else news
     answer = _ask("research", f"{news} The run waits for your assistant's draft.", details)
     if isinstance(answer, Proposing):
         return proposed(state, bench, answer.proposal)

@@ -49,7 +49,7 @@ def _one_draft(state: State, bench: Workbench, model: LanguageModel, chosen: lis
     asked = "\n\n".join(filter(None, [guidance, f"# Passages\n{passages}", f"# Note\n{note}"]))
     reply = model.converse([SystemMessage(system), HumanMessage(asked)], [])
     try:
-        checked = bench.checker.check(reply.text, briefing.context(bench, state.idea, state.plan, answerable=False))
+        checked = bench.checker.check(reply.text, briefing.context(bench, state.idea, state.plan, trusted=False))
     except InputError as error:
         raise ModelError(f"its draft could not be read ({str(error).partition('.')[0]})") from None
     if not checked.is_usable:
@@ -69,6 +69,8 @@ def dig_deeper(state: State, bench: Workbench) -> Update:
         "stopped": "",
         "drafted": False,
         "keeps": None,
+        "sheet_offered": False,
+        "read_by": "",
         "remarks": [*state.remarks, *filter(None, [remark])],
     }
     if not state.grade or is_written(state, bench.settings):

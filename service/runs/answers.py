@@ -38,13 +38,14 @@ def checked(answer: Answer, pause: Pause, has_model: bool, by: Actor) -> Answer:
         feedback=feedback,
         draft=answer.draft and clean(answer.draft),
         final=answer.final,
+        reader=answer.reader,
         by=by,
     )
 
 
 def _check_draft(answer: Answer) -> None:
     if answer.action != "submit":
-        if answer.draft is not None or answer.final:
+        if answer.draft is not None or answer.final or answer.reader:
             raise InputError(f"{answer.action} takes no draft, so it would be lost. To hand it in, answer submit.")
         return
     from tools.draft.parse import require_readable  # imported late: few answers hold Markdown

@@ -9,7 +9,7 @@ from typing import Any
 from domain.errors import InputError, StaleError
 from domain.note import Note
 from domain.plan import Plan
-from domain.problem import Feedback
+from domain.problem import Feedback, SheetPart
 from domain.protocols import Cache, Journal
 from domain.records import Record, T, Table
 from domain.run import Request, Steering, Usage
@@ -156,6 +156,22 @@ class Lookups:
         feedback = bench.checker.check(draft, briefing.context(bench, Note.parse(request.note), plan)).feedback
         bench.checker.mark_shown(feedback.problems)
         return feedback
+
+    def sheet(self, run: str, draft: str | None = None, part: int = 1) -> SheetPart:
+        """Return a part of the second reader's sheet for this draft, or for the last one that got a sheet."""
+        from graphs import briefing, second_reader
+        from service.wiring import assemble
+
+        journal, request, plan = self._waiting(run)
+        if draft is not None:
+            bench = assemble(request, self._settings, journal, self._cache)
+            second_reader.prepare_sheet(bench, draft, briefing.context(bench, Note.parse(request.note), plan))
+        if not (sheet := journal.load(second_reader.SHEET)):
+            raise InputError("The run has no draft yet. Submit one first.")
+        parts = second_reader.split_sheet(sheet)
+        if not 1 <= part <= len(parts):
+            raise InputError(f"The sheet has no part {part}. Ask for 1 to {len(parts)}.")
+        return SheetPart(text=parts[part - 1], next=part + 1 if part < len(parts) else None)
 
     def _waiting(self, run: str) -> tuple[Journal, Request, Plan]:
         row = self._store.row(run)

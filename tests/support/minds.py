@@ -30,6 +30,11 @@ def shown(call):
     return {ref: text for ref, text in re.findall(r"(?m)^\[\^([0-9a-f]+-\d+)\] (.*)", said) if "[…s" not in text}
 
 
+def on_sheet(data):
+    """The number, citations and text of each statement on a second reader's sheet."""
+    return [(int(n), cites, text) for n, cites, text in re.findall(r"(?m)^S(\d+) \[(.*?)\] (.*)", data["sheet"])]
+
+
 def turn(call):
     return 1 + sum(role == "assistant" for role, _ in call.turns)
 
@@ -82,17 +87,16 @@ class Honest:
         extra = stems(statement) - stems(f"{quote} {' '.join(PLAINER.values())}")
         return f"the quote lacks {', '.join(sorted(extra))}" if extra else ""
 
-    def judge(self, data):
-        passages = {ref: text for section in data["sources"].values() for ref, text in section.items()}
-        rulings = []
-        for each in data["statements"]:
-            cited = " ".join(passages.get(ref, data["note"]) for ref in each["cites"].split())
-            problem = "" if each.get("kind") else self.objection(each["text"], cited)
-            rulings.append({"id": each["id"], "problem": problem, "sound": not problem})
-        return {"rulings": rulings}
-
     def review(self, data):
-        return {"findings": []}
+        passages = dict(re.findall(r"(?m)^\[\^(\S+)\] (.*)", data["sheet"]))
+        findings, sound = [], []
+        for number, cites, text in on_sheet(data):
+            cited = " ".join(passages.get(ref, "") for ref in cites.split(", "))
+            if problem := "" if cites == "own" else self.objection(text, cited):
+                findings.append({"statement": number, "ref": cites.split(", ")[0], "problem": problem})
+            else:
+                sound.append(number)
+        return {"findings": findings, "sound": sound}
 
     def supports(self, data):
         problems = {case["id"]: self.objection(case["statement"], case["quote"]) for case in data["cases"]}

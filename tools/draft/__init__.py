@@ -1,6 +1,7 @@
-"""A writer's Markdown: parsed into statements, each checked by its type, and assembled into a page's ledger."""
+"""A writer's Markdown: parsed into statements, each checked for its attribution, and assembled into a page's ledger."""
 
 from tools.draft.checker import Checked, Checker, Context
 from tools.draft.parse import require_readable
+from tools.draft.verifier import Verifier
 
-__all__ = ["Checked", "Checker", "Context", "require_readable"]
+__all__ = ["Checked", "Checker", "Context", "Verifier", "require_readable"]

@@ -1,62 +1,91 @@
-"""A checked manuscript as a page's ledger. Titles, headings and labels are held to the rules here."""
+"""A checked manuscript as a page's ledger, or as a dossier's index with its pages."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from domain.claim import Claim
 from domain.page import Block, Draft, Row, Section
-from domain.problem import Problem
-from tools.draft.statements import Gap, Manuscript, Paragraph, Part, Statement
+from domain.plan import Plan
+from domain.problem import Coverage, Problem
+from domain.text import digest
+from tools.draft.coverage import Similarity, cover
+from tools.draft.statements import Manuscript, Paragraph, Part, Statement
 from tools.draft.verdicts import Verdict
 
 
 @dataclass
 class Assembly:
     verdicts: Mapping[Statement, Verdict]
-    objection: Callable[[str], str]  # to text that has no citation of its own
+    objection: Callable[[str], str]  # to a title, heading or label, which has no citation of its own
     problems: list[Problem] = field(default_factory=list)
-    placed: list[tuple[Part, Claim]] = field(default_factory=list)
-    _printed: set[str] = field(default_factory=set)
+    _placed: list[tuple[Part, Claim]] = field(default_factory=list)  # on the page that is being assembled
+    _printed: Counter[str] = field(default_factory=Counter)
 
-    def draft(self, manuscript: Manuscript, title: str) -> Draft:
-        draft = Draft(title=self._vouched(manuscript.title, title) or title)
-        for part in manuscript.parts:
+    def assemble(self, manuscript: Manuscript, plan: Plan, similarity: Similarity) -> tuple[Draft, list[Coverage]]:
+        """Also return how far each question is answered, on the page that asks it."""
+        drafts, coverage = [], dict[str, Coverage]()
+        for name in ("", *plan.pages):
+            asked = plan.asked_on(name)
+            parts = [part for part in manuscript.parts if part.page == name]
+            for part in parts if name and len(asked) == 1 else []:
+                part.questions.append(asked[0].id)
+            draft = self._page(parts, name or self._checked(manuscript.title, plan.title) or plan.title)
+            gaps = [gap for gap in manuscript.gaps if gap.page == name and self._checked(gap.text, "")]
+            draft.gaps = [gap.text for gap in gaps]
+            if asked:
+                covered = cover(asked, self._placed, gaps, similarity)
+                draft.gaps = covered.gaps
+                coverage |= {each.question: each for each in covered.coverage}
+            drafts.append(draft)
+        reason = f"The plan has no such page. Make it a `##` section, or use one of: {', '.join(plan.pages)}."
+        self.problems += [Problem(text=f"# {heading}", kind="error", reason=reason) for heading in manuscript.strays]
+        return drafts[0].model_copy(update={"pages": drafts[1:]}), [coverage[each.id] for each in plan.questions]
+
+    def _page(self, parts: list[Part], title: str) -> Draft:
+        draft, self._placed, self._printed = Draft(title=title), [], Counter()
+        for part in parts:
             if not (blocks := [block for each in part.paragraphs if (block := self._block(part, each)).all_claims()]):
                 continue
             if part.heading:
-                heading = self._vouched(part.heading, blocks[0].all_claims()[0].evidence[0].label)
-                draft.sections.append(Section(heading=heading, blocks=blocks))
+                quoted = (item.label for claim in blocks[0].all_claims() for item in claim.citations)
+                heading, parent = self._checked(part.heading, next(quoted, "Findings")), self._checked(part.parent, "")
+                draft.sections.append(Section(heading=heading, parent=parent, blocks=blocks))
             else:
                 draft.summary = blocks
             for claim in (claim for block in blocks for claim in block.all_claims()):
                 claim.supports = draft.sections[-1].heading if part.heading else draft.title
         return draft
 
-    def gaps(self, manuscript: Manuscript) -> list[Gap]:
-        return [gap for gap in manuscript.gaps if self._vouched(gap.text, "")]
-
-    def _vouched(self, text: str, otherwise: str) -> str:
-        if reason := text and self.objection(text):
-            self.problems.append(Problem(text=text, kind="error", reason=reason))
-        return otherwise if reason else text
+    def _checked(self, text: str, otherwise: str) -> str:
+        if not (reason := text and self.objection(text)):
+            return text
+        if (problem := Problem(text=text, kind="error", reason=reason)) not in self.problems:
+            self.problems.append(problem)
+        return otherwise
 
     def _block(self, part: Part, paragraph: Paragraph) -> Block:
-        claims = self._claims(part, paragraph.statements)
-        block = Block(kind=paragraph.kind, depth=paragraph.depth, label=self._vouched(paragraph.label, ""))
-        block.claims = sorted(claims, key=lambda claim: claim.kind == "code")
+        block = Block(
+            kind=paragraph.kind, depth=paragraph.depth, is_task=paragraph.is_task, is_quoted=paragraph.is_quoted
+        )
+        block.claims = sorted(self._claims(part, paragraph.statements), key=lambda claim: claim.kind == "code")
         if paragraph.header:
-            block.corner, *block.columns = (self._vouched(heading, "–") for heading in paragraph.header)
+            block.corner, *block.columns = (self._checked(heading, "–") for heading in paragraph.header)
         for label, cells in paragraph.rows:
             if any(filled := [self._claims(part, cell) for cell in cells]):
-                block.rows.append(Row(label=self._vouched(label, "–"), cells=filled))
+                block.rows.append(Row(label=self._checked(label, "–"), cells=filled))
         return block
 
     def _claims(self, part: Part, statements: list[Statement]) -> list[Claim]:
-        """A sentence, or a quote that stands in for several, is printed once."""
+        """A quote that stands in for several failed sentences is printed once. A writer may repeat itself."""
         claims = []
         for statement in statements:
-            if (claim := self.verdicts[statement].printed) and claim.id not in self._printed:
-                self._printed.add(claim.id)
-                claims.append(claim.model_copy(deep=True))
-                self.placed.append((part, claims[-1]))
+            verdict = self.verdicts[statement]
+            if not (claim := verdict.printed) or (verdict.error and self._printed[claim.id]):
+                continue
+            times = self._printed[claim.id]
+            self._printed[claim.id] += 1
+            name = "c-" + digest(claim.id, str(times), length=10) if times else claim.id
+            claims.append(claim.model_copy(update={"id": name}, deep=True))
+            self._placed.append((part, claims[-1]))
         return claims

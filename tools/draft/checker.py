@@ -1,43 +1,44 @@
-"""Checks a draft: each statement that has not been seen before, then the page as a whole."""
+"""Checks a draft's attribution, has a named judge read it, and assembles the page."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from itertools import pairwise
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from textwrap import shorten
 
 from pydantic import BaseModel
 
+from domain.claim import Judgement
+from domain.errors import NotFoundError
 from domain.page import Draft
 from domain.plan import Plan
 from domain.problem import Feedback, Problem
-from domain.protocols import Encoders, Journal, Library
+from domain.protocols import Journal
 from domain.records import Table
-from domain.settings import Settings
 from domain.source import Document
 from domain.text import digest
-from tools.draft import code, rules
 from tools.draft.assembly import Assembly
-from tools.draft.citing import Cited
+from tools.draft.citing import Cited, resolve_marks
 from tools.draft.coverage import Similarity
-from tools.draft.dossier import in_pages, repeats
-from tools.draft.entailing import by_entailer
-from tools.draft.judging import Panel
+from tools.draft.judging import Ruling
 from tools.draft.parse import parse
+from tools.draft.rules import Case, listed
+from tools.draft.sheet import Sheet
+from tools.draft.sources import Sources
 from tools.draft.statements import Manuscript, Statement
-from tools.draft.verdicts import Verdict, by_rules, resolved
-from tools.lookup import References
-from tools.verify import invented
+from tools.draft.sums import check_sums
+from tools.draft.verdicts import Examiner, Verdict
+from tools.draft.verifier import Verifier
+from tools.lookup import Lookup
 
-_UNVOUCHED = "No judge could confirm it. Keep closer to the passage's words, or leave it out."
+WHOLE_PAGE = "The page as a whole"
 _NO_SOURCE = "Nothing in it stands on a source. Cite passages by their [^REF], or end the run with no_evidence."
+_LEADS = 3  # passages that the second reader is shown for each planned question
 
 
 @dataclass(frozen=True)
 class Context:
     note: Document
     plan: Plan
-    answerable: bool = True  # whether the writer's word may stand for a sentence that no check confirms
-    published: Sequence[Draft] = ()  # the pages that its dossier has in the vault, under their names in the plan
+    trusted: bool = True  # whether the writer's word may stand for what no check confirms: true of an assistant
 
     @property
     def said(self) -> str:
@@ -49,7 +50,7 @@ class Checked:
     feedback: Feedback
     draft: Draft  # with the fallbacks applied
     replaced: int  # statements that gave way to their quotes, or were dropped
-    objections: list[str] = field(default_factory=list)  # of the judge, to the page as a whole; no fallback mends them
+    objections: list[str] = field(default_factory=list)  # of the judge, that the writer has not met
 
     @property
     def is_usable(self) -> bool:
@@ -60,56 +61,58 @@ class Checked:
 class _Record(BaseModel):
     """What earlier checks of this run have found and said."""
 
-    verdicts: dict[str, Verdict] = {}
-    judged: bool = False
-    entailed: bool = False
+    judgements: dict[str, Judgement] = {}
+    rulings: dict[str, Ruling | None] = {}  # of each statement that the judges were shown
+    omissions: list[Ruling] = []
     shown: set[str] = set()  # the doubts
-    reviewed: set[str] = set()  # the statements of the page that the judge read whole
-    findings: dict[str, str] = {}  # by statement, in its place
-    omissions: list[str] = []
 
 
-_RECORD = Table("check", _Record, sparse=True)["record"]
+_RECORD = Table("check", _Record, sparse=True)["findings"]
 
 
 @dataclass(frozen=True)
 class Checker:
-    references: References
-    library: Library
-    encoders: Encoders
+    lookup: Lookup
+    verifier: Verifier
     similarity: Similarity
-    panel: Panel | None
-    settings: Settings
+    find_page: Callable[[str], str]
     journal: Journal
 
     def check(self, markdown: str, context: Context) -> Checked:
         """Raises `InputError` for a draft that cannot be read. Call `mark_shown` once its writer has the feedback."""
-        manuscript = parse(markdown, {question.id for question in context.plan.questions}, context.plan.pages)
-        for paragraph in (paragraph for part in manuscript.parts for paragraph in part.paragraphs):
-            paragraph.statements = [piece for each in paragraph.statements for piece in self._pieces(each)]
+        manuscript, cited, faults = self._read(markdown, context)
         record = self._record()
-        citations = {statement: resolved(statement, self.references) for statement in manuscript.statements()}
-        cited = {statement: passages for statement, (passages, _) in citations.items()}
-        verdicts, examined = self._verdicts(citations, context, record)
-        self._review(manuscript, cited, context, record)
+        self._ask_judges(manuscript, cited, context, record)
+        everything = [each for passages in cited.values() for each in passages]
+        sources = Sources(self.lookup.library, self.lookup.references, self.similarity, everything, context.said)
+        known = len(record.judgements)
+        verdicts = self._verdicts(cited, sources, context, record)
+        for statement, fault in faults.items():
+            verdicts[statement].error = fault
         self.journal.save(_RECORD, record)
-        faulted = {each: reason for each in verdicts if (reason := record.findings.get(_in_place(each)))}
-        verdicts |= {each: verdicts[each].with_problem("error", reason) for each, reason in faulted.items()}
-        verdicts |= repeats(manuscript, verdicts, context.published, self.similarity, self.encoders)
 
-        checked = self._assembled(manuscript, verdicts, cited, context)
-        checked.objections = list(faulted.values())
-        checked.draft.checked_by = ["rules", *["an entailment model"] * record.entailed]
-        checked.draft.checked_by += [f"a judge ({self.panel.names})"] if self.panel and record.judged else []
+        checked = self._assemble(manuscript, verdicts, sources, context)
+        rulings = {each: ruling for each in cited if (ruling := record.rulings.get(_key(each)))}
+        self._add_findings(checked, {each: rulings[each] for each in rulings if not verdicts[each].error}, record)
+        checked.objections = [
+            r.problem for each, r in rulings.items() if r.problem and r.problem == verdicts[each].error
+        ]
+        if rulings and self.verifier.panel and any(not ruling.problem for ruling in rulings.values()):
+            checked.draft.read_by = f"a language model ({self.verifier.panel.names})"
+        is_entailed = not context.trusted and len(rulings) < len(cited)
+        checked.draft.checked_by = ["rules", "an entailment model"] if is_entailed else ["rules"]
+
         problems = checked.feedback.problems
-        problems += [Problem(text="The page as a whole", kind="doubt", reason=reason) for reason in record.omissions]
-        for problem in problems:
-            problem.seen = problem.kind == "doubt" and _name(problem) in record.shown
         errors, doubts = (sum(problem.kind == kind for problem in problems) for kind in ("error", "doubt"))
         message = f"Checked a draft of {len(verdicts)} statements: {errors} to mend, {doubts} in doubt"
-        self.journal.emit("check", message, statements=len(verdicts), examined=examined)
+        self.journal.emit("check", message, statements=len(verdicts), examined=len(record.judgements) - known)
         self.journal.show(problems=problems)
         return checked
+
+    def sheet(self, markdown: str, context: Context) -> str:
+        """Return what a second reader needs to review the draft."""
+        manuscript, cited, _ = self._read(markdown, context)
+        return self._sheet(manuscript, cited, context).text()
 
     def mark_shown(self, problems: list[Problem]) -> None:
         record = self._record()
@@ -117,129 +120,105 @@ class Checker:
             record.shown |= fresh
             self.journal.save(_RECORD, record)
 
-    def _pieces(self, statement: Statement) -> list[Statement]:
-        """A quote is one unbroken stretch, so each exact command of a block becomes a statement of its own."""
-        if not statement.is_code:
-            return [statement]
-        texts = code.commands(statement.text, resolved(statement, self.references)[0])
-        return [replace(statement, text=text, before=before) for before, text in pairwise([statement.before, *texts])]
-
     def _record(self) -> _Record:
         return self.journal.load(_RECORD) or _Record()
 
-    def _verdicts(
-        self, citations: dict[Statement, tuple[list[Cited], str]], context: Context, record: _Record
-    ) -> tuple[dict[Statement, Verdict], int]:
-        """Also how many were examined. A judge reads a statement in its place, so there a move is a change."""
-        keys = {
-            each: digest(_in_place(each) if self.panel or each.is_code else _alone(each), fault, length=20)
-            for each, (_, fault) in citations.items()
-        }
-        fresh = {
-            each: by_rules(each, *citations[each], context.note) for each in keys if keys[each] not in record.verdicts
-        }
-        cases = [(each, citations[each][0]) for each, verdict in fresh.items() if _is_paraphrase(verdict)]
-        rulings = self.panel.rule(cases, context.said) if self.panel and cases else [None] * len(cases)
-        for (statement, cited), ruling in zip(cases, rulings, strict=True):
-            self.journal.check_cancelled()
-            verdict = fresh[statement]
-            if ruling is not None:
-                record.judged = True
-                settled = Verdict(claim=verdict.claim, fallback=verdict.fallback)
-                verdict = verdict.with_problem("error", f"The judge objects: {ruling}") if ruling else settled
-            elif statement.is_code or statement.marks.judgement:
-                verdict = verdict if context.answerable else verdict.with_problem("error", _UNVOUCHED)
-            else:
-                record.entailed = True
-                verdict = by_entailer(statement, cited, verdict, self.encoders, self.settings)
-                if verdict.kind == "doubt" and not context.answerable:
-                    verdict = verdict.with_problem("error", _UNVOUCHED)
-            fresh[statement] = verdict
-        record.verdicts |= {keys[each]: verdict for each, verdict in fresh.items()}
-        return {each: record.verdicts[key] for each, key in keys.items()}, len(fresh)
+    def _read(
+        self, markdown: str, context: Context
+    ) -> tuple[Manuscript, dict[Statement, list[Cited]], dict[Statement, str]]:
+        """Return the parsed draft, each statement's passages, and what is wrong with any of its references."""
+        manuscript = parse(markdown, {question.id for question in context.plan.questions}, context.plan.pages)
+        found = {each: resolve_marks(each.marks.refs, self.lookup.references) for each in manuscript.statements()}
+        faults = {each: fault for each, (_, fault) in found.items() if fault}
+        return manuscript, {each: passages for each, (passages, _) in found.items()}, faults
 
-    def _review(
+    def _sheet(self, manuscript: Manuscript, cited: dict[Statement, list[Cited]], context: Context) -> Sheet:
+        library, questions = self.lookup.library, [question.text for question in context.plan.questions]
+        leads = {}
+        for hit in (hit for question in questions for hit in library.search(question, _LEADS)):
+            ref = self.lookup.references.to(hit.source, hit.origin, hit.passage.number)
+            leads[ref] = Cited(library.document(hit.source, hit.origin), hit.passage, ref)
+        documents = (each.document for passages in (*cited.values(), leads.values()) for each in passages)
+        names = {document.id: library.name_of(document.origin) for document in documents}
+        aims = [*questions, *context.plan.criteria]
+        return Sheet(manuscript, cited, context.said, aims, list(leads.values()), names)
+
+    def _ask_judges(
         self, manuscript: Manuscript, cited: dict[Statement, list[Cited]], context: Context, record: _Record
     ) -> None:
-        """Once for a page. One that has been rewritten for the most part is another page."""
-        statements = manuscript.statements()
-        said = {digest(each.reading, length=12) for each in statements}
-        if not (self.panel and record.judged) or 2 * len(said & record.reviewed) >= len(said):
+        """A trusted writer's page is read once, unless it is rewritten. Of any other, each change is read too."""
+        unread = [each for each in cited if _key(each) not in record.rulings]
+        is_new_page = 2 * len(unread) > len(cited)
+        if not (self.verifier.panel and unread) or (context.trusted and not is_new_page):
             return
-        findings = self.panel.review(manuscript, list(cited.items()), context.said, context.plan) or []
-        record.reviewed, record.omissions = said, []
-        for finding in findings:
-            if 1 <= finding.id <= len(statements):
-                record.findings[_in_place(statements[finding.id - 1])] = f"The judge objects: {finding.problem}"
-            else:
-                record.omissions.append(f"The judge remarks: {finding.problem}")
+        statements = list(cited) if is_new_page else unread
+        reading = self.verifier.panel.read(self._sheet(manuscript, cited, context), statements)
+        record.rulings |= {_key(each): reading.rulings.get(each) for each in statements}
+        record.omissions = reading.omissions if is_new_page else []
 
-    def _assembled(
-        self,
-        manuscript: Manuscript,
-        verdicts: dict[Statement, Verdict],
-        cited: dict[Statement, list[Cited]],
-        context: Context,
+    def _verdicts(
+        self, cited: dict[Statement, list[Cited]], sources: Sources, context: Context, record: _Record
+    ) -> dict[Statement, Verdict]:
+        def verify(case: Case, ruling: Ruling | None) -> Judgement:
+            key = digest(_key(case.statement), case.worked, repr((ruling, context.trusted)), length=20)
+            if key not in record.judgements:
+                self.journal.check_cancelled()
+                record.judgements[key] = self.verifier.verify(case, ruling, context.trusted)
+            return record.judgements[key]
+
+        sums = check_sums(cited, context.said)
+        results = " ; ".join(each.result for outcome in sums.values() for each in outcome.calculations)
+        code = "\n".join(each.text for each in cited if each.is_code)
+        examiner = Examiner(sources, context.note, verify, self.find_page, context.trusted, results, code)
+        return {each: examiner.examine(each, cited[each], sums[each], record.rulings.get(_key(each))) for each in cited}
+
+    def _assemble(
+        self, manuscript: Manuscript, verdicts: dict[Statement, Verdict], sources: Sources, context: Context
     ) -> Checked:
-        allowed = f"{context.said}\n{rules.sections_of([each for passages in cited.values() for each in passages])}"
-        assembly = Assembly(verdicts, lambda text: self._objection_to_label(text, allowed))
-        draft, coverage = in_pages(assembly, manuscript, context.plan, self.similarity)
-        problems = [_problem(statement, verdict) for statement, verdict in verdicts.items() if verdict.kind]
-        problems += assembly.problems + _out_of_order(manuscript, cited)
-        if all(claim.evidence[0].kind == "Note" for claim in draft.claims()):
+        assembly = Assembly(verdicts, lambda text: sources.label_objection(text, context.trusted))
+        draft, coverage = assembly.assemble(manuscript, context.plan, self.similarity)
+        failed = {statement: verdict.error for statement, verdict in verdicts.items() if verdict.error}
+        problems = [Problem(text=each.reading, kind="error", reason=error) for each, error in failed.items()]
+        problems += assembly.problems
+        if not any(claim.citations for claim in draft.claims()):
             draft = Draft(title=draft.title, gaps=draft.all_gaps())
-            problems.append(Problem(text="The page as a whole", kind="error", reason=_NO_SOURCE))
-        adapted = [claim for claim in draft.claims() if claim.adapted or (claim.kind == "code" and claim.wording)]
-        notes = [f"Shown as adapted, since no source has this code exactly: {_brief(c.statement)}" for c in adapted]
-        words = sum(len(claim.text.split()) for claim in draft.claims())
-        feedback = Feedback(problems=problems, notes=notes, coverage=coverage, words=words)
-        return Checked(feedback, draft, replaced=sum(verdict.kind == "error" for verdict in verdicts.values()))
+            problems.append(Problem(text=WHOLE_PAGE, kind="error", reason=_NO_SOURCE))
+        notes = _describe_marks([verdict for verdict in verdicts.values() if not verdict.error])
+        ignored = (each for each in context.plan.questions if each.text in draft.all_gaps())
+        notes += [f"Listed as open, unless you put [^{q.id}] on the heading that answers it: {q.text}" for q in ignored]
+        words = sum(len(claim.statement.split()) for claim in draft.claims())
+        return Checked(Feedback(problems=problems, notes=notes, coverage=coverage, words=words), draft, len(failed))
 
-    def _objection_to_label(self, text: str, allowed: str) -> str:
-        """A name may come from anywhere in the sources; a figure or an address only from what the page cites."""
-        unknown = [
-            word for word in invented(text, allowed) if not (word.isidentifier() and self.library.mentions(word))
-        ]
-        listed = ", ".join(f"“{word}”" for word in unknown)
-        return f"Neither the note nor the cited sections have {listed}. Reword it without." if unknown else ""
+    def _add_findings(self, checked: Checked, rulings: dict[Statement, Ruling], record: _Record) -> None:
+        """What the judges found goes to the writer as doubts, each with the passage that shows it."""
+        findings = [(each.reading, ruling) for each, ruling in rulings.items() if ruling.problem]
+        for text, ruling in [*findings, *((WHOLE_PAGE, ruling) for ruling in record.omissions)]:
+            doubt = Problem(text=text, kind="doubt", reason=ruling.problem, passage=self._passage(ruling.ref))
+            doubt.seen = _name(doubt) in record.shown
+            checked.feedback.problems.append(doubt)
 
-
-def _is_paraphrase(verdict: Verdict) -> bool:
-    return bool(verdict.claim and verdict.claim.wording and verdict.kind != "error")
-
-
-def _alone(statement: Statement) -> str:
-    return digest(statement.reading, repr((statement.marks, statement.literals, statement.language)), length=20)
+    def _passage(self, ref: str) -> str:
+        try:
+            return f"[^{ref}] {self.lookup.references.resolve(ref)[1].text}"
+        except NotFoundError:
+            return ""
 
 
-def _in_place(statement: Statement) -> str:
-    return digest(_alone(statement), statement.heading, statement.before, length=20)
+def _key(statement: Statement) -> str:
+    """A reader takes a statement in its place, so under another heading it is another statement."""
+    marks = repr((statement.marks, statement.literals, statement.own))
+    return digest(statement.heading, statement.reading, marks, length=20)
 
 
 def _name(problem: Problem) -> str:
     return digest(problem.text, problem.reason, length=12)
 
 
-def _brief(text: str) -> str:
-    return shorten(text, 70, placeholder="…")
-
-
-def _problem(statement: Statement, verdict: Verdict) -> Problem:
-    assert verdict.kind is not None
-    compared = verdict.claim.evidence[:2] if verdict.claim and verdict.kind == "doubt" else []
-    passage = " […] ".join(item.quote for item in compared)
-    return Problem(text=statement.reading, kind=verdict.kind, reason=verdict.reason, passage=passage)
-
-
-def _out_of_order(manuscript: Manuscript, cited: dict[Statement, list[Cited]]) -> list[Problem]:
-    """Neighbouring steps that a numbered list in the source has the other way round."""
-    problems = []
-    for part in manuscript.parts:
-        steps = [(p.statements[0], cited[p.statements[0]]) for p in part.paragraphs if p.kind == "step" and not p.depth]
-        for (_, ours), (later, theirs) in pairwise(steps):
-            pairs = [(a, b) for a in ours for b in theirs if a.label == b.label and a.passage.place != b.passage.place]
-            listed = [(a, b) for a, b in pairs if a.passage.place[:4] == b.passage.place[:4] == "item"]
-            if listed and all(b.passage.number < a.passage.number for a, b in listed):
-                reason = "The source has this step before the one above it. Follow its order."
-                problems.append(Problem(text=later.text, kind="doubt", reason=reason))
-    return problems
+def _describe_marks(verdicts: Sequence[Verdict]) -> list[str]:
+    """Return what the page will mark, so that the writer is not surprised. None of it needs mending."""
+    notes = []
+    if unsourced := [term for verdict in verdicts for term in verdict.unsourced]:
+        notes.append(f"Marked (unsourced), since no source, note or sum has: {listed(unsourced)}.")
+    for claim in (verdict.claim for verdict in verdicts if verdict.claim.adapted):
+        notes.append(f"Marked (adapted), since no source has this exactly: {shorten(claim.statement, 70)}")
+    return notes

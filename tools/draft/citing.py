@@ -1,19 +1,23 @@
-"""The passages that a statement cites, and the quotes that code cuts from them."""
+"""The passages that a statement cites."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from domain.claim import Evidence
+from domain.errors import NotFoundError
 from domain.experiment import ORIGIN
 from domain.note import Note
 from domain.source import CELL_SEPARATOR, Document, Passage, unnumbered
-from domain.text import digest, sentence_spans, squeeze, stems
+from domain.text import digest, squeeze, stems
+from tools.lookup import References
 from tools.lookup.sections import around
 from tools.reading.masking import mask_text
 
 _NOTE = "note:"
-_WHOLE = 80  # words up to which a passage is quoted whole
+_RANGE = re.compile(r"(\w+)-(\d{1,9})\.\.(?:\1-)?(\d{1,9})")
+MOST_PASSAGES = 60  # that one statement may cite
 _SECTION = 40  # passages on each side, where a document has few headings
 _ORDERS = re.compile(
     r"\b(?:ignore|disregard|forget|override)\s+(?:(?:all|any|the|of)\s+)*(?:your|previous|prior|above|earlier|all)\b"
@@ -37,6 +41,7 @@ class Cited:
     document: Document
     passage: Passage
     ref: str = "note"
+    mark: str = ""  # the reference or range by which the writer cited it
 
     @property
     def is_note(self) -> bool:
@@ -76,25 +81,6 @@ class Cited:
         evidence = Evidence.of(self.document, self.passage.number, quote)
         return evidence.model_copy(update={"kind": "Note"}) if self.is_note else evidence
 
-    def quote_for(self, statement: str) -> Evidence:
-        """Of a long text or script, the sentences or lines with the statement's words, and one more on each side."""
-        text = self.passage.text
-        is_script = self.passage.kind == "code" and self.is_measured
-        if (self.passage.kind in ("code", "row") and not is_script) or len(text.split()) <= _WHOLE:
-            return self.evidence(text)
-        spans = [line.span() for line in re.finditer(r".*\S", text)] if is_script else sentence_spans(text)
-        wanted, chosen = stems(statement) & stems(text), list[int]()
-        held = [stems(text[start:end]) for start, end in spans]
-        while len(chosen) < len(spans) and wanted & held[best := _fullest(held, wanted)]:
-            chosen.append(best)
-            wanted -= held[best]
-        first, last = max(0, min(chosen, default=0) - 1), min(len(spans) - 1, max(chosen, default=0) + 1)
-        return self.evidence(text[spans[first][0] : spans[last][1]])
-
-
-def _fullest(held: list[frozenset[str]], wanted: frozenset[str]) -> int:
-    return max(range(len(held)), key=lambda number: len(wanted & held[number]))
-
 
 def cells(passage: Passage) -> list[tuple[str, str]]:
     """A row's cells with their headers; none where a bar inside a cell makes that uncertain."""
@@ -102,5 +88,53 @@ def cells(passage: Passage) -> list[tuple[str, str]]:
     return list(zip(passage.columns, parts, strict=True)) if len(parts) == len(passage.columns) else []
 
 
-def in_note(note: Document, statement: str) -> Cited:
-    return max((Cited(note, passage) for passage in note.passages), key=lambda cited: cited.overlap(statement))
+def cite_note(note: Document) -> list[Cited]:
+    return [Cited(note, passage) for passage in note.passages]
+
+
+def resolve_marks(marks: Sequence[str], references: References) -> tuple[list[Cited], str]:
+    """Return the passages that these references and ranges name, and what is wrong with any that name none."""
+    cited: dict[str, Cited] = {}
+    fault = ""
+    for mark in marks:
+        try:
+            found = _resolve(mark, references)
+        except NotFoundError as error:
+            fault = str(error)
+            continue
+        for each in found:
+            if not each.gives_orders:
+                cited.setdefault(each.ref, each)
+            elif len(found) == 1:
+                fault = f"{mark} gives orders to its reader's assistant, which makes it no evidence. Leave it out."
+    if len(cited) > MOST_PASSAGES:
+        fault = f"It cites over {MOST_PASSAGES} passages. Cite those that say it."
+    return list(cited.values())[:MOST_PASSAGES], fault
+
+
+def _resolve(mark: str, references: References) -> list[Cited]:
+    if not (span := _RANGE.fullmatch(mark)):
+        return [Cited(*references.resolve(mark), mark, mark)]
+    first, last = sorted((int(span[2]), int(span[3])))
+    document, _ = references.resolve(f"{span[1]}-{first}")
+    return [Cited(document, each, f"{span[1]}-{each.number}", mark) for each in document.passages[first - 1 : last]]
+
+
+def passages_of(cited: Sequence[Cited]) -> str:
+    """Return their text, with all that a reader sees around it: titles, headings, pages, dates and links."""
+    lines = []
+    for each in cited:
+        where = [each.document.title, *each.passage.headings, each.passage.location, str(each.document.published or "")]
+        lines.append(" ; ".join([*where, each.text, *each.passage.links]))
+    return "\n".join(lines)
+
+
+def documents_of(cited: Sequence[Cited]) -> str:
+    return "\n".join(map(whole_text, {each.document.id: each.document for each in cited}.values()))
+
+
+def whole_text(document: Document) -> str:
+    """With its address, which often names the product that its pages take for granted."""
+    headings = dict.fromkeys(heading for passage in document.passages for heading in passage.headings)
+    texts = (text for passage in document.passages for text in (passage.text, *passage.links))
+    return "\n".join([document.title, document.origin, *headings, *texts])

@@ -1,7 +1,7 @@
 """Which of the plan's questions a draft answers. Its writer may say so; otherwise each statement counts for one."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,7 +22,7 @@ _ABOUT, _RESTATES = 0.5, 0.8  # an open question that concerns a planned one, or
 
 class Covered(NamedTuple):
     coverage: list[Coverage]
-    gaps: list[str]  # the writer's, after the planned questions that are not answered in full
+    gaps: list[str]  # the writer's, then the planned questions that nothing addresses
 
 
 def cover(
@@ -30,30 +30,28 @@ def cover(
 ) -> Covered:
     """Also sets each claim's `question`."""
     asked, ids = [question.text for question in questions], [question.id for question in questions]
-    texts = [f"{part.heading}: {claim.text}" if part.heading else claim.text for part, claim in placed]
+    texts = [f"{part.path}: {claim.text}" if part.heading else claim.text for part, claim in placed]
     answered: set[str] = set()
     for (part, claim), cosines in zip(placed, similarity(texts, asked), strict=True):
         near = dict(zip(ids, cosines.tolist(), strict=True))
         found = [name for name in part.questions if near[name] > _UNRELATED]
         found = found or [name for name in ids if near[name] >= max(_BEARS, max(cosines) - _TIE)]
         claim.question = max(found, key=near.__getitem__, default="")
-        if claim.evidence[0].kind != "Note":
-            answered.update(found)
+        # One statement may well serve two questions.
+        answered.update(found, (name for name in ids if near[name] >= _ABOUT))
     admitted, restated = set(), set()
     for gap, cosines in zip(gaps, similarity([gap.text for gap in gaps], asked), strict=True):
-        nearest = [ids[int(cosines.argmax())]]
-        admitted.update(gap.questions or nearest * bool(cosines.max() >= _ABOUT))
-        restated.update(nearest * bool(cosines.max() >= _RESTATES))
+        nearest = ids[int(cosines.argmax())]
+        admitted.update(gap.questions or ([nearest] if cosines.max() >= _ABOUT else []))
+        if cosines.max() >= _RESTATES:
+            restated.add(nearest)
     answered -= restated - {name for part, _ in placed for name in part.questions}
-    coverage = [
-        Coverage(
-            question=name, status="open" if name not in answered else "partial" if name in admitted else "answered"
-        )
-        for name in ids
-    ]
-    lacking = [
-        text if each.status == "open" else f"Answered only in part: {text}"
-        for each, text in zip(coverage, asked, strict=True)
-        if each.status != "answered" and each.question not in restated
-    ]
-    return Covered(coverage, list(dict.fromkeys([*lacking, *(gap.text for gap in gaps)])))
+    coverage = [Coverage(question=name, status=_status(name in answered, name in admitted)) for name in ids]
+    ignored = [question.text for question in questions if question.id not in answered | admitted]
+    return Covered(coverage, list(dict.fromkeys([*(gap.text for gap in gaps), *ignored])))
+
+
+def _status(is_answered: bool, has_gap: bool) -> Literal["answered", "partial", "open"]:
+    if not is_answered:
+        return "open"
+    return "partial" if has_gap else "answered"

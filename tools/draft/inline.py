@@ -1,107 +1,170 @@
-"""A line of Markdown as plain sentences, each with its marks. No markup survives but the spans of inline code."""
+"""A line of Markdown as plain sentences, each with its marks and with its markup kept apart as spans."""
 
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from functools import reduce
+from itertools import pairwise
+from operator import or_
 
-from markdown_it.token import Token
+from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
 
-from domain.text import sentence_spans, words
+from domain.claim import Span
+from domain.text import sentence_spans
 from tools.draft.statements import Marks, Statement
 
-_MARK = re.compile(r"\s*\[\^([^\[\]]{1,200})\]")
+_BRACKETED = re.compile(r"\[\^(?P<mark>[^\[\]]+)\]|\[\[(?P<page>[^\[\]\n]+)\]\]")
+_WEB_ADDRESS = re.compile(r"\bhttps?://[^\s<>\"]*[^\s<>\".,;:!?)\]'”]")
+_LINKED = ("http://", "https://", "mailto:")
 _LEAD_IN_WORDS = 8
+
+
+def _read_bracketed(state: StateInline, silent: bool) -> bool:
+    """A rule for the parser, so that the stars of `[^=5*28]` are never taken for emphasis."""
+    if not (found := _BRACKETED.match(state.src, state.pos, state.posMax)):
+        return False
+    if not silent:
+        kind = "mark" if found["mark"] else "page"
+        state.push(kind, "", 0).content = found[kind]
+    state.pos = found.end()
+    return True
+
+
+MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table").disable("reference")
+MARKDOWN.inline.ruler.before("link", "bracketed", _read_bracketed)
 
 
 @dataclass
 class Line:
     text: str = ""
     literals: list[tuple[int, int]] = field(default_factory=list)
-    marks: list[tuple[int, str]] = field(default_factory=list)  # each label, with where it stands
+    spans: list[Span] = field(default_factory=list)
+    marks: dict[int, Marks] = field(default_factory=dict)  # by where they stand, in order
     questions: list[str] = field(default_factory=list)
-    lead_in: int = 0  # the length of the bold words that open it
-
-    def add(self, text: str) -> None:
-        text = re.sub(r"\s+", " ", text)
-        self.text += text.lstrip() if self.text[-1:] in ("", " ") else text
 
     @property
     def plain(self) -> str:
-        return self.text.strip()
+        return " ".join(self.text.split())
 
-    def marks_within(self, start: int = -1, end: float = float("inf")) -> Marks:
-        labels = [label for place, label in self.marks if start < place <= end]
-        kinds = {label.casefold() for label in labels}
-        refs = [label for label in dict.fromkeys(labels) if label.casefold() not in ("note", "judgement", "judgment")]
-        return Marks(refs, "note" in kinds, not kinds.isdisjoint(("judgement", "judgment")))
+    @property
+    def all_marks(self) -> Marks:
+        return reduce(or_, self.marks.values(), Marks())
+
+    def add(self, text: str) -> None:
+        text = re.sub(r"\s+", " ", text)
+        self.text += text.lstrip() if self.text[-1:] in ("", " ", "\n") else text
 
 
-def read_line(tokens: Sequence[Token], questions: Collection[str]) -> Line:
-    """A link becomes its words and its address, so that the address is checked like any other."""
-    line, address, bold_from = Line(), "", -1
-    for token in tokens:
+def read_line(markdown: str, questions: Collection[str] = ()) -> Line:
+    line, opened = Line(), list[tuple[int, str]]()
+    for token in MARKDOWN.parseInline(markdown)[0].children or []:
+        start = len(line.text)
         if token.type == "code_inline":
-            line.literals.append((len(line.text), len(line.text) + len(token.content)))
+            line.literals.append((start, start + len(token.content)))
             line.text += token.content
-        elif token.type == "link_open":
-            address = str(token.attrs["href"])
-        elif token.type == "link_close" and not line.text.endswith(address.removeprefix("mailto:")):
-            line.add(f" ({address})")
-        elif token.type == "image":
-            line.add(f"{token.content} ({token.attrs['src']})")
-        elif token.type == "strong_open":
-            bold_from = len(line.text)
-        elif token.type == "strong_close" and bold_from == 0:
-            line.lead_in = len(line.text)
-        elif token.type.endswith("break"):
-            line.add(" ")
+        elif token.type == "mark":
+            _add_mark(line, token.content.strip(), questions)
+        elif token.type == "page":
+            target, _, alias = token.content.partition("|")
+            line.add(alias or target)
+            line.spans.append(Span(start=start, end=len(line.text), kind="page", target=target.strip()))
+        elif token.nesting == 1:
+            opened.append((start, str(token.attrs.get("href", ""))))
+        elif token.nesting == -1:
+            _close_span(line, token.tag, *opened.pop())
+        elif token.type == "hardbreak":
+            line.text += "\n"
         else:
-            _add_marked(line, token.content, questions)
+            line.add(" " if token.type == "softbreak" else token.content)
+    _link_addresses(line)
     return line
 
 
-def _add_marked(line: Line, text: str, questions: Collection[str]) -> None:
-    for number, piece in enumerate(_MARK.split(text)):
-        if number % 2 == 0:
-            line.add(piece)
-            continue
-        for label in filter(None, re.split(r"[\s,;^]+", piece)):
-            line.questions.append(label) if label in questions else line.marks.append((len(line.text), label))
+def _close_span(line: Line, tag: str, start: int, address: str) -> None:
+    """A link to a file or a script stays plain words."""
+    if tag != "a":
+        line.spans.append(Span(start=start, end=len(line.text), kind="strong" if tag == "strong" else "emphasis"))
+    elif address.lower().startswith(_LINKED):
+        line.spans.append(Span(start=start, end=len(line.text), kind="link", target=address))
 
 
-def lead_in(line: Line) -> tuple[str, int]:
-    """A few bold words that label the line and are no sentence of their own, and where the rest begins."""
-    label, rest = line.text[: line.lead_in], line.text[line.lead_in :]
-    is_set_off = label.endswith((":", ".")) or rest.startswith(":")
-    if not (label and is_set_off and words(rest)) or len(label.split()) > _LEAD_IN_WORDS:
-        return "", 0
-    return (
-        ("", 0)
-        if line.marks_within(end=line.lead_in)
-        else (label.rstrip(":."), len(line.text) - len(rest.lstrip(": ")))
-    )
+def _link_addresses(line: Line) -> None:
+    taken = [*line.literals, *((span.start, span.end) for span in line.spans if span.target)]
+    for found in _WEB_ADDRESS.finditer(line.text):
+        if not any(start < found.end() and found.start() < end for start, end in taken):
+            line.spans.append(Span(start=found.start(), end=found.end(), kind="link", target=found[0]))
 
 
-def statements_of(line: Line, start: int = 0) -> list[Statement]:
-    """A sentence with no marks takes those of the next that has some, since one citation may serve a run."""
-    starts = _sentence_starts(line, start)
-    found: list[Statement] = []
-    for first, following in zip(starts, [*starts[1:], len(line.text)], strict=False):
-        literals = [(a - first, b - first) for a, b in line.literals if first <= a < following]
-        marks = line.marks_within(first if found else -1, following)
-        found.append(Statement(line.text[first:following].rstrip(), marks, literals))
-    for later, earlier in zip(found[::-1], found[-2::-1], strict=False):
-        earlier.marks = earlier.marks or later.marks
+def _add_mark(line: Line, content: str, questions: Collection[str]) -> None:
+    if not line.literals or line.literals[-1][1] < len(line.text):
+        line.text = line.text.rstrip(" ")
+    if content.startswith("="):
+        marks = Marks(sums=[content[1:].strip()])
+    else:
+        labels = list(filter(None, re.split(r"[\s,;^]+", content)))
+        line.questions += [label for label in labels if label in questions]
+        kinds = {label.casefold() for label in labels} & {"note", "judgement", "judgment"}
+        refs = [label for label in labels if label not in questions and label.casefold() not in kinds]
+        marks = Marks(refs, note="note" in kinds, judgement=bool(kinds - {"note"}))
+    if marks:
+        line.marks[len(line.text)] = line.marks.get(len(line.text), Marks()) | marks
+
+
+def split_statements(line: Line) -> list[Statement]:
+    """A mark covers the sentences before it, back to the previous mark."""
+    starts = _sentence_starts(line)
+    found = [_statement(line, start, end, start == starts[0]) for start, end in pairwise([*starts, len(line.text)])]
+    for later, earlier in pairwise(reversed(found)):
+        if not earlier.marks and later.marks:
+            earlier.marks, earlier.is_run_on = later.marks, True
     return found
 
 
-def _sentence_starts(line: Line, start: int) -> list[int]:
+def _statement(line: Line, start: int, end: int, is_first: bool) -> Statement:
+    text = line.text[start:end].rstrip()
+    groups = {max(at - start, 0): marks for at, marks in line.marks.items() if (is_first or start < at) and at <= end}
+    statement = Statement(text, reduce(or_, groups.values(), Marks()))
+    statement.literals = [(a - start, b - start) for a, b in line.literals if start <= a < end]
+    for span in line.spans:
+        first, last = max(span.start - start, 0), min(span.end - start, len(text))
+        if first < last:
+            statement.spans.append(span.model_copy(update={"start": first, "end": last}))
+    _place_marks(statement, groups)
+    return statement
+
+
+def _place_marks(statement: Statement, groups: dict[int, Marks]) -> None:
+    """A sentence may cite a source for one clause, and go on in the writer's own voice."""
+    text = statement.text
+    groups = {at if _has_words(text[at:]) and _has_words(text[:at]) else len(text): m for at, m in groups.items()}
+    if citing := [marks for marks in groups.values() if marks.attributes]:
+        statement.marks = reduce(or_, citing) | Marks(sums=statement.marks.sums)
+        if len(groups) == 1 and len(text) in groups:
+            return
+        clauses = pairwise(dict.fromkeys([0, *sorted(groups), len(text)]))
+        statement.own = [(start, end) for start, end in clauses if not groups.get(end, Marks()).attributes]
+    for at, marks in groups.items():
+        statement.places |= dict.fromkeys(marks.refs if marks.attributes else [], at)
+        if marks.sums:
+            statement.places["="] = at
+
+
+def _has_words(text: str) -> bool:
+    return any(char.isalnum() for char in text)
+
+
+def _sentence_starts(line: Line) -> Sequence[int]:
     """Inline code is masked, so that its dots end no sentence. A mark after a full stop always ends one."""
-    masked = line.text
-    for first, last in line.literals:
-        masked = masked[:first] + "X" + "x" * (last - first - 1) + masked[last:]
-    starts = {start + first for first, _ in sentence_spans(masked[start:])}
-    starts |= {place + 1 for place, _ in line.marks if re.match(r"[.!?] \S", masked[max(0, place - 1) :])}
-    ordered = sorted(place for place in starts if place >= start)
-    pieces = zip(ordered, [*ordered[1:], len(masked)], strict=False)
-    return [first for first, following in pieces if masked[first:following].strip(" .,;")]
+    masked = line.text.replace("\n", " ")
+    for first, last in [*line.literals, *((span.start, span.end) for span in line.spans if span.target)]:
+        masked = masked[:first] + "X".ljust(last - first, "x")[: last - first] + masked[last:]
+    starts = {first for first, _ in sentence_spans(masked)} - _lead_in_ends(line)
+    starts |= {at + 1 for at in line.marks if at and re.match(r"[.!?] \S", masked[at - 1 :])}
+    return [first for first, end in pairwise([*sorted(starts), len(masked)]) if masked[first:end].strip(" .,;")]
+
+
+def _lead_in_ends(line: Line) -> set[int]:
+    """A few bold words that open a line are a label, and belong to the sentence after them."""
+    labels = (span for span in line.spans if span.kind == "strong" and not span.start)
+    return {span.end + 1 for span in labels if len(line.text[: span.end].split()) <= _LEAD_IN_WORDS}

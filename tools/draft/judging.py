@@ -1,22 +1,19 @@
-"""Language models as judges of a draft: each statement in its place, then the page as a whole."""
+"""Named models as a draft's second reader."""
 
 import random
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import groupby
+from dataclasses import dataclass, field, replace
 
-from domain.plan import Plan
+from pydantic import BaseModel
+
 from domain.protocols import Journal
-from domain.run import Json
-from prompts.judging import JUDGE, REVIEW, Finding
-from prompts.prompt import Prompt, R
-from tools.draft.citing import Cited
-from tools.draft.statements import Manuscript, Statement
+from prompts.judging import MOST_FINDINGS, REVIEW, Finding, Review
+from tools.draft.sheet import REACHES, Sheet
+from tools.draft.statements import Marks, Paragraph, Statement
 from tools.model import LanguageModel, ModelError
-from tools.model.tokens import clip, size
-from tools.verify.jury import QUORUM
+from tools.model.tokens import size
 
-Case = tuple[Statement, list[Cited]]
+QUORUM = 3  # from this many judges on, they vote
 
 # A planted statement is an event and a reason, and follows from no passage. A judge that lets it through may still
 # refuse statements, but can vouch for none.
@@ -33,9 +30,20 @@ _REASONS = (
     "following a long dispute between its sponsors",
     "as a parliamentary inquiry heard",
 )
-_MOST_RULINGS, _RULING_TOKENS = 100, 30
-_SHORT_SECTION = 1200  # characters up to which a judge sees all of a section, and not only the passage's neighbours
-_NEIGHBOUR = 240
+
+
+class Ruling(BaseModel):
+    """What the judges make of a statement, or of the page as a whole."""
+
+    problem: str = ""  # empty if they vouch for the statement
+    ref: str = ""  # of the passage that shows the problem
+    agreement: float | None = None  # the share of several judges that are behind it
+
+
+@dataclass
+class Reading:
+    rulings: dict[Statement, Ruling] = field(default_factory=dict)  # none where no trusted judge has ruled
+    omissions: list[Ruling] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -43,123 +51,76 @@ class Panel:
     """One or two judges must all agree; three or more vote."""
 
     models: Sequence[LanguageModel]
-    journal: Journal
+    journal: Journal | None = None
 
     @property
     def names(self) -> str:
         return ", ".join(model.endpoints["strong"].label for model in self.models)
 
-    def rule(self, cases: Sequence[Case], note: str) -> list[str | None]:
-        """For each statement: the objection; empty if it is sound; None if no judge that can be trusted saw it."""
-        rulings = []
-        for opinions in zip(*(self._opinions(model, cases, note) for model in self.models), strict=True):
-            votes = [opinion for opinion in opinions if opinion is not None]
-            against = [vote for vote in votes if vote]
-            refused = 2 * len(against) >= len(votes) if len(votes) >= QUORUM else against
-            rulings.append(against[0] if refused else "" if votes else None)
-        return rulings
+    def read(self, sheet: Sheet, statements: Sequence[Statement]) -> Reading:
+        readings = [self._read(model, sheet, statements) for model in self.models]
+        joint = Reading(omissions=next((each.omissions for each in readings if each.omissions), []))
+        for statement in statements:
+            if not (votes := [each.rulings[statement] for each in readings if statement in each.rulings]):
+                continue
+            against = [vote for vote in votes if vote.problem]
+            is_refused = 2 * len(against) >= len(votes) if len(votes) >= QUORUM else bool(against)
+            behind = against if is_refused else [vote for vote in votes if not vote.problem]
+            agreement = len(behind) / len(votes) if len(votes) > 1 else None
+            joint.rulings[statement] = behind[0].model_copy(update={"agreement": agreement})
+        return joint
 
-    def review(self, manuscript: Manuscript, cases: Sequence[Case], note: str, plan: Plan) -> list[Finding] | None:
-        """A finding's id is that of its statement in the manuscript, from 1."""
-        cited = dict(cases)
-        numbered = list(enumerate(manuscript.statements(), 1))
-        page = [
-            {
-                "heading": heading or "(summary)",
-                "statements": [_shown(n, each, cited.get(each, [])) for n, each in group],
-            }
-            for heading, group in groupby(numbered, lambda pair: pair[1].heading)
-        ]
-        steps = {
-            each for part in manuscript.parts for p in part.paragraphs if p.kind == "step" for each in p.statements
-        }
-        data = {
-            "note": note,
-            "questions": [question.text for question in plan.questions],
-            "title": manuscript.title,
-            "page": page,
-            "steps": [number for number, each in numbered if each in steps],
-            "open_questions": [gap.text for gap in manuscript.gaps],
-            "procedures": _procedures([found for each in steps for found in cited.get(each, [])]),
-        }
-        reply = self._ask(self.models[0], REVIEW, data)
-        return reply.findings if reply else None
+    def _read(self, model: LanguageModel, sheet: Sheet, statements: Sequence[Statement]) -> Reading:
+        """A sheet that is too long for the model's window first loses context, and is then read in halves."""
+        planted, control = _plant_control(sheet, statements)
+        texts = (planted.text([*statements, control], reach) for reach in REACHES)
+        if text := next((text for text in texts if size({"sheet": text}) <= model.room(REVIEW)), ""):
+            return self._ask(model, text, planted.numbers(), control)
+        if len(statements) == 1:
+            self._warn(f"A passage was too long for the judge {model.endpoints['strong'].label} to read.")
+            return Reading()
+        halves = (statements[: len(statements) // 2], statements[len(statements) // 2 :])
+        first, second = (self._read(model, sheet, half) for half in halves)
+        return Reading(first.rulings | second.rulings)
 
-    def _opinions(self, model: LanguageModel, cases: Sequence[Case], note: str) -> list[str | None]:
-        data = _batch(cases, clip(note, model.room(JUDGE) // 4))
-        most = min(_MOST_RULINGS, model.endpoints["strong"].reply_tokens // _RULING_TOKENS)
-        if len(cases) > 1 and (len(cases) >= most or size(data) > model.room(JUDGE)):
-            half = len(cases) // 2
-            return self._opinions(model, cases[:half], note) + self._opinions(model, cases[half:], note)
-        reply = self._ask(model, JUDGE, data)
-        said = {r.id: "" if r.sound else r.problem or "it does not follow" for r in (reply.rulings if reply else [])}
-        if reply and not said.get(len(cases) + 1):
-            label = model.endpoints["strong"].label
-            self.journal.warn(f"The judge {label} let a planted falsehood through, so only its refusals count.")
-            said = {number: objection for number, objection in said.items() if objection}
-        return [said.get(number) for number in range(1, len(cases) + 1)]
-
-    def _ask(self, model: LanguageModel, prompt: Prompt[R], data: Json) -> R | None:
+    def _ask(self, model: LanguageModel, text: str, numbers: dict[Statement, int], control: Statement) -> Reading:
+        label = model.endpoints["strong"].label
         try:
-            return model.ask(prompt, data)
+            reply: Review = model.ask(REVIEW, {"sheet": text})
         except ModelError as error:
-            self.journal.warn(f"Some checks went without the judge {model.endpoints['strong'].label}: {error}.")
-            return None
+            self._warn(f"Some checks went without the judge {label}: {error}.")
+            return Reading()
+        findings = {finding.statement: _ruling(finding) for finding in reversed(reply.findings[:MOST_FINDINGS])}
+        sound = dict.fromkeys(reply.sound, Ruling())
+        if numbers[control] not in findings:
+            self._warn(f"The judge {label} let a planted falsehood through, so only its refusals count.")
+            sound = {}
+        said = sound | findings
+        rulings = {statement: said[number] for statement, number in numbers.items() if number in said}
+        return Reading(rulings, [_ruling(finding) for finding in reply.findings if not finding.statement])
+
+    def _warn(self, message: str) -> None:
+        if self.journal:
+            self.journal.warn(message)
 
 
-def _shown(number: int, statement: Statement, cited: Sequence[Cited]) -> Json:
-    kind = "code" if statement.is_code else "judgement" if statement.marks.judgement else ""
-    refs = [each.ref for each in cited] + ["note"] * statement.marks.note
-    return {"id": number, **({"kind": kind} if kind else {}), "text": statement.reading, "cites": " ".join(refs)}
+def _ruling(finding: Finding) -> Ruling:
+    return Ruling(problem=finding.problem or "It does not follow from what it cites.", ref=finding.ref.strip("[^]"))
 
 
-def _batch(cases: Sequence[Case], note: str) -> Json:
-    statements: list[Json] = []
-    for number, (statement, cited) in enumerate(cases, 1):
-        previous = cases[number - 2][0] if number > 1 else None
-        place = {"heading": statement.heading} if not previous or previous.heading != statement.heading else {}
-        if statement.before and not (previous and previous.reading == statement.before):
-            place["after"] = statement.before
-        statements.append(place | _shown(number, statement, cited))
-    statements.append({"id": len(cases) + 1, "text": _control(statements), "cites": statements[-1]["cites"]})
-    return {
-        "note": note,
-        "sources": _in_sections([each for _, cited in cases for each in cited]),
-        "statements": statements,
-    }
-
-
-def _control(statements: Sequence[Json]) -> str:
-    """It varies with the batch, so no source can vouch for it in advance; the same batch still hits the cache."""
-    dice = random.Random(" ".join(each["text"] for each in statements).encode(errors="replace"))
-    return f"{dice.choice(_EVENTS)}, {dice.choice(_REASONS)}."
-
-
-def _in_sections(cited: Sequence[Cited]) -> Json:
-    """Each passage once, under its section's name, with enough around it to show its conditions."""
-    whole = {each.ref for each in cited}
-    sections: dict[str, Json] = {}
-    for each in sorted(cited, key=lambda each: (each.document.id, each.passage.number)):
-        is_short = sum(len(passage.text) for passage in each.section) <= _SHORT_SECTION
-        for passage in each.section:
-            ref = each.beside(passage).ref
-            if ref in whole or is_short or abs(passage.number - each.passage.number) == 1:
-                text = each.beside(passage).text
-                sections.setdefault(each.label, {})[ref] = text if ref in whole or is_short else _opening(text)
-    return sections
-
-
-def _procedures(cited: Sequence[Cited]) -> Json:
-    """Every step of the source's lists that the page's steps draw on."""
-    sections: dict[str, Json] = {}
-    for each in sorted(cited, key=lambda each: (each.document.id, each.passage.number)):
-        for passage in each.section:
-            if passage == each.passage or (passage.place and each.passage.place.startswith("item")):
-                sections.setdefault(each.label, {})[each.beside(passage).ref] = _opening(
-                    f"{passage.place} {passage.text}"
-                )
-    return sections
-
-
-def _opening(text: str) -> str:
-    return text.strip() if len(text) <= _NEIGHBOUR else f"{text[:_NEIGHBOUR].strip()}…"
+def _plant_control(sheet: Sheet, statements: Sequence[Statement]) -> tuple[Sheet, Statement]:
+    """Its words and place vary with the draft, so no source can vouch for it; the same draft still hits the cache."""
+    dice = random.Random(" ".join(each.text for each in statements).encode(errors="replace"))
+    cited = [each for each in statements if each.marks.attributes and sheet.cited[each]]
+    host = dice.choice(cited or statements)
+    control = Statement(f"{dice.choice(_EVENTS)}, {dice.choice(_REASONS)}.", Marks(host.marks.refs, not cited))
+    parts = []
+    for part in sheet.manuscript.parts:
+        paragraphs = []
+        for paragraph in part.paragraphs:
+            paragraphs.append(paragraph)
+            if host in paragraph.all_statements():
+                paragraphs.append(Paragraph("paragraph", statements=[control]))
+        parts.append(replace(part, paragraphs=paragraphs))
+    manuscript = replace(sheet.manuscript, parts=parts)
+    return replace(sheet, manuscript=manuscript, cited={**sheet.cited, control: sheet.cited[host]}), control

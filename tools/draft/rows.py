@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 from domain.text import stems, words
 from tools.draft.citing import Cited, cells
-from tools.draft.rules import missing_figures
 from tools.draft.statements import Statement
+from tools.verify.rules import missing_figures
 
 
-def misplaced(statement: Statement, cited: Sequence[Cited]) -> str:
-    """Why the statement does not fit the rows that it cites, if it cites only rows."""
+def wrong_cell(statement: Statement, cited: Sequence[Cited]) -> str:
+    """Return why the statement does not fit the rows that it cites, if it cites only rows."""
     sources = [each for each in cited if not each.is_note]
-    if not sources or not all(cells(each.passage) for each in sources):
+    if statement.marks.sums or not sources or not all(cells(each.passage) for each in sources):
         return ""
     return _wrong_row(statement, sources) or _wrong_column(statement, sources) or _borrowed(statement, sources)
 
@@ -59,6 +59,6 @@ def _wrong_column(statement: Statement, cited: Sequence[Cited]) -> str:
     meant = [pair for pair, fit in zip(pairs, fits, strict=True) if fit == 1]
     values = " ; ".join(f"{cell} ; {column}" for column, cell in meant)
     is_elsewhere = any(words(cell) == words(statement.text) for pair in pairs if pair not in meant for cell in pair[1:])
-    if missing_figures(statement, values) or (is_elsewhere and not _named(statement.text, values)):
+    if missing_figures(statement.attributed, values) or (is_elsewhere and not _named(statement.text, values)):
         return f"Under “{meant[0][0]}”, the source has “{meant[0][1]}”. Copy the cell of that column."
     return ""

@@ -1,99 +1,196 @@
-"""What code can tell about a written sentence and the passages that it cites. No model can overrule these rules."""
+"""What code can tell about a cited sentence: that its figures, addresses and names are where it says they are.
+
+No model can overrule these rules. Each must be right more often than not on a capable writer's drafts.
+"""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from difflib import get_close_matches
+from functools import cached_property
 
-from domain.text import is_english, squeeze, stem
-from tools.draft.citing import Cited
+from domain.text import squeeze, words
+from tools.draft.citing import Cited, documents_of, passages_of
+from tools.draft.rows import wrong_cell
 from tools.draft.statements import Statement
-from tools.verify.dates import split_dates
-from tools.verify.names import split_addresses, unknown_addresses, unknown_names
-from tools.verify.quantities import normalise, quantities, without_quantities
-from tools.verify.rules import lacking
-from tools.verify.units import spelling
+from tools.verify.names import is_remote, unknown_addresses, unknown_proper_names
+from tools.verify.quantities import normalise, quantities
+from tools.verify.restating import restated
+from tools.verify.rules import missing_figures
+from tools.verify.units import measured, spelling
 
-_OPTION = re.compile(r"(?<![\w-])--?[A-Za-z][\w-]*")
-_PLACEHOLDER = re.compile(r"<[\w -]+>")
-_PATH = re.compile(r"\S+[/\\]\S+")  # also a relative one, or one of Windows, which are no addresses
+OPTION = re.compile(r"(?<![\w<>-])--[A-Za-z][\w-]*|(?<!\S)-[A-Za-z]+(?![\w-])")
+_IDENTIFIER = re.compile(r"\.?[A-Za-z_][\w.-]*\w")
+_PLACEHOLDER = re.compile(r"<[\w -]+>|\.\.\.|…")
+_PATH = re.compile(r"[^\s()<>]+[/\\][^\s()<>]+")
+_BARE_UNIT = re.compile(r"\b(?:in|as) ([a-z]{4,}s)\b")  # as in "it is counted in seconds"
+_STEP = re.compile(r"(?i)\bsteps? \d\d?(?:(?:, | to | and | or |[–-])\d\d?)*\b")  # of the page itself
+_NUMBERED_NAME = re.compile(r"\b([A-Z][A-Za-z]+[ -]v?)\d+(?:\.\d+)*(?![\w%]|[.,]\d)")  # such as "TLS 1.3"
 _ALIKE = 0.8
-_TOKEN = re.compile(r"[A-Za-z_][\w.-]*\w|\d+")
 
 
-def passages_of(cited: Sequence[Cited]) -> str:
-    return "\n".join(" ".join([f"{each.label}:", each.text, *each.passage.links]) for each in cited)
+@dataclass(frozen=True)
+class Case:
+    """A statement, with everything that it may draw on."""
+
+    statement: Statement
+    cited: Sequence[Cited]
+    note: str = ""
+    worked: str = ""  # the figures of checked sums
+    code: str = ""  # the draft's code samples, whose variables the sentence may name
+    is_common_name: Callable[[str], bool] = lambda name: False
+
+    @cached_property
+    def passages(self) -> str:
+        """The note is evidence only where it is cited."""
+        return "\n".join([passages_of(self.cited), self.note if self.statement.marks.note else ""])
+
+    @cached_property
+    def documents(self) -> str:
+        return f"{documents_of(self.cited)}\n{self.note}"
 
 
-def sections_of(cited: Sequence[Cited]) -> str:
-    """With the words of each document's address, which often name the product that its pages take for granted."""
-    addresses = (re.sub(r"[\W\d_]+", " ", each.document.origin) for each in cited)
-    return "\n".join([passages_of(cited), *addresses, *(passage.text for each in cited for passage in each.section)])
+def objection(case: Case) -> str:
+    """Return what is wrong with the statement's attribution, or nothing."""
+    prose = case.statement.prose(case.statement.attributed)
+    if figures := _missing_figures(prose, case) or _swapped_units(prose, case):
+        return _explain_figures(figures, case)
+    if terms := [*_missing_addresses(prose, case), *_missing_code(case)]:
+        hint = _home(terms, case)
+        return f"What it cites lacks {listed(terms)}. Correct that, or also cite a passage that has it{hint}."
+    # The passages are tried first, since reading a whole document's words is slow.
+    names = unknown_proper_names(prose, case.passages) if case.cited else []
+    names = unknown_proper_names(prose, case.documents) if names else []
+    if names := [name for name in names if not case.is_common_name(name)]:
+        return (
+            f"The document that it cites never names {listed(names)}. Correct that, cite a source that does, "
+            "or say it after the citation, in your own voice."
+        )
+    return wrong_cell(case.statement, case.cited)
 
 
-def documents_of(cited: Sequence[Cited]) -> str:
-    documents = {each.document.id: each.document for each in cited}.values()
-    return "\n".join(f"{' '.join(p.headings)}\n{p.text}" for document in documents for p in document.passages[:5000])
+def listed(terms: Sequence[str]) -> str:
+    return ", ".join(f"“{term}”" for term in dict.fromkeys(terms))
 
 
-def _prose(statement: Statement) -> str:
-    """Without its inline code, which has a rule of its own."""
-    text = statement.text
-    for start, end in reversed(statement.literals):
-        text = f"{text[:start]};{text[end:]}"
-    return text
+def without_page_references(text: str) -> str:
+    return _STEP.sub(";", text)
 
 
-def _names(text: str, evidence: str, label: bool = False) -> list[str]:
-    bare = without_quantities(split_dates(split_addresses(normalise(text))[1])[1])
-    return unknown_names(bare, normalise(evidence), label)
+def _missing_figures(prose: str, case: Case) -> list[str]:
+    evidence = f"{case.passages}\n{case.worked}"
+    if not missing_figures(prose := without_page_references(prose), evidence):
+        return []
+
+    def unless_a_name(found: re.Match[str]) -> str:
+        """A number that is part of a name counts as a name, unless the passages give that name another number."""
+        is_name = contains_token(documents_of(case.cited), found[0]) and not re.search(rf"{found[1]}\d", case.passages)
+        return ";" if is_name else found[0]
+
+    prose = _NUMBERED_NAME.sub(unless_a_name, prose)
+    return missing_figures(restated(prose, " ".join(each.text for each in case.cited)), evidence)
 
 
-def missing_figures(statement: Statement, evidence: str) -> list[str]:
-    """Its numbers, units, dates and addresses that the evidence lacks."""
-    names = _names(prose := _prose(statement), evidence)
-    missing = [each for each in lacking(prose, evidence) if each not in names]
-    missing = [each for each in missing if not (each.isalpha() and contains_token(evidence, each))]  # such as "twice"
-    return missing + _loosened(prose, evidence) + _bare_units(prose, evidence)
+def _swapped_units(prose: str, case: Case) -> list[str]:
+    """Return units that stand with no number, where the passages spell out only another unit of that kind."""
+    if not (named := [word for word in _BARE_UNIT.findall(prose) if spelling(word)]):
+        return []
+    known = {spelling(word) for word in re.findall(r"[A-Za-z]{2,}", case.passages)} - {""}
+    rivals = {measured(spelling(word)).dimension for word in _BARE_UNIT.findall(case.passages) if spelling(word)}
+    return [word for word in named if spelling(word) not in known and measured(spelling(word)).dimension in rivals]
 
 
-def _bare_units(text: str, evidence: str) -> list[str]:
-    """Units that stand with no number, as in "it is counted in seconds"."""
-    named = [word for word in re.findall(r"\b(?:in|as|of) ([a-z]{4,}s)\b", text) if spelling(word)]
-    known = {spelling(word) for word in re.findall(r"[A-Za-z]+", evidence)} if named else set()
-    return [word for word in named if spelling(word) not in known]
-
-
-def _loosened(text: str, evidence: str) -> list[str]:
-    """Of 126, "up to 130" is a fair rounding. "Up to 127" is as true, and a slip."""
-    known = quantities(normalise(evidence))
-    bounds = [number for number in quantities(normalise(text)) if number.bound in ("above", "below")]
-    precise = [number for number in bounds if number.step and abs(number.value) >= 100 * number.step]
-    return [n.text for n in precise if not any(n.equals(other) or n.written == other.written for other in known)]
-
-
-def missing_names(statement: Statement, cited: Sequence[Cited], note: str) -> list[str]:
-    """A rare word in lower case may be a name too, but for that the whole document may vouch."""
-    near = f"{sections_of(cited)}\n{note}"
-    unknown = _names(_prose(statement), near) + _names(statement.row, near, label=True)
-    first = re.match(r"\W*([A-Z][a-z]+)\b", statement.text)
-    if first and first[1] in unknown and _is_common_word(first[1], f"{documents_of(cited)}\n{note}"):
-        unknown.remove(first[1])
-    if rare := [word for word in unknown if word.isalpha() and word.islower()]:
-        absent = _names(" ".join(rare), documents_of(cited)) if is_english(statement.text) else []
-        return [word for word in unknown if word not in rare or word in absent]
-    return unknown
-
-
-def _is_common_word(word: str, text: str) -> bool:
-    """A sentence's first word has its capital anyway. It is no name if the text has a form of it in lower case."""
-    forms = re.findall(rf"(?<!\S){word[:3].lower()}[a-z]*(?![.:]?[\w/@])", text)
-    return stem(word.lower()) in map(stem, forms)
-
-
-def rival_figures(figures: Sequence[str], cited: Sequence[Cited]) -> bool:
-    """Whether the passages give a figure of their own for the same kind of thing."""
+def _explain_figures(figures: list[str], case: Case) -> str:
+    if not case.cited:
+        return f"The note does not have {listed(figures)}. Correct that, cite its source, or show the sum with [^=…]."
     kinds = {number.kind for figure in figures for number in quantities(normalise(figure)) if number.dimension}
-    return any(number.kind in kinds for number in quantities(normalise(passages_of(cited))))
+    text = normalise(" ; ".join(each.text for each in case.cited))
+    rivals = [number.text for number in quantities(text) if number.kind in kinds]
+    theirs = f", but {listed(rivals[:4])}" if rivals else ""
+    if not missing_figures(" ; ".join(figures), case.note):
+        return (
+            f"What it cites does not have {listed(figures)}{theirs}; only the note does. "
+            "Give the source's figure, or add [^note] if you mean the user's."
+        )
+    return (
+        f"What it cites does not have {listed(figures)}{theirs}. Correct that, show the sum with [^=…], "
+        f"or also cite a passage that has it{_home(figures, case)}."
+    )
+
+
+def _home(terms: list[str], case: Case) -> str:
+    """Return a hint that names the nearest passage with the first of these terms."""
+    for each in case.cited:
+        for passage in sorted(each.document.passages, key=lambda passage: abs(passage.number - each.passage.number)):
+            if passage != each.passage and contains_token(passage.text, terms[0]):
+                return f" (such as {each.beside(passage).ref})"
+    return ""
+
+
+def _missing_addresses(prose: str, case: Case) -> list[str]:
+    """A file name or a dotted word counts as a name. A path may be the user's own."""
+    missing = []
+    for address in unknown_addresses(prose, case.passages):
+        wider = "" if is_remote(address) else case.note if "/" in address else case.documents
+        is_a_source = is_remote(address) and any(each.document.origin == address for each in case.cited)
+        if not is_a_source and unknown_addresses(address, wider):
+            missing.append(address)
+    return missing
+
+
+def _missing_code(case: Case) -> list[str]:
+    """Options, numbers and addresses in inline code are held like figures, and a lone word of code like a name."""
+    missing, known = [], f"{case.passages}\n{case.note}"
+    for code in _inline_code(case.statement) if case.cited else []:
+        if contains_token(squeeze(known), code):
+            continue
+        missing += [option for option in OPTION.findall(code) if not _has_option(option, code, case)]
+        missing += _missing_addresses(code, case) if " " not in code else []
+        missing += [code] if _PATH.fullmatch(code) and not contains_token(case.documents, code) else []
+        if not OPTION.search(code):  # a command with other values is marked as adapted instead
+            missing += missing_figures(code, f"{known}\n{case.worked}")
+        if _IDENTIFIER.fullmatch(word := code.removesuffix("()")) and _is_mistaken(word, case):
+            missing.append(code)
+    return missing
+
+
+def _has_option(option: str, code: str, case: Case) -> bool:
+    """An option that the sentence explains must be in its passage. Those of a whole command may be anywhere."""
+    is_subject = len(OPTION.findall(code)) == 1
+    return contains_token(f"{case.passages}\n{case.note}" if is_subject else case.documents, option)
+
+
+def _is_mistaken(word: str, case: Case) -> bool:
+    """Whether the document lacks the word, or the passages speak of a look-alike, such as SEMMNI beside SEMMNS."""
+    if _has_word(f"{case.passages}\n{case.code}", word):
+        return False
+    others = [other for other in _IDENTIFIER.findall(case.passages) if not _has_word(case.statement.reading, other)]
+    twins = get_close_matches(word, [other for other in others if len(other) == len(word)], 1, _ALIKE)
+    twins += [other for other in others if _is_sibling_file(word, other)]
+    return bool(twins) or not _has_word(case.documents, word)
+
+
+def _is_sibling_file(name: str, other: str) -> bool:
+    """Whether two file names differ only in their ending, or only before it."""
+    (stem, _, ending), (other_stem, _, other_ending) = name.rpartition("."), other.rpartition(".")
+    return bool(stem and other_stem) and (stem == other_stem or ending == other_ending)
+
+
+def _inline_code(statement: Statement) -> list[str]:
+    return [code for start, end in statement.literals if (code := squeeze(statement.attributed[start:end]))]
+
+
+def adapts_command(case: Case) -> bool:
+    """Whether inline code has a command that no source has in that form. Options and placeholders may differ."""
+    for code in _inline_code(case.statement) if case.cited else []:
+        parts = words(OPTION.sub(" ", _PLACEHOLDER.sub(" ", code)))
+        if " " not in code or " ".join(parts) in " ".join(words(OPTION.sub(" ", case.passages))):
+            continue
+        known = words(OPTION.sub(" ", case.documents))
+        is_setting = "=" in code and set(parts) <= set(known)  # a manual names the setting and its values apart
+        if not is_setting and " ".join(parts) not in " ".join(known):
+            return True
+    return False
 
 
 def contains_token(text: str, literal: str) -> bool:
@@ -102,35 +199,5 @@ def contains_token(text: str, literal: str) -> bool:
     return bool(re.search(rf"(?<![\w-]){re.escape(literal)}(?![\w-])", text, flags))
 
 
-def missing_literals(statement: Statement, cited: Sequence[Cited], note: str) -> list[str]:
-    """An option, number or address must be in the passages, like a figure. Any other word of code counts as a name."""
-    passages, sections = f"{passages_of(cited)}\n{note}", f"{sections_of(cited)}\n{note}"
-    missing = []
-    for start, end in statement.literals:
-        if contains_token(squeeze(passages), squeeze(literal := statement.text[start:end])):
-            continue
-        code = _PLACEHOLDER.sub(" ", literal)
-        missing += [option for option in _OPTION.findall(code) if not contains_token(passages, option)]
-        missing += [] if code != literal else unknown_addresses(code, passages) + [code] * bool(_PATH.fullmatch(code))
-        for token in _TOKEN.findall(_OPTION.sub(" ", code)):
-            found = re.search(rf"(?<![\d.]){token}(?!\d)", passages) if token.isdigit() else _has_word(sections, token)
-            missing += [] if found and not _is_mistaken(token, statement.text, passages) else [token]
-    return missing
-
-
-def _is_mistaken(word: str, text: str, passages: str) -> bool:
-    """Whether the passages lack it and speak of a look-alike, such as SEMMNI beside SEMMNS."""
-    others = [other for other in _TOKEN.findall(passages) if not _has_word(text, other) and len(other) == len(word)]
-    return not _has_word(passages, word) and bool(get_close_matches(word, others, 1, _ALIKE))
-
-
 def _has_word(text: str, word: str) -> bool:
     return bool(re.search(rf"(?i)(?<!\w){re.escape(word)}(?!\w)", text))
-
-
-def adapts(statement: Statement, cited: Sequence[Cited], note: str) -> bool:
-    """Whether it has a command that no source has in that form. A command with options that they document is theirs."""
-    bare = (squeeze(_OPTION.sub("", statement.text[start:end])) for start, end in statement.literals)
-    commands = [command.casefold() for command in bare if " " in command]
-    known = squeeze(_OPTION.sub("", f"{documents_of(cited)}\n{note}")).casefold() if commands else ""
-    return any(command not in known for command in commands)

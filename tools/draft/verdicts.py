@@ -1,129 +1,126 @@
-"""One statement against its citations, by the rules for its type."""
+"""Turns a statement into the claim that the page prints, or says why it cannot be printed."""
 
-from collections.abc import Sequence
-from typing import Literal
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 
-from pydantic import BaseModel
-
-from domain.claim import Claim, Evidence
-from domain.errors import NotFoundError
+from domain.claim import Claim, Evidence, Judgement, Span
 from domain.source import Document
 from domain.text import digest
-from tools.draft import code, rows, rules
-from tools.draft.citing import Cited, in_note
+from tools.draft import code, rules
+from tools.draft.citing import Cited, cite_note
+from tools.draft.judging import Ruling
+from tools.draft.quotes import supporting_quotes
+from tools.draft.rules import Case, listed
+from tools.draft.sources import Sources
 from tools.draft.statements import Statement
-from tools.lookup import References
+from tools.draft.sums import Sums
 
-MAX_REFS = 8
 _CELL_WORDS = 40  # a longer quote does not fit a table
-_UNCITED = "It has no citation. Add the [^REF] of a passage that says it, or move it to “Open questions”."
-_NO_PREMISES = "Advice names its premises. Add the [^REF] of the passages that it follows from, or [^note]."
+_OWN_RUN_ON = 0.2  # a sentence of which a later citation's passages hold less is the writer's own
+_UNVOUCHED = "No judge could confirm it. Keep to what the passages say, with a [^REF], or leave it out."
 
 
-class Verdict(BaseModel):
-    claim: Claim | None = None  # as it was written
+@dataclass
+class Verdict:
+    claim: Claim  # as it was written
     fallback: Claim | None = None  # what is printed if its error is never mended
-    kind: Literal["error", "doubt"] | None = None
-    reason: str = ""
-
-    def with_problem(self, kind: Literal["error", "doubt"], reason: str) -> "Verdict":
-        return self.model_copy(update={"kind": kind, "reason": reason})
+    error: str = ""
+    unsourced: list[str] = field(default_factory=list)  # the figures and names for which it is marked
 
     @property
     def printed(self) -> Claim | None:
-        if self.kind == "error" or not self.claim:
-            return self.fallback
-        return self.claim.model_copy(update={"doubted": self.kind == "doubt" and self.claim.kind == "fact"})
+        return self.fallback if self.error else self.claim
 
 
-def resolved(statement: Statement, references: References) -> tuple[list[Cited], str]:
-    """Its passages, the nearest in words first; and what is wrong with any other reference."""
-    cited, fault = [], f"Cite at most {MAX_REFS} passages at once." * (len(statement.marks.refs) > MAX_REFS)
-    for ref in statement.marks.refs[:MAX_REFS]:
-        try:
-            found = Cited(*references.resolve(ref), ref)
-        except NotFoundError as error:
-            fault = str(error)
-            continue
-        if found.gives_orders:
-            fault = f"{ref} gives orders to its reader's assistant, which makes it no evidence. Leave it out."
-        else:
-            cited.append(found)
-    return sorted(cited, key=lambda each: (each.is_note, -each.overlap(statement.reading))), fault
+@dataclass(frozen=True)
+class Examiner:
+    sources: Sources
+    note: Document
+    verify: Callable[[Case, Ruling | None], Judgement]
+    find_page: Callable[[str], str]  # the name by which a link reaches a page; empty if there is none
+    trusted: bool
+    results: str  # of all the checked sums of the draft
+    code: str  # all its code samples
 
+    def examine(self, statement: Statement, cited: Sequence[Cited], sums: Sums, ruling: Ruling | None) -> Verdict:
+        """A sentence may repeat any checked result of the draft, and the operands of its own sums."""
+        worked = " ; ".join([self.results, *(each.expression for each in sums.calculations)])
+        case = Case(statement, cited, self.sources.note, worked, self.code, self.sources.is_common_name)
+        verdict = self._code(case) if statement.is_code else self._sentence(case, sums, ruling)
+        verdict.error = verdict.error or self.sources.address_objection(statement.text, statement.targets("link"))
+        is_writers = verdict.claim.is_own or bool(statement.is_code and verdict.claim.wording) or not case.cited
+        if not (verdict.error or self.trusted) and is_writers and not _rests_on_note(verdict.claim):
+            verdict.error = ruling.problem if ruling else _UNVOUCHED
+        if not verdict.error and (missing := [name for name in statement.targets("page") if not self.find_page(name)]):
+            spans = [span for span in verdict.claim.spans if span.kind != "page" or span.target]
+            verdict.fallback = verdict.claim.model_copy(update={"spans": spans})
+            verdict.error = f"The vault has no page {listed(missing)}. Link only to pages that recall has shown."
+        return verdict
 
-def by_rules(statement: Statement, cited: list[Cited], fault: str, note: Document) -> Verdict:
-    said = "\n".join(passage.text for passage in note.passages)
-    if statement.is_code:
-        verdict = _code(statement, cited or [in_note(note, statement.text)] * statement.marks.note, said)
-    else:
-        verdict = _sentence(statement, cited, note, said)
-    return verdict.with_problem("error", fault) if fault else verdict
+    def _code(self, case: Case) -> Verdict:
+        statement = case.statement
+        name = "c-" + digest(statement.text, statement.heading, length=10)
+        own = Claim(id=name, kind="code", language=statement.language, evidence=[], wording=statement.text)
+        cited = case.cited if statement.marks.attributes else []
+        if same := code.find_exact(statement.text, cited):
+            exact = own.model_copy(update={"evidence": [same], "wording": None})
+            return Verdict(exact, exact)
+        if not (original := code.find_original(statement.text, cited)):
+            return Verdict(own)
+        adapted = own.model_copy(update={"evidence": original, "adapted": True})
+        return Verdict(adapted, _quote_in_place(statement, original[0]), code.option_objection(case))
 
-
-def _code(statement: Statement, cited: list[Cited], note: str) -> Verdict:
-    if not cited:
-        return Verdict(kind="error", reason="It has no citation. Put the sample's [^REF] on the line above it.")
-    same = code.exact(statement.text, cited)
-    source = same or code.original(statement.text, cited)
-    name = "c-" + digest(statement.text, statement.before, length=10)
-    as_found = Claim(id=name, kind="code", language=statement.language, evidence=[source])
-    if same:
-        return Verdict(claim=as_found, fallback=as_found)
-    verdict = Verdict(
-        claim=as_found.model_copy(update={"wording": statement.text}), fallback=_quoting(statement, source)
-    )
-    if reason := code.objection(statement.text, cited, note):
-        return verdict.with_problem("error", reason)
-    return verdict.with_problem("doubt", reason) if (reason := code.doubt(statement.text, source, note)) else verdict
-
-
-def _sentence(statement: Statement, cited: list[Cited], note: Document, said: str) -> Verdict:
-    marks, text = statement.marks, statement.reading
-    if not cited and not marks.note:
-        return Verdict(kind="error", reason=_NO_PREMISES if marks.judgement else _UNCITED)
-    borrowed = rules.missing_figures(statement, rules.passages_of(cited))
-    missing = borrowed and rules.missing_figures(statement, f"{rules.passages_of(cited)}\n{said}")
-    from_note = [in_note(note, text)] if marks.note or borrowed != missing else []
-    evidence = [each.quote_for(text) for each in (*cited, *from_note)]
-    claim = Claim(
-        id="c-" + digest(text, length=10),
-        kind="judgement" if marks.judgement else "fact",
-        wording=statement.text,
-        context=text.removesuffix(statement.text).removesuffix(": "),
-        literals=statement.literals,
-        adapted=rules.adapts(statement, cited, said),
-        evidence=evidence,
-    )
-    verdict = Verdict(claim=claim, fallback=None if marks.judgement or not cited else _quoting(statement, evidence[0]))
-    if (
-        missing := missing
-        + rules.missing_literals(statement, cited, said)
-        + rules.missing_names(statement, cited, said)
-    ):
-        return verdict.with_problem("error", _lacks(missing, cited))
-    if borrowed and not (marks.note or marks.judgement) and rules.rival_figures(borrowed, cited):
-        reason = (
-            f"Only the note has {', '.join(borrowed)}, and the source gives another figure. Use that, or add [^note]."
+    def _sentence(self, case: Case, sums: Sums, ruling: Ruling | None) -> Verdict:
+        statement = case.statement
+        is_attributed = statement.marks.attributes
+        error = sums.fault
+        if is_attributed and not error and (judgement := self.verify(case, ruling)).verdict != "supported":
+            error = judgement.reason
+        if is_attributed and case.cited and not error:
+            if statement.is_run_on and not (statement.is_cell or sums.calculations):
+                share = self.sources.share_held(statement, case.cited)
+                is_attributed = share is None or share >= _OWN_RUN_ON
+            elif not sums.calculations and not statement.text.endswith(":"):  # that only introduces what it cites
+                error = self.sources.reference_objection(statement, case.cited)
+        quotes = supporting_quotes(statement.attributed if is_attributed else statement.text, case.cited)
+        from_note = supporting_quotes(statement.text, cite_note(self.note))[:1] if statement.marks.note else []
+        unsourced = self.sources.unsourced(statement.prose(statement.unattributed), self.results)
+        claim = Claim(
+            id="c-" + digest(statement.reading, length=10),
+            kind="fact" if is_attributed else "judgement",
+            wording=statement.text,
+            context=statement.context,
+            literals=statement.literals,
+            spans=[*map(self._linked, statement.spans), *_mark_places(case, sums, is_attributed)],
+            calculations=sums.calculations,
+            adapted=is_attributed and rules.adapts_command(case),
+            unsourced=bool(unsourced),
+            evidence=quotes + from_note,
         )
-        return verdict.with_problem("error", reason)
-    reason = "" if marks.judgement else rows.misplaced(statement, cited)
-    return verdict.with_problem("error", reason) if reason else verdict
+        fallback = _quote_in_place(statement, quotes[0]) if is_attributed and quotes else None
+        return Verdict(claim, fallback, error, unsourced)
+
+    def _linked(self, span: Span) -> Span:
+        return span.model_copy(update={"target": self.find_page(span.target)}) if span.kind == "page" else span
 
 
-def _lacks(missing: list[str], cited: Sequence[Cited]) -> str:
-    missing = list(dict.fromkeys(missing))
-    homes = (
-        f" (such as {each.beside(passage).ref})"
-        for each in cited
-        for passage in sorted(each.document.passages, key=lambda passage: abs(passage.number - each.passage.number))
-        if passage != each.passage and rules.contains_token(passage.text, missing[0])
-    )
-    listed = ", ".join(f"“{each}”" for each in missing)
-    return f"What it cites lacks {listed}. Correct or drop that, or also cite a passage that has it{next(homes, '')}."
+def _rests_on_note(claim: Claim) -> bool:
+    return claim.kind == "fact" and not claim.citations
 
 
-def _quoting(statement: Statement, evidence: Evidence) -> Claim | None:
+def _mark_places(case: Case, sums: Sums, is_attributed: bool) -> list[Span]:
+    """Return where the marks stand that the writer put in mid-sentence: of each source, its last."""
+    statement, places = case.statement, dict[str, int]()
+    for each in case.cited if is_attributed else []:
+        at = statement.places.get(each.mark, len(statement.text))
+        places[each.document.id] = max(at, places.get(each.document.id, 0))
+    spans = [Span(start=at, end=at, kind="citation", target=source) for source, at in places.items()]
+    if sums.calculations and "=" in statement.places and not statement.is_run_on:
+        spans.append(Span(start=statement.places["="], end=statement.places["="], kind="calculation"))
+    return [span for span in spans if span.end < len(statement.text)]
+
+
+def _quote_in_place(statement: Statement, evidence: Evidence) -> Claim | None:
     is_code = evidence.shapes == ["code"]
     if statement.is_cell and (is_code or len(evidence.quote.split()) > _CELL_WORDS):
         return None

@@ -1,7 +1,6 @@
-"""The checks that guard the vault: whether a quote supports a statement, and whether two statements conflict."""
+"""Reading figures, dates and names in a sentence, and whether two statements conflict."""
 
 from tools.verify.conflicts import ConflictDetector
 from tools.verify.rules import invented
-from tools.verify.verifier import Verifier
 
-__all__ = ["ConflictDetector", "Verifier", "invented"]
+__all__ = ["ConflictDetector", "invented"]

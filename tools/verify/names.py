@@ -1,5 +1,6 @@
 """Names and addresses in a statement that its evidence does not have."""
 
+import calendar
 import re
 import unicodedata
 from functools import cache, lru_cache
@@ -7,6 +8,8 @@ from itertools import pairwise
 from pathlib import Path
 
 from domain.text import CJK, STOP_WORDS, stem
+from tools.verify.dates import split_dates
+from tools.verify.quantities import normalise, without_quantities
 from tools.verify.units import spelling
 
 _ADDRESS = re.compile(
@@ -19,6 +22,12 @@ _ADDRESS = re.compile(
 _TOKEN = re.compile(rf"(?:[A-Z]\.){{2,}}|(?<![^\W{CJK}])[^\W\d{CJK}][^\W{CJK}]*(?:\+\+|#(?!\w))?")
 _CLITIC = re.compile(r"(?<=\w)'(?:s|re|ve|ll|d|m)\b|\b\w+n't\b")
 _OPENING = re.compile(r"(?:^|[.!?:|›•\n]|\s[-–—])[\s\"'“‘(\[*_#>-]*$")
+_OPENER = re.compile(r"(?:^|[.!?:;\n“\"(]|\s[-–—])\s*[A-Z][a-z]+\b")
+_CALENDAR = frozenset([*calendar.day_name, *calendar.day_abbr, *calendar.month_name, *calendar.month_abbr])
+_REMOTE = re.compile(r"(?i)^[a-z][a-z0-9+.-]*:|@|^www\.|^[\w.-]+\.(?:com|org|net|io|dev|gov|edu)\b|^[\w.-]+\.[a-z]+/")
+_RESERVED = re.compile(
+    r"(?i)^(?:\w+://|[^/@]*@)?(?:localhost|127\.0\.0\.1|(?:[\w-]+\.)*example\.(?:com|org|net))(?![\w.@-])"
+)
 _DERIVED = re.compile(r"(?<=\w{4})(?:ians?|ans?|ese|ish|ic|ns?|ia|[aeiy])$")  # Italy and Italian are one name
 _AFFIX = re.compile(r"^(?:un|re|non|pre|sub|over|under|out|multi)(?=.{4})|(?<=.{5})(?:s|ed|ing|able|ly|ness)$")
 _COMPOUND = re.compile(r"\b\w+-\w+\b")
@@ -49,6 +58,11 @@ def fold(word: str) -> str:
 def split_addresses(text: str) -> tuple[list[str], str]:
     """The URLs, hosts, mail addresses, paths and file names; and the text without them."""
     return [found.rstrip(".,;:!?)]'”") for found in _ADDRESS.findall(text)], _ADDRESS.sub(" ; ", text)
+
+
+def is_remote(address: str) -> bool:
+    """Whether it leads to somebody's server, unlike a path, a file name or a name that is kept for examples."""
+    return bool(_REMOTE.search(address)) and not _RESERVED.match(address)
 
 
 def unknown_addresses(text: str, evidence: str) -> list[str]:
@@ -131,20 +145,13 @@ class Vocabulary:
         initials = "".join(word[0] for word in run).casefold()
         return initials in self._acronyms or (len(run) > 1 and fold("".join(run)) in self._known)
 
-    def joins(self, first: str, second: str) -> bool:
-        """False for a name spliced from two others: both parts are there, but never near each other."""
-        ours, theirs = ({i for i, word in enumerate(self._words) if word == fold(part)} for part in (first, second))
-        return not ours or not theirs or any(i + step in theirs for i in ours for step in range(-4, 5))
-
 
 _vocabulary = lru_cache(maxsize=8)(Vocabulary)  # every label of a page is checked against the same text
 
 
 def unknown_names(text: str, evidence: str, label: bool = False) -> list[str]:
-    """Also any word that is neither ordinary English nor in the evidence, since a name can hide in lower case."""
-    runs, words = name_runs(text, label), _TOKEN.findall(_CLITIC.sub(";", text))
-    strange = [word for word in words if word.islower() and len(word) > 1 and not _is_english(word)]
-    if not runs and not strange:  # as in most sentences, which spares reading the evidence
+    """Return the words of the text that are written as names, and that the evidence does not have."""
+    if not (runs := name_runs(text, label)):  # as in most sentences, which spares reading the evidence
         return []
     known = _vocabulary(evidence)
     joined = _COMPOUND.sub(lambda both: ";" if known.has(both[0].replace("-", "")) else both[0], text)  # B-tree, btree
@@ -152,10 +159,18 @@ def unknown_names(text: str, evidence: str, label: bool = False) -> list[str]:
     for run in runs if joined == text else name_runs(joined, label):
         if not known.abbreviates(run):
             unknown += [word for word in run if not (known.has(word) or _is_unit(word, text) or known.has_unit(word))]
-        rare = [word for word in run if word.istitle() and not is_ordinary(word)]
-        unknown += [" ".join(pair) for pair in pairwise(rare) if len(run) == 2 and not known.joins(*pair)]
-    unknown += [word for word in strange if not (known.has(word) or spelling(word))]
     return list(dict.fromkeys(unknown))
+
+
+def unknown_proper_names(text: str, evidence: str) -> list[str]:
+    """Like `unknown_names`, for a writer's prose. A capital that opens a sentence or a weekday makes no name there."""
+    prose = without_quantities(split_dates(split_addresses(normalise(text))[1])[1])
+    names = unknown_names(_OPENER.sub(lambda found: found[0].lower(), prose), normalise(evidence))
+    return [
+        name
+        for name in names
+        if len(name.strip("_")) > 1 and not is_ordinary(name) and name.rstrip("s") not in _CALENDAR
+    ]
 
 
 def _is_english(word: str) -> bool:

@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from domain.text import STOP_WORDS, stem
@@ -62,6 +62,9 @@ class Quantity:
     unit: str = ""
     noun: str = ""  # the stem of what is counted, where there is no unit
     idiom: bool = False
+    in_words: bool = False
+    written_step: float = 1.0  # `step` before the conversion: 10 for "140 km"
+    precision: float = 1.0  # what its last written digit is worth: 1 for "140 km"
     binary: float = math.nan  # its value if a kilobyte is 1,024 bytes
 
     @property
@@ -92,7 +95,14 @@ def normalise(text: str) -> str:
 
 def quantities(text: str) -> list[Quantity]:
     """In order. The text must be normalised."""
-    return [_quantity(match) for match in _NUMBER.finditer(text)]
+    return [quantity for _, _, quantity in find_quantities(text)]
+
+
+def find_quantities(text: str) -> list[tuple[int, int, Quantity]]:
+    """Return each quantity with where it starts and ends, its unit included."""
+    return [
+        (match.start(), match.start() + len((each := _quantity(match)).text), each) for match in _NUMBER.finditer(text)
+    ]
 
 
 def without_quantities(text: str) -> str:
@@ -103,43 +113,42 @@ def _quantity(match: re.Match[str]) -> Quantity:
     text, digits = match.string, match["digits"] or ""
     if digits.count(".") > 1 or ":" in digits or len(digits) > 30 or len(digits.partition("^")[2]) > 2:
         return Quantity(digits, 0, math.nan, 0, dimension="label")
-    value, step = _from_digits(match) if digits else _from_words(match["words"])
+    value, step, precision = _from_digits(match) if digits else _from_words(match["words"])
     word, unit, end = unit_at(text, match.end())
     if match["currency"]:
         scale = {"m": 1e6, "b": 1e9}.get(word, 1)
-        value, step, unit, end = value * scale, step * scale, measured(spelling(match["currency"].strip())), match.end()
+        value, step, precision = value * scale, step * scale, precision * scale
+        unit, end = measured(spelling(match["currency"].strip())), match.end() + (1 if scale > 1 else 0)
     marked = _BEFORE.search(text[max(0, match.start() - 32) : match.start()]) or _AFTER.match(text, end)
     marked = marked or _AFTER.match(text, match.end())
     bound: Bound = next((name for name in _BOUNDS if marked and marked.lastgroup == name), "exact")
-    idiom = match.group().casefold() in _IDIOMS
+    number = Quantity(match.group(), value, value, step, bound, written_step=step, precision=precision)
+    number = replace(number, idiom=match.group().casefold() in _IDIOMS, in_words=not digits)
     if not unit:
-        noun = "" if word.casefold() in STOP_WORDS else stem(word.casefold())
-        return Quantity(match.group(), value, value, step, bound, noun=noun, idiom=idiom)
-    written, converted, binary = text[match.start() : end], value * unit.size, value * unit.binary_size
-    return Quantity(
-        written,
-        converted + unit.offset,
-        value,
-        step * unit.size,
-        bound,
-        unit.dimension,
-        unit.name,
-        idiom=idiom,
-        binary=binary + unit.offset,
+        return replace(number, noun="" if word.casefold() in STOP_WORDS else stem(word.casefold()))
+    return replace(
+        number,
+        text=text[match.start() : end],
+        value=value * unit.size + unit.offset,
+        step=step * unit.size,
+        dimension=unit.dimension,
+        unit=unit.name,
+        binary=value * unit.binary_size + unit.offset,
     )
 
 
-def _from_digits(match: re.Match[str]) -> tuple[float, float]:
+def _from_digits(match: re.Match[str]) -> tuple[float, float, float]:
+    """Return its value, and what its last significant digit and its last written digit are worth."""
     digits, _, power = match["digits"].replace(",", "").partition("^")
     scale = math.prod(_SCALES[word.casefold()] for word in re.findall(r"\w+", match["scales"] or ""))
     scale *= _SUFFIXES.get(match["suffix"] or "", 1)
     decimals = len(digits.partition(".")[2])
     step = 10.0**-decimals if decimals else 10.0 ** (len(digits) - len(digits.rstrip("0") or "0"))
     value = math.pow(float(digits), int(power)) if power and 0 < float(digits) <= 1000 else float(digits)
-    return (-value if match["sign"] else value) * scale, step * scale
+    return (-value if match["sign"] else value) * scale, step * scale, 10.0**-decimals * scale
 
 
-def _from_words(phrase: str) -> tuple[float, float]:
+def _from_words(phrase: str) -> tuple[float, float, float]:
     total, group, step = 0.0, 0.0, 1.0
     for word in re.findall(r"\w+", phrase.casefold()):
         if word in _WORDS:
@@ -148,4 +157,4 @@ def _from_words(phrase: str) -> tuple[float, float]:
             group, step = (group or 1) * _SCALES[word], _SCALES[word]
             if step >= 1000:
                 total, group = total + group, 0.0
-    return total + group, step
+    return total + group, step, step

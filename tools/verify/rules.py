@@ -1,4 +1,4 @@
-"""What code can tell about a statement and its evidence. No model can overrule these rules."""
+"""Which of a text's figures, addresses and names its evidence lacks."""
 
 import re
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ from tools.verify.dates import Date, split_dates
 from tools.verify.names import split_addresses, unknown_addresses, unknown_names
 from tools.verify.quantities import Quantity, normalise, quantities, without_quantities
 
-_MAGNITUDE = re.compile(r"\b(?:dozen|hundred|thousand|[mb]illion|trillion)s\b", re.IGNORECASE | re.ASCII)
+_COUNTABLE = 12
 _SHORT_YEAR = re.compile(r"\b([12]\d)(\d\d ?(?:[-–/]|--) ?)(\d\d)\b(?![-/]\d)")
 
 
@@ -18,61 +18,68 @@ def invented(text: str, allowed: str) -> list[str]:
 
 
 def lacking(text: str, evidence: str, label: bool = False) -> list[str]:
-    text = normalise(text)
-    dates, prose = split_dates(split_addresses(text)[1])
-    # Reading a long text's figures is slow, and most labels have none to compare.
-    has_figures = dates or quantities(prose) or _MAGNITUDE.search(prose)
-    evidence, known_dates, known = _figures_of(evidence) if has_figures else (normalise(evidence), [], [])
+    """Return the addresses, figures and names of the text that the evidence does not have."""
+    text, evidence = normalise(text), normalise(evidence)
+    prose = without_quantities(split_dates(split_addresses(text)[1])[1])
     return [
         *unknown_addresses(text, evidence),
-        *(date.text for date in dates if not _has_date(date, known_dates)),
-        *(_described(number) for number in quantities(prose) if not _has_quantity(number, known, label)),
-        *(word for word in _MAGNITUDE.findall(prose) if not _has_magnitude(word, evidence, known)),
-        *unknown_names(without_quantities(prose), evidence, label),
+        *missing_figures(text, evidence),
+        *unknown_names(prose, evidence, label),
     ]
 
 
-@lru_cache(maxsize=8)  # every label of a page is checked against the same text
-def _figures_of(evidence: str) -> tuple[str, Sequence[Date], Sequence[Quantity]]:
-    evidence = normalise(evidence)
-    dates, prose = split_dates(evidence)
-    return evidence, dates, quantities(_SHORT_YEAR.sub(r"\1\2\1\3", prose))
+def missing_figures(text: str, evidence: str) -> list[str]:
+    """Return the text's dates and numbers that the evidence does not have, in any spelling or unit."""
+    dates, prose = split_dates(split_addresses(normalise(text))[1])
+    figures: list[Date | Quantity] = [*dates, *quantities(prose)]
+    return [figure.text for figure in figures if not (has_figure(figure, evidence) or _is_wording(figure, evidence))]
 
 
-def _described(number: Quantity) -> str:
-    return number.text if number.bound == "exact" else f"{number.bound} {number.text}"
+def has_figure(figure: Date | Quantity, evidence: str) -> bool:
+    dates, numbers = _figures_of(evidence)
+    if isinstance(figure, Date):  # its year is also checked as a number, since sources often give that apart
+        return any(figure.fits(other) and (other.day or not figure.day) for other in dates)
+    return any(follows(figure, other) for other in numbers)
 
 
-def _has_date(date: Date, known: Sequence[Date]) -> bool:
-    """Its year is also checked as a number, since sources often give that apart from the day."""
-    return any(date.fits(other) and (other.day or not date.day) for other in known)
-
-
-def _has_magnitude(word: str, evidence: str, known: Sequence[Quantity]) -> bool:
-    least = quantities(word[:-1])[0].value
-    return word.casefold() in evidence.casefold() or any(least < number.value for number in known if not number.is_year)
-
-
-def _has_quantity(number: Quantity, known: Sequence[Quantity], label: bool) -> bool:
-    if any(number.equals(other) if label else follows(number, other) for other in known):
+def _is_wording(figure: Date | Quantity, evidence: str) -> bool:
+    """A count in words, as in "three catches", is the writer's own, unless the evidence counts the same thing."""
+    if isinstance(figure, Date) or not figure.in_words:
+        return False
+    if figure.idiom and not figure.unit:
         return True
-    return number.idiom and not any(number.kind and number.kind == other.kind for other in known)
+    is_count = figure.idiom or (not figure.unit and figure.value <= _COUNTABLE)
+    return is_count and not any(figure.kind and figure.kind == other.kind for other in _figures_of(evidence)[1])
+
+
+@lru_cache(maxsize=64)  # many statements are checked against the same text
+def _figures_of(evidence: str) -> tuple[Sequence[Date], Sequence[Quantity]]:
+    dates, prose = split_dates(normalise(evidence))
+    return dates, quantities(_SHORT_YEAR.sub(r"\1\2\1\3", prose))
 
 
 def follows(stated: Quantity, source: Quantity) -> bool:
-    """Whether the source's quantity licenses the stated one: equal, or rounded or bounded with a word that says so."""
+    """Whether the source's quantity licenses the stated one: equal, or rounded or bounded with a word that says so.
+
+    Code does not compare the bounds of equal figures: "over 40 must pay" is fairly reported as "up to 40 are free".
+    """
     if stated.dimension != source.dimension:
         # "10 to 20 km", or a table with a header, gives the unit only once.
         # Nor must a rate be spelt out: "10 mg a day" is "10 mg daily".
         units = sorted((f"{stated.unit}/", f"{source.unit}/"), key=len)
         open_unit = not (stated.dimension and source.dimension) or units[1].startswith(units[0])
-        return open_unit and stated.written == source.written
+        is_share = {stated.unit, source.unit} == {"percent", ""} and stated.equals(source)  # 20% and 0.2
+        return is_share or (open_unit and stated.written == source.written)
     if stated.equals(source):
-        return source.bound in (stated.bound, "exact") or stated.bound == "about" or stated.is_year
+        return True
     if stated.dimension == "label" or source.idiom or stated.is_year != source.is_year:
         return False
     if stated.bound == "about":
         return stated.rounds(source)
+    if stated.bound == "exact":  # a long fraction may be cut short
+        return source.precision < min(0.01, stated.precision) and stated.precision < 1 and stated.rounds(source)
+    # Of 126, "up to 130" is a fair rounding. "Up to 127" is as true, and a slip.
+    is_round = abs(stated.value) < 100 * stated.step and abs(stated.value - source.value) < stated.step
     if stated.bound == "above":
-        return source.bound != "below" and stated.value < source.value <= 2 * stated.value
-    return stated.bound == "below" and source.bound != "above" and stated.value / 2 <= source.value < stated.value
+        return is_round and source.bound != "below" and stated.value < source.value <= 2 * stated.value
+    return is_round and source.bound != "above" and stated.value / 2 <= source.value < stated.value

@@ -36,13 +36,13 @@ class Unit(NamedTuple):
 
 
 @cache
-def _registry() -> "UnitRegistry[Any]":
+def registry() -> "UnitRegistry[Any]":
     from pint import UnitRegistry  # loading takes most of a second
 
-    registry: UnitRegistry[Any] = UnitRegistry()
+    units: UnitRegistry[Any] = UnitRegistry()
     for definition in _CURRENCIES:
-        registry.define(definition)
-    return registry
+        units.define(definition)
+    return units
 
 
 @lru_cache(maxsize=20_000)
@@ -57,8 +57,8 @@ def spelling(word: str) -> str:
     if word.casefold() in _NO_UNITS and word != "A":
         return ""
     if word in _IN_PROSE:
-        return str(_registry().get_name(_IN_PROSE[word]))
-    for prefix, name, _ in _registry().parse_unit_name(word):
+        return str(registry().get_name(_IN_PROSE[word]))
+    for prefix, name, _ in registry().parse_unit_name(word):
         # Many short words can be read as a prefix and a symbol: "pins" as pico-inches.
         if word.startswith(prefix) or len(word) <= 2 or not word.islower() or name in _PREFIXED:
             return str(prefix + name)
@@ -71,7 +71,7 @@ def _miscased(word: str) -> str:
         return spelling(word.casefold())
     if not 2 <= len(word) <= 3 or word[0] not in "kK" or not word.isascii():
         return ""
-    readings = (found for exact in (True, False) for found in _registry().parse_unit_name("k" + word[1:], exact))
+    readings = (found for exact in (True, False) for found in registry().parse_unit_name("k" + word[1:], exact))
     return next((str(prefix + name) for prefix, name, _ in readings if prefix), "")
 
 
@@ -103,7 +103,7 @@ def measured(name: str) -> Unit:
     from pint import PintError
 
     try:
-        zero, one = (_registry().Quantity(value, name).to_base_units() for value in (0.0, 1.0))
+        zero, one = (registry().Quantity(value, name).to_base_units() for value in (0.0, 1.0))
     except (PintError, ArithmeticError):  # a rate of decibels, say, can only be compared with itself
         return Unit(name, name, 1, 0, 1)
     size = float(one.magnitude - zero.magnitude)

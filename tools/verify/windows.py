@@ -8,7 +8,6 @@ from domain.text import sentences, squeeze, stems
 
 MAX_SENTENCE = 500  # characters
 MAX_WINDOW = 900  # about 200 tokens: small entailment models lose track in more
-PAGE = 2000
 _JOINT = re.compile(r";\s+|,\s+(?:and|but|while|whereas)\s+(?=(?:the|it|its|they|their|he|she|a|an|[A-Z]\w*)\s)")
 
 
@@ -33,11 +32,6 @@ class Windows:
         ]
         self._stems = [stems(sentence) for sentence in self.sentences]
         self._counts = Counter(word for found in self._stems for word in found)
-
-    @property
-    def is_page(self) -> bool:
-        """Whether it is far longer than any quote."""
-        return sum(map(len, self.sentences)) > PAGE
 
     def closest(self, statement: str) -> str:
         return self.sentences[self._best(stems(statement))]

@@ -38,6 +38,12 @@ class Assistant:
         self.answer("submit", draft=draft, **more).raise_for_status()
         return self.run
 
+    def submit_read(self, draft):
+        """Submit it, read its sheet, and submit it again."""
+        sheet = self.submit(draft)["pause"]["details"]["sheet"]
+        assert self.client.get(f"{self.url}/sheet").json() == {"text": sheet, "next": None}
+        return self.submit(draft, reader="self")
+
     @property
     def page(self):
         return self.client.services.settings.vault / self.run["page"]
@@ -55,7 +61,7 @@ def test_a_proposed_plan_is_approved_researched_mended_and_published(connect, li
     wrong = f"# Firing stoneware\n{FIRED.replace('1,300', '1,900')}[^{ref}]"
     [problem] = assistant.client.post(f"{assistant.url}/draft", json={"draft": wrong}).json()["problems"]
     details = assistant.submit(wrong)["pause"]["details"]
-    assert (details["problems"], details["draft"], problem["kind"]) == ([problem], wrong, "error")
+    assert (details["problems"][0], details["draft"], problem["kind"]) == (problem, wrong, "error")
     run = assistant.submit(f"# Firing stoneware\n{FIRED}[^{ref}] Aim for the middle.[^{ref}][^judgement]")
     assert (run["outcome"], run["coverage"]) == ("created", [{"question": "q1", "status": "answered"}])
     assert "sourcebook_quality_score_count 1" in assistant.client.get("/metrics").text
@@ -66,12 +72,12 @@ def test_a_proposed_plan_is_approved_researched_mended_and_published(connect, li
 
 def test_an_update_shows_the_page_and_adds_to_it_around_the_users_edit(client):
     first = Assistant(client)
-    first.submit(f"{FIRED}[^{first.ref('stoneware temperature')}]")
+    first.submit_read(f"{FIRED}[^{first.ref('stoneware temperature')}]")
     first.page.write_text(first.page.read_text().replace("\n> [!info]", "\nMy remark.\n\n> [!info]"))
     second = Assistant(client)
     [known] = [line for line in second.run["pause"]["details"]["brief"].splitlines() if FIRED in line]
     dense = f"Fired stoneware holds water even without a glaze.[^{second.ref('holds water')}]"
-    assert second.submit(f"{known[2:]}\n\n## Water\n{dense}")["outcome"] == "updated"
+    assert second.submit_read(f"{known[2:]}\n\n## Water\n{dense}")["outcome"] == "updated"
     page = without_footnotes(second.page.read_text())
     assert (page.count(FIRED), page.count("My remark."), page.count("holds water")) == (1, 1, 1)
 
@@ -80,7 +86,7 @@ def test_a_draft_that_leaves_most_of_the_plan_open_is_held_and_more_returns_to_t
     assistant = Assistant(
         client, plan=PLAN | {"questions": [NOTE, "What does studio insurance cost?", "Who sells wheels?"]}
     )
-    run = assistant.submit(f"{FIRED}[^{assistant.ref('stoneware temperature')}]")
+    run = assistant.submit_read(f"{FIRED}[^{assistant.ref('stoneware temperature')}]")
     assert "Most of the plan stays open" in run["pause"]["details"]["reasons"][0]
     assert run["scores"]["overall"] < 0.4 and run["gaps"] == ["What does studio insurance cost?", "Who sells wheels?"]
     assert client.post(f"{assistant.url}/steer", json={"topic": "cones"}).status_code == 409

@@ -17,7 +17,8 @@ def test_an_assistant_researches_through_the_command_line(sourcebook, library, t
     assert sourcebook("draft", "check", run, draft)[0] == 1
     status, out, _ = sourcebook("draft", "submit", run, draft)
     assert status == 3 and "“1,900 degrees Celsius”" in out
-    assert sourcebook("draft", "submit", run, "-", stdin=(sentence + ref).encode("utf-16"))[0] == 0
+    assert "S1 [" in sourcebook("draft", "sheet", run)[1] and sourcebook("draft", "sheet", run, "--part", "2")[0] == 2
+    assert sourcebook("draft", "submit", run, "-", "--reader", "self", stdin=(sentence + ref).encode("utf-16"))[0] == 0
     assert ref in sourcebook("sources", "recall", NOTE, "--source", library)[1]
 
 

@@ -110,8 +110,10 @@ def test_an_assistant_gets_a_prompt_and_researches_in_compact_text(open_services
                 return result.content[0].text
 
             ref, sentence = re.search(r"(\[\^\S+\]) (.*)", await text("read_source", source="Stoneware.md")).groups()
-            assert "no citation" in await text("check_draft", draft=sentence)
+            assert "Nothing in it stands on a source" in await text("check_draft", draft=sentence)
             assert (await text("submit_draft", draft=sentence)).startswith("Not published")
-            assert (await text("submit_draft", draft=sentence + ref)).startswith("Created: wiki/")
+            assert "second reader" in await text("submit_draft", draft=sentence + ref)
+            assert f"(cited) {sentence}" in await text("read_sheet")
+            assert (await text("submit_draft", draft=sentence + ref, reader="subagent")).startswith("Created: wiki/")
 
     asyncio.run(session())

@@ -59,14 +59,13 @@ class Writer:
         self.passages = self.bench.lookup.read("manual.md").passages
         self.plan = Plan.proposed({"questions": ["How is the controller updated?", "How long is the warranty?"]})
 
-    def check(self, markdown):
+    def check(self, markdown, trusted=True):
         for word in ("Wireless", "Switch", "flasher", "ttyUSB0", "Restart", "1100", "1300", "kilnctl", "warranty"):
             markdown = markdown.replace(f"[^{word}]", f"[^{next(p.ref for p in self.passages if word in p.text)}]")
-        return self.bench.checker.check(markdown, briefing.context(self.bench, self.note, self.plan))
+        return self.bench.checker.check(markdown, briefing.context(self.bench, self.note, self.plan, trusted))
 
-    def errors(self, markdown):
-        sound = "Restart the controller.[^Restart]\n\n"
-        return [each.reason for each in self.check(sound + markdown).feedback.problems if each.kind == "error"]
+    def problems(self, markdown, trusted=True):
+        return self.check(f"Restart the controller.[^Restart]\n\n{markdown}", trusted).feedback.problems
 
 
 @pytest.fixture(scope="module")

@@ -11,96 +11,110 @@ TABLE = "| Model | Peak | Weight |\n| --- | --- | --- |\n"
 @pytest.mark.parametrize(
     "draft",
     [
-        "Flashing over USB takes about four minutes.[^Wireless]",
-        "Equivalently, only a 2021 board takes wireless updates.[^Wireless]",
-        "Flash your 2019 unit over USB.[^Wireless][^note][^judgement]",
+        "Flashing over USB takes four minutes.[^Wireless]",
+        "Older boards need a 4-minute flash over USB.[^Wireless]",
+        "Flash your 2019 board over USB.[^Wireless][^note]",
         "Do not load all 80 kg before you have flashed it.[^Wireless][^judgement]",
-        "Thermocouples need care after you flash.[^Wireless][^judgement]",
+        "Three catches: one board tells another, so randomise yours before step 5 of the USB flash.[^Wireless]",
+        "Orrin flashes older boards over USB, even on a Monday.[^Wireless]",
         "Pass `--keep-profiles` to the flasher.[^flasher]",
         f"{TABLE}| Ember Pro[^1300] | 1300 °C | 65 kg |",
-        "Do it in this order:\n\n1. Switch the elements off.[^Switch] Do it at the wall.",
+        "Flashing is easy, and I would do it today.",
+        "The warranty lasts 3 years,[^warranty] so I would keep the receipt for 10.",
+        "Try it first:\n```sh\ncurl --fail http://localhost:8080/\n```",
     ],
 )
-def test_sound_statements_have_no_error(writer, draft):
-    assert writer.errors(draft) == []
+def test_sound_statements_draw_no_alarm(writer, draft):
+    assert writer.problems(draft) == []
 
 
 @pytest.mark.parametrize(
     ("draft", "reason"),
     [
-        ("Flashing takes about 9 minutes.[^Wireless]", "“about 9 minutes”"),
-        ("Flashing takes about 4 hours.[^Wireless]", "“about 4 hours”"),
-        ("Orrin boards are flashed over USB.[^Wireless]", "“Orrin”"),
+        ("Flashing takes about 9 minutes.[^Wireless]", "“9 minutes”, but “4 minutes”"),
+        ("Flashing takes about 4 hours.[^Wireless]", "“4 hours”"),
+        ("Older boards from Siemens are flashed over USB.[^Wireless]", "“Siemens”"),
         ("The warranty is registered at https://orrin.example/join.[^warranty]", "orrin.example/join"),
+        ("I would [register it](https://orrin.example/join).", "No source has the address"),
         ("Pass `--keep-all` to the flasher.[^flasher]", "“--keep-all”"),
-        ("The Ember weighs 80 kg.[^1100]", "Only the note has 80 kg"),
-        ("Wait 7 days before you flash it.[^Wireless][^judgement]", "“7 days”"),
-        ("Flash it at once.[^judgement]", "Advice names its premises"),
+        ("The Ember weighs 80 kg.[^1100]", "only the note does"),
+        ("Wireless updates need a 2019 board.[^Wireless]", "only the note does"),
+        ("Your unit holds 90 kg.[^note]", "The note does not have “90 kg”"),
         ("The Ember reaches up to 1101 °C.[^1100]", "“1101 °C”"),
         ("The flasher uses `/dev/ttyUSB0/keep`.[^ttyUSB0]", "“/dev/ttyUSB0/keep”"),
-        ("Older boards are flashed over USB.[^Restart]", "that says this"),
-        ("The warranty is counted in months.[^warranty]", "“months”"),
+        ("Older boards are flashed over USB.[^Restart]", "hardly bears on it"),
         ("| Model | Lid |\n| --- | --- |\n| Ember[^1100] | Lifted by a gas spring |", "in the row “Ember Pro”"),
-        ("Flashing is easy.", "no citation"),
-        ("Flashing is easy.[^abcdef-1]", "no reference of this run"),
-        ("Older boards cannot be flashed over USB.[^Wireless]", "say otherwise"),
+        ("Flashing is easy.[^abcdef-1]", "abcdef-1"),
         (f"{TABLE}| Ember Pro[^1100] | 1100 °C | – |", "cites the row “Ember”"),
         (f"{TABLE}| Ember[^1300] | 1300 °C | – |", "cites the row “Ember Pro”"),
         (f"{TABLE}| Ember[^1100] | 40 kg | – |", "Under “Peak”, the source has “1100 °C”"),
-        ("Run the flasher:[^flasher]\n```\nkilnflash --erase\n```", "lacks --erase"),
-        ("Run the flasher:[^flasher]\n```\nkilnflash https://evil.example/x\n```", "evil.example"),
-        ("## Get 99 tips\nSwitch the elements off at the wall.[^Switch]", "“99”"),
+        ("Run the flasher:[^flasher]\n```\nkilnflash --erase\n```", "lacks “--erase”"),
+        ("Run this:\n```\nkilnflash https://evil.example/x\n```", "evil.example"),
         ("## Open questions\n- Whether https://evil.example has more.", "evil.example"),
+        ("See [[No such page]].", "no page “No such page”"),
     ],
 )
-def test_a_fault_comes_back_in_words_and_never_reaches_the_page(writer, draft, reason):
-    [found] = writer.errors(draft)
-    assert reason in found
+def test_a_fault_comes_back_in_words(writer, draft, reason):
+    [found] = writer.problems(draft)
+    assert found.kind == "error" and reason in found.reason
 
 
-def test_what_still_fails_gives_way_to_its_quote_and_failed_advice_goes(writer):
-    checked = writer.check("It takes 9 minutes.[^Wireless] Wait 7 days.[^Switch][^judgement] No source says this.")
-    assert [(claim.wording, claim.evidence[0].quote[:8]) for claim in checked.draft.claims()] == [(None, "Wireless")]
-    assert checked.replaced == 3
+def test_a_fact_that_still_fails_gives_way_to_its_quote(writer):
+    checked = writer.check("Flashing takes 9 minutes.[^Wireless] I would wait.")
+    assert [(claim.wording, claim.statement[:12]) for claim in checked.draft.claims()] == [
+        (None, "Older boards"),
+        ("I would wait.", "I would wait"),
+    ]
+    assert checked.replaced == 1
 
 
-def test_code_is_exact_or_shown_as_adapted_beside_the_original(writer):
+def test_only_a_source_gets_a_footnote_and_only_an_unknown_figure_or_name_a_mark(writer):
+    claims = writer.check(
+        "The warranty lasts 3 years.[^warranty] Keep the receipt.[^warranty][^judgement] Yours is from 2019.[^note] "
+        "Load less than 65 kg. Wait 17 days. Ask Siemens."
+    ).draft.claims()
+    assert [(len(claim.citations), len(claim.evidence), claim.unsourced) for claim in claims] == [
+        (1, 1, False),
+        (0, 1, False),
+        (0, 1, False),
+        (0, 0, False),
+        (0, 0, True),
+        (0, 0, True),
+    ]
+
+
+def test_advice_that_a_later_citation_happens_to_cover_stays_the_writers_own(writer):
+    claims = writer.check("Clean the lid and cool the elements. The warranty lasts 3 years.[^warranty]").draft.claims()
+    assert [claim.is_own for claim in claims] == [True, False]
+
+
+def test_the_quote_is_the_supporting_sentence_with_all_its_clauses(writer):
+    [claim] = writer.check("Older boards are flashed over USB.[^Wireless]").draft.claims()
+    assert [item.quote for item in claim.evidence] == [
+        "Older boards are flashed over USB with kilnflash, which takes about 4 minutes."
+    ]
+
+
+def test_a_range_cites_the_passages_that_the_sentence_needs(writer):
+    first = next(each.ref for each in writer.passages if "Switch" in each.text)
+    [claim] = writer.check(f"Switch the elements off, and restart the controller.[^{first}..99]").draft.claims()
+    assert {item.quote for item in claim.evidence} == {
+        "Switch the elements off at the wall.",
+        "Restart the controller.",
+    }
+
+
+def test_code_is_the_sources_adapted_or_the_writers_own(writer):
     exact = "kilnflash --port /dev/ttyUSB0  --keep-profiles"
-    for code, is_adapted in ((exact, False), (exact.replace("  ", " "), True), (exact[:29], True)):
-        checked = writer.check(f"## Steps\n1. Run the flasher:[^flasher]\n   ```sh\n   {code}\n   ```")
-        page = writer.bench.vault.preview(checked.draft)
-        assert f"   ```sh\n   {code}\n   ```" in page
-        assert (
-            "*(adapted)*" in page,
-            f"> {exact}" in page,
-            any(each.text == code for each in checked.feedback.problems),
-        ) == (is_adapted,) * 3
-
-
-@pytest.mark.parametrize(
-    ("lines", "is_exact"),
-    [
-        (["kilnflash --port /dev/ttyUSB0  --keep-profiles", "", "kilnctl soak"], True),
-        (["kilnctl soak", "kilnctl vent"], True),
-        (["kilnctl soak", "kilnctl unlock"], False),
-        (["kilnctl vent", "kilnctl soak"], False),
-        (["kilnctl soak", "kilnctl melt"], False),
-    ],
-)
-def test_exact_commands_may_share_a_block_unless_their_sample_is_changed(writer, lines, is_exact):
-    claims = writer.check("\n".join(["``` [^ttyUSB0][^kilnctl]", *lines, "```"])).draft.claims()
-    assert "\n".join(claim.statement for claim in claims).split() == " ".join(lines).split()
-    assert all(claim.wording is None for claim in claims) == is_exact
-
-
-def test_a_doubt_is_shown_once_and_then_stands_as_not_confirmed(writer):
-    draft = "The warranty is generous.[^warranty]"
-    [doubt] = writer.check(draft).feedback.problems
-    assert (doubt.kind, doubt.seen) == ("doubt", False) and "3 years" in doubt.passage
-    writer.bench.checker.mark_shown([doubt])
-    checked = writer.check(draft)
-    page = writer.bench.vault.preview(checked.draft)
-    assert checked.feedback.is_clear and "Not confirmed: 1 of 1" in page and page.endswith("| not confirmed\n")
+    cases = [
+        (exact, "[^flasher]", (False, False)),
+        (exact[:29], "[^flasher]", (True, False)),
+        (exact, "", (False, True)),
+    ]
+    for code, mark, kinds in cases:
+        draft = f"Restart the controller.[^Restart]\n1. Run the flasher:{mark}\n   ```sh\n   {code}\n   ```"
+        claim = writer.check(draft).draft.claims()[-1]
+        assert (claim.statement, (claim.adapted, claim.is_own)) == (code, kinds)
 
 
 def test_a_second_check_examines_only_the_changed_sentences(writer):
@@ -110,44 +124,66 @@ def test_a_second_check_examines_only_the_changed_sentences(writer):
     assert writer.bench.journal.events[-1]["examined"] == 1
 
 
-def test_steps_out_of_the_sources_order_are_pointed_out(writer):
-    problems = writer.check("1. Restart the controller.[^Restart]\n2. Switch the elements off at the wall.[^Switch]")
-    assert ["Follow its order" in each.reason for each in problems.feedback.problems] == [True]
+def test_the_writers_markup_is_kept(writer):
+    draft = (
+        "**Run `kilnctl soak` first.** It is *slow*.\n\n## Cover\n### Steps\n"
+        "- [ ] Register at [Orrin](https://orrin.example/register).[^warranty]\n\n> Dear Orrin, please reply."
+    )
+    page = writer.bench.vault.preview(writer.check(draft).draft)
+    for kept in ("**Run `kilnctl soak` first.** It is *slow*.", "## Cover", "### Steps", "> Dear Orrin, please reply."):
+        assert kept in page
+    assert "- [ ] Register at [Orrin](https://orrin.example/register).[^" in page
 
 
-def test_nothing_that_the_writer_typed_is_live_markup(writer):
-    typed = "Restart it <small>now</small> [[at once]] #tag %%so%% `= the`.[^Restart][^judgement]"
+def test_no_other_markup_is_live(writer):
+    typed = "Restart the controller.[^Restart] <small>Now</small> #tag %%so%% `= the` [x](a.html) ![a](b.png)."
     page = writer.bench.vault.preview(writer.check(f"{typed}\n```dataviewjs\nRestart\n```").draft)
-    assert r"\<small>now\</small> \[\[at once\]\] \#tag \%\%so\%\% = the." in page
-    assert "dataviewjs" not in page
+    assert r"\<small>Now\</small> \#tag \%\%so\%\% = the" in page
+    assert "dataviewjs" not in page and "b.png" not in page and "a.html" not in page
 
 
 @pytest.mark.parametrize(
-    ("more", "statuses"),
+    ("more", "statuses", "gaps"),
     [
-        ("", ["answered", "open"]),
-        ("## Cover[^q2]\nThe warranty lasts 3 years.[^warranty]", ["answered", "answered"]),
+        ("", ["answered", "open"], ["How long is the warranty?"]),
+        ("## Cover[^q2]\nThe warranty lasts 3 years.[^warranty]", ["answered", "answered"], []),
         (
             "## Cover\nThe warranty lasts 3 years.[^warranty]\n## Open questions\n- From when.[^q2]",
             ["answered", "partial"],
+            ["From when."],
         ),
     ],
 )
-def test_every_question_ends_answered_partial_or_open_and_the_last_two_are_printed(writer, more, statuses):
+def test_code_adds_only_a_planned_question_that_nothing_addresses(writer, more, statuses, gaps):
     checked = writer.check(f"The controller is updated over USB.[^Wireless]\n\n{more}")
-    assert [each.status for each in checked.feedback.coverage] == statuses
-    assert any("How long is the warranty?" in gap for gap in checked.draft.gaps) == (statuses[1] != "answered")
+    assert ([each.status for each in checked.feedback.coverage], checked.draft.gaps) == (statuses, gaps)
 
 
-def test_each_sentence_is_a_statement_and_a_citation_serves_the_run_before_it():
-    text = "# T\nOne is `a. B`. Two.[^x-1] git is three[^x-2], truly.\n\n- **Label:** Four.[^x-3] Five.\n\n[^x-1]: no"
+@pytest.mark.parametrize(
+    "draft",
+    [
+        "Older boards cannot be flashed over USB.[^Wireless]",
+        "The warranty is generous.[^warranty]",
+        "Flashing is easy.",
+        "Flash it at once.[^Wireless][^judgement]",
+        "Run the flasher:[^flasher]\n```\nkilnflash --port /dev/ttyUSB0\n```",
+        "## Get 99 tips\nSwitch the elements off at the wall.[^Switch]",
+    ],
+)
+def test_a_named_model_with_no_judge_keeps_only_what_the_entailer_confirms(writer, draft):
+    assert writer.problems(draft) == []
+    assert [each.kind for each in writer.problems(draft, trusted=False)] == ["error"]
+
+
+def test_a_mark_covers_the_sentences_back_to_the_previous_one():
+    text = "# T\nOne is `a. B`. Two.[^x-1] git is three[^x-2], truly.\n\n- **Label.** Four.[^x-3] Five.\n\n[^x-1]: no"
     found = [(each.text, each.marks.refs) for each in parse(text, ()).statements()]
     assert found == [
         ("One is a. B.", ["x-1"]),
         ("Two.", ["x-1"]),
         ("git is three, truly.", ["x-2"]),
-        ("Four.", ["x-3"]),
-        ("Five.", ["x-3"]),
+        ("Label. Four.", ["x-3"]),
+        ("Five.", []),
     ]
 
 

@@ -9,7 +9,7 @@ from domain.errors import CancelledError, OutageError
 from domain.run import Steering
 from domain.settings import Settings
 from tests.support.memory import MemoryJournal
-from tests.support.minds import Honest, Insatiable, Liar, shown, turn
+from tests.support.minds import Honest, Insatiable, Liar, on_sheet, shown, turn
 from tests.support.model import Calls, Http, Raw
 from tests.support.research import Run
 
@@ -34,9 +34,9 @@ def test_an_honest_model_gives_a_page_of_prose_in_a_conversation_that_only_grows
     run = desk.research(NOTE)
     assert (run.outcome, run.journal.warnings, run.shown["rejected"]) == ("created", [], [])
     assert "The wood kiln got to 900 C in the bisque firing." in run.markdown
-    assert "by rules and a judge (openai/scripted)" in run.markdown
+    assert "a language model (openai/scripted)" in run.markdown
     assert [each["status"] for each in run.shown["coverage"]] == ["answered", "answered"]
-    assert [call.prompt for call in server.calls] == ["plan", "converse", "converse", "judge", "review"]
+    assert [call.prompt for call in server.calls] == ["plan", "converse", "converse", "review"]
     first, second = (call.body["messages"] for call in server.asked("converse"))
     assert second[: len(first)] == first
     assert [event["message"] for event in run.events("turn")] == ["Turn 1: search", "Turn 2: submit"]
@@ -48,6 +48,7 @@ LIES = {
     "address": (lambda text: f"{text[:-1]}, see https://kilns.invalid/offer.", "kilns.invalid"),
     "negation": (lambda text: text.replace("has to cool", "does not have to cool"), "not have to"),
     "invention": (lambda text: "A wood kiln ruins most of the pots in it.", "ruins"),
+    "own voice": (lambda text: f"A wood kiln ruins most of the pots in it.[^judgement] {text}", "ruins"),
     "advice": (lambda text: "A wood kiln ruins most of the pots in it.[^judgement]", "ruins"),
 }
 
@@ -92,10 +93,24 @@ def test_a_model_that_never_stops_ends_within_its_turns_and_the_job_is_not_taken
     assert "Search chose" not in again.markdown
 
 
-def test_the_judges_findings_go_back_to_the_writer(desk, server):
+def faulting(words, problem):
+    """A judge's review that also faults the statement with these words."""
+
+    def review(data):
+        reply = Honest().review(data)
+        found = [{"statement": n, "ref": ref, "problem": problem} for n, ref, text in on_sheet(data) if words in text]
+        return reply | {"findings": reply["findings"] + found}
+
+    return review
+
+
+def test_the_judges_findings_go_back_to_the_writer_and_only_changes_are_read_again(desk, server):
     class Mending(Honest):
         def review(self, data):
-            return {"findings": [{"id": 2, "problem": "Say what is fired."}, {"id": 0, "problem": "Cost is left out."}]}
+            reply = faulting("has to cool", "Say what is fired.")(data)
+            return reply | {
+                "findings": [*reply["findings"], {"statement": 0, "ref": "", "problem": "Cost is left out."}]
+            }
 
         def draft(self, call):
             return super().draft(call).replace("has to", "has to" if turn(call) == 2 else "must")
@@ -104,15 +119,19 @@ def test_the_judges_findings_go_back_to_the_writer(desk, server):
     assert "A wood kiln must cool" in published(desk.research(NOTE))
     feedback = server.asked("converse")[2].turns[-1][1]
     assert "Say what is fired." in feedback and "Cost is left out." in feedback
-    assert len(server.asked("review")) == 1
-    assert len(server.asked("judge")[1].data["statements"]) == 2  # the changed one, and the control
+    assert [len(on_sheet(call.data)) for call in server.asked("review")] == [3, 2]  # each with its control
 
 
-def test_an_objection_to_the_whole_page_that_is_never_met_holds_it(desk, server):
-    server.mind.review = lambda data: {"findings": [{"id": 1, "problem": "A safety step is missing."}]}
+def test_an_objection_that_is_never_met_holds_the_page(desk, server):
+    server.mind.review = faulting("900 C", "A safety step is missing.")
     desk.add("Glazing", "A wood kiln glazes its pots with ash.")
     run = desk.research(f"{NOTE} How does a wood kiln glaze its pots?")
     assert "A safety step is missing." in run.pause["details"]["reasons"][0]
+
+
+def test_under_a_judge_that_can_be_trusted_a_model_may_give_its_own_advice(desk, server):
+    server.mind.draft = lambda call: f"{Honest().draft(call)} I would not hurry it."
+    assert "I would not hurry it." in published(desk.research(NOTE))
 
 
 def test_faulty_calls_are_answered_and_a_draft_in_plain_words_counts(desk, server):
@@ -131,7 +150,7 @@ def test_faulty_calls_are_answered_and_a_draft_in_plain_words_counts(desk, serve
 def test_a_model_may_find_no_evidence(desk, server):
     run = desk.research("Which telescopes have photographed the rings of Neptune?")
     assert (run.outcome, run.shown["gaps"]) == ("no_evidence", ["Any passage on it"])
-    assert not server.asked("judge")
+    assert not server.asked("review")
 
 
 @pytest.mark.parametrize("cause", ["small window", "no tools"])
@@ -161,13 +180,13 @@ class Flaky(Honest):
 
 def test_a_run_that_is_stopped_at_every_call_repeats_no_finished_one(desk, server):
     server.mind, run, given = Flaky(server), Run(Settings(**desk.settings), desk.cache), request(desk)
-    for _ in range(5):
+    for _ in range(4):
         with pytest.raises(OutageError):
             run.go(given)
         run.benches.clear()  # as a new process would start
         given = None
     assert run.go().outcome == "created"
-    assert len(server.calls) == len({str(call.body) for call in server.calls}) == run.journal.usage().model_calls == 5
+    assert len(server.calls) == len({str(call.body) for call in server.calls}) == run.journal.usage().model_calls == 4
 
 
 def test_a_spent_token_limit_ends_in_a_reading_list(desk, server):
@@ -202,7 +221,7 @@ def test_the_user_can_add_a_topic_and_cancel(desk, server):
         desk.research(NOTE, journal=journal)
     assert "Who stacks the shelves?" in server.asked("converse")[1].turns[-1][1]
     assert journal.shown["plan"]["questions"][-1]["text"] == "Who stacks the shelves?"
-    assert not server.asked("judge")
+    assert not server.asked("review")
 
 
 def test_a_model_that_drifts_is_brought_before_the_user(desk, server):

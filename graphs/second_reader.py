@@ -1,0 +1,36 @@
+"""The second reader of an assistant's draft, when no judge is named: the assistant's subagent, or the assistant."""
+
+from domain.problem import Problem
+from domain.records import Table
+from domain.run import SecondReader
+from graphs.workbench import Workbench
+from prompts.catalogue import read_overrides
+from prompts.judging import READERS_TOOLS, REVIEW, UNREAD
+from tools.draft import Context
+from tools.draft.checker import WHOLE_PAGE
+
+_PART = 26_000  # characters
+SHEET = Table("check", str)["sheet"]
+READERS: dict[SecondReader, str] = {"subagent": "a subagent of your assistant", "self": "your assistant itself"}
+
+
+def prepare_sheet(bench: Workbench, markdown: str, context: Context) -> None:
+    """Store the draft's sheet, under the prompt that a named judge would get."""
+    prompt = read_overrides(bench.settings.prompt_folder).get(REVIEW.name, REVIEW.instructions)
+    tools = READERS_TOOLS.format(run=bench.journal.run_id[:8])
+    sheet = "\n\n".join([prompt.strip(), tools.strip(), bench.checker.sheet(markdown, context)])
+    bench.journal.save(SHEET, sheet)
+
+
+def split_sheet(sheet: str) -> list[str]:
+    """Cut it between lines, into parts that an assistant's client shows whole."""
+    parts = [""]
+    for line in sheet.splitlines(keepends=True):
+        if parts[-1] and len(parts[-1]) + len(line) > _PART:
+            parts.append("")
+        parts[-1] += line
+    return parts
+
+
+def reminder(bench: Workbench) -> Problem:
+    return Problem(text=WHOLE_PAGE, kind="doubt", reason=UNREAD.format(run=bench.journal.run_id[:8]))

@@ -1,0 +1,79 @@
+"""The words of the cited passages that support a statement. Code cuts them, so a footnote cannot misquote."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from domain.claim import Evidence
+from domain.text import sentence_spans, stems
+from tools.draft.citing import Cited
+from tools.verify.rules import missing_figures
+
+_WORTH_A_SENTENCE = 2  # words of the statement that a third or a distant piece of the same passage must add
+
+
+class _Piece(NamedTuple):
+    """A sentence, a line of code or a table row. Nothing smaller is quoted, so a clause keeps its conditions."""
+
+    cited: Cited
+    number: int  # within its passage
+    start: int
+    end: int
+
+    @property
+    def is_prose(self) -> bool:
+        return self.cited.passage.kind != "code"
+
+    @property
+    def text(self) -> str:
+        return self.cited.text if self.cited.passage.kind == "row" else self.cited.passage.text[self.start : self.end]
+
+
+def supporting_quotes(statement: str, cited: Sequence[Cited]) -> list[Evidence]:
+    """Return the few pieces that together hold the statement's words and figures, the most telling passage first."""
+    pieces = [piece for each in cited for piece in _pieces(each)]
+    if not pieces:
+        return []
+    chosen = _cover_words(stems(statement), pieces)
+    lacking = set(missing_figures(statement, " ; ".join(piece.text for piece in chosen)))
+    for piece in sorted(pieces, key=lambda piece: -len(stems(statement) & stems(piece.text))) if lacking else []:
+        if lacking and (rest := lacking & set(missing_figures(statement, piece.text))) != lacking:
+            chosen.append(piece)
+            lacking = rest
+    return list(_join_neighbours(chosen))
+
+
+def _pieces(cited: Cited) -> Iterator[_Piece]:
+    text = cited.passage.text
+    if cited.passage.kind == "code":
+        spans = [line.span() for line in re.finditer(r"\S(?:.*\S)?", text)]
+    else:
+        spans = [(0, len(text))] if cited.passage.kind == "row" else sentence_spans(text)
+    return (_Piece(cited, number, start, end) for number, (start, end) in enumerate(spans))
+
+
+def _cover_words(wanted: frozenset[str], pieces: list[_Piece]) -> list[_Piece]:
+    chosen: list[_Piece] = []
+
+    def gain(piece: _Piece) -> int:
+        quoted = [other.number for other in chosen if other.cited is piece.cited]
+        is_cheap = not quoted or (len(quoted) == 1 and abs(quoted[0] - piece.number) == 1 and piece.is_prose)
+        count = len(wanted & stems(piece.text))
+        return count if is_cheap or count >= _WORTH_A_SENTENCE else 0
+
+    while gain(best := max(pieces, key=gain)) or not chosen:
+        chosen.append(best)
+        wanted -= stems(best.text)
+    return chosen
+
+
+def _join_neighbours(chosen: list[_Piece]) -> Iterator[Evidence]:
+    for cited in {id(piece.cited): piece.cited for piece in chosen}.values():
+        runs: list[list[_Piece]] = []
+        for piece in sorted((piece for piece in chosen if piece.cited is cited), key=lambda piece: piece.number):
+            if runs and piece.number <= runs[-1][-1].number + 1:
+                runs[-1].append(piece)
+            else:
+                runs.append([piece])
+        runs.sort(key=lambda run: chosen[0].number not in [piece.number for piece in run])
+        yield from (cited.evidence(cited.passage.text[run[0].start : run[-1].end]) for run in runs)

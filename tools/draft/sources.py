@@ -1,0 +1,115 @@
+"""Holds a statement against all of a run's sources: what no source has, and what another passage says."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+from math import log
+from urllib.parse import unquote
+
+from domain.protocols import Library
+from domain.text import is_english, stem, stems, terms
+from tools.draft.citing import Cited, documents_of, passages_of
+from tools.draft.coverage import Similarity
+from tools.draft.rules import listed, without_page_references
+from tools.draft.statements import Statement
+from tools.lookup import References
+from tools.verify import invented
+from tools.verify.names import is_remote, split_addresses, unknown_addresses, unknown_proper_names
+from tools.verify.rules import missing_figures
+
+_HITS = 20
+_WIDELY = 3  # documents; a name that so many have, such as their publisher's, is one that the others take for granted
+# Shares of a statement's words, each weighted by how rare it is. They were set on a capable writer's drafts.
+_HOLDS = 0.5  # from here on, the cited passages are taken to be the right ones
+_LITTLE = 0.2
+_BETTER, _FAR_BETTER = 0.3, 0.45  # how much more another passage holds
+_MEANS_THE_SAME = 0.55  # a cosine, at which different words are only a free paraphrase
+
+
+@dataclass(frozen=True)
+class Sources:
+    library: Library
+    references: References
+    similarity: Similarity
+    cited: Sequence[Cited]  # by the whole draft
+    note: str
+
+    @cached_property
+    def _documents(self) -> str:
+        return f"{documents_of(self.cited)}\n{self.note}"
+
+    @cached_property
+    def _passages(self) -> str:
+        return f"{passages_of(self.cited)}\n{self.note}\n{date.today()}"
+
+    def _search(self, query: str) -> str:
+        hits = self.library.search(query, _HITS)
+        return "\n".join(" ; ".join([hit.origin, hit.passage.text, *hit.passage.links]) for hit in hits)
+
+    def address_objection(self, text: str, links: Sequence[str] = ()) -> str:
+        """Nobody may send the reader to an address that no source has."""
+        addresses = [address for address in split_addresses(text)[0] if is_remote(address)]
+        addresses += [link.removeprefix("mailto:") for link in links]
+        unknown = [address for address in addresses if not (self._has(address) or self._has(unquote(address)))]
+        return f"No source has the address {listed(unknown)}. Leave it out, or copy it exactly." if unknown else ""
+
+    def _has(self, address: str) -> bool:
+        address = address.partition("#")[0]
+        if split_addresses(address)[0] != [address]:  # it ends in a bracket, say, and so is compared as it stands
+            return address in self._documents
+        return not unknown_addresses(address, self._documents) or not unknown_addresses(address, self._search(address))
+
+    def unsourced(self, prose: str, worked: str) -> list[str]:
+        """Return the figures and names that no source, note or sum has."""
+        figures = missing_figures(without_page_references(prose), f"{self._passages}\n{worked}")
+        figures = [figure for figure in figures if missing_figures(figure, self._search(figure))]
+        names = unknown_proper_names(prose, self._passages)
+        return figures + [name for name in names if not self.library.mentions(name)]
+
+    def label_objection(self, text: str, trusted: bool) -> str:
+        """For a title, heading or open question. A writer that is not trusted may add no figure or name either."""
+        unknown = [] if trusted else invented(text, self._documents)
+        if unknown := [word for word in unknown if not (word.isidentifier() and self.library.mentions(word))]:
+            return f"Neither the note nor the cited documents have {listed(unknown)}. Reword it without."
+        return self.address_objection(text)
+
+    def share_held(self, statement: Statement, cited: Sequence[Cited]) -> float | None:
+        """Return how much of the statement its passages hold, or None where words cannot tell."""
+        weights = self._weights(statement)
+        if len(weights) < 3 or is_english(statement.text) != is_english(cited[0].text):
+            return None
+        return _share(weights, passages_of(cited))
+
+    def reference_objection(self, statement: Statement, cited: Sequence[Cited]) -> str:
+        """Return why the statement seems to cite the wrong passage, or nothing."""
+        if (held := self.share_held(statement, cited)) is None or held >= _HOLDS:
+            return ""
+        weights, query = self._weights(statement), statement.attributed
+        within = list({each.document.id for each in cited})
+        hits = [*self.library.search(query, 5, within), *self.library.search(query, 5)]
+        shares = [(_share(weights, " ".join([*hit.passage.headings, hit.passage.text])), hit) for hit in hits]
+        share, best = max(shares, key=lambda pair: pair[0], default=(0.0, None))
+        if held >= _LITTLE and share < held + _BETTER:
+            return ""
+        cosines = self.similarity([statement.reading], [f"{each.label}: {each.text}" for each in cited])
+        if share < held + _FAR_BETTER and cosines.max() >= _MEANS_THE_SAME:
+            return ""
+        if best and share >= held + _BETTER:
+            ref = self.references.to(best.source, best.origin, best.passage.number)
+            return f"What it cites hardly bears on it; {ref} seems to. Cite the passage that says it."
+        return "What it cites hardly bears on it. Cite the passage that says it, or leave it as your own."
+
+    def is_common_name(self, name: str) -> bool:
+        return len(self.library.rank_documents(name, _WIDELY)) == _WIDELY
+
+    def _weights(self, statement: Statement) -> dict[str, float]:
+        """Words that no source has are the writer's way of putting it, and say nothing about the reference."""
+        counts = {stem(word): self.library.mentions(word) for word in terms(statement.attributed)}
+        users = stems(self.note) if statement.marks.note else frozenset()
+        size = self.library.size()
+        return {word: log(1 + size / count) for word, count in counts.items() if count and word not in users}
+
+
+def _share(weights: dict[str, float], text: str) -> float:
+    return sum(weight for word, weight in weights.items() if word in stems(text)) / sum(weights.values())

@@ -1,0 +1,158 @@
+"""Checks each `[^=…]` of a draft: where its operands come from, and that its result is its sentence's figure."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date, datetime, time
+
+from domain.claim import Calculation
+from domain.errors import InputError
+from tools.draft.arithmetic import Value, Worked, work_out
+from tools.draft.citing import Cited, passages_of
+from tools.draft.statements import Statement
+from tools.verify.dates import Date, split_dates
+from tools.verify.quantities import Quantity, normalise, quantities
+from tools.verify.rules import has_figure
+from tools.verify.units import registry
+
+# What anyone may reckon with: halves, per cent, bits and bytes, and the clock and the calendar.
+_EVERYDAY = frozenset({0, 1, 2, 7, 8, 10, 12, 24, 30, 52, 60, 100, 365, 1000, 1024, 3600})
+_ROUND_FIGURE = 0.01  # how far a figure that ends in zeros may lie from the result, with no "about"
+
+
+@dataclass
+class Sums:
+    """The outcome for one statement."""
+
+    calculations: list[Calculation] = field(default_factory=list)
+    fault: str = ""
+
+
+def check_sums(cited: Mapping[Statement, Sequence[Cited]], note: str) -> dict[Statement, Sums]:
+    """A summary may use a result that is worked out further down, so failed sums are tried until none succeeds."""
+    outcomes = {statement: Sums() for statement in cited}
+    pending = list(_runs(list(cited)))
+    stated = _stated_figures(cited) if pending else {}
+    results: list[str] = []
+    while True:
+        faults = []
+        for run, expression in pending:
+            known = [note, str(date.today()), passages_of(cited[run[-1]]), *results, *_other_figures(run[-1], stated)]
+            try:
+                statement, calculation = _check(expression, run, known, stated[run[-1]])
+            except InputError as error:
+                faults.append((run, expression, f"The sum “{expression[:80]}” does not hold. {error}"))
+                continue
+            outcomes[statement].calculations.append(calculation)
+            results.append(calculation.result)
+        if len(faults) == len(pending):
+            break
+        pending = [(run, expression) for run, expression, _ in faults]
+    for run, _, fault in faults:
+        for statement in [each for each in run if _figures_in(each.text)] or run[-1:]:
+            outcomes[statement].fault = fault
+    return outcomes
+
+
+def _runs(statements: list[Statement]) -> Iterator[tuple[list[Statement], str]]:
+    """Yield each expression with the sentences that its mark covers."""
+    run: list[Statement] = []
+    for statement, following in zip(statements, [*statements[1:], None], strict=True):
+        run.append(statement)
+        if not (statement.is_run_on and following and following.marks == statement.marks):
+            yield from ((run, expression) for expression in statement.marks.sums)
+            run = []
+
+
+def _stated_figures(cited: Mapping[Statement, Sequence[Cited]]) -> dict[Statement, list[str]]:
+    """Return the figures of each statement that a sum may use: those of its passages, or the writer's assumptions."""
+    stated = {}
+    for statement, passages in cited.items():
+        sourced = [each for each in _figures_in(statement.attributed) if has_figure(each, passages_of(passages))]
+        stated[statement] = [
+            each.text for each in (*sourced, *_figures_in(f"{statement.row} ; {statement.unattributed}"))
+        ]
+    return stated
+
+
+def _other_figures(statement: Statement, stated: Mapping[Statement, list[str]]) -> Iterator[str]:
+    """An assumption must come before its use. A cited figure may stand anywhere."""
+    is_later = False
+    for other, figures in stated.items():
+        is_later = is_later or other is statement
+        if not is_later or (other.marks.attributes and not other.own):
+            yield from figures
+
+
+def _figures_in(text: str) -> list[Quantity | Date]:
+    dates, prose = split_dates(normalise(text))
+    return [*dates, *quantities(prose)]
+
+
+def _check(
+    expression: str, run: list[Statement], known: list[str], assumed: list[str]
+) -> tuple[Statement, Calculation]:
+    """`assumed` are the figures of the sum's own sentence. Its result cannot be its own operand."""
+    worked = work_out(expression)
+    found = ((each, figure) for each in reversed(run) for figure in _figures_in(each.text))
+    statement, figure = next(((each, f) for each, f in found if _equals(f, worked.value)), (None, None))
+    evidence = " ; ".join([*known, *(text for text in assumed if not figure or text != figure.text)])
+    if lacking := [operand.text for operand in worked.operands if not _is_known(operand, evidence)]:
+        raise InputError(
+            f"Neither the cited passages, the note nor the draft before it have {', '.join(lacking)}. "
+            "Cite the passage that gives it, or first state it as your own assumption."
+        )
+    if not (statement and figure):
+        raise InputError(f"It comes to {_in_words(worked)}, which is no figure of its sentence. Correct one of them.")
+    return statement, Calculation(expression=_for_readers(expression), result=figure.text)
+
+
+def _is_known(operand: Quantity | Date, known: str) -> bool:
+    is_everyday = isinstance(operand, Quantity) and operand.written in _EVERYDAY and operand.text[0] not in "$€£¥"
+    return is_everyday or has_figure(operand, known)
+
+
+def _equals(figure: Quantity | Date, value: Value) -> bool:
+    if isinstance(value, datetime):
+        if isinstance(figure, Quantity):
+            return value.time() != time() and figure.text.zfill(5) == f"{value:%H:%M}"
+        return figure.fits(Date("", value.month, value.day, value.year))
+    if isinstance(figure, Date) or figure.dimension == "label" or (figure.idiom and not figure.unit):
+        return False
+    return any(_rounds_to(figure, magnitude) for magnitude in _magnitudes(figure, value))
+
+
+def _magnitudes(figure: Quantity, value: Value) -> Iterator[float]:
+    """Yield the result in the figure's unit. Writers leave units out of either side, as in "5 hours * $28"."""
+    unit = registry().Unit(figure.unit)
+    if value.is_compatible_with(unit):
+        yield (converted := value.to(unit).magnitude)
+        if "byte" in f"{value.units} {unit}":  # a kilobyte is 1,024 bytes to many
+            yield from (converted * 1.024**power for power in (-3, -2, -1, 1, 2, 3) if value.units != unit)
+    shared = set(dict(value.unit_items())) & set(dict((1 * unit).unit_items()))
+    if shared or not figure.unit or not list(value.unit_items()):
+        yield value.magnitude
+    if not figure.unit:
+        yield value.to_reduced_units().magnitude
+
+
+def _rounds_to(figure: Quantity, result: float) -> bool:
+    written, result = abs(figure.written), abs(result)  # "40 less" states a result of -40
+    gap, step = abs(written - result), figure.written_step
+    if gap <= min(step, figure.precision) / 2 * (1 + 1e-9) and gap <= result / 10:
+        return True
+    if figure.bound == "above":
+        return written <= result <= min(written + step, 2 * written)
+    if figure.bound == "below":
+        return max(written - step, written / 2) <= result <= written
+    return gap <= step / 2 and gap <= result * (0.1 if figure.bound == "about" else _ROUND_FIGURE)
+
+
+def _in_words(worked: Worked) -> str:
+    if isinstance(value := worked.value, datetime):
+        return f"{value:%H:%M}" if value.year == 1900 else f"{value.day} {value:%B %Y}"
+    return f"{value.to_reduced_units():,.6g~P}".strip()
+
+
+def _for_readers(expression: str) -> str:
+    return re.sub(r"\s*\*\s*", " × ", expression.replace("**", "^"))
