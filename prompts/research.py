@@ -25,8 +25,8 @@ attribute to a source is there, and that your sums are right.
 - **What an expert would add,** also where the sources are silent: the trap that they have not seen, what you would do.
   Say it directly. Do not hedge every line, and do not keep telling them what the sources do or do not say.
 - **A rule with its conditions.** Keep the "unless", the exemption and a result's set-up, also where you repeat it.
-- **A clean read.** Short paragraphs, plain words, headings that answer. Cite the facts that the answer rests on, once,
-  where you explain them; a footnote on every sentence is noise.
+- **A clean read.** Short paragraphs, plain words, headings that answer. Cite every fact that you take
+  from a source where you explain it, and then use it freely. A page that cites little is held for the user's review.
 """
 
 WRITING = """
@@ -54,7 +54,7 @@ your own sentences after the citation, or in a paragraph of their own, or close 
   The reader gets a footnote with the working.
 - No mark, or `[^judgement]`: your own advice or knowledge, or the user's own facts. It is printed as plain text, with
   *(unsourced)* after a figure or name that no source, note or sum has.
-- Show each figure that you work out once with `[^=…]`; after that, repeat it freely.
+- Show each figure or date that you work out once with `[^=…]`; after that, repeat it freely.
 - Code that follows a cited sentence is the source's, or is marked *(adapted)*. Code that you wrote for the user's case
   is your own: introduce it with an uncited sentence.
 - Bold, italics, `###`, task lists, block quotes and tables stay as written. A citation on a row's first cell serves

@@ -5,12 +5,13 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from domain.claim import Claim
 from domain.page import Scores
 from domain.settings import Settings
 from quality.relevance import RELEVANT
 
 LEAST_COVERAGE = 0.5
-LEAST_GROUNDED = 1 / 3
+_WELL_CITED = 6  # statements
 _ADVICE = {
     "coherence": "many statements are about something other than your note. Narrow the note, or split it in two",
     "density": "statements repeat each other. Approve and trim the page, or ask for more",
@@ -38,19 +39,30 @@ def _weak_parts(scores: Scores, settings: Settings) -> list[str]:
     return [f"{name.replace('_', ' ').capitalize()} is {parts[name]:.2f}: {_ADVICE[name]}." for name in weak]
 
 
-def decide(scores: Scores, opening: float, grounded: float, objections: Sequence[str], settings: Settings) -> Grade:
+def is_mostly_own(claims: Sequence[Claim]) -> bool:
+    """Whether too few statements cite a source: under a third of a short page, or under a tenth of a long one.
+
+    A good long page cites each fact once, and then spends most of its sentences on applying it to the user's case.
+    """
+    cited = sum(bool(claim.citations) for claim in claims)
+    return cited < min(len(claims) / 3, max(_WELL_CITED, len(claims) / 10))
+
+
+def decide(
+    scores: Scores, opening: float, claims: Sequence[Claim], objections: Sequence[str], settings: Settings
+) -> Grade:
     """Grade a written draft.
 
-    `opening` is how relevant its first statements are to the note, `grounded` is the share of its statements that are
-    not the writer's own, and `objections` are a judge's to the page as a whole.
+    `opening` is how relevant its first statements are to the note, and `objections` are those of a judge
+    that the writer has not met.
     """
     reasons = list(objections)
     if scores.citation_quality is None:
         reasons.append("No statement cites a source. Ask for more, or approve it as the writer's own work.")
-    elif grounded < LEAST_GROUNDED:
+    elif is_mostly_own(claims):
         reasons.append(
-            f"The page is mostly the writer's own: only {grounded:.0%} of its statements rest on a source, a sum or "
-            "your note. Ask for more, or approve it as advice."
+            "The page is mostly the writer's own: few of its statements cite a source. Ask for more, or approve it "
+            "as advice."
         )
     if scores.coverage is not None and scores.coverage < LEAST_COVERAGE:
         reasons.append(

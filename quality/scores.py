@@ -16,12 +16,6 @@ from quality.relevance import RELEVANT
 _CURRENT, _OUTDATED = 24, 120  # a source's age, in decay periods
 
 
-def grounded_share(claims: Sequence[Claim]) -> float:
-    """The share of sentences that rest on a source, a sum or the note. The writer's own code is left out."""
-    grounded = [not claim.is_own for claim in claims if claim.kind != "code" or not claim.is_own]
-    return fmean(grounded) if grounded else 0.0
-
-
 def coherence(cited: Sequence[Claim], relevances: Sequence[float]) -> float | None:
     """The share of statements that are relevant to the note, or cite a document that a relevant one cites."""
     if len(cited) < 2:

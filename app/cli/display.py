@@ -14,6 +14,14 @@ from service.runs.view import Event, Run
 _TAKES = {"modify": " --plan FILE", "answer": ' --feedback "TEXT"', "more": ' [--feedback "TEXT"]'}
 _TAKES["submit"] = " --draft FILE [--reader subagent|self] [--final]"
 _TAKES["no_evidence"] = ' [--feedback "WHAT YOU LOOKED FOR"]'
+_ENDINGS = {
+    "created": "Created",
+    "updated": "Updated",
+    "unchanged": "Nothing new for",
+    "no_evidence": "No evidence was found, so no page was written. Try other sources, or other words.",
+    "answered": "Answered, with no page.",
+    "rejected": "The draft was rejected, so no page was written.",
+}
 
 
 def short(run: Run) -> str:
@@ -100,7 +108,7 @@ def show_result(run: Run, vault: Path, statements: int | None = 3) -> None:
     if hidden := len(run.claims) - len(run.claims[:statements]):
         say(f"    and {hidden} more", "dim")
     section("What changed", run.changes)
-    section("Not found", run.gaps)
+    section("Open questions", run.gaps)
     section("Rejected statements", [f"{item.text} ({item.reason})" for item in run.rejected[:statements]], "dim")
     section("Warnings", run.warnings, "yellow")
     if run.pause:

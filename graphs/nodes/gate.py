@@ -8,7 +8,6 @@ from graphs.findings import PAGE_SCORES, VETTING, load_draft, required
 from graphs.state import State, Update
 from graphs.workbench import Workbench
 from quality.gate import Grade, decide
-from quality.scores import grounded_share
 
 
 def grade(state: State, bench: Workbench) -> Update:
@@ -49,4 +48,4 @@ def _grade_written(state: State, bench: Workbench, draft: Draft) -> tuple[Grade,
         merged = list({claim.id: claim for claim in (*drafts.still_on_page(state, bench), *claims)}.values())
         of_page = measure(merged, [*aims, page.title, *(section.heading for section in page.sections)])
     opening = grading.rate_opening(bench, draft, aims)
-    return decide(scores, opening, grounded_share(claims), vetting.objections, bench.settings), of_page
+    return decide(scores, opening, claims, vetting.objections, bench.settings), of_page

@@ -31,7 +31,8 @@ from tools.lookup import Lookup
 
 WHOLE_PAGE = "The page as a whole"
 _NO_SOURCE = "Nothing in it stands on a source. Cite passages by their [^REF], or end the run with no_evidence."
-_LEADS = 3  # passages that the second reader is shown for each planned question
+_LEADS, _CANDIDATES = 3, 10  # passages that the second reader is shown for each planned question, and of how many
+_BEARS = 0.4  # the cosine from which such a passage is worth its reading
 
 
 @dataclass(frozen=True)
@@ -133,15 +134,22 @@ class Checker:
         return manuscript, {each: passages for each, (passages, _) in found.items()}, faults
 
     def _sheet(self, manuscript: Manuscript, cited: dict[Statement, list[Cited]], context: Context) -> Sheet:
-        library, questions = self.lookup.library, [question.text for question in context.plan.questions]
-        leads = {}
-        for hit in (hit for question in questions for hit in library.search(question, _LEADS)):
-            ref = self.lookup.references.to(hit.source, hit.origin, hit.passage.number)
-            leads[ref] = Cited(library.document(hit.source, hit.origin), hit.passage, ref)
-        documents = (each.document for passages in (*cited.values(), leads.values()) for each in passages)
-        names = {document.id: library.name_of(document.origin) for document in documents}
-        aims = [*questions, *context.plan.criteria]
-        return Sheet(manuscript, cited, context.said, aims, list(leads.values()), names)
+        questions, leads = [question.text for question in context.plan.questions], self._find_leads(context.plan)
+        documents = (each.document for passages in (*cited.values(), leads) for each in passages)
+        names = {document.id: self.lookup.library.name_of(document.origin) for document in documents}
+        return Sheet(manuscript, cited, context.said, [*questions, *context.plan.criteria], leads, names)
+
+    def _find_leads(self, plan: Plan) -> list[Cited]:
+        """Return the passages that best answer the plan's questions, among which the reader looks for what is missing."""
+        library, leads = self.lookup.library, {}
+        for query in (f"{plan.title}: {question.text}" for question in plan.questions):
+            hits = library.search(query, _CANDIDATES)
+            cosines = self.similarity([hit.passage.text for hit in hits], [query])[:, 0] if hits else []
+            for cosine, hit in sorted(zip(cosines, hits, strict=True), key=lambda pair: -pair[0])[:_LEADS]:
+                if cosine >= _BEARS:
+                    ref = self.lookup.references.to(hit.source, hit.origin, hit.passage.number)
+                    leads[ref] = Cited(library.document(hit.source, hit.origin), hit.passage, ref)
+        return list(leads.values())
 
     def _ask_judges(
         self, manuscript: Manuscript, cited: dict[Statement, list[Cited]], context: Context, record: _Record

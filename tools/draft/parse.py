@@ -146,8 +146,11 @@ class _Reader:
             for number, cell in zip(kept or [0], cells, strict=True):
                 for statement in cell:
                     statement.row, statement.column = label, header[number].plain
+                    common = shared | header[number].all_marks
                     if not statement.marks:
-                        statement.marks, statement.is_run_on = shared | header[number].all_marks, True
+                        statement.marks, statement.is_run_on = common, True
+                    elif not statement.marks.refs:  # the row's passages are the premises of a sum or of advice
+                        statement.marks |= Marks(common.refs, judgement=not statement.marks.note)
             table.rows.append((label, cells))
             self._part.questions += [name for cell in row for name in cell.questions]
         self._part.paragraphs.append(table)

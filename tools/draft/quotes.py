@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from domain.claim import Evidence
-from domain.text import sentence_spans, stems
+from domain.text import STOP_WORDS, sentence_spans, stem, stems, words
 from tools.draft.citing import Cited
 from tools.verify.rules import missing_figures
 
-_WORTH_A_SENTENCE = 2  # words of the statement that a third or a distant piece of the same passage must add
+_WORTH_A_SENTENCE = 2  # words or pairs of words that a third or a distant piece of the same passage must add
 
 
 class _Piece(NamedTuple):
@@ -34,7 +36,7 @@ def supporting_quotes(statement: str, cited: Sequence[Cited]) -> list[Evidence]:
     pieces = [piece for each in cited for piece in _pieces(each)]
     if not pieces:
         return []
-    chosen = _cover_words(stems(statement), pieces)
+    chosen = _cover_words(_features(statement), pieces)
     lacking = set(missing_figures(statement, " ; ".join(piece.text for piece in chosen)))
     for piece in sorted(pieces, key=lambda piece: -len(stems(statement) & stems(piece.text))) if lacking else []:
         if lacking and (rest := lacking & set(missing_figures(statement, piece.text))) != lacking:
@@ -52,18 +54,25 @@ def _pieces(cited: Cited) -> Iterator[_Piece]:
     return (_Piece(cited, number, start, end) for number, (start, end) in enumerate(spans))
 
 
+@lru_cache(maxsize=4096)
+def _features(text: str) -> frozenset[str]:
+    """Return its words and its pairs of neighbouring words, so that a shared phrase outweighs scattered words."""
+    found = [stem(word) for word in words(text) if word not in STOP_WORDS]
+    return frozenset([*found, *map(" ".join, pairwise(found))])
+
+
 def _cover_words(wanted: frozenset[str], pieces: list[_Piece]) -> list[_Piece]:
     chosen: list[_Piece] = []
 
     def gain(piece: _Piece) -> int:
         quoted = [other.number for other in chosen if other.cited is piece.cited]
         is_cheap = not quoted or (len(quoted) == 1 and abs(quoted[0] - piece.number) == 1 and piece.is_prose)
-        count = len(wanted & stems(piece.text))
+        count = len(wanted & _features(piece.text))
         return count if is_cheap or count >= _WORTH_A_SENTENCE else 0
 
     while gain(best := max(pieces, key=gain)) or not chosen:
         chosen.append(best)
-        wanted -= stems(best.text)
+        wanted -= _features(best.text)
     return chosen
 
 
