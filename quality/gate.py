@@ -53,8 +53,7 @@ def decide(
 ) -> Grade:
     """Grade a written draft.
 
-    `opening` is how relevant its first statements are to the note, and `objections` are those of a judge
-    that the writer has not met.
+    `opening` is how relevant its first statements are to the note. `objections` are a judge's, and still stand.
     """
     reasons = list(objections)
     if scores.citation_quality is None:

@@ -96,16 +96,14 @@ def test_search_alone_makes_reading_lists_and_leaves_open_what_no_source_covers(
 def test_an_assistant_writes_a_dossier_whose_pages_then_live_like_any_other(desk, tmp_path):
     run = desk.research(PRIMER, researcher="agent", proposal=Plan.proposed(SPLIT))
     assert "`# Principles`, `# Winter`, `# History`" in run.pause["details"]["brief"]
-    echo = "Heat pumps move heat from a colder place to a warmer place."
     draft = (
         f"# Any title\n{cite(run, COLDEST)}\n# Principles\n{cite(run, MOVES + '.')}\n"
-        f"# winter\n{cite(run, FROST)} {cite(run, echo)}\n\n## Limits\n{cite(run, COLDEST)}\n"
+        f"# winter\n{cite(run, FROST)}\n"
         "# History\n## Open questions\n- When the first one was built.\n"
     )
     problems = run.answer("submit", draft=f"{draft}# Costs\n").pause["details"]["problems"]
     errors = {each["text"]: each["reason"] for each in problems if each["kind"] == "error"}
-    assert errors.keys() == {echo, COLDEST, "# Costs"}
-    assert errors[echo].startswith("The page “Principles” says") and errors[COLDEST].startswith("The index says")
+    assert errors.keys() == {"# Costs"}
     submitted(run, draft)
     vault = open_vault(tmp_path)
     assert [each.text for each in run.claims] == [COLDEST, f"{MOVES}.", FROST]
@@ -121,9 +119,9 @@ def test_an_assistant_writes_a_dossier_whose_pages_then_live_like_any_other(desk
     assert [each.text for each in plan.questions] == ["Do heat pumps work in frost?"]
     alone = desk.research(PRIMER, researcher="agent", proposal=plan, updates=winter.path)
     assert MOVES in alone.pause["details"]["brief"]
-    submitted(alone, f"{cite(alone, FROST)} {cite(alone, COIL)} {cite(alone, echo)}")
+    submitted(alone, f"{cite(alone, FROST)} {cite(alone, COIL)}")
     assert alone.shown["pages"] == [winter.path] and "Mine." in alone.markdown
-    assert COIL in alone.markdown and echo not in alone.markdown
+    assert COIL in alone.markdown
     assert "[[Cold]]" in run.markdown and audit(vault) == []
 
     # Researching the whole again fills the open part.

@@ -140,11 +140,11 @@ class Checker:
         return Sheet(manuscript, cited, context.said, [*questions, *context.plan.criteria], leads, names)
 
     def _find_leads(self, plan: Plan) -> list[Cited]:
-        """Return the passages that best answer the plan's questions, among which the reader looks for what is missing."""
+        """Return the passages that best answer the plan's questions, where the reader looks for what is missing."""
         library, leads = self.lookup.library, {}
         for query in (f"{plan.title}: {question.text}" for question in plan.questions):
             hits = library.search(query, _CANDIDATES)
-            cosines = self.similarity([hit.passage.text for hit in hits], [query])[:, 0] if hits else []
+            cosines = self.similarity([hit.passage.text for hit in hits], [query])[:, 0]
             for cosine, hit in sorted(zip(cosines, hits, strict=True), key=lambda pair: -pair[0])[:_LEADS]:
                 if cosine >= _BEARS:
                     ref = self.lookup.references.to(hit.source, hit.origin, hit.passage.number)
