@@ -115,13 +115,22 @@ class VaultReader:
         return pages
 
     def vouched(self, page: Page) -> list[Claim]:
+        """The page's facts: those of `shown` that rest on evidence, which the writer's own sentences never do."""
+        page, text = self._with_text(page)
+        return page.vouched(text)
+
+    def shown(self, page: Page) -> list[Claim]:
         """The page's claims that the user has not reworded or deleted, in reading order."""
+        page, text = self._with_text(page)
+        return page.shown(text)
+
+    def _with_text(self, page: Page) -> tuple[Ledger, str]:
         with reporting(self.root):
             text = read_text(self.root / page.path)
             if not (isinstance(page, Ledger) and page.owns(text)):
                 page = self.page(page.id)
                 text = read_text(self.root / page.path)
-        return page.vouched(text or "")
+        return page, text or ""
 
     def capture(self, evidence: Evidence) -> Document:
         with reporting(self.root):

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import get_args
 
-from domain.claim import Claim
 from domain.errors import InputError, NotFoundError
 from domain.page import ConflictChoice
 from domain.publication import Publication, Published
@@ -20,7 +19,7 @@ from vault.derived.catalogue import open_catalogue
 from vault.derived.lookup import find_page
 from vault.pages.ledger import Entry, Ledger, require_known_format
 from vault.reader import VaultReader
-from vault.storage.disk import read_text, reporting
+from vault.storage.disk import reporting
 from vault.storage.names import is_inside, stem
 from vault.storage.transaction import locked, require_writable
 
@@ -55,10 +54,6 @@ class Vault(VaultReader):
             warnings += [f"{copy} is a copy of {path} with the same id. It was left as it is." for copy, path in copies]
             shown = [claim for page in pages for claim in self.shown(page)]
             return report(receipt, publication.draft, pages, shown, warnings)
-
-    def shown(self, page: Ledger) -> list[Claim]:
-        """The page's claims that the user has not reworded or deleted, the writer's own among them."""
-        return page.shown(read_text(self.root / page.path) or "")
 
     def _target(self, change: Change, ref: str | None) -> str | None:
         if ref is None:

@@ -14,6 +14,8 @@ from tests.support.documents import claim, document
 from tests.support.vaults import dossier, edit, formatted, publication, said, text_of, without_footnotes
 from tests.support.written import HIRE, RULES, boathouse, paragraph, quote, says
 from vault.audit import audit
+from vault.merging.base import Base
+from vault.merging.merge import merge
 from vault.merging.shown import shown_claims
 from vault.obsidian.html import to_html
 from vault.pages.render import render_body
@@ -138,6 +140,13 @@ def test_advice_leaves_with_its_premise_and_its_neighbours_stay(vault, text):
     assert re.search(r"The form takes a fortnight. It has .* 90 crowns\. \*\(unsourced\)\* Buses run", text())
 
 
+def test_a_line_that_is_all_bold_arrives_and_stays(vault, text):
+    bold = says("Is the form due early?", quote(HIRE, 2), marked=[("Is the form due early?", "strong")])
+    vault.publish(publication("Boathouse", HIRE, claims=[bold], updates="Boathouse"))
+    update(vault)
+    assert text().count(f"**Is the form due early?**[^{H}-2]") == 1
+
+
 def test_a_deleted_block_of_own_sentences_stays_deleted(vault, text):
     edit(vault, "Boathouse", re.search(r"- \[ \] Buy a cake.*\n", text())[0], "")
     update(vault)
@@ -233,6 +242,8 @@ def sentences(draw):
 def test_any_sentence_shows_its_own_text_and_is_known_again(claims, kind, is_quoted):
     body = body_of(Block(kind=kind, claims=claims, is_quoted=is_quoted))
     assert [each for each in claims if each not in shown_claims(claims, body)] == []
+    page = f"---\nid: p\n---\n{body}"
+    assert merge(Base.of(page), page, page) == page
     markup = to_html(body).partition("</h2>")[2].partition("<section")[0]
     visible = html.unescape(re.sub(r"<sup>.*?</sup>|<[^>]*>", "", str(markup)))
     assert "".join(visible.split()) == "".join("".join(each.wording for each in claims).split())

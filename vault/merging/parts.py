@@ -21,7 +21,7 @@ CALLOUT_LINE = re.compile(rf"> ?{CALLOUT.pattern}\s*$")  # with no title of its 
 
 TASK_BOX = re.compile(r"(?<=[-*+.)][ \t])\[[ xX/-]\][ \t]")
 
-_PREFIX = re.compile(rf"\A(?:[> \t]|(?:[-*+]|\d+[.)])[ \t](?:{TASK_BOX.pattern})?)*")
+_PREFIX = re.compile(rf"\A(?:[> \t]|(?:[-*+]|\d+[.)])[ \t])*(?:{TASK_BOX.pattern})?")
 SPACE = r"(?:[ \t]|(?:(?<!\\)\\)?\n[> \t]*)"  # a formatter writes a hard line break as a backslash
 _UNESCAPED = r"(?<!(?<!\\)\\)"  # a sentence may end in a backslash of its own
 _REFERENCE = re.compile(rf"{_UNESCAPED}\[\^({OUR_LABEL})\]")
@@ -188,10 +188,10 @@ def _without_citations(markdown: str) -> str:
     return CITATION.sub(lambda found: "" if markdown[found.end() :][:1].strip() else "\ufdd0", markdown)
 
 
-def _words(markdown: str) -> str:
+def _words(markdown: str, may_be_label: bool = False) -> str:
     bare = _without_citations(markdown)
     said = _lines(LABEL.sub("\ufdd0", bare))
-    return said if said or _REFERENCE.search(markdown) else _lines(bare)
+    return said if said or may_be_label else _lines(bare)
 
 
 def wording_of(markdown: str) -> str:
@@ -199,21 +199,22 @@ def wording_of(markdown: str) -> str:
     return _lines(LABEL.sub("\\g<0> \ufdd0", bare))
 
 
-def sentence(markdown: str) -> Part:
+def sentence(markdown: str, may_be_label: bool = False) -> Part:
+    """A line that is all bold has no words if it `may_be_label`, as it is over code or a quote."""
     lead = LEAD.match(markdown)
     assert lead is not None
     text = markdown[lead.end() :]
-    said = _words(text)
+    said = _words(text, may_be_label)
     return Part(text, lead[0], said, _fingerprint(said.strip(_QUOTES), plain(text, marked=True)), _labels(text))
 
 
-def cut_at(markdown: str, ends: Sequence[int]) -> list[Part]:
+def cut_at(markdown: str, ends: Sequence[int], may_be_label: bool = False) -> list[Part]:
     pieces = (markdown[start:end] for start, end in zip([0, *ends], [*ends, len(markdown)], strict=True))
-    return [part for piece in pieces if (part := sentence(piece)).text]
+    return [part for piece in pieces if (part := sentence(piece, may_be_label)).text]
 
 
 def _cited_stretches(markdown: str) -> list[Part]:
-    return cut_at(markdown, [found.end() for found in CITATION.finditer(markdown)])
+    return cut_at(markdown, [found.end() for found in CITATION.finditer(markdown)], may_be_label=True)
 
 
 def _cells(line: str) -> list[str]:

@@ -137,7 +137,8 @@ def _with_attached(unit: Unit, lines: list[str], end: int, tokens: list[Token], 
         stop = _trimmed(lines, stop)
         part = parts.below("\n".join(lines[start:stop]), tokens[at:after], labels)
         part = replace(part, lead="\n".join(["", *lines[end:start], ""]))
-        unit, end, at = replace(unit, text=unit.text + part.lead + part.text, parts=(*unit.parts, part)), stop, after
+        above = (parts.sentence(unit.line, may_be_label=True),) if len(unit.parts) == 1 else unit.parts
+        unit, end, at = replace(unit, text=unit.text + part.lead + part.text, parts=(*above, part)), stop, after
     return end, unit
 
 

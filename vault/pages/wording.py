@@ -72,6 +72,8 @@ def _fit_span(span: Span, text: str, whole: Mapping[int, tuple[int, str]]) -> Sp
     """Return emphasis or a link without the spaces at its edges, and around any code that it touches."""
     inner = text[span.start : span.end]
     is_link = span.kind == "link" and safe_url(span.target) not in ("", inner)
+    if any(span.start < end and start < span.end and piece[0] != "`" for start, (end, piece) in whole.items()):
+        is_link = False  # a link cannot hold another
     if not inner.strip() or not (is_link or span.kind in _EMPHASIS):
         return None
     start, end = span.start + len(inner) - len(inner.lstrip()), span.start + len(inner.rstrip())
