@@ -37,6 +37,7 @@ STOP = r"""[.!?)…。！？]["'”’*_%=]*"""
 HARD_BREAK = r"(?:  |(?<!\\)\\)\n"
 _OPENS = re.compile(rf"""(?:\A|\n|{STOP} ?)["“…]*\Z""")
 _CLOSES = re.compile(r"""["”]?(?:\n|\Z)""")
+_JOINT = "]\ufdd2]"  # holds a footnote's place while markup is read, so that its two sides do not run together
 _QUOTES = '"“”…'
 
 
@@ -180,12 +181,12 @@ def _labels(markdown: str) -> frozenset[str]:
 
 
 def _lines(markdown: str) -> str:
-    return "\n".join(filter(None, map(str.strip, plain(markdown).split("\ufdd0"))))
+    return "\n".join(filter(None, map(str.strip, plain(markdown).replace(_JOINT, "").split("\ufdd0"))))
 
 
 def _without_citations(markdown: str) -> str:
-    """One that ends a clause leaves the sign for a new line; one in front of a comma leaves nothing."""
-    return CITATION.sub(lambda found: "" if markdown[found.end() :][:1].strip() else "\ufdd0", markdown)
+    """One that ends a clause leaves the sign for a new line; one in front of a comma leaves a joint."""
+    return CITATION.sub(lambda found: _JOINT if markdown[found.end() :][:1].strip() else "\ufdd0", markdown)
 
 
 def _words(markdown: str, may_be_label: bool = False) -> str:

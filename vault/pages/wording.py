@@ -31,7 +31,7 @@ def render_wording(claim: Claim, marks: Mapping[int, str] | None = None) -> str:
     """`marks` are the footnote references in mid-sentence, by their place in the wording."""
     text = claim.wording or ""
     whole = _whole_pieces(claim)
-    spans = [span for each in claim.spans if (span := _fit_span(each, text, whole))]
+    spans = _join_overlapping([span for each in claim.spans if (span := _fit_span(each, text, whole))])
     markdown = _assemble(text, whole, spans, marks or {})
     if "*" in markdown and plain(markdown).count("*") > text.count("*"):
         # Markdown cannot close emphasis between a sign and a letter, and would print the stars.
@@ -80,6 +80,17 @@ def _fit_span(span: Span, text: str, whole: Mapping[int, tuple[int, str]]) -> Sp
     return span.model_copy(update={"start": _outside(start, whole)[0], "end": _outside(end, whole)[1]})
 
 
+def _join_overlapping(spans: list[Span]) -> list[Span]:
+    """Markdown cannot put bold inside bold, or a link inside a link."""
+    joined: list[Span] = []
+    for span in sorted(spans, key=lambda span: (span.kind, span.start)):
+        if joined and joined[-1].kind == span.kind and span.start < joined[-1].end:
+            joined[-1] = joined[-1].model_copy(update={"end": max(span.end, joined[-1].end)})
+        else:
+            joined.append(span)
+    return joined
+
+
 def _assemble(text: str, whole: Mapping[int, tuple[int, str]], spans: list[Span], marks: Mapping[int, str]) -> str:
     placed: dict[int, str] = {}
     for place, mark in sorted(marks.items()):  # a footnote cannot stand inside a link or code
@@ -97,10 +108,10 @@ def _assemble(text: str, whole: Mapping[int, tuple[int, str]], spans: list[Span]
             markdown += _EMPHASIS.get(span.kind) or f"]({safe_url(span.target)})"
         markdown += placed.pop(start, "")
         for span in wanted:
-            if all(span.kind != other.kind for other in opened):
+            if span not in opened:
                 opened.append(span)
                 markdown = _append(markdown, _EMPHASIS.get(span.kind, "["))
-        piece = whole[start][1] if start in whole else _escape_piece(markdown, text[start:end], len(cuts) > 2)
+        piece = whole[start][1] if start in whole else _escape_piece(markdown, text[start:end], bool(edges or marks))
         markdown = _append(markdown, piece)
     return markdown
 
