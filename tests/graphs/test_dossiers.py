@@ -127,7 +127,7 @@ def test_an_assistant_writes_a_dossier_whose_pages_then_live_like_any_other(desk
     # Researching the whole again fills the open part.
     desk.add("Inventors", invented := "Peter von Rittinger invented the heat pump.")
     again = desk.research(PRIMER, researcher="agent")
-    submitted(again, f"# Heat pumps\n# History\n{cite(again, invented)} {cite(again, COIL)}")
+    submitted(again, f"# Heat pumps\n# History\n{cite(again, invented)}")
     assert (again.outcome, again.state["page"]) == ("updated", run.state["page"])
     assert "[[Heat pumps - History]]" in again.markdown and "Who invented" not in again.markdown
 
