@@ -5,8 +5,9 @@ from datetime import date
 from pathlib import PurePath
 from textwrap import shorten
 
+from domain.addresses import strip_credentials
 from domain.claim import Claim
-from domain.errors import VaultError
+from domain.errors import InputError, VaultError
 from domain.note import Note, split_frontmatter
 from domain.plan import Plan
 from domain.records import Table
@@ -21,7 +22,7 @@ from tools.draft import Context
 from tools.draft.citing import note_as_document
 from tools.lookup.replies import Known
 from vault.obsidian.markup import fenced
-from vault.storage.disk import read_text
+from vault.privacy import read_shareable
 from vault.storage.names import name_key
 
 _LINKED_NOTES, _LINKED_CHARACTERS = 5, 4000
@@ -58,10 +59,9 @@ def _linked(bench: Workbench, note: Note) -> dict[str, str]:
     linked = {}
     for link in [link for link in note.links if name_key(link) in paths][:_LINKED_NOTES]:
         try:
-            linked[link] = split_frontmatter(read_text(bench.vault.root / paths[name_key(link)]) or "")[1][
-                :_LINKED_CHARACTERS
-            ]
-        except VaultError as error:
+            text = read_shareable(bench.vault, paths[name_key(link)])[1]
+            linked[link] = split_frontmatter(text)[1][:_LINKED_CHARACTERS]
+        except (InputError, VaultError) as error:
             bench.journal.warn(str(error))
     return linked
 
@@ -108,7 +108,7 @@ def plan_text(state: State, bench: Workbench) -> str:
 
 def _short(source: str) -> str:
     """A folder's last names say what it holds; the rest of its path is no business of a provider's."""
-    return source if "://" in source else "/".join(PurePath(source).parts[-2:])
+    return strip_credentials(source) if "://" in source else "/".join(PurePath(source).parts[-2:])
 
 
 def _page(state: State, bench: Workbench) -> Iterator[str]:

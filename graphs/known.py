@@ -1,7 +1,9 @@
 """What the vault already knows about a plan's subject."""
 
 from collections.abc import Sequence
+from itertools import islice
 
+from domain.addresses import strip_credentials
 from domain.claim import Claim
 from domain.errors import EncoderError, NotFoundError, VaultError
 from domain.page import RETIRED, Page
@@ -12,6 +14,7 @@ from domain.text import stems
 from graphs.state import State
 from graphs.workbench import Workbench
 from quality.credibility import host
+from vault import privacy
 from vault.store import Entry, Ledger
 
 _NEIGHBOURS = 8  # pages read for reuse and for conflicts
@@ -26,13 +29,17 @@ def is_current(page: Entry | Ledger) -> bool:
     return page.properties.get("conclusion") not in RETIRED
 
 
-def page_on_subject(bench: Workbench, plan: Plan, is_dossier: bool = False) -> str | None:
-    """The page that this plan continues. Tags play no part: they are shared by different subjects."""
+def page_on_subject(bench: Workbench, plan: Plan, is_dossier: bool = False, is_private: bool = False) -> str | None:
+    """The page that this plan continues. Tags play no part: they are shared by different subjects.
+
+    Only a private note continues a private page, since the researcher is shown the page.
+    """
     title, subjects = stems(plan.title), stems(" ".join(plan.subjects))
     wanted = "dossier" if is_dossier else "synthesis"
     pages = [entry for entry in bench.vault.catalogue() if entry.type == wanted and is_current(entry)]
     shared = {entry.id: jaccard(title | subjects, stems(" ".join([entry.title, *entry.subjects]))) for entry in pages}
     near = sorted((entry for entry in pages if shared[entry.id]), key=lambda entry: -shared[entry.id])[:_NEIGHBOURS]
+    near = [entry for entry in near if is_private or not privacy.is_private(bench.vault, entry.id)]
     cosines = bench.similarity([entry.title for entry in near], [plan.title])
     for entry, (cosine,) in zip(near, cosines, strict=True):
         theirs = stems(" ".join(entry.subjects))
@@ -58,18 +65,22 @@ def open_page(bench: Workbench, reference: str | None) -> Ledger | None:
 
 
 def with_parts(bench: Workbench, reference: str | None) -> list[Ledger]:
-    """The page, if there is one, then the current pages of the dossier whose index it is."""
+    """The page, if there is one, then the current pages of its dossier, but for any that is private on its own."""
     page = open_page(bench, reference)
     parts = (open_page(bench, page_id) for page_id in page.contents.values()) if page else ()
-    return [page, *(part for part in parts if part and is_current(part))] if page else []
+    current = [part for part in parts if part and is_current(part)]
+    if page and current and not privacy.why_private(bench.vault, page):
+        current = [part for part in current if not privacy.why_private(bench.vault, part)]
+    return [page, *current] if page else []
 
 
 def neighbours(bench: Workbench, plan: Plan) -> list[Page]:
-    """The page that the plan updates, then those that share most of its tags and subjects."""
+    """The page that the plan updates, then those that share most of its tags and subjects and are not private."""
     wanted = {name.casefold() for name in (*plan.tags, *plan.subjects)}
     entries = [entry for entry in bench.vault.catalogue() if entry.type != "concept" and is_current(entry)]
     shared = {entry.id: len(wanted & {name.casefold() for name in (*entry.tags, *entry.subjects)}) for entry in entries}
-    nearest = sorted((name for name in shared if shared[name]), key=lambda name: -shared[name])[:_NEIGHBOURS]
+    ranked = sorted((name for name in shared if shared[name]), key=lambda name: -shared[name])
+    nearest = islice((name for name in ranked if not privacy.is_private(bench.vault, name)), _NEIGHBOURS)
     pages = (*with_parts(bench, plan.updates), *(open_page(bench, reference) for reference in nearest))
     return list({page.id: page for page in pages if page}.values())
 
@@ -103,7 +114,7 @@ def recall(bench: Workbench, plan: Plan, question: Question, queries: Sequence[s
 def todays_versions(state: State, bench: Workbench, claims: Sequence[Claim]) -> dict[str, Document]:
     """By origin: the cited sources that this run may read, as they are now."""
     cited = dict.fromkeys(evidence.origin for claim in claims for evidence in claim.evidence)
-    named = {*state.plan.sources, *state.idea.urls}
+    named = {*map(strip_credentials, state.plan.sources), *state.idea.urls}
     origins = [origin for origin in cited if bench.library.online or origin in named or not host(origin)]
     return {document.origin: document for document in bench.library.read(origins)} if origins else {}
 

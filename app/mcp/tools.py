@@ -4,10 +4,12 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field
 
+from app.mcp.consent import AtPause, AtStart, read_choice
 from app.statement import Statement
 from domain.addresses import strip_credentials
 from domain.claim import Judgement
 from domain.decoding import clean
+from domain.errors import InputError
 from domain.note import Note
 from domain.page import Researcher
 from domain.plan import Depth
@@ -62,6 +64,8 @@ class Tools:
         plan: Annotated[Json | None, Field(description="Your proposal: title, tags, questions (as text).")] = None,
         updates: Annotated[str | None, Field(description="The page to add to, if the user names one.")] = None,
         dossier: Annotated[bool, Field(description="Several linked pages and an index, if the user asks.")] = False,
+        *,
+        consent: AtStart,
     ) -> Run:
         """Plan research on a note. The run pauses for the plan's approval, and ends by writing a cited page.
 
@@ -69,8 +73,9 @@ class Tools:
 
         While its status is queued or running, call read_run. When it is waiting, call answer_pause.
         """
-        request = Request(note=note, sources=sources or [], depth=depth, auto_approve=auto_approve)
-        request.started_by, request.approved_by = "assistant", "assistant"
+        action, by = read_choice(consent, "approve" if auto_approve else "show_plan")
+        request = Request(note=note, sources=sources or [], depth=depth, auto_approve=action == "approve")
+        request.started_by, request.approved_by = "assistant", by
         request.researcher, request.updates, request.dossier = researcher, updates, dossier
         return self._settled(self._runs.start(request, plan=plan), wait_seconds)
 
@@ -94,13 +99,19 @@ class Tools:
         draft: Annotated[str | None, Field(description="With submit.")] = None,
         final: bool = False,
         reader: SecondReader | None = None,
+        *,
+        consent: AtPause,
     ) -> Run:
         """Give the user's decision on a plan, a held draft, a conflict or a question, and carry the run on.
 
-        It is recorded as yours.
+        Where the client can, the user is asked to confirm it. Otherwise it is recorded as yours.
         """
-        answer = Answer(action=action, plan=plan, feedback=feedback, draft=draft, final=final, reader=reader)
-        return self._settled(self._runs.answer(run_id, answer, pause_id, "assistant"), wait_seconds)
+        chosen, by = read_choice(consent, action)
+        if chosen is None:
+            raise InputError("The user did not confirm that answer, so the run still waits. Ask them what they want.")
+        given = Answer(action=action, plan=plan, feedback=feedback, draft=draft, final=final, reader=reader)
+        answer = given if chosen == action else Answer(action=chosen)
+        return self._settled(self._runs.answer(run_id, answer, pause_id, by), wait_seconds)
 
     def resume_run(self, run_id: RunId, wait_seconds: Wait = WAIT) -> Run:
         """Continue a failed run from where it stopped, once the cause in its error is mended."""

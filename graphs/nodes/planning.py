@@ -129,7 +129,7 @@ def _page_to_update(state: State, bench: Workbench, plan: Plan, is_dossier: bool
     earlier = repeats.earlier_run(state, bench)
     if earlier:
         return earlier[1].path
-    return known.page_on_subject(bench, plan, is_dossier) if state.kind == "synthesis" else None
+    return known.page_on_subject(bench, plan, is_dossier, state.is_private) if state.kind == "synthesis" else None
 
 
 def synthesize(state: State, bench: Workbench) -> Update:

@@ -99,6 +99,7 @@ def test_other_research_neither_continues_nor_recalls_a_private_page(sourcebook,
     assert research(PRIVATE + NOTE, "--source", library, "--yes")["page"]
     assert "1,300" not in sourcebook("sources", "recall", NOTE, "--source", library)[1]
     assert ask("ask", NOTE)["known"], "the user still finds it"
+    assert research(NOTE, "--source", library)["plan"]["updates"] is None
 
 
 def test_a_private_note_in_a_source_folder_is_counted_and_not_read(sourcebook, library):
