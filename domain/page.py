@@ -27,6 +27,7 @@ class Block(BaseModel):
     id: str = ""  # `b-…`, given on publication and never changed
     kind: Literal["item", "step", "paragraph", "table"] = "item"
     depth: int = 0  # how many list items it stands under
+    number: int = 0  # of a step that goes on with an earlier list, as after a heading
     is_task: bool = False  # an item or step with a box to tick
     is_quoted: bool = False  # it stands in a block quote, such as the draft of a mail
     claims: list[Claim] = []  # code follows the sentences that introduce it

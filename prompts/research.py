@@ -18,20 +18,23 @@ attribute to a source is there, and that your sums are right.
 - If no source bears on the note, end with no_evidence, and say what you looked for. Never pad a page.
 
 ## What readers prefer
-- **The decision first.** Open with what they should do, in bold, then the few things that they most need to know.
-  Correct a false belief there, plainly.
+- **The decision first.** Open with what they should do, in bold. Then answer each thing that they asked in a line,
+  with the real catch and any false belief put plainly. A reader who stops there must not be misled.
 - **Their own numbers, worked through** to the figure, date or setting that they need.
-- **Something to use:** a checklist, a block of settings, code for their case, a table to decide by, a draft mail.
-- **What an expert would add,** also where the sources are silent: the trap that they have not seen, what you would do.
-  Say it directly. Do not hedge every line, and do not keep telling them what the sources do or do not say.
+- **Something that they can use or hand on as it stands:** a checklist, a timetable, a block of settings, complete
+  code for their case, a table to decide by, a caption or a mail. Finish the job, and leave them nothing to look up.
+- **What an expert would add,** also where the sources are silent: the trap that they have not seen, the current
+  figure, what you would do. Say it directly. Name a source where its authority matters, and say "I would" where
+  advice is only yours. The page marks what no source has, so write no disclaimers of your own.
 - **A rule with its conditions.** Keep the "unless", the exemption and a result's set-up, also where you repeat it.
-- **A clean read.** Short paragraphs, plain words, headings that answer. Cite every fact that you take
-  from a source where you explain it, and then use it freely. A page that cites little is held for the user's review.
+- **A quick, clean read.** The shortest page that does all this wins. Use short paragraphs, plain words, headings that
+  answer, and one numbered list for a procedure. Cite each fact that you take from a source where you explain it, and
+  then use it freely: a dozen footnotes are usually enough, and a page with almost none is held for review.
 """
 
 WRITING = """
 ## The draft
-Ordinary Markdown, up to about 1,000 words, and less when the answer is short.
+Ordinary Markdown: usually 600 to 850 words with its code, and less when the answer is short.
 
     # Hiring the boathouse
     **Book the small room.**[^judgement] It costs 28 crowns an hour.[^3f9a1c-2] Your five hours come to 140.[^=5 * 28]
@@ -54,10 +57,12 @@ your own sentences after the citation, or in a paragraph of their own, or close 
   The reader gets a footnote with the working.
 - No mark, or `[^judgement]`: your own advice or knowledge, or the user's own facts. It is printed as plain text, with
   *(unsourced)* after a figure or name that no source, note or sum has.
-- Show each figure or date that you work out once with `[^=…]`; after that, repeat it freely.
+- Show a figure or date that you work out once with `[^=…]`; after that, repeat it freely. Each sum is a footnote, so
+  work out only what the decision needs. Several sums at the end of one sentence share a footnote.
 - Code that follows a cited sentence is the source's, or is marked *(adapted)*. Code that you wrote for the user's case
   is your own: introduce it with an uncited sentence.
-- Bold, italics, `###`, task lists, block quotes and tables stay as written. A citation on a row's first cell serves
+- Bold, italics, `###`, task lists, block quotes and tables stay as written, and a numbered list may hold code and go
+  on after a heading. A citation on a row's first cell serves
   the row. Link only to addresses that the sources have, and to `[[pages]]` that recall has shown.
 - Write no footnote definitions and no list of sources: code adds them. "Open questions" is optional.
 

@@ -3,6 +3,8 @@
 import zipfile
 from io import BytesIO
 
+_BITMAP = f"/FontBBox [0 0 500 700] /FirstChar 0 /LastChar 127 /Widths [{'500 ' * 128}] /CharProcs << >>"
+
 
 def pdf_line(text, y, x=72, size=11):
     return f"BT /F1 {size} Tf {x} {y} Td ({text}) Tj ET\n"
@@ -25,6 +27,7 @@ def pdf(*pages, title="", bookmarks=(), locked=False):
     ]
     for stream in pages:
         fonts = "/F1 3 0 R /F2 << /Type /Font /Subtype /Type1 /BaseFont /Courier >>"
+        fonts += f" /Bitmap << /Type /Font /Subtype /Type3 /FontMatrix [.001 0 0 .001 0 0] {_BITMAP} >>"
         resources = f"/MediaBox [0 0 612 792] /Resources << /Font << {fonts} >> >>"
         objects.append(f"<< /Type /Page /Parent 2 0 R {resources} /Contents {len(objects) + 2} 0 R >>")
         objects.append(f"<< /Length {len(stream)} >>\nstream\n{stream}\nendstream")

@@ -68,6 +68,7 @@ class Assembly:
         block = Block(
             kind=paragraph.kind, depth=paragraph.depth, is_task=paragraph.is_task, is_quoted=paragraph.is_quoted
         )
+        block.number = paragraph.number
         block.claims = sorted(self._claims(part, paragraph.statements), key=lambda claim: claim.kind == "code")
         if paragraph.header:
             block.corner, *block.columns = (self._checked(heading, "–") for heading in paragraph.header)

@@ -17,7 +17,7 @@ from tools.draft.statements import Gap, Kind, Manuscript, Marks, Paragraph, Part
 MAX_CHARACTERS, MAX_STATEMENTS = 60_000, 500
 _MAX_DEPTH = 3
 _DEFINITION = re.compile(r"(?m)^\[\^[^\]\s]+\]:.*$")  # of a footnote; code writes those
-_CALLOUT = re.compile(r"^\[![\w-]+\][+-]?")
+_CALLOUT = re.compile(r"^\[![\w-]+\][+-]?[ \t]*(.*?)[.:]?(?:\n|$)")  # its title becomes a bold lead-in
 _TASK = re.compile(r"^\[[ xX]\]\s+")
 _WRAPPED = re.compile(r"(`{3,})(?:markdown|md)\n(.*)\n\1", re.DOTALL)
 _LISTS: dict[str, Kind] = {"ordered_list": "step", "bullet_list": "item"}
@@ -75,7 +75,7 @@ class _Reader:
                 self.block(child, depth, _LISTS.get(node.type, kind))
 
     def _line(self, node: Node) -> Line:
-        markdown = _TASK.sub("", _CALLOUT.sub("", _DEFINITION.sub("", _source(node))))
+        markdown = _TASK.sub("", _CALLOUT.sub(_as_lead_in, _DEFINITION.sub("", _source(node))))
         return read_line(markdown.strip(), self._questions)
 
     def _heading(self, line: Line, level: int) -> None:
@@ -109,7 +109,7 @@ class _Reader:
         self._part.questions += line.questions
         if statements := split_statements(line):
             is_task = kind != "paragraph" and bool(_TASK.match(_source(node)))
-            paragraphs.append(Paragraph(kind, depth, statements, is_task, _is_quoted(node)))
+            paragraphs.append(Paragraph(kind, depth, statements, is_task, _is_quoted(node), _first_number(node)))
         elif paragraphs:  # marks on a line of their own cite the code or table above them
             above = paragraphs[-1].all_statements()
             for statement in above[-1:] if above and above[-1].is_code else [s for s in above if not s.marks]:
@@ -164,6 +164,18 @@ class _Reader:
 
 def _source(node: Node) -> str:
     return node.children[0].content if node.children else ""
+
+
+def _as_lead_in(callout: re.Match[str]) -> str:
+    title = callout[1].strip("* ")
+    return f"**{title}{'' if title[-1] in '?!' else '.'}** " if title else ""
+
+
+def _first_number(paragraph: Node) -> int:
+    item = paragraph.parent
+    if not (item and item.parent) or item.previous_sibling or paragraph.previous_sibling:
+        return 0
+    return int(item.parent.attrs.get("start", 0))
 
 
 def _is_quoted(node: Node) -> bool:

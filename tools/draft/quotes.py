@@ -11,7 +11,7 @@ from domain.text import STOP_WORDS, sentence_spans, stem, stems, words
 from tools.draft.citing import Cited
 from tools.verify.rules import missing_figures
 
-_WORTH_A_SENTENCE = 2  # words or pairs of words that a third or a distant piece of the same passage must add
+_WORTH_A_SENTENCE = 2  # words or pairs of words that a further piece must add, for each one quoted from its passage
 
 
 class _Piece(NamedTuple):
@@ -51,7 +51,9 @@ def _pieces(cited: Cited) -> Iterator[_Piece]:
         spans = [line.span() for line in re.finditer(r"\S(?:.*\S)?", text)]
     else:
         spans = [(0, len(text))] if cited.passage.kind == "row" else sentence_spans(text)
-    return (_Piece(cited, number, start, end) for number, (start, end) in enumerate(spans))
+    for number, (start, end) in enumerate(spans):
+        # A sentence that follows one in brackets is cut before the closing bracket.
+        yield _Piece(cited, number, start + 2 if text.startswith(") ", start) else start, end)
 
 
 @lru_cache(maxsize=4096)
@@ -68,7 +70,7 @@ def _cover_words(wanted: frozenset[str], pieces: list[_Piece]) -> list[_Piece]:
         quoted = [other.number for other in chosen if other.cited is piece.cited]
         is_cheap = not quoted or (len(quoted) == 1 and abs(quoted[0] - piece.number) == 1 and piece.is_prose)
         count = len(wanted & _features(piece.text))
-        return count if is_cheap or count >= _WORTH_A_SENTENCE else 0
+        return count if is_cheap or count >= _WORTH_A_SENTENCE * len(quoted) else 0
 
     while gain(best := max(pieces, key=gain)) or not chosen:
         chosen.append(best)

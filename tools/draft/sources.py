@@ -63,6 +63,8 @@ class Sources:
     def unsourced(self, prose: str, worked: str) -> list[str]:
         """Return the figures and names that no source, note or sum has."""
         figures = missing_figures(without_page_references(prose), f"{self._passages}\n{worked}")
+        # "Half an hour" and "top 3" are ways of speaking, and nobody would look them up.
+        figures = [figure for figure in figures if len(figure) > 1 and any(map(str.isdigit, figure))]
         figures = [figure for figure in figures if missing_figures(figure, self._search(figure))]
         names = unknown_proper_names(prose, self._passages)
         return figures + [name for name in names if not self.library.mentions(name)]

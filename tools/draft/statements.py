@@ -93,6 +93,7 @@ class Paragraph:
     statements: list[Statement] = field(default_factory=list)
     is_task: bool = False
     is_quoted: bool = False
+    number: int = 0  # of the first step of a list that does not start at 1
     header: list[str] = field(default_factory=list)
     rows: list[tuple[str, list[list[Statement]]]] = field(default_factory=list)
 

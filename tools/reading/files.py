@@ -16,7 +16,7 @@ from tools.reading.formats import HTML, IMAGE, MARKDOWN, PLAIN, describe_missing
 from tools.reading.isolation import Limits, isolated
 from tools.reading.masking import mask_document
 
-READER_VERSION = 8
+READER_VERSION = 9
 
 _SMALL = 300_000  # bytes of a page or note that is read on the spot: it cannot unpack to more, and most files are such
 

@@ -21,6 +21,8 @@ _LIGATURES = re.compile("[\ufb00-\ufdff\ufe70-\ufefc]+")
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u06ff]{2,}")
 # Control and private codes, and glyph numbers that cling to a right-to-left word in the guise of another script.
 _NO_MEANING = re.compile("[\x00-\x08\x0b-\x1f\ue000-\uf8ff\ufffd]|(?<=[\u0590-\u06ff])[\u0100-\u058f]+")
+# TeX's bitmap fonts have no names and no table of meanings. These are their ligatures, quotation marks and dashes.
+_TEX_T1 = dict(zip([*range(0x1B, 0x20), 0x10, 0x11, 0x15, 0x16], "ﬀﬁﬂﬃﬄ“”–—", strict=True))
 _BOLD = re.compile(rb"(?i)bold|black|-medi$|cmbx|sfbx|sfsx")
 _FIXED_WIDTH = re.compile(rb"(?i)courier|mono(?!type)|consol|menlo|cmtt|sftt")
 _WIDE_GAP = 0.95  # of the type size
@@ -71,6 +73,8 @@ class _Page:
         code = raw.FPDFText_GetUnicode(self.handle, index)
         # Where a font has no table of meanings, PDFium passes the glyph's number off as a character.
         unknown = code > 0x10FFFF or (code > 0xFF and raw.FPDFText_HasUnicodeMapError(self.handle, index) == 1)
+        if code in _TEX_T1 and not self.font(index):
+            return _TEX_T1[code]
         return "\ufffd" if unknown else chr(code)
 
     def glyph(self, index: int) -> _Glyph:

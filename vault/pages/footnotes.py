@@ -107,9 +107,13 @@ def _name_source(evidence: list[Evidence], spells_address: bool) -> str:
         title = "[{}]({})".format(title if "\\[" in title else title.replace("[", "\\[").replace("]", "\\]"), address)
     places = dict.fromkeys(each.location or squeeze(unnumbered(each.heading)) for each in evidence)
     where = [inline(place) for place in places if place not in ("", name)]
-    details = [first.kind, "" if file.rpartition(".")[0] == name else file, str(first.published or ""), first.status]
+    details = [first.kind, "" if _is_named_after(file, name) else file, str(first.published or ""), first.status]
     shown = f"{', '.join([title, *where])} ({inline(', '.join(filter(None, details)))})"
     return f"{shown} <{address}>" if address and spells_address else shown
+
+
+def _is_named_after(file: str, title: str) -> bool:
+    return file.rpartition(".")[0].replace("_", " ").replace("-", " ").casefold() == title.replace("-", " ").casefold()
 
 
 def _unprinted(evidence: list[Evidence], claims: list[Claim]) -> list[Evidence]:

@@ -133,7 +133,7 @@ def _blocks(blocks: list[Block], heading: str = "") -> str:
             shape = {"depth": min(block.depth, deepest), "kind": "paragraph" if is_quoted else block.kind}
             block = block.model_copy(update=shape)
             steps = [*steps, 0][: block.depth + 1]
-            steps[-1] = steps[-1] + 1 if block.kind == "step" else 0
+            steps[-1] = (block.number or steps[-1] + 1) if block.kind == "step" else 0
             text += "\n" if previous and _is_same_list(previous, block) else "\n\n"
             text += _quote(run, block.depth) if is_quoted else render_block(block, previous, steps[-1], heading)
             previous = block

@@ -135,6 +135,12 @@ def test_the_writers_markup_is_kept(writer):
     assert "- [ ] Register at [Orrin](https://orrin.example/register).[^" in page
 
 
+def test_a_numbered_list_goes_on_after_a_callout_whose_title_stays(writer):
+    draft = "1. Switch the elements off.[^Switch]\n\n> [!warning] Stop here\n> It is hot.\n\n2. Wait.\n3. Go on."
+    page = writer.bench.vault.preview(writer.check(f"## Steps\n{draft}").draft)
+    assert all(kept in page for kept in ("> **Stop here.** It is hot.", "\n2. Wait.", "\n3. Go on."))
+
+
 def test_no_other_markup_is_live(writer):
     typed = "Restart the controller.[^Restart] <small>Now</small> #tag %%so%% `= the` [x](a.html) ![a](b.png)."
     page = writer.bench.vault.preview(writer.check(f"{typed}\n```dataviewjs\nRestart\n```").draft)

@@ -67,6 +67,11 @@ def test_an_exponent_stays_an_exponent():
     assert read(pdf(page)).passage(1).text == "The kiln held 10⁶ beads."
 
 
+def test_the_ligatures_of_texs_bitmap_fonts_are_spelt_out():
+    line = pdf_line(r"The \034rst model has no e\033ect.", 700).replace("/F1", "/Bitmap")
+    assert read(pdf(line)).passages[0].text == "The first model has no effect."
+
+
 def test_the_cells_of_a_table_stay_apart():
     rows = [("Cone six", "1222", "mid"), ("Cone ten", "1285", "high")]
     page = "".join(
