@@ -130,7 +130,8 @@ class Claim(BaseModel):
     @property
     def is_own(self) -> bool:
         """Whether it is the writer's own sentence or code, and so is never evidence for anything."""
-        return self.kind == "judgement" or bool(self.premises) or (self.kind == "code" and not self.evidence)
+        is_own_code = self.kind == "code" and all(item.kind == "Note" for item in self.evidence)
+        return self.kind == "judgement" or bool(self.premises) or is_own_code
 
     @property
     def citations(self) -> list[Evidence]:

@@ -68,7 +68,7 @@ class Call:
 
 
 def recorded_replies():
-    """A capable language model's replies to the example note: its plan, a search, a draft, and a judge's two rulings.
+    """A capable language model's replies to the example note: its plan, two lookups, a draft, and a review.
 
     The draft cites passages by reference, so the recording must be made again if the example library changes.
     """

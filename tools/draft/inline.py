@@ -18,6 +18,7 @@ _BRACKETED = re.compile(r"\[\^(?P<mark>[^\[\]]+)\]|\[\[(?P<page>[^\[\]\n]+)\]\]"
 _WEB_ADDRESS = re.compile(r"\bhttps?://[^\s<>\"]*[^\s<>\".,;:!?)\]'”]")
 _LINKED = ("http://", "https://", "mailto:")
 _LEAD_IN_WORDS = 8
+_SHORT_LINE = 30  # characters
 
 
 def _read_bracketed(state: StateInline, silent: bool) -> bool:
@@ -73,12 +74,17 @@ def read_line(markdown: str, questions: Collection[str] = ()) -> Line:
             opened.append((start, str(token.attrs.get("href", ""))))
         elif token.nesting == -1:
             _close_span(line, token.tag, *opened.pop())
-        elif token.type == "hardbreak":
+        elif token.type == "hardbreak" or (token.type == "softbreak" and _is_short_line(line.text)):
             line.text += "\n"
         else:
             line.add(" " if token.type == "softbreak" else token.content)
     _link_addresses(line)
     return line
+
+
+def _is_short_line(text: str) -> bool:
+    """Nobody wraps prose this early, so the break was meant, as after a mail's greeting."""
+    return len(text.rpartition("\n")[2]) < _SHORT_LINE and text.endswith(",")
 
 
 def _close_span(line: Line, tag: str, start: int, address: str) -> None:

@@ -69,6 +69,15 @@ class Sources:
         names = unknown_proper_names(prose, self._passages)
         return figures + [name for name in names if not self.library.mentions(name)]
 
+    def repeats_note(self, statement: Statement) -> bool:
+        """Whether it has a figure or name that only the note has, or in the writer's own words any such word."""
+        text, theirs = " ; ".join([statement.reading, *statement.marks.sums]), passages_of(self.cited)
+        if not set(missing_figures(text, theirs)) <= set(missing_figures(text, self.note)):
+            return True
+        own = statement.text if statement.is_code else statement.unattributed
+        shared = {*terms(own), *terms(" ".join(unknown_proper_names(text, theirs)))} & set(terms(self.note))
+        return any(not self.library.mentions(word) for word in shared)
+
     def label_objection(self, text: str, trusted: bool) -> str:
         """For a title, heading or open question. A writer that is not trusted may add no figure or name either."""
         unknown = [] if trusted else invented(text, self._documents)

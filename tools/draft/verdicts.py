@@ -61,13 +61,14 @@ class Examiner:
         statement = case.statement
         name = "c-" + digest(statement.text, statement.heading, length=10)
         own = Claim(id=name, kind="code", language=statement.language, evidence=[], wording=statement.text)
+        own.evidence = self._from_note(statement)
         cited = case.cited if statement.marks.attributes else []
         if same := code.find_exact(statement.text, cited):
             exact = own.model_copy(update={"evidence": [same], "wording": None})
             return Verdict(exact, exact)
         if not (original := code.find_original(statement.text, cited)):
             return Verdict(own)
-        adapted = own.model_copy(update={"evidence": original, "adapted": True})
+        adapted = own.model_copy(update={"evidence": original + own.evidence, "adapted": True})
         return Verdict(adapted, _quote_in_place(statement, original[0]), code.option_objection(case))
 
     def _sentence(self, case: Case, sums: Sums, ruling: Ruling | None) -> Verdict:
@@ -83,7 +84,6 @@ class Examiner:
             elif not sums.calculations and not statement.text.endswith(":"):  # that only introduces what it cites
                 error = self.sources.reference_objection(statement, case.cited)
         quotes = supporting_quotes(statement.attributed if is_attributed else statement.text, case.cited)
-        from_note = supporting_quotes(statement.text, cite_note(self.note))[:1] if statement.marks.note else []
         unsourced = self.sources.unsourced(statement.prose(statement.unattributed), self.results)
         claim = Claim(
             id="c-" + digest(statement.reading, length=10),
@@ -95,10 +95,16 @@ class Examiner:
             calculations=sums.calculations,
             adapted=is_attributed and rules.adapts_command(case),
             unsourced=bool(unsourced),
-            evidence=quotes + from_note,
+            evidence=quotes + self._from_note(statement),
         )
         fallback = _quote_in_place(statement, quotes[0]) if is_attributed and quotes else None
         return Verdict(claim, fallback, error, unsourced)
+
+    def _from_note(self, statement: Statement) -> list[Evidence]:
+        """The note is recorded wherever it is used, cited or not, so that public exports can withhold the statement."""
+        if statement.marks.note or self.sources.repeats_note(statement):
+            return supporting_quotes(statement.text, cite_note(self.note))[:1]
+        return []
 
     def _linked(self, span: Span) -> Span:
         return span.model_copy(update={"target": self.find_page(span.target)}) if span.kind == "page" else span

@@ -83,6 +83,21 @@ def test_only_a_source_gets_a_footnote_and_only_an_unknown_figure_or_name_a_mark
     ]
 
 
+@pytest.mark.parametrize(
+    ("sentence", "is_personal"),
+    [
+        ("Load all 80 kg.", True),
+        ("That leaves 15 kg.[^1300][^=80 - 65]", True),
+        ("Move the unit first.", True),
+        ("Load it:\n```\nkilnctl load 80\n```", True),
+        ("Switch the elements off first.", False),
+    ],
+)
+def test_what_repeats_the_note_rests_on_it_though_it_is_not_cited(writer, sentence, is_personal):
+    claim = writer.check(f"Restart the controller.[^Restart]\n\n{sentence}").draft.claims()[-1]
+    assert any(item.kind == "Note" for item in claim.evidence) == is_personal
+
+
 def test_advice_that_a_later_citation_happens_to_cover_stays_the_writers_own(writer):
     claims = writer.check("Clean the lid and cool the elements. The warranty lasts 3 years.[^warranty]").draft.claims()
     assert [claim.is_own for claim in claims] == [True, False]

@@ -15,8 +15,8 @@ def test_the_recorded_conversation_gives_its_page(tmp_path, server, provider):
     server.script = recorded_replies()
     desk = Desk(tmp_path, **server.settings(provider), model_window=128_000)
     run = desk.research((EXAMPLES / "note.md").read_text(encoding="utf-8"), sources=[str(EXAMPLES / "library")])
-    assert [call.prompt for call in server.calls] == ["plan", "converse", "converse", "judge", "review"]
+    assert [call.prompt for call in server.calls] == ["plan", "converse", "converse", "converse", "review"]
     assert (run.outcome, run.journal.warnings, run.shown["rejected"]) == ("created", [], [])
-    assert "Some rooms may need larger radiators, and a room-by-room heat loss calculation shows which." in run.markdown
+    assert "- [ ] Get quotes that state each room's heat loss" in run.markdown
     assert "| **Cold spells** | Output and efficiency fall" in run.markdown
-    assert f"by rules and a judge ({provider}/scripted)" in run.markdown
+    assert f"read again by a language model ({provider}/scripted)" in run.markdown
