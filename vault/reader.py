@@ -2,12 +2,12 @@
 
 import os
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from domain.claim import Claim, Evidence
-from domain.errors import NotFoundError
+from domain.errors import NotFoundError, VaultError
 from domain.page import Conflict, Draft, Page
 from domain.settings import Settings
 from domain.source import Document
@@ -22,7 +22,7 @@ from vault.derived.catalogue import Catalogue, open_catalogue
 from vault.derived.lookup import find_page
 from vault.obsidian.markup import escape_heading
 from vault.pages.captures import read_capture
-from vault.pages.ledger import FORMAT, Entry, Ledger, Tracked, read_ledger, require_known_format
+from vault.pages.ledger import FORMAT, Entry, Ledger, Tracked, gather_dossier, read_ledger, require_known_format
 from vault.pages.render import render_body
 from vault.pages.update import with_block_ids
 from vault.storage.disk import mark_of, read_record, read_text, reporting
@@ -106,13 +106,26 @@ class VaultReader:
                 raise NotFoundError(f"The page {ref} was deleted. Restore its file, or research the subject again.")
         return ledger.as_edited(text).contested().model_copy(update={"path": path, "missing": False})
 
-    def with_parts(self, page: Ledger) -> list[Ledger]:
-        """The page, then those that are left of the dossier whose index it is."""
-        pages = [page]
-        for page_id in filter(None, page.contents.values()):
-            with suppress(NotFoundError):
-                pages.append(self.page(page_id))
-        return pages
+    def dossier(
+        self, page: Ledger, *, with_retired: bool = False, warn: Callable[[str], None] | None = None
+    ) -> list[Ledger]:
+        """Return the page and, if it is a dossier's index, the pages that it lists, except for deleted ones.
+
+        A damaged page raises `VaultError`. If `warn` is given, the page is reported to it and left out instead.
+        """
+
+        def load(page_id: str) -> Ledger | None:
+            try:
+                return self.page(page_id)
+            except NotFoundError:
+                return None
+            except VaultError as error:
+                if warn is None:
+                    raise
+                warn(str(error))
+                return None
+
+        return gather_dossier(page, load, with_retired)
 
     def vouched(self, page: Page) -> list[Claim]:
         """The page's facts: those of `shown` that rest on evidence, which the writer's own sentences never do."""

@@ -48,7 +48,7 @@ class Vault(VaultReader):
             receipt = receipt or publish(change, publication, self._target(change, publication.plan.updates))
             pages = []
             with suppress(NotFoundError):
-                pages = self.with_parts(self.page(receipt.page)) if receipt.page else []
+                pages = self.dossier(self.page(receipt.page), with_retired=True) if receipt.page else []
             copies = (each for each in change.catalogue.copies().items() if each[1] in (p.path for p in pages))
             warnings = [*change.warnings, *change.kept, *change.catalogue.problems().values()]
             warnings += [f"{copy} is a copy of {path} with the same id. It was left as it is." for copy, path in copies]

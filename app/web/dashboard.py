@@ -10,7 +10,6 @@ from app.web.charts import Chart, Series, tag_graph
 from app.web.conflicts import unresolved
 from app.web.rendering import render, words
 from domain.page import Scores
-from graphs.known import is_current
 from vault.store import Revision
 
 router = APIRouter()
@@ -22,7 +21,7 @@ MAX_POINTS = 40
 def dashboard(request: Request, shared: Shared, tag: str = "") -> Response:
     vault = shared.vault
     entries = vault.catalogue()
-    readings = {entry.id: _reading(entry.scores) for entry in entries if is_current(entry)}
+    readings = {entry.id: _reading(entry.scores) for entry in entries if not entry.is_retired}
     scored = [entry for entry in entries if readings.get(entry.id)]
     tagged = set(vault.tagged(tag) if tag else ())
     return render(

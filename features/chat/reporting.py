@@ -125,7 +125,7 @@ def _finding(services: Services, run_id: str) -> str:
     with suppress(NotFoundError, VaultError):
         if not (receipt := services.vault.receipt(run_id)) or not receipt.page:
             return ""
-        pages = services.vault.with_parts(page := services.vault.page(receipt.page))
+        pages = services.vault.dossier(page := services.vault.page(receipt.page), with_retired=True)
         claims = [claim for each in pages if run_id in each.runs for claim in public_claims(services.vault, each)]
         if is_update := page.runs[:1] != [run_id]:
             found = {claim.id for claim in services.runs.get(run_id).claims}

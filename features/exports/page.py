@@ -81,7 +81,7 @@ def _body(vault: Vault, path: str, text: str, page: Ledger | None, public: bool)
 
 
 def _chapters(vault: Vault, index: Ledger, public: bool) -> Iterator[tuple[Ledger, str]]:
-    for page in vault.with_parts(index)[1:]:
+    for page in vault.dossier(index, with_retired=True)[1:]:
         with suppress(InputError):  # it has no public form
             yield page, _body(vault, *find(vault, page.id), public)
 

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from domain.addresses import hide_credentials
 from domain.claim import Claim, Evidence
 from domain.errors import NotFoundError
-from domain.page import RETIRED
 from domain.privacy import read_publish_mark
 from features.exports.quotes import narrow_quote
 from features.exports.references import Citations, citations, labels_in, reference
@@ -46,8 +45,8 @@ def why_not_public(vault: Vault, page: Ledger, text: str) -> str | None:
         return "its note has the property `publish: false`. To publish it, give the page `publish: true`"
     if _measured_notes(vault, page):
         return "it has measurements by a script that could read your notes"
-    if (conclusion := str(page.properties.get("conclusion")).lower()) in RETIRED:
-        return f"it is {conclusion}"
+    if page.is_retired:
+        return f"it is {page.conclusion}"
     with suppress(NotFoundError):  # the user has said that the page is not private, though its index is gone
         index = vault.page(page.dossier) if page.dossier else None
         if index and why_not_public(vault, index, read_inside(vault, index.path) or ""):

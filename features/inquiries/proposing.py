@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from pydantic import BaseModel
 
-from domain.page import RETIRED
 from features.inquiries.items import Kind, inventory
 from features.searching import search
 from prompts.inquiry import HYPOTHESES
@@ -34,7 +33,7 @@ class Proposals(BaseModel):
 def propose(services: Services, topic: str) -> Proposals:
     vault, found = services.vault, search(services, topic, 4 * _PAGES)
     pages = [vault.page(result.page) for result in found.results if result.kind == "page"][:_PAGES]
-    pages = [page for page in pages if page.properties.get("conclusion") not in RETIRED]
+    pages = [page for page in pages if not page.is_retired]
     proposals = [*_of_conflicts(services, pages), *_of_gaps(pages)][:_MOST]
     try:
         proposals = [*_of_model(services, topic, pages, proposals, found.warnings), *proposals]

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from domain.errors import EncoderError
-from domain.page import RETIRED
 from domain.text import stems
 from features.inquiries.items import inventory
 from service.services import Services
@@ -20,7 +19,7 @@ class Interest(NamedTuple):
 
 def pages(services: Services) -> Iterable[Interest]:
     for entry in services.vault.catalogue():
-        if entry.type not in ("concept", "assessment") and entry.properties.get("conclusion") not in RETIRED:
+        if entry.type not in ("concept", "assessment") and not entry.is_retired:
             names = (entry.title, *entry.subjects, *(tag.replace("-", " ") for tag in entry.tags))
             yield Interest(entry.title, ", ".join({name.casefold(): name for name in names}.values()), entry.path)
 

@@ -53,7 +53,7 @@ def standing(page: Ledger, message: str = "") -> Standing:
         page=page.path,
         title=page.title,
         next_review=page.next_review,
-        conclusion=str(page.properties.get("conclusion") or "") or None,
+        conclusion=page.conclusion,
         classic_theory=classic if isinstance(classic, str) else None,  # a bare `true` gives no reason
         review_confidence=confidence if isinstance(confidence, int) else 0,
         experiments=len(experiments_of(page)),
@@ -62,8 +62,8 @@ def standing(page: Ledger, message: str = "") -> Standing:
 
 
 def _described(page: Ledger) -> str:
-    if (conclusion := page.properties.get("conclusion")) in RETIRED:
-        return f"{page.title} is marked as {conclusion}."
+    if page.is_retired:
+        return f"{page.title} is marked as {page.conclusion}."
     if not page.next_review:
         return f"{page.title} has no clear date for its next review."
     return f"{page.title} is due for review {'since' if page.next_review <= date.today() else 'on'} {page.next_review}."
@@ -88,7 +88,7 @@ def conclude(
     if successor and successor.id == page.id:
         raise InputError("A page cannot supersede itself. Name the page that takes its place.")
     page = _retire(services, page, conclusion, _line(reason), successor)
-    return standing(page, f"{page.title} is marked as {conclusion}, and is no longer reviewed or reused.")
+    return standing(page, f"{page.title} is marked as {page.conclusion}, and is no longer reviewed or reused.")
 
 
 def review(
@@ -105,8 +105,8 @@ def review(
     if verdict is None:
         _refuse("A review without a verdict", reason=reason, classic=classic, next_review=next_review, sources=sources)
         return standing(page)
-    if verdict in ("still_valid", "update", "rerun") and (conclusion := page.properties.get("conclusion")) in RETIRED:
-        raise InputError(f"{page.title} is marked as {conclusion}. Adopt it again first, or research it afresh.")
+    if verdict in ("still_valid", "update", "rerun") and page.is_retired:
+        raise InputError(f"{page.title} is marked as {page.conclusion}. Adopt it again first, or research it afresh.")
     if verdict == "still_valid":
         _refuse(verdict, reason=reason, sources=sources)
         return _confirm(services, page, _clock(services, page, classic, next_review))
@@ -156,13 +156,13 @@ def _followers(services: Services, page: Ledger) -> list[str]:
     """A verdict on a dossier's index holds for its pages, but for those that were retired on their own."""
     return [
         each.id
-        for each in services.vault.with_parts(page)[1:]
-        if not standing(each).retired or _retirement(each) == _retirement(page)
+        for each in services.vault.dossier(page, with_retired=True)[1:]
+        if not each.is_retired or _retirement(each) == _retirement(page)
     ]
 
 
 def _retirement(page: Ledger) -> list[object]:
-    return [page.properties.get("conclusion"), *(line for line in page.notices if line.startswith(_NOTICE))]
+    return [page.conclusion, *(line for line in page.notices if line.startswith(_NOTICE))]
 
 
 def _home(services: Services, page: Ledger) -> str:

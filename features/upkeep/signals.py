@@ -8,7 +8,6 @@ from pydantic import BaseModel
 
 from domain.dates import parse_day
 from domain.errors import InputError
-from domain.page import RETIRED
 from domain.settings import Settings
 from features.inquiries.items import inventory
 from features.upkeep import failures
@@ -62,7 +61,7 @@ def signals(services: Services) -> list[Signal]:
 def _of_pages(services: Services) -> Iterator[Signal]:
     today = date.today()
     for entry in services.vault.catalogue():
-        if entry.properties.get("conclusion") in RETIRED:
+        if entry.is_retired:
             continue
         if entry.next_review and entry.next_review <= today:
             contradicted = entry.conflict_status == "detected"

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from domain.claim import Claim, ClaimKind, Confidence, Evidence
 from domain.errors import EncoderError, NotFoundError, VaultError
-from domain.page import RETIRED, Page
+from domain.page import Page
 from domain.text import sentences, squeeze, stems
 from tools.verify import invented
 from tools.wiki.days import days_in
@@ -100,7 +100,7 @@ def _claims(wiki: WikiSearch, result: Result, only: Callable[[Ledger], list[Clai
     except (NotFoundError, VaultError) as error:
         wiki.warn(str(error))
         return []
-    return [] if page.properties.get("conclusion") in RETIRED else [_cited(claim, page) for claim in vouched]
+    return [] if page.is_retired else [_cited(claim, page) for claim in vouched]
 
 
 def _cited(claim: Claim, page: Page) -> CitedClaim:

@@ -1,10 +1,12 @@
 """Which page each part of a dossier's draft goes to, and what its index then lists."""
 
-from domain.page import RETIRED, Draft
+from functools import partial
+
+from domain.page import Draft
 from domain.plan import Plan
 from domain.text import digest
 from vault.changes.change import Change
-from vault.pages.ledger import Ledger
+from vault.pages.ledger import Ledger, gather_dossier
 from vault.pages.update import unanswered
 from vault.storage.names import DOSSIERS, stem
 
@@ -31,15 +33,9 @@ def page_for(change: Change, index: Ledger, name: str, run_id: str) -> Ledger:
     )
 
 
-def pages_beside(change: Change, page: Ledger) -> dict[str, Ledger]:
-    """By id, the current pages of the dossier that it leads or belongs to."""
-    found = {}
-    with change.skipping_damage():
-        index = change.load(page.dossier) if _is_current(change, page.dossier) else page
-        for other in (page.dossier, *index.contents.values()):
-            if _is_current(change, other):
-                found[other] = change.load(other)
-    return found
+def load_whole_dossier(change: Change, page: Ledger) -> list[Ledger]:
+    """Return the current pages of the dossier that the page leads or belongs to, with the index first."""
+    return gather_dossier(_load_current(change, page.dossier) or page, partial(_load_current, change))
 
 
 def listing(change: Change, index: Ledger, pages: list[Ledger], drafts: list[Draft], plan: Plan) -> Ledger:
@@ -51,6 +47,13 @@ def listing(change: Change, index: Ledger, pages: list[Ledger], drafts: list[Dra
     return index.model_copy(update={"contents": index.contents | listed, "gaps": gaps})
 
 
+def _load_current(change: Change, page_id: str) -> Ledger | None:
+    with change.skipping_damage():
+        return change.load(page_id) if _is_current(change, page_id) else None
+    return None
+
+
 def _is_current(change: Change, page_id: str) -> bool:
+    """Ask the catalogue, which has the properties that the user set by hand."""
     entry = change.catalogue.entry(page_id)
-    return entry is not None and entry.properties.get("conclusion") not in RETIRED
+    return entry is not None and not entry.is_retired

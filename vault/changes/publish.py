@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from domain.claim import Claim
 from domain.errors import VaultError
-from domain.page import RETIRED, Conflict, Draft, Scores
+from domain.page import Conflict, Draft, Scores
 from domain.plan import Plan
 from domain.privacy import is_marked_private
 from domain.publication import Publication, Published
@@ -18,7 +18,7 @@ from domain.text import digest, squeeze
 from vault.changes.change import Change
 from vault.changes.commit import commit, place
 from vault.changes.conflicts import claims_of, decided, pages_concerned, read_conflicts, write_conflicts
-from vault.changes.dossiers import index_path, listing, page_for, pages_beside
+from vault.changes.dossiers import index_path, listing, load_whole_dossier, page_for
 from vault.derived.tag_graph import known_spellings
 from vault.obsidian import frontmatter
 from vault.obsidian.markup import fenced
@@ -97,7 +97,7 @@ def _note_digest(publication: Publication) -> str:
 def _made_meanwhile(change: Change, publication: Publication) -> str | None:
     """The page that another run of the same note has made since this one was planned."""
     for page_id in change.catalogue.owners("note", _note_digest(publication)) if publication.may_join else []:
-        if (entry := change.catalogue.entry(page_id)) and entry.properties.get("conclusion") not in RETIRED:
+        if (entry := change.catalogue.entry(page_id)) and not entry.is_retired:
             return page_id
     return None
 
@@ -162,7 +162,8 @@ def _all_revised(
 ) -> list[Ledger]:
     """Each page with its draft, but for the sentences that another page of its dossier has. The index is the first."""
     pairs = list(zip(olds, drafts, strict=True))
-    pages = pages_beside(change, olds[0]) | {old.id: written_up(old, draft) for old, draft in pairs}
+    pages = {page.id: page for page in load_whole_dossier(change, olds[0])}
+    pages |= {old.id: written_up(old, draft) for old, draft in pairs}
     for old, draft in pairs:
         others = [other for other in pages.values() if other.id != old.id]
         said = identities(claim for other in others for claim in _outside_summary(other))

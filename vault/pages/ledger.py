@@ -12,7 +12,7 @@ from domain.claim import Claim
 from domain.dates import parse_day
 from domain.errors import InputError, VaultError
 from domain.note import listed_tags
-from domain.page import Block, Conflict, Draft, Page, Scores
+from domain.page import RETIRED, Block, Conflict, Draft, Page, Scores
 from domain.tags import legal_tag
 from vault.merging.base import Base
 from vault.merging.shown import shown_claims
@@ -65,12 +65,25 @@ class Tracked(BaseModel):
         return mark == self.id if mark else any(f"^{key}" in markdown for key in self.base.block_ids())
 
 
-class Ledger(Tracked, Page):
+class WithProperties(BaseModel):
+    properties: dict[str, Any] = {}  # further frontmatter
+
+    @property
+    def conclusion(self) -> str | None:
+        """The user's verdict on the page, such as `adopted` or `refuted`."""
+        return str(self.properties.get("conclusion") or "").lower() or None
+
+    @property
+    def is_retired(self) -> bool:
+        """Whether the page is kept only as a record. Research neither updates nor reuses such a page."""
+        return self.conclusion in RETIRED
+
+
+class Ledger(WithProperties, Tracked, Page):
     runs: list[str] = []  # those that wrote to the page; their notes are in raw/notes
     disputes: list[Conflict] = []  # the conflicts that the page shows
     decisions: list[str] = []  # a line for each settled conflict that changed the page
     note: str = ""  # a digest of the note that made the page
-    properties: dict[str, Any] = {}  # further frontmatter
 
     @field_validator("gaps")
     @classmethod
@@ -135,7 +148,7 @@ class Ledger(Tracked, Page):
         return [claim for claim in self.shown(markdown) if claim.evidence and not claim.is_own]
 
 
-class Entry(BaseModel):
+class Entry(WithProperties):
     """A page in the catalogue."""
 
     id: str
@@ -150,7 +163,6 @@ class Entry(BaseModel):
     scores: Scores
     conflict_status: Literal["detected"] | None
     next_review: date | None
-    properties: dict[str, Any]
 
 
 def read_ledger(root: Path, page_id: str) -> Ledger | None:
@@ -158,6 +170,12 @@ def read_ledger(root: Path, page_id: str) -> Ledger | None:
     if ledger and (ledger.id != page_id or not all(claim.evidence or claim.wording for claim in ledger.claims())):
         raise damaged(ledger_path(page_id))
     return ledger
+
+
+def gather_dossier(index: Ledger, load: Callable[[str], Ledger | None], with_retired: bool = False) -> list[Ledger]:
+    """Return the index, then the pages that it lists. `load` takes an id, and returns None for a page that is gone."""
+    parts = (load(page_id) for page_id in index.contents.values() if page_id)
+    return [index, *(part for part in parts if part and (with_retired or not part.is_retired))]
 
 
 def map_claims(draft: AnyDraft, change: Callable[[Claim], Claim | None]) -> AnyDraft:

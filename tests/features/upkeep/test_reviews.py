@@ -102,7 +102,7 @@ def test_retired_pages_say_so_and_can_be_adopted_again(services, publish, librar
 
 def test_a_verdict_on_an_index_holds_for_the_pages_that_have_none_of_their_own(services):
     def standings():
-        pages = vault.with_parts(vault.page("Kilns"))
+        pages = vault.dossier(vault.page("Kilns"), with_retired=True)
         return [(page.path.rpartition("/")[0], page.properties.get("conclusion")) for page in pages]
 
     vault, home, archived = services.vault, "wiki/dossiers/Kilns", ("wiki/archive", "outdated")
