@@ -2,7 +2,7 @@
 FROM python:3.11-slim-bookworm AS build
 COPY . /src
 RUN python -m venv /opt/sourcebook \
-    && /opt/sourcebook/bin/pip install --constraint /src/constraints.txt '/src[aws,bedrock,pdf]'
+    && /opt/sourcebook/bin/pip install --constraint /src/constraints.txt '/src[aws,bedrock,code,pdf]'
 # Only /tmp and EFS can be written later, and a cold start must not download or convert a model.
 ENV XDG_CACHE_HOME=/opt/cache HF_HOME=/tmp/hub
 RUN /opt/sourcebook/bin/python -c "from domain.settings import Settings; from tools.encoders.store import prepare; \

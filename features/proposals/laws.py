@@ -49,8 +49,6 @@ def _with_evidence(services: Services, item: Item) -> Law:
 
 def related_laws(services: Services, inquiry: str) -> Laws:
     """Grouped by what their statements are about. It asks no language model."""
-    import networkx
-
     from tools.lookup import open_encoders
     from tools.retrieval import Scorer
 
@@ -61,6 +59,15 @@ def related_laws(services: Services, inquiry: str) -> Laws:
     except EncoderError as error:
         found.warnings.append(f"{error} Until then, laws are related by their words alone.")
         similarity = Scorer(encoders, embeds=False).similarity(statements, statements)
-    groups = networkx.connected_components(networkx.from_numpy_array(similarity >= _RELATED))
-    found.related = [[found.laws[number].id for number in sorted(group)] for group in groups if len(group) > 1]
+    groups = _group_linked((similarity >= _RELATED).tolist())
+    found.related = [[found.laws[number].id for number in group] for group in groups if len(group) > 1]
     return found
+
+
+def _group_linked(links: list[list[bool]]) -> list[list[int]]:
+    """Return the connected components of a graph that is given as its adjacency matrix."""
+    groups: list[set[int]] = []
+    for number, row in enumerate(links):
+        joined = [group for group in groups if any(row[other] for other in group)]
+        groups = [group for group in groups if group not in joined] + [{number}.union(*joined)]
+    return sorted(map(sorted, groups))

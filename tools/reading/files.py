@@ -2,6 +2,7 @@
 
 import os
 import re
+from importlib.util import find_spec
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote, urlsplit
 
@@ -18,6 +19,7 @@ from tools.reading.masking import mask_document
 
 READER_VERSION = 9
 
+_HAS_TREE_SITTER = find_spec("tree_sitter") is not None
 _SMALL = 300_000  # bytes of a page or note that is read on the spot: it cannot unpack to more, and most files are such
 
 
@@ -56,7 +58,12 @@ def read_bytes(data: bytes, origin: str, content_type: str | None, settings: Set
 def stamp_of(status: os.stat_result, settings: Settings) -> str:
     """Changes whenever reading the file could give another document."""
     marks = (status.st_size, status.st_mtime_ns, status.st_ctime_ns, READER_VERSION, settings.max_document_mb)
-    return " ".join(map(str, marks)) + " ocr" * has_ocr()
+    return " ".join([*map(str, marks), *_list_optional_readers()])
+
+
+def _list_optional_readers() -> list[str]:
+    """Return the installed extras that change what a file is read as."""
+    return [extra for extra, is_installed in (("ocr", has_ocr()), ("code", _HAS_TREE_SITTER)) if is_installed]
 
 
 def _check_size(size: int, settings: Settings) -> None:

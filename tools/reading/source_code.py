@@ -4,13 +4,15 @@ import re
 from collections.abc import Iterator
 from importlib import import_module
 from itertools import groupby
-
-from tree_sitter import Language, Node, Parser
+from typing import TYPE_CHECKING
 
 from domain.decoding import decode_exactly
 from domain.errors import UnreadableError
 from tools.reading.content import Block, Content, Raw
 from tools.reading.languages import GRAMMARS
+
+if TYPE_CHECKING:
+    from tree_sitter import Node, Parser
 
 _FUNCTIONS = frozenset(
     """function_definition function_declaration generator_function_declaration function_item method_definition
@@ -68,13 +70,25 @@ def stretches(lines: list[str], number: int = 1) -> Iterator[tuple[str, int, int
         start = end
 
 
+def _load_parser(suffix: str) -> "Parser | None":
+    """Return None for a language that has no grammar, or if the `code` extra is not installed."""
+    if suffix not in GRAMMARS:
+        return None
+    module, function = GRAMMARS[suffix]
+    try:
+        from tree_sitter import Language, Parser
+
+        return Parser(Language(getattr(import_module(module), function)()))
+    except ImportError:
+        return None
+
+
 def _owners(text: str, count: int, suffix: str) -> list[tuple[str, ...]]:
     """For each line, the definitions that enclose it."""
     owners: list[tuple[str, ...]] = [()] * count
-    if suffix not in GRAMMARS:
+    if not (parser := _load_parser(suffix)):
         return owners
-    module, function = GRAMMARS[suffix]
-    tree = Parser(Language(getattr(import_module(module), function)())).parse(text.encode())
+    tree = parser.parse(text.encode())
     pending: list[tuple[Node, tuple[str, ...]]] = [(node, ()) for node in reversed(tree.root_node.named_children)]
     while pending:
         node, names = pending.pop()
@@ -87,7 +101,7 @@ def _owners(text: str, count: int, suffix: str) -> list[tuple[str, ...]]:
     return owners
 
 
-def _name(node: Node) -> str:
+def _name(node: "Node") -> str:
     """Empty unless the node is a definition."""
     field = node.child_by_field_name
     if node.type in _BINDINGS:
@@ -103,7 +117,7 @@ def _name(node: Node) -> str:
     return name.text.decode() if name and name.text else ""
 
 
-def _first_row(node: Node) -> int:
+def _first_row(node: "Node") -> int:
     """A definition starts with the decorators and comments that stand directly above it."""
     while node.parent and node.parent.type in _WRAPPERS and node.parent.end_point[0] == node.end_point[0]:
         node = node.parent

@@ -1,11 +1,14 @@
 """Slides, workbooks, books, tables, mail, transcripts, reST, notebooks and code."""
 
+import sys
+
 import pytest
 
 from domain.settings import Settings
 from tests.support import formats
 from tests.support.files import pdf, pdf_lines
-from tools.reading import read_bytes
+from tools.reading import read_bytes, source_code
+from tools.reading.content import Raw
 
 
 def read(name, data):
@@ -145,6 +148,12 @@ def test_code_is_its_own_lines_under_its_definitions():
 )
 def test_each_language_has_its_outline(name, code, outline):
     assert read(name, code).passages[-1].headings == outline
+
+
+def test_without_tree_sitter_a_source_file_is_plain_code(monkeypatch):
+    monkeypatch.setitem(sys.modules, "tree_sitter", None)
+    (block,) = source_code.read(Raw(formats.PYTHON.encode(), "a.py", None, 10**6, "too large")).blocks
+    assert (block.text, block.kind, block.headings) == (formats.PYTHON.rstrip(), "code", ())
 
 
 def test_a_long_file_is_cut_and_no_line_is_lost_or_misnumbered():
