@@ -14,10 +14,6 @@ PROMPTS = {
     for prompt in (INTERVIEW, PLAN, REVISE, HYPOTHESES, PATCH, THEORY, REVIEW, SUPPORTS, CONTRADICTS)
 }
 BRIEF = "research"  # the method in a researcher's brief, which asks for no structured reply
-# Files of these names are accepted and have no effect. Each maps to the prompt that does its work.
-RETIRED = dict.fromkeys(("observe", "expand", "echo", "synthesize"), PLAN.name) | dict.fromkeys(
-    ("replan", "next_step", "extract", "write", "reword"), BRIEF
-)
 
 
 def read_overrides(folder: Path | None) -> dict[str, str]:
@@ -33,8 +29,9 @@ def read_overrides(folder: Path | None) -> dict[str, str]:
 
 
 def _instructions(path: Path) -> str:
-    if path.stem.lower() not in (*PROMPTS, BRIEF, *RETIRED):
-        raise InputError(f"{path} overrides no prompt. Name it after one of: {', '.join([*PROMPTS, BRIEF])}.")
+    if path.stem.lower() not in (*PROMPTS, BRIEF):
+        names = ", ".join([*PROMPTS, BRIEF])
+        raise InputError(f"{path} overrides no prompt. Remove it, or name it after one of: {names}.")
     try:
         text = decode(path.read_bytes()).strip()
     except OSError as error:

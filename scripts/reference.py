@@ -71,17 +71,15 @@ def _setting(name: str) -> str:
 
 
 def settings_reference() -> str:
-    retired = [name for name, field in Settings.model_fields.items() if str(field.description).startswith("Retired")]
     everyday = [name for names in EVERYDAY.values() for name in names]
     parts = ["# Settings", _GENERATED, _SETTINGS]
     for subject, names in EVERYDAY.items():
         parts += [f"## {subject}", "\n".join(map(_setting, names))]
     parts += ["## Advanced", "The defaults suit most people."]
     for group in reversed(Settings.__bases__):
-        if advanced := [name for name in group.model_fields if name not in (*everyday, *retired)]:
+        if advanced := [name for name in group.model_fields if name not in everyday]:
             parts += [f"### {group.__doc__}", "\n".join(map(_setting, advanced))]
-    parts += ["## Retired", "These are still accepted, and have no effect:"]
-    return "\n\n".join([*parts, ",\n".join(f"`{variable(name)}`" for name in retired)]) + ".\n"
+    return "\n\n".join(parts) + "\n"
 
 
 PAGES = {"cli.md": cli_reference, "settings.md": settings_reference}

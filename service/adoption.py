@@ -11,7 +11,7 @@ from domain.settings import Settings
 from domain.text import digest
 from service.config import validate
 from service.consent import as_json
-from service.settings_files import read_env_file, variable
+from service.settings_files import UnknownSettingError, read_env_file, variable
 from service.user_files import read_text
 
 DOTENV = Path(".env")
@@ -23,7 +23,12 @@ def describe_ignored_dotenv(settings: Settings) -> str:
         return ""
     try:
         values = read_values(DOTENV)
-    except InputError:  # it is another program's, or it stopped earlier releases too
+    except UnknownSettingError as error:
+        return (
+            f"{DOTENV.absolute()} is not read. {error} "
+            "If you wrote that file, then run `sourcebook settings adopt` to make its settings your own."
+        )
+    except InputError:  # it is another program's, or it never worked
         return ""
     if not (ignored := [variable(name) for name, value in values.items() if value != getattr(settings, name)]):
         return ""

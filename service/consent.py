@@ -19,7 +19,7 @@ from service.settings_files import config_folder
 SAFE_IN_VAULT = frozenset(
     """review_every_page parallel_branches familiarity max_review_days interview_turns quick_rounds standard_rounds
     exhaustive_rounds max_rounds max_seconds max_tokens max_cost plateau_overlap plateau_rounds escalation_divergence
-    related_similarity unrelated_similarity repeated_similarity promote_score promote_part max_coherence_drop
+    related_similarity unrelated_similarity repeated_similarity promote_score promote_part
     page_words answer_words max_questions ask_threshold encoder_threads entailment_threshold contradiction_threshold
     model_window model_reply_tokens model_effort model_timeout_seconds model_wait_seconds results_per_query
     allowed_domains blocked_domains web_timeout_seconds web_retry_seconds web_cache_hours keep_days concurrency
@@ -39,8 +39,7 @@ _DECISIONS = TypeAdapter(dict[str, Decision])
 
 def needs_consent(field: str, value: object, vault: Path) -> bool:
     """`value` is validated, and its paths are resolved."""
-    described = Settings.model_fields[field]
-    if field in SAFE_IN_VAULT or str(described.description).startswith("Retired") or value == described.default:
+    if field in SAFE_IN_VAULT or value == Settings.model_fields[field].default:
         return False
     if field == "sources" and isinstance(value, list) and value:
         return not all(_is_visible_part(Path(source), vault) for source in value)

@@ -20,6 +20,10 @@ PREFIX = "SOURCEBOOK_"
 _SERVICE_LINK = re.compile(r"_(SERVICE_(HOST|PORT)|PORT)(_|$)")
 
 
+class UnknownSettingError(InputError):
+    """A name is misspelt, or belongs to a setting that no longer exists."""
+
+
 class Given(NamedTuple):
     value: object
     place: str  # the setting as the user wrote it, for messages
@@ -91,7 +95,8 @@ def _structured(text: str) -> object:
         return text
 
 
-def _unknown(place: str, field: str, as_variable: bool) -> InputError:
-    close = get_close_matches(field, Settings.model_fields, n=1, cutoff=0.7)
-    cure = f"Did you mean {variable(close[0]) if as_variable else close[0]}?" if close else "Remove it."
-    return InputError(f"{place} is not a setting. {cure}")
+def _unknown(place: str, field: str, as_variable: bool) -> UnknownSettingError:
+    cure = "Remove it."
+    if close := get_close_matches(field, Settings.model_fields, n=1, cutoff=0.7):
+        cure = f"Did you mean {variable(close[0]) if as_variable else close[0]}? If not, remove it."
+    return UnknownSettingError(f"{place} is not a setting. {cure}")

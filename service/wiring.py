@@ -13,7 +13,6 @@ from graphs.analysts.encoder import EncoderAnalyst
 from graphs.analysts.model import ModelAnalyst
 from graphs.analysts.reading import ReadingAnalyst
 from graphs.workbench import Workbench
-from prompts.catalogue import RETIRED, read_overrides
 from service.ratings import load_ratings
 from tools.draft import Checker, Verifier
 from tools.draft.judging import Panel
@@ -51,15 +50,6 @@ def _analyst(
     return ModelAnalyst(model, guidance, *tools) if model else EncoderAnalyst(*tools)
 
 
-def _report_retired_prompts(settings: Settings, cache: Cache, journal: Journal) -> None:
-    for name in read_overrides(settings.prompt_folder).keys() & RETIRED.keys():
-        if not cache.get("said", key := f"{settings.prompt_folder} {name}"):
-            journal.warn(
-                f"Your {name} prompt has no effect any more. Move what it says to {RETIRED[name]}.md beside it."
-            )
-            cache.put("said", key, {"once": True})
-
-
 def assemble(request: Request, settings: Settings, journal: Journal, cache: Cache) -> Workbench:
     if request.researcher == "encoders":
         settings = settings.model_copy(update={"model": None, "judges": []})
@@ -69,8 +59,6 @@ def assemble(request: Request, settings: Settings, journal: Journal, cache: Cach
     profile = load_profile(vault.root) if request.kind == "synthesis" else Profile()
     for problem in profile.problems:
         journal.warn(problem)
-    if model:
-        _report_retired_prompts(settings, cache, journal)
     guidance = _guidance(profile, request)
     return Workbench(
         settings=settings,

@@ -29,7 +29,7 @@ class Settings(
     """Validated values. Where they come from is decided in `service.config`."""
 
 
-# The settings that a user would set, as the reference shows them. It lists the others as advanced or retired.
+# The settings that a user would set, as the reference shows them. It lists the others as advanced.
 EVERYDAY = {
     "Your vault and sources": [
         *("vault", "git_dir", "share_repository", "state", "settings_file"),

@@ -49,38 +49,3 @@ class MethodSettings(Group):
     """The least quality score at which a page is published without review."""
     promote_part: Share = 0.6
     """The least that each part of the score must reach as well."""
-
-    max_coherence_drop: Share = 0.3
-    """Retired: still accepted, with no effect."""
-    irrelevant_results: PositiveInt = 3
-    """Retired: still accepted, with no effect."""
-    refuted_share: Share = 0.5
-    """Retired: still accepted, with no effect."""
-    unmet_share: Share = 0.3
-    """Retired: still accepted, with no effect."""
-    exploring_coverage: Share = 0.6
-    """Retired: still accepted, with no effect."""
-    correcting_divergence: Share = 0.4
-    """Retired: still accepted, with no effect."""
-    switch_gain: Share = 0.02
-    """Retired: still accepted, with no effect."""
-    converging_coverage: Share = 0.8
-    """Retired: still accepted, with no effect."""
-    converging_divergence: Share = 0.35
-    """Retired: still accepted, with no effect."""
-    converging_credibility: float = 2.5
-    """Retired: still accepted, with no effect."""
-    min_progress: Share = 0.15
-    """Retired: still accepted, with no effect."""
-    min_novelty: Share = 0.05
-    """Retired: still accepted, with no effect."""
-    rollback_score: Share = 0.6
-    """Retired: still accepted, with no effect."""
-    max_rollbacks: int = Field(default=2, ge=0)
-    """Retired: still accepted, with no effect."""
-    min_faithfulness: Share = 0.5
-    """Retired: still accepted, with no effect."""
-    min_citation_quality: Share = 0.4
-    """Retired: still accepted, with no effect."""
-    min_freshness: Share = 0.5
-    """Retired: still accepted, with no effect."""

@@ -72,8 +72,6 @@ class ModelSettings(Group):
     """Longest reply, thinking included. By default 16,000, or 32,000 from high effort, if the window has room."""
     model_effort: Annotated[Effort | None, BeforeValidator(_blank_is_none)] = None
     """How much a reasoning model thinks, from `none` to `max`. By default the model's own; for Ollama, `none`."""
-    model_reading_tokens: int = Field(default=14_000, ge=1000)
-    """Retired: still accepted, with no effect. How much a model reads follows the depth and `model_window`."""
     model_timeout_seconds: float = Field(default=600, gt=0)
     """Longest wait for one reply."""
     model_wait_seconds: float = Field(default=300, ge=0)

@@ -71,6 +71,7 @@ def test_paths_in_the_vaults_file_start_from_the_vault(yaml_file):
         (OWN, "SOURCEBOOK_CONCURRENCY=many", "SOURCEBOOK_CONCURRENCY in .*settings.env is not valid: .*integer"),
         (OWN, 'SOURCEBOOK_TOKEN="hunter22', "Cannot read SOURCEBOOK_TOKEN in .*settings.env"),
         (OWN, "SOURCEBOOK_TOKEN: hunter22", "Cannot read SOURCEBOOK_TOKEN in .*settings.env"),
+        (OWN, "SOURCEBOOK_MAX_ROLLBACKS=2", "SOURCEBOOK_MAX_ROLLBACKS in .*settings.env is not a setting.*emove it"),
         ("vault/sourcebook.yaml", "concurency: 2", r"Did you mean concurrency\?"),
         ("vault/sourcebook.yaml", "tavily_api_key: hunter22", "does not belong .* Set TAVILY_API_KEY"),
         ("vault/sourcebook.yaml", "keep_days: 1\nkeep_days: 2", "line 2: found duplicate key"),

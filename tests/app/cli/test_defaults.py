@@ -35,6 +35,12 @@ def test_a_dotenv_is_ignored_and_mentioned_once(sourcebook, library, web, tmp_pa
     assert status == 0 and "Stoneware" in out and ".env" not in error and "Chroma" not in out + error
 
 
+def test_a_dotenv_with_a_setting_that_is_gone_is_still_mentioned(sourcebook, tmp_path):
+    (tmp_path / ".env").write_text("SOURCEBOOK_SOURCES=library\nSOURCEBOOK_SWITCH_GAIN=0.1")
+    status, _, error = sourcebook("runs")
+    assert status == 0 and "SOURCEBOOK_SWITCH_GAIN" in error and "settings adopt" in " ".join(error.split())
+
+
 def test_an_adopted_dotenv_holds_in_every_folder(sourcebook, library, tmp_path, monkeypatch):
     lines = ["SOURCEBOOK_SOURCES=library,arxiv", 'TAVILY_API_KEY="tvly-it\'s"', "SOURCEBOOK_DIGEST_TIME=8am", "OTHER=1"]
     (tmp_path / ".env").write_text("\n".join(lines))

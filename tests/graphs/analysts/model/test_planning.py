@@ -79,11 +79,3 @@ def test_the_interview_reaches_the_plan(desk, server):
     assert run.pause["details"]["questions"] == ["What will you do with the answer?"]
     assert run.answer("answer", feedback="Plan a weekend firing").pause["kind"] == "plan"
     assert server.asked("plan")[0].data["interview"][0]["answer"] == "Plan a weekend firing"
-
-
-def test_an_override_of_a_retired_prompt_is_accepted_and_says_so_once(desk, tmp_path):
-    (folder := tmp_path / "prompts").mkdir()
-    (folder / "extract.md").write_text("Pick well.")
-    first, second = (desk.research(NOTE, settings={"prompt_folder": folder}, auto_approve=False) for _ in range(2))
-    assert "Move what it says to research.md" in first.journal.warnings[0]
-    assert (second.pause["kind"], second.journal.warnings) == ("plan", [])
