@@ -1,5 +1,8 @@
 """Errors that a user can act on. Each message is one line that names the cause and the cure."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
 
 class SourcebookError(Exception):
     """Shown to the user as it is, with no traceback."""
@@ -43,3 +46,16 @@ class BusyError(SourcebookError):
     def __init__(self, message: str, retry_after: int) -> None:
         super().__init__(message)
         self.retry_after = retry_after  # seconds
+
+
+@contextmanager
+def tolerate_missing_encoder(warn: Callable[[str], object] | None = None, meanwhile: str = "") -> Iterator[None]:
+    """Leave the block if it needs an encoder that cannot be loaded, so that the code after it can do without.
+
+    `warn` is told the cause and the cure, and then `meanwhile`, such as "results are ordered less well".
+    """
+    try:
+        yield
+    except EncoderError as error:
+        if warn:
+            warn(f"{error} Until then, {meanwhile}." if meanwhile else str(error))

@@ -3,7 +3,7 @@
 from pydantic import BaseModel
 
 from domain.assessment import HEADINGS
-from domain.errors import EncoderError, NotFoundError
+from domain.errors import NotFoundError, tolerate_missing_encoder
 from domain.text import squeeze
 from features.inquiries.assessing import current_page, side
 from features.inquiries.items import Item, inventory
@@ -54,11 +54,9 @@ def related_laws(services: Services, inquiry: str) -> Laws:
 
     found, encoders = candidate_laws(services, inquiry), open_encoders(services.settings)
     statements = [law.statement for law in found.laws]
-    try:
+    similarity = Scorer(encoders, embeds=False).similarity(statements, statements)
+    with tolerate_missing_encoder(found.warnings.append, "laws are related by their words alone"):
         similarity = Scorer(encoders).similarity(statements, statements)
-    except EncoderError as error:
-        found.warnings.append(f"{error} Until then, laws are related by their words alone.")
-        similarity = Scorer(encoders, embeds=False).similarity(statements, statements)
     groups = _group_linked((similarity >= _RELATED).tolist())
     found.related = [[found.laws[number].id for number in group] for group in groups if len(group) > 1]
     return found

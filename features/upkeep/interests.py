@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from domain.errors import EncoderError
+from domain.errors import tolerate_missing_encoder
 from domain.text import stems
 from features.inquiries.items import inventory
 from service.services import Services
@@ -47,9 +47,8 @@ def _nearest(services: Services, text: str, interests: list[tuple[Interest, froz
         return None
     from tools.lookup import open_encoders
 
-    try:
+    with tolerate_missing_encoder():
         vectors = open_encoders(services.settings).embed([text, *(interest.text for interest in near)])
-    except EncoderError:
-        return near[0] if shares[near[0]] > 0.5 else None  # common words must do
-    cosines = vectors[1:] @ vectors[0]
-    return near[int(cosines.argmax())] if cosines.max() >= services.settings.feed_similarity else None
+        cosines = vectors[1:] @ vectors[0]
+        return near[int(cosines.argmax())] if cosines.max() >= services.settings.feed_similarity else None
+    return near[0] if shares[near[0]] > 0.5 else None  # common words must do

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from domain.claim import Judgement
-from domain.errors import EncoderError
+from domain.errors import tolerate_missing_encoder
 from domain.protocols import Encoders
 from domain.settings.encoders import EncoderSettings
 from domain.source import Document, Passage
@@ -40,10 +40,10 @@ class Verifier:
         if ruling:
             verdict = "unsupported" if ruling.problem else "supported"
             return Judgement(verdict=verdict, reason=ruling.problem, agreement=ruling.agreement)
-        try:
+        causes: list[str] = []
+        with tolerate_missing_encoder(causes.append):
             return self._entail(case)
-        except EncoderError as error:
-            return Judgement(verdict="uncertain", reason=str(error))
+        return Judgement(verdict="uncertain", reason=causes[0])
 
     def verify_text(self, claim: str, source: str) -> Judgement:
         """Check a claim of unknown authorship as a draft's statement that cites the whole of `source`."""

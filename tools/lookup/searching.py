@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from domain.decoding import clean
-from domain.errors import EncoderError, InputError
+from domain.errors import InputError, tolerate_missing_encoder
 from domain.protocols import Encoders, Library
 from domain.source import Hit
 from domain.text import squeeze
@@ -71,19 +71,20 @@ class Searcher:
         return shown, search
 
     def _rank(self, query: str, limit: int) -> list[Hit]:
+        hits = [*self._find_definition(query), *self._retrieve(query, limit)]
+        whole = {(each.source, each.passage.number): each for hit in hits for each in self._with_sequel(hit)}
+        return list(whole.values())[:limit]
+
+    def _retrieve(self, query: str, limit: int) -> list[Hit]:
         from tools import retrieval
         from tools.retrieval.excerpts import is_navigation
 
-        try:
-            hits = retrieval.search(self.library, self.open_encoders(), query, limit, self.sources)
-        except EncoderError as error:
-            self.warnings[:] = [f"{error} Until then, passages are ranked by their words alone."]
-            hits = [
-                hit for hit in self.library.search(query, 2 * limit, self.sources) if not is_navigation(hit.passage)
-            ]
-        hits = [*self._find_definition(query), *hits]
-        whole = {(each.source, each.passage.number): each for hit in hits for each in self._with_sequel(hit)}
-        return list(whole.values())[:limit]
+        with tolerate_missing_encoder(self._warn_once, "passages are ranked by their words alone"):
+            return retrieval.search(self.library, self.open_encoders(), query, limit, self.sources)
+        return [hit for hit in self.library.search(query, 2 * limit, self.sources) if not is_navigation(hit.passage)]
+
+    def _warn_once(self, message: str) -> None:
+        self.warnings[:] = [message]
 
     def _find_definition(self, query: str) -> list[Hit]:
         """Return the best passages under a heading that is a name in the query, such as `max_size (integer)`.

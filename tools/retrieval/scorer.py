@@ -1,12 +1,13 @@
 """How close texts are: by the encoders when they can be used, and otherwise by shared words on the same scale."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from domain.errors import EncoderError
+from domain.errors import tolerate_missing_encoder
 from domain.protocols import Encoders, Journal
 from domain.settings import Settings
 from domain.text import is_english, stems
@@ -53,13 +54,11 @@ class Scorer:
         if self.embeds and rows and columns:
             if self._journal:
                 self._journal.check_cancelled()
-            try:
+            with self._tolerate_missing_encoder():
                 texts = {text: at for at, text in enumerate(dict.fromkeys([*rows, *columns]))}
                 vectors = self._encoders.embed(list(texts))
                 return vectors[[texts[text] for text in rows]] @ vectors[[texts[text] for text in columns]].T
-            except EncoderError as error:
-                self._give_up(error)
-                self.embeds = False
+            self.embeds = False
         left, right = [stems(text) for text in rows], [stems(text) for text in columns]
         shared = [[len(a & b) / max(len(a) * len(b), 1) ** 0.5 for b in right] for a in left]
         return np.sqrt(np.array(shared, np.float32)).reshape(len(rows), len(columns))
@@ -67,16 +66,14 @@ class Scorer:
     def rerank(self, question: str, texts: Sequence[str]) -> Floats:
         """A logit for each text: -11 when it is unrelated, above zero when it probably answers."""
         if self.reranks:
-            try:
+            with self._tolerate_missing_encoder():
                 return np.array(self._encoders.rerank(question, texts), np.float32)
-            except EncoderError as error:
-                self._give_up(error)
-                self.reranks = False
+            self.reranks = False
         wanted = stems(question)
         return np.array([20 * len(wanted & stems(text)) / max(len(wanted), 1) - 11 for text in texts], np.float32)
 
-    def _give_up(self, error: EncoderError) -> None:
+    def _tolerate_missing_encoder(self) -> AbstractContextManager[None]:
         if not self._journal:
-            raise error
-        if self.embeds and self.reranks:
-            self._journal.warn(f"{error} Until then, passages are chosen by their words alone.")
+            return nullcontext()
+        warn = self._journal.warn if self.embeds and self.reranks else None
+        return tolerate_missing_encoder(warn, "passages are chosen by their words alone")

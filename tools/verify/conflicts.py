@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from domain.errors import EncoderError
+from domain.errors import tolerate_missing_encoder
 from domain.protocols import Encoders, Judge
 from domain.settings.encoders import EncoderSettings
 from tools.verify.beliefs import rebuttal
@@ -57,20 +57,18 @@ class ConflictDetector:
             return False
         if lacking(said.text, f"{source.label}\n{source.text}") or distortion(said.text, source.text):
             return False
-        try:
+        with tolerate_missing_encoder():
             return bool(self._encoders.entail([(source.in_context, said.text)])[0, 0] >= STATED)
-        except EncoderError:
-            return False
+        return False
 
     def _rebuttal(self, belief: Statement, found: Sequence[Statement]) -> Clash | None:
         pairs = sorted(((belief, each) for each in found if _comparable(belief, each)), key=lambda p: -closeness(*p))
         if clash := next((c for pair in pairs[:MAX_RULINGS] if (c := self._clash(*pair)) and c.sure), None):
             return clash
-        try:
+        with tolerate_missing_encoder():
             hit = rebuttal(belief.text, found, self._encoders, self._threshold)
-        except EncoderError:
-            return None
-        return Clash(belief, found[hit[0]], hit[1]) if hit else None
+            return Clash(belief, found[hit[0]], hit[1]) if hit else None
+        return None
 
     def _clash(self, old: Statement, new: Statement) -> Clash | None:
         figure = differing_figure(old, new)
@@ -78,15 +76,14 @@ class ConflictDetector:
         if alike and old.negated == new.negated and (clashes(old, new) or (old.numbers and same_figures(old, new))):
             return Clash(old, new, figure) if figure else None
         short, long = sorted((old.text, new.text), key=len)
-        try:
+        with tolerate_missing_encoder():
             if (forward := self._encoders.entail([(long, short)])[0, 2]) < LIKELY:
                 return None
             backward = self._encoders.entail([(short, long)])[0, 2]
-        except EncoderError:
-            return Clash(old, new, "one denies what the other says") if alike and old.negated != new.negated else None
-        # A contradiction holds both ways, though one sentence may be too thin a premise to show it plainly.
-        sure = backward >= LIKELY and max(forward, backward) >= self._threshold
-        return Clash(old, new, figure or CONTRADICTION, bool(sure))
+            # A contradiction holds both ways, though one sentence may be too thin a premise to show it plainly.
+            sure = backward >= LIKELY and max(forward, backward) >= self._threshold
+            return Clash(old, new, figure or CONTRADICTION, bool(sure))
+        return Clash(old, new, "one denies what the other says") if alike and old.negated != new.negated else None
 
     def _upheld(self, found: Sequence[Clash]) -> list[Clash]:
         """A judge may dismiss a sure conflict, or confirm an unsure one."""

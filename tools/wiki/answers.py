@@ -7,7 +7,7 @@ from datetime import date
 from pydantic import BaseModel
 
 from domain.claim import Claim, ClaimKind, Confidence, Evidence
-from domain.errors import EncoderError, NotFoundError, VaultError
+from domain.errors import NotFoundError, VaultError, tolerate_missing_encoder
 from domain.page import Page
 from domain.text import sentences, squeeze, stems
 from tools.verify import invented
@@ -137,15 +137,13 @@ def _answering(wiki: WikiSearch, question: str, statements: list[Statement], day
     texts = [_in_context(each, days) for each in statements]
     shares = [len(wanted & stems(text)) / len(wanted) for text in texts]
     order = sorted(range(len(texts)), key=lambda number: -shares[number])
-    try:
+    with tolerate_missing_encoder(wiki.warn, "answers are chosen by their words alone"):
         weighed = _nearest(wiki, question, texts, order)
         logits = dict(zip(weighed, wiki.encoders.rerank(question, [texts[n] for n in weighed]), strict=True))
-    except EncoderError as error:
-        wiki.warn(f"{error} Until then, answers are chosen by their words alone.")
-        return [statements[number] for number in order if shares[number] >= _MOST_WORDS][:_MOST]
-    logits = {n: logit - _SAME_DAY * (statements[n].page in days) for n, logit in logits.items()}
-    bar = max(wiki.settings.ask_threshold, max(logits.values(), default=0) - _MARGIN)
-    return [statements[n] for n in sorted(logits, key=lambda n: -logits[n]) if logits[n] >= bar][:_MOST]
+        logits = {n: logit - _SAME_DAY * (statements[n].page in days) for n, logit in logits.items()}
+        bar = max(wiki.settings.ask_threshold, max(logits.values(), default=0) - _MARGIN)
+        return [statements[n] for n in sorted(logits, key=lambda n: -logits[n]) if logits[n] >= bar][:_MOST]
+    return [statements[number] for number in order if shares[number] >= _MOST_WORDS][:_MOST]
 
 
 def _nearest(wiki: WikiSearch, question: str, texts: list[str], by_words: list[int]) -> list[int]:

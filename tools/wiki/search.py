@@ -1,14 +1,15 @@
 """The tag graph proposes, ChromaDB ranks, BM25 catches what tags miss, and the reranker orders the best."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import date
 from itertools import islice
 
 from pydantic import BaseModel
 
 from domain.decoding import clean
-from domain.errors import EncoderError, InputError, OutageError
+from domain.errors import InputError, OutageError, tolerate_missing_encoder
 from domain.protocols import Encoders
 from domain.settings import Settings
 from domain.source import Document
@@ -114,11 +115,9 @@ class WikiSearch:
         """Rebuild everything from the vault alone. Returns how many files can be searched."""
         self.files.clear()
         self._synchronize()
-        try:
+        with self._tolerate_missing_vectors():
             self.embed_all()
             self.chroma.rebuild()
-        except (EncoderError, OutageError) as error:
-            self.warn(f"{error} Until then, pages are found by their words and tags.")
         return self.files.count()
 
     def embed_all(self) -> None:
@@ -176,13 +175,21 @@ class WikiSearch:
     def _cosines(self, query: str, candidates: Sequence[str], others: int) -> dict[str, float]:
         if not self.files.count():
             return {}
-        try:
+        with self._tolerate_missing_vectors():
             vector = self.encoders.embed([query])[0]
             self._embed_some(candidates)
             return self.chroma.rank(vector, set(candidates), others)
-        except (EncoderError, OutageError) as error:
-            self.warn(f"{error} Until then, pages are found by their words and tags.")
-            return {}
+        return {}
+
+    @contextmanager
+    def _tolerate_missing_vectors(self) -> Iterator[None]:
+        """Leave the block with a warning if the embedder or Chroma cannot be used."""
+        meanwhile = "pages are found by their words and tags"
+        try:
+            with tolerate_missing_encoder(self.warn, meanwhile):
+                yield
+        except OutageError as error:
+            self.warn(f"{error} Until then, {meanwhile}.")
 
     def _embed_some(self, candidates: Sequence[str]) -> None:
         """The candidates go first, so that a first search in a big vault is both quick and well ranked."""
@@ -194,12 +201,10 @@ class WikiSearch:
         self.unembedded = len(self.files.unembedded(self.encoders.embedder_name))
 
     def _logits(self, query: str, documents: list[Document]) -> dict[str, float]:
-        try:
+        with tolerate_missing_encoder(self.warn, "results are ordered less well"):
             logits = self.encoders.rerank(query, [f"{each.title}: {snippet(each, query, _READ)}" for each in documents])
-        except EncoderError as error:
-            self.warn(f"{error} Until then, results are ordered less well.")
-            return {}
-        return {document.id: max(logit, _UNRELATED) for document, logit in zip(documents, logits, strict=True)}
+            return {document.id: max(logit, _UNRELATED) for document, logit in zip(documents, logits, strict=True)}
+        return {}
 
 
 def _squashed(score: float) -> float:
