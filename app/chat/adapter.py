@@ -7,6 +7,7 @@ from contextlib import AbstractAsyncContextManager
 from datetime import datetime
 from typing import ParamSpec, Protocol, TypeVar
 
+from domain.experiment import visible
 from features.chat.conversation import Conversation
 from features.chat.messages import Message, Place, Post
 from features.chat.wording import clipped
@@ -55,11 +56,6 @@ class Core:
 def units(text: str) -> int:
     """Its length in UTF-16, which is never less than either service counts."""
     return len(text.encode("utf-16-le", "replace")) // 2
-
-
-def visible(verbatim: str) -> str:
-    """With escapes for the characters that could hide or reorder what a reader is about to approve."""
-    return "".join(each if each.isprintable() or each in "\n\t" else ascii(each)[1:-1] for each in verbatim).rstrip()
 
 
 def as_file(post: Post) -> tuple[str, bytes]:

@@ -12,8 +12,9 @@ from typing import Any
 import aiohttp
 import discord
 
-from app.chat.adapter import FILE_NAME, RETRY_SECONDS, Core, as_file, units, visible
+from app.chat.adapter import FILE_NAME, RETRY_SECONDS, Core, as_file, units
 from domain.errors import InputError, OutageError
+from domain.experiment import visible
 from features.chat.conversation import ONLY_OWNERS
 from features.chat.messages import Message, Place, Post, Press
 from service.store.memos import Memos
@@ -129,7 +130,7 @@ class DiscordBot(discord.Client):
                     yield heard
 
     async def send(self, post: Post) -> int:
-        text, verbatim = _escaped(post.text), visible(post.verbatim)
+        text, verbatim = _escaped(post.text), visible(post.verbatim).rstrip()
         content = f"{text}\n```\n{verbatim}\n```" if verbatim else text
         more: dict[str, Any] = {"view": _buttons(post)} if post.buttons else {}
         if units(content) > _LIMIT or "```" in verbatim:

@@ -15,8 +15,9 @@ from typing import Any, TypeVar
 import telegram
 from telegram.error import InvalidToken, RetryAfter, TelegramError
 
-from app.chat.adapter import FILE_NAME, RETRY_SECONDS, Core, as_file, units, visible
+from app.chat.adapter import FILE_NAME, RETRY_SECONDS, Core, as_file, units
 from domain.errors import InputError, OutageError
+from domain.experiment import visible
 from features.chat.conversation import ONLY_OWNERS
 from features.chat.messages import Message, Place, Post, Press
 
@@ -109,7 +110,7 @@ class TelegramBot:
             "disable_notification": not post.to.direct,
             "read_timeout": _SEND_SECONDS,
         }
-        text, verbatim = _inert(post.text), visible(post.verbatim)
+        text, verbatim = _inert(post.text), visible(post.verbatim).rstrip()
         if units(whole := f"{text}\n\n{verbatim}".rstrip()) > _LIMIT:
             lead, data = as_file(post)
             send = partial(self._bot.send_document, document=data, filename=FILE_NAME, caption=_inert(lead))

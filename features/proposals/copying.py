@@ -84,9 +84,9 @@ def _phrases(text: str) -> list[tuple[int, int]]:
 
 
 def _folded(text: str) -> str:
-    return f" {' '.join(_TOKEN.findall(unicodedata.normalize('NFKC', visible(text)).casefold()))} "
+    return f" {' '.join(_TOKEN.findall(unicodedata.normalize('NFKC', drop_invisible(text)).casefold()))} "
 
 
-def visible(text: str) -> str:
+def drop_invisible(text: str) -> str:
     """Invisible characters could carry an instruction past the user, or part a word so that it is not recognised."""
     return "".join(char if char.isprintable() or char == "\n" else " " * char.isspace() for char in text)

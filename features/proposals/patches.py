@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from domain.errors import InputError, StaleError, UnreadableError
 from domain.note import Note
 from domain.text import digest, squeeze
-from features.proposals.copying import copied, source_texts, visible
+from features.proposals.copying import copied, drop_invisible, source_texts
 from features.proposals.records import CLOSING, OPENING, Sentence, SkillPatch
 from features.proposals.writing import ask, checked
 from prompts.proposals import PATCH
@@ -37,7 +37,7 @@ def draft_patch(services: Services, ref: str, skill: str = "", edit: Edit | None
     researcher: Literal["agent", "model"] = "agent" if edit else "model"
     if not (edit := edit or _edit_by_model(services, run, file)):
         return None
-    added = visible(edit.new.replace("\r\n", "\n")).translate({ord(OPENING): "[", ord(CLOSING): "]"})
+    added = drop_invisible(edit.new.replace("\r\n", "\n")).translate({ord(OPENING): "[", ord(CLOSING): "]"})
     after = _applied(file, edit.old.replace("\r\n", "\n"), added)
     texts, missing = source_texts(services, run, added)
     found = copied(file.text, after, texts)
@@ -49,7 +49,7 @@ def draft_patch(services: Services, ref: str, skill: str = "", edit: Edit | None
         id="s-" + digest(run.id, file.path, file.text, after, length=6),
         researcher=researcher,
         skill=file.name,
-        reason=visible(edit.reason),
+        reason=drop_invisible(edit.reason),
         run=run.id,
         run_title=run.title,
         file=FileChange(path=file.path, before=before, after=after, copy_of=copy_of, notices=notices),

@@ -104,7 +104,7 @@ def show_scripts_whole(chat, services):
     scripts = {
         "short": "@cache\ndef f(*a, **k):\n    return a[0] * 2  # 🌱",
         "long": "\n".join(f"print({number}, '🌱')" for number in range(400)),
-        "fenced": "print('```')\nhidden = 1  # \u202e",
+        "fenced": "print('```')\nhidden = 1  # \u202e\u3164",
     }
     choice = Choice(kind="pause", subject="none", actions=["approve", "reject", "a", "b", "c", "d"])
     for name, script in scripts.items():
@@ -112,7 +112,8 @@ def show_scripts_whole(chat, services):
         Outbox(services).post(Post(key=name, to=to, text=f"🌱 Run {name}?", verbatim=script, choice=choice))
     for name, script in scripts.items():
         post = chat.awaited(OWNER, f"Run {name}?")
-        assert script.replace("\u202e", "\\u202e") in (post.file or post.text) and "Approve" in post.buttons
+        marked = script.replace("\u202e", "⟨U+202E⟩").replace("\u3164", "⟨U+3164⟩")
+        assert marked in (post.file or post.text) and "Approve" in post.buttons
         assert bool(post.file) == (name == "long" or (name, chat.name) == ("fenced", "discord"))
 
 
