@@ -8,8 +8,7 @@ from domain.addresses import URL, find_addresses, hide_credentials, strip_creden
 from domain.decoding import clean
 from domain.errors import InputError
 from domain.frontmatter import split_frontmatter as split_frontmatter
-from domain.obsidian import TAG, WIKILINK
-from domain.privacy import remove_comments
+from domain.obsidian import TAG, WIKILINK, remove_comments
 
 MAX_NOTE_BYTES = 100_000
 Intent = Literal["comparison", "procedural", "exploratory", "evaluative", "primer"]

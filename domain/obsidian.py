@@ -1,4 +1,4 @@
-"""Obsidian's syntax, as patterns. Notes, pages and the web view read it by these, so that they agree."""
+"""Obsidian's syntax. Notes, sources, pages and the web view read it by these patterns, so that they agree."""
 
 import re
 
@@ -12,3 +12,22 @@ CALLOUT = re.compile(r"\\?\[!(?P<callout>[\w-]+)\\?\][+-]?")  # a formatter may 
 HIGHLIGHT = re.compile(r"==(?=\S)(?P<marked>[^=\n]+)==")
 FOOTNOTE_REFERENCE = re.compile(r"(?<!(?<!\\)\\)\[\^([^\]\s]+)\]")
 CODE = re.compile(r"(?ms:^[ >]*(?P<fence>`{3,}|~{3,})[^`\n]*\n.*?^[ >]*(?P=fence)[ \t]*$)|(?<!\\)`[^`\n]+`")
+_INDENTED_CODE = r"(?<=\n\n)(?: {4}(?! *(?:[-*+]|\d+[.)]) ).*\n?)+"
+_COMMENT = re.compile(rf"(?P<code>{CODE.pattern})|(?<!\\)%%(?s:.*?)(?:%%|\Z)")
+_CERTAIN_COMMENT = re.compile(
+    rf"(?P<code>{CODE.pattern}|{_INDENTED_CODE})"
+    r"|(?<!\\)%%(?:(?!\n\n)(?s:.))*?%%"  # within a paragraph
+    r"|(?<!\S)%%(?s:.*?)%%"
+    r"|(?m:^%%\s(?s:.*))"  # never closed
+)
+
+
+def remove_comments(markdown: str, strictly: bool = False) -> str:
+    """Return the text without its `%%comments%%`. Code stays.
+
+    A lone `%%` within a sentence stays too, since a source may not be from Obsidian. With `strictly`, which is for
+    showing the vault's own files, it hides all that follows.
+    """
+    if "%%" not in markdown:
+        return markdown
+    return (_COMMENT if strictly else _CERTAIN_COMMENT).sub(lambda found: found["code"] or "", markdown)

@@ -1,4 +1,4 @@
-"""How a user says that something is private: a property, a tag, or a `%%comment%%`."""
+"""How a user says that something is private: by a property or a tag."""
 
 import re
 
@@ -13,13 +13,6 @@ _PROPERTY = r"""(?im)^[ \t{{]*["']?{name}["']?[ \t]*:[ \t]*["']?(?:{values})\b""
 _TAGS_PROPERTY = re.compile(r"""(?im)^["']?tags?["']?[ \t]*:(.*(?:\n[ \t-].*)*)""")
 _LISTED_TAG = re.compile(r"(?i)(?<![\w/-])private(?![\w-])")
 _INLINE_TAG = re.compile(r"(?i)(?<!\S)#private(?![\w-])")
-_INDENTED_CODE = r"(?<=\n\n)(?: {4}(?! *(?:[-*+]|\d+[.)]) ).*\n?)+"
-_COMMENT = re.compile(
-    rf"(?P<code>{CODE.pattern}|{_INDENTED_CODE})"
-    r"|(?<!\\)%%(?:(?!\n\n)(?s:.))*?%%"  # within a paragraph
-    r"|(?<!\S)%%(?s:.*?)%%"
-    r"|(?m:^%%\s(?s:.*))"  # never closed
-)
 
 
 def is_marked_private(markdown: str) -> bool:
@@ -41,11 +34,6 @@ def read_publish_mark(markdown: str) -> bool | None:
     if _has_property(properties, "publish", _NO):
         return False
     return _has_property(properties, "publish", _YES) or None
-
-
-def remove_comments(markdown: str) -> str:
-    """Return the text without its `%%comments%%`. Code stays, and so does a lone `%%` within a sentence."""
-    return _COMMENT.sub(lambda found: found["code"] or "", markdown) if "%%" in markdown else markdown
 
 
 def _split_properties(markdown: str) -> tuple[str, str]:

@@ -12,6 +12,7 @@ import prompts
 from domain.decoding import clean, decode
 from domain.errors import InputError, NotFoundError, UnreadableError
 from domain.note import split_frontmatter
+from domain.obsidian import remove_comments
 from domain.skill import Skill
 from vault.obsidian import frontmatter
 from vault.storage.disk import read_text
@@ -21,7 +22,7 @@ DOCUMENTS = ("identity", "method", "memory")
 _SHIPPED = Path(prompts.__file__).parent / "skills"
 _MAX_BYTES = 200_000
 _OBSIDIANS = ("tags", "aliases", "cssclasses", "title", "created", "updated", "modified", "name")
-_COMMENT = re.compile(r"%%.*?%%|<!--.*?-->", re.DOTALL)
+_HTML_COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 
 
 class Profile(BaseModel):
@@ -42,7 +43,7 @@ def load_profile(vault: Path) -> Profile:
     for name in DOCUMENTS:
         if path := files.get(f"{RESEARCHER}/{name}.md"):
             with _reported(path.relative_to(vault), found.problems):
-                found.documents[name] = _COMMENT.sub("", split_frontmatter(_spaced(_read(path)))[1]).strip()
+                found.documents[name] = _strip_comments(split_frontmatter(_spaced(_read(path)))[1])
     for place, path in files.items():
         if re.fullmatch(rf"{RESEARCHER}/skills/(?!readme\.md)[^./~][^/]*\.md", place):
             with _reported(path.relative_to(vault), found.problems):
@@ -102,7 +103,7 @@ def parse_skill(name: str, text: str, place: str | None = None) -> Skill:
         raise UnreadableError("it must start with valid YAML between two `---` lines, such as `when: [field guide]`")
     given = {str(key).lower(): value for key, value in properties.items() if value is not None}
     fields = {key: value for key, value in given.items() if key not in _OBSIDIANS}
-    own = {"name": name, "guidance": _COMMENT.sub("", body).strip(), "path": place}
+    own = {"name": name, "guidance": _strip_comments(body), "path": place}
     try:
         return Skill.model_validate(fields | own)
     except ValidationError as error:
@@ -115,3 +116,7 @@ def explained(error: ValidationError) -> str:
     causes = {"missing": "is missing", "extra_forbidden": "is not known"}
     cause = causes.get(problem["type"]) or f"is not valid ({problem['msg'].removeprefix('Value error, ')})"
     return f"its property `{problem['loc'][0]}` {cause}"
+
+
+def _strip_comments(markdown: str) -> str:
+    return _HTML_COMMENT.sub("", remove_comments(markdown)).strip()

@@ -9,12 +9,12 @@ from pathlib import Path
 
 from domain.addresses import hide_credentials
 from domain.errors import InputError, NotFoundError, VaultError
+from domain.obsidian import remove_comments
 from domain.privacy import NOTE_ENDINGS, is_marked_not_private, is_marked_private
 from domain.tags import tag_key
 from vault.browse import find, read_inside
 from vault.obsidian import frontmatter
 from vault.obsidian.notes import linked_names
-from vault.obsidian.rules import without_comments
 from vault.pages.ledger import Ledger
 from vault.storage.disk import PAGE_ID, mark_in, read_text, signature
 from vault.storage.names import name_key, note_path
@@ -45,11 +45,11 @@ def read_shareable(vault: Vault, ref: str) -> tuple[str, str, Ledger | None]:
         raise InputError(f"“{ref}” is private, so only the user can open it.")
     mark = mark_in(text)
     if mark == "note":
-        text = _FENCED.sub(lambda found: f"{found[1]}\n{without_comments(found[2])}\n{found[1]}", text)
+        text = _FENCED.sub(lambda found: f"{found[1]}\n{remove_comments(found[2], strictly=True)}\n{found[1]}", text)
     if mark and mark != "capture":
         vault.catalogue()  # notices pages that were renamed
         text = "\n".join(line for line in text.split("\n") if not links_to_private_page(vault, line))
-    return path, hide_credentials(text if mark == "capture" else without_comments(text)), page
+    return path, hide_credentials(text if mark == "capture" else remove_comments(text, strictly=True)), page
 
 
 def links_to_private_page(vault: Vault, markdown: str) -> bool:

@@ -13,7 +13,7 @@ from markupsafe import Markup
 from domain.addresses import hide_credentials
 from domain.errors import InputError
 from domain.experiment import PLOT
-from domain.obsidian import BLOCK_ID, CALLOUT, CODE, HIGHLIGHT, WIKILINK
+from domain.obsidian import BLOCK_ID, CALLOUT, CODE, HIGHLIGHT, WIKILINK, remove_comments
 from domain.text import squeeze
 from features.exports.bibliography import bibtex, csl_json
 from features.exports.dossier import joined
@@ -28,7 +28,6 @@ from vault.merging.base import Base
 from vault.obsidian import frontmatter
 from vault.obsidian.html import Links, to_html
 from vault.obsidian.markup import escape_heading
-from vault.obsidian.rules import without_comments
 from vault.pages.ledger import Ledger, Tracked
 from vault.storage.disk import mark_in, read_record
 from vault.storage.names import file_name, record_path, stem
@@ -76,7 +75,7 @@ def export_page(vault: Vault, ref: str, form: Format, public: bool = False, alon
 def _body(vault: Vault, path: str, text: str, page: Ledger | None, public: bool) -> str:
     if public:
         return _public_body(vault, path, text, page)
-    body = without_comments(frontmatter.split(text)[1])
+    body = remove_comments(frontmatter.split(text)[1], strictly=True)
     return hide_credentials(with_references(body, citations(page), page.base if page else _base(vault, text)))
 
 

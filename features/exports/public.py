@@ -8,6 +8,7 @@ from typing import NamedTuple
 from domain.addresses import hide_credentials
 from domain.claim import Claim, Evidence
 from domain.errors import NotFoundError
+from domain.obsidian import remove_comments
 from domain.privacy import read_publish_mark
 from features.exports.quotes import narrow_quote
 from features.exports.references import Citations, citations, labels_in, reference
@@ -16,7 +17,6 @@ from vault.browse import read_inside
 from vault.merging.merge import belongs_under, require_mergeable
 from vault.merging.units import Unit, join_units, split_units
 from vault.obsidian import frontmatter
-from vault.obsidian.rules import without_comments
 from vault.pages.footnotes import Footnote, define_footnote, gather_footnotes, quotation
 from vault.pages.ledger import Ledger
 from vault.pages.update import as_rendered
@@ -76,7 +76,9 @@ def public_part(vault: Vault, page: Ledger, text: str) -> Public:
     blocks = [*page.blocks(), *as_rendered(page).blocks()]
     personal = {block.id for block in blocks for claim in block.all_claims() if _is_personal(claim, notes)}
     summary = {block.id for block in as_rendered(page).summary}
-    units = [unit for unit in split_units(without_comments(frontmatter.split(text)[1])) if not unit.is_footnote]
+    units = [
+        unit for unit in split_units(remove_comments(frontmatter.split(text)[1], strictly=True)) if not unit.is_footnote
+    ]
     shown, withheld = [], 0
     for unit, following in zip(units, [*units[1:], None], strict=False):
         is_closed = unit.key in personal or links_to_private_page(vault, unit.text)

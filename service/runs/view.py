@@ -8,9 +8,9 @@ from pydantic import BaseModel, ConfigDict, computed_field
 from domain.actors import Decision
 from domain.addresses import hide_credentials
 from domain.claim import Claim
+from domain.obsidian import remove_comments
 from domain.page import Researcher
 from domain.plan import Plan
-from domain.privacy import remove_comments
 from domain.problem import Coverage, Problem, Rejection
 from domain.run import Json, Outcome, Pause, Status, Usage
 from domain.trace import RoundReport

@@ -2,7 +2,8 @@ import pytest
 
 from domain.addresses import hide_credentials, strip_credentials
 from domain.note import Note
-from domain.privacy import is_marked_private, remove_comments
+from domain.obsidian import remove_comments
+from domain.privacy import is_marked_private
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,8 @@ from typing import IO, Any
 
 from domain.decoding import decode_exactly
 from domain.errors import UnreadableError
-from domain.privacy import NOTE_ENDINGS, remove_comments
+from domain.obsidian import remove_comments
+from domain.privacy import NOTE_ENDINGS
 from domain.settings import Settings
 from tools.reading import read_bytes
 from tools.reading.admission import CREDENTIALS, refuse_credential_file, refuse_private_note

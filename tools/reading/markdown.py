@@ -11,7 +11,7 @@ from mdit_py_plugins.deflist import deflist_plugin
 
 from domain.decoding import decode
 from domain.frontmatter import split_frontmatter
-from domain.privacy import remove_comments
+from domain.obsidian import WIKILINK, remove_comments
 from domain.text import squeeze
 from tools.reading.boilerplate import strip_invisible, strip_navigation
 from tools.reading.content import Content, Raw, stated_date
@@ -27,9 +27,8 @@ _TAGS = (
     "|aside|li|mark|ol|p|picture|pre|s|script|small|source|span|strong|style|sub|summary|sup|table|tbody|td|th|thead|tr|u|ul"
 )
 _NOT_A_TAG = re.compile(rf"<(?!!--|/?(?:{_TAGS})(?:\s*/?>|\s+[\w-]+\s*=|\s+open>))")
-_WIKILINK = re.compile(r"\[\[([^\[\]|]+)(?:\|([^\[\]]+))?\]\]")
 _OBSIDIAN: tuple[tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]], ...] = (
-    (re.compile(r"%%.*?%%|!\[\[[^\[\]]*\]\]|(?:^|\s)\^[A-Za-z0-9-]+$|^\[[ xX]\] |^\[(?:TOC|toc)\]$"), ""),
+    (re.compile(r"(?:^|\s)\^[A-Za-z0-9-]+$|^\[[ xX]\] |^\[(?:TOC|toc)\]$"), ""),
     (re.compile(r"^\[!([\w-]+)\][+-]?"), lambda callout: callout[1].capitalize() + ":"),
     (re.compile(r"==(?=\S)([^=]+)(?<=\S)=="), r"\1"),
 )
@@ -79,14 +78,21 @@ def _simplify(token: Token) -> None:
         for pattern, replacement in _OBSIDIAN:
             token.content = pattern.sub(replacement, token.content)
         if "[[" in token.content:
-            token.type, token.content = "html_inline", _WIKILINK.sub(_anchor, escape(token.content, quote=False))
+            token.type, token.content = "html_inline", WIKILINK.sub(_anchor, escape(token.content, quote=False))
 
 
 def _anchor(link: re.Match[str]) -> str:
-    """Both the target and its alias are the writer's words."""
-    page, mark, section = unescape(link[1]).partition("#")
-    target = quote(page + ".md" * bool(page and not re.search(r"\.(md|pdf)$", page))) + mark + quote(section)
-    return f'<a href="{target}">{link[1]}' + (f" ({link[2]})</a>" if link[2] else "</a>")
+    """Return a wikilink as HTML that keeps both its target and its label. An embed is dropped."""
+    if link[0].startswith("!"):
+        return ""
+    name = link["target"] if link["anchor"] is None else f"{link['target']}#{link['anchor']}"
+    if not name:
+        return link[0]
+    page, mark, section = unescape(name).partition("#")
+    if page and not page.endswith((".md", ".pdf")):
+        page += ".md"
+    shown = f"{name} ({link['label']})" if link["label"] else name
+    return f'<a href="{quote(page)}{mark}{quote(section)}">{shown}</a>'
 
 
 def _keep_leading_numbers(tokens: list[Token]) -> None:

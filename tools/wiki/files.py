@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from domain.addresses import hide_credentials
 from domain.decoding import clean
 from domain.errors import UnreadableError
+from domain.obsidian import remove_comments
 from domain.settings import Settings
 from domain.source import Document, Passage
 from domain.tags import tag_key
@@ -16,7 +17,6 @@ from tools.reading.masking import mask_text
 from tools.wiki.days import days_in
 from vault.obsidian import frontmatter
 from vault.obsidian.notes import exclusions, tags_in
-from vault.obsidian.rules import without_comments
 from vault.pages.prose import prose_of
 from vault.storage.disk import list_files, mark_in, read_text, signature
 from vault.storage.names import stem
@@ -55,7 +55,7 @@ def read(root: Path, path: str, stamp: str, settings: Settings) -> File:
         return File(path, "", problem=f"it cannot be opened ({error.strerror})")
     if (mark := mark_in(text)) in _NEVER_SEARCHED:
         return File(path, stamp)
-    yaml, body = frontmatter.split(hide_credentials(without_comments(text)))
+    yaml, body = frontmatter.split(hide_credentials(remove_comments(text, strictly=True)))
     entries = frontmatter.entries(yaml)
     tags = frozenset(filter(None, map(tag_key, tags_in(_value(entries, "tags"), body))))
     days = frozenset(() if mark else (str(each.day) for each in days_in(f"{path}; {_value(entries, 'date')}")))

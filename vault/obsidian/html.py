@@ -15,8 +15,9 @@ from mdit_py_plugins.footnote import footnote_plugin
 from mdit_py_plugins.tasklists import tasklists_plugin
 
 from domain.experiment import PLOT
+from domain.obsidian import remove_comments
 from vault.obsidian import frontmatter
-from vault.obsidian.rules import fragment, obsidian_plugin, without_comments
+from vault.obsidian.rules import fragment, obsidian_plugin
 
 __all__ = ["Links", "fragment", "inline_html", "to_html"]
 
@@ -41,7 +42,7 @@ class Links:
 
 def to_html(markdown: str, links: Links | None = None) -> Markup:
     """Without the frontmatter and `%%comments%%`. Put it in an element of class `prose`."""
-    body = without_comments(frontmatter.split(markdown)[1])
+    body = remove_comments(frontmatter.split(markdown)[1], strictly=True)
     return Markup(_parser().render(body, {"links": links or Links()}))
 
 

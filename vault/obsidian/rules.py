@@ -12,10 +12,9 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
 from domain.claim import Confidence
-from domain.obsidian import BLOCK_ID, CALLOUT, CODE, HIGHLIGHT, TAG, WIKILINK
+from domain.obsidian import BLOCK_ID, CALLOUT, HIGHLIGHT, TAG, WIKILINK
 from vault.merging.parts import MARKS
 
-_CODE_OR_COMMENT = re.compile(rf"(?P<code>{CODE.pattern})|(?<!\\)%%(?s:.*?)(?:%%|\Z)")
 _FINAL_ID = re.compile(rf"(?:^|\s){BLOCK_ID.pattern}\Z")
 _CALLOUT_TITLE = re.compile(rf"{CALLOUT.pattern}[ \t]*(.*)\n?")
 _SENTENCE_MARK = re.compile(r"\[\ufdd1([\w-]*)\]")
@@ -37,10 +36,6 @@ def obsidian_plugin(parser: MarkdownIt) -> None:
 def sentence_mark(name: str) -> str:
     """Return what ends a statement as a footnote does, but is not seen. No file holds it."""
     return f"[\ufdd1{name}]"
-
-
-def without_comments(markdown: str) -> str:
-    return _CODE_OR_COMMENT.sub(lambda found: found["code"] or "", markdown)
 
 
 def element_id(anchor: str) -> str:
