@@ -2,9 +2,8 @@
 
 from pathlib import Path
 
-from app.cli.experiments import show_terms
 from app.cli.terminal import say, section
-from domain.experiment import Result
+from domain.experiment import Result, Terms, visible
 from domain.page import Side
 from domain.plan import Plan
 from domain.problem import Feedback
@@ -169,3 +168,16 @@ def show_trace(events: list[Event]) -> None:
             say("\n".join(filter(None, [event.message, event.data["text"][:400], *calls])), lead=f"{time}    ")
         else:
             say(f"{time}  {event.data['status']}: {event.message}", "bold")
+
+
+def show_terms(details: Json) -> None:
+    """Every line is numbered and none is cut, so nothing in the script can pass for the terms below it."""
+    terms = Terms.model_validate(details)
+    say()
+    for number, line in enumerate(visible(terms.script).removesuffix("\n").split("\n"), 1):
+        say(line, lead=f"{number:>4} │ ")
+    say()
+    reads = [visible(f"{source} (as {place})") for place, source in terms.sources.items()]
+    say("\n".join(reads) or "none of your files", lead="Reads     ")
+    say(", ".join(terms.packages) or "none", lead="Installs  ")
+    say(f"no network, {terms.limits}", lead="Limits    ")

@@ -1,15 +1,12 @@
-"""Proposing an experiment, and showing its script for approval."""
+"""Proposing an experiment."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from app.cli.options import AsJson, RunRef, open_services
 from app.cli.terminal import print_json, say
-
-if TYPE_CHECKING:
-    from domain.run import Json
 
 commands = typer.Typer()
 
@@ -35,18 +32,3 @@ def experiment(
     )
     print_json(run) if as_json else say(waiting if run.pause else run.error or f"The run is {run.status}.")
     raise typer.Exit(exit_status(run))
-
-
-def show_terms(details: "Json") -> None:
-    """Every line is numbered and none is cut, so nothing in the script can pass for the terms below it."""
-    from domain.experiment import Terms, visible
-
-    terms = Terms.model_validate(details)
-    say()
-    for number, line in enumerate(visible(terms.script).removesuffix("\n").split("\n"), 1):
-        say(line, lead=f"{number:>4} │ ")
-    say()
-    reads = [visible(f"{source} (as {place})") for place, source in terms.sources.items()]
-    say("\n".join(reads) or "none of your files", lead="Reads     ")
-    say(", ".join(terms.packages) or "none", lead="Installs  ")
-    say(f"no network, {terms.limits}", lead="Limits    ")

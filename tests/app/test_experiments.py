@@ -8,7 +8,7 @@ import pytest
 from fastapi.testclient import TestClient
 from mcp import Client
 
-from app.cli.experiments import show_terms
+from app.cli.display import show_terms
 from app.mcp.server import create_server
 from app.server.application import create_app
 from domain.errors import InputError
