@@ -18,7 +18,6 @@ from service.runs.advance import advance
 from service.runs.view import Run
 from service.services import Services
 from service.store.runs import ACTIVE
-from service.store.tables import runs
 
 # Events that stay on the screen. The others only pass through the spinner's line.
 _LASTING = {"plan", "round", "report", "replan", "search", "read", "check", "grade", "provider_error", "steering"}
@@ -69,8 +68,7 @@ def _interruptible(services: Services, run_id: str) -> Iterator[None]:
     def leave() -> None:
         if (turn := services.claimed.get(run_id)) is not None:  # marked, so that no server takes it for a crash
             with suppress(*services.database.outages):
-                ours = runs.c.status == "running", runs.c.turn == turn
-                services.store.move(run_id, "failed", "Interrupted by Ctrl-C. Resume it to go on.", *ours)
+                services.store.interrupt(run_id, turn, "Interrupted by Ctrl-C. Resume it to go on.")
 
     def on_signal(number: int, frame: object) -> None:
         # In a thread, with a time limit: the interrupted code may be inside a transaction.

@@ -126,15 +126,13 @@ def upkeep(source: Sources = None, as_json: AsJson = False) -> None:
     from features.upkeep.chores import do_chores, notify, reported
     from service.runs.advance import advance
     from service.runs.sources import named
-    from service.store.runs import ACTIVE
-    from service.store.tables import runs
 
     services = open_services()
     if source:
         services.runs.settings = services.settings.model_copy(update={"sources": named(source)})
     done = do_chores(services)
     # Those that the chores queued, and any that an earlier pass or a dead server left behind.
-    for run_id in services.store.ids(runs.c.status.in_(ACTIVE), ~runs.c.studio):
+    for run_id in services.store.list_active_ids():
         advance(services, run_id)
     report = reported(services, done + notify(services))
     if as_json:

@@ -1,9 +1,7 @@
 """Probes and metrics. The figures come from the run store, so any one server reports for all workers."""
 
 from collections.abc import Iterator
-from typing import get_args
 
-import sqlalchemy as sa
 from fastapi import APIRouter, Response
 from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, generate_latest
@@ -11,11 +9,9 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Histo
 from prometheus_client.registry import Collector
 
 from app.http.dependencies import Shared
-from domain.run import Status, Usage
 from service.store.database import Database
-from service.store.metrics import BOUNDS
+from service.store.metrics import BOUNDS, count_by_status, read_tallies, sum_usage
 from service.store.runs import Row
-from service.store.tables import runs, tallies
 
 router = APIRouter(tags=["operations"])
 _COUNTERS = {
@@ -38,7 +34,7 @@ async def live() -> dict[str, str]:
 @router.get("/healthz")
 def ready(shared: Shared) -> dict[str, str]:
     """200 when the run store can be reached; otherwise 503."""
-    shared.database.read(sa.select(runs.c.id).limit(1))
+    shared.store.ping()
     return {"status": "ready"}
 
 
@@ -56,7 +52,7 @@ class _Figures(Collector):
     def collect(self) -> Iterator[Metric]:
         yield from self._runs()
         yield from self._usage()
-        tallied = self.database.read(tallies.select().order_by("label"))
+        tallied = read_tallies(self.database)
         for measure, (label, meaning) in _COUNTERS.items():
             counter = CounterMetricFamily(f"sourcebook_{measure}", meaning, labels=[label])
             for row in (row for row in tallied if row.measure == measure):
@@ -66,8 +62,7 @@ class _Figures(Collector):
             yield _histogram(measure, [row for row in tallied if row.measure == measure])
 
     def _runs(self) -> Iterator[Metric]:
-        query = sa.select(runs.c.status, sa.func.count()).group_by(runs.c.status)
-        counts = dict.fromkeys(get_args(Status), 0) | {row[0]: row[1] for row in self.database.read(query)}
+        counts = count_by_status(self.database)
         gauge = GaugeMetricFamily("sourcebook_runs", "Runs by status", labels=["status"])
         for status, count in counts.items():
             gauge.add_metric([status], count)
@@ -75,10 +70,9 @@ class _Figures(Collector):
         yield GaugeMetricFamily("sourcebook_queue_depth", "Runs that wait for a worker", counts["queued"])
 
     def _usage(self) -> Iterator[Metric]:
-        sums = self.database.read(sa.select(*(sa.func.sum(runs.c[name]) for name in Usage.model_fields)))[0]
-        for name, total in zip(Usage.model_fields, sums, strict=True):
+        for name, total in sum_usage(self.database).items():
             name = "cost_dollars" if name == "cost" else name
-            yield CounterMetricFamily(f"sourcebook_{name}", f"{name.replace('_', ' ')} of all runs", float(total or 0))
+            yield CounterMetricFamily(f"sourcebook_{name}", f"{name.replace('_', ' ')} of all runs", total)
 
 
 def _histogram(measure: str, rows: list[Row]) -> Metric:

@@ -15,8 +15,6 @@ from domain.errors import InputError, SourcebookError
 from domain.run import Json
 from service.runs.view import Run
 from service.services import Services
-from service.store.runs import ACTIVE
-from service.store.tables import runs
 
 log = logging.getLogger(__name__)
 router = APIRouter()
@@ -49,7 +47,7 @@ def create_app(services: Services, behind_gateway: bool) -> FastAPI:
 def ping(shared: Shared) -> dict[str, str]:
     """AgentCore ends a session that stays `Healthy`. It times that itself when we send no `time_of_last_update`."""
     try:
-        busy = bool(shared.store.ids(runs.c.status.in_(ACTIVE), ~runs.c.studio))
+        busy = bool(shared.store.list_active_ids())
     except shared.database.outages:
         busy = bool(shared.claimed)
     return {"status": "HealthyBusy" if busy else "Healthy"}

@@ -9,7 +9,6 @@ from domain.errors import InputError
 from service.runs.advance import advance
 from service.services import Services
 from service.store.runs import Row, RunStore
-from service.store.tables import runs
 
 log = logging.getLogger(__name__)
 
@@ -36,5 +35,5 @@ def work_on(services: Services, message: str, deadline: float) -> None:
         log.warning("Dropped a message that names no run: %.80r", message)
         return
     advance(services, row.id, Deadline(services.store, row, deadline))
-    if services.store.ids(runs.c.id == row.id, runs.c.status == "queued", ~runs.c.studio):
+    if services.store.row(row.id).status == "queued" and not row.studio:
         services.runs.on_queued(row.id)

@@ -5,8 +5,6 @@ import time
 from collections.abc import Iterable, Iterator
 
 from service.services import Services
-from service.store.runs import ACTIVE
-from service.store.tables import runs
 
 log = logging.getLogger(__name__)
 QUIET_SECONDS = 2.0  # a run that has only just changed is about to be queued or locked by whoever changed it
@@ -14,8 +12,7 @@ QUIET_SECONDS = 2.0  # a run that has only just changed is about to be queued or
 
 def due_runs(services: Services) -> list[str]:
     """Oldest first, and without those that this process is moving."""
-    quiet = runs.c.updated < time.time() - QUIET_SECONDS
-    due = services.store.ids(runs.c.status.in_(ACTIVE), ~runs.c.studio, quiet)
+    due = services.store.list_active_ids(quiet_since=time.time() - QUIET_SECONDS)
     return [run_id for run_id in due if run_id not in services.claimed]
 
 

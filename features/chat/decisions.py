@@ -10,7 +10,6 @@ from features.chat.messages import Choice, Place
 from features.inquiries import arcs
 from features.upkeep import reviews
 from features.upkeep.discretion import conceal_signal
-from features.upkeep.inbox import run_under
 from features.upkeep.signals import Signal, signals
 from service.runs.view import Run
 from service.services import Services
@@ -28,7 +27,7 @@ _ON_SIGNALS["review_date"] = _ON_SIGNALS["review"]
 
 def start(services: Services, note: str, key: str, owner: str, place: Place) -> Run:
     """Its plan always waits for approval. Starting again under one key gives the same run."""
-    known = run_under(services, key)
+    known = services.store.find_by_key(key)
     run = services.runs.get(known.id) if known else services.runs.start(Request(note=note, started_by="chat"), key)
     follow(services, run, owner, place)
     return run

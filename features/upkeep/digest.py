@@ -14,7 +14,6 @@ from service.runs.privacy import may_see_run
 from service.runs.view import views
 from service.services import Services
 from service.store.memos import Memos
-from service.store.tables import runs
 from tools.notify import inert
 
 _LISTED = 10  # lines under each heading of the notification
@@ -37,8 +36,8 @@ def gather_digest(services: Services, since: datetime | None = None, with_privat
         is_shown = with_private or not is_private_revision(services, revision)
         work.append((revision.time, revision.summary if is_shown else _PRIVATE_WORK))
     # These leave no trace in the vault's history.
-    fruitless = runs.c.outcome.in_(("unchanged", "no_evidence", "rejected")), runs.c.updated > since.timestamp()
-    for run in views(services.store, services.store.rows(*fruitless)):
+    fruitless = services.store.list_ended(("unchanged", "no_evidence", "rejected"), since.timestamp())
+    for run in views(services.store, fruitless):
         line = f"Research {run.title}: {str(run.outcome).replace('_', ' ')}"
         work.append((run.updated, line if with_private or may_see_run(services, run) else _PRIVATE_WORK))
     return Digest(

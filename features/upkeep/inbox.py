@@ -11,12 +11,10 @@ from domain.errors import InputError, StaleError
 from domain.note import MAX_NOTE_BYTES, Note, split_frontmatter
 from domain.privacy import is_marked_private
 from domain.run import Json, Request
-from domain.text import digest, squeeze
+from domain.text import squeeze
 from features.upkeep import failures
 from service.services import Services
 from service.store.memos import Memos
-from service.store.runs import Row
-from service.store.tables import runs
 from service.user_files import read_text
 from vault.storage.disk import mark_in, mark_of, signature
 
@@ -52,11 +50,6 @@ def inbox_notes(services: Services) -> list[InboxNote]:
     seen = Memos(services.database, "inbox").all()
     notes = (name for name, path in inbox_files(services).items() if not mark_of(path))
     return [InboxNote(path=name, run=seen.get(name, {}).get("run")) for name in notes]
-
-
-def run_under(services: Services, key: str) -> Row | None:
-    """The run that was started with this idempotency key."""
-    return next(iter(services.store.rows(runs.c.idempotency_key == digest(key))), None)
 
 
 def take_notes(services: Services) -> list[str]:
@@ -96,21 +89,21 @@ def _take(services: Services, text: str, earlier: str | None, seen: dict[str, Js
         return {}
     # By its words, so that renaming it, or a plugin's change to its properties, makes no second plan.
     key = f"inbox {squeeze(split_frontmatter(Note.parse(text).written)[1])}"
-    if known := run_under(services, key):
+    if known := services.store.find_by_key(key):
         if is_marked_private(text):  # the mark may be newer than the run
             services.store.update(known.id, request=known.request | {"private": True})
         return {"run": known.id}
     if earlier:
         _withdraw(services, earlier)
     ours = [memo["run"] for memo in seen.values() if memo.get("run")]
-    waiting = services.store.ids(runs.c.status.in_(("queued", "running", "waiting")))
-    if len(set(waiting).intersection(ours)) >= services.settings.inbox_max_waiting:
+    waiting = {row.id for row in services.store.list_under_way()}
+    if len(waiting.intersection(ours)) >= services.settings.inbox_max_waiting:
         return None
     return {"run": services.runs.start(Request(note=text), key).id}
 
 
 def _withdraw(services: Services, run_id: str) -> None:
     """The plan of a note that has been rewritten, unless the user has answered it."""
-    if not any(event.message.startswith("Answered") for event in services.runs.trace(run_id)):
+    if not services.store.was_answered(run_id):
         with suppress(StaleError):
             services.runs.cancel(run_id)

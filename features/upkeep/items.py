@@ -12,7 +12,7 @@ from domain.note import split_frontmatter
 from domain.run import Request
 from domain.text import squeeze
 from features.inquiries.items import with_properties
-from features.upkeep.inbox import inbox_files, inbox_folder, run_under
+from features.upkeep.inbox import inbox_files, inbox_folder
 from features.upkeep.interests import Interest
 from features.upkeep.references import address_of
 from service.runs.view import Run
@@ -66,7 +66,7 @@ def feed_items(services: Services) -> list[FeedItem]:
         with suppress(OSError, ValidationError):  # then it is no feed item, or no longer
             properties, body = split_frontmatter(read_text(path) or "")
             if "sourcebook" in properties and (item := properties.get("item")) and not properties.get("dismissed"):
-                summary, run = re.search(r"(?m)^> (.*) \^summary$", body), run_under(services, f"feed {item}")
+                summary, run = re.search(r"(?m)^> (.*) \^summary$", body), services.store.find_by_key(f"feed {item}")
                 read = {"id": item, "path": name, "summary": unescape(summary[1]) if summary else ""}
                 read |= {"bears_on": str(properties.get("bears_on") or "").strip("[]"), "run": run.id if run else None}
                 found.append(FeedItem.model_validate(properties | read))

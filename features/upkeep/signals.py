@@ -14,7 +14,6 @@ from features.upkeep import failures
 from service.runs.view import Run, views
 from service.services import Services
 from service.store.memos import Memos
-from service.store.tables import runs
 from vault.store import Entry
 
 Severity = Literal["high", "medium", "low"]
@@ -107,8 +106,7 @@ def _of_inquiries(services: Services) -> Iterator[Signal]:
 
 def _of_runs(services: Services, now: datetime) -> Iterator[Signal]:
     long_ago = (now - timedelta(days=services.settings.idle_medium_days)).timestamp()
-    stalled = runs.c.status.in_(("queued", "running")) & (runs.c.updated <= long_ago)
-    for run in views(services.store, services.store.rows(runs.c.status.in_(("waiting", "failed")) | stalled)):
+    for run in views(services.store, services.store.list_stuck(long_ago)):
         kind, severity, since = _standing(run, now, services.settings)
         state = run.pause.message if run.pause else run.error or f"It is {run.status}, but nothing works on it."
         days = (now - run.updated).days

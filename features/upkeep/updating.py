@@ -18,8 +18,6 @@ from quality.budget import round_budget
 from service.runs.view import Run, views
 from service.services import Services
 from service.store.journal import StoredJournal
-from service.store.runs import FINISHED
-from service.store.tables import runs
 from vault.privacy import read_run_note, why_private
 from vault.storage.names import is_inside
 from vault.store import Ledger, Vault
@@ -36,7 +34,7 @@ def plans_of(vault: Vault, page: Ledger) -> list[Plan]:
 
 def start_update(services: Services, page: Ledger, sources: Sequence[str] = ()) -> Run:
     """Its plan was approved before, so it does not wait. While one update is unfinished, asking again returns it."""
-    for row in services.store.rows(runs.c.status.not_in((*FINISHED, "failed"))):
+    for row in services.store.list_under_way():
         if row.request.get("refresh") and row.request.get("updates") == page.path:
             return services.runs.get(row.id)
     plans = plans_of(services.vault, page)
@@ -111,7 +109,7 @@ def _start(services: Services, request: Request, page: Ledger, sources: Sequence
 def _recover_addresses(services: Services, page: Ledger) -> dict[str, str]:
     """The vault keeps addresses without their credentials. The run store on this machine has them whole."""
     known = list(services.runs.offered or services.settings.sources)
-    for run in views(services.store, services.store.rows(runs.c.id.in_(page.runs)))[::-1]:
+    for run in views(services.store, services.store.list_by_id(page.runs))[::-1]:
         known += [*find_addresses(run.note), *run.sources, *(run.plan.sources if run.plan else [])]
     return {strip_credentials(address): address for address in known if not has_lost_credentials(address)}
 

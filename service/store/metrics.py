@@ -1,10 +1,12 @@
 """Counters and histograms, kept in the database so that every process adds to the same figures."""
 
+from typing import Any, get_args
+
 import sqlalchemy as sa
 
-from domain.run import Json
+from domain.run import Json, Status, Usage
 from service.store.database import Database
-from service.store.tables import tallies
+from service.store.tables import runs, tallies
 
 BOUNDS = {
     "node_seconds": (0.01, 0.05, 0.25, 1.0, 2.5, 5.0, 15.0, 60.0, 300.0),
@@ -31,3 +33,18 @@ def tally(database: Database, measure: str, label: str, value: float = 0) -> sa.
     insert = database.insert(tallies).values(measure=measure, label=label, bound=bound, times=1, total=value)
     added = {"times": tallies.c.times + 1, "total": tallies.c.total + value}
     return insert.on_conflict_do_update(index_elements=["measure", "label", "bound"], set_=added)
+
+
+def read_tallies(database: Database) -> list[sa.Row[*tuple[Any, ...]]]:
+    return database.read(tallies.select().order_by("label"))
+
+
+def count_by_status(database: Database) -> dict[str, int]:
+    rows = database.read(sa.select(runs.c.status, sa.func.count()).group_by(runs.c.status))
+    return dict.fromkeys(get_args(Status), 0) | {row[0]: row[1] for row in rows}
+
+
+def sum_usage(database: Database) -> dict[str, float]:
+    """Return the total over all runs for each field of `Usage`."""
+    sums = database.read(sa.select(*(sa.func.sum(runs.c[name]) for name in Usage.model_fields)))[0]
+    return {name: float(total or 0) for name, total in zip(Usage.model_fields, sums, strict=True)}

@@ -2,14 +2,16 @@
 
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from itertools import pairwise
 from typing import Any
 
 import sqlalchemy as sa
 
 from domain.decoding import clean
 from domain.errors import InputError, NotFoundError
-from domain.run import Json, Request, Status
+from domain.run import Json, Outcome, Request, Status
+from domain.text import digest
 from service.store.database import Database
 from service.store.metrics import tally_of
 from service.store.tables import events, records, runs
@@ -55,6 +57,43 @@ class RunStore:
     def ids(self, *conditions: sa.ColumnElement[bool]) -> list[str]:
         """Oldest first."""
         return [row.id for row in self.database.read(sa.select(runs.c.id).where(*conditions).order_by(runs.c.created))]
+
+    def find_by_key(self, key: str) -> Row | None:
+        """Return the run that was started with this idempotency key."""
+        return next(iter(self.rows(runs.c.idempotency_key == digest(key))), None)
+
+    def list_by_id(self, run_ids: Collection[str]) -> list[Row]:
+        return self.rows(runs.c.id.in_(run_ids))
+
+    def list_under_way(self) -> list[Row]:
+        """Return the runs that are queued, running or waiting for an answer."""
+        return self.rows(runs.c.status.in_((*ACTIVE, "waiting")))
+
+    def list_stuck(self, quiet_since: float) -> list[Row]:
+        """Return the runs that wait or have failed, and the active ones that have been quiet since that time."""
+        stalled = runs.c.status.in_(ACTIVE) & (runs.c.updated <= quiet_since)
+        return self.rows(runs.c.status.in_(("waiting", "failed")) | stalled)
+
+    def list_ended(self, outcomes: Collection[Outcome], since: float) -> list[Row]:
+        return self.rows(runs.c.outcome.in_(outcomes), runs.c.updated > since)
+
+    def list_active_ids(self, quiet_since: float | None = None) -> list[str]:
+        """Return the queued and running runs, oldest first, except those that Studio moves."""
+        is_quiet = sa.true() if quiet_since is None else runs.c.updated < quiet_since
+        return self.ids(runs.c.status.in_(ACTIVE), ~runs.c.studio, is_quiet)
+
+    def was_answered(self, run_id: str) -> bool:
+        """Return whether the run has ever gone from a pause back into the queue."""
+        statuses = [event.data.get("status") for event in self.events(run_id) if event.kind == "status"]
+        return ("waiting", "queued") in pairwise(statuses)
+
+    def interrupt(self, run_id: str, turn: int, message: str) -> None:
+        """Mark the run as failed, if it is still running in this turn."""
+        self.move(run_id, "failed", message, runs.c.status == "running", runs.c.turn == turn)
+
+    def ping(self) -> None:
+        """Raise one of the database's `outages` if it cannot be reached."""
+        self.database.read(sa.select(runs.c.id).limit(1))
 
     def count(self, status: Status) -> int:
         return int(self.database.read(sa.select(sa.func.count()).where(runs.c.status == status))[0][0])
