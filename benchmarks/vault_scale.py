@@ -56,7 +56,9 @@ def _files(run: Publication, now: datetime) -> tuple[Revision, dict[str, str]]:
     page.base = Base.of(markdown := render_page(page, str))
     receipt = Receipt(run=run.run_id, page=page_id, outcome="created", plan=run.plan)
     version = PageVersion(id=page_id, path=path, version=1, outcome="created")
-    return Revision(id=page_id[2:], time=now, summary=f"Create {page.title}", run=run.run_id, pages=[version]), {
+    return Revision(
+        id=page_id[2:], time=now, summary=f"Create {page.title}", kind="other", run=run.run_id, pages=[version]
+    ), {
         path: markdown,
         names.ledger_path(page_id): page.model_dump_json(indent=1, exclude_defaults=True),
         names.capture_path(source.title, source.id): render_capture(source),

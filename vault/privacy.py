@@ -112,7 +112,7 @@ def _pages_in_conflict(vault: Vault, page: Ledger) -> set[str]:
     """Return the pages whose statements this one shows, as the other side of a conflict or as its winner."""
     sides = [side for conflict in page.disputes for side in (conflict.old, conflict.new)]
     for conflict in vault.conflicts() if page.decisions else ():
-        if any(conflict.id in line for line in page.decisions):
+        if any(decision.id == conflict.id for decision in page.decisions):
             sides.append(conflict.new if conflict.choice == "keep_new" else conflict.old)
     return {side.page for side in sides if side.page}
 

@@ -14,7 +14,7 @@ from vault.changes.commit import commit, rebuild_derived
 from vault.changes.conflicts import Answered, answer, spread_answers
 from vault.changes.deletions import remember_deletions
 from vault.changes.publish import publish, read_receipt, report
-from vault.changes.revisions import FileChange, Revision
+from vault.changes.revisions import FileChange, Revision, RevisionKind
 from vault.derived.catalogue import open_catalogue
 from vault.derived.lookup import find_page
 from vault.pages.ledger import Entry, Ledger, require_known_format
@@ -70,7 +70,7 @@ class Vault(VaultReader):
         with self._changing() as change:
             conflict = answer(change, conflict_id, choice)
             if change.conflicts:
-                commit(change, f"Answer conflict {conflict_id}: {choice}")
+                commit(change, f"Answer conflict {conflict_id}: {choice}", kind="answer", subject=conflict_id)
             return Answered(**dict(conflict), warnings=change.kept)
 
     def amend(
@@ -105,7 +105,14 @@ class Vault(VaultReader):
                 commit(change, summary)
             return written or path
 
-    def rewrite(self, path: str, edit: Callable[[str], str], summary: str) -> None:
+    def rewrite(
+        self,
+        path: str,
+        edit: Callable[[str], str],
+        summary: str,
+        kind: RevisionKind = "other",
+        subject: str | None = None,
+    ) -> None:
         """Commit an edit that the user asked for to a file that is kept by hand, such as a table of settings.
 
         `edit` gets the file's text, which is empty when there is no file yet.
@@ -116,7 +123,7 @@ class Vault(VaultReader):
             old = change.transaction.read(path) or ""
             if (new := edit(old)) != old:
                 change.transaction.write(path, new)
-                commit(change, summary)
+                commit(change, summary, kind=kind, subject=subject)
 
     def accept(self, proposal: str, file: FileChange, summary: str) -> Revision:
         """Write a proposal's file, unless it is no longer as `before` says. `undo` takes the proposal's id."""

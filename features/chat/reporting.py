@@ -137,14 +137,13 @@ def _finding(services: Services, run_id: str) -> str:
 
 def _notebook_news(services: Services, revisions: list[Revision]) -> str:
     """Entries are the owner's own notes. One is spelt out only for an inquiry's item that has `publish: true`."""
-    if not any(each.summary == "Write in the notebook" for each in revisions):
+    if not any(each.kind == "notebook" for each in revisions):
         return ""
-    # The longest first, since one item's statement may be the end of another's.
-    items = sorted(inventory(services.vault).items, key=lambda item: -len(item.thesis.short))
+    paths = {item.id: item.path for item in inventory(services.vault).items}
     lines = []
-    for summary in (each.summary for each in revisions):
-        if item := next((item for item in items if summary.endswith(item.thesis.short)), None):
-            is_wanted = read_publish_mark(read_text(services.vault.root / item.path) or "")
-            if is_wanted and not is_private(services.vault, item.path) and summary.endswith(f": {item.thesis.short}"):
-                lines.append(summary)
+    for revision in revisions:
+        if revision.kind == "inquiry" and (path := paths.get(revision.subject or "")):
+            is_wanted = read_publish_mark(read_text(services.vault.root / path) or "")
+            if is_wanted and not is_private(services.vault, path):
+                lines.append(revision.summary)
     return "\n".join(["New in the notebook:", *lines]) if lines else "The notebook has a new entry, which is private."

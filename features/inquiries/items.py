@@ -148,7 +148,7 @@ def record(vault: Vault, item: Item, event: str, changes: Mapping[str, object], 
         return _appended(with_properties(text, changes), f"- {date.today()}: {event}.{detail}")
 
     note(vault, f"{link(item.path)}: {event}.{detail}")
-    vault.rewrite(item.path, edit, f"{event}: {item.thesis.short}")
+    vault.rewrite(item.path, edit, f"{event}: {item.thesis.short}", kind="inquiry", subject=item.id)
     return find(vault, item.id)
 
 
@@ -168,7 +168,7 @@ def note(vault: Vault, markdown: str) -> str:
     """Add a line to today's page of the notebook, and return its path."""
     key, summary = f"notebook {date.today()}", "Write in the notebook"
     path = vault.find_file(key) or vault.write_file(key, f"notebook/Notebook {date.today()}.md", "## Work\n", summary)
-    vault.rewrite(path, lambda text: _appended(text, f"- {markdown}"), summary)
+    vault.rewrite(path, lambda text: _appended(text, f"- {markdown}"), summary, kind="notebook")
     return path
 
 

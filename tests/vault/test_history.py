@@ -137,6 +137,30 @@ def test_two_clones_merge_with_both_histories(tmp_path, vault, page, glazes, sam
     assert len(said(laptop)) == 3 + same_page and audit(laptop) == []
 
 
+@pytest.mark.parametrize("is_from_an_earlier_release", [False, True])
+def test_undoing_a_run_takes_back_the_answer_to_its_conflict(
+    tmp_path, vault, kilns, glazes, page, is_from_an_earlier_release
+):
+    update(vault, glazes, run="glazes", conflicts=[dispute := conflict(claim(kilns, 2), claim(glazes, 2), "later")])
+    vault.resolve(dispute.id, "keep_new")
+    answer, ledger = vault.history()[0], vault.page("Kilns")
+    record_file, ledger_file = (
+        vault.root / f"meta/{name}.json" for name in (f"history/{answer.id}", f"pages/{ledger.id}")
+    )
+    record, stored = json.loads(record_file.read_text()), json.loads(ledger_file.read_text())
+    if is_from_an_earlier_release:
+        del record["kind"], record["subject"]
+        stored["decisions"] = [each["text"] for each in stored["decisions"]]
+    else:
+        record["summary"] = stored["decisions"][0]["text"] = "Worded in another way"
+    record_file.write_text(json.dumps(record))
+    ledger_file.write_text(json.dumps(stored))
+    shutil.copytree(vault.root, tmp_path / "copy/vault")  # which has no cache
+    copy = open_vault(tmp_path / "copy")
+    assert [each.id for each in copy.page("Kilns").decisions] == [dispute.id]
+    assert copy.undo("glazes").also_undoes == [answer.id] and claim(kilns, 2).statement in said(copy)
+
+
 def test_an_answer_reaches_a_page_that_only_the_other_clone_wrote(tmp_path, vault, kilns, glazes, page):
     git(tmp_path, "clone", vault.root, tmp_path / "laptop/vault")
     laptop, loser = open_vault(tmp_path / "laptop"), claim(kilns, 2)

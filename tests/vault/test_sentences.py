@@ -54,7 +54,7 @@ def test_a_settled_conflict_is_remembered_whichever_way_round_it_is_met(vault):
     again = conflict(claim(RIVAL), claim(LOG, quote=f"{HEAT} {COOLING}"), "later").model_copy(update={"id": "x-other"})
     assert update(vault, LOG, RIVAL, conflicts=[again]).outcome == "unchanged"
     assert [(each.choice, each.new.sentence) for each in vault.conflicts()] == [("keep_new", HOTTER)]
-    assert "you chose Rival over Log" in vault.page("Kilns").decisions[0]
+    assert "you chose Rival over Log" in vault.page("Kilns").decisions[0].text
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from domain.tags import tag_key
 from domain.text import squeeze
 from vault.changes.change import Change
 from vault.changes.conflicts import read_conflicts
-from vault.changes.revisions import Record, Revision, record_path
+from vault.changes.revisions import Record, Revision, RevisionKind, record_path
 from vault.derived.concepts import update_concept
 from vault.derived.listings import append_log, update_index
 from vault.derived.tag_file import record_tags
@@ -19,10 +19,18 @@ from vault.storage.names import ORPHANS, SYNTHESES
 
 
 def commit(
-    change: Change, summary: str, run: str | None = None, undoes: Sequence[str] = (), decisions: Sequence[Decision] = ()
+    change: Change,
+    summary: str,
+    run: str | None = None,
+    undoes: Sequence[str] = (),
+    decisions: Sequence[Decision] = (),
+    kind: RevisionKind = "other",
+    subject: str | None = None,
 ) -> Revision:
     transaction, catalogue = change.transaction, change.catalogue
-    revision = Revision(id=transaction.steps.id, time=change.now, summary=squeeze(summary), run=run)
+    revision = Revision(
+        id=transaction.steps.id, time=change.now, summary=squeeze(summary), kind=kind, subject=subject, run=run
+    )
     revision.proposal, revision.decisions = change.proposal, list(decisions)
     revision.undoes, revision.also_undoes = next(iter(undoes), None), list(undoes[1:])
     with catalogue.writing():  # the cache runs ahead of the disk here, and falls back with it on failure

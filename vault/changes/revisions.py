@@ -1,9 +1,10 @@
 """The vault's history. Each revision has a file of its own, so that the histories of two clones merge."""
 
+import re
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, model_validator
 
 from domain.actors import Decision
 from domain.errors import VaultError
@@ -14,6 +15,9 @@ from vault.storage.disk import list_files, read_record
 
 HISTORY = "meta/history"
 OLD_HISTORY = "meta/version-history.json"  # of format 1: still read, and never written again
+
+# An `answer` settles a conflict, `notebook` adds to the notebook, and `inquiry` records an event of an inquiry's item.
+RevisionKind = Literal["answer", "notebook", "inquiry", "other"]
 
 
 class PageVersion(BaseModel):
@@ -29,7 +33,9 @@ class Revision(BaseModel):
 
     id: str
     time: datetime
-    summary: str
+    summary: str  # only for people to read
+    kind: RevisionKind
+    subject: str | None = None  # the id of the conflict or of the inquiry's item
     run: str | None = None
     proposal: str | None = None  # the one that it accepts, or whose acceptance it undoes
     undoes: str | None = None  # the id of another revision
@@ -37,6 +43,16 @@ class Revision(BaseModel):
     pages: list[PageVersion] = []
     warnings: list[str] = []
     decisions: list[Decision] = []  # who answered the pauses of its run
+
+    @model_validator(mode="before")
+    @classmethod
+    def _add_missing_kind(cls, stored: Any) -> Any:
+        """Earlier releases stored no kind, so it is read from the summary as they worded it."""
+        if not isinstance(stored, dict) or "kind" in stored:
+            return stored
+        if answer := re.match(r"Answer conflict (\S+): ", str(stored.get("summary"))):
+            return stored | {"kind": "answer", "subject": answer[1]}
+        return stored | {"kind": "notebook" if stored.get("summary") == "Write in the notebook" else "other"}
 
 
 class History(BaseModel):

@@ -84,7 +84,7 @@ def _later_answers(change: Change, history: list[Revision], record: Record) -> l
     found = {name for name, each in record.conflicts.items() if each.before is None}
     gone = undone(history)
     later = history[: [each.id for each in history].index(record.id)] if found else []
-    answers = [each for each in later if each.summary.startswith(tuple(f"Answer conflict {x}:" for x in found))]
+    answers = [each for each in later if each.kind == "answer" and each.subject in found]
     return [record_of(change.transaction.git, each) for each in answers if each.id not in gone]
 
 

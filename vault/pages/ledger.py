@@ -65,6 +65,13 @@ class Tracked(BaseModel):
         return mark == self.id if mark else any(f"^{key}" in markdown for key in self.base.block_ids())
 
 
+class Settlement(BaseModel):
+    """A line under the page's "Decisions"."""
+
+    id: str  # of the conflict
+    text: str
+
+
 class WithProperties(BaseModel):
     properties: dict[str, Any] = {}  # further frontmatter
 
@@ -82,7 +89,7 @@ class WithProperties(BaseModel):
 class Ledger(WithProperties, Tracked, Page):
     runs: list[str] = []  # those that wrote to the page; their notes are in raw/notes
     disputes: list[Conflict] = []  # the conflicts that the page shows
-    decisions: list[str] = []  # a line for each settled conflict that changed the page
+    decisions: list[Settlement] = []  # one for each settled conflict that changed the page
     note: str = ""  # a digest of the note that made the page
 
     @field_validator("gaps")
@@ -90,6 +97,17 @@ class Ledger(WithProperties, Tracked, Page):
     def _drop_partial_answers(cls, gaps: list[str]) -> list[str]:
         """Earlier releases listed a question as open when one detail of its answer was missing."""
         return [gap for gap in gaps if not gap.startswith("Answered only in part: ")]
+
+    @field_validator("decisions", mode="before")
+    @classmethod
+    def _read_bare_decisions(cls, decisions: Any) -> Any:
+        """Earlier releases stored only the line, which ends in "(conflict ID)."."""
+        if not isinstance(decisions, list):
+            return decisions
+        return [
+            Settlement(id=line.rpartition(" ")[2].removesuffix(")."), text=line) if isinstance(line, str) else line
+            for line in decisions
+        ]
 
     def content(self) -> dict[str, Any]:
         """What a new version is made of: everything but bookkeeping."""

@@ -52,7 +52,8 @@ def render_page(ledger: Ledger, path_of_page: Callable[[str], str]) -> str:
         for name, page in ledger.contents.items()
         if (path := page and path_of_page(page)) or not page
     ]
-    body = render_body(ledger.contested(), ledger.disputes, decisions=ledger.decisions, contents=contents)
+    decisions = [decision.text for decision in ledger.decisions]
+    body = render_body(ledger.contested(), ledger.disputes, decisions=decisions, contents=contents)
     return frontmatter.render(properties) + opening + body
 
 

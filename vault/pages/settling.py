@@ -6,7 +6,7 @@ from domain.actors import ACTOR_NAMES
 from domain.claim import Claim
 from domain.page import Conflict, Side
 from domain.text import words
-from vault.pages.ledger import Ledger, map_claims
+from vault.pages.ledger import Ledger, Settlement, map_claims
 from vault.pages.sentences import disputed_claims, identities
 from vault.pages.update import retire_sentences
 
@@ -31,16 +31,18 @@ def _outcome(conflict: Conflict) -> list[tuple[Side, Claim | None]]:
     return {"keep_old": sides, "keep_new": sides[::-1]}.get(conflict.choice or "", [])
 
 
-def _decision(conflict: Conflict) -> str:
+def _describe_settlement(conflict: Conflict) -> Settlement:
     """It names the sources and does not repeat their words, which would put the loser back on the page."""
     kept, dropped = (side.claim.evidence[0].label if side.claim else "your note" for side, _ in _outcome(conflict))
     chooser = ACTOR_NAMES[conflict.chosen_by]
-    return f"Where sources disagreed, {chooser} chose {kept} over {dropped} (conflict {conflict.id})."
+    text = f"Where sources disagreed, {chooser} chose {kept} over {dropped} (conflict {conflict.id})."
+    return Settlement(id=conflict.id, text=text)
 
 
 def settled_against(page: Ledger, conflicts: Iterable[Conflict]) -> set[str]:
     """The sentences that have lost in the decisions which the page already notes."""
-    outcomes = (_outcome(each) for each in conflicts if _outcome(each) and _decision(each) in page.decisions)
+    noted = {decision.id for decision in page.decisions}
+    outcomes = (_outcome(each) for each in conflicts if _outcome(each) and each.id in noted)
     return identities(loser for _, (_, loser) in outcomes if loser)
 
 
@@ -57,7 +59,7 @@ def apply_choices(page: Ledger, conflicts: Iterable[Conflict]) -> Ledger:
             successors |= dict.fromkeys(identities([loser]), winner)
     page = retire_sentences(_without_later_winners(page, successors), successors)
     held, retired = identities(page.claims()), identities(page.superseded) & lost
-    page.decisions = [_decision(each) for each, _ in settled if disputed_sentences(each) & (held | retired)]
+    page.decisions = [_describe_settlement(each) for each, _ in settled if disputed_sentences(each) & (held | retired)]
     page.disputes = [
         conflict
         for conflict in conflicts
