@@ -13,7 +13,7 @@ from domain.extras import describe_missing
 from domain.settings import Settings
 from features.chat import intake, reporting
 from features.chat.conversation import explained
-from features.chat.outbox import Outbox
+from features.chat.posts import Posts
 from features.chat.sweeps import Sweep, Sweeps
 from features.upkeep.chores import Chore, do_alone
 from service.services import Services
@@ -71,18 +71,18 @@ def _bot(name: str) -> Callable[[Core, str], Adapter]:
 
 
 async def _deliver(core: Core, bot: Adapter) -> None:
-    outbox = Outbox(core.services)
+    posts = Posts(core.services)
     while True:
-        for post in await core.call(outbox.due, bot.name):
-            await core.call(outbox.trying, post)
+        for post in await core.call(posts.due, bot.name):
+            await core.call(posts.trying, post)
             try:
                 message_id = await bot.send(post)
             except InputError:
                 raise
             except Exception as error:  # noqa: BLE001
-                await core.call(outbox.failed, post, explained(error))
+                await core.call(posts.failed, post, explained(error))
             else:
-                await core.call(outbox.sent, post, message_id)
+                await core.call(posts.sent, post, message_id)
         await asyncio.sleep(TICK_SECONDS)
 
 

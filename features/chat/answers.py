@@ -7,8 +7,8 @@ from datetime import timedelta
 from domain.text import words
 from features import searching
 from features.chat.messages import Choice, Message, reply
-from features.chat.outbox import Outbox
 from features.chat.people import Acquaintance, People
+from features.chat.posts import Posts
 from features.chat.wording import cited, clipped
 from features.upkeep.items import topic_of
 from service.services import Services
@@ -29,24 +29,22 @@ def answer_privately(services: Services, message: Message) -> None:
     found = searching.ask(services, message.text[:MAX_QUERY], with_private=False)
     notes = [f"Your note {each.title}, with no source: “{clipped(each.text, 300)}”" for each in found.notes[:2]]
     text = "\n\n".join(filter(None, [_worded(found), *notes]))
-    Outbox(services).post(reply(message, text or _NOT_KNOWN, None if text else _research(message)))
+    Posts(services).post(reply(message, text or _NOT_KNOWN, None if text else _research(message)))
 
 
 def answer(services: Services, message: Message) -> bool:
     """In a shared channel. Whether the wiki knew."""
-    people, outbox = People(services), Outbox(services)
+    people, posts = People(services), Posts(services)
     found, lead = _in_context(services, message, before := people.acquaintance(message))
     topic = found.claims[0].title if found.known else ""
     if (day := before.topics.get(topic)) and day < message.time.astimezone().date():
         lead += f"You also asked about this subject on {day}.\n"
-    outbox.post(reply(message, lead + _worded(found)) if topic else reply(message, _NOT_KNOWN, _research(message)))
+    posts.post(reply(message, lead + _worded(found)) if topic else reply(message, _NOT_KNOWN, _research(message)))
     if (known := people.remember(message, topic)).count % _SUGGEST_AFTER == 0:
         asked = (f"“{each.question}” ({each.topic or 'not known'})" for each in known.exchanges[-_SUGGEST_AFTER:])
         entry = f"{message.name} asked in {message.channel_name}: {'; '.join(asked)}."
         choice = Choice(kind="entry", subject=entry, actions=["add_to_notebook"])
-        outbox.post(
-            reply(message, f"Worth a notebook entry? An owner can add this one:\n{entry}", choice, "suggestion")
-        )
+        posts.post(reply(message, f"Worth a notebook entry? An owner can add this one:\n{entry}", choice, "suggestion"))
     return found.known
 
 
@@ -79,7 +77,7 @@ def remark(services: Services, message: Message) -> None:
     gap = _FIRST_GAP if pace["since"] > _TAKEN_UP else min(2 * pace["gap"], _LONGEST_GAP)
     is_due = len(pace["recent"]) == _LIVELY and now - pace["last"] >= gap and is_question(message)
     if is_due and (found := searching.ask_in_public(services, message.text[:MAX_QUERY])).known:
-        Outbox(services).post(reply(message, f"The wiki has something on this:\n{_worded(found)}"))
+        Posts(services).post(reply(message, f"The wiki has something on this:\n{_worded(found)}"))
         pace |= {"last": now, "gap": gap, "since": 0}
     memos.put(message.channel, pace)
 

@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from domain.errors import InputError, SourcebookError, StaleError
 from features.chat import answers, decisions, intake
 from features.chat.messages import Choice, Message, Place, Post, Press, reply
-from features.chat.outbox import Outbox
 from features.chat.people import Heard, People
+from features.chat.posts import Posts
 from features.chat.sweeps import Sweeps
 from service.services import Services
 
@@ -24,7 +24,7 @@ For owners: /research NOTE plans a run, and /sweep DAYS looks through a channel'
 
 class Conversation:
     def __init__(self, services: Services) -> None:
-        self._services, self._outbox, self._people = services, Outbox(services), People(services)
+        self._services, self._posts, self._people = services, Posts(services), People(services)
 
     def is_owner(self, person: str) -> bool:
         return person in self._services.settings.chat_owners
@@ -54,11 +54,11 @@ class Conversation:
     def _respond(self, message: Message, heard: Heard) -> None:
         is_owner, is_for_us = self.is_owner(message.person), message.mentions_us or message.replies_to is not None
         if is_for_us and (command := _COMMAND.fullmatch(message.text)):
-            self._outbox.post(reply(message, self._command(message, command[1].lower(), command[2] or "")))
+            self._posts.post(reply(message, self._command(message, command[1].lower(), command[2] or "")))
         elif is_owner and (decision := self._as_decision(message)):
             self._decide(*decision, message.key, message.person, message.place)
         elif message.mentions_us and (not message.text or (message.place.direct and not is_owner)):
-            self._outbox.post(reply(message, _help(message)))
+            self._posts.post(reply(message, _help(message)))
         elif message.place.direct:
             if is_owner and message.mentions_us:
                 answers.answer_privately(self._services, message)
@@ -95,14 +95,14 @@ class Conversation:
 
     def _as_decision(self, message: Message) -> tuple[str, str, str] | None:
         """The token, the action and the words. A reply names an action only if it says nothing else."""
-        if not (choice := self._outbox.choice(token := self._outbox.token_of(message.place, message.replies_to))):
+        if not (choice := self._posts.choice(token := self._posts.token_of(message.place, message.replies_to))):
             return None
         if (action := "_".join(message.text.lower().strip(".!").split())) in choice.actions:
             return token, action, ""
         return (token, "", message.text) if choice.kind in ("pause", "signal") else None
 
     def _decide(self, token: str, action: str, words: str, key: str, owner: str, place: Place) -> None:
-        if not (choice := self._outbox.choice(token)):
+        if not (choice := self._posts.choice(token)):
             raise StaleError("That button has been used, or is too old.")
         if not words and action not in choice.actions:
             raise InputError(f"Choose among: {', '.join(choice.actions)}." if choice.actions else "Reply in words.")
@@ -110,10 +110,10 @@ class Conversation:
         request = choice.model_copy(update={"actions": []}) if decisions.lacks_words(action, words) else None
         self._tell(key, owner, decisions.decide(self._services, token, choice, action, words, owner, place), request)
         if choice.kind in ("entry", "question"):
-            self._outbox.spend(token)
+            self._posts.spend(token)
 
     def _tell(self, key: str, person: str, text: str, choice: Choice | None = None) -> None:
-        self._outbox.post(Post(key=f"told {key}", to=Place.of(person), text=text, choice=choice, about=person))
+        self._posts.post(Post(key=f"told {key}", to=Place.of(person), text=text, choice=choice, about=person))
 
     @contextmanager
     def _explaining(self, key: str, person: str, apology: Post | None = None) -> Iterator[None]:
@@ -125,7 +125,7 @@ class Conversation:
         except Exception as error:  # noqa: BLE001
             cause = explained(error)
             if apology:
-                self._outbox.post(apology)
+                self._posts.post(apology)
             if self.is_owner(person):
                 self._tell(key, person, cause)
 

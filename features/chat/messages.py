@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BaseModel
 from domain.decoding import clean
 from domain.plan import Line
 from domain.text import digest
+from features.outbox import Letter
 
 
 class Place(BaseModel, frozen=True):
@@ -66,7 +67,7 @@ class Choice(BaseModel):
     actions: list[str]
 
 
-class Post(BaseModel):
+class Post(Letter):
     """Always one message, so that its buttons cannot arrive without all that they approve."""
 
     key: str  # follows from its cause, so that work which is repeated posts nothing twice
@@ -77,8 +78,6 @@ class Post(BaseModel):
     choice: Choice | None = None
     about: str = ""  # the person who can have it forgotten
     tried: datetime | None = None  # when it was first sent with no word of its arrival
-    tries: int = 0
-    due: float = 0
 
     @property
     def token(self) -> str:

@@ -6,7 +6,7 @@ from datetime import date, datetime
 from pydantic import BaseModel
 
 from features.chat.messages import Message
-from features.chat.outbox import Outbox
+from features.chat.posts import Posts
 from features.chat.wording import counted
 from service.services import Services
 from service.store.memos import Memos
@@ -82,13 +82,13 @@ class People:
 
     def forget(self, person: str) -> None:
         self._records.drop(person)
-        Outbox(self._services).forget(person)
+        Posts(self._services).forget(person)
         for heard in self.transcript():
             if heard.message and heard.message.person == person:
                 self.hear(heard.message, Heard(time=heard.time))
 
     def prune(self) -> None:
-        Outbox(self._services).prune(horizon := self._horizon())
+        Posts(self._services).prune(horizon := self._horizon())
         for key, heard in self._heard.all().items():
             if heard["time"] < horizon:
                 self._heard.drop(key)

@@ -8,7 +8,7 @@ from domain.privacy import read_publish_mark
 from features.chat import wording
 from features.chat.decisions import choice_on, how_to_reply
 from features.chat.messages import Choice, Place, Post
-from features.chat.outbox import Outbox
+from features.chat.posts import Posts
 from features.exports.public import public_claims
 from features.inquiries.items import inventory
 from features.upkeep.announcing import headline
@@ -29,23 +29,23 @@ _GRACE = timedelta(minutes=1)  # in which whoever started a run elsewhere may an
 
 def report_runs(services: Services) -> None:
     """Those that were started or answered in chat."""
-    memos, outbox = Memos(services.database, "chat.run"), Outbox(services)
+    memos, posts = Memos(services.database, "chat.run"), Posts(services)
     for run_id, memo in memos.all().items():
         if (run := services.runs.get(run_id)).active:
             continue
         if (owner := memo["owner"]) not in services.settings.chat_owners:
             memos.drop(run_id)
         elif run.pause:
-            outbox.post(_on_pause(services, run, owner))
+            posts.post(_on_pause(services, run, owner))
         elif run.status in FINISHED:
             ending = wording.ending(run) if may_see_run(services, run, "chat") else _name_privately(run)
-            outbox.post(Post(key=f"end {run.id}", to=Place.of(owner), text=ending))
+            posts.post(Post(key=f"end {run.id}", to=Place.of(owner), text=ending))
             if "place" in memo and (text := _finding(services, run.id)):
-                outbox.post(Post(key=f"finding {run.id}", to=Place(id=memo["place"]), text=text))
+                posts.post(Post(key=f"finding {run.id}", to=Place(id=memo["place"]), text=text))
             memos.drop(run_id)
         elif memo.get("failed") != (when := run.updated.timestamp()):
             for signal in (each for each in signals(services) if each.run == run.id):
-                outbox.post(_on_signal(services, signal, owner))
+                posts.post(_on_signal(services, signal, owner))
             memos.put(run_id, memo | {"failed": when})
 
 
@@ -79,12 +79,12 @@ def _on_signal(services: Services, signal: Signal, owner: str) -> Post:
 
 def send_signals_to_chat(services: Services) -> None:
     """Each goes out once, and again when it grows more severe."""
-    outbox, current = Outbox(services), signals(services)
+    posts, current = Posts(services), signals(services)
     for owner in services.settings.chat_owners:
         posted = 0
         for signal in current:
             if posted < _AT_ONCE and (post := _for_owner(services, signal, owner)):
-                posted += outbox.post(post)
+                posted += posts.post(post)
 
 
 def _for_owner(services: Services, signal: Signal, owner: str) -> Post | None:
@@ -116,7 +116,7 @@ def announce_in_chat(services: Services) -> None:
     texts[f"notebook {new[0].id}"] = _notebook_news(services, new) if "notebook" in wanted else ""
     for channel in services.settings.chat_channels:
         for key in filter(texts.get, texts):
-            Outbox(services).post(Post(key=key, to=Place(id=channel), text=texts[key]))
+            Posts(services).post(Post(key=key, to=Place(id=channel), text=texts[key]))
     memos.put("announced", {"time": new[-1].time.timestamp()})
 
 

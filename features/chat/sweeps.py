@@ -7,8 +7,8 @@ from pydantic import BaseModel
 
 from features.chat.intake import file_message
 from features.chat.messages import Message, Place, Post, reply
-from features.chat.outbox import Outbox
 from features.chat.people import People
+from features.chat.posts import Posts
 from features.chat.wording import counted
 from service.services import Services
 from service.store.memos import Memos
@@ -50,9 +50,9 @@ class Sweeps:
 
     def fail(self, sweep: Sweep, cause: str) -> None:
         owner = Place.of(sweep.request.person)
-        Outbox(self._services).post(Post(key=f"cause {sweep.request.key}", to=owner, text=f"The sweep failed: {cause}"))
+        Posts(self._services).post(Post(key=f"cause {sweep.request.key}", to=owner, text=f"The sweep failed: {cause}"))
         self._end(sweep, "The sweep failed. The cause comes to you directly.")
 
     def _end(self, sweep: Sweep, text: str) -> None:
-        Outbox(self._services).post(reply(sweep.request, text, part="swept"))
+        Posts(self._services).post(reply(sweep.request, text, part="swept"))
         self._memos.drop(sweep.request.key)

@@ -2,7 +2,7 @@
 
 import time
 
-from features.upkeep import outbox
+from features.upkeep import notifications
 from features.upkeep.discretion import conceal_signal
 from features.upkeep.signals import Signal, signals
 from service.services import Services
@@ -31,10 +31,10 @@ def post_signals(services: Services) -> None:
             continue
         key = f"{signal.id} {signal.occurrence}"
         if not memo or memo["occurrence"] != signal.occurrence:
-            outbox.post(services, key, _message(services, signal))
+            notifications.post(services, key, _message(services, signal))
             memos.put(signal.id, {"occurrence": signal.occurrence, "raised": now, "sent": now, "reminded": False})
         elif signal.overdue and not memo["reminded"]:
-            outbox.post(services, f"{key} overdue", _message(services, signal, "Overdue: "))
+            notifications.post(services, f"{key} overdue", _message(services, signal, "Overdue: "))
             memos.put(signal.id, memo | {"sent": now, "reminded": True})
     for name in sent.keys() - current.keys():
         if now - sent[name]["sent"] >= quiet:
@@ -45,8 +45,12 @@ def headline(signal: Signal) -> str:
     return f"{_HEADLINES.get(signal.kind, 'Problem')}: {signal.subject}"
 
 
-def _message(services: Services, signal: Signal, lead: str = "") -> outbox.Message:
+def _message(services: Services, signal: Signal, lead: str = "") -> notifications.Message:
     signal, settings = conceal_signal(services, signal), services.settings
-    lines = [inert(signal.message), outbox.address(settings, signal.link), signal.command and f"Or: {signal.command}"]
+    lines = [
+        inert(signal.message),
+        notifications.address(settings, signal.link),
+        signal.command and f"Or: {signal.command}",
+    ]
     urgency = " (urgent)" if signal.severity == "high" else ""
-    return outbox.Message(lead + inert(headline(signal), 120) + urgency, "\n".join(filter(None, lines)))
+    return notifications.Message(lead + inert(headline(signal), 120) + urgency, "\n".join(filter(None, lines)))

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from domain.errors import SourcebookError
 from features.inquiries.assessing import watch_monitors
-from features.upkeep import failures, outbox
+from features.upkeep import failures, notifications
 from features.upkeep.announcing import post_signals
 from features.upkeep.digest import post_digest
 from features.upkeep.inbox import take_notes
@@ -44,7 +44,7 @@ def notify(services: Services) -> list[str]:
 
 
 def send_notifications(services: Services) -> list[str]:
-    return [f"Notifications sent: {sent}."] if (sent := outbox.deliver(services)) else []
+    return [f"Notifications sent: {sent}."] if (sent := notifications.deliver(services)) else []
 
 
 def do_alone(services: Services, lock: str, chores: Iterable[Chore]) -> list[str]:

@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from features.proposals.deciding import proposals
 from features.proposals.records import Proposal
-from features.upkeep import outbox
+from features.upkeep import notifications
 from features.upkeep.announcing import headline
 from features.upkeep.discretion import conceal_signal, is_private_proposal, is_private_revision
 from features.upkeep.signals import Signal, signals
@@ -60,8 +60,10 @@ def post_digest(services: Services) -> None:
         return
     digest = gather_digest(services, datetime.fromtimestamp(last["time"], UTC) if last else None, with_private=False)
     if digest.signals or digest.proposals or digest.work:
-        body = _as_text(digest) + "\n" + outbox.address(services.settings, "/upkeep")
-        outbox.post(services, f"digest {due}", outbox.Message(f"Digest of {due.date()}", body), alone=True)
+        body = _as_text(digest) + "\n" + notifications.address(services.settings, "/upkeep")
+        notifications.post(
+            services, f"digest {due}", notifications.Message(f"Digest of {due.date()}", body), alone=True
+        )
     memos.put("last", {"time": now.timestamp()})
 
 

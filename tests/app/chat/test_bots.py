@@ -13,7 +13,7 @@ from app.chat import running, telegram_bot
 from domain.errors import InputError, OutageError
 from features.chat.conversation import ONLY_OWNERS
 from features.chat.messages import Choice, Place, Post
-from features.chat.outbox import Outbox
+from features.chat.posts import Posts
 from features.upkeep import failures
 from features.upkeep.items import feed_items
 from tests.support.chat.common import ADA, BEN, OWNER
@@ -109,7 +109,7 @@ def show_scripts_whole(chat, services):
     choice = Choice(kind="pause", subject="none", actions=["approve", "reject", "a", "b", "c", "d"])
     for name, script in scripts.items():
         to = Place.of(f"{chat.name}:{OWNER}")
-        Outbox(services).post(Post(key=name, to=to, text=f"🌱 Run {name}?", verbatim=script, choice=choice))
+        Posts(services).post(Post(key=name, to=to, text=f"🌱 Run {name}?", verbatim=script, choice=choice))
     for name, script in scripts.items():
         post = chat.awaited(OWNER, f"Run {name}?")
         marked = script.replace("\u202e", "⟨U+202E⟩").replace("\u3164", "⟨U+3164⟩")
@@ -137,7 +137,7 @@ def test_telegram_delivers_once_the_owner_has_written_and_obeys_no_forward(
 ):
     configure(chat := stand_ins[1])
     monkeypatch.setattr(telegram_bot, "_POLL_SECONDS", 0.2)
-    Outbox(services := open_services()).post(Post(key="early", to=Place.of(f"telegram:{OWNER}"), text="Waiting"))
+    Posts(services := open_services()).post(Post(key="early", to=Place.of(f"telegram:{OWNER}"), text="Waiting"))
     with serving(services, chat):
         [failure] = eventually(lambda: failures.current(services)).values()
         assert "write to the bot from that account once" in failure.message

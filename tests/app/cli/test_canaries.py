@@ -10,7 +10,7 @@ from mcp import Client
 from app.mcp.server import create_server
 from features.chat.conversation import Conversation
 from features.chat.messages import Message, Place
-from features.chat.outbox import Outbox
+from features.chat.posts import Posts
 from features.chat.reporting import announce_in_chat, send_signals_to_chat
 from service.runs.advance import advance
 from tests.support.model import KEY, LoopbackModel
@@ -98,10 +98,10 @@ def ask_in_chat(services):
     announce_in_chat(services)
     send_signals_to_chat(services)
     posts = []
-    while due := Outbox(services).due("discord"):
+    while due := Posts(services).due("discord"):
         for post in due:
             posts.append(post.text + post.verbatim)
-            Outbox(services).sent(post, len(posts) + 100)
+            Posts(services).sent(post, len(posts) + 100)
     return "\n".join(posts)
 
 

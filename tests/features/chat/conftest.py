@@ -6,7 +6,7 @@ import time_machine
 
 from features.chat.conversation import Conversation
 from features.chat.messages import Message, Place, Press
-from features.chat.outbox import Outbox
+from features.chat.posts import Posts
 from tests.support.chat.common import NAMES, OWNER
 from tests.support.chat.wiki import fill
 
@@ -17,7 +17,7 @@ class Group:
     """Stands where an adapter would. Each call returns the posts that it caused."""
 
     def __init__(self, services):
-        self.services, self.conversation, self.outbox = services, Conversation(services), Outbox(services)
+        self.services, self.conversation, self.outbox = services, Conversation(services), Posts(services)
         self.serial, self.ids, self.shared = count(1), {}, []
 
     def say(self, person, text, mention=False, direct=False, channel=CHANNEL, reply_to=None):
