@@ -53,7 +53,8 @@ your own sentences after the citation, or in a paragraph of their own, or close 
   document. The reader gets a footnote with the supporting words. **Add `[^note]`** if the covered words also use a
   figure from the user's note.
 - `[^=5 hours * $28]`: your sum, whose result is a figure in the sentence. Its operands come from cited passages, the
-  note or your earlier text. Units, %, dates (`2030-01-31 + 30 days`), ^, min, max, ceil, floor, sqrt, exp and log work.
+  note or your earlier text; state any other as an assumption first.
+  Units, %, dates (`2030-01-31 + 30 days`), ^, min, max, ceil, floor, sqrt, exp and log work.
   The reader gets a footnote with the working.
 - No mark, or `[^judgement]`: your own advice or knowledge, or the user's own facts. It is printed as plain text, with
   *(unsourced)* after a figure or name that no source, note or sum has.

@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from decimal import Decimal
 from typing import Any
 
 from dateutil.relativedelta import relativedelta
@@ -28,6 +29,7 @@ _OPERATORS: dict[type[ast.operator], Callable[[Any, Any], Any]] = {
 _ROUNDING = {"ceil": math.ceil, "floor": math.floor, "round": round, "abs": abs}
 _MATHS = {"sqrt": math.sqrt, "exp": math.exp, "ln": math.log, "log": math.log, "log2": math.log2, "log10": math.log10}
 _FUNCTIONS = ("min", "max", *_ROUNDING, *_MATHS)
+_SCIENTIFIC = re.compile(r"\b\d+(?:\.\d+)?e-?\d\d?\b")
 _ISO_DAY = re.compile(r"\b\d{4}-\d\d-\d\d\b")
 _COUNTED = re.compile(r"(?<=[_)])(?: +(?!x\b|of\b)[^\W\d_][\w-]*\b(?!\())+(?:/[^\W\d_]+\b)?")  # as in "28 crowns/head"
 _HOW = (
@@ -82,15 +84,13 @@ def _name_operands(expression: str) -> tuple[str, dict[str, Quantity | Date]]:
     if _ISO_DAY.search(text):
         raise InputError("It names a day that does not exist.")
     # With spaces around it, a minus or a power is no part of a number.
-    text = re.sub(r"\*\*|\^", " ** ", text).replace("-", " - ")
-    text = re.sub(r"\b(min|max)\(", r"\1_(", re.sub(r"(?<=\d)e( - )?(?=\d)", lambda e: _power_of_ten(e[1]), text))
+    text = re.sub(r"\*\*|\^", " ** ", _SCIENTIFIC.sub(lambda number: f"{Decimal(number[0]):f}", text)).replace(
+        "-", " - "
+    )
+    text = re.sub(r"\b(min|max)\(", r"\1_(", text)
     for start, end, quantity in reversed(find_quantities(text)):
         text = text[:start] + name(quantity) + text[end:]
     return re.sub(r"\b(?:x|of)\b", "*", _COUNTED.sub("", text)).replace("_(", "("), operands
-
-
-def _power_of_ten(minus: str | None) -> str:
-    return " * 10 ** - " if minus else " * 10 ** "
 
 
 def _value_of(operand: Quantity | Date) -> Value:

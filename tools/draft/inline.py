@@ -167,7 +167,9 @@ def _sentence_starts(line: Line) -> Sequence[int]:
         masked = masked[:first] + "X".ljust(last - first, "x")[: last - first] + masked[last:]
     starts = {first for first, _ in sentence_spans(masked)} - _lead_in_ends(line)
     starts |= {at + 1 for at in line.marks if at and re.match(r"[.!?] \S", masked[at - 1 :])}
-    return [first for first, end in pairwise([*sorted(starts), len(masked)]) if masked[first:end].strip(" .,;")]
+    pieces = list(pairwise([*sorted(starts), len(masked)]))
+    after_numbers = {end for first, end in pieces if re.fullmatch(r"\d+[.)] ", masked[first:end])}  # as in "1. Stop."
+    return [first for first, end in pieces if masked[first:end].strip(" .,;") and first not in after_numbers]
 
 
 def _lead_in_ends(line: Line) -> set[int]:

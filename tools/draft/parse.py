@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from dataclasses import replace
 from functools import reduce
 from operator import or_
 
@@ -146,11 +147,13 @@ class _Reader:
             for number, cell in zip(kept or [0], cells, strict=True):
                 for statement in cell:
                     statement.row, statement.column = label, header[number].plain
-                    common = shared | header[number].all_marks
+                    common = replace(shared | header[number].all_marks, sums=[])
                     if not statement.marks:
                         statement.marks, statement.is_run_on = common, True
                     elif not statement.marks.refs:  # the row's passages are the premises of a sum or of advice
                         statement.marks |= Marks(common.refs, judgement=not statement.marks.note)
+            for first in [statement for cell in cells for statement in cell][:1] if kept else []:
+                first.marks |= Marks(sums=shared.sums)  # a row's label has no footnotes of its own
             table.rows.append((label, cells))
             self._part.questions += [name for cell in row for name in cell.questions]
         self._part.paragraphs.append(table)

@@ -22,9 +22,10 @@ from tools.verify.units import measured, spelling
 OPTION = re.compile(r"(?<![\w<>-])--[A-Za-z][\w-]*|(?<!\S)-[A-Za-z]+(?![\w-])")
 _IDENTIFIER = re.compile(r"\.?[A-Za-z_][\w.-]*\w")
 _PLACEHOLDER = re.compile(r"<[\w -]+>|\.\.\.|…")
+_COMMAND = re.compile(r"[\w$./-]+(?: [^\s()~*]+)+")  # unlike a formula or a call, which prose spells freely
 _PATH = re.compile(r"[^\s()<>]+[/\\][^\s()<>]+")
 _BARE_UNIT = re.compile(r"\b(?:in|as) ([a-z]{4,}s)\b")  # as in "it is counted in seconds"
-_STEP = re.compile(r"(?i)\bsteps? \d\d?(?:(?:, | to | and | or |[–-])\d\d?)*\b")  # of the page itself
+_STEP = re.compile(r"(?i)^\d\d?[.)] |\bsteps? \d\d?(?:(?:, | to | and | or |[–-])\d\d?)*\b")  # of the page itself
 _NUMBERED_NAME = re.compile(r"\b([A-Z][A-Za-z]+[ -]v?)\d+(?:\.\d+)*(?![\w%]|[.,]\d)")  # such as "TLS 1.3"
 _ALIKE = 0.8
 
@@ -184,7 +185,7 @@ def adapts_command(case: Case) -> bool:
     """Whether inline code has a command that no source has in that form. Options and placeholders may differ."""
     for code in _inline_code(case.statement) if case.cited else []:
         parts = words(OPTION.sub(" ", _PLACEHOLDER.sub(" ", code)))
-        if " " not in code or " ".join(parts) in " ".join(words(OPTION.sub(" ", case.passages))):
+        if not _COMMAND.fullmatch(code) or " ".join(parts) in " ".join(words(OPTION.sub(" ", case.passages))):
             continue
         known = words(OPTION.sub(" ", case.documents))
         is_setting = "=" in code and set(parts) <= set(known)  # a manual names the setting and its values apart

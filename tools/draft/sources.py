@@ -1,5 +1,6 @@
 """Holds a statement against all of a run's sources: what no source has, and what another passage says."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -19,6 +20,7 @@ from tools.verify.names import is_remote, split_addresses, unknown_addresses, un
 from tools.verify.rules import missing_figures
 
 _HITS = 20
+_PLACEHOLDER = re.compile(r"\bexample\.(?:com|org|net)\b|\.example\b")  # names that are reserved for examples
 _WIDELY = 3  # documents; a name that so many have, such as their publisher's, is one that the others take for granted
 # Shares of a statement's words, each weighted by how rare it is. They were set on a capable writer's drafts.
 _HOLDS = 0.5  # from here on, the cited passages are taken to be the right ones
@@ -49,10 +51,17 @@ class Sources:
 
     def address_objection(self, text: str, links: Sequence[str] = ()) -> str:
         """Nobody may send the reader to an address that no source has."""
+        unknown = self._unknown_addresses(text, links)
+        return f"No source has the address {listed(unknown)}. Leave it out, or copy it exactly." if unknown else ""
+
+    def unsourced_in_code(self, code: str) -> list[str]:
+        """Return the addresses in the writer's own code that no source has. They are no links, so they may stand."""
+        return [address for address in self._unknown_addresses(code) if not _PLACEHOLDER.search(address)]
+
+    def _unknown_addresses(self, text: str, links: Sequence[str] = ()) -> list[str]:
         addresses = [address for address in split_addresses(text)[0] if is_remote(address)]
         addresses += [link.removeprefix("mailto:") for link in links]
-        unknown = [address for address in addresses if not (self._has(address) or self._has(unquote(address)))]
-        return f"No source has the address {listed(unknown)}. Leave it out, or copy it exactly." if unknown else ""
+        return [address for address in addresses if not (self._has(address) or self._has(unquote(address)))]
 
     def _has(self, address: str) -> bool:
         address = address.partition("#")[0]

@@ -1,8 +1,9 @@
 """Checks each `[^=…]` of a draft: where its operands come from, and that its result is its sentence's figure."""
 
+import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time
 
 from domain.claim import Calculation
@@ -13,10 +14,11 @@ from tools.draft.statements import Statement
 from tools.verify.dates import Date, split_dates
 from tools.verify.quantities import Quantity, normalise, quantities
 from tools.verify.rules import has_figure
-from tools.verify.units import registry
+from tools.verify.units import measured, registry
 
-# What anyone may reckon with: halves, per cent, bits and bytes, and the clock and the calendar.
-_EVERYDAY = frozenset({0, 1, 2, 7, 8, 10, 12, 24, 30, 52, 60, 100, 365, 1000, 1024, 3600})
+# What anyone may reckon with: halves, per cent, bytes, and the clock and the calendar.
+_EVERYDAY = frozenset({0, 1, 2, 7, 12, 24, 52, 60, 100, 365, 1000, 1024, 3600})
+_TIMES = ("second", "minute", "hour", "day", "week", "month", "year")
 _ROUND_FIGURE = 0.01  # how far a figure that ends in zeros may lie from the result, with no "about"
 
 
@@ -25,6 +27,7 @@ class Sums:
     """The outcome for one statement."""
 
     calculations: list[Calculation] = field(default_factory=list)
+    operands: list[str] = field(default_factory=list)  # those that a source, the note or the draft has
     fault: str = ""
 
 
@@ -39,11 +42,12 @@ def check_sums(cited: Mapping[Statement, Sequence[Cited]], note: str) -> dict[St
         for run, expression in pending:
             known = [note, str(date.today()), passages_of(cited[run[-1]]), *results, *_other_figures(run[-1], stated)]
             try:
-                statement, calculation = _check(expression, run, known, stated[run[-1]])
+                statement, calculation, operands = _check(expression, run, known, stated[run[-1]])
             except InputError as error:
                 faults.append((run, expression, f"The sum “{expression[:80]}” does not hold. {error}"))
                 continue
             outcomes[statement].calculations.append(calculation)
+            outcomes[statement].operands += operands
             results.append(calculation.result)
         if len(faults) == len(pending):
             break
@@ -59,7 +63,7 @@ def _runs(statements: list[Statement]) -> Iterator[tuple[list[Statement], str]]:
     run: list[Statement] = []
     for statement, following in zip(statements, [*statements[1:], None], strict=True):
         run.append(statement)
-        if not (statement.is_run_on and following and following.marks == statement.marks):
+        if not (statement.is_run_on and following and following.marks is statement.marks):
             yield from ((run, expression) for expression in statement.marks.sums)
             run = []
 
@@ -91,10 +95,10 @@ def _figures_in(text: str) -> list[Quantity | Date]:
 
 def _check(
     expression: str, run: list[Statement], known: list[str], assumed: list[str]
-) -> tuple[Statement, Calculation]:
+) -> tuple[Statement, Calculation, list[str]]:
     """`assumed` are the figures of the sum's own sentence. Its result cannot be its own operand."""
     worked = work_out(expression)
-    found = ((each, figure) for each in reversed(run) for figure in _figures_in(each.text))
+    found = ((each, figure) for each in reversed(run) for figure in _figures_in(f"{each.text} ; {each.row}"))
     statement, figure = next(((each, f) for each, f in found if _equals(f, worked.value)), (None, None))
     evidence = " ; ".join([*known, *(text for text in assumed if not figure or text != figure.text)])
     if lacking := [operand.text for operand in worked.operands if not _is_known(operand, evidence)]:
@@ -104,12 +108,20 @@ def _check(
         )
     if not (statement and figure):
         raise InputError(f"It comes to {_in_words(worked)}, which is no figure of its sentence. Correct one of them.")
-    return statement, Calculation(expression=_for_readers(expression), result=figure.text)
+    operands = [operand.text for operand in worked.operands if has_figure(operand, evidence)]
+    return statement, Calculation(expression=_for_readers(expression), result=figure.text), operands
 
 
 def _is_known(operand: Quantity | Date, known: str) -> bool:
-    is_everyday = isinstance(operand, Quantity) and operand.written in _EVERYDAY and operand.text[0] not in "$€£¥"
-    return is_everyday or has_figure(operand, known)
+    if has_figure(operand, known):
+        return True
+    if isinstance(operand, Date):
+        return False
+    if operand.text[0] not in "$€£¥" and (operand.written in _EVERYDAY or operand.text == "30 days"):
+        return True
+    # A writer may convert a time in its head: "two weeks" in the note is the 14 of "14 * 45".
+    as_times = (replace(operand, value=operand.written * measured(unit).size, dimension="second") for unit in _TIMES)
+    return not operand.unit and any(has_figure(replace(each, written=math.nan), known) for each in as_times)
 
 
 def _equals(figure: Quantity | Date, value: Value) -> bool:

@@ -12,7 +12,7 @@ from tools.draft.judging import Ruling
 from tools.draft.quotes import supporting_quotes
 from tools.draft.rules import Case, listed
 from tools.draft.sources import Sources
-from tools.draft.statements import Statement
+from tools.draft.statements import Statement, blank_out
 from tools.draft.sums import Sums
 
 _CELL_WORDS = 40  # a longer quote does not fit a table
@@ -44,10 +44,10 @@ class Examiner:
 
     def examine(self, statement: Statement, cited: Sequence[Cited], sums: Sums, ruling: Ruling | None) -> Verdict:
         """A sentence may repeat any checked result of the draft, and the operands of its own sums."""
-        worked = " ; ".join([self.results, *(each.expression for each in sums.calculations)])
+        worked = " ; ".join([self.results, *sums.operands])
         case = Case(statement, cited, self.sources.note, worked, self.code, self.sources.is_common_name)
         verdict = self._code(case) if statement.is_code else self._sentence(case, sums, ruling)
-        verdict.error = verdict.error or self.sources.address_objection(statement.text, statement.targets("link"))
+        self._check_addresses(statement, verdict)
         is_writers = verdict.claim.is_own or bool(statement.is_code and verdict.claim.wording) or not case.cited
         if not (verdict.error or self.trusted) and is_writers and not _rests_on_note(verdict.claim):
             verdict.error = ruling.problem if ruling else _UNVOUCHED
@@ -56,6 +56,16 @@ class Examiner:
             verdict.fallback = verdict.claim.model_copy(update={"spans": spans})
             verdict.error = f"The vault has no page {listed(missing)}. Link only to pages that recall has shown."
         return verdict
+
+    def _check_addresses(self, statement: Statement, verdict: Verdict) -> None:
+        """An unknown address is refused, unless it stands in the writer's own code. There it is marked."""
+        own = statement.text if verdict.claim.is_own else statement.unattributed
+        spans = [(0, len(own))] if statement.is_code else statement.literals
+        spans = [(start, end) for start, end in spans if own[start:end].strip()]
+        verdict.unsourced += self.sources.unsourced_in_code(" ".join(own[start:end] for start, end in spans))
+        verdict.claim.unsourced = bool(verdict.unsourced)
+        objection = self.sources.address_objection(blank_out(statement.text, spans), statement.targets("link"))
+        verdict.error = verdict.error or objection
 
     def _code(self, case: Case) -> Verdict:
         statement = case.statement
@@ -94,7 +104,6 @@ class Examiner:
             spans=[*map(self._linked, statement.spans), *_mark_places(case, sums, is_attributed)],
             calculations=sums.calculations,
             adapted=is_attributed and rules.adapts_command(case),
-            unsourced=bool(unsourced),
             evidence=quotes + self._from_note(statement),
         )
         fallback = _quote_in_place(statement, quotes[0]) if is_attributed and quotes else None

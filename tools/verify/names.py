@@ -25,9 +25,7 @@ _OPENING = re.compile(r"(?:^|[.!?:|›•\n]|\s[-–—])[\s\"'“‘(\[*_#>-]*$
 _OPENER = re.compile(r"(?:^|[.!?:;\n“\"(]|\s[-–—])\s*[A-Z][a-z]+\b")
 _CALENDAR = frozenset([*calendar.day_name, *calendar.day_abbr, *calendar.month_name, *calendar.month_abbr])
 _REMOTE = re.compile(r"(?i)^[a-z][a-z0-9+.-]*:|@|^www\.|^[\w.-]+\.(?:com|org|net|io|dev|gov|edu)\b|^[\w.-]+\.[a-z]+/")
-_RESERVED = re.compile(
-    r"(?i)^(?:\w+://|[^/@]*@)?(?:localhost|127\.0\.0\.1|(?:[\w-]+\.)*example\.(?:com|org|net))(?![\w.@-])"
-)
+_LOCAL = re.compile(r"(?i)^(?:\w+://|[^/@]*@)?(?:localhost|127\.0\.0\.1)(?![\w.@-])")
 _DERIVED = re.compile(r"(?<=\w{4})(?:ians?|ans?|ese|ish|ic|ns?|ia|[aeiy])$")  # Italy and Italian are one name
 _AFFIX = re.compile(r"^(?:un|re|non|pre|sub|over|under|out|multi)(?=.{4})|(?<=.{5})(?:s|ed|ing|able|ly|ness)$")
 _COMPOUND = re.compile(r"\b\w+-\w+\b")
@@ -61,8 +59,8 @@ def split_addresses(text: str) -> tuple[list[str], str]:
 
 
 def is_remote(address: str) -> bool:
-    """Whether it leads to somebody's server, unlike a path, a file name or a name that is kept for examples."""
-    return bool(_REMOTE.search(address)) and not _RESERVED.match(address)
+    """Whether it leads to somebody's server, unlike a path, a file name or localhost."""
+    return bool(_REMOTE.search(address)) and not _LOCAL.match(address)
 
 
 def unknown_addresses(text: str, evidence: str) -> list[str]:

@@ -36,7 +36,7 @@ _NUMBER = re.compile(
     r"(?P<digits>\d+(?:\.\d+){2,}|\d+(?::\d\d)+|(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?(?:\^-?\d+)?|(?<![\w.])\.\d+)"
     rf"(?:st\b|nd\b|rd\b|th\b|(?<=\d\d0)s\b|(?P<suffix>{'|'.join(_SUFFIXES)})\b|(?P<scales>(?ai:[ -]{_SCALE})+))?"
     rf"|\b(?P<words>(?ai:(?:{_BELOW_HUNDRED}|{_SCALE})(?:[ -]{_SCALE}(?: (?:and )?{_BELOW_HUNDRED})?)*"
-    r"(?:(?<=half) an?\b)?)))"
+    r"(?: and a half\b|(?<=half) an?\b)?)))"
 )
 _POWER = re.compile("(?<=\\d)[⁰¹²³⁴-⁹⁻]+")
 _BOUNDS: dict[Bound, str] = {

@@ -12,9 +12,12 @@ if TYPE_CHECKING:
 # What prose means by these, where physics means something else or nothing.
 _IN_PROSE = {
     **{"C": "degC", "F": "degF", "centigrade": "degC", "kilo": "kilogram", "kilos": "kilogram"},
-    **{"pct": "percent", "%": "percent", "$": "dollar", "€": "euro", "£": "GBP", "¥": "yen"},
+    **{"pct": "percent", "%": "percent", "$": "dollar", "€": "euro", "£": "GBP", "p": "pence", "¥": "yen"},
 }
-_CURRENCIES = ("dollar = [dollars] = USD", "euro = [euros] = EUR", "GBP = [sterling]", "yen = [yen] = JPY")
+_CURRENCIES = (
+    *("dollar = [dollars] = USD", "euro = [euros] = EUR", "yen = [yen] = JPY"),
+    *("GBP = [sterling]", "pence = GBP / 100"),
+)
 _NO_UNITS = STOP_WORDS | {"pm", "degree", "degrees"}  # a time of day; and degrees of what?
 _PREFIXED = ("bar", "bit", "calorie", "gram", "mole")  # as in mbar and kcal
 _DATA = re.compile(r"([kmgtp])(i?)(b)(ps)?", re.IGNORECASE)

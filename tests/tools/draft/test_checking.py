@@ -19,6 +19,8 @@ TABLE = "| Model | Peak | Weight |\n| --- | --- | --- |\n"
         "Orrin flashes older boards over USB, even on a Monday.[^Wireless]",
         "Pass `--keep-profiles` to the flasher.[^flasher]",
         f"{TABLE}| Ember Pro[^1300] | 1300 °C | 65 kg |",
+        "**1. Switch off.** Switch the elements off at the wall.[^Switch]",
+        f"{TABLE}| The other 15 kg[^=80 - 65][^1300] | 1300 °C | 65 kg |",
         "Flashing is easy, and I would do it today.",
         "The warranty lasts 3 years,[^warranty] so I would keep the receipt for 10.",
         "Try it first:\n```sh\ncurl --fail http://localhost:8080/\n```",
@@ -49,7 +51,7 @@ def test_sound_statements_draw_no_alarm(writer, draft):
         (f"{TABLE}| Ember[^1300] | 1300 °C | – |", "cites the row “Ember Pro”"),
         (f"{TABLE}| Ember[^1100] | 40 kg | – |", "Under “Peak”, the source has “1100 °C”"),
         ("Run the flasher:[^flasher]\n```\nkilnflash --erase\n```", "lacks “--erase”"),
-        ("Run this:\n```\nkilnflash https://evil.example/x\n```", "evil.example"),
+        ("Run the flasher:[^flasher]\n```\nkilnflash https://evil.example/x\n```", "evil.example"),
         ("## Open questions\n- Whether https://evil.example has more.", "evil.example"),
         ("See [[No such page]].", "no page “No such page”"),
     ],
@@ -130,6 +132,13 @@ def test_code_is_the_sources_adapted_or_the_writers_own(writer):
         draft = f"Restart the controller.[^Restart]\n1. Run the flasher:{mark}\n   ```sh\n   {code}\n   ```"
         claim = writer.check(draft).draft.claims()[-1]
         assert (claim.statement, (claim.adapted, claim.is_own)) == (code, kinds)
+
+
+def test_an_unknown_address_in_the_writers_own_code_is_marked_unless_it_is_a_placeholder(writer):
+    for host, is_marked in (("kilns.io", True), ("shop.example", False)):
+        checked = writer.check(f"Restart the controller.[^Restart]\n\nTry:\n```sh\ncurl https://{host}/x\n```")
+        assert not checked.feedback.problems
+        assert ("*(unsourced)*" in writer.bench.vault.preview(checked.draft)) == is_marked
 
 
 def test_a_second_check_examines_only_the_changed_sentences(writer):

@@ -11,7 +11,8 @@ from tools.draft.sums import check_sums
 
 NOTE = (
     "30 and 45 hours at $28, or 28 crowns. 200 GB at 50 MB/s. £93,400 with 20% off. 1,140 people, 96 ill. "
-    "64 MiB and 512 MiB. From 31 January 2027 to 14 March 2027, at 14:30 for 90 minutes. 3 months, 30 days. 0.35."
+    "64 MiB and 512 MiB. From 31 January 2027 to 14 March 2027, at 14:30 for 90 minutes. 3 months, 30 days. 0.35. "
+    "Texts cost 4p, for two weeks, at one and a half times the rate."
 )
 
 
@@ -40,6 +41,10 @@ def outcome(draft):
         ("12 groups", "ceil(1140 / 96)"),
         ("15 fewer", "30-45"),
         ("900", "30^2"),
+        ("£45.60", "1140 * £0.04"),
+        ("630", "14 * 45"),
+        ("45 hours", "30 * 1.5"),
+        ("45,000", "45 * 1e3"),
         ("45", "max(30,45)"),
         ("1.42", "exp(0.35)"),
         ("30 April 2027", "2027-01-31 + 3 months"),
