@@ -83,10 +83,9 @@ def _name_operands(expression: str) -> tuple[str, dict[str, Quantity | Date]]:
         text = text.replace(date.text, name(date), 1)
     if _ISO_DAY.search(text):
         raise InputError("It names a day that does not exist.")
+    text = _SCIENTIFIC.sub(lambda number: f"{Decimal(number[0]):f}", text)
     # With spaces around it, a minus or a power is no part of a number.
-    text = re.sub(r"\*\*|\^", " ** ", _SCIENTIFIC.sub(lambda number: f"{Decimal(number[0]):f}", text)).replace(
-        "-", " - "
-    )
+    text = re.sub(r"\*\*|\^", " ** ", text).replace("-", " - ")
     text = re.sub(r"\b(min|max)\(", r"\1_(", text)
     for start, end, quantity in reversed(find_quantities(text)):
         text = text[:start] + name(quantity) + text[end:]
