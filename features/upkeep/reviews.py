@@ -23,7 +23,6 @@ from vault.store import Ledger
 ARCHIVE = "wiki/archive"
 Conclusion = Literal["adopted", "refuted", "superseded"]
 Verdict = Literal["still_valid", "update", "outdated", "research", "rerun"]
-_NOTICE = "You marked this page as "
 
 
 class Standing(BaseModel):
@@ -157,12 +156,8 @@ def _followers(services: Services, page: Ledger) -> list[str]:
     return [
         each.id
         for each in services.vault.dossier(page, with_retired=True)[1:]
-        if not each.is_retired or _retirement(each) == _retirement(page)
+        if not each.is_retired or (each.conclusion, each.retirement) == (page.conclusion, page.retirement)
     ]
-
-
-def _retirement(page: Ledger) -> list[object]:
-    return [page.conclusion, *(line for line in page.notices if line.startswith(_NOTICE))]
 
 
 def _home(services: Services, page: Ledger) -> str:
@@ -176,7 +171,7 @@ def _home(services: Services, page: Ledger) -> str:
 
 def _adopt(services: Services, page: Ledger, reason: str, clock: tuple[date, str | None]) -> Standing:
     def edit(page: Ledger) -> None:
-        page.next_review, page.notices = clock[0], [line for line in page.notices if not line.startswith(_NOTICE)]
+        page.next_review, page.retirement = clock[0], ""
         _set(page, conclusion="adopted", conclusion_reason=reason, superseded_by=None, classic_theory=clock[1])
 
     home = _home(services, page) if page.path.startswith(f"{ARCHIVE}/") else None
@@ -208,8 +203,8 @@ def _retire(
     services: Services, page: Ledger, state: str, reason: str, by: Ledger | None = None, folder: str | None = None
 ) -> Ledger:
     def edit(page: Ledger) -> None:
-        notice = f"{_NOTICE}{state}{f' by {by.title}' if by else ''} on {date.today()}. {reason}".strip()
-        page.notices = [notice, *(line for line in page.notices if not line.startswith(_NOTICE))]
+        successor = f" by {by.title}" if by else ""
+        page.retirement = f"You marked this page as {state}{successor} on {date.today()}. {reason}".strip()
         page.next_review = None
         _set(page, conclusion=state, conclusion_reason=reason, superseded_by=by and link(by.path))
         _set(page, review_confidence=None)

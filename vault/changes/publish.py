@@ -218,6 +218,7 @@ def _described(change: Change, page: Ledger, publication: Publication, own: Draf
         "subjects": list(dict.fromkeys(page.subjects + publication.plan.subjects)),
         "runs": [*page.runs, publication.run_id],
         "notices": draft.notices,
+        "retirement": "",
         "researcher": researcher,
         "checked_by": list(dict.fromkeys(page.checked_by + draft.checked_by)),
         "read_by": page.read_by if draft.researcher == "encoders" else draft.read_by,

@@ -6,7 +6,7 @@ from datetime import date, datetime
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
-from pydantic import BaseModel, field_validator
+from pydantic import BaseModel, field_validator, model_validator
 
 from domain.claim import Claim
 from domain.dates import parse_day
@@ -91,6 +91,17 @@ class Ledger(WithProperties, Tracked, Page):
     disputes: list[Conflict] = []  # the conflicts that the page shows
     decisions: list[Settlement] = []  # one for each settled conflict that changed the page
     note: str = ""  # a digest of the note that made the page
+    retirement: str = ""  # the notice that says when and why the user retired the page
+
+    @model_validator(mode="before")
+    @classmethod
+    def _lift_retirement(cls, stored: Any) -> Any:
+        """Earlier releases kept that notice as the first of the others."""
+        if isinstance(stored, dict) and "retirement" not in stored:
+            match stored.get("notices"):
+                case [str(first), *others] if first.startswith("You marked this page as "):
+                    return stored | {"retirement": first, "notices": others}
+        return stored
 
     @field_validator("gaps")
     @classmethod

@@ -53,7 +53,9 @@ def render_page(ledger: Ledger, path_of_page: Callable[[str], str]) -> str:
         if (path := page and path_of_page(page)) or not page
     ]
     decisions = [decision.text for decision in ledger.decisions]
-    body = render_body(ledger.contested(), ledger.disputes, decisions=decisions, contents=contents)
+    notices = [ledger.retirement, *ledger.notices] if ledger.retirement else ledger.notices
+    shown = ledger.contested().model_copy(update={"notices": notices})
+    body = render_body(shown, ledger.disputes, decisions=decisions, contents=contents)
     return frontmatter.render(properties) + opening + body
 
 

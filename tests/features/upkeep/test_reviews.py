@@ -1,3 +1,4 @@
+import json
 from datetime import date, timedelta
 
 import pytest
@@ -137,3 +138,14 @@ def test_an_update_asks_all_of_the_pages_questions_of_the_offered_sources_only(o
     asked = [question["text"] for question in services.store.row(run.id).request["proposal"]["questions"]]
     assert asked == run.note.split("\n\n") == ["What about Glazes?", "What about Stoneware firing?"]
     assert run.sources == [str(library)] and "does not offer 1" in services.runs.get(run.id).warnings[0]
+
+
+def test_adopting_removes_the_notice_that_an_earlier_release_stored(services, publish):
+    page = publish(services)
+    conclude(services, page.id, "refuted")
+    stored = json.loads((file := services.vault.root / f"meta/pages/{page.id}.json").read_text())
+    stored["notices"] = [stored.pop("retirement"), "This page is partial."]
+    file.write_text(json.dumps(stored))
+    conclude(services, page.id, "adopted")
+    text = (services.vault.root / page.path).read_text()
+    assert "You marked" not in text and "This page is partial." in text
