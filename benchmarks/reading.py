@@ -23,7 +23,8 @@ from domain.errors import UnreadableError
 from domain.settings import Settings
 from domain.source import Document
 from domain.text import squeeze
-from tools.reading import READABLE_SUFFIXES, read_file
+from tools.reading import read_file
+from tools.reading.formats import READABLE_SUFFIXES
 
 F1_BAR = 0.93
 # Replacement, control and private characters, unsplit ligatures, and UTF-8 read as Windows-1252.

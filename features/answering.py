@@ -9,6 +9,7 @@ from domain.run import Request, Status
 from domain.text import squeeze
 from features import searching
 from service.runs.view import Run, ShownClaim
+from tools.wiki import Reply
 
 if TYPE_CHECKING:
     from service.services import Services
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 _POLL_SECONDS = 0.25
 
 
-class Answer(searching.Reply):
+class Answer(Reply):
     """`known`, `claims` and `notes` speak of the vault alone."""
 
     from_sources: list[ShownClaim] = []
@@ -42,7 +43,7 @@ def wait_for_pause(services: "Services", run: Run, seconds: float) -> Run:
     return run
 
 
-def combined(reply: searching.Reply, run: Run | None) -> Answer:
+def combined(reply: Reply, run: Run | None) -> Answer:
     answer = Answer(**dict(reply))
     if run:
         answer.from_sources, answer.follow_ups = run.claims, run.follow_ups

@@ -18,8 +18,6 @@ from vault.store import Vault
 if TYPE_CHECKING:
     from service.services import Services
 
-__all__ = ["Found", "Reply", "Result", "ask", "ask_in_public", "open_search", "search"]
-
 log = logging.getLogger(__name__)
 MAX_RESULTS = 100
 

@@ -14,7 +14,7 @@ from vault.merging.combine import combine, merged
 from vault.merging.cutting import halves
 from vault.merging.meaning import plain
 from vault.merging.merge import merge, require_mergeable
-from vault.merging.units import Unit
+from vault.merging.parts import Unit
 from vault.obsidian import frontmatter
 from vault.pages.ledger import Ledger, Tracked
 from vault.storage.disk import mark_in, read_record, to_bytes, to_text

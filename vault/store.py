@@ -23,7 +23,7 @@ from vault.storage.disk import reporting
 from vault.storage.names import is_inside, stem
 from vault.storage.transaction import locked, require_writable
 
-__all__ = ["Entry", "Ledger", "Revision", "Vault"]
+__all__ = ["Entry", "Ledger", "Vault"]
 
 
 class Vault(VaultReader):

@@ -11,7 +11,7 @@ from features.revision_ids import in_full
 from vault.audit import Problem as Finding
 from vault.audit import audit
 from vault.changes.conflicts import Answered
-from vault.store import Revision
+from vault.changes.revisions import Revision
 
 router = APIRouter(prefix="/v1", tags=["vault"])
 

@@ -9,7 +9,7 @@ from app.cli.terminal import print_json, say, section
 
 if TYPE_CHECKING:
     from features.answering import Answer
-    from features.searching import Reply, Result
+    from tools.wiki import Reply, Result
 
 commands = typer.Typer()
 NO_EVIDENCE = 4

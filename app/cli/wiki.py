@@ -9,7 +9,8 @@ from app.cli.terminal import print_json, say
 from domain.errors import InputError
 
 if TYPE_CHECKING:
-    from vault.store import Revision, Vault
+    from vault.changes.revisions import Revision
+    from vault.store import Vault
 
 commands = typer.Typer()
 _REF = "A page (its title, path or id), a run or a revision."

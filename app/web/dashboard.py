@@ -10,7 +10,7 @@ from app.web.charts import Chart, Series, tag_graph
 from app.web.conflicts import unresolved
 from app.web.rendering import render, words
 from domain.page import Scores
-from vault.store import Revision
+from vault.changes.revisions import Revision
 
 router = APIRouter()
 PARTS = ("overall", *Scores.model_fields)

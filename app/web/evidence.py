@@ -11,7 +11,8 @@ from domain.source import Document, Passage
 from vault.changes.conflicts import claims_of
 from vault.pages.captures import path_of
 from vault.pages.footnotes import cited_by, footnote_label
-from vault.store import Ledger, Vault
+from vault.pages.ledger import Ledger
+from vault.store import Vault
 
 CONTEXT = 25  # passages on each side; a capture can be a whole book
 

@@ -14,7 +14,8 @@ from domain.errors import StaleError
 from domain.experiment import visible
 from domain.page import Conflict, Side
 from service.services import Services
-from vault.obsidian.html import Links, fragment, to_html
+from vault.obsidian.html import Links, to_html
+from vault.obsidian.rules import fragment
 from vault.pages.footnotes import footnote_label
 from vault.storage.names import stem
 

@@ -9,6 +9,7 @@ from app.web.rendering import redirect, render
 from domain.errors import BusyError, InputError
 from features import answering, searching
 from service.runs.view import Run
+from tools.wiki import Reply
 from tools.wiki.search import checked
 
 router = APIRouter()
@@ -54,7 +55,7 @@ def _results(
     request: Request,
     q: str,
     found: searching.Found | None = None,
-    reply: searching.Reply | None = None,
+    reply: Reply | None = None,
     error: str = "",
     run: Run | None = None,
 ) -> Response:

@@ -11,7 +11,7 @@ from vault.merging.shown import wording_shown
 from vault.merging.units import join_units, split_units
 from vault.obsidian import frontmatter
 from vault.obsidian.rules import sentence_mark
-from vault.store import Ledger
+from vault.pages.ledger import Ledger
 
 _CELL = re.compile(r"(?<=\| )(?:\\.|[^|\\])+?(?= *\|)")
 _ENDS_IN_FOOTNOTE = re.compile(r"\[\^\S+\](?:[\s>]+[*_][^*_]+[*_])?\Z")

@@ -17,9 +17,10 @@ from domain.tags import tag_key
 from features.exports.page import available_formats
 from vault.browse import backlinks, find, linked_from, obsidian_url, tagged_notes
 from vault.obsidian.html import Links, to_html
+from vault.pages.ledger import Entry, Ledger
 from vault.storage.disk import mark_in, read_bytes
 from vault.storage.names import stem
-from vault.store import Entry, Ledger, Vault
+from vault.store import Vault
 
 router = APIRouter()
 PAGE_SIZE = 50

@@ -13,6 +13,7 @@ from features.chat.wording import cited, clipped
 from features.upkeep.items import topic_of
 from service.services import Services
 from service.store.memos import Memos
+from tools.wiki import Reply
 from tools.wiki.search import MAX_QUERY
 
 _NOT_KNOWN = "Not known: the wiki has no answer to that."
@@ -48,7 +49,7 @@ def answer(services: Services, message: Message) -> bool:
     return found.known
 
 
-def _in_context(services: Services, message: Message, known: Acquaintance) -> tuple[searching.Reply, str]:
+def _in_context(services: Services, message: Message, known: Acquaintance) -> tuple[Reply, str]:
     """A question that finds nothing alone, and has a pronoun, may go on from the person's last one."""
     found, last = searching.ask_in_public(services, message.text[:MAX_QUERY]), known.exchanges[-1:]
     topic = last[0].topic if last and message.time - last[0].time <= _FOLLOW_UP else ""
@@ -59,7 +60,7 @@ def _in_context(services: Services, message: Message, known: Acquaintance) -> tu
     ), "Going on from your last question:\n"
 
 
-def _worded(found: searching.Reply) -> str:
+def _worded(found: Reply) -> str:
     return f"{cited(found.claims)}\nMore on the page: {found.claims[0].title}" if found.claims else ""
 
 

@@ -15,7 +15,8 @@ from features.exports.references import Citations, citations, labels_in, referen
 from tools.reading.masking import mask_text
 from vault.browse import read_inside
 from vault.merging.merge import belongs_under, require_mergeable
-from vault.merging.units import Unit, join_units, split_units
+from vault.merging.parts import Unit
+from vault.merging.units import join_units, split_units
 from vault.obsidian import frontmatter
 from vault.pages.footnotes import Footnote, define_footnote, gather_footnotes, quotation
 from vault.pages.ledger import Ledger

@@ -9,8 +9,8 @@ from domain.claim import Claim, Evidence
 from domain.obsidian import FOOTNOTE_REFERENCE
 from vault.merging.base import Base
 from vault.merging.labels import OUR_LABEL, shorten_label
-from vault.merging.parts import Part
-from vault.merging.units import Unit, join_units, split_units
+from vault.merging.parts import Part, Unit
+from vault.merging.units import join_units, split_units
 from vault.obsidian.markup import without_code
 from vault.pages.footnotes import Footnote, cited_by, define_footnote
 from vault.pages.ledger import Ledger

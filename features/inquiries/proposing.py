@@ -12,7 +12,7 @@ from tools.guidance import load_profile
 from tools.model import ModelError, open_model
 from tools.model.tokens import clip, size
 from tools.verify import invented
-from vault.store import Ledger
+from vault.pages.ledger import Ledger
 
 _PAGES, _MOST, _FINDINGS = 5, 12, 8
 

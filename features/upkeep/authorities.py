@@ -5,7 +5,8 @@ from domain.settings import Settings
 from quality.credibility import host, rate
 from service.ratings import RATINGS, load_ratings
 from service.user_files import parse_yaml
-from vault.store import Ledger, Vault
+from vault.pages.ledger import Ledger
+from vault.store import Vault
 
 _HEADING = "# How far each site or folder is trusted, from 0 to 4. From 3.5, its quotes count as verified.\n"
 # One good article says nothing about the rest of a site on which anyone may write.

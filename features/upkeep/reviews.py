@@ -17,8 +17,8 @@ from features.upkeep.updating import experiments_of, plans_of, start_afresh, sta
 from quality.decay import review_days
 from service.runs.view import Run
 from service.services import Services
+from vault.pages.ledger import Ledger
 from vault.storage.names import DOSSIERS, SYNTHESES, link, stem
-from vault.store import Ledger
 
 ARCHIVE = "wiki/archive"
 Conclusion = Literal["adopted", "refuted", "superseded"]

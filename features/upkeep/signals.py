@@ -14,7 +14,7 @@ from features.upkeep import failures
 from service.runs.view import Run, views
 from service.services import Services
 from service.store.memos import Memos
-from vault.store import Entry
+from vault.pages.ledger import Entry
 
 Severity = Literal["high", "medium", "low"]
 _ORDER: list[Severity] = ["high", "medium", "low"]

@@ -18,9 +18,10 @@ from quality.budget import round_budget
 from service.runs.view import Run, views
 from service.services import Services
 from service.store.journal import StoredJournal
+from vault.pages.ledger import Ledger
 from vault.privacy import read_run_note, why_private
 from vault.storage.names import is_inside
-from vault.store import Ledger, Vault
+from vault.store import Vault
 
 _MOST_QUESTIONS = 70  # reading notes have one for each section
 _STOPGAP = re.compile(r"[rs]\d+")  # sub-questions that a run added for its own needs

@@ -1,7 +1,6 @@
 """A writer's Markdown: parsed into statements, each checked for its attribution, and assembled into a page's ledger."""
 
 from tools.draft.checker import Checked, Checker, Context
-from tools.draft.parse import require_readable
 from tools.draft.verifier import Verifier
 
-__all__ = ["Checked", "Checker", "Context", "Verifier", "require_readable"]
+__all__ = ["Checked", "Checker", "Context", "Verifier"]

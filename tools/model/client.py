@@ -14,7 +14,8 @@ from domain.run import Json
 from tools.model import failures
 from tools.model.endpoint import Endpoint
 from tools.model.failures import OverloadedError
-from tools.model.providers import Request, open_provider
+from tools.model.providers import open_provider
+from tools.model.providers.base import Request
 from tools.model.replies import tidied
 from tools.model.status import StatusError
 from tools.model.tokens import conversation_tokens

@@ -14,7 +14,7 @@ from tools.verify import invented
 from tools.wiki.days import days_in
 from tools.wiki.search import Result, WikiSearch, checked
 from vault.pages.captures import path_of
-from vault.store import Ledger
+from vault.pages.ledger import Ledger
 
 _PAGES = 8
 _WEIGHED = 24  # statements that the reranker reads

@@ -11,8 +11,8 @@ from pydantic import BaseModel
 from domain.text import digest, squeeze
 from vault.merging.cutting import recognize
 from vault.merging.meaning import normal
-from vault.merging.parts import NAME_LENGTH, Part
-from vault.merging.units import Unit, split_units
+from vault.merging.parts import NAME_LENGTH, Part, Unit
+from vault.merging.units import split_units
 from vault.obsidian import frontmatter
 
 

@@ -7,8 +7,9 @@ from dataclasses import replace
 from domain.errors import VaultError
 from domain.obsidian import FOOTNOTE_REFERENCE
 from vault.merging.base import Base, units_of
+from vault.merging.parts import Unit
 from vault.merging.splice import splice
-from vault.merging.units import Unit, join_units
+from vault.merging.units import join_units
 from vault.obsidian import frontmatter
 from vault.obsidian.markup import without_code
 

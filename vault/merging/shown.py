@@ -8,8 +8,7 @@ from domain.claim import Claim
 from domain.text import words
 from vault.merging.base import units_of
 from vault.merging.meaning import normal
-from vault.merging.parts import SELF_CONTAINED, find_sentence, wording_of
-from vault.merging.units import Unit
+from vault.merging.parts import SELF_CONTAINED, Unit, find_sentence, wording_of
 from vault.pages.footnotes import cited_by, footnote_label
 from vault.pages.sentences import grounds, identities, sentences_in, stretches
 from vault.pages.wording import render_wording

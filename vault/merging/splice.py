@@ -6,8 +6,7 @@ from dataclasses import replace
 
 from vault.merging.base import Base
 from vault.merging.meaning import normal
-from vault.merging.parts import TASK_BOX, Part, reindented
-from vault.merging.units import Unit
+from vault.merging.parts import TASK_BOX, Part, Unit, reindented
 
 
 def splice(base: Base, new: list[Unit], theirs: list[Unit]) -> tuple[list[Unit], dict[str, Unit | None]]:

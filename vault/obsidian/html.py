@@ -19,8 +19,6 @@ from domain.obsidian import remove_comments
 from vault.obsidian import frontmatter
 from vault.obsidian.rules import fragment, obsidian_plugin
 
-__all__ = ["Links", "fragment", "inline_html", "to_html"]
-
 _OUTSIDE = re.compile(r"https?://|mailto:", re.IGNORECASE)
 _SCHEME = re.compile(r"[^/?#]*:")
 # The other files that Obsidian opens or embeds. Only plots are served.

@@ -2,7 +2,7 @@
 
 from tools.model.endpoint import Endpoint
 from tools.model.failures import require_usable
-from tools.model.providers.base import Provider, Request
+from tools.model.providers.base import Provider
 
 
 def open_provider(endpoint: Endpoint) -> Provider:
@@ -18,6 +18,3 @@ def open_provider(endpoint: Endpoint) -> Provider:
     from tools.model.providers.openai import OpenAI
 
     return OpenAI(endpoint)
-
-
-__all__ = ["Provider", "Request", "open_provider"]
