@@ -15,6 +15,7 @@ from domain.source import Document
 class Publication(BaseModel):
     run_id: str  # publishing the same run twice changes nothing more
     note: str
+    note_file: str = ""
     plan: Plan  # `plan.updates` names the page to patch
     draft: Draft
     documents: list[Document]  # all that are cited and not yet captured, and today's version of any cited before

@@ -32,6 +32,7 @@ ACTIONS: dict[PauseKind, list[str]] = {
 
 class Request(BaseModel):
     note: str
+    note_file: str = ""  # the absolute path that it was read from, so that a later mark there counts
     kind: RunKind = "synthesis"
     sources: list[str] = ["web"]  # provider names, URLs and absolute paths
     depth: Depth = "standard"

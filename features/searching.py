@@ -46,10 +46,12 @@ def ask(services: "Services", question: str, with_private: bool = True) -> Reply
 
 def ask_in_public(services: "Services", question: str) -> Reply:
     """From what anyone may read. It has no related pages and no warnings, since those could name private files."""
-    from features.exports.public import public_claims
+    from features.exports.public import public_claims, public_page
 
     index = open_search(services.settings, with_private=False)
     reply = wiki.ask(index, question, partial(public_claims, index.vault))
+    for claim in reply.claims:
+        claim.title = public_page(index.vault, index.vault.page(claim.page)).title
     _catch_up(services, index)
     return Reply(question=reply.question, known=reply.known, claims=reply.claims)
 

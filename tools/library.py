@@ -16,6 +16,7 @@ from domain.settings import Settings
 from domain.source import PROVIDERS, Document, Gathered, Hit, Listed, Phase
 from domain.text import digest
 from tools.index import Entry, PassageIndex
+from tools.own_note import OWN_NOTE, OwnNote
 from tools.permits import find_permitted, is_offline, permit_addresses
 from tools.reading import read_file, stamp_of
 from tools.reading.admission import link_refusal
@@ -43,6 +44,7 @@ _FILES = Table("library.file", _File)  # by id
 _PAGES = Table("library.page", _Page)  # by address
 _SCANNED = Table("library.scanned", dict[str, bool])  # by folder; only its keys count
 _TRIED = Table("library.named", dict[str, bool])  # by address
+_LIKE_THE_NOTE = 20  # best matches, among which a file with the run's note is sought
 
 
 def open_library(
@@ -239,7 +241,21 @@ class _RunLibrary:
                     self._listings[root] = listing
                     self._journal.save(_SCANNED[str(root)], {})
                 self._stamps = stamps
+                self._hide_own_note()
             return self._stamps
+
+    @cached_property
+    def _note(self) -> OwnNote:
+        return self._journal.load(OWN_NOTE) or OwnNote()
+
+    def _hide_own_note(self) -> None:
+        """It stays in the index, which other runs share. Each pass finds one copy of it."""
+        self._index.hidden = [self._note.file]
+        while self._roots:
+            hits = self._index.search(list(map(str, self._roots)), self._note.body, _LIKE_THE_NOTE)
+            if not (copies := [each for each in {hit.origin for hit in hits} if self._note.is_in(Path(each))]):
+                break
+            self._index.hidden += copies
 
     def _restore_pages(self) -> None:
         """The run may have begun on another machine, or before the index was deleted."""
@@ -266,7 +282,7 @@ class _RunLibrary:
             self._mentions.clear()
 
     def _read_file(self, path: Path) -> Document | None:
-        if not self.covers(str(path)) or self._is_ours(path):
+        if not self.covers(str(path)) or self._is_ours(path) or self._note.is_in(path):
             return None
         if document := self._unchanged(path):
             return document
@@ -289,7 +305,7 @@ class _RunLibrary:
         """A file that is as this run's last scan found it. A command that reads one is spared another scan."""
         for root in self._roots:
             for path in (root / name, root.parent / name):
-                if os.path.isfile(path) and self.covers(str(path)):  # noqa: PTH113 (Path's can raise)
+                if os.path.isfile(path) and self.covers(str(path)) and not self._note.is_in(path):  # noqa: PTH113
                     source = self._index.source_at([str(root)], str(path), stamp_of(path.stat(), self._settings))
                     is_known = source and self._journal.load(_SCANNED[str(root)]) is not None
                     return self.document(source, str(path)) if source and is_known else None

@@ -3,16 +3,19 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import lru_cache
+from functools import cache, partial
 from itertools import islice
 from pathlib import Path
 
 from domain.addresses import hide_credentials
+from domain.claim import Evidence
 from domain.errors import InputError, NotFoundError, VaultError
 from domain.obsidian import remove_comments
-from domain.privacy import NOTE_ENDINGS, is_marked_not_private, is_marked_private
+from domain.privacy import is_marked_not_private, is_marked_private
 from domain.tags import tag_key
 from vault.browse import find, read_inside
+from vault.note_files import find_obsidian_vault, is_note_path, is_private_note, list_private_notes, read_marks
+from vault.note_words import NoteWords
 from vault.obsidian import frontmatter
 from vault.obsidian.notes import linked_names
 from vault.pages.ledger import Ledger
@@ -54,22 +57,53 @@ def read_shareable(vault: Vault, ref: str) -> tuple[str, str, Ledger | None]:
 
 def links_to_private_page(vault: Vault, markdown: str) -> bool:
     """A link shows the title of the page that it leads to."""
+    listed = _LISTED_PAGE.findall(markdown) if linked_names(markdown) else []
+    return any(is_private(vault, page_id) for page_id in find_linked_pages(vault, markdown).union(listed))
+
+
+def find_linked_pages(vault: Vault, markdown: str) -> set[str]:
+    """Return their ids."""
     if not (names := linked_names(markdown)):
-        return False
+        return set()
     with vault.reading() as catalogue:
         catalogue.refresh_places()
-        pages = {page_id for name in names for page_id in catalogue.owners("name", name)}
-    return any(is_private(vault, page_id) for page_id in pages.union(_LISTED_PAGE.findall(markdown)))
+        return {page_id for name in names for page_id in catalogue.owners("name", name)}
+
+
+def is_personal(vault: Vault, sources: list[str], evidence: Evidence) -> bool:
+    """Return whether a quote is not for strangers: it is from the user's own notes, or names a private one."""
+    path, marks = Path(evidence.origin), read_marks(evidence.origin)
+    if evidence.kind == "Note" or marks.unpublished or path.is_relative_to(vault.root):
+        return True
+    if path.is_absolute() and find_obsidian_vault(path):
+        return True
+    if is_note_path(evidence.origin) and not signature(path):  # it left its folder, so its marks cannot be read
+        return any(str(folder) in sources and signature(folder) for folder in path.parents)
+    named = {name for name in marks.links if name in evidence.quote.casefold()}
+    return bool(named) and any(name_key(note.as_posix()) in named for note in list_private_notes(path, sources))
+
+
+def read_note_words(vault: Vault, page: Ledger) -> NoteWords:
+    notes = [read_run_note(vault, run) for run in page.runs]
+    return NoteWords(vault, page, notes, partial(is_personal, vault, list_sources(vault, page)))
+
+
+def list_sources(vault: Vault, page: Ledger) -> list[str]:
+    """Return the sources that the page's runs were given."""
+    return [source for receipt in filter(None, map(vault.receipt, page.runs)) for source in receipt.plan.sources]
 
 
 def list_shareable_tags(vault: Vault) -> list[str]:
-    """Return the most used tags, without those that only private pages and notes have."""
-    tags, is_shared = vault.tags(), lru_cache(maxsize=None)(lambda ref: not is_private(vault, ref))
+    """Return the most used tags, without those that only private files have, or that a page has only from its note."""
+    tags, is_shared = vault.tags(), cache(lambda ref: not is_private(vault, ref))
+    own_words = cache(lambda page_id: read_note_words(vault, vault.page(page_id)))
     with vault.reading() as catalogue:
-        owners = ([*catalogue.owners("note-tag", tag_key(tag)), *catalogue.owners("tag", tag_key(tag))] for tag in tags)
-        return list(
-            islice((tag for tag, refs in zip(tags, owners, strict=True) if any(map(is_shared, refs))), _MOST_TAGS)
-        )
+
+        def is_shareable(tag: str) -> bool:
+            notes, pages = (catalogue.owners(kind, tag_key(tag)) for kind in ("note-tag", "tag"))
+            return any(map(is_shared, notes)) or any(is_shared(ref) and not own_words(ref).are_in(tag) for ref in pages)
+
+        return list(islice(filter(is_shareable, tags), _MOST_TAGS))
 
 
 def read_run_note(vault: Vault, run_id: str) -> str:
@@ -91,10 +125,12 @@ def _find_reason(vault: Vault, page: Ledger, visited: frozenset[str]) -> str | N
 def _inherited_reasons(vault: Vault, page: Ledger, visited: frozenset[str]) -> Iterator[str]:
     if any(is_marked_private(read_run_note(vault, run)) for run in page.runs):
         yield "it was made from a private note"
-    evidence = [each for claim in page.claims() for each in claim.evidence]
-    linked = {name_key(each.heading) for each in evidence if each.kind == "Note" and each.heading}
-    quoted = [str(vault.root / path) for path in (vault.notes() if linked else ()) if name_key(path) in linked]
-    if any(map(_is_private_source, {*quoted, *(each.origin for each in evidence)})):
+    sources = list_sources(vault, page)
+    for receipt in filter(None, map(vault.receipt, page.runs)):
+        if is_private_note(receipt.note_file, read_run_note(vault, receipt.run), sources):
+            yield "its note has since been marked private"
+    quoted = _gather_quotes(vault, page).items()
+    if any(is_private_note(origin, " ".join(quotes), [*sources, str(vault.root)]) for origin, quotes in quoted):
         yield "it quotes a private note"
     if page.dossier and page.dossier not in visited:
         try:
@@ -106,6 +142,20 @@ def _inherited_reasons(vault: Vault, page: Ledger, visited: frozenset[str]) -> I
         with suppress(NotFoundError):
             if _find_reason(vault, vault.page(other), visited):
                 yield "it shows a statement from a private page, with which it was in conflict"
+
+
+def _gather_quotes(vault: Vault, page: Ledger) -> dict[str, list[str]]:
+    """Return the page's quotes by origin. A linked note is known by its name, which may no longer be a file's."""
+    evidence = [each for claim in page.claims() for each in claim.evidence]
+    has_linked = any(each.kind == "Note" and each.heading for each in evidence)
+    paths = {name_key(path): path for path in vault.notes()} if has_linked else {}
+    quotes: dict[str, list[str]] = {}
+    for each in evidence:
+        origin = each.origin
+        if each.kind == "Note" and each.heading:
+            origin = str(vault.root / paths.get(name_key(each.heading), f"{name_key(each.heading)}.md"))
+        quotes.setdefault(origin, []).append(each.quote)
+    return quotes
 
 
 def _pages_in_conflict(vault: Vault, page: Ledger) -> set[str]:
@@ -135,23 +185,9 @@ def _is_private_file(vault: Vault, path: str, text: str, page: Ledger | None) ->
 
 def _is_private_capture(vault: Vault, origin: str, source: str) -> bool:
     """A capture of the user's note also holds the notes that it linked to. A source's is as private as its pages."""
-    if origin.startswith("note:") or _is_private_source(origin):
+    if origin.startswith("note:") or read_marks(origin).private:
         return True
     with vault.reading() as catalogue:
         catalogue.refresh()
         pages = catalogue.owners("source", f"{hide_credentials(origin)}\n{source}")
     return bool(pages) and all(is_private(vault, page_id) for page_id in pages)
-
-
-def _is_private_source(origin: str) -> bool:
-    path = Path(origin)
-    return path.is_absolute() and path.suffix.lower() in NOTE_ENDINGS and _has_mark(path, signature(path))
-
-
-@lru_cache(maxsize=4096)
-def _has_mark(path: Path, stamp: str) -> bool:
-    """`stamp` only keeps the cache fresh."""
-    try:
-        return path.is_file() and is_marked_private(read_text(path) or "")
-    except OSError:
-        return False

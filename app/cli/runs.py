@@ -48,6 +48,7 @@ def research(
 
     request = Request(
         note=_note(note, file),
+        note_file=os.path.realpath(file) if file else "",
         sources=source or [],
         depth=depth,
         auto_approve=yes,

@@ -9,7 +9,7 @@ from features.chat import wording
 from features.chat.decisions import choice_on, how_to_reply
 from features.chat.messages import Choice, Place, Post
 from features.chat.posts import Posts
-from features.exports.public import public_claims
+from features.exports.public import public_claims, public_page
 from features.inquiries.items import inventory
 from features.upkeep.announcing import headline
 from features.upkeep.discretion import conceal_signal
@@ -131,7 +131,8 @@ def _finding(services: Services, run_id: str) -> str:
             found = {claim.id for claim in services.runs.get(run_id).claims}
             claims = [claim for claim in claims if claim.id in found]
         if claims:
-            return f"{'Updated' if is_update else 'New'} in the wiki: {page.title}\n{wording.cited(claims)}"
+            title = public_page(services.vault, page).title
+            return f"{'Updated' if is_update else 'New'} in the wiki: {title}\n{wording.cited(claims)}"
     return ""
 
 

@@ -21,7 +21,7 @@ from features.exports.formats import FORMATS, Format
 from features.exports.layout import lay_out
 from features.exports.pdf import can_write_pdf, write_pdf
 from features.exports.plots import inline_plots
-from features.exports.public import public_part, why_not_public
+from features.exports.public import public_page, public_part, why_not_public
 from features.exports.references import citations, labels_in, with_references
 from vault.browse import find
 from vault.merging.base import Base
@@ -59,8 +59,9 @@ def export_page(vault: Vault, ref: str, form: Format, public: bool = False, alon
     """
     path, text, page = find(vault, ref)
     yaml = frontmatter.split(text)[0]
-    title = squeeze(page.title if page else str((frontmatter.load(yaml) or {}).get("title") or stem(path)))
     body = _body(vault, path, text, page, public)
+    page = public_page(vault, page) if page and public else page
+    title = squeeze(page.title if page else str((frontmatter.load(yaml) or {}).get("title") or stem(path)))
     chapters = list(_chapters(vault, page, public)) if page and not alone else []
     if form in ("bibtex", "csl-json"):
         if not page:
@@ -82,7 +83,8 @@ def _body(vault: Vault, path: str, text: str, page: Ledger | None, public: bool)
 def _chapters(vault: Vault, index: Ledger, public: bool) -> Iterator[tuple[Ledger, str]]:
     for page in vault.dossier(index, with_retired=True)[1:]:
         with suppress(InputError):  # it has no public form
-            yield page, _body(vault, *find(vault, page.id), public)
+            body = _body(vault, *find(vault, page.id), public)
+            yield public_page(vault, page) if public else page, body
 
 
 def _base(vault: Vault, text: str) -> Base | None:

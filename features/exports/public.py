@@ -1,7 +1,9 @@
 """What of a page may be shown to anyone: the cited statements that we wrote, and nothing that the user did."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,6 +12,7 @@ from domain.claim import Claim, Evidence
 from domain.errors import NotFoundError
 from domain.obsidian import remove_comments
 from domain.privacy import read_publish_mark
+from features.exports.labels import WITHHELD, relabel_page, relabel_units
 from features.exports.quotes import narrow_quote
 from features.exports.references import Citations, citations, labels_in, reference
 from tools.reading.masking import mask_text
@@ -17,17 +20,17 @@ from vault.browse import read_inside
 from vault.merging.merge import belongs_under, require_mergeable
 from vault.merging.parts import Unit
 from vault.merging.units import join_units, split_units
+from vault.note_files import find_obsidian_vault, read_marks
 from vault.obsidian import frontmatter
 from vault.pages.footnotes import Footnote, define_footnote, gather_footnotes, quotation
-from vault.pages.ledger import Ledger
+from vault.pages.ledger import Ledger, map_claims
 from vault.pages.update import as_rendered
-from vault.privacy import links_to_private_page, read_run_note, why_private
+from vault.privacy import is_personal, links_to_private_page, list_sources, read_note_words, read_run_note, why_private
 from vault.store import Vault
 
 _ITEM = re.compile(r"(?P<indent>[> ]*)(?:[-*+]|(?P<number>\d+)[.)]) ")
 _NOTE_SIDE = "**Your note:**"  # opens the user's side of a conflict
 _ORIGINAL_CODE = re.compile(r"\n([> ]*> )The source has:(?:\n\1.*|\n[> ]*>$)*", re.MULTILINE)
-_WITHHELD = "*(withheld)*"
 
 
 class Public(NamedTuple):
@@ -42,7 +45,7 @@ def why_not_public(vault: Vault, page: Ledger, text: str) -> str | None:
         return reason
     if (wanted := read_publish_mark(text)) is False:
         return "it has the property `publish: false`"
-    if not wanted and any(read_publish_mark(read_run_note(vault, run)) is False for run in page.runs):
+    if not wanted and any(_is_unpublished(vault, run) for run in page.runs):
         return "its note has the property `publish: false`. To publish it, give the page `publish: true`"
     if _measured_notes(vault, page):
         return "it has measurements by a script that could read your notes"
@@ -55,27 +58,39 @@ def why_not_public(vault: Vault, page: Ledger, text: str) -> str | None:
     return None
 
 
+def _is_unpublished(vault: Vault, run: str) -> bool:
+    """Whether the run's note had `publish: false`, or its file has it now."""
+    receipt = vault.receipt(run)
+    is_marked_now = bool(receipt and read_marks(receipt.note_file).unpublished)
+    return is_marked_now or read_publish_mark(read_run_note(vault, run)) is False
+
+
 def _measured_notes(vault: Vault, page: Ledger) -> bool:
     """A script may print anything that it reads, and its output names no file."""
     if all(each.kind != "Internal measurement" for claim in page.claims() for each in claim.evidence):
         return False
-    notes, receipts = notes_folder(vault.root), filter(None, map(vault.receipt, page.runs))
-    sources = (Path(source) for receipt in receipts for source in receipt.plan.sources)
-    return any(source.is_relative_to(notes) or notes.is_relative_to(source) for source in sources)
+    sources = filter(Path.is_absolute, map(Path, list_sources(vault, page)))
+    return any(
+        source.is_relative_to(vault.root)
+        or vault.root.is_relative_to(source)
+        or find_obsidian_vault(source)
+        or any(source.rglob(".obsidian"))
+        for source in sources
+    )
 
 
 def notes_folder(root: Path) -> Path:
     """Where the user's own notes are: the vault, or the Obsidian vault that it is part of."""
-    return next((folder for folder in root.parents if (folder / ".obsidian").is_dir()), root)
+    return find_obsidian_vault(root) or root
 
 
 def public_part(vault: Vault, page: Ledger, text: str) -> Public:
-    notes, cited = notes_folder(vault.root), citations(page)
-    citable = {label for label, uses in cited.items() if not any(_is_private(each, notes) for _, each in uses)}
+    is_withheld, cited = partial(is_personal, vault, list_sources(vault, page)), citations(page)
+    citable = {label for label, uses in cited.items() if not any(is_withheld(each) for _, each in uses)}
     sums = {label: each for label, each in gather_footnotes(page).items() if _is_sourced_sum(each)}
     citable |= sums.keys()
     blocks = [*page.blocks(), *as_rendered(page).blocks()]
-    personal = {block.id for block in blocks for claim in block.all_claims() if _is_personal(claim, notes)}
+    personal = {block.id for block in blocks for claim in block.all_claims() if _is_personal(claim, is_withheld)}
     summary = {block.id for block in as_rendered(page).summary}
     units = [
         unit for unit in split_units(remove_comments(frontmatter.split(text)[1], strictly=True)) if not unit.is_footnote
@@ -90,17 +105,32 @@ def public_part(vault: Vault, page: Ledger, text: str) -> Public:
             shown += rest or _stand_in(unit, following, unit.key in summary)
             withheld += 1
     narrow = {label: [(claim, narrow_quote(claim, each)) for claim, each in uses] for label, uses in cited.items()}
-    body = join_units([_narrow_unit(unit, cited, narrow) for unit in _without_empty_sections(shown)])
+    own = read_note_words(vault, page)
+    shown = relabel_units(vault, page, _without_empty_sections(shown), cited, own)
+    body = join_units([_narrow_unit(unit, cited, narrow) for unit in shown])
     labels = (label for label in labels_in(body) if label in citable)
     footnotes = "".join(f"{define_footnote(x, sums[x]) if x in sums else reference(x, narrow)}\n" for x in labels)
-    return Public(hide_credentials(f"\n{body}\n{footnotes}") if footnotes else "", withheld)
+    return Public(own.cut_addresses(hide_credentials(f"\n{body}\n{footnotes}")) if footnotes else "", withheld)
 
 
 def public_claims(vault: Vault, page: Ledger) -> list[Claim]:
     """The statements of the page's public part, in reading order. A damaged page raises `VaultError`."""
-    text, notes = read_inside(vault, page.path) or "", notes_folder(vault.root)
-    shown = [] if why_not_public(vault, page, text) else page.vouched(public_part(vault, page, text).markdown)
-    return [claim for claim in shown if not _is_personal(claim, notes)]
+    text, is_withheld = read_inside(vault, page.path) or "", partial(is_personal, vault, list_sources(vault, page))
+    if why_not_public(vault, page, text):
+        return []
+    shown = public_page(vault, page).vouched(public_part(vault, page, text).markdown)
+    return [claim for claim in shown if not _is_personal(claim, is_withheld)]
+
+
+def public_page(vault: Vault, page: Ledger) -> Ledger:
+    """The page with the title, tags and addresses that anyone may see."""
+    cut = read_note_words(vault, page).cut_addresses
+
+    def with_public_addresses(claim: Claim) -> Claim:
+        evidence = [each.model_copy(update={"origin": cut(each.origin)}) for each in claim.evidence]
+        return claim.model_copy(update={"evidence": evidence})
+
+    return map_claims(relabel_page(vault, page), with_public_addresses)
 
 
 def _narrow_unit(unit: Unit, cited: Citations, narrow: Citations) -> Unit:
@@ -117,13 +147,9 @@ def _is_sourced_sum(footnote: Footnote) -> bool:
     return not footnote.evidence and all(claim.citations for claim in footnote.claims)
 
 
-def _is_personal(claim: Claim, notes: Path) -> bool:
+def _is_personal(claim: Claim, is_withheld: Callable[[Evidence], bool]) -> bool:
     """Whether it rests on the user's notes, or holds a password that an earlier release did not mask."""
-    return any(_is_private(each, notes) for each in claim.evidence) or mask_text(claim.statement) != claim.statement
-
-
-def _is_private(evidence: Evidence, notes: Path) -> bool:
-    return evidence.kind == "Note" or Path(evidence.origin).is_relative_to(notes)
+    return any(map(is_withheld, claim.evidence)) or mask_text(claim.statement) != claim.statement
 
 
 def _is_public(unit: Unit, page: Ledger, citable: set[str]) -> bool:
@@ -157,9 +183,9 @@ def _rest(unit: Unit, page: Ledger, citable: set[str]) -> list[Unit]:
 def _stand_in(unit: Unit, following: Unit | None, in_summary: bool) -> list[Unit]:
     """A summary or a procedure must not seem whole without a part, nor an item pass its children to its neighbour."""
     if not (item := _ITEM.match(unit.text)):
-        return [Unit(unit.key, f"> {_WITHHELD}")] if in_summary else []
+        return [Unit(unit.key, f"> {WITHHELD}")] if in_summary else []
     is_parent = following and len(following.text) - len(following.text.lstrip("> ")) > len(item["indent"]) + 1
-    return [Unit(unit.key, f"{item[0]}{_WITHHELD}")] if item["number"] or is_parent or in_summary else []
+    return [Unit(unit.key, f"{item[0]}{WITHHELD}")] if item["number"] or is_parent or in_summary else []
 
 
 def _without_empty_sections(units: list[Unit]) -> list[Unit]:

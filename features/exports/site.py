@@ -15,7 +15,7 @@ from domain.text import digest
 from features.exports import folder
 from features.exports.page import render
 from features.exports.plots import inline_plots
-from features.exports.public import notes_folder, public_part, why_not_public
+from features.exports.public import notes_folder, public_page, public_part, why_not_public
 from vault.browse import read_inside
 from vault.obsidian.html import Links, to_html
 from vault.pages.ledger import Ledger
@@ -84,7 +84,7 @@ def _article(vault: Vault, page: Ledger) -> Article | str:
     if not (markdown or page.contents):
         return "none of its statements can be shown"
     lead = next((claim.statement for claim in page.vouched(markdown)), "")
-    return Article(page, markdown, withheld, shorten(lead, 220, placeholder="…"))
+    return Article(public_page(vault, page), markdown, withheld, shorten(lead, 220, placeholder="…"))
 
 
 def _file(name: str, key: str) -> str:

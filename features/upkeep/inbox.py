@@ -64,7 +64,7 @@ def take_notes(services: Services) -> list[str]:
                 done.append(f"{name} was saved just now, so it waits for the next time.")
                 continue
             text = read_text(path, "the note", 4 * MAX_NOTE_BYTES)  # UTF-32 takes that much room
-            if signature(path) == stamp and (taken := _take(services, text, memo.get("run"), seen)) is not None:
+            if signature(path) == stamp and (taken := _take(services, path, text, memo.get("run"), seen)) is not None:
                 seen[name] = memo | {"signature": stamp} | taken
                 memos.put(name, seen[name])
                 done += [f"{name} is run {taken['run'][:8]}."] if taken.get("run") else []
@@ -83,7 +83,7 @@ def _has_settled(path: Path, services: Services) -> bool:
     return False
 
 
-def _take(services: Services, text: str, earlier: str | None, seen: dict[str, Json]) -> Json | None:
+def _take(services: Services, path: Path, text: str, earlier: str | None, seen: dict[str, Json]) -> Json | None:
     """What to remember of the file; `None` to look at it again next time."""
     if mark_in(text) or not split_frontmatter(text.strip())[1].strip() or _UNCLOSED.match(text.lstrip()):
         return {}
@@ -99,7 +99,7 @@ def _take(services: Services, text: str, earlier: str | None, seen: dict[str, Js
     waiting = {row.id for row in services.store.list_under_way()}
     if len(waiting.intersection(ours)) >= services.settings.inbox_max_waiting:
         return None
-    return {"run": services.runs.start(Request(note=text), key).id}
+    return {"run": services.runs.start(Request(note=text, note_file=str(path.resolve())), key).id}
 
 
 def _withdraw(services: Services, run_id: str) -> None:

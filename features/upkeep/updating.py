@@ -99,6 +99,8 @@ def _start(services: Services, request: Request, page: Ledger, sources: Sequence
         )
     if usable:
         request.sources = usable
+    receipts = filter(None, map(services.vault.receipt, reversed(page.runs)))
+    request.note_file = next((each.note_file for each in receipts if each.note_file), "")
     run = services.runs.start(request, also=served)
     if not sources and (left_out := len(stored) - len(usable)):
         StoredJournal(services.store, run.id).warn(

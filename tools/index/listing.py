@@ -18,6 +18,7 @@ from tools.index.renderings import rendering_of
 from tools.reading import stamp_of
 from tools.reading.admission import NOT_REGULAR, is_credential_name, is_hidden, link_refusal
 from tools.reading.formats import format_named
+from vault.note_files import find_obsidian_vault
 from vault.obsidian.notes import exclusions
 from vault.storage.disk import read_text
 
@@ -27,6 +28,7 @@ _GENERATED = re.compile(
 SECRETS, _UNKNOWN = "secrets", "no reader"
 
 _Rules = list[tuple[str, GitIgnoreSpec]]  # each .gitignore with its folder, outermost first
+_Vaults = list[tuple[str, Callable[[str], bool]]]  # each Obsidian vault's folder, with its test of excluded paths
 
 
 @dataclass
@@ -80,7 +82,8 @@ def _walk(root: Path, listing: Listing) -> Iterator[str]:
     def is_wanted(folder: str, name: str) -> bool:
         """A folder's name ends in a slash."""
         path = os.path.join(folder, name)  # noqa: PTH118
-        is_excluded = excludes(path[len(str(root)) :].replace(os.sep, "/").lstrip("/"))
+        inside = ((excludes, path[len(top) :].replace(os.sep, "/").lstrip("/")) for top, excludes in vaults[folder])
+        is_excluded = any(excludes(relative) for excludes, relative in inside)
         is_unseen = is_hidden(name) and not is_credential_name(name)
         reason = "" if is_unseen else _reason(name, _is_ignored(path, rules[folder]), is_excluded)
         if reason:
@@ -94,7 +97,7 @@ def _walk(root: Path, listing: Listing) -> Iterator[str]:
         return True
 
     visited: set[str] = set()
-    rules, excludes = {str(root): _outer_rules(root)}, exclusions(root)
+    rules, vaults = {str(root): _outer_rules(root)}, {str(root): _outer_vault(root)}
     for folder, subfolders, files in os.walk(root, onerror=refused, followlinks=True):
         real = os.path.realpath(folder)
         if real in visited:  # through a link
@@ -102,8 +105,11 @@ def _walk(root: Path, listing: Listing) -> Iterator[str]:
             continue
         visited.add(real)
         rules[folder] = rules[folder] + _own_rules(Path(folder))
+        if ".obsidian" in subfolders:
+            vaults[folder] = [*vaults[folder], (folder, exclusions(Path(folder)))]
         subfolders[:] = sorted(name for name in subfolders if is_wanted(folder, name + "/"))
         rules |= {os.path.join(folder, name): rules[folder] for name in subfolders}  # noqa: PTH118
+        vaults |= {os.path.join(folder, name): vaults[folder] for name in subfolders}  # noqa: PTH118
         yield from (os.path.join(folder, name) for name in sorted(files) if is_wanted(folder, name))  # noqa: PTH118
 
 
@@ -138,6 +144,14 @@ def _outer_rules(root: Path) -> _Rules:
         if os.path.exists(folder / ".git"):  # noqa: PTH110 (Path's raises in a closed folder)
             return [] if _is_ignored(f"{root}/", rules) or _is_ignored(f"{root}/any", rules) else rules
     return []
+
+
+def _outer_vault(root: Path) -> _Vaults:
+    """The Obsidian vault above a named folder, unless it excludes that very folder."""
+    if not (top := find_obsidian_vault(root)):
+        return []
+    excludes = exclusions(top)
+    return [] if excludes(f"{root.relative_to(top).as_posix()}/") else [(str(top), excludes)]
 
 
 def _is_ignored(path: str, rules: _Rules) -> bool:

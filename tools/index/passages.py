@@ -35,7 +35,8 @@ create table if not exists collections (name text primary key, used real);
 create virtual table if not exists terms using fts5(
     title, headings, body, tokenize = "porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'");
 """
-_IN_COLLECTIONS = "collection in (select value from json_each(:collections))"
+_IN_COLLECTIONS = """collection in (select value from json_each(:collections))
+    and origin not in (select value from json_each(:hidden))"""
 _VISIBLE = f"select document from entries where {_IN_COLLECTIONS} and document is not null"
 _CHOSEN = "from documents where id in (select value from json_each(:within))"
 _NARROWED = "(:within = '[]' or id in (select value from json_each(:within)))"
@@ -74,6 +75,10 @@ class PassageIndex:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._database = Database(folder / "passages-2.sqlite", _SCHEMA)
+        self.hidden: list[str] = []  # origins that this reader's queries pass over; other readers still see them
+
+    def _scope(self, collections: Sequence[str]) -> dict[str, str]:
+        return {"collections": json.dumps(list(collections)), "hidden": json.dumps(self.hidden)}
 
     def updating(self, collection: str) -> AbstractContextManager[object]:
         """A lock to hold from `stamps` to the last `put`, so that two runs do not read the same files."""
@@ -92,7 +97,7 @@ class PassageIndex:
         """The id of the document that the origin holds; given a stamp, only if it was read with that one."""
         query = f"""select id from entries join documents on key = document
                     where {_IN_COLLECTIONS} and origin = :origin and stamp = coalesce(:stamp, stamp)"""
-        values = {"collections": json.dumps(list(collections)), "origin": origin, "stamp": stamp}
+        values = {**self._scope(collections), "origin": origin, "stamp": stamp}
         with self._database.reading() as db:
             found = db.execute(query, values).fetchone()
         return str(found[0]) if found else None
@@ -144,7 +149,7 @@ class PassageIndex:
         ranking = f"select rowid, -bm25(terms) as score {_MATCHING} {narrowed} order by score desc, rowid limit :limit"
         values = {
             "match": " OR ".join(map(_phrase, wanted)),
-            "collections": json.dumps(list(collections)),
+            **self._scope(collections),
             "within": json.dumps(list(within)),
             "limit": limit,
         }
@@ -166,7 +171,7 @@ class PassageIndex:
                     where {_NARROWED} and matches(coalesce(json_extract(passage, '$.headings[#-1]'), '')
                                                   || ' ¶ ' || json_extract(passage, '$.text'))
                     order by origin, p.key limit :limit"""
-        values = {"collections": json.dumps(list(collections)), "within": json.dumps(list(within)), "limit": limit}
+        values = {**self._scope(collections), "within": json.dumps(list(within)), "limit": limit}
         with self._database.reading() as db:
             db.create_function("matches", 1, matches)
             return _hits(db.execute(query, values))
@@ -176,7 +181,7 @@ class PassageIndex:
         query = f"""select distinct id, origin, title, coalesce(words, 0), published, coalesce(status, '')
                     from entries join documents on key = document left join details using (document, origin)
                     where {_IN_COLLECTIONS} and {_NARROWED} order by origin"""
-        values = {"collections": json.dumps(list(collections)), "within": json.dumps(list(within))}
+        values = {**self._scope(collections), "within": json.dumps(list(within))}
         with self._database.reading() as db:
             rows = db.execute(query, values).fetchall()
         return [Listed(**dict(zip(Listed.model_fields, row, strict=True))) for row in rows]
@@ -198,7 +203,7 @@ class PassageIndex:
 
     def rank_documents(self, collections: Sequence[str], query: str, limit: int) -> dict[str, float]:
         """BM25 over whole documents, by id and best first. A word counts once for each passage that holds it."""
-        values = {"collections": json.dumps(list(collections))}
+        values = self._scope(collections)
         counting = f"select rowid >> {_SHIFT}, count(*) from terms where terms match ? group by 1"
         with self._database.reading() as db:
             listed = db.execute(f"select key, id, size from documents where key in ({_VISIBLE})", values).fetchall()
@@ -215,7 +220,7 @@ class PassageIndex:
 
     def mentions(self, collections: Sequence[str], phrase: str) -> int:
         """How many passages hold the phrase, in any inflection, or stand under a title or heading that does."""
-        values = {"match": _phrase(phrase), "collections": json.dumps(list(collections))}
+        values = {"match": _phrase(phrase), **self._scope(collections)}
         with self._database.reading() as db:
             return int(db.execute(f"select count(*) {_MATCHING}", values).fetchone()[0])
 
@@ -223,13 +228,13 @@ class PassageIndex:
         """How many passages the collections hold."""
         query = f"select total(size) from documents where key in ({_VISIBLE})"
         with self._database.reading() as db:
-            return int(db.execute(query, {"collections": json.dumps(list(collections))}).fetchone()[0])
+            return int(db.execute(query, self._scope(collections)).fetchone()[0])
 
     def document(self, collections: Sequence[str], source: str, origin: str | None = None) -> Document | None:
         """By its id. Given the `origin` that it once had, it is found even after it has left the collections."""
         query = f"""select key, title, origin, published from documents left join entries
                     on document = key and +{_IN_COLLECTIONS} where id = :id order by origin = :origin desc, origin"""
-        values = {"collections": json.dumps(list(collections)), "id": source, "origin": origin}
+        values = {**self._scope(collections), "id": source, "origin": origin}
         with self._database.reading() as db:
             key, title, held_at, published = db.execute(query, values).fetchone() or (None,) * 4
             if key is None or not (origin := origin or held_at):

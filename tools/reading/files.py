@@ -17,7 +17,7 @@ from tools.reading.formats import HTML, IMAGE, MARKDOWN, PLAIN, describe_missing
 from tools.reading.isolation import Limits, isolated
 from tools.reading.masking import mask_document
 
-READER_VERSION = 9
+READER_VERSION = 10
 
 _HAS_TREE_SITTER = find_spec("tree_sitter") is not None
 _SMALL = 300_000  # bytes of a page or note that is read on the spot: it cannot unpack to more, and most files are such

@@ -1,4 +1,4 @@
-"""Replaces the keys and passwords in a text or a document. Everything that is read passes through here."""
+"""Replaces the keys, passwords and card numbers in a text or a document. All that is read passes through here."""
 
 import re
 from bisect import bisect_right
@@ -29,6 +29,11 @@ _PRIVATE_KEY = re.compile(
 _BAR = re.compile(r"(?<!\S)\|(?!\S)")
 _MARKDOWN_TABLE = re.compile(r"(?m)^([^|\n]*\|.*)\n[ :|]*-[ :|-]*\r?$((?:\n[^|\n]*\|.*)+)")
 _MARKDOWN_ROW = re.compile(r"(?m)^ *\|?(.+?)\|?[ \r]*$")
+# A payment card's number, whole or in its usual groups, and not as part of a longer figure or a row of figures.
+_CARD = re.compile(
+    r"(?<![\w.,/=+-])(?<!\d{4} )(?=[3-6]|2[2-7])"
+    r"(?:\d{4}([ -]?)\d{4}\1\d{4}\1\d{4}|3[47]\d\d([ -]?)\d{6}\2\d{5})(?![\w-]|[.,]\d| \d{4})"
+)
 _WEB_ADDRESS = re.compile(r"https?://\S+")
 
 
@@ -90,7 +95,14 @@ def _find_in_raw_text(text: str) -> list[Span]:
 def _find_secrets(text: str) -> list[Span]:
     private_keys = (found.span(1) for found in _PRIVATE_KEY.finditer(text))
     keys = (key for key in find_keys(text) if not is_placeholder(key) and "PRIVATE KEY" not in key)
-    return [*private_keys, *_places_of(keys, text), *find_passwords(text)]
+    cards = (found.span() for found in _CARD.finditer(text) if _has_check_digit(found[0]))
+    return [*private_keys, *_places_of(keys, text), *find_passwords(text), *cards]
+
+
+def _has_check_digit(number: str) -> bool:
+    """Luhn's test, which every card's number passes, and one in ten others."""
+    digits = [int(digit) for digit in reversed(number) if digit.isdecimal()]
+    return (sum(digits[::2]) + sum(sum(divmod(2 * digit, 10)) for digit in digits[1::2])) % 10 == 0
 
 
 def _places_of(values: Iterable[str], text: str) -> Iterator[Span]:

@@ -40,6 +40,7 @@ class Receipt(BaseModel):
     page: str | None
     outcome: Literal["created", "updated", "unchanged"]
     plan: Plan
+    note_file: str = ""  # where its note was read from, if it was a file
     patch: Patch = []  # on the ledger of an updated page
 
 
@@ -63,6 +64,7 @@ def publish(change: Change, publication: Publication, target: str | None) -> Rec
     _apply_choices_elsewhere(change, [each.id for each in pages], conflicts, changed)
     _warn_of_lost_quotes(change, [each.id for each in pages], versions)
     receipt = Receipt(run=publication.run_id, page=target, outcome="unchanged", plan=publication.plan)
+    receipt.note_file = publication.note_file
     for before, page, draft in reversed(list(zip(olds, pages, drafts, strict=True))):
         exists = page.id in change.stored
         # The index comes last, and gets a version whenever one of its pages does, so that it knows the latest plan.

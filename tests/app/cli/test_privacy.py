@@ -6,10 +6,12 @@ import shutil
 
 import pytest
 
-from tests.support.documents import document
+from domain.page import Block, Row, Section
+from tests.support.documents import claim, document
 from tests.support.service import NOTE, PAGES
 from tests.support.vaults import dossier, open_vault, publication, written
 from tests.support.web import Reply
+from vault.privacy import is_private, list_shareable_tags
 
 FIRING = PAGES["Stoneware"][0]
 PRIVATE = "---\nprivate: true\n---\n"
@@ -192,6 +194,83 @@ def test_history_and_the_page_say_who_answered(sourcebook, ask, research, librar
     assert [(each["pause"], each["by"]) for each in run["decisions"]] == [("plan", "flag"), ("review", "assistant")]
     assert "Your assistant approved this page" in (vault.root / run["page"]).read_text()
     assert "Review: approve, by your assistant" in sourcebook("history")[1]
+
+
+def quoting(vault, folder, title, *files):
+    """Publishes a page that quotes the last line of each file, as the reader gives it, and one public source."""
+    lines = (re.sub(r"[][]", "", file.read_text().splitlines()[-1]) for file in files)
+    quoted = [document(file.stem, line, origin=str(file)) for file, line in zip(files, lines, strict=True)]
+    run = publication(title, document("Stoneware", FIRING), *quoted)
+    run.plan.sources = [str(folder)]
+    return vault.publish(run).page
+
+
+def test_the_site_withholds_the_users_notes_wherever_they_lie(site, vault, library):
+    (library / "Notes/.obsidian").mkdir(parents=True)
+    texts = {
+        "Notes/Budget.md": "Quillon made me redundant.",
+        "Debts.md": "---\npublish: false\n---\nI owe Marlowe money.",
+        "Engineer.md": "He comes in October, see [[Divorce from Tarvo]].",
+        "Plumber.md": "She comes in March, see [[Kilns]].",
+        "Gone.md": "Wendeline lent me the clay.",
+    }
+    for name, text in {**texts, "Divorce from Tarvo.md": PRIVATE + "It is final."}.items():
+        (library / name).write_text(text)
+    quoting(vault, library, "Firing", *(library / name for name in texts))
+    (library / "Gone.md").unlink()
+    text = site()
+    assert "1,300" in text and "comes in March" in text
+    assert not re.findall("Quillon|Marlowe|Tarvo|Wendeline", text)
+
+
+def test_a_quoted_note_stays_private_when_it_is_renamed(site, vault, library):
+    (loan := library / "Loan.md").write_text("The kiln is paid with a loan from Marlowe.")
+    page = quoting(vault, library, "Firing", loan)
+    (library / "Old").mkdir()
+    loan = loan.rename(library / "Old/Money.md")
+    assert not is_private(vault, page)
+    loan.write_text(PRIVATE + loan.read_text())
+    assert is_private(vault, page) and "1,300" not in site()
+
+
+def test_obsidians_exclusions_hold_at_any_depth_and_card_numbers_are_masked(sourcebook, library):
+    for folder in ("Notes/.obsidian", "Notes/Home/Journal"):
+        (library / folder).mkdir(parents=True)
+    (library / "Notes/.obsidian/app.json").write_text('{"userIgnoreFilters": ["Home/Journal/"]}')
+    (library / "Notes/Home/Journal/Monday.md").write_text("I cried by the kiln with Marlowe.")
+    (library / "Notes/Home/Bills.md").write_text("Kiln order 4111 1111 1111 1112 went on 4111 1111 1111 1111.")
+    for source in (library, library / "Notes/Home"):
+        out = sourcebook("sources", "search", "kiln order cried", "--source", source)[1]
+        assert "1112 went on [redacted]" in out and "Marlowe" not in out
+
+
+def test_a_written_pages_labels_lose_the_notes_own_words(sourcebook, site, vault):
+    source = document("Stoneware", *PAGES["Stoneware"], "Cooling takes a day.")
+    rows = [Row(label="Marlowe's pots", cells=[[written(source, 2, PAGES["Stoneware"][1], "Dense")]])]
+    sections = [
+        Section(heading="Cooling and firing", blocks=[Block(claims=[claim(source)])]),
+        Section(heading="Before the divorce", blocks=[Block(kind="table", columns=["Glaze"], rows=rows)]),
+    ]
+    run = publication("Pots for Marlowe", source, summary=[], sections=sections, tags=["divorce", "cooling"])
+    run.note = "Marlowe wants pots before the divorce. What about cooling?"
+    page = vault.publish(run).page
+    for text in (site(), sourcebook("export", page, "--public", "--format", "html", "-o", "-")[1]):
+        assert all(kept in text for kept in ("Cooling and firing", "#cooling", "Glaze", "Dense", "<h1>Stoneware"))
+        assert not re.findall("(?i)marlowe|divorce", text)
+    assert list_shareable_tags(vault) == ["cooling"]
+    (path := vault.root / page).write_text(path.read_text().replace("title: Pots for Marlowe", "title: My pots"))
+    assert "<h1>My pots" in site()
+
+
+def test_a_reading_list_shows_neither_the_notes_words_nor_its_parameters(sourcebook, research, site, web, vault):
+    address = f"{web.url}/pages/stoneware?patient=Marlowe"
+    note = f"---\ntags: [biopsy]\n---\n# Firing for Quillon\n\n{NOTE} I must sell the kiln after my biopsy."
+    page = research(note, "--source", address, "--yes")["page"]
+    assert all(word in (vault.root / page).read_text() for word in ("Marlowe", "Quillon", "biopsy"))
+    exports = (sourcebook("export", page, "--public", "--format", form, "-o", "-")[1] for form in ("html", "bibtex"))
+    for text in (site(), *exports):
+        assert f"{web.url}/pages/stoneware" in text and not re.findall("(?i)marlowe|quillon|biopsy|must sell", text)
+    assert "biopsy" not in list_shareable_tags(vault)
 
 
 BOILERPLATE = "Read all of these safety instructions with care before you first connect the appliance to the mains."

@@ -1,0 +1,64 @@
+"""The user's note files as they are today, wherever they lie: their marks, and where a renamed one has gone."""
+
+import os
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from domain.privacy import NOTE_ENDINGS, is_marked_private, read_publish_mark
+from domain.text import words
+from vault.obsidian.notes import linked_names
+from vault.storage.disk import list_files, read_text, signature
+
+_SAME_NOTE = 0.8  # the share of the known words that a renamed note must still have
+
+
+class Marks(NamedTuple):
+    private: bool = False
+    unpublished: bool = False  # `publish: false`
+    links: frozenset[str] = frozenset()  # the `name_key` of each note that it links to
+
+
+def is_note_path(origin: str) -> bool:
+    return Path(origin).is_absolute() and origin.lower().endswith((*NOTE_ENDINGS, ".txt"))
+
+
+def read_marks(origin: str) -> Marks:
+    """An address, another kind of file and a file that is gone have none."""
+    return _read_marks(Path(origin), signature(origin)) if is_note_path(origin) else Marks()
+
+
+def find_obsidian_vault(path: Path) -> Path | None:
+    return next((folder for folder in path.parents if os.path.isdir(folder / ".obsidian")), None)  # noqa: PTH112
+
+
+def is_private_note(origin: str, known_text: str, sources: Sequence[str] = ()) -> bool:
+    """Return whether the note is marked private. One that has left its path is found again by its words."""
+    if not is_note_path(origin) or signature(origin):
+        return read_marks(origin).private
+    known = set(words(known_text))
+    return bool(known) and any(
+        len(known.intersection(words(read_text(path) or ""))) >= _SAME_NOTE * len(known)
+        for path in list_private_notes(Path(origin), sources)
+    )
+
+
+def list_private_notes(near: Path, sources: Sequence[str]) -> Iterator[Path]:
+    """Yield those in the Obsidian vault or source folder that holds the path, or else those beside it."""
+    folder = find_obsidian_vault(near) or next((each for each in near.parents if str(each) in sources), None)
+    if folder:
+        paths = [folder / name for ending in NOTE_ENDINGS for name in list_files(folder, ending, skip=())]
+    else:
+        paths = list(near.parent.glob("*"))
+    return (path for path in paths if read_marks(str(path)).private)
+
+
+@lru_cache(maxsize=16_384)
+def _read_marks(path: Path, stamp: str) -> Marks:
+    """`stamp` only keeps the cache fresh."""
+    try:
+        text = (read_text(path) or "") if path.is_file() else ""
+    except OSError:
+        return Marks()
+    return Marks(is_marked_private(text), read_publish_mark(text) is False, frozenset(linked_names(text)))
