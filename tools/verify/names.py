@@ -171,6 +171,13 @@ def unknown_proper_names(text: str, evidence: str) -> list[str]:
     ]
 
 
+def unknown_lowercase_names(text: str, evidence: str) -> list[str]:
+    """Return the lower-case words that are neither ordinary English nor in the evidence, as in a hasty question."""
+    words = (word for word in _TOKEN.findall(_CLITIC.sub(";", normalise(text))) if word.islower() and len(word) > 1)
+    known = _vocabulary(normalise(evidence))
+    return [word for word in words if not (_is_english(word) or known.has(word) or spelling(word))]
+
+
 def _is_english(word: str) -> bool:
     """Ordinary, made from an ordinary word, or the British spelling of one."""
     american = re.sub(r"is(?=e[sd]?$|ing$|ations?$)", "iz", word)

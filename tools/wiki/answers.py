@@ -11,6 +11,7 @@ from domain.errors import NotFoundError, VaultError, tolerate_missing_encoder
 from domain.page import Page
 from domain.text import sentences, squeeze, stems
 from tools.verify import invented
+from tools.verify.names import unknown_lowercase_names
 from tools.wiki.days import days_in
 from tools.wiki.search import Result, WikiSearch, checked
 from vault.pages.captures import path_of
@@ -70,7 +71,8 @@ def ask(wiki: WikiSearch, question: str, only: Callable[[Ledger], list[Claim]] |
             statements.setdefault(statement.text, statement)
     days = _days_asked(wiki, question)
     chosen = _answering(wiki, question, list(statements.values()), days)
-    if invented(_naming(question), " ".join(_in_context(each, days) for each in chosen)):
+    asked, answered = _naming(question), " ".join(_in_context(each, days) for each in chosen)
+    if invented(asked, answered) or unknown_lowercase_names(asked, answered):
         chosen = []  # they are about something else of the kind
     return Reply(
         question=question,

@@ -31,8 +31,10 @@ def vault(tmp_path):
 def open_index(vault, encoders, tmp_path):
     """Each call stands for another request."""
 
-    def open_one(encoders=encoders, **settings):
-        return WikiSearch(vault, encoders, Settings(vault=vault.root, state=tmp_path / "state", **settings))
+    def open_one(encoders=encoders, with_private=False, **settings):
+        return WikiSearch(
+            vault, encoders, Settings(vault=vault.root, state=tmp_path / "state", **settings), with_private
+        )
 
     return open_one
 

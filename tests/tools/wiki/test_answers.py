@@ -56,7 +56,8 @@ def test_the_users_notes_are_kept_apart_and_their_questions_answer_nothing(open_
 def test_a_damaged_ledger_is_named_and_the_rest_works(open_index, vault):
     ledger = f"meta/pages/{vault.page('Stoneware').id}.json"
     (vault.root / ledger).write_text("{")
-    reply = ask(open_index(), "How hot is stoneware fired?")
+    assert not ask(open_index(), "How hot is stoneware fired?").related  # nobody can tell whether it is private
+    reply = ask(open_index(with_private=True), "How hot is stoneware fired?")
     assert not reply.known and ledger in reply.warnings[0]
     assert ask(open_index(), HEIGHT).known
 
