@@ -8,10 +8,10 @@ from domain.decoding import clean
 from domain.errors import InputError
 
 
-def _said(text: str) -> str:
+def _clean_statement(text: str) -> str:
     if not (text := clean(text).strip()):
         raise InputError("A statement is empty. Give the words to check.")
     return text
 
 
-Statement = Annotated[str, Field(max_length=10_000), AfterValidator(_said)]
+Statement = Annotated[str, Field(max_length=10_000), AfterValidator(_clean_statement)]

@@ -72,7 +72,7 @@ from domain.run import Answer
 # The pages' random figures can look like disagreement, so pauses are answered at once, as if at a terminal.
 ANSWERS = dict(conflict="dismiss", review="approve", escalation="continue")
 driving.is_interactive = lambda: True
-asking._answer = lambda run, *_, **__: Answer(action=ANSWERS[run.pause.kind])
+asking._prompt_answer = lambda run, *_, **__: Answer(action=ANSWERS[run.pause.kind])
 sys.argv = ["sourcebook", "research", sys.argv[1], "--source", "searxng", "--yes"]
 main()
 """

@@ -18,7 +18,7 @@ _POLL_SECONDS = 0.25
 
 
 class Answer(Reply):
-    """`known`, `claims` and `notes` speak of the vault alone."""
+    """An answer from the vault (`known`, `claims` and `notes`), and from the sources if those were asked too."""
 
     from_sources: list[ShownClaim] = []
     follow_ups: list[str] = []
@@ -27,15 +27,16 @@ class Answer(Reply):
 
 
 def start(services: "Services", question: str, sources: Sequence[str], by: Actor = "user") -> Run:
-    """A model needs no plan for one question. Search does, for its hops."""
+    """Start a quick run that answers the question from the sources and writes no page."""
     request = Request(note=question, sources=list(sources), depth="quick", auto_approve=True, answer_only=True)
     request.started_by = request.approved_by = by
+    # A model needs no planning for one question. Search alone needs it, to split the question into hops.
     plan = {"questions": [squeeze(question)]} if services.settings.model else None
     return services.runs.start(request, plan=plan)
 
 
 def wait_for_pause(services: "Services", run: Run, seconds: float) -> Run:
-    """Once a worker has brought it to a pause or an end, or as it stands after that long."""
+    """Wait until a worker has paused or ended the run, or `seconds` have passed, and return the run as it then is."""
     deadline = time.monotonic() + seconds
     while run.active and time.monotonic() < deadline:
         time.sleep(_POLL_SECONDS)
@@ -43,7 +44,7 @@ def wait_for_pause(services: "Services", run: Run, seconds: float) -> Run:
     return run
 
 
-def combined(reply: Reply, run: Run | None) -> Answer:
+def combine_answers(reply: Reply, run: Run | None) -> Answer:
     answer = Answer(**dict(reply))
     if run:
         answer.from_sources, answer.follow_ups = run.claims, run.follow_ups
@@ -55,7 +56,10 @@ def combined(reply: Reply, run: Run | None) -> Answer:
 def ask(
     services: "Services", question: str, sources: Sequence[str] | None, seconds: float, by: Actor = "api"
 ) -> Answer:
-    """For a process with workers. With no list of sources, only the vault is asked; an empty list means all."""
+    """Answer from the vault and from `sources`, waiting up to `seconds` for a worker to do that run.
+
+    With `sources` of None, only the vault is asked. An empty list means all sources.
+    """
     reply = searching.ask(services, question, with_private=by != "assistant")
     run = None if sources is None else wait_for_pause(services, start(services, question, sources, by), seconds)
-    return combined(reply, run)
+    return combine_answers(reply, run)

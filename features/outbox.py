@@ -24,7 +24,7 @@ class Outbox(Generic[AnyLetter]):
         self._model, self._waits = model, waits
 
     def add(self, key: str, letter: AnyLetter) -> bool:
-        """Return False, and change nothing, if a letter already waits under this key."""
+        """Queue the letter and return True. Return False, and change nothing, if one already waits under this key."""
         if is_new := not self._letters.get(key):
             self.update(key, letter.model_copy(update={"posted": time.time()}))
         return is_new
@@ -54,5 +54,5 @@ class Outbox(Generic[AnyLetter]):
         return (pause := self._pauses.get(name)) is not None and time.time() < pause["until"]
 
     def end_pause(self, name: str) -> None:
-        if self._pauses.get(name):  # reading is cheaper than writing nothing
+        if self._pauses.get(name):  # a read is cheaper than a needless write
             self._pauses.drop(name)

@@ -45,7 +45,7 @@ def ask(services: "Services", question: str, with_private: bool = True) -> Reply
 
 
 def ask_in_public(services: "Services", question: str) -> Reply:
-    """From what anyone may read. It has no related pages and no warnings, since those could name private files."""
+    """Answer from the vault's public statements only, without related pages or warnings, which may be private."""
     from features.exports.public import public_claims, public_page
 
     index = open_search(services.settings, with_private=False)
@@ -57,7 +57,7 @@ def ask_in_public(services: "Services", question: str) -> Reply:
 
 
 def _catch_up(services: "Services", index: WikiSearch) -> list[str]:
-    """A search embeds only so many files. A server does the rest behind the scenes; a command says how."""
+    """Return a warning if some files are not embedded yet. In a server, also start embedding them in a thread."""
     if not index.unembedded:
         return []
     cure = "Each search adds some; `sourcebook reindex` does them all."

@@ -1,4 +1,4 @@
-"""A `.env` in the working folder is not read. These tell the user so, and copy its settings to their own file."""
+"""Tells the user that a `.env` in the working folder is not read, and copies its settings to their own file."""
 
 import os
 from contextlib import suppress
@@ -58,7 +58,7 @@ def read_values(file: Path) -> dict[str, object]:
 
 
 def write_values(values: dict[str, object], target: Path) -> None:
-    """Add them to a settings file that only its owner can read. Its other lines stay."""
+    """Write the settings into a file that only its owner can read. The file's other lines stay."""
     from dotenv import set_key
 
     try:
@@ -67,13 +67,13 @@ def write_values(values: dict[str, object], target: Path) -> None:
         (fresh := target.with_name(f"{target.name}.new")).touch(0o600)
         fresh.write_text(text, encoding="utf-8")
         for name, value in values.items():
-            set_key(fresh, variable(name), _as_text(value))
+            set_key(fresh, variable(name), _format_value(value))
         fresh.replace(target)
     except OSError as error:
         raise InputError(f"Cannot write {target}: {error.strerror}. Make its folder writable.") from None
 
 
-def _as_text(value: object) -> str:
+def _format_value(value: object) -> str:
     if isinstance(value, SecretStr):
         return value.get_secret_value()
     return as_json(value) if isinstance(value, list | dict | bool) else str(value)

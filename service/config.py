@@ -21,7 +21,7 @@ from service.settings_files import Given, config_folder, read_env_file, read_var
 
 
 def load_settings(**flags: object) -> Settings:
-    """Validated settings, with every path absolute. A flag of `None` was not given."""
+    """Return the validated settings from all layers, with every path absolute. A flag of `None` is ignored."""
     given, undecided = _join_layers(flags)
     settings = validate(given)
     # Going on without them would not be safe: a local model's address or a folder would give way to a public service.
@@ -36,18 +36,18 @@ def load_settings(**flags: object) -> Settings:
 
 
 def collect_settings(**flags: object) -> dict[str, Given]:
-    """Return what is in force, which leaves out any value in the vault that waits for consent."""
+    """Return each given setting's raw value and origin, except values in the vault that wait for consent."""
     return _join_layers(flags)[0]
 
 
-def own_settings_file(**flags: object) -> Path:
-    named = _validate_one("settings_file", _from_process(flags)).settings_file
+def find_settings_file(**flags: object) -> Path:
+    named = _validate_one("settings_file", _read_process_layer(flags)).settings_file
     return named or config_folder() / "settings.env"
 
 
-def vault_requests(**flags: object) -> tuple[Path, dict[str, str]]:
+def read_vault_requests(**flags: object) -> tuple[Path, dict[str, str]]:
     """Return the vault, and the values in its file that need consent, whether or not the user has decided."""
-    vault, _, requests = _from_vault(_from_user(flags))
+    vault, _, requests = _read_vault_layer(_read_user_layers(flags))
     return vault, requests
 
 
@@ -56,28 +56,28 @@ def absolute(path: Path | str, folder: Path = Path()) -> Path:
 
 
 def _join_layers(flags: dict[str, object]) -> tuple[dict[str, Given], dict[str, str]]:
-    """Return what is in force, and the vault's values on which the user has yet to decide."""
-    own = _from_user(flags)
-    vault, shared, requests = _from_vault(own)
+    """Return the settings that are in force, and the vault's values on which the user has yet to decide."""
+    own = _read_user_layers(flags)
+    vault, shared, requests = _read_vault_layer(own)
     decided = {name: each for name, each in read_decisions(vault).items() if each.value == requests.get(name)}
     refused = {name for name in requests if name not in decided or not decided[name].accepted}
     allowed = {name: entry for name, entry in shared.items() if name not in refused}
     return allowed | own, {name: value for name, value in requests.items() if name not in decided}
 
 
-def _from_process(flags: dict[str, object]) -> dict[str, Given]:
+def _read_process_layer(flags: dict[str, object]) -> dict[str, Given]:
     given = {name: Given(value, f"--{name.replace('_', '-')}") for name, value in flags.items() if value is not None}
     return read_variables(os.environ) | given
 
 
-def _from_user(flags: dict[str, object]) -> dict[str, Given]:
-    given, file = _from_process(flags), own_settings_file(**flags)
+def _read_user_layers(flags: dict[str, object]) -> dict[str, Given]:
+    given, file = _read_process_layer(flags), find_settings_file(**flags)
     if "settings_file" not in given and not os.path.isfile(file):  # noqa: PTH113 (Path's raises in a closed folder)
         return given
     return {name: entry for name, entry in read_env_file(file).items() if name != "settings_file"} | given
 
 
-def _from_vault(own: dict[str, Given]) -> tuple[Path, dict[str, Given], dict[str, str]]:
+def _read_vault_layer(own: dict[str, Given]) -> tuple[Path, dict[str, Given], dict[str, str]]:
     """Return the vault, those of its settings that the user's own do not override, and those that need consent."""
     vault = _validate_one("vault", own).vault
     if vault.exists() and not vault.is_dir():
@@ -103,15 +103,15 @@ def validate(given: dict[str, Given]) -> Settings:
     anchored: dict[str, Any] = {
         name: absolute(value, folders[name]) for name, value in settings if isinstance(value, Path)
     }
-    return settings.model_copy(update=anchored | {"sources": _anchored(settings.sources, folders["sources"])})
+    return settings.model_copy(update=anchored | {"sources": _anchor_sources(settings.sources, folders["sources"])})
 
 
-def _anchored(sources: Iterable[str], folder: Path) -> list[str]:
+def _anchor_sources(sources: Iterable[str], folder: Path) -> list[str]:
     return [name if name.lower() in PROVIDERS or "://" in name else str(absolute(name, folder)) for name in sources]
 
 
-def secrets_of(settings: Settings) -> list[str]:
-    """Every key and password, longest first."""
+def list_secrets(settings: Settings) -> list[str]:
+    """Return every key and password in the settings, longest first."""
     values = [value.get_secret_value() for _, value in settings if isinstance(value, SecretStr)]
     passwords = [found.group(1) for value in values if (found := re.search(r"://[^:/@]*:(.+)@", value))]
     return sorted(values + passwords, key=len, reverse=True)

@@ -38,7 +38,7 @@ _DECISIONS = TypeAdapter(dict[str, Decision])
 
 
 def needs_consent(field: str, value: object, vault: Path) -> bool:
-    """`value` is validated, and its paths are resolved."""
+    """Return whether a vault may set this value only with the user's consent. `value` must be validated already."""
     if field in SAFE_IN_VAULT or value == Settings.model_fields[field].default:
         return False
     if field == "sources" and isinstance(value, list) and value:
@@ -52,7 +52,7 @@ def as_json(value: object) -> str:
 
 def read_decisions(vault: Path) -> dict[str, Decision]:
     try:
-        return _DECISIONS.validate_json(_record_of(vault).read_bytes())
+        return _DECISIONS.validate_json(_locate_decisions(vault).read_bytes())
     except (OSError, ValidationError):  # then the user is asked again
         return {}
 
@@ -62,7 +62,7 @@ def record_decisions(vault: Path, values: Mapping[str, str], accepted: bool) -> 
         name: Decision(value=value, accepted=accepted) for name, value in values.items()
     }
     try:
-        (record := _record_of(vault)).parent.mkdir(parents=True, exist_ok=True)
+        (record := _locate_decisions(vault)).parent.mkdir(parents=True, exist_ok=True)
         record.write_bytes(_DECISIONS.dump_json(decisions, indent=2))
     except OSError as error:
         raise InputError(f"Cannot write {record}: {error.strerror}. Set those in the environment instead.") from None
@@ -72,5 +72,5 @@ def _is_visible_part(source: Path, vault: Path) -> bool:
     return source.is_relative_to(vault) and not any(part.startswith(".") for part in source.relative_to(vault).parts)
 
 
-def _record_of(vault: Path) -> Path:
+def _locate_decisions(vault: Path) -> Path:
     return config_folder() / "vaults" / f"{vault.name}-{digest(str(vault), length=16)}.json"

@@ -10,16 +10,19 @@ from datetime import UTC, datetime
 
 from domain.addresses import hide_credentials
 from domain.settings import Settings
-from service.config import secrets_of
+from service.config import list_secrets
 
 current_run: ContextVar[str | None] = ContextVar("current_run", default=None)
 # Our own log follows the setting. Libraries stay at "warning": below it they print addresses, queries and prompts.
 _OURS = ("app", "features", "service", "graphs", "tools", "vault", "quality")
 
 
-def redactor(settings: Settings) -> Callable[[str], str]:
-    """Hides keys, and the credentials of addresses. A short key may be part of a word, so it must stand alone."""
-    patterns = [re.escape(key) if len(key) >= 8 else rf"(?<!\w){re.escape(key)}(?!\w)" for key in secrets_of(settings)]
+def make_redactor(settings: Settings) -> Callable[[str], str]:
+    """Return a function that hides the settings' keys, and the credentials of addresses, in a text."""
+    # A short key could be part of a word, so it is hidden only where it stands alone.
+    patterns = [
+        re.escape(key) if len(key) >= 8 else rf"(?<!\w){re.escape(key)}(?!\w)" for key in list_secrets(settings)
+    ]
     pattern = re.compile("|".join(patterns) or "(?!)")
     return lambda text: pattern.sub("[hidden]", hide_credentials(text))
 
@@ -27,7 +30,7 @@ def redactor(settings: Settings) -> Callable[[str], str]:
 class Formatter(logging.Formatter):
     def __init__(self, settings: Settings, as_json: bool) -> None:
         super().__init__()
-        self.redact, self.as_json = redactor(settings), as_json
+        self.redact, self.as_json = make_redactor(settings), as_json
 
     def format(self, record: logging.LogRecord) -> str:
         fields = {
@@ -54,7 +57,7 @@ def log_to_stderr(settings: Settings) -> None:
 
 
 def log_to_file(settings: Settings) -> None:
-    """For commands, whose terminal belongs to the user: warnings and tracebacks go to `sourcebook.log`."""
+    """Send warnings and tracebacks to `sourcebook.log` in the state folder, to keep a command's terminal clean."""
     from logging.handlers import RotatingFileHandler
 
     assert settings.state

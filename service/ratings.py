@@ -15,8 +15,8 @@ RATINGS = "meta/credibility.yaml"
 _TABLE = TypeAdapter(dict[str, Annotated[float, Field(ge=0, le=4)]])
 
 
-def _place(name: str) -> str:
-    """A folder, file or domain as `quality.credibility.rate` looks it up."""
+def _normalize_place(name: str) -> str:
+    """Return a folder, file or domain in the form in which `quality.credibility.rate` looks it up."""
     if (path := Path(name).expanduser()).is_absolute():
         return path.resolve().as_posix()
     return host(name if "://" in name else f"https://{name.lstrip('*.')}")
@@ -29,4 +29,4 @@ def load_ratings(vault: Path) -> dict[str, float]:
         table = _TABLE.validate_python(YAML(typ="safe", pure=True).load(decode(path.read_bytes())) or {})
     except (UnreadableError, YAMLError, ValidationError):
         raise InputError(f"{path} cannot be read. Each line must be like `example.org: 3.5`, from 0 to 4.") from None
-    return {_place(name): rating for name, rating in table.items()}
+    return {_normalize_place(name): rating for name, rating in table.items()}

@@ -1,11 +1,11 @@
-"""What the ways in share. Each part is opened on first use, so a simple command pays for no other."""
+"""The services that the command line, servers and bots share. The costly ones are opened on first use."""
 
 from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from domain.settings import Settings
-from service.logs import redactor
+from service.logs import make_redactor
 from service.runs.service import RunService
 from service.store.cache import StoredCache
 from service.store.connect import open_database
@@ -19,12 +19,12 @@ if TYPE_CHECKING:
 
 
 class Services:
-    """A server passes `offered`: the only sources that its clients may choose."""
+    """The settings, run store, vault and checks. A server passes `offered`: the sources that clients may choose."""
 
     def __init__(self, settings: Settings, offered: Sequence[str] | None = None) -> None:
         self.settings = settings
         self.database = open_database(settings)
-        self.store = RunStore(self.database, redactor(settings))
+        self.store = RunStore(self.database, make_redactor(settings))
         self.cache = StoredCache(self.database)
         self.runs = RunService(settings, self.store, lambda: self.vault, offered)
         self.claimed: dict[str, int] = {}  # the runs that this process is moving, each with its turn

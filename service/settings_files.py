@@ -35,7 +35,7 @@ def config_folder() -> Path:
 
 
 def variable(field: str) -> str:
-    """The environment variable of a setting. Providers' keys keep their usual names."""
+    """Return the name of a setting's environment variable. Providers' keys keep their usual names."""
     return field.upper() if field.endswith("_api_key") else PREFIX + field.upper()
 
 
@@ -50,9 +50,9 @@ def read_variables(variables: Mapping[str, str | None], file: Path | None = None
     for written, value in variables.items():
         if (name := written.upper()) in names:
             if text := (value or "").strip():
-                given[names[name]] = Given(_structured(text), written + where, folder)
+                given[names[name]] = Given(_parse_value(text), written + where, folder)
         elif name.startswith(PREFIX) and not _SERVICE_LINK.search(name):
-            raise _unknown(written + where, name.removeprefix(PREFIX).lower(), as_variable=True)
+            raise _build_unknown_error(written + where, name.removeprefix(PREFIX).lower(), as_variable=True)
     return given
 
 
@@ -79,7 +79,7 @@ def read_vault_file(path: Path) -> dict[str, Given]:
     for written, value in (entries or {}).items():
         field = re.sub(r"[-\s]", "_", str(written).strip().lower()).removeprefix(PREFIX.lower())
         if field not in Settings.model_fields:
-            raise _unknown(f"{written} in {path}", field, as_variable=False)
+            raise _build_unknown_error(f"{written} in {path}", field, as_variable=False)
         if field in ("vault", "settings_file") or is_secret(field):
             raise InputError(f"{written} does not belong in {path}. Set {variable(field)} in the environment.")
         if value not in (None, ""):
@@ -87,15 +87,15 @@ def read_vault_file(path: Path) -> dict[str, Given]:
     return given
 
 
-def _structured(text: str) -> object:
-    """A list or table is written as JSON."""
+def _parse_value(text: str) -> object:
+    """Return the text parsed as JSON if it is a list or an object, and otherwise unchanged."""
     try:
         return json.loads(text) if text[0] in "[{" else text
     except ValueError:
         return text
 
 
-def _unknown(place: str, field: str, as_variable: bool) -> UnknownSettingError:
+def _build_unknown_error(place: str, field: str, as_variable: bool) -> UnknownSettingError:
     cure = "Remove it."
     if close := get_close_matches(field, Settings.model_fields, n=1, cutoff=0.7):
         cure = f"Did you mean {variable(close[0]) if as_variable else close[0]}? If not, remove it."

@@ -8,7 +8,7 @@ from domain.errors import InputError, UnreadableError
 
 
 def read_text(path: Path, what: str, limit: int = 1_000_000) -> str:
-    """A small file that the user wrote, however it was saved."""
+    """Return the text of a small file in any common encoding. Errors call the file `what`."""
     try:
         with path.open("rb") as file:
             return decode_text(file.read(limit + 1), f"{what} {path}", limit)
@@ -26,7 +26,7 @@ def decode_text(data: bytes, what: str, limit: int) -> str:
 
 
 def parse_yaml(text: str, what: str, as_text: bool = False) -> object:
-    """YAML or JSON, forgiving tabs as indentation, and the fence and no-break spaces of text pasted from a page.
+    """Parse YAML or JSON, forgiving tabs as indentation, and the code fence and no-break spaces of pasted text.
 
     With `as_text`, numbers, dates and booleans stay as they were typed, so that a title `1.10` is not `1.1`.
     """
@@ -44,7 +44,7 @@ def parse_yaml(text: str, what: str, as_text: bool = False) -> object:
         reader = YAML(typ="safe", pure=True)
         reader.Constructor = AsText if as_text else SafeConstructor
         try:
-            return reader.load(_indented_with_spaces(text, tab))
+            return reader.load(_indent_with_spaces(text, tab))
         except (YAMLError, ValueError, RecursionError) as error:
             mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", None)
     cause = str(problem or "it is not YAML").split(" with value")[0]
@@ -52,5 +52,5 @@ def parse_yaml(text: str, what: str, as_text: bool = False) -> object:
     raise InputError(f"Cannot read {what}{place}: {cause}. Check the indentation, and quote text that holds a colon.")
 
 
-def _indented_with_spaces(text: str, tab: int) -> str:
+def _indent_with_spaces(text: str, tab: int) -> str:
     return re.sub(r"(?m)^[ \t\xa0]+", lambda indent: indent.group().replace("\xa0", " ").expandtabs(tab), text)

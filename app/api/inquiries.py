@@ -51,7 +51,7 @@ def list_documents(
     shared: Shared, q: str = "", limit: Annotated[int, Query(ge=1, le=1000)] = 200
 ) -> dict[Literal["documents"], list[reading.Readable]]:
     """The documents in the server's sources whose name holds `q`."""
-    return {"documents": reading.documents(shared, q, limit)}
+    return {"documents": reading.list_documents(shared, q, limit)}
 
 
 @router.post("/readings", status_code=202)
@@ -63,17 +63,17 @@ def deepread(body: NewReading, shared: Shared) -> Run:
 @router.get("/inquiries")
 def list_inquiries(shared: Shared) -> items.Inventory:
     """Each inquiry's phase, what would move it on, and its items."""
-    return items.inventory(shared.vault)
+    return items.read_inventory(shared.vault)
 
 
 @router.post("/inquiries/items", status_code=201)
 def add_item(body: NewItem, shared: Shared) -> items.Item:
-    return arcs.add(shared, body.type, arcs.worded(**dict(body)))
+    return arcs.add(shared, body.type, arcs.parse_wording(**dict(body)))
 
 
 @router.post("/inquiries/items/{id}/promote")
 def promote_item(id: str, body: Promotion, shared: Shared) -> items.Item:
-    """One step along the arc."""
+    """Move an item one step: curiosity, hypothesis, candidate law, theory, monitor."""
     return arcs.promote(shared, id, body)
 
 
@@ -96,7 +96,7 @@ def propose_hypotheses(body: Topic, shared: Shared) -> proposing.Proposals:
 
 @router.get("/notebook")
 def list_notebook(shared: Shared) -> dict[Literal["days"], list[str]]:
-    return {"days": items.notebook(shared.vault)}
+    return {"days": items.list_notebook_days(shared.vault)}
 
 
 @router.post("/notebook")
@@ -112,5 +112,5 @@ def list_skills(shared: Shared) -> Profile:
 
 @router.get("/skills/{name}")
 def read_skill(name: str, shared: Shared) -> dict[Literal["text"], str]:
-    """A skill's file."""
+    """The text of a skill's file."""
     return {"text": skill_file(shared.vault.root, name).text}

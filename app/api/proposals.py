@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from app.http.dependencies import Body, Shared
 from features.proposals import deciding
-from features.proposals.laws import Laws, related_laws
+from features.proposals.laws import Laws, group_related_laws
 from features.proposals.patches import Edit, draft_patch
 from features.proposals.records import Proposal, Theory
 from features.proposals.sketches import draft_sketch
@@ -37,27 +37,30 @@ class Sketched(BaseModel):
 
 @router.get("")
 def list_proposals(shared: Shared, all: bool = False) -> dict[Literal["proposals"], list[Proposal]]:
-    """Those that wait for the user; with `all`, the decided ones too."""
-    return {"proposals": deciding.proposals(shared, all)}
+    """The proposals that wait for the user; with `all`, the decided ones too."""
+    return {"proposals": deciding.list_proposals(shared, all)}
 
 
 @router.post("/patches")
 def propose_patch(body: NewPatch, shared: Shared) -> dict[Literal["proposal"], Proposal | None]:
-    """Without `edit`, the model writes one if it sees a need."""
+    """Propose a patch to a skill, with a run as evidence. Without `edit`, the model writes one if it sees a need."""
     return {"proposal": deciding.file_proposal(shared, draft_patch(shared, body.run, body.skill, body.edit))}
 
 
 @router.get("/laws")
 def list_laws(shared: Shared, inquiry: str) -> Laws:
     """An inquiry's candidate laws with their evidence, and which are related."""
-    return related_laws(shared, inquiry)
+    return group_related_laws(shared, inquiry)
 
 
 @router.post("/sketches")
 def propose_theory(body: NewSketch, shared: Shared) -> Sketched:
-    """Without `theory`, the model writes one. Where there is no sketch, the related laws come instead."""
+    """Propose a theory that unifies an inquiry's laws.
+
+    Without `theory`, the model writes one. If nothing is sketched, the reply lists the related laws instead.
+    """
     proposal = deciding.file_proposal(shared, draft_sketch(shared, body.inquiry, body.theory))
-    return Sketched(proposal=proposal, laws=None if proposal else related_laws(shared, body.inquiry))
+    return Sketched(proposal=proposal, laws=None if proposal else group_related_laws(shared, body.inquiry))
 
 
 @router.get("/{id}")
@@ -67,7 +70,7 @@ def read_proposal(id: str, shared: Shared) -> Proposal:
 
 @router.post("/{id}/accept")
 def accept_proposal(id: str, shared: Shared, body: Acceptance | None = None) -> Proposal:
-    """One commit, which `/v1/undo` takes back by the proposal's id."""
+    """Accept a proposal in one commit, which `/v1/undo` takes back by the proposal's id."""
     return deciding.accept(shared, id, bool(body and body.with_source_text))
 
 

@@ -67,7 +67,7 @@ def list_runs(
     limit: Annotated[int, Query(ge=1, le=200)] = 20,
     after: str | None = None,
 ) -> RunList:
-    """Newest first. Pass a reply's `next` as `after`."""
+    """List runs, newest first. For the next page, pass a reply's `next` as `after`."""
     return shared.runs.recent(status, limit, after)
 
 
@@ -84,7 +84,7 @@ def answer_pause(id: str, body: Approval, shared: Shared) -> Run:
 
 @router.post("/{id}/experiments", status_code=202)
 def propose_experiment(id: str, body: NewExperiment, shared: Shared) -> Run:
-    """For an agent run that waits for its draft. The script runs only if the user approves the pause that follows."""
+    """Propose a script for an agent run that waits for its draft. It runs only if the user approves the next pause."""
     run = shared.runs.propose(id, body)
     advance(shared, run.id)  # one short step, for which the reply need not wait on a busy worker
     return answering.wait_for_pause(shared, shared.runs.get(run.id), 30)

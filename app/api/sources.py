@@ -20,11 +20,11 @@ class DraftText(Body):
     draft: str
 
 
-def _of_run(id: str, shared: Shared) -> Reader:
+def _open_run_reader(id: str, shared: Shared) -> Reader:
     return shared.lookups.reader(id)
 
 
-def _of_server(shared: Shared, sources: Annotated[list[str] | None, Query()] = None) -> Reader:
+def _open_server_reader(shared: Shared, sources: Annotated[list[str] | None, Query()] = None) -> Reader:
     return shared.lookups.reader(None, sources or [])
 
 
@@ -64,8 +64,8 @@ def _add_tools(prefix: str, opened: Callable[..., Reader]) -> None:
         return reader.recall(q)
 
 
-_add_tools("/runs/{id}/sources", _of_run)
-_add_tools("/sources", _of_server)
+_add_tools("/runs/{id}/sources", _open_run_reader)
+_add_tools("/sources", _open_server_reader)
 
 
 @router.post("/runs/{id}/draft")

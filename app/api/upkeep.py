@@ -6,11 +6,10 @@ from fastapi import APIRouter, Response
 from pydantic import BaseModel
 
 from app.http.dependencies import Body, Shared
-from features.upkeep import chores, references, reviews
+from features.upkeep import chores, references, reviews, signals
 from features.upkeep.digest import Digest, gather_digest
-from features.upkeep.inbox import InboxNote, inbox_notes
-from features.upkeep.items import FeedItem, dismiss_item, feed_items, research_item
-from features.upkeep.signals import Signal, signals
+from features.upkeep.inbox import InboxNote, list_inbox_notes
+from features.upkeep.items import FeedItem, dismiss_item, list_feed_items, research_item
 from service.runs.view import Run
 
 router = APIRouter(prefix="/v1", tags=["upkeep"])
@@ -45,9 +44,9 @@ class Inbox(BaseModel):
 
 
 @router.get("/signals")
-def list_signals(shared: Shared) -> dict[Literal["signals"], list[Signal]]:
+def list_signals(shared: Shared) -> dict[Literal["signals"], list[signals.Signal]]:
     """What needs attention, the most severe first."""
-    return {"signals": signals(shared)}
+    return {"signals": signals.list_signals(shared)}
 
 
 @router.get("/digest")
@@ -73,13 +72,13 @@ def review(body: NewReview, shared: Shared, response: Response) -> reviews.Stand
 @router.post("/upkeep")
 def keep_up(shared: Shared) -> chores.Report:
     """Do now whatever scheduled work is due."""
-    return chores.reported(shared, chores.do_chores(shared) + chores.notify(shared))
+    return chores.build_report(shared, chores.do_chores(shared) + chores.notify(shared))
 
 
 @router.get("/inbox")
 def inbox(shared: Shared) -> Inbox:
     """The notes and feed items in the vault's inbox folder."""
-    return Inbox(notes=inbox_notes(shared), items=feed_items(shared))
+    return Inbox(notes=list_inbox_notes(shared), items=list_feed_items(shared))
 
 
 @router.post("/inbox/{id}/research", status_code=202)
@@ -96,7 +95,7 @@ def dismiss_feed_item(id: str, shared: Shared) -> FeedItem:
 
 @router.get("/references")
 def list_references(shared: Shared) -> dict[Literal["references"], list[references.Reference]]:
-    return {"references": references.references(shared.vault)}
+    return {"references": references.list_references(shared.vault)}
 
 
 @router.post("/references")

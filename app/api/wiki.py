@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from app.http.dependencies import Body, Shared
 from domain.page import Conflict, ConflictChoice
-from features.revision_ids import in_full
+from features.revision_ids import expand_run_id
 from vault.audit import Problem as Finding
 from vault.audit import audit
 from vault.changes.conflicts import Answered
@@ -39,25 +39,25 @@ def check(shared: Shared, page: str | None = None) -> Audit:
 @router.get("/history")
 def history(shared: Shared, ref: str | None = None) -> dict[Literal["revisions"], list[Revision]]:
     """The revisions of a page, of a run or of the whole vault, newest first."""
-    return {"revisions": shared.vault.history(in_full(shared.vault, ref) if ref else None)}
+    return {"revisions": shared.vault.history(expand_run_id(shared.vault, ref) if ref else None)}
 
 
 @router.get("/diff")
 def diff(shared: Shared, ref: str) -> dict[Literal["diff"], str]:
     """What a revision did, or the latest one of a page or run, as a unified diff."""
-    return {"diff": shared.vault.diff(in_full(shared.vault, ref))}
+    return {"diff": shared.vault.diff(expand_run_id(shared.vault, ref))}
 
 
 @router.post("/undo")
 def undo(body: Undo, shared: Shared) -> Revision:
     """Take back a run, a revision or a page's latest one, in a new commit."""
-    return shared.vault.undo(in_full(shared.vault, body.ref))
+    return shared.vault.undo(expand_run_id(shared.vault, body.ref))
 
 
 @router.post("/redo")
 def redo(body: Undo, shared: Shared) -> Revision:
     """Take back the latest undo of a run, a revision or a page, in a new commit."""
-    return shared.vault.redo(in_full(shared.vault, body.ref))
+    return shared.vault.redo(expand_run_id(shared.vault, body.ref))
 
 
 @router.post("/tidy")

@@ -1,4 +1,4 @@
-"""What an adapter must do, and what both share: the way to the core, and fitting a post into one message."""
+"""The interface of a chat adapter, and what adapters share: calling the core, and fitting a post into a message."""
 
 import asyncio
 import logging
@@ -10,7 +10,7 @@ from typing import ParamSpec, Protocol, TypeVar
 from domain.experiment import visible
 from features.chat.conversation import Conversation
 from features.chat.messages import Message, Place, Post
-from features.chat.wording import clipped
+from features.chat.wording import clip_text
 from service.services import Services
 from service.store.database import cause_of
 
@@ -26,16 +26,16 @@ class Adapter(Protocol):
     name: str
 
     def connected(self) -> AbstractAsyncContextManager[None]:
-        """Signs in. A token that is refused raises `InputError`."""
+        """Return a context in which the bot is signed in. A refused token raises `InputError`."""
 
     async def listen(self) -> None:
-        """Hands the core each message and press, first those that were missed. It does not return."""
+        """Pass each incoming message and button press to the core, starting with missed ones. Never returns."""
 
     async def send(self, post: Post) -> int:
-        """The id of the message. Raises `OutageError` unless the service says that it has it."""
+        """Send a post and return the message's id. Raise `OutageError` unless the service confirms it."""
 
     def history(self, place: Place, since: datetime) -> AsyncIterator[Message]:
-        """Oldest first, as far as the service shows bots the past. It can raise `OutageError`."""
+        """Yield a place's past messages, oldest first, as far as the service allows. May raise `OutageError`."""
 
 
 class Core:
@@ -43,7 +43,7 @@ class Core:
         self.services, self.conversation, self._turn = services, Conversation(services), asyncio.Lock()
 
     async def call(self, work: Callable[P, T], *args: P.args, **options: P.kwargs) -> T:
-        """One at a time, and off the event loop, which must keep up its heartbeats. It outwaits an outage."""
+        """Run blocking work in a thread, one call at a time, and retry for as long as the run store is down."""
         async with self._turn:
             while True:
                 try:
@@ -53,12 +53,12 @@ class Core:
                     await asyncio.sleep(RETRY_SECONDS)
 
 
-def units(text: str) -> int:
-    """Its length in UTF-16, which is never less than either service counts."""
+def count_utf16_units(text: str) -> int:
+    """Return the text's length in UTF-16 code units, which is never less than Discord or Telegram counts."""
     return len(text.encode("utf-16-le", "replace")) // 2
 
 
-def as_file(post: Post) -> tuple[str, bytes]:
-    """For a post that does not fit: its beginning, and a file with all of it."""
+def split_long_post(post: Post) -> tuple[str, bytes]:
+    """Return the opening of a post that is too long for one message, and a file that holds all of it."""
     whole = f"{post.text}\n\n{visible(post.verbatim)}".rstrip() + "\n"
-    return f"{clipped(post.text, _LEAD)}\n\nAll of it is in the file.", whole.encode(errors="replace")
+    return f"{clip_text(post.text, _LEAD)}\n\nAll of it is in the file.", whole.encode(errors="replace")

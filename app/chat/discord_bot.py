@@ -12,7 +12,7 @@ from typing import Any
 import aiohttp
 import discord
 
-from app.chat.adapter import FILE_NAME, RETRY_SECONDS, Core, as_file, units
+from app.chat.adapter import FILE_NAME, RETRY_SECONDS, Core, count_utf16_units, split_long_post
 from domain.errors import InputError, OutageError
 from domain.experiment import visible
 from features.chat.conversation import ONLY_OWNERS
@@ -43,7 +43,7 @@ class DiscordBot(discord.Client):
     async def connected(self) -> AsyncIterator[None]:
         async with self:
             try:
-                with _outages():
+                with _raise_as_outage():
                     await self.login(self._secret)
             except discord.LoginFailure:
                 raise InputError("Discord refuses SOURCEBOOK_DISCORD_TOKEN. Copy it from the bot's page.") from None
@@ -70,7 +70,7 @@ class DiscordBot(discord.Client):
         self._knows_guilds.set()
 
     async def on_message(self, message: discord.Message) -> None:
-        if heard := self._read(message):
+        if heard := self._convert_message(message):
             self._arrivals.put_nowait(heard)
 
     async def on_interaction(self, interaction: discord.Interaction) -> None:
@@ -95,17 +95,17 @@ class DiscordBot(discord.Client):
                 await self._core.call(self._cursor.put, self.name, {"time": arrival.time.timestamp()})
 
     async def _catch_up(self) -> None:
-        """Discord replays nothing to a new session. The first start answers nothing from the past."""
+        """Handle the messages that arrived while the bot was offline. The very first start skips the past."""
         await self._knows_guilds.wait()
         cursor, began = await self._core.call(self._cursor.get, self.name), datetime.now(UTC)
         if cursor:
-            for place in list(self._places()):
-                while not await self._read_up(place, datetime.fromtimestamp(cursor["time"], UTC) - _SLACK):
+            for place in list(self._list_places()):
+                while not await self._hear_missed(place, datetime.fromtimestamp(cursor["time"], UTC) - _SLACK):
                     await asyncio.sleep(RETRY_SECONDS)
         await self._core.call(self._cursor.put, self.name, {"time": began.timestamp()})
         log.info("Listening on Discord as %s", self.user)
 
-    def _places(self) -> Iterator[Place]:
+    def _list_places(self) -> Iterator[Place]:
         settings = self._core.services.settings
         yield from (place for place in map(Place.of, settings.chat_owners) if place.service == self.name)
         for place in (Place(id=name) for name in settings.chat_channels if name.startswith(self.name)):
@@ -113,8 +113,8 @@ class DiscordBot(discord.Client):
             threads = getattr(self.get_channel(place.number), "threads", ())
             yield from (Place(id=f"discord:{thread.id}") for thread in threads)
 
-    async def _read_up(self, place: Place, since: datetime) -> bool:
-        """False if it is worth another try."""
+    async def _hear_missed(self, place: Place, since: datetime) -> bool:
+        """Pass a place's messages since that time to the core. Return False if that failed and is worth a retry."""
         try:
             async for message in self.history(place, since):
                 await self._core.call(self._core.conversation.hear, message)
@@ -124,29 +124,34 @@ class DiscordBot(discord.Client):
         return True
 
     async def history(self, place: Place, since: datetime) -> AsyncIterator[Message]:
-        with _outages():
-            async for message in (await self._channel(place)).history(limit=None, after=since):
-                if heard := self._read(message):
+        with _raise_as_outage():
+            async for message in (await self._open_channel(place)).history(limit=None, after=since):
+                if heard := self._convert_message(message):
                     yield heard
 
     async def send(self, post: Post) -> int:
-        text, verbatim = _escaped(post.text), visible(post.verbatim).rstrip()
+        text, verbatim = _escape_markup(post.text), visible(post.verbatim).rstrip()
         content = f"{text}\n```\n{verbatim}\n```" if verbatim else text
-        more: dict[str, Any] = {"view": _buttons(post)} if post.buttons else {}
-        if units(content) > _LIMIT or "```" in verbatim:
-            lead, whole = as_file(post)
-            content, more["file"] = _escaped(lead), discord.File(io.BytesIO(whole), FILE_NAME)
-        with _outages():
-            channel = await self._channel(post.to)
+        more: dict[str, Any] = {"view": _build_buttons(post)} if post.buttons else {}
+        if count_utf16_units(content) > _LIMIT or "```" in verbatim:
+            lead, whole = split_long_post(post)
+            content, more["file"] = _escape_markup(lead), discord.File(io.BytesIO(whole), FILE_NAME)
+        with _raise_as_outage():
+            channel = await self._open_channel(post.to)
             if post.reply_to:
                 more["reference"] = discord.MessageReference(
                     message_id=post.reply_to, channel_id=channel.id, fail_if_not_exists=False
                 )
-            earlier = await self._earlier(channel, post, content)
+            earlier = await self._find_sent_copy(channel, post, content)
             return (earlier or await channel.send(content, nonce=post.token, suppress_embeds=True, **more)).id
 
-    async def _earlier(self, channel: discord.abc.Messageable, post: Post, content: str) -> discord.Message | None:
-        """A nonce stops a second copy for only a few minutes. After that, the channel shows if the first arrived."""
+    async def _find_sent_copy(
+        self, channel: discord.abc.Messageable, post: Post, content: str
+    ) -> discord.Message | None:
+        """Return the message that an earlier try of this post left in the channel, if there is one.
+
+        Discord's nonce prevents a second copy for only a few minutes.
+        """
         if post.tried:
             wanted = content.strip(), post.reply_to, [data for _, data in post.buttons]
             async for each in channel.history(limit=None, after=post.tried - _SLACK):
@@ -157,14 +162,14 @@ class DiscordBot(discord.Client):
                     return each
         return None
 
-    async def _channel(self, place: Place) -> "discord.abc.MessageableChannel":
+    async def _open_channel(self, place: Place) -> "discord.abc.MessageableChannel":
         if place.direct:
             return await self.create_dm(discord.Object(place.number))
         if isinstance(known := self.get_channel(place.number), discord.TextChannel | discord.Thread):
             return known
         return self.get_partial_messageable(place.number)
 
-    def _read(self, message: discord.Message) -> Message | None:
+    def _convert_message(self, message: discord.Message) -> Message | None:
         if message.author.bot or message.is_system() or not self.user:
             return None
         person, channel = f"discord:{message.author.id}", message.channel
@@ -192,19 +197,19 @@ class DiscordBot(discord.Client):
 
 
 @contextmanager
-def _outages() -> Iterator[None]:
+def _raise_as_outage() -> Iterator[None]:
     try:
         yield
     except _FAILURES as error:
         raise OutageError(f"Discord failed with {str(error) or type(error).__name__}") from error
 
 
-def _escaped(text: str) -> str:
-    """The library's own escaping lets through mentions, and all but the first masked link of a line."""
+def _escape_markup(text: str) -> str:
+    """Escape Discord's markup. The library's own escaping lets mentions and some masked links through."""
     return _MARKUP.sub(lambda found: found["address"] or f"\\{found[0]}", text)
 
 
-def _buttons(post: Post) -> discord.ui.View:
+def _build_buttons(post: Post) -> discord.ui.View:
     view = discord.ui.View(timeout=None)
     for label, data in post.buttons:
         view.add_item(discord.ui.Button(label=label, custom_id=data))

@@ -12,7 +12,7 @@ from domain.errors import InputError
 from domain.extras import describe_missing
 from domain.settings import Settings
 from features.chat import intake, reporting
-from features.chat.conversation import explained
+from features.chat.conversation import explain_error
 from features.chat.posts import Posts
 from features.chat.sweeps import Sweep, Sweeps
 from features.upkeep.chores import Chore, do_alone
@@ -23,8 +23,8 @@ TICK_SECONDS, UPKEEP_SECONDS = 0.5, 60.0
 _CHORES: list[Chore] = [reporting.send_signals_to_chat, reporting.announce_in_chat, intake.review_the_chat]
 
 
-def tokens(settings: Settings) -> dict[str, str]:
-    """By service. Raises `InputError` for what would keep the bots from starting."""
+def require_tokens(settings: Settings) -> dict[str, str]:
+    """Return each bot's token by service. Raise `InputError` if the settings would keep a bot from starting."""
     given = {"discord": settings.discord_token, "telegram": settings.telegram_token}
     if not (found := {name: token.get_secret_value() for name, token in given.items() if token}):
         raise InputError("No bot is set up. Set SOURCEBOOK_DISCORD_TOKEN or SOURCEBOOK_TELEGRAM_TOKEN.")
@@ -46,11 +46,11 @@ def serve(services: Services, stopped: threading.Event) -> None:
 
 async def _serve(services: Services, stopped: threading.Event) -> None:
     core = Core(services)
-    bots = [_bot(name)(core, token) for name, token in tokens(services.settings).items()]
+    bots = [_import_bot(name)(core, token) for name, token in require_tokens(services.settings).items()]
     async with AsyncExitStack() as stack:
         for bot in bots:
             await stack.enter_async_context(bot.connected())
-        jobs = [job for bot in bots for job in (bot.listen(), _deliver(core, bot), _sweep(core, bot))]
+        jobs = [job for bot in bots for job in (bot.listen(), _deliver(core, bot), _run_sweeps(core, bot))]
         tasks = [asyncio.create_task(job) for job in (*jobs, _keep_up(core), _report(core, stopped))]
         ended, others = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
         for task in others:
@@ -60,7 +60,7 @@ async def _serve(services: Services, stopped: threading.Event) -> None:
         task.result()
 
 
-def _bot(name: str) -> Callable[[Core, str], Adapter]:
+def _import_bot(name: str) -> Callable[[Core, str], Adapter]:
     if name == "discord":
         from app.chat.discord_bot import DiscordBot
 
@@ -80,14 +80,14 @@ async def _deliver(core: Core, bot: Adapter) -> None:
             except InputError:
                 raise
             except Exception as error:  # noqa: BLE001
-                await core.call(posts.failed, post, explained(error))
+                await core.call(posts.failed, post, explain_error(error))
             else:
                 await core.call(posts.sent, post, message_id)
         await asyncio.sleep(TICK_SECONDS)
 
 
-async def _sweep(core: Core, bot: Adapter) -> None:
-    """A message at a time, so that mentions are answered meanwhile."""
+async def _run_sweeps(core: Core, bot: Adapter) -> None:
+    """Carry out owners' /sweep requests, forever. Each message is filed alone, so mentions are answered meanwhile."""
     sweeps = Sweeps(core.services)
 
     async def finish(sweep: Sweep) -> None:
@@ -101,7 +101,7 @@ async def _sweep(core: Core, bot: Adapter) -> None:
             try:
                 await finish(sweep)
             except Exception as error:  # noqa: BLE001
-                await core.call(sweeps.fail, sweep, explained(error))
+                await core.call(sweeps.fail, sweep, explain_error(error))
         await asyncio.sleep(4 * TICK_SECONDS)
 
 

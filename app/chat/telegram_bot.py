@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 import telegram
 from telegram.error import InvalidToken, RetryAfter, TelegramError
 
-from app.chat.adapter import FILE_NAME, RETRY_SECONDS, Core, as_file, units
+from app.chat.adapter import FILE_NAME, RETRY_SECONDS, Core, count_utf16_units, split_long_post
 from domain.errors import InputError, OutageError
 from domain.experiment import visible
 from features.chat.conversation import ONLY_OWNERS
@@ -37,7 +37,7 @@ class TelegramBot:
 
     @asynccontextmanager
     async def connected(self) -> AsyncIterator[None]:
-        await _asked(self._bot.initialize)
+        await _call_api(self._bot.initialize)
         async with self._bot:
             if not self._bot.bot.can_read_all_group_messages:
                 log.warning(
@@ -51,20 +51,20 @@ class TelegramBot:
         offset = None
         while True:
             try:
-                updates = await _asked(partial(poll, offset))
+                updates = await _call_api(partial(poll, offset))
             except OutageError as error:
                 log.warning("%s", error)
                 await asyncio.sleep(RETRY_SECONDS)
                 continue
             for update in updates:
                 if update.callback_query:
-                    await self._pressed(update.callback_query)
-                elif update.message and (message := self._read(update.message)):
+                    await self._handle_press(update.callback_query)
+                elif update.message and (message := self._convert_message(update.message)):
                     await self._core.call(self._core.conversation.hear, message)
             # After a quiet week the ids start anew at random, and an old offset could confirm them unread.
             offset = updates[-1].update_id + 1 if updates else None
 
-    async def _pressed(self, query: telegram.CallbackQuery) -> None:
+    async def _handle_press(self, query: telegram.CallbackQuery) -> None:
         person, chat = f"telegram:{query.from_user.id}", query.message.chat if query.message else None
         place = Place(id=f"telegram:{chat.id}") if chat and chat.type != chat.PRIVATE else Place.of(person)
         with suppress(TelegramError):  # one that waited for a restart is too old to acknowledge, but counts
@@ -72,7 +72,7 @@ class TelegramBot:
         press = Press(id=f"telegram:{query.id}", place=place, person=person, data=query.data or "")
         await self._core.call(self._core.conversation.press, press)
 
-    def _read(self, message: telegram.Message) -> Message | None:
+    def _convert_message(self, message: telegram.Message) -> Message | None:
         if not (user := message.from_user) or user.is_bot or not (text := message.text or message.caption):
             return None
         direct, chat = message.chat.type == message.chat.PRIVATE, f"telegram:{message.chat.id}"
@@ -95,7 +95,7 @@ class TelegramBot:
         )
 
     async def history(self, place: Place, since: datetime) -> AsyncIterator[Message]:
-        """Telegram shows a bot no past messages."""
+        """Yield nothing, because Telegram does not let a bot read past messages."""
         for message in tuple[Message, ...]():
             yield message
 
@@ -110,18 +110,22 @@ class TelegramBot:
             "disable_notification": not post.to.direct,
             "read_timeout": _SEND_SECONDS,
         }
-        text, verbatim = _inert(post.text), visible(post.verbatim).rstrip()
-        if units(whole := f"{text}\n\n{verbatim}".rstrip()) > _LIMIT:
-            lead, data = as_file(post)
-            send = partial(self._bot.send_document, document=data, filename=FILE_NAME, caption=_inert(lead))
+        text, verbatim = _disable_mentions(post.text), visible(post.verbatim).rstrip()
+        if count_utf16_units(whole := f"{text}\n\n{verbatim}".rstrip()) > _LIMIT:
+            lead, data = split_long_post(post)
+            send = partial(self._bot.send_document, document=data, filename=FILE_NAME, caption=_disable_mentions(lead))
         else:
-            block = [telegram.MessageEntity("pre", units(text) + 2, units(verbatim))] if verbatim else None
+            block = (
+                [telegram.MessageEntity("pre", count_utf16_units(text) + 2, count_utf16_units(verbatim))]
+                if verbatim
+                else None
+            )
             send = partial(self._bot.send_message, text=whole, entities=block, disable_web_page_preview=True)
-        return (await _asked(partial(send, **more))).id
+        return (await _call_api(partial(send, **more))).id
 
 
-async def _asked(request: Callable[[], Awaitable[T]]) -> T:
-    """It waits as long as a rate limit asks."""
+async def _call_api(request: Callable[[], Awaitable[T]]) -> T:
+    """Return the result of a request to Telegram, waiting out rate limits and raising failures as our own errors."""
     while True:
         try:
             return await request()
@@ -134,6 +138,6 @@ async def _asked(request: Callable[[], Awaitable[T]]) -> T:
             raise OutageError(f"Telegram failed with {error}") from None
 
 
-def _inert(text: str) -> str:
-    """Telegram makes a mention of any @name, even in plain text."""
+def _disable_mentions(text: str) -> str:
+    """Replace each @ with a look-alike, because Telegram turns any @name into a mention, even in plain text."""
     return text.replace("@", "＠")

@@ -52,7 +52,7 @@ def _print_version(wanted: bool) -> None:
 
 
 @cli.callback()
-def _settings_flags(
+def _store_flags(
     vault: Annotated[
         str | None, typer.Option(metavar="FOLDER", help="The vault, in place of SOURCEBOOK_VAULT.")
     ] = None,

@@ -36,7 +36,7 @@ _HEADER = (
 
 
 def read_plan(path: Path) -> Json:
-    """A plan as YAML or JSON, alone or inside the output of `show --json`."""
+    """Read a plan from a YAML or JSON file. The file may also be the whole output of `show --json`."""
     plan = parse_yaml(read_text(path, "the plan"), "the plan", as_text=True)
     if isinstance(plan, dict) and isinstance(plan.get("plan"), dict):
         plan = plan["plan"]
@@ -57,14 +57,16 @@ def plan_as_yaml(plan: Plan) -> str:
 
 
 def ask(runs: RunService, run: Run) -> bool:
-    """Ask until an answer is accepted. False when the user leaves the run waiting (Ctrl-D or Ctrl-C)."""
+    """Prompt the user until the run's pause is answered. Return False if they leave with Ctrl-D or Ctrl-C."""
     assert run.pause
     show_pause(run)
     with tempfile.TemporaryDirectory() as folder:
         draft = Path(folder, "plan.yaml")  # kept between tries, so that a slip does not cost the edits
         while True:
             try:
-                runs.answer(run.id, _answer(run, draft, has_model=bool(runs.settings.model)), run.pause.id, by="user")
+                runs.answer(
+                    run.id, _prompt_answer(run, draft, has_model=bool(runs.settings.model)), run.pause.id, by="user"
+                )
             except InputError as error:
                 complain(str(error))
             except (EOFError, KeyboardInterrupt):
@@ -73,12 +75,12 @@ def ask(runs: RunService, run: Run) -> bool:
                 return True
 
 
-def _answer(run: Run, draft: Path, has_model: bool) -> Answer:
+def _prompt_answer(run: Run, draft: Path, has_model: bool) -> Answer:
     assert run.pause
     if run.pause.kind == "interview":
         reply = input("Your answer (Enter skips): ").strip()
         return Answer(action="answer", feedback=reply) if reply else Answer(action="skip")
-    action = _choice(run.pause.actions)
+    action = _prompt_choice(run.pause.actions)
     if action == "more":
         return Answer(action=action, feedback=input("What is missing? "))
     if action != "modify":
@@ -88,11 +90,11 @@ def _answer(run: Run, draft: Path, has_model: bool) -> Answer:
     assert run.plan
     if not draft.exists():
         draft.write_text(plan_as_yaml(run.plan), encoding="utf-8")
-    _edit(draft)
+    _open_editor(draft)
     return Answer(action=action, plan=read_plan(draft))
 
 
-def _choice(actions: list[str]) -> str:
+def _prompt_choice(actions: list[str]) -> str:
     for number, action in enumerate(actions, 1):
         say(f"  {number}  {action:<10} {_MEANINGS.get(action, '')}".rstrip())
     names = {str(number): action for number, action in enumerate(actions, 1)}
@@ -105,7 +107,7 @@ def _choice(actions: list[str]) -> str:
         say(f"Type a number from 1 to {len(actions)}, or the action's name.")
 
 
-def _edit(path: Path) -> None:
+def _open_editor(path: Path) -> None:
     usual = next((name for name in ("nano", "vi", "notepad") if shutil.which(name)), "vi")
     editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or usual
     try:

@@ -23,7 +23,7 @@ _ENDINGS = {
 }
 
 
-def short(run: Run) -> str:
+def shorten_id(run: Run) -> str:
     return run.id[:8]
 
 
@@ -48,7 +48,7 @@ def show_plan(plan: Plan) -> None:
         "Skill": plan.skill or "",
         "Tags": ", ".join(plan.tags),
         "Sources": ", ".join(plan.sources),
-        "Effort": _effort(plan),
+        "Effort": _describe_effort(plan),
         "Page": f"updates {plan.updates}" if plan.updates else "a new dossier" if plan.pages else "a new one",
     }
     for name, value in facts.items():
@@ -56,7 +56,7 @@ def show_plan(plan: Plan) -> None:
             say(value, lead=f"{name:<9}")
 
 
-def _effort(plan: Plan) -> str:
+def _describe_effort(plan: Plan) -> str:
     estimate = plan.estimate
     parts = [
         f"{plan.depth}, at most {plan.rounds} rounds",
@@ -78,7 +78,7 @@ def show_pause(run: Run) -> None:
     if kind in ("plan", "escalation") and run.plan:
         show_plan(run.plan)
     if kind == "escalation":
-        say(_figures(details["readings"]), lead="Readings ")
+        say(_format_figures(details["readings"]), lead="Readings ")
     elif kind == "experiment":
         show_terms(details)
     elif kind == "research" and details.get("experiment") and not details["problems"]:
@@ -88,7 +88,7 @@ def show_pause(run: Run) -> None:
     elif kind == "review":
         say(f"\n{details['draft']}")
         if details["scores"]:
-            say(_figures(details["scores"]), lead="Scores   ")
+            say(_format_figures(details["scores"]), lead="Scores   ")
         section("Why it waits", details["reasons"])
     elif kind == "conflict":
         say()
@@ -102,7 +102,7 @@ def show_pause(run: Run) -> None:
 
 
 def show_result(run: Run, vault: Path, statements: int | None = 3) -> None:
-    """How the run stands, and what to do next. `statements` limits how many claims are printed."""
+    """Print the run's findings and state, and what to do next. `statements` limits how many claims are printed."""
     section("Findings", [claim.text for claim in run.claims[:statements]])
     if hidden := len(run.claims) - len(run.claims[:statements]):
         say(f"    and {hidden} more", "dim")
@@ -113,7 +113,7 @@ def show_result(run: Run, vault: Path, statements: int | None = 3) -> None:
     if run.pause:
         show_pause(run)
         for action in run.pause.actions:
-            say(f"  sourcebook answer {short(run)} {action}{_TAKES.get(action, '')}")
+            say(f"  sourcebook answer {shorten_id(run)} {action}{_TAKES.get(action, '')}")
         return
     say()
     if run.outcome == "no_evidence" and run.stopped:
@@ -124,15 +124,15 @@ def show_result(run: Run, vault: Path, statements: int | None = 3) -> None:
             say(Path(path).name, lead="  ")
     elif run.error:
         say(f"Failed: {run.error}", "red")
-        say(f"Go on with: sourcebook resume {short(run)}")
+        say(f"Go on with: sourcebook resume {shorten_id(run)}")
     else:
         say(f"The run is {run.status}.", "bold")
     if run.active:
-        say(f"Follow it, or carry it on if its process has died: sourcebook resume {short(run)}")
-    say(_totals(run), "dim")
+        say(f"Follow it, or carry it on if its process has died: sourcebook resume {shorten_id(run)}")
+    say(_describe_totals(run), "dim")
 
 
-def _totals(run: Run) -> str:
+def _describe_totals(run: Run) -> str:
     usage, origins = run.usage, {item.origin for claim in run.claims for item in claim.evidence}
     counts = {
         "statements": len(run.claims),
@@ -141,13 +141,13 @@ def _totals(run: Run) -> str:
         "fetches": usage.fetches,
         "tokens": usage.prompt_tokens + usage.completion_tokens,
     }
-    parts = [f"run {short(run)}", *(f"{name} {count:,}" for name, count in counts.items() if count)]
+    parts = [f"run {shorten_id(run)}", *(f"{name} {count:,}" for name, count in counts.items() if count)]
     if overall := (run.scores or {}).get("overall"):
         parts.append(f"quality {overall:.2f}")
     return ", ".join(parts + ([f"cost ${usage.cost:.3f}"] if usage.cost else []))
 
 
-def _figures(values: Json) -> str:
+def _format_figures(values: Json) -> str:
     return ", ".join(
         f"{name.replace('_', ' ')} {value:.2f}" for name, value in values.items() if isinstance(value, float)
     )
@@ -155,7 +155,7 @@ def _figures(values: Json) -> str:
 
 def show_row(run: Run) -> None:
     state = f"waiting: {run.pause.kind}" if run.pause else run.outcome or run.status
-    say(run.title, lead=f"{short(run)}  {run.created.astimezone():%Y-%m-%d %H:%M}  {state:<19}  ")
+    say(run.title, lead=f"{shorten_id(run)}  {run.created.astimezone():%Y-%m-%d %H:%M}  {state:<19}  ")
 
 
 def show_trace(events: list[Event]) -> None:
@@ -171,7 +171,10 @@ def show_trace(events: list[Event]) -> None:
 
 
 def show_terms(details: Json) -> None:
-    """Every line is numbered and none is cut, so nothing in the script can pass for the terms below it."""
+    """Print an experiment's script, then what it reads, what it installs and its limits, for approval.
+
+    Every line is numbered and none is cut, so nothing in the script can pass for the terms below it.
+    """
     terms = Terms.model_validate(details)
     say()
     for number, line in enumerate(visible(terms.script).removesuffix("\n").split("\n"), 1):

@@ -39,20 +39,20 @@ def doctor(
     raise typer.Exit(0 if healthy else 1)
 
 
-def _settings(settings: "Settings") -> str:
+def _check_settings(settings: "Settings") -> str:
     from service.adoption import describe_ignored_dotenv
-    from service.config import own_settings_file
+    from service.config import find_settings_file
 
-    return f"Your settings file is {own_settings_file(**flags)}. {describe_ignored_dotenv(settings)}".strip()
+    return f"Your settings file is {find_settings_file(**flags)}. {describe_ignored_dotenv(settings)}".strip()
 
 
-def _git(settings: "Settings") -> str:
+def _check_git(settings: "Settings") -> str:
     if not (path := shutil.which("git")):
         raise InputError("git is not on the PATH. Install it: the vault's history needs it.")
     return path
 
 
-def _vault(settings: "Settings") -> str:
+def _check_vault(settings: "Settings") -> str:
     from vault.store import Vault
 
     (vault := Vault(settings)).require_writable()
@@ -61,7 +61,7 @@ def _vault(settings: "Settings") -> str:
     return f"{settings.vault} (pages: {len(vault.catalogue())})"
 
 
-def _run_store(settings: "Settings") -> str:
+def _check_run_store(settings: "Settings") -> str:
     from service.services import Services
 
     store = Services(settings).store
@@ -70,7 +70,7 @@ def _run_store(settings: "Settings") -> str:
     return f"{place} (waiting: {store.count('waiting')}, failed: {store.count('failed')})"
 
 
-def _sources(settings: "Settings") -> str:
+def _check_sources(settings: "Settings") -> str:
     from service.runs.sources import named
     from tools.web.strategy import ready_engines
 
@@ -79,7 +79,7 @@ def _sources(settings: "Settings") -> str:
     return f"By default: {', '.join(named(settings.sources))}. Configured providers: {configured or hint}."
 
 
-def _network(settings: "Settings") -> str:
+def _check_network(settings: "Settings") -> str:
     from tools.web.addresses import parse_url
     from tools.web.network import proxy_for, ssl_context
 
@@ -91,12 +91,12 @@ def _network(settings: "Settings") -> str:
 
 
 def _download_encoders(settings: "Settings") -> None:
-    for trial in _encoder_trials(settings).values():
+    for trial in _list_encoder_trials(settings).values():
         trial()
 
 
-def _encoder_trials(settings: "Settings") -> dict[str, Callable[[], object]]:
-    """Return a small use of each encoder, by its name."""
+def _list_encoder_trials(settings: "Settings") -> dict[str, Callable[[], object]]:
+    """Return a function for each encoder that tries it on one sentence, by the encoder's name."""
     from tools.encoders import load_encoders
 
     encoders, text = load_encoders(settings), "Water boils when it is heated."
@@ -107,11 +107,11 @@ def _encoder_trials(settings: "Settings") -> dict[str, Callable[[], object]]:
     }
 
 
-def _encoders(settings: "Settings") -> str:
+def _check_encoders(settings: "Settings") -> str:
     from tools.encoders.store import DOWNLOAD_MB, is_on_disk
 
     lines = []
-    for name, trial in _encoder_trials(settings).items():
+    for name, trial in _list_encoder_trials(settings).items():
         if is_on_disk(name):
             trial()
             lines.append(f"{name} works.")
@@ -121,14 +121,14 @@ def _encoders(settings: "Settings") -> str:
     return "\n".join(lines)
 
 
-def _model(settings: "Settings") -> str:
+def _check_model(settings: "Settings") -> str:
     from tools.model import detect
 
     return "\n".join(detect(settings))
 
 
-def _sandbox(settings: "Settings") -> str:
-    """Research works without one, so its lack is no failure."""
+def _check_sandbox(settings: "Settings") -> str:
+    """Return a line that says whether experiments can run. A missing sandbox is not a failure."""
     from tools.experiments.sandbox import SandboxError, require_sandbox
 
     try:
@@ -138,13 +138,13 @@ def _sandbox(settings: "Settings") -> str:
 
 
 _CHECKS: dict[str, Callable[["Settings"], str]] = {
-    "settings": _settings,
-    "git": _git,
-    "vault": _vault,
-    "runs": _run_store,
-    "sources": _sources,
-    "network": _network,
-    "encoders": _encoders,
-    "model": _model,
-    "sandbox": _sandbox,
+    "settings": _check_settings,
+    "git": _check_git,
+    "vault": _check_vault,
+    "runs": _check_run_store,
+    "sources": _check_sources,
+    "network": _check_network,
+    "encoders": _check_encoders,
+    "model": _check_model,
+    "sandbox": _check_sandbox,
 }

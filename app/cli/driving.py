@@ -12,7 +12,7 @@ import typer
 from rich.text import Text
 
 from app.cli import display
-from app.cli.terminal import console, harmless, is_interactive, print_json, say
+from app.cli.terminal import console, is_interactive, print_json, say, strip_controls
 from domain.errors import StaleError
 from service.runs.advance import advance
 from service.runs.view import Run
@@ -26,11 +26,11 @@ _SILENT = {"step", "status", "verdict", "warning"}
 
 
 def carry_on(services: Services, run_id: str, as_json: bool, told: Sequence[str] = ()) -> NoReturn:
-    """Exits with the run's status. Warnings that were `told` before are not printed again."""
+    """Drive the run, prompting at its pauses, print the result and exit. Warnings in `told` are not repeated."""
     run = run_until_pause(services, run_id)
     while run.pause and run.pause.kind != "research" and not as_json and is_interactive():
-        if not _answered(services, run):
-            say(f"\nThe run waits. Come back with: sourcebook resume {display.short(run)}")
+        if not _ask_user(services, run):
+            say(f"\nThe run waits. Come back with: sourcebook resume {display.shorten_id(run)}")
             raise typer.Exit(3)
         run = run_until_pause(services, run_id)
     print_json(run) if as_json else display.show_result(run.without_warnings(told), services.settings.vault)
@@ -43,7 +43,8 @@ def exit_status(run: Run) -> int:
     return 3 if run.status == "waiting" else 1
 
 
-def _answered(services: Services, run: Run) -> bool:
+def _ask_user(services: Services, run: Run) -> bool:
+    """Prompt for an answer to the run's pause. Return False if the user leaves it unanswered."""
     from app.cli.asking import ask
 
     try:
@@ -54,16 +55,16 @@ def _answered(services: Services, run: Run) -> bool:
 
 
 def run_until_pause(services: Services, run_id: str) -> Run:
-    """If another process has the run, this one watches, and takes over should that one die."""
-    with _progress(services, run_id), _interruptible(services, run_id):
+    """Advance the run until it pauses or ends. If another process has it, wait, and take over should that die."""
+    with _show_progress(services, run_id), _exit_on_interrupt(services, run_id):
         while services.store.row(run_id).status in ACTIVE:
             advance(services, run_id)
     return services.runs.get(run_id)
 
 
 @contextmanager
-def _interruptible(services: Services, run_id: str) -> Iterator[None]:
-    """Ctrl-C ends the process at once, as a kill would: unwinding would first wait for every fetch in flight."""
+def _exit_on_interrupt(services: Services, run_id: str) -> Iterator[None]:
+    """Make Ctrl-C mark the run as interrupted and exit at once, without waiting for fetches in flight."""
 
     def leave() -> None:
         if (turn := services.claimed.get(run_id)) is not None:  # marked, so that no server takes it for a crash
@@ -87,7 +88,7 @@ def _interruptible(services: Services, run_id: str) -> Iterator[None]:
 
 
 @contextmanager
-def _progress(services: Services, run_id: str) -> Iterator[None]:
+def _show_progress(services: Services, run_id: str) -> Iterator[None]:
     done, seen = threading.Event(), services.store.row(run_id).last_event
 
     def show_news() -> None:
@@ -97,7 +98,7 @@ def _progress(services: Services, run_id: str) -> Iterator[None]:
             if event.kind in _LASTING:
                 say(event.message, "dim", stderr=True)
             elif event.kind not in _SILENT:
-                spinner.update(Text(harmless(event.message), no_wrap=True, overflow="ellipsis"))
+                spinner.update(Text(strip_controls(event.message), no_wrap=True, overflow="ellipsis"))
 
     def follow() -> None:
         with suppress(*services.database.outages):  # the run itself reports these

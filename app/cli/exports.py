@@ -35,7 +35,7 @@ def export(
     from vault.store import Vault
 
     vault, target = Vault(current_settings()), Path(output or ".").expanduser()
-    form = form or ("html" if target.is_dir() else _format_of(target))
+    form = form or ("html" if target.is_dir() else _infer_format(target))
     if output == "-" and form in ("docx", "pdf") and sys.stdout.isatty():
         raise InputError(f"A terminal cannot show {form}. Name a file with --output.")
     name, data = export_page(vault, page, form, public, alone)
@@ -47,8 +47,8 @@ def export(
     say(f"Saved {target}")
 
 
-def _format_of(target: Path) -> Format:
-    """A file must be what its ending says, so one that promises some other format is refused."""
+def _infer_format(target: Path) -> Format:
+    """Return the export format that the file's ending implies, by default HTML. Refuse an unsupported file type."""
     media_type = mimetypes.guess_type(target.name)[0]
     for form, kind in FORMATS.items():
         if target.suffix.lower() == kind.suffix or media_type == kind.media_type:

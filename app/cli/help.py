@@ -38,7 +38,7 @@ class ByTask(TyperGroup):
                 )
 
     def format_options(self, ctx: Any, formatter: Any) -> None:
-        """The commands come first, since they are what a newcomer looks for."""
+        """Write the help's list of commands and then its options, since a newcomer looks for the commands first."""
         self.format_commands(ctx, formatter)
         with formatter.section("Options"):
             formatter.write_dl([row for option in self.get_params(ctx) if (row := option.get_help_record(ctx))])

@@ -46,27 +46,31 @@ def deepread(
 def inquiries(as_json: AsJson = False) -> None:
     """List the inquiries: each one's phase, what would move it on, and its items."""
     from features.inquiries.assessing import settle
-    from features.inquiries.items import inventory, label
+    from features.inquiries.items import format_kind, read_inventory
 
     settle(services := open_services())
-    listed = inventory(services.vault)
+    listed = read_inventory(services.vault)
     if as_json:
         print_json(listed)
         return
     for arc in listed.inquiries:
-        section(f"{arc.name} ({label(arc.phase)})", [*map(_line, arc.items), f"Moves on when: {arc.moves_on}"])
+        section(
+            f"{arc.name} ({format_kind(arc.phase)})",
+            [*map(_describe_item, arc.items), f"Moves on when: {arc.moves_on}"],
+        )
     if not listed.inquiries:
         say('No inquiries. Start one with: sourcebook inquiry add "your question"')
     section("Problems", listed.problems, "yellow")
 
 
-def _line(item: "Item") -> str:
+def _describe_item(item: "Item") -> str:
     state = "challenged" if item.challenged and item.status == "active" else item.status
-    return f"{item.id}  {item.type.replace('_', ' ')}{' (conjecture)' * item.conjecture}, {state}: {item.statement}"
+    kind = item.type.replace("_", " ") + (" (conjecture)" if item.conjecture else "")
+    return f"{item.id}  {kind}, {state}: {item.statement}"
 
 
 def _show(item: "Item", as_json: bool) -> None:
-    print_json(item) if as_json else say(f"{_line(item)}\n{item.path}")
+    print_json(item) if as_json else say(f"{_describe_item(item)}\n{item.path}")
 
 
 @inquiry.command()
@@ -82,7 +86,9 @@ def add(
     """Add an item."""
     from features.inquiries import arcs
 
-    said = arcs.worded(statement=statement, inquiry=inquiry, scope=scope, falsified_if=falsified_if, moves_on=moves_on)
+    said = arcs.parse_wording(
+        statement=statement, inquiry=inquiry, scope=scope, falsified_if=falsified_if, moves_on=moves_on
+    )
     _show(arcs.add(open_services(), kind, said), as_json)
 
 
@@ -98,7 +104,7 @@ def promote(
     """Move an item one step: curiosity, hypothesis, candidate law, theory, monitor."""
     from features.inquiries import arcs
 
-    said = arcs.worded(statement=statement, scope=scope, falsified_if=falsified_if, moves_on=moves_on)
+    said = arcs.parse_wording(statement=statement, scope=scope, falsified_if=falsified_if, moves_on=moves_on)
     _show(arcs.promote(open_services(), ref, said), as_json)
 
 
@@ -164,7 +170,7 @@ def notebook(
     from features.inquiries import arcs, items
 
     services = open_services()
-    days = items.notebook(services.vault) if text is None else [arcs.jot(services, text)]
+    days = items.list_notebook_days(services.vault) if text is None else [arcs.jot(services, text)]
     print_json({"days": days}) if as_json else say("\n".join(days) or "The notebook is empty.")
 
 

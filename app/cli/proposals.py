@@ -50,9 +50,9 @@ def list_proposals(
     as_json: AsJson = False,
 ) -> None:
     """List the proposals that wait for you."""
-    from features.proposals.deciding import proposals
+    from features.proposals.deciding import list_proposals
 
-    listed = proposals(open_services(), decided_too)
+    listed = list_proposals(open_services(), decided_too)
     if as_json:
         print_json({"proposals": listed})
         return
@@ -104,9 +104,9 @@ def patch(
     """Propose a small patch to a skill, with a run as evidence. Given no text, the model writes it."""
     from features.proposals.deciding import file_proposal
     from features.proposals.patches import Edit, draft_patch
-    from features.proposals.writing import checked
+    from features.proposals.writing import validate_fields
 
-    edit = checked(Edit, old=old, new=new, reason=reason) if old or new or reason else None
+    edit = validate_fields(Edit, old=old, new=new, reason=reason) if old or new or reason else None
     proposal = file_proposal(services := open_services(), draft_patch(services, run, skill, edit))
     if as_json:
         print_json({"proposal": proposal})
@@ -117,9 +117,9 @@ def patch(
 @group.command()
 def laws(inquiry: Inquiry, as_json: AsJson = False) -> None:
     """List an inquiry's candidate laws with their evidence, the related ones together."""
-    from features.proposals.laws import related_laws
+    from features.proposals.laws import group_related_laws
 
-    found = related_laws(open_services(), inquiry)
+    found = group_related_laws(open_services(), inquiry)
     print_json(found) if as_json else _show_laws(found)
 
 
@@ -135,15 +135,15 @@ def sketch(
 ) -> None:
     """Propose a theory that unifies candidate laws. Given no text, the model writes it; with no model, list them."""
     from features.proposals.deciding import file_proposal
-    from features.proposals.laws import related_laws
+    from features.proposals.laws import group_related_laws
     from features.proposals.records import Theory
     from features.proposals.sketches import draft_sketch
-    from features.proposals.writing import checked
+    from features.proposals.writing import validate_fields
 
     said = {"statement": statement, "explanation": explanation, "scope": scope, "falsified_if": falsified_if}
-    theory = checked(Theory, laws=law or [], **said) if law or any(said.values()) else None
+    theory = validate_fields(Theory, laws=law or [], **said) if law or any(said.values()) else None
     proposal = file_proposal(services := open_services(), draft_sketch(services, inquiry, theory))
-    found = None if proposal else related_laws(services, inquiry)
+    found = None if proposal else group_related_laws(services, inquiry)
     if as_json:
         print_json({"proposal": proposal, "laws": found})
     elif proposal:

@@ -47,7 +47,7 @@ def research(
     from domain.run import Request
 
     request = Request(
-        note=_note(note, file),
+        note=_read_note(note, file),
         note_file=os.path.realpath(file) if file else "",
         sources=source or [],
         depth=depth,
@@ -68,7 +68,7 @@ def research(
     carry_on(services, run.id, as_json)
 
 
-def _note(text: str | None, file: Path | None) -> str:
+def _read_note(text: str | None, file: Path | None) -> str:
     from service.user_files import decode_text, read_text
 
     if file and text:

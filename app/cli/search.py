@@ -48,7 +48,7 @@ def ask(
     services, asked = open_services(), " ".join(question)
     reply = searching.ask(services, asked)
     run = run_until_pause(services, answering.start(services, asked, source).id) if source else None
-    answer = answering.combined(reply, run)
+    answer = answering.combine_answers(reply, run)
     _warn(answer.warnings)
     print_json(answer) if as_json else _show_answer(answer)
     if run and run.status != "done":
@@ -84,7 +84,9 @@ def _show_answer(answer: "Answer") -> None:
     if answer.known or not answer.from_sources:
         _show_reply(answer)
     if answer.run and answer.from_sources:
-        say("\n" * answer.known + "From the sources:", "bold")
+        if answer.known:
+            say()
+        say("From the sources:", "bold")
         for claim in answer.from_sources:
             say(f"{claim.text} (the writer's own)" if claim.is_own else claim.text, lead="- ")
             for calculation in claim.calculations:
@@ -106,7 +108,9 @@ def _show_reply(reply: "Reply") -> None:
             say(f"{quote}{evidence.title} — {evidence.origin}", "dim", lead="  Source: ")
         say(claim.page, "dim", lead="  Page:   ")
     if reply.notes:
-        say("\n" * bool(reply.claims) + "From your own notes, with no source behind them:", "bold")
+        if reply.claims:
+            say()
+        say("From your own notes, with no source behind them:", "bold")
     for note in reply.notes:
         say(note.text, lead="- ")
         say(note.page, "dim", lead="  Note:   ")

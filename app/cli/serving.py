@@ -1,4 +1,4 @@
-"""The long-lived processes."""
+"""Commands that start long-lived processes: the servers, the worker and the chat bots."""
 
 import os
 import signal
@@ -79,11 +79,11 @@ def agentcore(
     """Serve Amazon Bedrock AgentCore's HTTP contract, and work on runs."""
     from app.server import application
     from app.serverless.agentcore import create_app
-    from app.serverless.aws import settings_with_secrets
+    from app.serverless.aws import load_settings_with_secrets
     from service.runs.sources import named
     from service.services import Services
 
-    settings = settings_with_secrets(**flags)
+    settings = load_settings_with_secrets(**flags)
     offered = named(source or settings.sources)
     listener = application.listen(host, port, settings, behind_gateway=no_token)
     services = Services(settings, offered)
@@ -98,7 +98,7 @@ def chat(source: Sources = None) -> None:
     from service.services import Services
 
     settings = current_settings()
-    running.tokens(settings)  # a mistake shows before any run is taken up
+    running.require_tokens(settings)  # a mistake shows before any run is taken up
     services = Services(settings, named(source or settings.sources))
     _work(services, lambda stopped: running.serve(services, stopped))
 

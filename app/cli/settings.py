@@ -1,4 +1,4 @@
-"""Commands that show where settings come from, and that take over those which someone else may have written."""
+"""Commands that show where settings come from, and that adopt or accept the settings of a .env or a vault."""
 
 from pathlib import Path
 from typing import Annotated
@@ -16,10 +16,10 @@ commands.add_typer(settings, name="settings")
 @settings.command()
 def show() -> None:
     """Print the path of your settings file, and each setting that is given, with its origin. Keys are hidden."""
-    from service.config import collect_settings, own_settings_file
+    from service.config import collect_settings, find_settings_file
 
     current = current_settings()
-    say(f"Your settings file: {own_settings_file(**flags)}", "bold")
+    say(f"Your settings file: {find_settings_file(**flags)}", "bold")
     for name, entry in sorted(collect_settings(**flags).items()):
         say(f"{entry.place}: {getattr(current, name)}")
 
@@ -29,14 +29,14 @@ def adopt(file: Annotated[Path, typer.Argument(help="A file of NAME=value lines.
     """Copy the settings in a .env to your own settings file, where they hold in every folder."""
     from domain.errors import InputError
     from service.adoption import read_values, write_values
-    from service.config import own_settings_file
+    from service.config import find_settings_file
     from service.settings_files import variable
 
     if not (values := read_values(file)):
         raise InputError(f"{file} holds no setting of Sourcebook's. Name another file.")
     for name, value in values.items():
         say(f"{variable(name)}={value}")
-    target = own_settings_file(**flags)
+    target = find_settings_file(**flags)
     if is_interactive():
         typer.confirm("Use these in every folder from now on?", abort=True)
     write_values(values, target)
@@ -56,10 +56,10 @@ def decline() -> None:
 
 
 def _decide(accepted: bool) -> None:
-    from service.config import vault_requests
+    from service.config import read_vault_requests
     from service.consent import record_decisions
 
-    vault, requests = vault_requests(**flags)
+    vault, requests = read_vault_requests(**flags)
     if not requests:
         say(f"{vault / 'sourcebook.yaml'} sets nothing that needs your consent.")
         return

@@ -26,17 +26,17 @@ def setup(
     from prompts.assistant import SKILL
     from service.runs.sources import named
 
-    known, settings = clients.clients(), current_settings()
+    known, settings = clients.list_clients(), current_settings()
     if install and not client:
         raise InputError(f"Name the client to install for: {', '.join(known)}.")
     for chosen in [known[client]] if client else known.values():
-        entry = clients.server(chosen, named(source or settings.sources), settings)
+        entry = clients.build_entry(chosen, named(source or settings.sources), settings)
         if install:
             for path in clients.install(chosen, entry):
                 say(f"Wrote {path}")
             say(f"Restart {chosen.title}, and ask it to research a note with Sourcebook.")
             continue
         say(f"{chosen.title}: add this to {chosen.config}", "bold", stderr=bool(client))
-        say(clients.with_server(chosen, "", entry))
+        say(clients.add_entry(chosen, "", entry))
         if chosen.skills:
             say(f"Copy the folder {SKILL.parent} into {chosen.skills}. --install does both.\n", stderr=bool(client))

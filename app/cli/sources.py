@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from app.cli.options import AsJson, RunRef, Sources, flags, open_services
-from app.cli.terminal import harmless, print_json
+from app.cli.terminal import print_json, strip_controls
 
 if TYPE_CHECKING:
     from domain.problem import Feedback
@@ -31,9 +31,9 @@ SecondReader = Annotated[Literal["subagent", "self"] | None, typer.Option(help="
 Final = Annotated[bool, typer.Option("--final", help="Let what still fails give way to its quote, or be dropped.")]
 
 
-def _reader(run: str | None, source: list[str] | None, document: str = "") -> "Reader":
+def _open_reader(run: str | None, source: list[str] | None, document: str = "") -> "Reader":
     reader = open_services().lookups.reader(run, source or [])
-    if not run:  # with one, it is the researcher who asks
+    if not run:  # without a run, the user is asking, and may name any document
         reader.permit(document)
     return reader
 
@@ -50,8 +50,8 @@ def _show_with_hints(
 
 
 def _print_unwrapped(text: str) -> None:
-    """So that code keeps its spaces."""
-    sys.stdout.buffer.write(f"{harmless(text)}\n".encode())
+    """Print the text without wrapping its lines, so that code keeps its spacing."""
+    sys.stdout.buffer.write(f"{strip_controls(text)}\n".encode())
 
 
 def _spell_command(call: "Call", scope: list[str]) -> str:
@@ -81,7 +81,7 @@ def list_documents(
     as_json: AsJson = False,
 ) -> None:
     """List the documents, each with its title, size, date and status."""
-    _show_with_hints(_reader(run, source).documents(match, offset), run, source, as_json)
+    _show_with_hints(_open_reader(run, source).documents(match, offset), run, source, as_json)
 
 
 @sources.command()
@@ -100,7 +100,9 @@ def search(
     as_json: AsJson = False,
 ) -> None:
     """Find passages, each with its reference, document and section."""
-    _show_with_hints(_reader(run, source, within).search(queries, limit, within, exact, offset), run, source, as_json)
+    _show_with_hints(
+        _open_reader(run, source, within).search(queries, limit, within, exact, offset), run, source, as_json
+    )
 
 
 @sources.command()
@@ -108,7 +110,7 @@ def outline(
     document: Name, section: Section = "", run: OfRun = None, source: Sources = None, as_json: AsJson = False
 ) -> None:
     """List a document's sections, with their sizes and ranges."""
-    _show_with_hints(_reader(run, source, document).outline(document, section), run, source, as_json)
+    _show_with_hints(_open_reader(run, source, document).outline(document, section), run, source, as_json)
 
 
 @sources.command()
@@ -121,7 +123,7 @@ def read(
     as_json: AsJson = False,
 ) -> None:
     """Print a document, a section, a range of passages, or a passage with its neighbours."""
-    _show_with_hints(_reader(run, source, document).read(document, named or section), run, source, as_json)
+    _show_with_hints(_open_reader(run, source, document).read(document, named or section), run, source, as_json)
 
 
 @sources.command()
@@ -132,7 +134,7 @@ def recall(
     as_json: AsJson = False,
 ) -> None:
     """Print what the vault says about a question, with the references that a draft may cite."""
-    _show(_reader(run, source).recall(question), as_json)
+    _show(_open_reader(run, source).recall(question), as_json)
 
 
 def read_draft(file: Path) -> str:

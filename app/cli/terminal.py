@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
-def harmless(text: str) -> str:
+def strip_controls(text: str) -> str:
     return _CONTROLS.sub("", text)
 
 
@@ -27,7 +27,7 @@ def console(*, stderr: bool) -> "Console":
 
 
 def say(text: str = "", style: str = "", lead: str = "", stderr: bool = False) -> None:
-    """A paragraph. After a `lead` such as a bullet, it wraps beneath itself; without one, it stays fit to copy."""
+    """Print a paragraph. After a `lead` such as a bullet, it wraps with a hanging indent; otherwise not at all."""
     from rich.table import Table
     from rich.text import Text
 
@@ -36,10 +36,10 @@ def say(text: str = "", style: str = "", lead: str = "", stderr: bool = False) -
         grid = Table.grid()
         grid.add_column(width=len(lead), no_wrap=True)
         grid.add_column(overflow="fold")
-        grid.add_row(Text(harmless(lead), "dim"), Text(harmless(text), style))
+        grid.add_row(Text(strip_controls(lead), "dim"), Text(strip_controls(text), style))
         screen.print(grid)
     else:
-        screen.print(Text(harmless(lead + text.replace("\n", "\n" + " " * len(lead))), style), soft_wrap=True)
+        screen.print(Text(strip_controls(lead + text.replace("\n", "\n" + " " * len(lead))), style), soft_wrap=True)
 
 
 def section(heading: str, items: list[str], style: str = "") -> None:
@@ -54,7 +54,7 @@ def complain(message: str) -> None:
 
 
 def print_json(document: object) -> None:
-    """In ASCII, which is right under any locale and holds no control character."""
+    """Print the document as JSON in ASCII, which is safe in any locale and holds no control character."""
     from pydantic_core import to_jsonable_python
 
     print(json.dumps(to_jsonable_python(document), indent=2), flush=True)

@@ -70,9 +70,8 @@ def review(
             raise
     _show_standing(result, as_json)
     if not as_json and verdict != "still_valid":
-        choices = (
-            "research" if result.retired else "still_valid | update | outdated" + " | rerun" * bool(result.experiments)
-        )
+        rerun = " | rerun" if result.experiments else ""
+        choices = "research" if result.retired else f"still_valid | update | outdated{rerun}"
         say(f"Go on with: sourcebook review {result.id} {choices}", "dim")
 
 
@@ -87,9 +86,9 @@ def _show_standing(result: "Standing", as_json: bool) -> None:
 @commands.command()
 def signals(as_json: AsJson = False) -> None:
     """List what needs your attention."""
-    from features.upkeep.signals import signals
+    from features.upkeep.signals import list_signals
 
-    listed = signals(open_services())
+    listed = list_signals(open_services())
     print_json({"signals": listed}) if as_json else _show_signals(listed)
 
 
@@ -123,7 +122,7 @@ def digest(as_json: AsJson = False) -> None:
 @commands.command()
 def upkeep(source: Sources = None, as_json: AsJson = False) -> None:
     """Do once what `serve` does on its schedule: inbox, feeds, notifications. Exits 1 while any of them fails."""
-    from features.upkeep.chores import do_chores, notify, reported
+    from features.upkeep.chores import build_report, do_chores, notify
     from service.runs.advance import advance
     from service.runs.sources import named
 
@@ -131,10 +130,10 @@ def upkeep(source: Sources = None, as_json: AsJson = False) -> None:
     if source:
         services.runs.settings = services.settings.model_copy(update={"sources": named(source)})
     done = do_chores(services)
-    # Those that the chores queued, and any that an earlier pass or a dead server left behind.
+    # Advance the runs that the chores queued, and any that an earlier pass or a dead server left behind.
     for run_id in services.store.list_active_ids():
         advance(services, run_id)
-    report = reported(services, done + notify(services))
+    report = build_report(services, done + notify(services))
     if as_json:
         print_json(report)
     else:  # silent when there was nothing to do, since cron mails whatever is printed
@@ -153,15 +152,15 @@ def inbox(
 ) -> None:
     """List the notes and feed items in the vault's inbox folder."""
     from app.cli.driving import carry_on
-    from features.upkeep.inbox import inbox_folder, inbox_notes
-    from features.upkeep.items import dismiss_item, feed_items, research_item
+    from features.upkeep.inbox import find_inbox_folder, list_inbox_notes
+    from features.upkeep.items import dismiss_item, list_feed_items, research_item
 
     services = open_services()
     if dismiss:
         dismiss_item(services, dismiss)
     if research:
         carry_on(services, research_item(services, research).id, as_json)
-    notes, items = inbox_notes(services), feed_items(services)
+    notes, items = list_inbox_notes(services), list_feed_items(services)
     if as_json:
         print_json({"notes": notes, "items": items})
         return
@@ -171,7 +170,7 @@ def inbox(
     if items:
         say("\nGo on with: sourcebook inbox --research ITEM", "dim")
     elif not notes:
-        say(f"The inbox is empty. A note that you save in {inbox_folder(services)} becomes a plan.")
+        say(f"The inbox is empty. A note that you save in {find_inbox_folder(services)} becomes a plan.")
 
 
 @commands.command()
@@ -183,7 +182,7 @@ def references(
     as_json: AsJson = False,
 ) -> None:
     """List the links and papers that you keep; or add, sort, rename or remove one."""
-    from features.upkeep.references import SHELVES, forget, keep, references
+    from features.upkeep.references import SHELVES, forget, keep, list_references
     from vault.store import Vault
 
     vault = Vault(current_settings())
@@ -196,8 +195,8 @@ def references(
     elif remove:
         raise typer.BadParameter("Name the reference to remove.")
     elif as_json:
-        print_json({"references": references(vault)})
-    elif listed := references(vault):
+        print_json({"references": list_references(vault)})
+    elif listed := list_references(vault):
         for name, heading in SHELVES.items():
             section(heading, [f"{each.title}  {each.address}".strip() for each in listed if each.shelf == name])
     else:

@@ -18,15 +18,15 @@ Ref = Annotated[str, typer.Argument(metavar="REF", help=_REF)]
 Choice = Literal["keep_old", "keep_new", "keep_both", "dismiss", "later"]
 
 
-def _vault() -> "Vault":
-    """Needs no run store, so that a clone of the vault can be checked anywhere."""
+def _open_vault() -> "Vault":
+    """Open the vault without the run store, so that a clone of it can be checked anywhere."""
     from vault.store import Vault
 
     return Vault(current_settings())
 
 
-def _existing_vault() -> "Vault":
-    vault = _vault()
+def _open_existing_vault() -> "Vault":
+    vault = _open_vault()
     if not vault.root.is_dir():  # or a mistyped path would pass someone's CI
         raise InputError(f"There is no vault at {vault.root}. Set SOURCEBOOK_VAULT, or research a first note.")
     return vault
@@ -39,7 +39,7 @@ def check(
     """Audit captures, quotes, citations, links and scores. Exits 1 on a problem."""
     from vault.audit import audit
 
-    problems = audit(_existing_vault(), page)
+    problems = audit(_open_existing_vault(), page)
     if as_json:
         print_json({"ok": not problems, "problems": problems})
     else:
@@ -54,10 +54,10 @@ def history(
     ref: Annotated[str | None, typer.Argument(metavar="REF", help=_REF)] = None, as_json: AsJson = False
 ) -> None:
     """List the revisions of a page, a run or the vault."""
-    from features.revision_ids import in_full
+    from features.revision_ids import expand_run_id
 
-    vault = _vault()
-    revisions = vault.history(in_full(vault, ref) if ref else None)
+    vault = _open_vault()
+    revisions = vault.history(expand_run_id(vault, ref) if ref else None)
     if as_json:
         print_json({"revisions": revisions})
         return
@@ -70,10 +70,10 @@ def history(
 @commands.command()
 def diff(ref: Ref, as_json: AsJson = False) -> None:
     """Show what the latest revision of a page or run changed."""
-    from features.revision_ids import in_full
+    from features.revision_ids import expand_run_id
 
-    vault = _vault()
-    changes = vault.diff(in_full(vault, ref))
+    vault = _open_vault()
+    changes = vault.diff(expand_run_id(vault, ref))
     if as_json:
         print_json({"diff": changes})
         return
@@ -84,27 +84,27 @@ def diff(ref: Ref, as_json: AsJson = False) -> None:
 @commands.command()
 def undo(ref: Ref, as_json: AsJson = False) -> None:
     """Take back a run, or a page's latest revision. Your edits and later research stay."""
-    from features.revision_ids import in_full
+    from features.revision_ids import expand_run_id
 
-    vault = _vault()
-    revision = vault.undo(in_full(vault, ref))
+    vault = _open_vault()
+    revision = vault.undo(expand_run_id(vault, ref))
     print_json(revision) if as_json else _show_revision(revision)
 
 
 @commands.command()
 def redo(ref: Ref, as_json: AsJson = False) -> None:
     """Bring back what the latest undo of a page or run took away."""
-    from features.revision_ids import in_full
+    from features.revision_ids import expand_run_id
 
-    vault = _vault()
-    revision = vault.redo(in_full(vault, ref))
+    vault = _open_vault()
+    revision = vault.redo(expand_run_id(vault, ref))
     print_json(revision) if as_json else _show_revision(revision)
 
 
 @commands.command()
 def tidy(as_json: AsJson = False) -> None:
     """Bring pages and links up to date after a git merge, or after you moved pages."""
-    revision = _existing_vault().tidy()
+    revision = _open_existing_vault().tidy()
     if as_json:
         print_json({"revision": revision})
     else:
@@ -130,7 +130,7 @@ def conflicts(
     """List possible conflicts, with both sides."""
     from app.cli.display import show_side
 
-    listed = [each for each in _vault().conflicts() if resolved_too or each.status != "resolved"]
+    listed = [each for each in _open_vault().conflicts() if resolved_too or each.status != "resolved"]
     if as_json:
         print_json({"conflicts": listed})
         return
@@ -148,7 +148,7 @@ def resolve(
     as_json: AsJson = False,
 ) -> None:
     """Settle a possible conflict on every page that it touches."""
-    settled = _vault().resolve(conflict, choice)
+    settled = _open_vault().resolve(conflict, choice)
     if as_json:
         print_json(settled)
         return

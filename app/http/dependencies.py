@@ -8,15 +8,15 @@ from pydantic import BaseModel, ConfigDict
 from service.services import Services
 
 
-async def _services(request: Request) -> Services:
+async def _get_services(request: Request) -> Services:
     services: Services = request.app.state.services
     return services
 
 
-Shared = Annotated[Services, Depends(_services)]
+Shared = Annotated[Services, Depends(_get_services)]
 
 
 class Body(BaseModel):
-    """A misspelt field is refused, since ignoring it would do something that the client did not ask for."""
+    """A request body that refuses unknown fields, so that a misspelt one is not silently ignored."""
 
     model_config = ConfigDict(extra="forbid")

@@ -1,4 +1,4 @@
-"""Every error as an RFC 9457 problem document."""
+"""Turns every error into an RFC 9457 problem document."""
 
 import json
 from collections.abc import Mapping
@@ -11,7 +11,7 @@ from starlette.exceptions import HTTPException
 from starlette.formparsers import MultiPartException, MultiPartParser
 
 from domain import errors
-from service.logs import redactor
+from service.logs import make_redactor
 from service.services import Services
 
 MEDIA_TYPE = "application/problem+json"
@@ -37,42 +37,42 @@ def problem(status: int, detail: str, headers: Mapping[str, str] | None = None) 
     return Response(json.dumps(body.model_dump()), status, headers, MEDIA_TYPE)
 
 
-def store_is_away(request: Request, error: Exception) -> Response:
+def report_store_outage(request: Request, error: Exception) -> Response:
     return problem(503, "The run store cannot be reached. Try again shortly.", {"Retry-After": "5"})
 
 
-def too_large(limit: int) -> str:
+def describe_size_limit(limit: int) -> str:
     return f"That is over {limit // 1000:,} kB, too much to send at once. Shorten it, or name a long text as a source."
 
 
 def answer_with_problems(app: FastAPI, services: Services) -> None:
-    redact = redactor(services.settings)
+    redact = make_redactor(services.settings)
 
     @app.exception_handler(errors.SourcebookError)
-    def ours(request: Request, error: errors.SourcebookError) -> Response:
+    def handle_our_error(request: Request, error: errors.SourcebookError) -> Response:
         status = next(status for kind, status in _STATUSES if isinstance(error, kind))
         headers = {"Retry-After": str(error.retry_after)} if isinstance(error, errors.BusyError) else None
         return problem(status, redact(str(error)), headers)
 
     @app.exception_handler(RequestValidationError)
-    def invalid(request: Request, error: RequestValidationError) -> Response:
-        return problem(422, "; ".join(map(_explained, error.errors()[:5])) + ".")
+    def handle_invalid_request(request: Request, error: RequestValidationError) -> Response:
+        return problem(422, "; ".join(map(_describe_fault, error.errors()[:5])) + ".")
 
     @app.exception_handler(HTTPException)
-    def refused(request: Request, error: HTTPException) -> Response:
+    def handle_http_error(request: Request, error: HTTPException) -> Response:
         if isinstance(error.__context__, MultiPartException) and "maximum size" in error.detail:
-            return problem(413, too_large(MultiPartParser.max_part_size))
+            return problem(413, describe_size_limit(MultiPartParser.max_part_size))
         return problem(error.status_code, str(error.detail), error.headers)
 
     @app.exception_handler(Exception)
-    def unexpected(request: Request, error: Exception) -> Response:
+    def handle_unexpected(request: Request, error: Exception) -> Response:
         return problem(500, f"Unexpected {type(error).__name__}. The server's log has the traceback.")
 
     for outage in services.database.outages:
-        app.add_exception_handler(outage, store_is_away)
+        app.add_exception_handler(outage, report_store_outage)
 
 
-def _explained(fault: Mapping[str, object]) -> str:
+def _describe_fault(fault: Mapping[str, object]) -> str:
     place = fault["loc"]
     assert isinstance(place, tuple | list)
     if fault["type"] == "json_invalid" or tuple(place) == ("body",):

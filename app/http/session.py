@@ -22,14 +22,14 @@ router = APIRouter(tags=["access"])
 
 
 async def is_signed_in(request: Request, token: str) -> bool:
-    """By bearer token or by cookie."""
+    """Return whether the request carries the right bearer token or the cookie of a live session."""
     scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
     if scheme.lower() == "bearer":
         return hmac.compare_digest(bearer.strip().encode("latin-1"), token.encode())
     if not (cookie := request.cookies.get(COOKIE)):
         return False
     services: Services = request.app.state.services
-    session = await run_in_threadpool(_sessions(services).get, _key(services, cookie))
+    session = await run_in_threadpool(_open_sessions(services).get, _hash_cookie(services, cookie))
     return session is not None and session["expires"] > time.time()
 
 
@@ -45,7 +45,7 @@ def sign_in(
     next = next if re.fullmatch(r"/(?![/\\])[^\s\\]*", next) and next.isprintable() else "/"  # never another site
     response = RedirectResponse(next, 303)
     if secret := shared.settings.token:
-        if not _same(token.strip(), secret.get_secret_value()):
+        if not _is_same_secret(token.strip(), secret.get_secret_value()):
             if wants_a_page(request):
                 return RedirectResponse("/sign-in?" + urlencode({"next": next, "failed": 1}), 303)
             return problem(401, "That is not the token.", {"WWW-Authenticate": "Bearer"})
@@ -57,30 +57,33 @@ def sign_in(
 @router.post("/sign-out", status_code=303)
 def sign_out(request: Request, shared: Shared) -> Response:
     """End the session, so that a copy of its cookie is worth nothing."""
-    _sessions(shared).drop(_key(shared, request.cookies.get(COOKIE, "")))
+    _open_sessions(shared).drop(_hash_cookie(shared, request.cookies.get(COOKIE, "")))
     response = RedirectResponse("/sign-in", 303, {"Clear-Site-Data": '"storage"'})  # half-typed forms are kept there
     response.delete_cookie(COOKIE)
     return response
 
 
 def _open_session(services: Services) -> str:
-    sessions, cookie = _sessions(services), secrets.token_urlsafe(32)
+    sessions, cookie = _open_sessions(services), secrets.token_urlsafe(32)
     for key, session in sessions.all().items():
         if session["expires"] <= time.time():
             sessions.drop(key)
-    sessions.put(_key(services, cookie), {"expires": time.time() + LIFETIME})
+    sessions.put(_hash_cookie(services, cookie), {"expires": time.time() + LIFETIME})
     return cookie
 
 
-def _sessions(services: Services) -> Memos:
+def _open_sessions(services: Services) -> Memos:
     return Memos(services.database, "session")
 
 
-def _key(services: Services, cookie: str) -> str:
-    """The store holds no usable cookie, and a new token ends every session."""
+def _hash_cookie(services: Services, cookie: str) -> str:
+    """Return the key under which a cookie's session is stored.
+
+    It is a hash keyed by the token, so the store holds no usable cookie and a new token ends every session.
+    """
     token = services.settings.token.get_secret_value() if services.settings.token else ""
     return hmac.new(token.encode(), cookie.encode(errors="replace"), "sha256").hexdigest()
 
 
-def _same(given: str, expected: str) -> bool:
+def _is_same_secret(given: str, expected: str) -> bool:
     return hmac.compare_digest(given.encode("utf-8", "replace"), expected.encode())

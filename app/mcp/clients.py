@@ -33,7 +33,7 @@ class Client:
         return self.config.suffix == ".toml"
 
 
-def clients() -> dict[str, Client]:
+def list_clients() -> dict[str, Client]:
     home, moved = Path.home(), os.environ.get("CLAUDE_CONFIG_DIR")
     claude, codex = Path(moved or home / ".claude"), Path(os.environ.get("CODEX_HOME") or home / ".codex")
     desktop = user_config_path("Claude", appauthor=False, roaming=True) / "claude_desktop_config.json"
@@ -48,8 +48,12 @@ def clients() -> dict[str, Client]:
     }
 
 
-def server(client: Client, sources: Sequence[str], settings: Settings) -> Json:
-    """With absolute paths, since a client starts it in any folder and without the user's PATH. It holds no secret."""
+def build_entry(client: Client, sources: Sequence[str], settings: Settings) -> Json:
+    """Return the entry in a client's configuration that starts our MCP server.
+
+    It holds no secret. Its paths are absolute, since a client starts the server in any folder and without the user's
+    PATH.
+    """
     command = shutil.which(NAME, path=Path(sys.executable).parent)
     start = [] if command else ["-P", "-m", "app"]
     places = {
@@ -65,8 +69,8 @@ def server(client: Client, sources: Sequence[str], settings: Settings) -> Json:
     }
 
 
-def with_server(client: Client, text: str, entry: Json) -> str:
-    """The client's configuration with our entry. All else stays, also what the user has added to that entry's `env`."""
+def add_entry(client: Client, text: str, entry: Json) -> str:
+    """Return the configuration text with our entry added. All else stays, including the user's additions to `env`."""
     try:
         config: Any = tomlkit.parse(text) if client.is_toml else json.loads(text.strip() or "{}")
     except (ValueError, TOMLKitError) as error:
@@ -83,14 +87,14 @@ def with_server(client: Client, text: str, entry: Json) -> str:
 
 
 def install(client: Client, entry: Json) -> list[Path]:
-    """The files that were written."""
+    """Write our entry into the client's configuration, copy the skill, and return the paths of those files."""
     try:
         old = client.config.read_text(encoding="utf-8-sig") if client.config.exists() else ""
-        files = {client.config: with_server(client, old, entry)}
+        files = {client.config: add_entry(client, old, entry)}
         if client.skills:
             files[client.skills / NAME / SKILL.name] = SKILL.read_text(encoding="utf-8")
         for path, text in files.items():
-            _replace(path.resolve(), text)
+            _replace_file(path.resolve(), text)
     except (OSError, UnicodeDecodeError) as error:
         raise InputError(
             f"Cannot set up {client.title}: {error}. Leave out --install, and add the entry by hand."
@@ -98,8 +102,8 @@ def install(client: Client, entry: Json) -> list[Path]:
     return list(files)
 
 
-def _replace(path: Path, text: str) -> None:
-    """In one step, and with the file as it was kept beside it. Both keep its permissions, since it may hold keys."""
+def _replace_file(path: Path, text: str) -> None:
+    """Write the file atomically, with a backup beside it. Both keep the old permissions, since it may hold keys."""
     path.parent.mkdir(parents=True, exist_ok=True)
     fresh = path.with_name(f"{path.name}.new")
     if path.exists():

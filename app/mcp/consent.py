@@ -23,7 +23,7 @@ class Choice(BaseModel):
 
 
 def _can_ask(context: Context[Services, Any]) -> bool:
-    """A client that names no mode of elicitation has forms."""
+    """Return whether the client can show the user a form. Elicitation that names no mode means forms."""
     modes = context.client_capabilities.elicitation if context.client_capabilities else None
     return modes is not None and (modes.form is not None or modes.url is None)
 
@@ -35,7 +35,10 @@ def _build_question(text: str, actions: list[str], proposed: str) -> Elicit[Choi
 
 
 def _ask_at_pause(context: Context[Services, Any], run_id: str, pause_id: str, action: str) -> Elicit[Choice] | None:
-    """The question shows what the run holds, not the assistant's account of it. The tool reports any wrong call."""
+    """Return the question that asks the user to confirm the assistant's answer to a pause, or None if none applies.
+
+    The question shows the run's own data, not the assistant's account of it. The tool itself reports a wrong call.
+    """
     services = context.request_context.lifespan_context
     try:
         run = services.runs.get(run_id)
@@ -46,13 +49,13 @@ def _ask_at_pause(context: Context[Services, Any], run_id: str, pause_id: str, a
     actions = [each for each in run.pause.actions if each not in _BRINGS_THE_PAUSE_BACK]
     if action not in actions or not may_see_run(services, run, "assistant"):
         return None
-    return _build_question("\n\n".join(filter(None, wording.pause(run))), actions, action)
+    return _build_question("\n\n".join(filter(None, wording.format_pause(run))), actions, action)
 
 
 def _ask_to_skip_plan(context: Context[Services, Any], note: str, auto_approve: bool) -> Elicit[Choice] | None:
     if not (auto_approve and _can_ask(context)):
         return None
-    text = f"Research this note without showing you its plan first?\n\n{wording.clipped(note, 2000)}"
+    text = f"Research this note without showing you its plan first?\n\n{wording.clip_text(note, 2000)}"
     return _build_question(text, ["approve", "show_plan"], "approve")
 
 

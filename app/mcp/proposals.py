@@ -1,8 +1,8 @@
-"""Tools that propose. None accepts: that is for the user, on the command line or in the web pages."""
+"""MCP tools that make proposals. Only the user can accept one, on the command line or in the web pages."""
 
 from app.mcp.tools import RunId
 from features.proposals.deciding import file_proposal
-from features.proposals.laws import Laws, related_laws
+from features.proposals.laws import Laws, group_related_laws
 from features.proposals.patches import Edit, draft_patch
 from features.proposals.records import Proposal, Theory
 from features.proposals.sketches import draft_sketch
@@ -20,17 +20,17 @@ class ProposalTools:
 
     def propose_skill_patch(self, run_id: RunId, edit: Edit, skill: str = "") -> str:
         """Only if the user asks: propose a small lesson about method, from a finished run, for its skill."""
-        return self._filed(draft_patch(self._services, run_id, skill, edit))
+        return self._file_and_describe(draft_patch(self._services, run_id, skill, edit))
 
     def list_laws(self, inquiry: str) -> Laws:
         """An inquiry's candidate laws with their evidence, and which are related."""
-        return related_laws(self._services, inquiry)
+        return group_related_laws(self._services, inquiry)
 
     def propose_theory(self, inquiry: str, theory: Theory) -> str:
         """Only if the user asks: sketch a theory that unifies laws. Plain text, with no number or name they lack."""
-        return self._filed(draft_sketch(self._services, inquiry, theory))
+        return self._file_and_describe(draft_sketch(self._services, inquiry, theory))
 
-    def _filed(self, draft: Proposal | None) -> str:
+    def _file_and_describe(self, draft: Proposal | None) -> str:
         proposal = file_proposal(self._services, draft)
         assert proposal, "only a model may find nothing to propose"
         ending = f"Show the user all this. Only they can accept it: sourcebook proposals accept {proposal.id}"

@@ -31,7 +31,7 @@ class ResearchTools:
         offset: int = 0,
     ) -> str:
         """List the source documents, each with its title, size, date and status."""
-        return self._lookups.reader(run_id).documents(match, offset).as_text(_spelling(run_id))
+        return self._lookups.reader(run_id).documents(match, offset).as_text(_make_speller(run_id))
 
     def search_sources(
         self,
@@ -43,11 +43,11 @@ class ResearchTools:
         offset: int = 0,
     ) -> str:
         """Find passages in the user's documents or on the web. Give several short queries at once."""
-        return self._lookups.reader(run_id).search(queries, limit, within, exact, offset).as_text(_spelling(run_id))
+        return self._lookups.reader(run_id).search(queries, limit, within, exact, offset).as_text(_make_speller(run_id))
 
     def outline_source(self, source: Source, run_id: OfRun = None, section: str = "") -> str:
         """A document's sections, with their sizes and ranges."""
-        return self._lookups.reader(run_id).outline(source, section).as_text(_spelling(run_id))
+        return self._lookups.reader(run_id).outline(source, section).as_text(_make_speller(run_id))
 
     def read_source(
         self,
@@ -56,7 +56,7 @@ class ResearchTools:
         run_id: OfRun = None,
     ) -> str:
         """Read a document, section or range in order, with its tables and code. A REF comes with its neighbours."""
-        return self._lookups.reader(run_id).read(source, str(section)).as_text(_spelling(run_id))
+        return self._lookups.reader(run_id).read(source, str(section)).as_text(_make_speller(run_id))
 
     def recall(self, question: str, run_id: OfRun = None) -> str:
         """What the user's wiki and own notes already say about a short question, with REFs that a draft may cite."""
@@ -81,7 +81,9 @@ class ResearchTools:
     ) -> str:
         """Hand in the draft. It is checked and published, or comes back with its problems."""
         run = self._services.runs.answer(run_id, Answer(action="submit", draft=draft, final=final, reader=reader))
-        return _outcome(answering.wait_for_pause(self._services, run, wait_seconds).without_warnings(run.warnings))
+        return _describe_outcome(
+            answering.wait_for_pause(self._services, run, wait_seconds).without_warnings(run.warnings)
+        )
 
     def propose_experiment(
         self,
@@ -92,18 +94,18 @@ class ResearchTools:
         """Propose a script that measures something. You cannot approve it: the user does, outside this chat."""
         run = self._services.runs.propose(run_id, Proposal(script=script, packages=packages or []))
         if not (run := answering.wait_for_pause(self._services, run, WAIT)).pause:
-            return _outcome(run)
+            return _describe_outcome(run)
         return (
             f"Ask the user to read and approve the script, with `sourcebook resume {run.id[:8]}` in a terminal or in "
             "the inbox of the web pages. Then call read_run: the pause's details.experiment has the passages to cite."
         )
 
 
-def _spelling(run_id: str | None) -> Spell:
+def _make_speller(run_id: str | None) -> Spell:
     return lambda call: call.as_function(_NAMES[call.tool], run_id=run_id)
 
 
-def _outcome(run: Run) -> str:
+def _describe_outcome(run: Run) -> str:
     if run.pause and run.pause.kind == "research":
         return f"Not published.\n{Feedback.model_validate(run.pause.details).as_text()}"
     if run.pause:

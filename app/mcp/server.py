@@ -70,10 +70,10 @@ def create_server(services: Services) -> MCPServer[Services]:
 
 
 def _guard(tool: Callable[Arguments, Value], services: Services) -> Callable[Arguments, Value]:
-    """Keep every tool away from private runs, and pass on our errors: the SDK hides any but its own."""
+    """Wrap a tool so that it refuses private runs and raises our errors as `ToolError`, which the SDK passes on."""
 
     @functools.wraps(tool)
-    def explained(*arguments: Arguments.args, **named: Arguments.kwargs) -> Value:
+    def call_tool(*arguments: Arguments.args, **named: Arguments.kwargs) -> Value:
         try:
             run_id = named.get("run_id")
             if run_id and not may_see_run(services, services.runs.get(str(run_id)), "assistant"):
@@ -82,11 +82,11 @@ def _guard(tool: Callable[Arguments, Value], services: Services) -> Callable[Arg
         except SourcebookError as error:
             raise ToolError(services.store.redact(str(error))) from error
 
-    return explained
+    return call_tool
 
 
 def serve(server: MCPServer[Services], stopped: threading.Event) -> None:
-    """Until the client closes its end, or `stopped` is set. A read of standard input cannot be interrupted."""
+    """Serve MCP on standard input and output until the client closes its end or `stopped` is set."""
 
     def run() -> None:
         try:
@@ -94,5 +94,6 @@ def serve(server: MCPServer[Services], stopped: threading.Event) -> None:
         finally:
             stopped.set()
 
+    # In a thread, because a read of standard input cannot be interrupted.
     threading.Thread(target=run, name="mcp", daemon=True).start()
     stopped.wait()

@@ -1,4 +1,4 @@
-"""The tools. A docstring here is what the assistant reads about its tool."""
+"""MCP tools for runs and the vault. Each tool's docstring is what the assistant reads about it."""
 
 from typing import Annotated
 
@@ -77,11 +77,11 @@ class Tools:
         request = Request(note=note, sources=sources or [], depth=depth, auto_approve=action == "approve")
         request.started_by, request.approved_by = "assistant", by
         request.researcher, request.updates, request.dossier = researcher, updates, dossier
-        return self._settled(self._runs.start(request, plan=plan), wait_seconds)
+        return self._wait_and_redact(self._runs.start(request, plan=plan), wait_seconds)
 
     def read_run(self, run_id: RunId, wait_seconds: Wait = WAIT) -> Run:
         """A run's status, plan, open pause, cited claims, gaps and page, once it has paused or ended."""
-        return self._settled(self._runs.get(run_id), wait_seconds)
+        return self._wait_and_redact(self._runs.get(run_id), wait_seconds)
 
     def list_runs(self, status: Status | None = None, limit: Limit = 20) -> RunSummaries:
         """Recent runs, newest first. Those with the status waiting need an answer."""
@@ -111,15 +111,15 @@ class Tools:
             raise InputError("The user did not confirm that answer, so the run still waits. Ask them what they want.")
         given = Answer(action=action, plan=plan, feedback=feedback, draft=draft, final=final, reader=reader)
         answer = given if chosen == action else Answer(action=chosen)
-        return self._settled(self._runs.answer(run_id, answer, pause_id, by), wait_seconds)
+        return self._wait_and_redact(self._runs.answer(run_id, answer, pause_id, by), wait_seconds)
 
     def resume_run(self, run_id: RunId, wait_seconds: Wait = WAIT) -> Run:
         """Continue a failed run from where it stopped, once the cause in its error is mended."""
-        return self._settled(self._runs.resume(run_id), wait_seconds)
+        return self._wait_and_redact(self._runs.resume(run_id), wait_seconds)
 
     def cancel_run(self, run_id: RunId) -> Run:
         """Stop a run for good. It publishes nothing."""
-        return self._settled(self._runs.cancel(run_id), 0)
+        return self._wait_and_redact(self._runs.cancel(run_id), 0)
 
     def search(self, query: str, limit: Limit = 10) -> searching.Found:
         """Find pages in the vault by tags, meaning and words. A result of kind note is the user's own writing."""
@@ -140,7 +140,7 @@ class Tools:
 
     def keep_answer(self, run_id: RunId, wait_seconds: Wait = WAIT) -> Run:
         """Make a page of an answer that ask drew from the sources."""
-        return self._settled(self._runs.keep(run_id), wait_seconds)
+        return self._wait_and_redact(self._runs.keep(run_id), wait_seconds)
 
     def read_page(
         self,
@@ -164,8 +164,8 @@ class Tools:
         verifier, _ = self._services.checks
         return verifier.verify_text(claim, clean(source))
 
-    def _settled(self, run: Run, seconds: float) -> Run:
-        """The run as an assistant may see it: without the note's comments, and the credentials of addresses."""
+    def _wait_and_redact(self, run: Run, seconds: float) -> Run:
+        """Wait for the run to pause or end, and return it without the note's comments or addresses' credentials."""
         run = answering.wait_for_pause(self._services, run, seconds)
         run.note, run.sources = Note.parse(run.note).text, list(map(strip_credentials, run.sources))
         if run.plan:

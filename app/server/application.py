@@ -60,7 +60,7 @@ def create_app(services: Services, routers: Sequence[APIRouter] = ROUTERS) -> Fa
 
 
 def listen(host: str, port: int, settings: Settings, behind_gateway: bool = False) -> socket.socket:
-    """Bound before anything else starts, so that a taken port is one line and costs nothing."""
+    """Return a socket bound to the address. Refuse to listen beyond loopback without a token or a gateway."""
     if not (is_loopback(host) or settings.token or behind_gateway):
         raise InputError(
             f"Serving on {host} needs a token. Set SOURCEBOOK_TOKEN, for example to `openssl rand -hex 32`."
@@ -75,7 +75,7 @@ def listen(host: str, port: int, settings: Settings, behind_gateway: bool = Fals
 
 
 def serve(app: FastAPI, listener: socket.socket) -> None:
-    """Until SIGTERM or SIGINT."""
+    """Serve the app on the socket until SIGTERM or SIGINT."""
     host, port = listener.getsockname()[:2]
     log.info("Listening on http://%s:%s", f"[{host}]" if ":" in host else host, port)
     config = uvicorn.Config(app, log_config=None, access_log=False, timeout_graceful_shutdown=3, ws="none")

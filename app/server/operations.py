@@ -50,8 +50,8 @@ class _Figures(Collector):
         self.database = database
 
     def collect(self) -> Iterator[Metric]:
-        yield from self._runs()
-        yield from self._usage()
+        yield from self._collect_runs()
+        yield from self._collect_usage()
         tallied = read_tallies(self.database)
         for measure, (label, meaning) in _COUNTERS.items():
             counter = CounterMetricFamily(f"sourcebook_{measure}", meaning, labels=[label])
@@ -59,9 +59,9 @@ class _Figures(Collector):
                 counter.add_metric([row.label], row.times)
             yield counter
         for measure in _HISTOGRAMS:
-            yield _histogram(measure, [row for row in tallied if row.measure == measure])
+            yield _build_histogram(measure, [row for row in tallied if row.measure == measure])
 
-    def _runs(self) -> Iterator[Metric]:
+    def _collect_runs(self) -> Iterator[Metric]:
         counts = count_by_status(self.database)
         gauge = GaugeMetricFamily("sourcebook_runs", "Runs by status", labels=["status"])
         for status, count in counts.items():
@@ -69,13 +69,13 @@ class _Figures(Collector):
         yield gauge
         yield GaugeMetricFamily("sourcebook_queue_depth", "Runs that wait for a worker", counts["queued"])
 
-    def _usage(self) -> Iterator[Metric]:
+    def _collect_usage(self) -> Iterator[Metric]:
         for name, total in sum_usage(self.database).items():
             name = "cost_dollars" if name == "cost" else name
             yield CounterMetricFamily(f"sourcebook_{name}", f"{name.replace('_', ' ')} of all runs", total)
 
 
-def _histogram(measure: str, rows: list[Row]) -> Metric:
+def _build_histogram(measure: str, rows: list[Row]) -> Metric:
     labels, meaning = _HISTOGRAMS[measure]
     histogram = HistogramMetricFamily(f"sourcebook_{measure}", meaning, labels=labels)
     for label in dict.fromkeys(row.label for row in rows):

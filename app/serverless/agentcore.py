@@ -1,4 +1,4 @@
-"""Bedrock AgentCore's HTTP contract. Its two routes need no SDK, and so keep our guard and our problem documents."""
+"""The two routes of Bedrock AgentCore's HTTP contract, behind our own guard and with our problem documents."""
 
 import logging
 from typing import Annotated, Literal
@@ -45,7 +45,8 @@ def create_app(services: Services, behind_gateway: bool) -> FastAPI:
 
 @router.get("/ping")
 def ping(shared: Shared) -> dict[str, str]:
-    """AgentCore ends a session that stays `Healthy`. It times that itself when we send no `time_of_last_update`."""
+    """Report `HealthyBusy` while any run is active, or else `Healthy`. AgentCore ends a session that stays idle."""
+    # AgentCore times the idle period itself when the reply has no `time_of_last_update`.
     try:
         busy = bool(shared.store.list_active_ids())
     except shared.database.outages:
@@ -55,15 +56,15 @@ def ping(shared: Shared) -> dict[str, str]:
 
 @router.post("/invocations")
 async def invoke(request: Request, shared: Shared, idempotency_key: Annotated[str | None, Header()] = None) -> Run:
-    """The body is JSON whatever its declared type, since AWS's clients declare none by default."""
+    """Start, read, answer, resume or cancel a run. The body is read as JSON, since AWS's clients declare no type."""
     try:
-        return await run_in_threadpool(_act, shared, _parsed(await request.body()), idempotency_key)
+        return await run_in_threadpool(_dispatch_call, shared, _parse_call(await request.body()), idempotency_key)
     except SourcebookError as error:
         log.warning("Refused: %s", error)  # AgentCore tells its caller only the status, and to read the log
         raise
 
 
-def _parsed(body: bytes) -> Start | Visit | Reply:
+def _parse_call(body: bytes) -> Start | Visit | Reply:
     try:
         fields = TypeAdapter(Json).validate_json(body)
         if "run" not in fields:
@@ -75,7 +76,7 @@ def _parsed(body: bytes) -> Start | Visit | Reply:
         raise InputError(f"{'; '.join(faults)}. {_USAGE}") from None
 
 
-def _act(services: Services, call: Start | Visit | Reply, idempotency_key: str | None) -> Run:
+def _dispatch_call(services: Services, call: Start | Visit | Reply, idempotency_key: str | None) -> Run:
     if isinstance(call, Start):
         return start_run(call, services, Response(), idempotency_key)
     if isinstance(call, Reply):

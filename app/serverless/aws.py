@@ -15,12 +15,12 @@ from service.settings_files import variable
 log = logging.getLogger(__name__)
 
 
-def settings_with_secrets(**flags: object) -> Settings:
-    """The secrets' values never enter the environment, so no child process inherits them."""
+def load_settings_with_secrets(**flags: object) -> Settings:
+    """Load the settings, with values from AWS Secrets Manager. These stay out of child processes' environment."""
     settings = load_settings(**flags)
     if not settings.aws_secrets:
         return settings
-    client, fields = _client("secretsmanager"), {variable(field): field for field in Settings.model_fields}
+    client, fields = _open_client("secretsmanager"), {variable(field): field for field in Settings.model_fields}
     secret: dict[str, object] = {}
     for name in settings.aws_secrets:
         for key, value in _read_secret(client, name).items():
@@ -37,26 +37,26 @@ def _read_secret(client: Any, name: str) -> dict[str, object]:
     try:
         text = client.get_secret_value(SecretId=name).get("SecretString", "")
         return TypeAdapter(dict[str, object]).validate_json(text)
-    except _failures() as error:
+    except _import_aws_errors() as error:
         raise OutageError(f"Cannot read the secret {name}: {error}") from None
     except ValidationError:
         raise InputError(f'The secret {name} is not a JSON object. Write it like {{"TAVILY_API_KEY": "…"}}.') from None
 
 
-def sender(queue_url: str) -> Callable[[str], None]:
-    """A message is a run's id. The run is stored first, so a failed send only delays it until the next sweep."""
-    client = _client("sqs")
+def make_sender(queue_url: str) -> Callable[[str], None]:
+    """Return a function that sends a run's id to SQS. A failed send only delays the run until the next sweep."""
+    client = _open_client("sqs")
 
     def send(run_id: str) -> None:
         try:
             client.send_message(QueueUrl=queue_url, MessageBody=run_id)
-        except _failures() as error:
+        except _import_aws_errors() as error:
             log.warning("Left for the next sweep: %s", error, extra={"run_id": run_id})
 
     return send
 
 
-def _client(service: str) -> Any:
+def _open_client(service: str) -> Any:
     try:
         import boto3
         from botocore.config import Config
@@ -66,11 +66,11 @@ def _client(service: str) -> Any:
     config = Config(connect_timeout=3, read_timeout=10, retries={"mode": "standard", "total_max_attempts": 2})
     try:
         return boto3.client(service, config=config)
-    except _failures() as error:
+    except _import_aws_errors() as error:
         raise InputError(f"Cannot call AWS: {error} Check AWS_DEFAULT_REGION and the credentials.") from None
 
 
-def _failures() -> tuple[type[Exception], ...]:
+def _import_aws_errors() -> tuple[type[Exception], ...]:
     from botocore.exceptions import BotoCoreError, ClientError
 
     return BotoCoreError, ClientError

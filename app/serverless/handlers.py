@@ -9,7 +9,7 @@ import time
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from app.serverless.aws import sender, settings_with_secrets
+from app.serverless.aws import load_settings_with_secrets, make_sender
 from domain.errors import InputError, SourcebookError
 from service.logs import log_to_stderr
 from service.runs.sources import named
@@ -24,13 +24,13 @@ log = logging.getLogger(__name__)
 
 
 def api(event: dict[str, Any], context: "LambdaContext") -> dict[str, Any]:
-    """The routes and pages of `serve`, for a function URL."""
+    """Handle a Lambda function URL's request with the same routes and pages as `serve`."""
     from mangum import Mangum
 
     from app.http.problems import problem
 
     try:
-        adapter = _adapter()
+        adapter = _build_adapter()
     except SourcebookError as error:
         log.error("%s", error)  # the caller has shown no token yet, and is not told
         adapter = Mangum(problem(503, "Sourcebook cannot start. The function's log says why."), lifespan="off")
@@ -41,12 +41,12 @@ def api(event: dict[str, Any], context: "LambdaContext") -> dict[str, Any]:
 
 
 def worker(event: dict[str, Any], context: "LambdaContext") -> None:
-    """Works on the runs that SQS names. Any other event, such as the schedule's, is a pass of upkeep."""
+    """Advance the runs that an SQS event names. On any other event, such as the schedule's, do a pass of upkeep."""
     # The second half of the time is for the step that is then under way.
     deadline = time.monotonic() + context.get_remaining_time_in_millis() / 2000
-    services = _services()
+    services = _open_services()
     if "Records" not in event:
-        return _upkeep(services)
+        return _run_upkeep(services)
     from app.serverless.working import work_on
 
     for message in event["Records"]:
@@ -55,34 +55,37 @@ def worker(event: dict[str, Any], context: "LambdaContext") -> None:
     return None
 
 
-def _upkeep(services: Services) -> None:
-    from app.worker.sweep import abandoned, due_runs
+def _run_upkeep(services: Services) -> None:
+    from app.worker.sweep import find_abandoned, list_due_runs
     from features.upkeep.chores import do_chores, notify
 
-    for run_id in abandoned(services, due_runs(services)):
+    for run_id in find_abandoned(services, list_due_runs(services)):
         services.runs.on_queued(run_id)
     for line in do_chores(services) + notify(services):
         log.info("%s", line)
 
 
 @cache
-def _adapter() -> "Mangum":
+def _build_adapter() -> "Mangum":
     from mangum import Mangum
 
-    services = _services("token")
+    services = _open_services("token")
     from app.server.application import create_app
 
     return Mangum(create_app(services), lifespan="off")
 
 
 @cache
-def _services(*also_required: str) -> Services:
-    """Opened by the first invocation, since Lambda allows an import only ten seconds. A failure is not kept."""
+def _open_services(*also_required: str) -> Services:
+    """Open the services once, and require the settings that Lambda needs.
+
+    A failure is not cached. This waits for the first invocation, since Lambda allows an import only ten seconds.
+    """
     gc.set_threshold(20_000)  # as the command line does
-    settings = settings_with_secrets()
+    settings = load_settings_with_secrets()
     log_to_stderr(settings)
     if missing := [name for name in ("database_url", "queue_url", *also_required) if not getattr(settings, name)]:
         raise InputError(f"On Lambda, Sourcebook needs {' and '.join(map(variable, missing))}. See docs/serverless.md.")
     services = Services(settings, named(settings.sources))
-    services.runs.on_queued = sender(str(settings.queue_url))
+    services.runs.on_queued = make_sender(str(settings.queue_url))
     return services

@@ -28,7 +28,10 @@ class Deadline(RunControl):
 
 
 def work_on(services: Services, message: str, deadline: float) -> None:
-    """`deadline` is a `time.monotonic()`. An outage is raised, so that SQS delivers the message again."""
+    """Advance the run that an SQS message names until `deadline`, and queue it again if work remains.
+
+    `deadline` is a `time.monotonic()`. An outage is raised, so that SQS delivers the message again.
+    """
     try:
         row = services.store.row(message)
     except InputError:

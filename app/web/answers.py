@@ -1,4 +1,4 @@
-"""The form of a pause, as the answer that it stands for."""
+"""Turns the submitted form of a pause into an answer for the run."""
 
 from itertools import zip_longest
 
@@ -38,20 +38,20 @@ class PauseForm(BaseModel):
     skill: str = ""
 
     def plan(self) -> Json:
-        """The fields as they were typed, valid or not; empty when the form had no editor."""
+        """Return the plan's fields as they were typed, valid or not; empty when the form had no editor."""
         if not self.editing:
             return {}
         return self.model_dump(include={"title", "direction", "sources", "depth", "rounds"}) | {
-            "questions": self._questions(),
-            "tags": _filled(self.tags.split(",")),
-            "criteria": _filled(self.criteria.splitlines()),
-            "assumptions": _filled(self.assumptions.splitlines()),
+            "questions": self._read_questions(),
+            "tags": _drop_blanks(self.tags.split(",")),
+            "criteria": _drop_blanks(self.criteria.splitlines()),
+            "assumptions": _drop_blanks(self.assumptions.splitlines()),
             "updates": self.updates or None,
             "skill": self.skill.strip() or None,
         }
 
-    def _questions(self) -> list[Json]:
-        """An emptied question is removed, and nothing waits for it any more."""
+    def _read_questions(self) -> list[Json]:
+        """Return the form's questions, without those whose text was emptied and without dependencies on those."""
         columns = (self.question_id, self.question_text, self.question_after, self.question_page, self.question_added)
         rows = list(zip_longest(*columns, fillvalue=""))
         removed = {name for name, text, *_ in rows if not text.strip()}
@@ -60,18 +60,18 @@ class PauseForm(BaseModel):
                 "id": name,
                 "text": text,
                 "depends_on": [each for each in after.replace(",", " ").split() if each not in removed],
-                "documents": list(dict.fromkeys(_filled([*self._ticked(name), added]))),
+                "documents": list(dict.fromkeys(_drop_blanks([*self._list_ticked(name), added]))),
                 "page": page,
             }
             for name, text, after, page, added in rows
             if text.strip()
         ]
 
-    def _ticked(self, question: str) -> list[str]:
+    def _list_ticked(self, question: str) -> list[str]:
         return [each.partition(" ")[2] for each in self.question_document if each.startswith(f"{question} ")]
 
     def answer(self, run: Run, skills: list[str]) -> Answer:
-        """Whichever button sent an edited plan, it is a change to look at again: never lost, and never approved."""
+        """Return the answer that the form stands for. An edited plan becomes `modify`, so it is shown again."""
         if self.editing and self.action in _GOING_ON and run.plan:
             # The run itself would notice a wrong skill only after the form, and all else in it, had gone.
             if self.skill.strip().lower() not in ("", run.plan.skill, *skills):
@@ -84,5 +84,5 @@ class PauseForm(BaseModel):
         return Answer(action=self.action, feedback=self.feedback)
 
 
-def _filled(parts: list[str]) -> list[str]:
+def _drop_blanks(parts: list[str]) -> list[str]:
     return [part.strip() for part in parts if part.strip()]

@@ -25,14 +25,17 @@ HEADERS = _UNSTORED | {
 
 
 def serve_browsers(app: FastAPI) -> None:
-    """Call it after adding the guard and the error handlers, so that their replies become pages too."""
+    """Add the static files, the security headers and HTML error pages to the app.
+
+    Call it after adding the guard and the error handlers, so that their replies become pages too.
+    """
     app.mount("/static", StaticFiles(directory=STATIC, packages=[PROSE]))
     app.add_middleware(Browsers)
     as_problem = app.exception_handlers[Exception]
 
     @app.exception_handler(Exception)
-    def unexpected(request: Request, error: Exception) -> ASGIApp:
-        """Starlette answers these outside all middleware."""
+    def handle_unexpected(request: Request, error: Exception) -> ASGIApp:
+        """Give an unhandled error its headers and error page here, since Starlette handles it outside middleware."""
         return Browsers(cast(Response, as_problem(request, error)))
 
 
@@ -48,21 +51,23 @@ class Browsers:
         if scope["path"].startswith("/static/"):
             wanted = HEADERS | {"Cache-Control": "no-cache"}
 
-        async def secured(message: Message) -> None:
+        async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
                 for name, value in wanted.items():
                     headers.setdefault(name, value)
             await send(message)
 
-        async def explained(message: Message) -> None:
+        async def send_as_page(message: Message) -> None:
             nonlocal is_problem
             if message["type"] == "http.response.start":
                 is_problem = Headers(raw=message["headers"]).get("content-type") == MEDIA_TYPE
             if not is_problem:
-                await secured(message)
+                await send_with_headers(message)
             elif message["type"] == "http.response.body":
                 problem = json.loads(message["body"])
-                await render_bare(request, "error.html", problem["status"], problem=problem)(scope, receive, secured)
+                await render_bare(request, "error.html", problem["status"], problem=problem)(
+                    scope, receive, send_with_headers
+                )
 
-        return await self.app(scope, receive, explained if wants_a_page(request) else secured)
+        return await self.app(scope, receive, send_as_page if wants_a_page(request) else send_with_headers)

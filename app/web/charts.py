@@ -1,4 +1,4 @@
-"""Where the marks of a line chart and of the tag graph go. Across, places are percentages, so text never scales."""
+"""Lays out line charts and the tag graph. Horizontal positions are percentages, so that text never scales."""
 
 import math
 from collections import Counter
@@ -31,7 +31,7 @@ class Chart:
         return round(100 * index / (len(self.labels) - 1), 2) if len(self.labels) > 1 else 50
 
     def points(self, series: Series) -> list[tuple[float, float, float]]:
-        """x, y and the value, for what was measured."""
+        """Return the x position, y position and value of each point of the series that has a value."""
         measured = ((index, value) for index, value in enumerate(series.values) if value is not None)
         scale = 100 / (1 - self.floor)
         return [(self.x(index), round(scale * (1 - value / series.top), 2), value) for index, value in measured]
@@ -58,8 +58,8 @@ class TagGraph:
     height: int
 
 
-def tag_graph(tags_of_pages: Iterable[Sequence[str]], focus: str = "") -> TagGraph:
-    """The most used tags in a ring; with a focus, that tag in the middle and its closest neighbours around it."""
+def build_tag_graph(tags_of_pages: Iterable[Sequence[str]], focus: str = "") -> TagGraph:
+    """Lay out the most used tags in a ring; with a focus, put that tag in the middle and its neighbours around it."""
     nodes: dict[str, Node] = {}
     pages = []
     for tags in tags_of_pages:
@@ -71,14 +71,14 @@ def tag_graph(tags_of_pages: Iterable[Sequence[str]], focus: str = "") -> TagGra
     ring = [key for key, _ in near.most_common(MAX_TAGS)]
     shown = {*ring, middle}
     shared = Counter(pair for keys in pages for pair in combinations(sorted(shown.intersection(keys)), 2))
-    around = [nodes[key] for key in _neighbourly(ring, shared)]
+    around = [nodes[key] for key in _order_ring(ring, shared)]
     strongest = sorted(shared, key=lambda pair: (middle in pair, shared[pair]), reverse=True)[:MAX_LINES]
     edges = [(nodes[a], nodes[b], shared[a, b]) for a, b in strongest]
-    return _laid_out(nodes.get(middle), around, edges)
+    return _place_nodes(nodes.get(middle), around, edges)
 
 
-def _neighbourly(keys: list[str], shared: Counter[tuple[str, str]]) -> list[str]:
-    """Each tag follows the one that it shares most pages with, which keeps lines short."""
+def _order_ring(keys: list[str], shared: Counter[tuple[str, str]]) -> list[str]:
+    """Order the tags so that each follows the one that it shares most pages with, which keeps lines short."""
     order, left = keys[:1], keys[1:]
     while left:
         order.append(max(left, key=lambda key: shared[min(key, order[-1]), max(key, order[-1])]))
@@ -86,8 +86,8 @@ def _neighbourly(keys: list[str], shared: Counter[tuple[str, str]]) -> list[str]
     return order
 
 
-def _laid_out(centre: Node | None, ring: list[Node], edges: list[tuple[Node, Node, int]]) -> TagGraph:
-    """Down the right side and up the left, evenly spaced in height, so that labels cannot overlap."""
+def _place_nodes(centre: Node | None, ring: list[Node], edges: list[tuple[Node, Node, int]]) -> TagGraph:
+    """Return the graph with its nodes placed down the right side and up the left, so that labels cannot overlap."""
     rows = max(2, math.ceil(len(ring) / 4) * 2)  # even, which leaves the middle free
     half = math.ceil(len(ring) / 2)
     for index, node in enumerate(ring):

@@ -16,16 +16,16 @@ router = APIRouter()
 PAGE_SIZE = 30
 
 
-def unresolved(vault: Vault) -> list[Conflict]:
+def list_unresolved(vault: Vault) -> list[Conflict]:
     return [conflict for conflict in vault.conflicts() if conflict.status != "resolved"]
 
 
 @router.get("/conflicts")
 def conflicts(request: Request, shared: Shared, settled: str = "") -> Response:
-    return _conflicts(request, shared, settled)
+    return _render_conflicts(request, shared, settled)
 
 
-def _conflicts(request: Request, shared: Services, settled: str, warnings: Sequence[str] = ()) -> Response:
+def _render_conflicts(request: Request, shared: Services, settled: str, warnings: Sequence[str] = ()) -> Response:
     known = shared.vault.conflicts()[::-1]
     undecided = [conflict for conflict in known if conflict.status != "resolved"]
     resolved = [conflict for conflict in known if conflict.status == "resolved"]
@@ -44,5 +44,5 @@ def _conflicts(request: Request, shared: Services, settled: str, warnings: Seque
 def resolve(request: Request, shared: Shared, name: str, action: Annotated[ConflictChoice, Form()]) -> Response:
     settled = shared.vault.resolve(name, action)
     if settled.warnings:  # they are not stored, so a redirect would lose them
-        return _conflicts(request, shared, settled.id, settled.warnings)
+        return _render_conflicts(request, shared, settled.id, settled.warnings)
     return redirect("/conflicts?" + urlencode({"settled": settled.id}))

@@ -6,9 +6,9 @@ from statistics import fmean
 from fastapi import APIRouter, Request, Response
 
 from app.http.dependencies import Shared
-from app.web.charts import Chart, Series, tag_graph
-from app.web.conflicts import unresolved
-from app.web.rendering import render, words
+from app.web.charts import Chart, Series, build_tag_graph
+from app.web.conflicts import list_unresolved
+from app.web.rendering import format_name, render
 from domain.page import Scores
 from vault.changes.revisions import Revision
 
@@ -21,24 +21,24 @@ MAX_POINTS = 40
 def dashboard(request: Request, shared: Shared, tag: str = "") -> Response:
     vault = shared.vault
     entries = vault.catalogue()
-    readings = {entry.id: _reading(entry.scores) for entry in entries if not entry.is_retired}
+    readings = {entry.id: _read_scores(entry.scores) for entry in entries if not entry.is_retired}
     scored = [entry for entry in entries if readings.get(entry.id)]
     tagged = set(vault.tagged(tag) if tag else ())
     return render(
         request,
         "dashboard.html",
         pages=len(entries),
-        means=_means(readings.values()),
-        trend=trend(vault.history()[::-1]),
+        means=_average_scores(readings.values()),
+        trend=build_trend(vault.history()[::-1]),
         weakest=sorted(scored, key=lambda entry: readings[entry.id]["overall"])[:6],
-        conflicts=unresolved(vault),
-        graph=tag_graph((entry.tags for entry in entries), tag),
+        conflicts=list_unresolved(vault),
+        graph=build_tag_graph((entry.tags for entry in entries), tag),
         tagged=[entry for entry in entries if entry.id in tagged],
     )
 
 
-def trend(revisions: list[Revision]) -> Chart:
-    """The means over the pages that there were after each revision, oldest first; of a long history, a sample."""
+def build_trend(revisions: list[Revision]) -> Chart:
+    """Chart the pages' mean quality scores after each revision, oldest first. A long history is sampled."""
     revisions = [revision for revision in revisions if revision.pages]
     step = -(-len(revisions) // MAX_POINTS)
     is_one_day = len({revision.time.date() for revision in revisions}) == 1
@@ -46,21 +46,25 @@ def trend(revisions: list[Revision]) -> Chart:
     labels, points = [], []
     for number, revision in enumerate(revisions, 1):
         for version in revision.pages:
-            current[version.id] = _reading(version.scores) if version.scores and version.outcome != "removed" else {}
+            current[version.id] = (
+                _read_scores(version.scores) if version.scores and version.outcome != "removed" else {}
+            )
         if (len(revisions) - number) % step == 0:
             labels.append(f"{revision.time:%H:%M}" if is_one_day else f"{revision.time.day} {revision.time:%b %y}")
-            points.append(_means(current.values()))
-    series = [Series("IQS" if name == "overall" else words(name), [point[name] for point in points]) for name in PARTS]
+            points.append(_average_scores(current.values()))
+    series = [
+        Series("IQS" if name == "overall" else format_name(name), [point[name] for point in points]) for name in PARTS
+    ]
     lowest = min((value for each in series for value in each.values if value is not None), default=0)
     return Chart("Revision (UTC)", labels, series, floor=0.6 if lowest >= 0.6 else 0)
 
 
-def _reading(scores: Scores) -> dict[str, float]:
+def _read_scores(scores: Scores) -> dict[str, float]:
     overall = scores.overall
     return {} if overall is None else {"overall": overall, **scores.measured()}
 
 
-def _means(readings: Collection[dict[str, float]]) -> dict[str, float | None]:
-    """A part that could not be measured on a page is left out for that page."""
+def _average_scores(readings: Collection[dict[str, float]]) -> dict[str, float | None]:
+    """Return the mean of each score over the pages that have it, or None if no page has it."""
     values = {name: [reading[name] for reading in readings if name in reading] for name in PARTS}
     return {name: fmean(each) if each else None for name, each in values.items()}

@@ -1,4 +1,4 @@
-"""Differences for the eye: the words that differ between two texts, and git's diff as lines to colour."""
+"""Shows differences: the words that differ between two texts, and git's diff as lines to colour."""
 
 import re
 from dataclasses import dataclass, field
@@ -7,7 +7,7 @@ from itertools import groupby
 
 from markupsafe import Markup
 
-from app.web.evidence import with_marks
+from app.web.evidence import mark_spans
 
 _WORD = re.compile(r"\w+(?:[.,]\d+)*|\S")
 _KINDS = {"+": "added", "-": "removed", " ": "same", "@": "gap"}
@@ -20,8 +20,8 @@ class FileDiff:
     lines: list[tuple[str, Markup]] = field(default_factory=list)
 
 
-def contrasted(old: str, new: str) -> tuple[Markup, Markup]:
-    """Both texts with their differing words marked, unless they have so little in common that marks would not help."""
+def mark_differences(old: str, new: str) -> tuple[Markup, Markup]:
+    """Return both texts as HTML with their differing words marked. Very long or very different texts get no marks."""
     words = [list(_WORD.finditer(text)) for text in (old, new)]
     before, after = ([word[0] for word in each] for each in words)
     matcher = SequenceMatcher(None, before, after, autojunk=False)
@@ -29,7 +29,7 @@ def contrasted(old: str, new: str) -> tuple[Markup, Markup]:
     changes = [code for code in matcher.get_opcodes() if code[0] != "equal"] if is_alike else []
     removed = [(words[0][start].start(), words[0][end - 1].end()) for _, start, end, _, _ in changes if start < end]
     added = [(words[1][start].start(), words[1][end - 1].end()) for _, _, _, start, end in changes if start < end]
-    return with_marks(old, removed), with_marks(new, added)
+    return mark_spans(old, removed), mark_spans(new, added)
 
 
 def parse_diff(diff: str) -> list[FileDiff]:
@@ -38,12 +38,12 @@ def parse_diff(diff: str) -> list[FileDiff]:
         head, opening, hunks = part.partition("\n@@")
         names = re.findall(r'^(?:--- "?a/|\+\+\+ "?b/|rename to "?)(.*?)"?\t?$', head, re.MULTILINE)
         lines = [line.removesuffix("\r") for line in (opening + hunks).split("\n") if line[:1] in _KINDS]
-        files.append(FileDiff(names[-1] if names else "", _coloured(lines[1:])))
+        files.append(FileDiff(names[-1] if names else "", _colour_lines(lines[1:])))
     return files
 
 
-def _coloured(lines: list[str]) -> list[tuple[str, Markup]]:
-    """Where lines were replaced, each is contrasted with the closest of those that took their place."""
+def _colour_lines(lines: list[str]) -> list[tuple[str, Markup]]:
+    """Return each diff line's kind and HTML, marking the words that differ between a line and its replacement."""
     done: list[tuple[str, Markup]] = []
     for _, run in groupby(lines, key=lambda line: line[0] in "+-"):
         kinds, texts = zip(*((_KINDS[line[0]], "" if line[0] == "@" else line[1:]) for line in run), strict=True)
@@ -52,6 +52,6 @@ def _coloured(lines: list[str]) -> list[tuple[str, Markup]]:
         words, added = [set(text.split()) for text in texts], list(range(removed, len(texts)))
         for old in range(min(removed, len(added))):
             added.remove(new := max(added, key=lambda line: len(words[old] & words[line])))
-            shown[old], shown[new] = contrasted(texts[old], texts[new])
+            shown[old], shown[new] = mark_differences(texts[old], texts[new])
         done += zip(kinds, shown, strict=True)
     return done

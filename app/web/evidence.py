@@ -29,26 +29,27 @@ class Exhibit:
 
     @property
     def other_evidence(self) -> list[Evidence]:
-        """What else the statements rest on that no footnote shows: further premises, and the user's note."""
+        """The statements' evidence that no footnote shows, such as further premises and the user's note."""
         unseen = (each for claim in self.claims for each in claim.evidence if each not in claim.citations)
         return list({each.quote: each for each in unseen if each not in self.evidence}.values())
 
 
-def labels(page: Ledger) -> set[str]:
-    """The marks that the panel can explain: our footnotes, and the ids of claims. The user's footnotes are not."""
-    return {label for claim in _all_claims(page) for label in _by_label(claim)}
+def list_labels(page: Ledger) -> set[str]:
+    """Return the labels that the evidence panel can explain: our footnotes and claim ids, not the user's footnotes."""
+    return {label for claim in _list_claims(page) for label in _group_by_label(claim)}
 
 
-def exhibit(vault: Vault, page: Ledger, label: str, block_id: str) -> Exhibit:
-    in_block = _citing(
+def build_exhibit(vault: Vault, page: Ledger, label: str, block_id: str) -> Exhibit:
+    """Return what the evidence panel shows for a clicked label: its claims, and their quotes in the source."""
+    in_block = _filter_by_label(
         [claim for block in page.blocks() if block.id == block_id for claim in block.all_claims()], label
     )
-    disputed = _citing(_disputed(page), label)
-    if not (claims := in_block or disputed or _citing(_all_claims(page), label)):
+    disputed = _filter_by_label(_list_disputed(page), label)
+    if not (claims := in_block or disputed or _filter_by_label(_list_claims(page), label)):
         raise NotFoundError("The page no longer has that citation. Reload the page.")
     intact = {each.id for each in vault.shown(page)}
     is_vouched = all(each.id in intact for each in claims) if in_block or not block_id else bool(disputed)
-    evidence = [each for claim in claims for each in _by_label(claim)[label]]
+    evidence = [each for claim in claims for each in _group_by_label(claim)[label]]
     found = Exhibit(claims, [each for each in evidence if each.source == evidence[0].source], is_vouched)
     if evidence:
         _open_capture(vault, found)
@@ -63,13 +64,13 @@ def _open_capture(vault: Vault, found: Exhibit) -> None:
         found.problem = str(error)
         return
     found.total = len(document.passages)
-    for near in _clusters(found.evidence):
-        found.passages += marked(document, near[0].passage, [each.quote for each in near], near[-1].passage)
+    for near in _cluster_quotes(found.evidence):
+        found.passages += mark_quotes(document, near[0].passage, [each.quote for each in near], near[-1].passage)
     if not all(document.holds(each.quote, each.passage) for each in found.evidence):
         found.problem = "The quote is not in its capture. Run `sourcebook check`."
 
 
-def _clusters(evidence: list[Evidence]) -> list[list[Evidence]]:
+def _cluster_quotes(evidence: list[Evidence]) -> list[list[Evidence]]:
     """Group the quotes whose surroundings would overlap."""
     groups: list[list[Evidence]] = []
     for each in sorted(evidence, key=lambda each: each.passage):
@@ -79,8 +80,8 @@ def _clusters(evidence: list[Evidence]) -> list[list[Evidence]]:
     return groups
 
 
-def marked(document: Document, number: int, quotes: list[str], last: int = 0) -> list[tuple[Passage, Markup]]:
-    """Return the passages around the quotes, which start between `number` and `last` and may run on."""
+def mark_quotes(document: Document, number: int, quotes: list[str], last: int = 0) -> list[tuple[Passage, Markup]]:
+    """Return the passages around the quotes, with the quotes marked. They start in passages `number` to `last`."""
     reach = max(0, last - number) + max(quote.count("\n\n") for quote in quotes)
     before, onward = (
         document.passages[max(0, number - 1 - CONTEXT) : number - 1],
@@ -91,13 +92,16 @@ def marked(document: Document, number: int, quotes: list[str], last: int = 0) ->
     spans = sorted(found.span() for found in matches if found)
     shown, offset = [(passage, Markup.escape(passage.text)) for passage in before], 0
     for passage in onward:
-        shown.append((passage, with_marks(passage.text, [(start - offset, end - offset) for start, end in spans])))
+        shown.append((passage, mark_spans(passage.text, [(start - offset, end - offset) for start, end in spans])))
         offset += len(passage.text) + 1
     return shown
 
 
-def with_marks(text: str, spans: list[tuple[int, int]]) -> Markup:
-    """The spans are in order. They may overlap, or reach beyond the text."""
+def mark_spans(text: str, spans: list[tuple[int, int]]) -> Markup:
+    """Return the text as HTML with each span in a `<mark>`.
+
+    Spans are sorted, and may overlap or pass the text's end.
+    """
     html, done = Markup(), 0
     for start, end in spans:
         if (start := max(start, done)) < (end := min(end, len(text))):
@@ -106,20 +110,20 @@ def with_marks(text: str, spans: list[tuple[int, int]]) -> Markup:
     return html + text[done:]
 
 
-def _disputed(page: Ledger) -> list[Claim]:
+def _list_disputed(page: Ledger) -> list[Claim]:
     claims = (claim for conflict in page.disputes for claim in claims_of(conflict))
     return [claim.model_copy(update={"confidence": "contested"}) for claim in claims]
 
 
-def _all_claims(page: Ledger) -> list[Claim]:
-    return [*page.claims(), *_disputed(page), *page.superseded]
+def _list_claims(page: Ledger) -> list[Claim]:
+    return [*page.claims(), *_list_disputed(page), *page.superseded]
 
 
-def _citing(claims: list[Claim], label: str) -> list[Claim]:
-    return list({claim.id: claim for claim in claims if label in _by_label(claim)}.values())
+def _filter_by_label(claims: list[Claim], label: str) -> list[Claim]:
+    return list({claim.id: claim for claim in claims if label in _group_by_label(claim)}.values())
 
 
-def _by_label(claim: Claim) -> dict[str, list[Evidence]]:
-    """A page has the long labels of earlier releases until it is next written."""
+def _group_by_label(claim: Claim) -> dict[str, list[Evidence]]:
+    """Return the claim's evidence under each label that may cite it, including the long labels of earlier releases."""
     singly = {label: [e] for e in claim.evidence for label in (footnote_label(e), f"{e.source}-{e.passage}")}
     return singly | cited_by(claim) | {claim.id: claim.citations or claim.evidence}

@@ -51,7 +51,7 @@ def history(
 
 @router.post("/history/undo")
 def undo(shared: Shared, revision: Annotated[str, Form()]) -> Response:
-    """Leads to the whole vault's history, since the page may be gone."""
+    """Undo a revision, and redirect to the whole vault's history, since the page may be gone."""
     return redirect(f"/history?revision={shared.vault.undo(revision).id}")
 
 

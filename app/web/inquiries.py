@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from app.http.dependencies import Shared
 from app.web.notes import offered_sources
-from app.web.rendering import page_url, redirect, render, status_after
+from app.web.rendering import choose_status, page_url, redirect, render
 from domain.errors import InputError, StaleError
 from features.inquiries import arcs, assessing, items, proposing, reading
 from service.services import Services
@@ -18,7 +18,7 @@ router = APIRouter(prefix="/inquiries", include_in_schema=False)
 
 
 class ItemForm(BaseModel):
-    """Each form sends its own few of these."""
+    """The fields of all the forms on an item. Each form sends only some of them."""
 
     action: Literal["promote", "assess"] | items.Status | None = None
     seen: str = ""  # the item's type and status when the form was shown
@@ -33,12 +33,14 @@ class ItemForm(BaseModel):
     feed_item: str = ""
 
     def wording(self) -> items.Wording:
-        return arcs.worded(**dict(self) | {"falsified_if": list(filter(str.strip, self.falsified_if.splitlines()))})
+        return arcs.parse_wording(
+            **dict(self) | {"falsified_if": list(filter(str.strip, self.falsified_if.splitlines()))}
+        )
 
 
 @router.get("")
 def inventory(request: Request, shared: Shared) -> Response:
-    return _inventory(request, shared, ItemForm())
+    return _render_inventory(request, shared, ItemForm())
 
 
 @router.post("")
@@ -46,17 +48,21 @@ def add(form: Annotated[ItemForm, Form()], request: Request, shared: Shared) -> 
     try:
         return redirect(f"/inquiries/items/{arcs.add(shared, form.type, form.wording()).id}")
     except InputError as error:
-        return _inventory(request, shared, form, str(error))
+        return _render_inventory(request, shared, form, str(error))
 
 
-def _inventory(request: Request, shared: Services, typed: ItemForm, error: str = "") -> Response:
-    context = {"listed": items.inventory(shared.vault), "days": items.notebook(shared.vault, 7), "kinds": items.KINDS}
+def _render_inventory(request: Request, shared: Services, typed: ItemForm, error: str = "") -> Response:
+    context = {
+        "listed": items.read_inventory(shared.vault),
+        "days": items.list_notebook_days(shared.vault, 7),
+        "kinds": items.KINDS,
+    }
     return render(request, "inquiries.html", 422 if error else 200, typed=typed, error=error, **context)
 
 
 @router.get("/items/{ref}")
 def show_item(ref: str, request: Request, shared: Shared) -> Response:
-    return _item(request, shared, ref, ItemForm())
+    return _render_item(request, shared, ref, ItemForm())
 
 
 @router.post("/items/{ref}")
@@ -64,7 +70,7 @@ def act(ref: str, form: Annotated[ItemForm, Form()], request: Request, shared: S
     try:
         item = items.find(shared.vault, ref)
         if form.seen not in ("", f"{item.type} {item.status}"):
-            now = f"a {items.label(item.type)}" if item.status == "active" else item.status
+            now = f"a {items.format_kind(item.type)}" if item.status == "active" else item.status
             raise StaleError(f"Nothing was recorded: the item has changed meanwhile, and is now {now}. Choose again.")
         if form.action is None:
             raise InputError("Nothing was recorded. Press one of the buttons.")
@@ -74,10 +80,12 @@ def act(ref: str, form: Annotated[ItemForm, Form()], request: Request, shared: S
             return redirect(f"/inquiries/items/{arcs.promote(shared, ref, form.wording()).id}")
         return redirect(f"/inquiries/items/{arcs.conclude(shared, ref, form.action, form.reason).id}")
     except (InputError, StaleError) as error:
-        return _item(request, shared, ref, form, error)
+        return _render_item(request, shared, ref, form, error)
 
 
-def _item(request: Request, shared: Services, ref: str, sent: ItemForm, error: Exception | None = None) -> Response:
+def _render_item(
+    request: Request, shared: Services, ref: str, sent: ItemForm, error: Exception | None = None
+) -> Response:
     item = items.find(shared.vault, ref)
     wording = ItemForm(statement=item.statement, scope=item.scope, falsified_if="\n".join(item.falsified_if))
     context = {
@@ -86,11 +94,11 @@ def _item(request: Request, shared: Services, ref: str, sent: ItemForm, error: E
         "reason": sent.reason,
         "following": next(iter(items.KINDS[items.KINDS.index(item.type) + 1 :]), None),
         "record": read_inside(shared.vault, item.path) or "",
-        "run": assessing.under_way(shared, item),
-        "news": assessing.news(shared, item),
+        "run": assessing.find_pending_run(shared, item),
+        "news": assessing.list_news(shared, item),
         "offered": offered_sources(shared),
     }
-    return render(request, "inquiries_item.html", status_after(error), error=error, **context)
+    return render(request, "inquiries_item.html", choose_status(error), error=error, **context)
 
 
 @router.post("/proposals")
@@ -105,7 +113,7 @@ def jot(shared: Shared, text: Annotated[str, Form()] = "") -> Response:
 
 @router.get("/reading")
 def documents(request: Request, shared: Shared, q: str = "") -> Response:
-    return render(request, "inquiries_reading.html", documents=reading.documents(shared, q), q=q)
+    return render(request, "inquiries_reading.html", documents=reading.list_documents(shared, q), q=q)
 
 
 @router.post("/reading")

@@ -32,49 +32,51 @@ class NoteForm(BaseModel):
     auto_approve: bool = False
     experiments: bool = False
     updates: str = ""
-    began_at: str = ""  # stands for the address that the form was opened at; the browser keeps what is typed by it
+    began_at: str = ""  # a hash of the query that opened the form; the browser saves typed text under it
 
 
 @router.get("/")
 def home(request: Request, shared: Shared, note: str = "", updates: str = "", again: str = "") -> Response:
-    """`again` names a run whose note and choices to start from."""
-    form = _repeated(shared, again) if again else NoteForm(note=note, updates=updates, sources=offered_sources(shared))
+    """Show the form for a new note. `again` names a run whose note and choices fill it in."""
+    form = (
+        _refill_form(shared, again) if again else NoteForm(note=note, updates=updates, sources=offered_sources(shared))
+    )
     form.began_at = digest(request.url.query, length=8)
-    return _home(request, shared, form)
+    return _render_home(request, shared, form)
 
 
 @router.post("/runs")
 def start(request: Request, shared: Shared, form: Annotated[NoteForm, Form()]) -> Response:
     try:
         if form.file and not isinstance(form.file, str) and form.file.filename:
-            form.note = f"{_text_of(form.file)}\n\n{form.note}".strip()
+            form.note = f"{_decode_upload(form.file)}\n\n{form.note}".strip()
         if not form.sources:
             raise InputError("No source is ticked. Tick at least one.")
         wanted = run.Request(**form.model_dump(exclude={"file", "updates", "began_at"}), updates=form.updates or None)
         return redirect(f"/runs/{shared.runs.start(wanted).id}")
     except (InputError, BusyError) as error:
-        return _home(request, shared, form, 429 if isinstance(error, BusyError) else 422, str(error))
+        return _render_home(request, shared, form, 429 if isinstance(error, BusyError) else 422, str(error))
 
 
 @router.post("/note-text")
 def note_text(file: UploadFile) -> Response:
-    """A dropped file as text for the editor. Browsers read only UTF-8 by themselves."""
-    return PlainTextResponse(_text_of(file))
+    """Return an uploaded file as plain text for the editor. Browsers can decode only UTF-8 by themselves."""
+    return PlainTextResponse(_decode_upload(file))
 
 
 def offered_sources(services: Services) -> list[str]:
     return list(services.runs.offered or services.settings.sources)
 
 
-def _repeated(services: Services, ref: str) -> NoteForm:
-    """The form as it was sent, with the sources and depth as the plan last had them."""
+def _refill_form(services: Services, ref: str) -> NoteForm:
+    """Return the note form of an earlier run, with the sources and depth that its plan last had."""
     earlier = services.runs.get(ref)
     chosen = earlier.plan.model_dump(include={"sources", "depth"}) if earlier.plan else {}
     fields = services.store.row(earlier.id).request | chosen
     return NoteForm.model_validate({name: value for name, value in fields.items() if value})
 
 
-def _text_of(file: UploadFile) -> str:
+def _decode_upload(file: UploadFile) -> str:
     data = file.file.read()
     refusal = InputError(f"{file.filename} is not plain text. Save it as .md or .txt, or paste its words.")
     if data.startswith(_DOCUMENTS):
@@ -85,7 +87,7 @@ def _text_of(file: UploadFile) -> str:
         raise refusal from None
 
 
-def _home(request: Request, services: Services, form: NoteForm, status: int = 200, error: str = "") -> Response:
+def _render_home(request: Request, services: Services, form: NoteForm, status: int = 200, error: str = "") -> Response:
     return render(
         request,
         "home.html",

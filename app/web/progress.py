@@ -18,7 +18,7 @@ MAX_CREDIBILITY = 4
 
 @dataclass
 class Branch:
-    """A sub-question in the graph. Row 0 is the plan itself, from which those that wait for nothing hang."""
+    """A sub-question in the plan's diagram. Row 0 is the plan itself, the parent of questions that depend on none."""
 
     question: Question
     row: int
@@ -40,7 +40,7 @@ class Progress:
     coverage: list[tuple[str, str]]  # each question's text and status
 
 
-def progress(run: Run, events: list[Event]) -> Progress:
+def build_progress(run: Run, events: list[Event]) -> Progress:
     def reported(*kinds: str) -> list[Json]:
         return [event.data for event in events if event.kind in kinds]
 
@@ -50,8 +50,8 @@ def progress(run: Run, events: list[Event]) -> Progress:
         questions.setdefault(each["question"], Question(id=each["question"], text=each["text"]))
     rejected = {each.text: each for each in [*run.rejected, *map(Rejection.model_validate, reported("rejected"))]}
     return Progress(
-        branches=_marked(branches(list(questions.values())), run, events),
-        chart=_chart(run.rounds),
+        branches=_set_states(arrange_branches(list(questions.values())), run, events),
+        chart=_chart_rounds(run.rounds),
         sources={each["origin"]: each["title"] for each in reported("source", "accepted", "read")} | cited,
         accepted=list(dict.fromkeys(each["text"] for each in reported("accepted"))),
         rejected=list(rejected.values()),
@@ -61,8 +61,8 @@ def progress(run: Run, events: list[Event]) -> Progress:
     )
 
 
-def branches(questions: list[Question]) -> list[Branch]:
-    """In the plan's order, but each straight after the last question that it waits for."""
+def arrange_branches(questions: list[Question]) -> list[Branch]:
+    """Return a branch for each question, in the plan's order but straight after the last one that it depends on."""
     placed: dict[str, Branch] = {}
 
     def place(question: Question) -> None:
@@ -79,7 +79,7 @@ def branches(questions: list[Question]) -> list[Branch]:
     return list(placed.values())
 
 
-def _marked(graph: list[Branch], run: Run, events: list[Event]) -> list[Branch]:
+def _set_states(graph: list[Branch], run: Run, events: list[Event]) -> list[Branch]:
     found: Counter[str] = Counter()
     for past in run.rounds:
         found[past.question] += past.new_facts
@@ -94,7 +94,7 @@ def _marked(graph: list[Branch], run: Run, events: list[Event]) -> list[Branch]:
     return graph
 
 
-def _chart(rounds: list[RoundReport]) -> Chart:
+def _chart_rounds(rounds: list[RoundReport]) -> Chart:
     rounds = sorted(rounds, key=lambda past: past.number)
     tops = {"coverage": 1, "divergence": 1, "credibility": MAX_CREDIBILITY}
     series = [Series(name.capitalize(), [getattr(past, name) for past in rounds], top) for name, top in tops.items()]

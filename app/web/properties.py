@@ -7,13 +7,13 @@ from vault.obsidian.html import Links, inline_html
 _SHOWN_ELSEWHERE = ("title", "tags", "sourcebook")
 
 
-def shown_properties(properties: dict[str, object], links: Links) -> dict[str, list[Markup]]:
-    """Each property that has a value, with that value's items."""
-    items = {name: _items(value) for name, value in properties.items() if name not in _SHOWN_ELSEWHERE}
+def render_properties(properties: dict[str, object], links: Links) -> dict[str, list[Markup]]:
+    """Return each property's values as HTML, leaving out empty properties and those shown elsewhere on the page."""
+    items = {name: _flatten_value(value) for name, value in properties.items() if name not in _SHOWN_ELSEWHERE}
     return {name: [inline_html(text, links) for text in texts] for name, texts in items.items() if texts}
 
 
-def _items(value: object) -> list[str]:
+def _flatten_value(value: object) -> list[str]:
     match value:
         case None | "":
             return []
@@ -22,7 +22,7 @@ def _items(value: object) -> list[str]:
         case [[str(name)]]:  # YAML reads a link without quotes as a list in a list
             return [f"[[{name}]]"]
         case list():
-            return [text for each in value for text in _items(each)]
+            return [text for each in value for text in _flatten_value(each)]
         case dict():
-            return [f"{name}: {', '.join(_items(each))}" for name, each in value.items()]
+            return [f"{name}: {', '.join(_flatten_value(each))}" for name, each in value.items()]
     return [str(value)]

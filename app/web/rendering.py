@@ -9,7 +9,7 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from app.web.diffs import contrasted
+from app.web.diffs import mark_differences
 from domain.errors import StaleError
 from domain.experiment import visible
 from domain.page import Conflict, Side
@@ -30,7 +30,7 @@ NAVIGATION = [
 
 
 def page_url(ref: str) -> str:
-    """For a page's id, or the path or name of any Markdown file in the vault."""
+    """Return the web address of a page, given its id, or of any Markdown file in the vault, given its path or name."""
     return "/wiki/" + quote(ref, errors="replace")
 
 
@@ -42,27 +42,27 @@ def wikilink_url(target: str, anchor: str) -> str:
     return page_url(target) + fragment(anchor)
 
 
-def moment(time: datetime) -> Markup:
-    """In UTC, until the script puts it in the reader's own time zone."""
+def format_time(time: datetime) -> Markup:
+    """Return an HTML `<time>` element in UTC. The page's script converts it to the reader's time zone."""
     time = time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
     return Markup('<time datetime="{}">{}</time>').format(time.isoformat(), f"{time.day} {time:%b %Y, %H:%M} UTC")
 
 
-def counted(number: int, noun: str, plural: str = "") -> str:
+def format_count(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
-def words(name: str) -> str:
+def format_name(name: str) -> str:
     return name.replace("_", " ").capitalize()
 
 
-def source_name(source: str) -> str:
-    """A folder or file by its last two parts, which are enough to tell it from the others."""
+def shorten_source(source: str) -> str:
+    """Shorten an absolute path to its last two parts. Return any other source as it is."""
     path = PurePath(source)
     return "/".join(path.parts[1:][-2:]) or source if path.is_absolute() else source
 
 
-def _statement(side: Side) -> str:
+def _get_statement(side: Side) -> str:
     return side.sentence or (side.claim.statement if side.claim else side.text)
 
 
@@ -72,43 +72,43 @@ templates = Environment(
 templates.filters |= {
     "page_url": page_url,
     "tag_url": tag_url,
-    "moment": moment,
-    "counted": counted,
+    "moment": format_time,
+    "counted": format_count,
     "score": lambda value: "–" if value is None else f"{value:.2f}",
     "dollars": lambda cost: f"${cost:.4f}" if 0 < cost < 0.01 else f"${cost:.2f}",
-    "words": words,
+    "words": format_name,
     "stem": stem,
     "visible": visible,
-    "source_name": source_name,
+    "source_name": shorten_source,
     "footnote": footnote_label,
     "conflict": Conflict.model_validate,
-    "statement": _statement,
-    "contrast": lambda conflict: contrasted(_statement(conflict.old), _statement(conflict.new)),
+    "statement": _get_statement,
+    "contrast": lambda conflict: mark_differences(_get_statement(conflict.old), _get_statement(conflict.new)),
     "draft": to_html,  # its captures are not in the vault yet, so it has no links
     "markdown": lambda text: to_html(text, Links(page=wikilink_url, tag=tag_url)),
 }
 
 
 def render(request: Request, template: str, status: int = 200, /, **context: object) -> HTMLResponse:
-    """A template that extends base.html, for a visitor whom the guard has let in."""
+    """Render a template that extends base.html, with the count of waiting runs, for a visitor who has been let in."""
     services: Services = request.app.state.services
     frame = {"waiting": services.store.count("waiting"), "signed_in": bool(services.settings.token)}
     return render_bare(request, template, status, **frame | context)
 
 
 def render_bare(request: Request, template: str, status: int = 200, /, **context: object) -> HTMLResponse:
-    """Reads nothing from the services, so it is fit for strangers and for outages."""
+    """Render a template without reading the services, so that it works before sign-in and during an outage."""
     frame = {"navigation": NAVIGATION, "here": request.url.path, "waiting": 0, "signed_in": False}
     frame["refused"] = status >= 400
     text = templates.get_template(template).render(frame | context)
     return HTMLResponse(text.encode(errors="replace"), status)
 
 
-def status_after(error: Exception | None) -> int:
-    """Of a page that is shown again because its form was refused."""
+def choose_status(error: Exception | None) -> int:
+    """Return the HTTP status of a form's page: 200 with no error, 409 for a stale form, and otherwise 422."""
     return 200 if error is None else 409 if isinstance(error, StaleError) else 422
 
 
 def redirect(address: str) -> RedirectResponse:
-    """After a form, so that reloading does not send it again."""
+    """Return a 303 redirect, so that reloading the page does not send the form again."""
     return RedirectResponse(address, 303)

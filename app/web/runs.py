@@ -6,10 +6,10 @@ from fastapi import APIRouter, Form, Request, Response
 
 from app.http.dependencies import Shared
 from app.web.answers import PauseForm
-from app.web.conflicts import unresolved
+from app.web.conflicts import list_unresolved
 from app.web.notes import offered_sources
-from app.web.progress import progress
-from app.web.rendering import redirect, render, status_after
+from app.web.progress import build_progress
+from app.web.rendering import choose_status, redirect, render
 from domain.errors import InputError, StaleError
 from domain.run import Status, Steering
 from service.runs.view import Run
@@ -32,24 +32,24 @@ def inbox(request: Request, shared: Shared, answered: str = "", after: str | Non
         "inbox.html",
         paused=shared.runs.recent("waiting", PAGE_SIZE, after),
         failed=shared.runs.recent("failed", 5),
-        conflicts=len(unresolved(shared.vault)),
+        conflicts=len(list_unresolved(shared.vault)),
         answered=shared.runs.get(answered) if answered else None,
     )
 
 
 @router.get("/runs/{ref}")
 def show_run(request: Request, shared: Shared, ref: str) -> Response:
-    return _run_page(request, shared, ref)
+    return _render_run(request, shared, ref)
 
 
 @router.post("/runs/{ref}/answer")
 def answer(request: Request, shared: Shared, ref: str, form: Annotated[PauseForm, Form()]) -> Response:
     run = shared.runs.get(ref)
     try:
-        shared.runs.answer(run.id, form.answer(run, _skills(shared, run)), form.pause_id, by="user")
+        shared.runs.answer(run.id, form.answer(run, _list_skills(shared, run)), form.pause_id, by="user")
     except (InputError, StaleError) as error:
         is_open = run.pause is not None and run.pause.id == form.pause_id
-        return _run_page(
+        return _render_run(
             request, shared, run.id, error, form if is_open else None, "" if is_open else form.feedback or form.draft
         )
     return redirect(f"/inbox?answered={run.id}" if form.from_inbox else f"/runs/{run.id}")
@@ -66,7 +66,7 @@ def steer(
     try:
         return redirect(f"/runs/{shared.runs.steer(ref, Steering(topic=topic, enough=enough)).id}")
     except (InputError, StaleError) as error:
-        return _run_page(request, shared, ref, error, unsent=topic)
+        return _render_run(request, shared, ref, error, unsent=topic)
 
 
 @router.post("/runs/{ref}/keep")
@@ -84,13 +84,13 @@ def resume(shared: Shared, ref: str) -> Response:
     return redirect(f"/runs/{shared.runs.resume(ref).id}")
 
 
-def _skills(services: Services, run: Run) -> list[str]:
-    """Reading notes and assessments have a shape of their own."""
+def _list_skills(services: Services, run: Run) -> list[str]:
+    """Return the skills that a paused run's plan may use. Reading notes and assessments take none."""
     takes_one = run.pause and services.store.row(run.id).request.get("kind", "synthesis") == "synthesis"
     return list(load_profile(services.vault.root).skills) if takes_one else []
 
 
-def _run_page(
+def _render_run(
     request: Request,
     services: Services,
     ref: str,
@@ -98,20 +98,20 @@ def _run_page(
     typed: PauseForm | None = None,
     unsent: str = "",
 ) -> Response:
-    """After a refused answer, the form holds what was `typed`. Words whose form has gone are shown as `unsent`."""
+    """Render a run's page. After a refused answer, `typed` refills the form, or `unsent` shows the lost text."""
     run = services.runs.get(ref)
     return render(
         request,
         "run.html",
-        status_after(error),
+        choose_status(error),
         run=run,
         error=error,
-        progress=progress(run, services.runs.events(run.id)),
+        progress=build_progress(run, services.runs.events(run.id)),
         draft=run.plan.model_dump() | (typed.plan() if typed else {}) if run.plan else None,
         feedback=typed.feedback if typed else "",
         offered=list(dict.fromkeys([*(run.plan.sources if run.plan else []), *offered_sources(services)])),
         pasted=typed.draft if typed else "",
         unsent=unsent,
-        skills=_skills(services, run),
+        skills=_list_skills(services, run),
         has_model=bool(services.settings.model),
     )

@@ -18,14 +18,14 @@ router = APIRouter()
 @router.get("/search")
 @router.get("/ask")
 def search(request: Request, shared: Shared, q: str = "", run: str = "") -> Response:
-    """With `run`, that run's answer from the sources stands beside the wiki's."""
+    """Show the search results for `q`. With `run`, show that run's answer from the sources beside the wiki's."""
     if run:
         asked = shared.runs.get(run)
-        return _results(request, asked.note, reply=searching.ask(shared, asked.note), run=asked)
+        return _render_results(request, asked.note, reply=searching.ask(shared, asked.note), run=asked)
     try:
-        return _results(request, q, found=searching.search(shared, q, _limit(q)) if q.strip() else None)
+        return _render_results(request, q, found=searching.search(shared, q, _choose_limit(q)) if q.strip() else None)
     except InputError as error:
-        return _results(request, q, error=str(error))
+        return _render_results(request, q, error=str(error))
 
 
 @router.post("/ask")
@@ -35,23 +35,23 @@ def ask(
     try:
         if sources:
             return redirect(f"/ask?run={answering.start(shared, checked(q), []).id}")
-        return _results(request, q, reply=searching.ask(shared, q))
+        return _render_results(request, q, reply=searching.ask(shared, q))
     except (InputError, BusyError) as error:
-        return _results(request, q, error=str(error))
+        return _render_results(request, q, error=str(error))
 
 
 @router.get("/answers/{ref}")
 def answer(request: Request, shared: Shared, ref: str) -> Response:
-    """The answer from the sources alone, for the script that waits for it."""
-    return _results(request, "", run=shared.runs.get(ref))
+    """Show only a run's answer from the sources. The page's script fetches this while it waits."""
+    return _render_results(request, "", run=shared.runs.get(ref))
 
 
-def _limit(query: str) -> int:
-    """A ranking is read from the top, but whoever asks for a tag wants all of it."""
+def _choose_limit(query: str) -> int:
+    """Return how many results to show: the maximum for a tag query, and otherwise 20."""
     return searching.MAX_RESULTS if "#" in query or "tag:" in query.lower() else 20
 
 
-def _results(
+def _render_results(
     request: Request,
     q: str,
     found: searching.Found | None = None,

@@ -26,7 +26,9 @@ def mark_sentences(page: Ledger, markdown: str) -> str:
             header, *rows = unit.parts
             units[number] = unit.with_parts([header, *(_mark_row(row, block.all_claims()) for row in rows)])
         elif block:
-            units[number] = unit.with_parts([_mark(part, block.claims) for part in page.base.parted(unit).parts])
+            units[number] = unit.with_parts(
+                [_mark_sentence(part, block.claims) for part in page.base.parted(unit).parts]
+            )
     return "\n" + join_units(units)
 
 
@@ -35,14 +37,17 @@ def _mark_row(row: Part, claims: list[Claim]) -> Part:
     claims = sorted(claims, key=lambda claim: label not in claim.context)
 
     def mark_cell(cell: re.Match[str]) -> str:
-        parts = [_mark(part, claims) for part in sentences_of(cell[0])]
+        parts = [_mark_sentence(part, claims) for part in sentences_of(cell[0])]
         return "".join(part.lead + part.text for part in parts) or cell[0]
 
     return replace(row, text=_CELL.sub(mark_cell, row.text))
 
 
-def _mark(part: Part, claims: list[Claim]) -> Part:
-    """The user's own sentence gets a mark with no name, which only parts it from the cited one that follows."""
+def _mark_sentence(part: Part, claims: list[Claim]) -> Part:
+    """Return the sentence with a hidden mark that names its claim, unless it already ends in a footnote.
+
+    The user's own sentence gets a mark with no name, which only separates it from the cited one that follows.
+    """
     if part.is_below or _ENDS_IN_FOOTNOTE.search(part.text):
         return part
     words = normal(part.wording)

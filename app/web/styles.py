@@ -7,5 +7,5 @@ STATIC = Path(__file__).with_name("static")
 PROSE = ("features.exports", "styles")
 
 
-def static_addresses() -> list[str]:
+def list_static_addresses() -> list[str]:
     return [f"/static/{file.name}" for folder in (STATIC, files(PROSE[0]) / PROSE[1]) for file in folder.iterdir()]

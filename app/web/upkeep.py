@@ -10,15 +10,15 @@ from app.web.rendering import redirect, render
 from domain.errors import InputError
 from features.upkeep import references, reviews
 from features.upkeep.digest import gather_digest
-from features.upkeep.inbox import inbox_notes
-from features.upkeep.items import dismiss_item, feed_items, research_item
-from features.upkeep.polling import current_feeds
+from features.upkeep.inbox import list_inbox_notes
+from features.upkeep.items import dismiss_item, list_feed_items, research_item
+from features.upkeep.polling import read_feeds
 
 router = APIRouter(prefix="/upkeep", include_in_schema=False)
 
 
 class Decision(BaseModel):
-    """Each form on a page's review sends its own few of these."""
+    """The fields of all the forms on a page's review. Each form sends only some of them."""
 
     choice: reviews.Verdict | reviews.Conclusion
     reason: str = ""
@@ -47,7 +47,7 @@ def page_review(ref: str, request: Request, shared: Shared) -> Response:
 @router.post("/pages/{ref}")
 def decide(ref: str, form: Annotated[Decision, Form()], request: Request, shared: Shared) -> Response:
     try:
-        result = _decided(shared, ref, form)
+        result = _apply_decision(shared, ref, form)
     except InputError as error:
         page = reviews.review(shared, ref, None)
         return render(request, "upkeep_review.html", 422, page=page, typed=dict(form), done=False, error=str(error))
@@ -56,7 +56,7 @@ def decide(ref: str, form: Annotated[Decision, Form()], request: Request, shared
     return render(request, "upkeep_review.html", page=result, typed={}, done=True, error="")
 
 
-def _decided(shared: Shared, ref: str, form: Decision) -> reviews.Standing:
+def _apply_decision(shared: Shared, ref: str, form: Decision) -> reviews.Standing:
     reason, by, classic, day = (text.strip() or None for text in (form.reason, form.by, form.classic, form.next_review))
     match form.choice:
         case "adopted" | "refuted" | "superseded":
@@ -69,16 +69,18 @@ def _decided(shared: Shared, ref: str, form: Decision) -> reviews.Standing:
 
 @router.get("/intake")
 def intake(request: Request, shared: Shared) -> Response:
-    shelved = {each.address: each.shelf for each in references.references(shared.vault)}
-    items = [(item, shelved.get(item.link and references.address_of(item.link))) for item in feed_items(shared)]
+    shelved = {each.address: each.shelf for each in references.list_references(shared.vault)}
+    items = [
+        (item, shelved.get(item.link and references.normalize_address(item.link))) for item in list_feed_items(shared)
+    ]
     return render(
         request,
         "upkeep_intake.html",
-        notes=inbox_notes(shared),
+        notes=list_inbox_notes(shared),
         items=[(item, shelf) for item, shelf in items if shelf != "discard"],
         shelves=references.SHELVES,
         folder=shared.settings.inbox_folder,
-        feeds=len(current_feeds(shared)),
+        feeds=len(read_feeds(shared)),
     )
 
 
@@ -101,7 +103,7 @@ def research_feed_item(item: str, shared: Shared) -> Response:
 
 @router.get("/references")
 def reference_list(request: Request, shared: Shared) -> Response:
-    return _references(request, shared, Sorting())
+    return _render_references(request, shared, Sorting())
 
 
 @router.post("/references")
@@ -112,11 +114,11 @@ def keep_reference(form: Annotated[Sorting, Form()], request: Request, shared: S
         else:
             references.keep(shared.vault, form.address, form.shelf, form.title)
     except InputError as error:
-        return _references(request, shared, form, str(error))
+        return _render_references(request, shared, form, str(error))
     return redirect("/upkeep/references")
 
 
-def _references(request: Request, shared: Shared, typed: Sorting, error: str = "") -> Response:
-    listed = references.references(shared.vault)
+def _render_references(request: Request, shared: Shared, typed: Sorting, error: str = "") -> Response:
+    listed = references.list_references(shared.vault)
     context = {"references": listed, "shelves": references.SHELVES, "typed": typed, "error": error}
     return render(request, "upkeep_references.html", 422 if error else 200, **context)

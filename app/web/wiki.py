@@ -6,8 +6,8 @@ from urllib.parse import urlencode
 from fastapi import APIRouter, Query, Request, Response
 
 from app.http.dependencies import Shared
-from app.web.evidence import exhibit, labels
-from app.web.properties import shown_properties
+from app.web.evidence import build_exhibit, list_labels
+from app.web.properties import render_properties
 from app.web.rendering import page_url, render, render_bare, tag_url, wikilink_url
 from app.web.sentences import mark_sentences
 from domain.errors import NotFoundError
@@ -63,7 +63,7 @@ def catalogue(
 
 @router.get("/wiki/{ref:path}")
 def read(request: Request, shared: Shared, ref: str, cite: str = "", block: str = "") -> Response:
-    """With `cite`, that footnote's quote is shown beside the page."""
+    """Show a page or another Markdown file of the vault. With `cite`, show that footnote's quote beside it."""
     vault = shared.vault
     try:
         path, text, page = find(vault, ref)
@@ -72,7 +72,7 @@ def read(request: Request, shared: Shared, ref: str, cite: str = "", block: str 
             raise
         return render(request, "unwritten.html", 404, name=stem(ref), paths=paths[:MAX_BACKLINKS])
     common = {"path": path, "obsidian": obsidian_url(vault, path)}
-    links = _links(vault, path, page)
+    links = _build_links(vault, path, page)
     if page is None:
         properties, is_capture = split_frontmatter(text)[0], mark_in(text) == "capture"
         return render(
@@ -81,7 +81,7 @@ def read(request: Request, shared: Shared, ref: str, cite: str = "", block: str 
             title=properties.get("title") or stem(path),
             origin=str(properties.get("origin")) if is_capture else "",
             tags=[tag.lstrip("#") for tag in listed_tags(properties.get("tags"))],
-            properties={} if is_capture else shown_properties(properties, links),
+            properties={} if is_capture else render_properties(properties, links),
             body=to_html(text, links),
             **common,
         )
@@ -90,19 +90,19 @@ def read(request: Request, shared: Shared, ref: str, cite: str = "", block: str 
         "page.html",
         page=page,
         body=to_html(mark_sentences(page, text), links),
-        properties=shown_properties(page.properties, links),
+        properties=render_properties(page.properties, links),
         formats=available_formats(),
-        related=_related(vault, page),
-        exhibit=exhibit(vault, page, cite, block) if cite else None,
+        related=_list_related(vault, page),
+        exhibit=build_exhibit(vault, page, cite, block) if cite else None,
         **common,
     )
 
 
 @router.get("/evidence/{ref}")
 def evidence(request: Request, shared: Shared, ref: str, cite: str, block: str = "") -> Response:
-    """The panel alone, for the script."""
+    """Render only the evidence panel of a citation, for the page's script to insert."""
     page = shared.vault.page(ref)
-    return render_bare(request, "evidence.html", page=page, exhibit=exhibit(shared.vault, page, cite, block))
+    return render_bare(request, "evidence.html", page=page, exhibit=build_exhibit(shared.vault, page, cite, block))
 
 
 @router.get(f"/{PLOTS}/{{name}}")
@@ -115,15 +115,15 @@ def plot(shared: Shared, name: str) -> Response:
 
 @router.get("/backlinks/{ref:path}")
 def list_backlinks(request: Request, shared: Shared, ref: str) -> Response:
-    """Apart from the page, because noticing new links takes a look at every file."""
+    """Show the files that link to a page. This is a request of its own, because it has to check every file."""
     path = find(shared.vault, ref)[0]
     paths = backlinks(shared.vault, path)
     more = max(0, len(paths) - MAX_BACKLINKS)
     return render(request, "backlinks.html", target=path, paths=paths[:MAX_BACKLINKS], more=more)
 
 
-def _links(vault: Vault, path: str, page: Ledger | None) -> Links:
-    known = labels(page) if page else set()
+def _build_links(vault: Vault, path: str, page: Ledger | None) -> Links:
+    known = list_labels(page) if page else set()
 
     def citation(label: str, block: str) -> str | None:
         query = urlencode({"cite": label, "block": block})
@@ -135,6 +135,6 @@ def _links(vault: Vault, path: str, page: Ledger | None) -> Links:
     return Links(page=address, tag=tag_url, citation=citation, plot=lambda path: f"/{path}")
 
 
-def _related(vault: Vault, page: Ledger) -> list[Entry]:
+def _list_related(vault: Vault, page: Ledger) -> list[Entry]:
     with vault.reading() as known:
         return [entry for page_id in page.related if (entry := known.entry(page_id))]

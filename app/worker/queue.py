@@ -16,9 +16,9 @@ from importlib import import_module
 
 from dbos import DBOS, DBOSConfig, SetWorkflowID
 
-from app.worker.context import services, share
+from app.worker.context import get_services, set_services
 from app.worker.schedule import schedule_upkeep
-from app.worker.sweep import abandoned, due_runs
+from app.worker.sweep import find_abandoned, list_due_runs
 from service.runs.advance import advance
 from service.services import Services
 from service.store.database import cause_of
@@ -32,8 +32,8 @@ SWEEP_SECONDS = 2.0
 @DBOS.workflow(name="advance")
 def _advance(run_id: str) -> None:
     try:
-        advance(services(), run_id)
-    except services().database.outages as error:
+        advance(get_services(), run_id)
+    except get_services().database.outages as error:
         log.warning("The run store is away, so the run waits: %s", cause_of(error), extra={"run_id": run_id})
     gc.collect()  # a run's graph is a cycle that holds its documents and its index's connection
 
@@ -41,7 +41,7 @@ def _advance(run_id: str) -> None:
 @contextmanager
 def working(shared: Services) -> Iterator[None]:
     """Queue and work on runs until the block ends, then wait a while for those in hand."""
-    share(shared)
+    set_services(shared)
     stop = threading.Event()
     if shared.settings.concurrency:
         # Now, so that a broken install never looks ready, and the first runs do not race to import it.
@@ -90,14 +90,14 @@ def _launch(shared: Services) -> None:
 def _enqueue_soon(run_id: str) -> None:
     try:
         _enqueue(run_id)
-    except services().database.outages as error:
+    except get_services().database.outages as error:
         log.warning("Left for the next sweep: %s", cause_of(error), extra={"run_id": run_id})
 
 
 def _enqueue(run_id: str) -> None:
     with SetWorkflowID(f"{time.time_ns()}:{run_id}"):  # on SQLite, the id breaks ties in the queue's order
         DBOS.enqueue_workflow(QUEUE, _advance, run_id)
-    if services().settings.concurrency:
+    if get_services().settings.concurrency:
         DBOS.wake_queue(QUEUE)
 
 
@@ -109,7 +109,7 @@ def _keep_sweeping(stop: threading.Event) -> None:
             if time.time() - tidied > 3600:
                 _forget_old_jobs()
                 tidied = time.time()
-        except services().database.outages as error:
+        except get_services().database.outages as error:
             log.warning("The run store is away: %s", cause_of(error))
         except Exception:
             if not stop.is_set():
@@ -118,8 +118,8 @@ def _keep_sweeping(stop: threading.Event) -> None:
 
 
 def _sweep() -> None:
-    if due := due_runs(services()):
-        with services().database.try_lock("sweep") as held:
+    if due := list_due_runs(get_services()):
+        with get_services().database.try_lock("sweep") as held:
             if held:
                 _take_over(due)
 
@@ -127,7 +127,7 @@ def _sweep() -> None:
 def _take_over(due: list[str]) -> None:
     waiting = DBOS.list_workflows(name="advance", status="ENQUEUED", load_input=False, load_output=False)
     queued = {job.workflow_id.partition(":")[2] for job in waiting}
-    for run_id in abandoned(services(), (run_id for run_id in due if run_id not in queued)):
+    for run_id in find_abandoned(get_services(), (run_id for run_id in due if run_id not in queued)):
         _enqueue(run_id)
 
 

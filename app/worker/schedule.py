@@ -40,7 +40,7 @@ def schedule_upkeep(shared: Services) -> None:
 def _tick(scheduled: datetime, server: Any) -> None:
     from features.upkeep.chores import do_chores, notify
 
-    services = copy(context.services())
+    services = copy(context.get_services())
     services.settings = services.settings.model_copy(update={"public_url": server["public_url"]})
     services.runs = copy(services.runs)
     services.runs.offered = server["offered"]

@@ -10,14 +10,14 @@ log = logging.getLogger(__name__)
 QUIET_SECONDS = 2.0  # a run that has only just changed is about to be queued or locked by whoever changed it
 
 
-def due_runs(services: Services) -> list[str]:
-    """Oldest first, and without those that this process is moving."""
+def list_due_runs(services: Services) -> list[str]:
+    """Return the ids of active runs that have been quiet for a moment and that this process is not moving."""
     due = services.store.list_active_ids(quiet_since=time.time() - QUIET_SECONDS)
     return [run_id for run_id in due if run_id not in services.claimed]
 
 
-def abandoned(services: Services, due: Iterable[str]) -> Iterator[str]:
-    """Those whose lock nobody holds."""
+def find_abandoned(services: Services, due: Iterable[str]) -> Iterator[str]:
+    """Yield the ids of the due runs whose lock no process holds."""
     for run_id in due:
         with services.database.try_lock(run_id) as lock:
             is_free = bool(lock)

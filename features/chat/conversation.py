@@ -1,4 +1,4 @@
-"""Who may say what where, and what follows. Every step can be repeated, so a message is marked as heard last."""
+"""Handles each message and button press. A message is marked as heard last, since every step is safe to repeat."""
 
 import logging
 import re
@@ -30,7 +30,10 @@ class Conversation:
         return person in self._services.settings.chat_owners
 
     def hear(self, message: Message) -> bool:
-        """Whether it was new, and in a place where we listen."""
+        """Respond to a message.
+
+        Return False if it was heard before or is in a channel where the bot does not listen.
+        """
         if not message.place.direct and message.channel not in self._services.settings.chat_channels:
             if message.mentions_us:  # anyone can add a bot to a group of their own
                 log.info("Ignored a mention in %s, which SOURCEBOOK_CHAT_CHANNELS does not name", message.channel)
@@ -39,26 +42,28 @@ class Conversation:
             return False
         heard, is_private = Heard(time=time.time()), message.place.direct and self.is_owner(message.person)
         apology = reply(message, "That did not work. An owner can see why.")
-        with self._explaining(message.key, message.person, apology if message.mentions_us and not is_private else None):
+        with self._report_errors(
+            message.key, message.person, apology if message.mentions_us and not is_private else None
+        ):
             self._respond(message, heard)
         self._people.hear(message, heard)
         return True
 
     def press(self, press: Press) -> None:
-        """The adapter has told anyone but an owner that the button is not theirs."""
+        """Carry out an owner's button press. Anyone else's is ignored, since the adapter has already told them."""
         token, _, action = press.data.partition(" ")
         if self.is_owner(press.person):
-            with self._explaining(press.id, press.person):
+            with self._report_errors(press.id, press.person):
                 self._decide(token, action, "", press.id, press.person, press.place)
 
     def _respond(self, message: Message, heard: Heard) -> None:
         is_owner, is_for_us = self.is_owner(message.person), message.mentions_us or message.replies_to is not None
         if is_for_us and (command := _COMMAND.fullmatch(message.text)):
-            self._posts.post(reply(message, self._command(message, command[1].lower(), command[2] or "")))
-        elif is_owner and (decision := self._as_decision(message)):
+            self._posts.post(reply(message, self._run_command(message, command[1].lower(), command[2] or "")))
+        elif is_owner and (decision := self._parse_decision(message)):
             self._decide(*decision, message.key, message.person, message.place)
         elif message.mentions_us and (not message.text or (message.place.direct and not is_owner)):
-            self._posts.post(reply(message, _help(message)))
+            self._posts.post(reply(message, _format_help(message)))
         elif message.place.direct:
             if is_owner and message.mentions_us:
                 answers.answer_privately(self._services, message)
@@ -71,10 +76,10 @@ class Conversation:
                 answers.remark(self._services, message)
             heard.filed = intake.file_message(self._services, message, ideas=not is_asking)
 
-    def _command(self, message: Message, name: str, rest: str) -> str:
-        """The reply, which anyone may read."""
+    def _run_command(self, message: Message, name: str, rest: str) -> str:
+        """Carry out a slash command, and return a reply that anyone may read."""
         if name == "record":
-            shown = self._people.shown(message.person)
+            shown = self._people.describe(message.person)
             if message.place.direct:
                 return shown
             self._tell(message.key, message.person, shown)
@@ -83,7 +88,7 @@ class Conversation:
             self._people.forget(message.person)
             return "I have forgotten you. What went into the inbox or the notebook stays until an owner removes it."
         if name not in ("research", "sweep"):
-            return _help(message)
+            return _format_help(message)
         if not self.is_owner(message.person):
             return ONLY_OWNERS
         if name == "sweep":
@@ -93,8 +98,11 @@ class Conversation:
         run = decisions.start(self._services, rest, f"chat {message.key}", message.person, message.place)
         return f"Planning run {run.id[:8]}. The plan comes to you directly, for approval."
 
-    def _as_decision(self, message: Message) -> tuple[str, str, str] | None:
-        """The token, the action and the words. A reply names an action only if it says nothing else."""
+    def _parse_decision(self, message: Message) -> tuple[str, str, str] | None:
+        """Return the token, action and free text of a reply to a post with buttons, or None if it decides nothing.
+
+        A reply names an action only if it says nothing else.
+        """
         if not (choice := self._posts.choice(token := self._posts.token_of(message.place, message.replies_to))):
             return None
         if (action := "_".join(message.text.lower().strip(".!").split())) in choice.actions:
@@ -116,22 +124,22 @@ class Conversation:
         self._posts.post(Post(key=f"told {key}", to=Place.of(person), text=text, choice=choice, about=person))
 
     @contextmanager
-    def _explaining(self, key: str, person: str, apology: Post | None = None) -> Iterator[None]:
-        """An error may name files, so only an owner reads it."""
+    def _report_errors(self, key: str, person: str, apology: Post | None = None) -> Iterator[None]:
+        """Catch an error in the block, post the apology, and tell only an owner the cause, which may name files."""
         try:
             yield
         except self._services.database.outages:
             raise
         except Exception as error:  # noqa: BLE001
-            cause = explained(error)
+            cause = explain_error(error)
             if apology:
                 self._posts.post(apology)
             if self.is_owner(person):
                 self._tell(key, person, cause)
 
 
-def explained(error: Exception) -> str:
-    """Logs it, and words it for an owner. Work that is on record would otherwise stop the bot at every start."""
+def explain_error(error: Exception) -> str:
+    """Log the error and return a message about it for an owner."""
     if isinstance(error, SourcebookError):
         log.warning("%s", error)
         return str(error)
@@ -139,6 +147,7 @@ def explained(error: Exception) -> str:
     return f"That failed with {type(error).__name__}. The log has the details."
 
 
-def _help(message: Message) -> str:
-    where = f"\nI answer in the group's channels. Your account is {message.person}." * message.place.direct
-    return _HELP + where
+def _format_help(message: Message) -> str:
+    if message.place.direct:
+        return f"{_HELP}\nI answer in the group's channels. Your account is {message.person}."
+    return _HELP

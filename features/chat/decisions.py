@@ -10,7 +10,7 @@ from features.chat.messages import Choice, Place
 from features.inquiries import arcs
 from features.upkeep import reviews
 from features.upkeep.discretion import conceal_signal
-from features.upkeep.signals import Signal, signals
+from features.upkeep.signals import Signal, list_signals
 from service.runs.view import Run
 from service.services import Services
 from service.store.memos import Memos
@@ -26,7 +26,7 @@ _ON_SIGNALS["review_date"] = _ON_SIGNALS["review"]
 
 
 def start(services: Services, note: str, key: str, owner: str, place: Place) -> Run:
-    """Its plan always waits for approval. Starting again under one key gives the same run."""
+    """Start a run from chat, whose plan waits for approval, and follow it. The same key gives the same run."""
     known = services.store.find_by_key(key)
     run = services.runs.get(known.id) if known else services.runs.start(Request(note=note, started_by="chat"), key)
     follow(services, run, owner, place)
@@ -34,14 +34,14 @@ def start(services: Services, note: str, key: str, owner: str, place: Place) -> 
 
 
 def follow(services: Services, run: Run, owner: str, place: Place | None = None) -> None:
-    """The owner hears of its pauses and its end at once. A shared `place` hears of what is public in its result."""
+    """Register the run so that its pauses and end go to the owner, and its public findings to a shared `place`."""
     memos = Memos(services.database, "chat.run")
     shared = {"place": place.id} if place and not place.direct else {}
     memos.put(run.id, (memos.get(run.id) or {}) | {"owner": owner} | shared)
 
 
-def how_to_reply(services: Services, run: Run) -> str:
-    action = _for_words(run)
+def explain_reply(services: Services, run: Run) -> str:
+    action = _find_reply_action(run)
     if action == "modify" and not services.runs.has_model(run):
         return "To change it, reply to this message with the questions that you want, one on each line."
     return _REPLIES.get(action, "")
@@ -51,13 +51,13 @@ def lacks_words(action: str, words: str) -> bool:
     return not words and action in _REPLIES and action != "more"
 
 
-def choice_on(signal: Signal) -> Choice | None:
+def build_signal_choice(signal: Signal) -> Choice | None:
     actions = ["resume", "cancel"] if signal.run else _ON_SIGNALS.get(signal.kind)
     return Choice(kind="signal", subject=signal.id, version=signal.occurrence, actions=actions) if actions else None
 
 
 def decide(services: Services, token: str, choice: Choice, action: str, words: str, owner: str, place: Place) -> str:
-    """By a button's `action`, or else by `words`. Returns what happened, which only an owner may read."""
+    """Carry out an owner's decision, given as `action` or else in `words`, and return the outcome for the owner."""
     if choice.kind == "pause":
         return _answer_pause(services, choice, action, words, owner)
     if choice.kind == "signal":
@@ -72,10 +72,10 @@ def _answer_pause(services: Services, choice: Choice, action: str, words: str, o
     run = services.runs.get(choice.subject)
     if not run.pause or run.pause.id != choice.version:
         raise StaleError("That has been answered already.")
-    if not (action := action or _for_words(run)):
+    if not (action := action or _find_reply_action(run)):
         raise InputError(f"Press a button, or reply with just one of: {', '.join(choice.actions)}.")
     if lacks_words(action, words):
-        return how_to_reply(services, run)
+        return explain_reply(services, run)
     if action == "submit":
         answer = Answer(action=action, draft=words)
     elif action == "modify" and not services.runs.has_model(run):
@@ -87,13 +87,15 @@ def _answer_pause(services: Services, choice: Choice, action: str, words: str, o
     return f"Run {run.id[:8]} is answered: {action.replace('_', ' ')}."
 
 
-def _for_words(run: Run) -> str:
-    """The action that a reply in words stands for. It is never one that approves."""
+def _find_reply_action(run: Run) -> str:
+    """Return the action that a free-text reply to the run's pause stands for, or "". It never approves."""
     return next((action for action in _REPLIES if run.pause and action in run.pause.actions), "")
 
 
 def _answer_signal(services: Services, choice: Choice, action: str, owner: str) -> str:
-    current = (each for each in signals(services) if (each.id, each.occurrence) == (choice.subject, choice.version))
+    current = (
+        each for each in list_signals(services) if (each.id, each.occurrence) == (choice.subject, choice.version)
+    )
     if not (signal := next(current, None)):
         raise StaleError("That has been dealt with, or has changed since.")
     if not action:

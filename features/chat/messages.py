@@ -29,7 +29,7 @@ class Place(BaseModel, frozen=True):
 
 
 class Message(BaseModel):
-    """What a person wrote. Adapters drop what bots write."""
+    """A message that a person wrote. Adapters drop those of bots."""
 
     id: int
     place: Place
@@ -45,12 +45,12 @@ class Message(BaseModel):
 
     @property
     def key(self) -> str:
-        """It outlasts a request to be forgotten, so it does not give the account away."""
+        """A hash that identifies the message. It does not reveal the account, because it is kept after /forget."""
         return digest(self.place.id, str(self.id), length=20)
 
 
 class Press(BaseModel):
-    """A button was pressed. A client can send any `data`, so it proves nothing."""
+    """A press of a button. A client can send any `data`, so it must not be trusted."""
 
     id: str
     place: Place
@@ -68,25 +68,25 @@ class Choice(BaseModel):
 
 
 class Post(Letter):
-    """Always one message, so that its buttons cannot arrive without all that they approve."""
+    """A message for the bot to send. It is never split, so its buttons always arrive with all that they approve."""
 
-    key: str  # follows from its cause, so that work which is repeated posts nothing twice
+    key: str  # derived from what caused the post, so that repeated work posts nothing twice
     to: Place
     text: str  # plain
     verbatim: str = ""  # such as a script, to be shown character for character
     reply_to: int | None = None
     choice: Choice | None = None
     about: str = ""  # the person who can have it forgotten
-    tried: datetime | None = None  # when it was first sent with no word of its arrival
+    tried: datetime | None = None  # when sending was first tried, while its arrival is unconfirmed
 
     @property
     def token(self) -> str:
-        """Short enough for a button's data and for a nonce."""
+        """A hash that identifies the post, short enough for a button's data and for a nonce."""
         return digest(self.key, self.to.id, length=20)
 
     @property
     def buttons(self) -> list[tuple[str, str]]:
-        """The label and the data of each."""
+        """The label and the callback data of each button."""
         actions = self.choice.actions if self.choice else []
         return [(action.replace("_", " ").capitalize(), f"{self.token} {action}") for action in actions]
 

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from features.chat.messages import Message
 from features.chat.posts import Posts
-from features.chat.wording import counted
+from features.chat.wording import format_count
 from service.services import Services
 from service.store.memos import Memos
 
@@ -22,7 +22,7 @@ class Exchange(BaseModel):
 
 
 class Acquaintance(BaseModel):
-    """A person as one channel knows them. What they asked in one is never brought up in another."""
+    """What the bot remembers of one person in one channel. It is never brought up in another channel."""
 
     channel_name: str = ""
     topics: dict[str, date] = {}  # each with the day on which they last asked about it
@@ -31,7 +31,7 @@ class Acquaintance(BaseModel):
 
 
 class Heard(BaseModel):
-    """A message that has been dealt with. Without its words, it only keeps a repeat from being answered."""
+    """The record of a handled message. Without `message`, it only keeps a repeat from being answered."""
 
     time: float
     message: Message | None = None
@@ -45,8 +45,8 @@ class People:
         self._records, self._heard = Memos(services.database, "chat.person"), Memos(services.database, "chat.heard")
 
     def has_heard(self, message: Message) -> bool:
-        """One that is too old to have a record is too old to answer."""
-        return message.time.timestamp() < self._horizon() or bool(self._heard.get(message.key))
+        """Return whether the message was handled before, or is too old for its record to have been kept."""
+        return message.time.timestamp() < self._compute_cutoff() or bool(self._heard.get(message.key))
 
     def hear(self, message: Message, heard: Heard) -> None:
         self._heard.put(message.key, heard.model_dump(mode="json"))
@@ -69,15 +69,17 @@ class People:
             self._records.put(message.person, record | {message.channel: known.model_dump(mode="json")})
         return known
 
-    def shown(self, person: str) -> str:
+    def describe(self, person: str) -> str:
         lines = []
         for known in map(Acquaintance.model_validate, (self._records.get(person) or {}).values()):
-            lines += [f"In {known.channel_name} you have asked {counted(known.count, 'question')}. The latest:"]
+            lines += [f"In {known.channel_name} you have asked {format_count(known.count, 'question')}. The latest:"]
             lines += [f"{each.time.astimezone():%Y-%m-%d}: {each.question}" for each in known.exchanges]
             lines += [f"Topics: {'; '.join(known.topics) or 'none'}", ""]
         if kept := sum(bool(each.message and each.message.person == person) for each in self.transcript()):
             days = self._services.settings.keep_days
-            lines += [f"I hold {counted(kept, 'message')} of yours for reviews and sweeps, each for {days:g} days."]
+            lines += [
+                f"I hold {format_count(kept, 'message')} of yours for reviews and sweeps, each for {days:g} days."
+            ]
         return "\n".join([*lines, "/forget deletes all this."]) if lines else "I hold nothing about you."
 
     def forget(self, person: str) -> None:
@@ -88,10 +90,10 @@ class People:
                 self.hear(heard.message, Heard(time=heard.time))
 
     def prune(self) -> None:
-        Posts(self._services).prune(horizon := self._horizon())
+        Posts(self._services).prune(horizon := self._compute_cutoff())
         for key, heard in self._heard.all().items():
             if heard["time"] < horizon:
                 self._heard.drop(key)
 
-    def _horizon(self) -> float:
+    def _compute_cutoff(self) -> float:
         return time.time() - self._services.settings.keep_days * 86_400

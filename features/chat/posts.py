@@ -23,11 +23,11 @@ class Posts:
         self._sent = Memos(services.database, "chat.sent")
 
     def post(self, post: Post) -> bool:
-        """Return False if it was posted before."""
+        """Put the post in the outbox, with secrets hidden. Return False if it was posted before."""
         if self._sent.get(post.token):
             return False
         text, verbatim = map(self._services.store.redact, (post.text, post.verbatim))
-        text = text if post.to.direct else self._without_paths(text)
+        text = text if post.to.direct else self._hide_paths(text)
         return self._outbox.add(post.token, post.model_copy(update={"text": text, "verbatim": verbatim}))
 
     def due(self, service: str) -> list[Post]:
@@ -63,17 +63,18 @@ class Posts:
             self._outbox.pause(post.token)
 
     def choice(self, token: str) -> Choice | None:
-        """A post can arrive, and be answered, while it still counts as waiting."""
+        """Return what the buttons of the post with this token decide, or None if it has none or they are spent."""
         if memo := self._sent.get(token):
             return Choice.model_validate(memo["choice"]) if memo.get("choice") else None
+        # A post can arrive, and be answered, while it is still in the outbox.
         return post.choice if (post := self._outbox.get(token)) else None
 
     def token_of(self, place: Place, message_id: int | None) -> str:
-        """Of the post with buttons that became this message."""
+        """Return the token of the post with buttons that was sent as this message, or "" if there is none."""
         return str((self._sent.get(digest(place.id, str(message_id))) or {}).get("token", ""))
 
     def spend(self, token: str) -> None:
-        """Its buttons do nothing from now on."""
+        """Disable the buttons of the post with this token, and drop the post if it is still waiting."""
         self._sent.put(token, {"time": time.time()})
         self._outbox.remove(token)
 
@@ -87,8 +88,8 @@ class Posts:
             if memo["time"] < before:
                 self._sent.drop(token)
 
-    def _without_paths(self, text: str) -> str:
-        """Even a public quote can name one of this machine's folders, as a script's output may."""
+    def _hide_paths(self, text: str) -> str:
+        """Replace this machine's folders in the text with "…". Even a public quote may name one."""
         settings = self._services.settings
         known = map(str, (settings.vault, settings.state, Path.home(), *(self._services.runs.offered or ())))
         for folder in sorted((each for each in known if Path(each).is_absolute() and Path(each).name), key=len)[::-1]:

@@ -20,29 +20,29 @@ _ENDINGS = {
 }
 
 
-def clipped(text: str, limit: int) -> str:
+def clip_text(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
 
 
-def counted(number: int, one: str, many: str = "") -> str:
+def format_count(number: int, one: str, many: str = "") -> str:
     return f"{number} {one if number == 1 else many or one + 's'}"
 
 
-def cited(claims: Sequence[Claim | CitedClaim]) -> str:
-    """The first few, each whole, with numbered sources. A local source has its title, never its path."""
+def format_claims(claims: Sequence[Claim | CitedClaim]) -> str:
+    """Return the first few claims as text with numbered sources. A local source shows its title, never its path."""
     sources: dict[str, int] = {}
     lines: list[str] = []
     for claim in claims[:_MOST]:
         if lines and sum(map(len, lines)) + len(claim.text) > _SHORT:
             break
         citations = claim.evidence if isinstance(claim, CitedClaim) else claim.citations
-        numbers = {sources.setdefault(_source(each), len(sources) + 1) for each in citations}
-        lines.append(f"{_statement(claim)} {''.join(f'[{number}]' for number in sorted(numbers))}".rstrip())
+        numbers = {sources.setdefault(_format_source(each), len(sources) + 1) for each in citations}
+        lines.append(f"{_format_statement(claim)} {''.join(f'[{number}]' for number in sorted(numbers))}".rstrip())
     return "\n".join([*lines, "", *(f"[{number}] {source}" for source, number in sources.items())]).strip()
 
 
-def _statement(claim: Claim | CitedClaim) -> str:
-    """A reader can tell quotation from paraphrase, and sees the marks that the page has."""
+def _format_statement(claim: Claim | CitedClaim) -> str:
+    """Return the claim's text, in quotation marks if it is verbatim, and marked if unsourced or contested."""
     is_quote = not claim.paraphrased if isinstance(claim, CitedClaim) else claim.wording is None
     is_quote = is_quote and claim.text.endswith(claim.evidence[0].quote)
     text = f"“{claim.evidence[0].quote}”" if is_quote else claim.text
@@ -51,45 +51,49 @@ def _statement(claim: Claim | CitedClaim) -> str:
     return f"{text} (contested)" if claim.confidence == "contested" else text
 
 
-def _source(evidence: Evidence) -> str:
+def _format_source(evidence: Evidence) -> str:
     name = "Your note" if evidence.kind == "Note" else evidence.label or "Source"
     return " ".join(filter(None, [name, evidence.location, web_address(evidence).replace("@", "%40")]))
 
 
-def pause(run: Run) -> tuple[str, str]:
-    """The text, and what must be shown verbatim. No detail is left out, so a new kind of pause needs nothing here."""
+def format_pause(run: Run) -> tuple[str, str]:
+    """Return the run's pause as text with all its details, and separately what must be shown verbatim."""
     assert run.pause
     details = {} if run.pause.kind == "interview" else run.pause.details  # its message holds its questions
     blocks = {n: v for n, v in details.items() if isinstance(v, str) and (n == "script" or "\n" in v.strip())}
     lines = [f"{run.title} (run {run.id[:8]})", run.pause.message, ""]
-    lines += _plan(run.plan) if run.plan and "modify" in run.pause.actions else []
-    lines += _fields({name: value for name, value in details.items() if name not in blocks})
+    lines += _format_plan(run.plan) if run.plan and "modify" in run.pause.actions else []
+    lines += _format_fields({name: value for name, value in details.items() if name not in blocks})
     return "\n".join(lines).strip(), "\n\n".join(blocks.values())
 
 
-def _plan(plan: Plan) -> list[str]:
+def _format_plan(plan: Plan) -> list[str]:
     rest = plan.model_dump(exclude={"title", "questions", "intent", "subjects", "criteria", "updates"})
     asked = (each.text + (f" (on the page {each.page})" if each.page else "") for each in plan.questions)
-    return [*(f"{number}. {text}" for number, text in enumerate(asked, 1)), *_fields(rest)]
+    return [*(f"{number}. {text}" for number, text in enumerate(asked, 1)), *_format_fields(rest)]
 
 
-def _fields(fields: Json) -> list[str]:
+def _format_fields(fields: Json) -> list[str]:
     return [
-        f"{name.replace('_', ' ').capitalize()}: {said}" for name, value in fields.items() if (said := _plain(value))
+        f"{name.replace('_', ' ').capitalize()}: {said}"
+        for name, value in fields.items()
+        if (said := _format_value(value))
     ]
 
 
-def _plain(value: object) -> str:
+def _format_value(value: object) -> str:
     if isinstance(value, dict):
-        said = (f"{name} {_plain(each)}" for name, each in value.items() if each)
+        said = (f"{name} {_format_value(each)}" for name, each in value.items() if each)
         return str(value["text"]) if "text" in value else ", ".join(said)
     if isinstance(value, list):
-        return "; ".join(map(_plain, value))
+        return "; ".join(map(_format_value, value))
     return f"{value:.2f}" if isinstance(value, float) else str(value or "")
 
 
-def ending(run: Run) -> str:
-    """For an owner."""
+def format_ending(run: Run) -> str:
+    """Return a message for an owner on how the run ended: its outcome, first claims, gaps and warnings."""
     outcome = _ENDINGS.get(run.outcome or "", f"The run is {run.status}.") + (f" {run.page}" if run.page else "")
-    rest = _fields({"not found": run.gaps, "warnings": run.warnings})
-    return "\n\n".join(filter(None, [f"{run.title} (run {run.id[:8]})\n{outcome}", cited(run.claims), "\n".join(rest)]))
+    rest = _format_fields({"not found": run.gaps, "warnings": run.warnings})
+    return "\n\n".join(
+        filter(None, [f"{run.title} (run {run.id[:8]})\n{outcome}", format_claims(run.claims), "\n".join(rest)])
+    )

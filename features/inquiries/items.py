@@ -89,21 +89,21 @@ class Inventory(BaseModel):
         return [item for arc in self.inquiries for item in arc.items]
 
 
-def inventory(vault: Vault) -> Inventory:
+def read_inventory(vault: Vault) -> Inventory:
     arcs: dict[str, list[Item]] = {}
     problems = []
     for file in sorted((vault.root / FOLDER).rglob("[!.]*.md")):
         path = file.relative_to(vault.root).as_posix()
         try:
             if mark_in(text := read_text(file) or "").startswith("f-"):
-                item = _parsed(path, text)
+                item = _parse_item(path, text)
                 arcs.setdefault(item.inquiry.casefold(), []).append(item)
         except (InputError, OSError) as error:
             problems.append(f"{path} is left out: {error}")
-    return Inventory(inquiries=[_arc(items) for items in arcs.values()], problems=problems)
+    return Inventory(inquiries=[_build_arc(items) for items in arcs.values()], problems=problems)
 
 
-def _parsed(path: str, text: str) -> Item:
+def _parse_item(path: str, text: str) -> Item:
     if not (properties := frontmatter.load(frontmatter.split(text)[0])):
         raise InputError("its properties are not valid YAML, or hold a day that does not exist. Mend them.")
     fields = {name: value for name, value in properties.items() if value not in (None, "")}
@@ -113,24 +113,24 @@ def _parsed(path: str, text: str) -> Item:
     except ValidationError as error:
         raise InputError(f"{explained(error)}. Mend it.") from None
     if lacking := item.lacking():
-        raise InputError(f"a {label(item.type)} needs the property `{lacking[0]}`. Add it.")
+        raise InputError(f"a {format_kind(item.type)} needs the property `{lacking[0]}`. Add it.")
     return item
 
 
-def _arc(items: list[Item]) -> Arc:
+def _build_arc(items: list[Item]) -> Arc:
     items.sort(key=lambda item: (item.status != "active", -KINDS.index(item.type)))
     if (lead := items[0]).status != "active":
         return Arc(name=lead.inquiry, phase="closed", moves_on="A new item reopens it.", items=items)
     return Arc(name=lead.inquiry, phase=lead.type, moves_on=lead.moves_on or _MOVES_ON[lead.type], items=items)
 
 
-def label(kind: str) -> str:
+def format_kind(kind: str) -> str:
     return kind.replace("_", " ")
 
 
 def find(vault: Vault, ref: str) -> Item:
-    """By id, file name or statement."""
-    listed, wanted = inventory(vault), squeeze(ref).casefold()
+    """Return the item with this id, file name or statement, or raise `NotFoundError`."""
+    listed, wanted = read_inventory(vault), squeeze(ref).casefold()
     for item in listed.items:
         if wanted in (item.id, item.statement.casefold()) or name_key(ref) == name_key(item.path):
             return item
@@ -140,14 +140,14 @@ def find(vault: Vault, ref: str) -> Item:
 
 
 def record(vault: Vault, item: Item, event: str, changes: Mapping[str, object], detail: str = "") -> Item:
-    """Set properties, and add a dated line to the item and to the notebook. `detail` is Markdown."""
+    """Change the item's properties, and add a dated line to it and to the notebook. `detail` is Markdown."""
 
     def edit(text: str) -> str:
         if not mark_in(text):
             raise VaultError(f"{item.path} was moved or changed just now. Try again.")
-        return _appended(with_properties(text, changes), f"- {date.today()}: {event}.{detail}")
+        return _append_line(with_properties(text, changes), f"- {date.today()}: {event}.{detail}")
 
-    note(vault, f"{link(item.path)}: {event}.{detail}")
+    add_to_notebook(vault, f"{link(item.path)}: {event}.{detail}")
     vault.rewrite(item.path, edit, f"{event}: {item.thesis.short}", kind="inquiry", subject=item.id)
     return find(vault, item.id)
 
@@ -159,24 +159,24 @@ def with_properties(text: str, changes: Mapping[str, object]) -> str:
     return frontmatter.join(merged, body)
 
 
-def _appended(text: str, line: str) -> str:
-    """Not twice in a row, so that work repeated after a crash leaves one line."""
+def _append_line(text: str, line: str) -> str:
+    """Return the text with the line appended, unless it already ends with it, as after a crash and a retry."""
     return text if text.rstrip().endswith(line) else f"{text.rstrip()}\n{line}\n"
 
 
-def note(vault: Vault, markdown: str) -> str:
+def add_to_notebook(vault: Vault, markdown: str) -> str:
     """Add a line to today's page of the notebook, and return its path."""
     key, summary = f"notebook {date.today()}", "Write in the notebook"
     path = vault.find_file(key) or vault.write_file(key, f"notebook/Notebook {date.today()}.md", "## Work\n", summary)
-    vault.rewrite(path, lambda text: _appended(text, f"- {markdown}"), summary, kind="notebook")
+    vault.rewrite(path, lambda text: _append_line(text, f"- {markdown}"), summary, kind="notebook")
     return path
 
 
-def notebook(vault: Vault, limit: int = 30) -> list[str]:
-    """The paths of its latest days."""
+def list_notebook_days(vault: Vault, limit: int = 30) -> list[str]:
+    """Return the paths of the notebook's latest daily pages, newest first."""
     days = sorted((vault.root / "notebook").glob("Notebook *.md"), reverse=True)[:limit]
     return [day.relative_to(vault.root).as_posix() for day in days]
 
 
-def quoted(text: str) -> str:
+def quote_text(text: str) -> str:
     return f" “{escape(text)}”" if text else ""

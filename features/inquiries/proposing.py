@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from pydantic import BaseModel
 
-from features.inquiries.items import Kind, inventory
+from features.inquiries.items import Kind, read_inventory
 from features.searching import search
 from prompts.inquiry import HYPOTHESES
 from service.services import Services
@@ -34,18 +34,18 @@ def propose(services: Services, topic: str) -> Proposals:
     vault, found = services.vault, search(services, topic, 4 * _PAGES)
     pages = [vault.page(result.page) for result in found.results if result.kind == "page"][:_PAGES]
     pages = [page for page in pages if not page.is_retired]
-    proposals = [*_of_conflicts(services, pages), *_of_gaps(pages)][:_MOST]
+    proposals = [*_propose_from_conflicts(services, pages), *_propose_from_gaps(pages)][:_MOST]
     try:
-        proposals = [*_of_model(services, topic, pages, proposals, found.warnings), *proposals]
+        proposals = [*_propose_by_model(services, topic, pages, proposals, found.warnings), *proposals]
     except ModelError as error:
         found.warnings.append(f"The hypotheses step went without the language model: {error}.")
-    taken = {item.statement.casefold() for item in inventory(vault).items}
+    taken = {item.statement.casefold() for item in read_inventory(vault).items}
     fresh = {each.statement: each for each in proposals if each.statement.casefold() not in taken}
     return Proposals(proposals=list(fresh.values()), warnings=found.warnings)
 
 
-def _of_conflicts(services: Services, pages: list[Ledger]) -> Iterator[Proposal]:
-    """One side is the hypothesis, and the other would refute it."""
+def _propose_from_conflicts(services: Services, pages: list[Ledger]) -> Iterator[Proposal]:
+    """Yield a hypothesis for each open conflict on the pages: the new side, with the old side as its refutation."""
     paths = {page.id: page.path for page in pages}
     for conflict in services.vault.conflicts():
         path = paths.get(conflict.new.page or "") or paths.get(conflict.old.page or "")
@@ -54,12 +54,12 @@ def _of_conflicts(services: Services, pages: list[Ledger]) -> Iterator[Proposal]
             yield Proposal(type="hypothesis", statement=new, falsified_if=[old], basis="Conflict", page=path)
 
 
-def _of_gaps(pages: list[Ledger]) -> Iterator[Proposal]:
+def _propose_from_gaps(pages: list[Ledger]) -> Iterator[Proposal]:
     for page in (page for page in pages if page.type == "synthesis"):
         yield from (Proposal(type="curiosity", statement=q, basis="Open question", page=page.path) for q in page.gaps)
 
 
-def _of_model(
+def _propose_by_model(
     services: Services, topic: str, pages: list[Ledger], loose_ends: list[Proposal], warnings: list[str]
 ) -> Iterator[Proposal]:
     if not pages or not (model := open_model(services.settings, services.cache, None)):

@@ -18,28 +18,28 @@ from service.services import Services
 
 class Readable(BaseModel):
     id: str
-    name: str  # from its source's own name on
+    name: str  # its address, or its path starting with the name of its source folder
 
 
-def documents(services: Services, containing: str = "", limit: int = 200) -> list[Readable]:
-    """What a client may choose: the documents in the server's sources, PDFs first."""
-    found = [each for each, _ in _offered(services) if containing.casefold() in each.name.casefold()]
+def list_documents(services: Services, containing: str = "", limit: int = 200) -> list[Readable]:
+    """Return the documents in the server's sources whose name contains the text, PDFs first."""
+    found = [each for each, _ in _list_offered(services) if containing.casefold() in each.name.casefold()]
     return sorted(found, key=lambda each: (not each.name.lower().endswith(".pdf"), each.name))[:limit]
 
 
 def read_offered(services: Services, document: str, hint: str = "", auto_approve: bool = False) -> Run:
-    """The id is only compared with the offer, so it cannot name a path."""
-    if not (origin := next((origin for each, origin in _offered(services) if each.id == document), None)):
+    """Start reading notes on the offered document with this id. The id is looked up, so it cannot name a path."""
+    if not (origin := next((origin for each, origin in _list_offered(services) if each.id == document), None)):
         raise NotFoundError("This server's sources hold no such document. Choose one from its list of documents.")
     return deepread(services, origin, hint, auto_approve)
 
 
 def deepread(services: Services, typed: str, hint: str = "", auto_approve: bool = False, refresh: bool = False) -> Run:
-    """`typed` is a path or an address, as the reference list has them too. It must not come from a client."""
+    """Start a run that takes reading notes on the path or address `typed`, which must not come from a client."""
     [origin] = named([url2pathname(urlsplit(typed).path) if typed.startswith("file://") else typed])
     if "://" not in origin:
         _require_readable(services, origin)
-    # Without their addresses, which a run would fetch.
+    # The note must hold no address from the name or the hint, because the run would fetch it.
     name, hint = Path(origin).name, Note.parse(hint).prose if hint.strip() else ""
     note = f"Reading notes on {squeeze(name)}\n{squeeze(hint)}"
     request = Request(note=note, kind="reading", sources=[origin], auto_approve=auto_approve, refresh=refresh)
@@ -59,7 +59,7 @@ def _require_readable(services: Services, origin: str) -> None:
         raise InputError(f"Cannot read {origin}: {str(error).rstrip('.')}. Name a copy that can be read.") from None
 
 
-def _offered(services: Services) -> list[tuple[Readable, str]]:
+def _list_offered(services: Services) -> list[tuple[Readable, str]]:
     from tools.index.folders import list_files
 
     names: dict[str, str] = {}

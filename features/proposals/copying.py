@@ -16,10 +16,11 @@ _IN_A_ROW = 3  # words; fewer are shared by any two texts on a subject
 _HITS = 30
 
 
-def source_texts(services: Services, run: Run, added: str) -> tuple[dict[str, str], list[str]]:
-    """The text to compare with, by its source's name, and the sources that can no longer be had. Nothing is fetched.
+def gather_source_texts(services: Services, run: Run, added: str) -> tuple[dict[str, str], list[str]]:
+    """Return the text of a run's sources by name, and the names of those that are gone.
 
-    It is all that the researcher was shown or cited, and whatever else in the run's sources is nearest to the words.
+    Nothing is fetched. The text is all that the researcher was shown or cited, and the passages that are nearest to the
+    `added` words.
     """
     from tools.library import open_library  # imported late, so that listing proposals stays quick
     from tools.lookup import References
@@ -48,14 +49,14 @@ def source_texts(services: Services, run: Run, added: str) -> tuple[dict[str, st
     return {library.name_of(origin): "\n".join(parts) for origin, parts in texts.items()}, missing
 
 
-def copied(before: str, after: str, sources: dict[str, str]) -> list[Copied]:
-    """Each stretch around the change that a source has word for word, whatever its case and punctuation."""
-    low = _common_start(before, after)
-    high = len(after) - _common_start(before[low:][::-1], after[low:][::-1])
-    folded = {name: _folded(text) for name, text in sources.items()}
+def find_copied(before: str, after: str, sources: dict[str, str]) -> list[Copied]:
+    """Return the stretches of changed text that a source has word for word, ignoring case and punctuation."""
+    low = _count_common_prefix(before, after)
+    high = len(after) - _count_common_prefix(before[low:][::-1], after[low:][::-1])
+    folded = {name: _fold_text(text) for name, text in sources.items()}
     found: list[Copied] = []
-    for start, end in sorted(span for span in _phrases(after) if span[0] < high and span[1] > low):
-        phrase, last = _folded(after[start:end]), found[-1] if found else None
+    for start, end in sorted(span for span in _find_phrases(after) if span[0] < high and span[1] > low):
+        phrase, last = _fold_text(after[start:end]), found[-1] if found else None
         if not (names := [name for name, text in folded.items() if phrase in text]):
             continue
         reached = last.start + len(last.text) if last else 0
@@ -66,12 +67,12 @@ def copied(before: str, after: str, sources: dict[str, str]) -> list[Copied]:
     return found
 
 
-def _common_start(one: str, other: str) -> int:
+def _count_common_prefix(one: str, other: str) -> int:
     return next((at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), min(len(one), len(other)))
 
 
-def _phrases(text: str) -> list[tuple[int, int]]:
-    """The spans that are worth comparing: addresses, and words in a row. Function words say less, so it takes more."""
+def _find_phrases(text: str) -> list[tuple[int, int]]:
+    """Return the spans to look for in sources: addresses, and runs of three words, or four if they are stop words."""
     from tools.verify.names import split_addresses
 
     tokens = list(_TOKEN.finditer(text))
@@ -83,10 +84,10 @@ def _phrases(text: str) -> list[tuple[int, int]]:
     return spans
 
 
-def _folded(text: str) -> str:
+def _fold_text(text: str) -> str:
     return f" {' '.join(_TOKEN.findall(unicodedata.normalize('NFKC', drop_invisible(text)).casefold()))} "
 
 
 def drop_invisible(text: str) -> str:
-    """Invisible characters could carry an instruction past the user, or part a word so that it is not recognised."""
+    """Return the text without invisible characters, which could hide an instruction or disguise a word."""
     return "".join(char if char.isprintable() or char == "\n" else " " * char.isspace() for char in text)

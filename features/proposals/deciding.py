@@ -1,59 +1,63 @@
-"""The one way of every proposal: it is filed, listed and shown, then accepted or rejected by the user."""
+"""Filing, listing, accepting and rejecting proposals of either kind."""
 
 from domain.errors import InputError, NotFoundError, StaleError, VaultError
-from features.proposals.patches import patched_file
-from features.proposals.records import Proposal, store, stored
-from features.proposals.sketches import sketch_file
+from features.proposals.patches import build_patch_change
+from features.proposals.records import Proposal, load_proposals, save_proposal
+from features.proposals.sketches import build_sketch_change
 from service.services import Services
 from vault.changes.revisions import FileChange, Revision, undone
 
 
 def file_proposal(services: Services, draft: Proposal | None) -> Proposal | None:
-    """Ids follow the content, so the same proposal made again keeps the user's decision on it."""
-    if draft and all(each.id != draft.id for each in stored(services)):
-        store(services, draft)
+    """Store a draft proposal and return it with its status. The same proposal made again keeps the user's decision."""
+    if draft and all(each.id != draft.id for each in load_proposals(services)):
+        save_proposal(services, draft)
     return find(services, draft.id) if draft else None
 
 
-def proposals(services: Services, decided_too: bool = False) -> list[Proposal]:
-    found = stored(services)
+def list_proposals(services: Services, decided_too: bool = False) -> list[Proposal]:
+    found = load_proposals(services)
     history = services.vault.history() if found else []
-    found = [_with_status(each, history) for each in found]
-    return [_with_obstacle(services, each) for each in found if decided_too or each.status == "pending"]
+    found = [_add_status(each, history) for each in found]
+    return [_add_obstacle(services, each) for each in found if decided_too or each.status == "pending"]
 
 
 def find(services: Services, name: str) -> Proposal:
-    if not (proposal := next((each for each in stored(services) if each.id == name), None)):
+    if not (proposal := next((each for each in load_proposals(services) if each.id == name), None)):
         raise NotFoundError(f"There is no proposal {name[:80]}. `sourcebook proposals list --all` lists them.")
-    return _with_obstacle(services, _with_status(proposal, services.vault.history()))
+    return _add_obstacle(services, _add_status(proposal, services.vault.history()))
 
 
-def _with_status(proposal: Proposal, history: list[Revision]) -> Proposal:
+def _add_status(proposal: Proposal, history: list[Revision]) -> Proposal:
     if revisions := [each for each in history if each.proposal == proposal.id]:
         proposal.status = "undone" if revisions[-1].id in undone(revisions) else "accepted"
         proposal.revision = revisions[0].id
     return proposal
 
 
-def _with_obstacle(services: Services, proposal: Proposal) -> Proposal:
+def _add_obstacle(services: Services, proposal: Proposal) -> Proposal:
     try:
         if proposal.status == "pending":
-            _file_of(services, proposal)
+            _build_change(services, proposal)
     except (InputError, StaleError, VaultError) as error:
         proposal.obstacle = str(error)
     return proposal
 
 
-def _file_of(services: Services, proposal: Proposal) -> FileChange:
-    return patched_file(services, proposal) if proposal.kind == "skill_patch" else sketch_file(services, proposal)
+def _build_change(services: Services, proposal: Proposal) -> FileChange:
+    return (
+        build_patch_change(services, proposal)
+        if proposal.kind == "skill_patch"
+        else build_sketch_change(services, proposal)
+    )
 
 
 def accept(services: Services, name: str, with_source_text: bool = False) -> Proposal:
-    """In one commit. Someone who was handed only the id must not take a source's words unawares."""
+    """Apply a proposal to the vault in one commit. A patch with a source's words needs `with_source_text`."""
     proposal = find(services, name)
     if proposal.revision:
         raise StaleError(f"{name} is {proposal.status}. `sourcebook undo {name}` and `redo {name}` change that.")
-    file = _file_of(services, proposal)
+    file = _build_change(services, proposal)
     if proposal.kind == "skill_patch" and proposal.copied and not with_source_text:
         raise InputError(f"{'. '.join(file.notices)} To make that an instruction, accept it --with-source-text.")
     evidence = f", from run {proposal.run[:8]}" if proposal.kind == "skill_patch" else ""
@@ -62,9 +66,9 @@ def accept(services: Services, name: str, with_source_text: bool = False) -> Pro
 
 
 def reject(services: Services, name: str) -> Proposal:
-    """It leaves the lists and the digest, and can still be accepted."""
+    """Mark a proposal as rejected. It leaves the lists and the digest, but can still be accepted later."""
     proposal = find(services, name)
     if proposal.status == "accepted":
         raise StaleError(f"{name} is accepted. Take it back with `sourcebook undo {name}`.")
-    store(services, proposal.model_copy(update={"status": "rejected"}))
+    save_proposal(services, proposal.model_copy(update={"status": "rejected"}))
     return find(services, name)

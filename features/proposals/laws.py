@@ -5,8 +5,8 @@ from pydantic import BaseModel
 from domain.assessment import HEADINGS
 from domain.errors import NotFoundError, tolerate_missing_encoder
 from domain.text import squeeze
-from features.inquiries.assessing import current_page, side
-from features.inquiries.items import Item, inventory
+from features.inquiries.assessing import find_current_page, list_claims_on_side
+from features.inquiries.items import Item, read_inventory
 from features.proposals.records import Law
 from service.services import Services
 from vault.privacy import is_private
@@ -21,38 +21,40 @@ class Laws(BaseModel):
     warnings: list[str] = []
 
 
-def candidate_laws(services: Services, inquiry: str) -> Laws:
-    """Those that are active, and not private: a model or an assistant reads them."""
-    listed = inventory(services.vault)
+def list_candidate_laws(services: Services, inquiry: str) -> Laws:
+    """Return an inquiry's active candidate laws with their evidence, except private ones, since a model reads them."""
+    listed = read_inventory(services.vault)
     if not (arc := next((arc for arc in listed.inquiries if arc.name.casefold() == squeeze(inquiry).casefold()), None)):
         raise NotFoundError(f"There is no inquiry {inquiry[:80]}. `sourcebook inquiries` lists them.")
-    laws = [_with_evidence(services, item) for item in arc.candidate_laws]
+    laws = [_build_law(services, item) for item in arc.candidate_laws]
     shared = [law for law in laws if not any(is_private(services.vault, ref) for ref in (law.path, law.page) if ref)]
     warnings = [f"Private laws are left out: {len(laws) - len(shared)}."] if shared != laws else []
     return Laws(inquiry=arc.name, laws=shared, warnings=listed.problems + warnings)
 
 
-def _with_evidence(services: Services, item: Item) -> Law:
+def _build_law(services: Services, item: Item) -> Law:
     law = Law.model_validate(dict(item) | {"standing": "It has not been assessed."})
     try:
         page = services.vault.page(item.page)
     except NotFoundError:
         return law.model_copy(update={"standing": "No page has evidence on it."}) if item.assessed else law
-    sides = {heading: side(page, stance) for stance, heading in HEADINGS.items()}
+    sides = {heading: list_claims_on_side(page, stance) for stance, heading in HEADINGS.items()}
     law.page = page.path
     law.quotes = {heading: claims[0].evidence[0] for heading, claims in sides.items() if claims}
     law.standing = "Evidence: {} for, {} against, {} undecided.".format(*map(len, sides.values()))
-    law.standing += " That was before its wording or criteria changed." * (not current_page(services, item))
-    law.standing += " It is challenged." * bool(item.challenged)
+    if not find_current_page(services, item):
+        law.standing += " That was before its wording or criteria changed."
+    if item.challenged:
+        law.standing += " It is challenged."
     return law
 
 
-def related_laws(services: Services, inquiry: str) -> Laws:
-    """Grouped by what their statements are about. It asks no language model."""
+def group_related_laws(services: Services, inquiry: str) -> Laws:
+    """Return an inquiry's candidate laws, grouped by the similarity of their statements, with no language model."""
     from tools.lookup import open_encoders
     from tools.retrieval import Scorer
 
-    found, encoders = candidate_laws(services, inquiry), open_encoders(services.settings)
+    found, encoders = list_candidate_laws(services, inquiry), open_encoders(services.settings)
     statements = [law.statement for law in found.laws]
     similarity = Scorer(encoders, embeds=False).similarity(statements, statements)
     with tolerate_missing_encoder(found.warnings.append, "laws are related by their words alone"):

@@ -8,9 +8,9 @@ from pydantic import BaseModel, Field
 from domain.errors import InputError, StaleError, UnreadableError
 from domain.note import Note
 from domain.text import digest, squeeze
-from features.proposals.copying import copied, drop_invisible, source_texts
+from features.proposals.copying import drop_invisible, find_copied, gather_source_texts
 from features.proposals.records import CLOSING, OPENING, Sentence, SkillPatch
-from features.proposals.writing import ask, checked
+from features.proposals.writing import ask, validate_fields
 from prompts.proposals import PATCH
 from service.runs.view import Run
 from service.services import Services
@@ -29,8 +29,11 @@ class Edit(BaseModel, extra="forbid"):
 
 
 def draft_patch(services: Services, ref: str, skill: str = "", edit: Edit | None = None) -> SkillPatch | None:
-    """By default to the run's own skill. With no `edit` the model writes one, or finds none worth making."""
-    run = _evidence(services, ref)
+    """Return a proposed patch to a skill, by default the run's own, with any words from its sources marked.
+
+    With no `edit` the model writes one, and the result is None if it finds nothing to change.
+    """
+    run = _require_finished_run(services, ref)
     if not (name := skill or (run.plan and run.plan.skill)):
         raise InputError(f"Run {run.id[:8]} used no skill. Name the one to patch; `sourcebook skills` lists them.")
     file = skill_file(services.vault.root, name)
@@ -38,9 +41,9 @@ def draft_patch(services: Services, ref: str, skill: str = "", edit: Edit | None
     if not (edit := edit or _edit_by_model(services, run, file)):
         return None
     added = drop_invisible(edit.new.replace("\r\n", "\n")).translate({ord(OPENING): "[", ord(CLOSING): "]"})
-    after = _applied(file, edit.old.replace("\r\n", "\n"), added)
-    texts, missing = source_texts(services, run, added)
-    found = copied(file.text, after, texts)
+    after = _apply_edit(file, edit.old.replace("\r\n", "\n"), added)
+    texts, missing = gather_source_texts(services, run, added)
+    found = find_copied(file.text, after, texts)
     notices = [f"From a source: {OPENING}{squeeze(each.text)}{CLOSING} is in {each.source}" for each in found]
     notices += [f"Not compared with {name}, which has changed or gone." for name in missing]
     notices += [f"{'' if found else 'No words of a source were found in it. '}Reworded source text is not detected."]
@@ -57,7 +60,7 @@ def draft_patch(services: Services, ref: str, skill: str = "", edit: Edit | None
     )
 
 
-def _evidence(services: Services, ref: str) -> Run:
+def _require_finished_run(services: Services, ref: str) -> Run:
     run = services.runs.get(ref)
     if run.status != "done":
         raise StaleError(f"Run {run.id[:8]} is {run.status}. Only a run that is done is evidence for a patch.")
@@ -68,7 +71,7 @@ def _evidence(services: Services, ref: str) -> Run:
     return run
 
 
-def _applied(file: SkillFile, old: str, new: str) -> str:
+def _apply_edit(file: SkillFile, old: str, new: str) -> str:
     if old and (count := file.text.count(old)) != 1:
         raise InputError(f"The skill has the old text {count} times, not once. Copy it from the skill's file.")
     if any(new.count(opening) > old.count(opening) for opening in ("%%", "<!--")):
@@ -92,11 +95,11 @@ def _edit_by_model(services: Services, run: Run, file: SkillFile) -> Edit | None
     events += [event.message for event in services.runs.events(run.id) if event.kind in ("check", "search", "read")]
     room = model.room(PATCH) - size(data | {"run": []})
     reply = ask(model, PATCH, data | {"run": fitting(events, room, str)})
-    return checked(Edit, **dict(reply)) if reply.old or reply.new.strip() else None
+    return validate_fields(Edit, **dict(reply)) if reply.old or reply.new.strip() else None
 
 
-def patched_file(services: Services, patch: SkillPatch) -> FileChange:
-    """What accepting it would write now."""
+def build_patch_change(services: Services, patch: SkillPatch) -> FileChange:
+    """Return the file change that accepting the patch would make. Raise `StaleError` if the skill has changed since."""
     file = skill_file(services.vault.root, patch.skill)
     if (file.text, file.shipped) != (patch.file.before or patch.file.copy_of, patch.file.before is None):
         raise StaleError(f"The skill {patch.skill} has changed since. Reject this patch, and ask for a new one.")

@@ -41,7 +41,7 @@ class DiffLine(BaseModel):
     marks: list[tuple[int, int]] = []  # the spans that come from a source
 
     def parts(self) -> list[tuple[str, bool]]:
-        """The text in stretches, each with whether it is marked."""
+        """Split the line's text into stretches, each paired with whether it comes from a source."""
         cuts = pairwise([0, *chain(*self.marks), len(self.text)])
         return [(self.text[start:end], number % 2 == 1) for number, (start, end) in enumerate(cuts)]
 
@@ -70,10 +70,10 @@ class SkillPatch(_Proposal):
         for hunk in SequenceMatcher(None, old, new, autojunk=False).get_grouped_opcodes(2):
             for tag, start, end, first, last in hunk:
                 lines += [DiffLine(sign=" " if tag == "equal" else "-", text=text) for text in old[start:end] if text]
-                lines += [self._added(new[n], starts[n]) for n in range(first, last) if tag != "equal"]
+                lines += [self._build_added_line(new[n], starts[n]) for n in range(first, last) if tag != "equal"]
         return lines
 
-    def _added(self, line: str, offset: int) -> DiffLine:
+    def _build_added_line(self, line: str, offset: int) -> DiffLine:
         spans = ((each.start - offset, each.start - offset + len(each.text)) for each in self.copied)
         marks = [(max(start, 0), min(end, len(line))) for start, end in spans if max(start, 0) < min(end, len(line))]
         return DiffLine(sign="+", text=line, marks=marks)
@@ -126,13 +126,13 @@ Proposal = Annotated[SkillPatch | TheorySketch, Field(discriminator="kind")]
 _STORED: TypeAdapter[Proposal] = TypeAdapter(Proposal)
 
 
-def stored(services: Services) -> list[Proposal]:
-    """Oldest first."""
+def load_proposals(services: Services) -> list[Proposal]:
+    """Return all stored proposals, oldest first."""
     found = map(_STORED.validate_python, Memos(services.database, "proposal").all().values())
     return sorted(found, key=lambda proposal: proposal.created)
 
 
-def store(services: Services, proposal: Proposal) -> None:
-    """Whether it is accepted is not stored: the vault's history alone says that, so the two cannot disagree."""
+def save_proposal(services: Services, proposal: Proposal) -> None:
+    """Save the proposal in the run store. Whether it is accepted is read from the vault's history instead."""
     fields = proposal.model_dump(mode="json", exclude={"diff", "revision", "obstacle"})
     Memos(services.database, "proposal").put(proposal.id, fields)

@@ -8,10 +8,10 @@ from typing import Literal
 from domain.errors import InputError, StaleError
 from domain.text import digest
 from features.inquiries import arcs
-from features.inquiries.items import FOLDER, Item, quoted
-from features.proposals.laws import Laws, candidate_laws
+from features.inquiries.items import FOLDER, Item, quote_text
+from features.proposals.laws import Laws, list_candidate_laws
 from features.proposals.records import CONJECTURE, Law, Theory, TheorySketch
-from features.proposals.writing import ask, checked
+from features.proposals.writing import ask, validate_fields
 from prompts.proposals import THEORY
 from service.services import Services
 from tools.guidance import load_profile
@@ -29,12 +29,17 @@ _LINK = re.compile(r"\[\[|\[\^|\^\[|\]\(|\[\d")
 
 
 def draft_sketch(services: Services, inquiry: str, theory: Theory | None = None) -> TheorySketch | None:
-    """With no `theory` the model writes one. There is none if no model is named, or it sees nothing to unify."""
-    found = candidate_laws(services, inquiry)
-    return _sketch(services, found, theory, "agent") if theory else _sketch_by_model(services, found)
+    """Return a proposed theory that unifies an inquiry's laws.
+
+    With no `theory` the model writes one, and the result is None if no model is named or it sees nothing to unify.
+    """
+    found = list_candidate_laws(services, inquiry)
+    return _build_sketch(services, found, theory, "agent") if theory else _sketch_by_model(services, found)
 
 
-def _sketch(services: Services, found: Laws, theory: Theory, researcher: Literal["agent", "model"]) -> TheorySketch:
+def _build_sketch(
+    services: Services, found: Laws, theory: Theory, researcher: Literal["agent", "model"]
+) -> TheorySketch:
     known = {law.id: law for law in found.laws}
     if unknown := [name for name in theory.laws if name not in known]:
         raise InputError(
@@ -43,18 +48,21 @@ def _sketch(services: Services, found: Laws, theory: Theory, researcher: Literal
     if len(laws := [law for law in found.laws if law.id in theory.laws]) < 2:
         raise InputError("A theory unifies at least two candidate laws. Name more.")
     _require_grounded(theory, laws, found.inquiry)
-    name = "t-" + digest(theory.model_dump_json(), *map(_wording, laws), length=6)
+    name = "t-" + digest(theory.model_dump_json(), *map(_join_wording, laws), length=6)
     sketch = TheorySketch(id=name, researcher=researcher, inquiry=found.inquiry, theory=theory, laws=laws)
-    arcs.require_new(services, _item(sketch))
+    arcs.require_new(services, _build_item(sketch))
     return sketch
 
 
-def _wording(law: Law) -> str:
+def _join_wording(law: Law) -> str:
     return "\n".join([law.statement, law.scope, *law.falsified_if])
 
 
 def _require_grounded(theory: Theory, laws: list[Law], inquiry: str) -> None:
-    """A theory may bring new concepts, so a word in lower case is free. Figures, names and addresses are not."""
+    """Raise `InputError` if the theory has a link, or a figure, name or address that its laws and their quotes lack.
+
+    Words in lower case are allowed, since a theory may bring new concepts.
+    """
     from tools.verify.names import unknown_names
     from tools.verify.rules import lacking
 
@@ -67,7 +75,9 @@ def _require_grounded(theory: Theory, laws: list[Law], inquiry: str) -> None:
         text = text.replace(law.id, "it")
     # The writer may count the laws, if the count is right.
     text = re.sub(r"(?<!\S)\w+(?= laws\b)", lambda word: word[0] if lacking(word[0], str(len(laws))) else "the", text)
-    known = "\n".join([inquiry, *map(_wording, laws), *(each.quote for law in laws for each in law.quotes.values())])
+    known = "\n".join(
+        [inquiry, *map(_join_wording, laws), *(each.quote for law in laws for each in law.quotes.values())]
+    )
     concepts = set(filter(str.islower, unknown_names(text, known)))
     invented = re.findall(r"\bq-\w+", text) or [each for each in lacking(text, known) if each.lower() not in concepts]
     if invented:
@@ -90,35 +100,37 @@ def _sketch_by_model(services: Services, found: Laws) -> TheorySketch | None:
     for _ in range(2):
         reply = ask(model, THEORY, {"laws": laws, "fault": clip(fault, room // 5)}, guidance)
         try:
-            return _sketch(services, found, checked(Theory, **dict(reply)), "model") if reply.laws else None
+            return (
+                _build_sketch(services, found, validate_fields(Theory, **dict(reply)), "model") if reply.laws else None
+            )
         except InputError as error:
             fault = str(error)
     raise InputError(f"The model's sketch was refused twice, and nothing was saved. {fault}")
 
 
-def _item(sketch: TheorySketch) -> Item:
+def _build_item(sketch: TheorySketch) -> Item:
     fields = sketch.theory.model_dump(include={"statement", "scope", "falsified_if"})
     return Item(id=sketch.id, path="", type="theory", inquiry=sketch.inquiry, conjecture=True, **fields)
 
 
-def sketch_file(services: Services, sketch: TheorySketch) -> FileChange:
-    """What accepting it would write now: a new item, with the laws' evidence as it stands today."""
-    current = {law.id: law for law in candidate_laws(services, sketch.inquiry).laws}
+def build_sketch_change(services: Services, sketch: TheorySketch) -> FileChange:
+    """Return the file that accepting the sketch would write: a new item, with the laws' evidence as it is today."""
+    current = {law.id: law for law in list_candidate_laws(services, sketch.inquiry).laws}
     for law in sketch.laws:
-        if law.id not in current or _wording(current[law.id]) != _wording(law):
+        if law.id not in current or _join_wording(current[law.id]) != _join_wording(law):
             raise StaleError(f"The law {law.id} has changed since. Reject this sketch, and ask for a new one.")
-    arcs.require_new(services, item := _item(sketch))
+    arcs.require_new(services, item := _build_item(sketch))
     blocks = [f"> [!warning] Theory sketch\n> {CONJECTURE}", escape_line(sketch.theory.explanation)]
     blocks += [
         "## The laws that it would unify",
-        "\n".join(line for law in sketch.laws for line in _listed(current[law.id])),
+        "\n".join(line for law in sketch.laws for line in _format_law(current[law.id])),
     ]
-    blocks += [f"## Record\n- {date.today()}: Kept from a sketch.{quoted(item.statement)}\n"]
-    text = arcs.properties(item, sourcebook=file_id(f"inquiry {item.id}"), conjecture=True) + "\n\n".join(blocks)
+    blocks += [f"## Record\n- {date.today()}: Kept from a sketch.{quote_text(item.statement)}\n"]
+    text = arcs.render_properties(item, sourcebook=file_id(f"inquiry {item.id}"), conjecture=True) + "\n\n".join(blocks)
     return FileChange(path=free_path(FOLDER, item.thesis.short, name_keys(list_files(services.vault.root))), after=text)
 
 
-def _listed(law: Law) -> Iterator[str]:
+def _format_law(law: Law) -> Iterator[str]:
     yield f"- {escape_line(law.statement)} ([[{stem(law.path)}|law]])"
     yield f"    - {law.standing}" + (f" {link(law.page)}" if law.page else "")
     for heading, each in law.quotes.items():

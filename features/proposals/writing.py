@@ -1,4 +1,4 @@
-"""Taking a proposal's words from whoever writes them, with errors that say what to do."""
+"""Validates a proposal's fields and asks the model for them, with errors that say what to do."""
 
 from typing import TypeVar
 
@@ -12,7 +12,7 @@ from tools.model import LanguageModel, ModelError
 Written = TypeVar("Written", bound=BaseModel)
 
 
-def checked(kind: type[Written], **fields: object) -> Written:
+def validate_fields(kind: type[Written], **fields: object) -> Written:
     try:
         return kind.model_validate(fields)
     except ValidationError as error:

@@ -14,7 +14,7 @@ _OPEN_SITES = ("medium.com", "substack.com", "dev.to", "linkedin.com", "youtube.
 
 
 def add_authorities(vault: Vault, page: Ledger, settings: Settings) -> list[str]:
-    """The domains added. Lines are only appended, and never for a site that the user has rated."""
+    """Append the sites that a page quotes to the credibility table, and return them. The user's ratings stay."""
     users = load_ratings(vault.root)
     added = {}
     for claim in vault.vouched(page):
@@ -25,12 +25,12 @@ def add_authorities(vault: Vault, page: Ledger, settings: Settings) -> list[str]
                 added[site] = max(rating, settings.adopted_credibility)
     if added:
         vault.rewrite(
-            RATINGS, lambda text: _extended(text, added, page.id), f"Trust the sites that {page.title} quotes"
+            RATINGS, lambda text: _append_ratings(text, added, page.id), f"Trust the sites that {page.title} quotes"
         )
     return list(added)
 
 
-def _extended(text: str, added: dict[str, float], page_id: str) -> str:
+def _append_ratings(text: str, added: dict[str, float], page_id: str) -> str:
     text = text or _HEADING
     text += "" if text.endswith("\n") else "\n"
     text += "".join(f"{site}: {rating}  # adopted with {page_id}\n" for site, rating in added.items())

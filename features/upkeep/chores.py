@@ -26,9 +26,9 @@ class Report(BaseModel):
     problems: list[str]  # all that are not mended yet, whenever they began
 
 
-def reported(services: Services, done: list[str]) -> Report:
+def build_report(services: Services, done: list[str]) -> Report:
     return Report(
-        done=done, problems=[f"{each.subject}: {each.message}" for each in failures.current(services).values()]
+        done=done, problems=[f"{each.subject}: {each.message}" for each in failures.list_current(services).values()]
     )
 
 
@@ -37,7 +37,7 @@ def do_chores(services: Services) -> list[str]:
 
 
 def notify(services: Services) -> list[str]:
-    """Under a lock of its own, so that a slow feed delays no notification."""
+    """Queue and send the notifications that are due, under their own lock so that a slow feed cannot delay them."""
     return do_alone(
         services, "notify", [post_signals, post_digest, send_notifications] if services.settings.notify_urls else []
     )
@@ -48,7 +48,7 @@ def send_notifications(services: Services) -> list[str]:
 
 
 def do_alone(services: Services, lock: str, chores: Iterable[Chore]) -> list[str]:
-    """Does nothing while another process is at the same chores."""
+    """Run the chores under the named lock, and return their lines. Do nothing if another process holds the lock."""
     with services.database.try_lock(lock) as held:
         return [line for chore in chores for line in _attempt(services, chore)] if held else []
 

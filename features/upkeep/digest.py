@@ -4,12 +4,12 @@ from datetime import UTC, datetime, timedelta
 
 from pydantic import BaseModel
 
-from features.proposals.deciding import proposals
+from features.proposals.deciding import list_proposals
 from features.proposals.records import Proposal
 from features.upkeep import notifications
-from features.upkeep.announcing import headline
+from features.upkeep.announcing import format_headline
 from features.upkeep.discretion import conceal_signal, is_private_proposal, is_private_revision
-from features.upkeep.signals import Signal, signals
+from features.upkeep.signals import Signal, list_signals
 from service.runs.privacy import may_see_run
 from service.runs.view import views
 from service.services import Services
@@ -29,7 +29,10 @@ class Digest(BaseModel):
 
 
 def gather_digest(services: Services, since: datetime | None = None, with_private: bool = True) -> Digest:
-    """By default, of the last 24 hours. Unless `with_private`, it names nothing that is private."""
+    """Return the open signals and proposals, and the work done since a time, by default in the last 24 hours.
+
+    Unless `with_private`, it names nothing that is private.
+    """
     since = since or datetime.now(UTC) - timedelta(days=1)
     work = []
     for revision in (each for each in services.vault.history() if each.time > since):
@@ -42,17 +45,20 @@ def gather_digest(services: Services, since: datetime | None = None, with_privat
         work.append((run.updated, line if with_private or may_see_run(services, run) else _PRIVATE_WORK))
     return Digest(
         since=since,
-        signals=[each if with_private else conceal_signal(services, each) for each in signals(services)],
-        proposals=[each for each in proposals(services) if with_private or not is_private_proposal(services, each)],
+        signals=[each if with_private else conceal_signal(services, each) for each in list_signals(services)],
+        proposals=[
+            each for each in list_proposals(services) if with_private or not is_private_proposal(services, each)
+        ],
         work=[line for _, line in sorted(work)],
     )
 
 
 def post_digest(services: Services) -> None:
-    """However many days were missed, one digest covers them. A day with nothing to say has none."""
+    """Queue the daily digest as a notification, if it is due and not empty. One digest covers any missed days."""
     memos, now = Memos(services.database, "digest"), datetime.now()
     due = datetime.combine(now.date(), services.settings.digest_time)
-    due -= timedelta(days=due > now)
+    if due > now:
+        due -= timedelta(days=1)
     if (last := memos.get("last")) and last["time"] >= due.timestamp():
         return
     if not last and due.date() < now.date():  # notifications have only just been set up, so none was missed
@@ -60,22 +66,25 @@ def post_digest(services: Services) -> None:
         return
     digest = gather_digest(services, datetime.fromtimestamp(last["time"], UTC) if last else None, with_private=False)
     if digest.signals or digest.proposals or digest.work:
-        body = _as_text(digest) + "\n" + notifications.address(services.settings, "/upkeep")
+        body = _format_digest(digest) + "\n" + notifications.build_url(services.settings, "/upkeep")
         notifications.post(
             services, f"digest {due}", notifications.Message(f"Digest of {due.date()}", body), alone=True
         )
     memos.put("last", {"time": now.timestamp()})
 
 
-def _as_text(digest: Digest) -> str:
-    attention = [headline(signal) + " (overdue)" * signal.overdue for signal in digest.signals]
+def _format_digest(digest: Digest) -> str:
+    attention = [format_headline(signal) + (" (overdue)" if signal.overdue else "") for signal in digest.signals]
     lines = []
     for heading, entries in (("Needs attention", attention), ("Done", digest.work)):
         if entries:
             lines += [f"{heading}:", *(f"- {inert(entry, 120)}" for entry in entries[:_LISTED])]
-            lines += [f"and {len(entries) - _LISTED} more"] * (len(entries) > _LISTED) + [""]
+            if len(entries) > _LISTED:
+                lines.append(f"and {len(entries) - _LISTED} more")
+            lines.append("")
     for proposal in digest.proposals[:_LISTED]:
         shown = [f"{proposal.title}, {proposal.id}:", *proposal.lines(), proposal.obstacle]
         lines += [*(inert(line, _LINE) for line in shown if line), ""]
-    lines += [f"and {len(digest.proposals) - _LISTED} more proposals\n"] * (len(digest.proposals) > _LISTED)
+    if len(digest.proposals) > _LISTED:
+        lines.append(f"and {len(digest.proposals) - _LISTED} more proposals\n")
     return "\n".join(lines)

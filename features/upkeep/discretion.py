@@ -1,6 +1,6 @@
-"""Signals and the day's work as they may leave the machine: what is private is mentioned, and never named."""
+"""Hides the names of private things in the signals and digests that leave the machine."""
 
-from features.inquiries.items import inventory
+from features.inquiries.items import read_inventory
 from features.proposals.records import Proposal
 from features.upkeep.signals import Signal
 from service.runs.privacy import may_see_run
@@ -22,11 +22,11 @@ def conceal_signal(services: Services, signal: Signal) -> Signal:
 
 
 def is_private_revision(services: Services, revision: Revision) -> bool:
-    """A revision's summary names its page, or the item of an inquiry. A page that is gone may have been private."""
+    """Return whether a revision touches or names a private page or item. A deleted page counts as private."""
     if revision.pages:
         return any(is_private(services.vault, page.id) for page in revision.pages)
     named = [entry.id for entry in services.vault.catalogue() if entry.title in revision.summary]
-    named += [item.path for item in inventory(services.vault).items if item.thesis.short in revision.summary]
+    named += [item.path for item in read_inventory(services.vault).items if item.thesis.short in revision.summary]
     return any(is_private(services.vault, ref) for ref in named)
 
 

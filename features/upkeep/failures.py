@@ -19,7 +19,7 @@ class Failure(BaseModel):
 
 
 def report(services: Services, key: str, subject: str, message: str) -> None:
-    """`key` is the signal's kind, a colon, and whatever tells it from others of that kind."""
+    """Record and log a failure of scheduled work. `key` is the signal's kind, a colon, and a name within that kind."""
     memos, message = Memos(services.database, "trouble"), services.store.redact(message)
     earlier = memos.get(key) or {"since": time.time()}
     if earlier.get("message") != message:
@@ -28,16 +28,16 @@ def report(services: Services, key: str, subject: str, message: str) -> None:
 
 
 def clear(services: Services, key: str) -> None:
-    if (memos := Memos(services.database, "trouble")).get(key):  # reading is cheaper than writing nothing
+    if (memos := Memos(services.database, "trouble")).get(key):  # a read is cheaper than a needless write
         memos.drop(key)
 
 
 def clear_others(services: Services, kind: str, kept: set[str]) -> None:
-    """Forget the failures of feeds, files or channels that are no longer there."""
-    for key in current(services).keys() - kept:
+    """Forget the failures of this kind whose keys are not in `kept`, such as those of a removed feed."""
+    for key in list_current(services).keys() - kept:
         if key.startswith(f"{kind}:"):
             clear(services, key)
 
 
-def current(services: Services) -> dict[str, Failure]:
+def list_current(services: Services) -> dict[str, Failure]:
     return {key: Failure.model_validate(memo) for key, memo in Memos(services.database, "trouble").all().items()}

@@ -28,17 +28,17 @@ class InboxNote(BaseModel):
     run: str | None  # none until it has been planned
 
 
-def inbox_folder(services: Services) -> Path:
-    """`Inbox` will do for `inbox`, since on most desktops they are one folder."""
+def find_inbox_folder(services: Services) -> Path:
+    """Return the path of the vault's inbox folder. An existing folder whose name differs only in case will do."""
     folder = services.settings.vault / services.settings.inbox_folder
     if folder.is_dir() or not folder.parent.is_dir():
         return folder
     return next((each for each in folder.parent.iterdir() if each.name.casefold() == folder.name.casefold()), folder)
 
 
-def inbox_files(services: Services) -> dict[str, Path]:
-    """By path in the vault, without the hidden and temporary files of editors."""
-    root, folder = services.settings.vault, inbox_folder(services)
+def list_inbox_files(services: Services) -> dict[str, Path]:
+    """Return the inbox's text files by their path in the vault, without editors' hidden and temporary files."""
+    root, folder = services.settings.vault, find_inbox_folder(services)
     return {
         path.relative_to(root).as_posix(): path
         for path in (sorted(folder.iterdir()) if folder.is_dir() else ())
@@ -46,14 +46,14 @@ def inbox_files(services: Services) -> dict[str, Path]:
     }
 
 
-def inbox_notes(services: Services) -> list[InboxNote]:
+def list_inbox_notes(services: Services) -> list[InboxNote]:
     seen = Memos(services.database, "inbox").all()
-    notes = (name for name, path in inbox_files(services).items() if not mark_of(path))
+    notes = (name for name, path in list_inbox_files(services).items() if not mark_of(path))
     return [InboxNote(path=name, run=seen.get(name, {}).get("run")) for name in notes]
 
 
 def take_notes(services: Services) -> list[str]:
-    memos, files, done = Memos(services.database, "inbox"), inbox_files(services), []
+    memos, files, done = Memos(services.database, "inbox"), list_inbox_files(services), []
     seen = memos.all()
     for name, path in files.items():
         memo, stamp = seen.get(name, {}), signature(path)
@@ -64,7 +64,10 @@ def take_notes(services: Services) -> list[str]:
                 done.append(f"{name} was saved just now, so it waits for the next time.")
                 continue
             text = read_text(path, "the note", 4 * MAX_NOTE_BYTES)  # UTF-32 takes that much room
-            if signature(path) == stamp and (taken := _take(services, path, text, memo.get("run"), seen)) is not None:
+            if (
+                signature(path) == stamp
+                and (taken := _plan_note(services, path, text, memo.get("run"), seen)) is not None
+            ):
                 seen[name] = memo | {"signature": stamp} | taken
                 memos.put(name, seen[name])
                 done += [f"{name} is run {taken['run'][:8]}."] if taken.get("run") else []
@@ -83,18 +86,18 @@ def _has_settled(path: Path, services: Services) -> bool:
     return False
 
 
-def _take(services: Services, path: Path, text: str, earlier: str | None, seen: dict[str, Json]) -> Json | None:
-    """What to remember of the file; `None` to look at it again next time."""
+def _plan_note(services: Services, path: Path, text: str, earlier: str | None, seen: dict[str, Json]) -> Json | None:
+    """Start a run for an inbox note that is new, and return what to remember of the file; None to try again later."""
     if mark_in(text) or not split_frontmatter(text.strip())[1].strip() or _UNCLOSED.match(text.lstrip()):
         return {}
-    # By its words, so that renaming it, or a plugin's change to its properties, makes no second plan.
+    # The key is the note's words, so that renaming it or changing its properties makes no second plan.
     key = f"inbox {squeeze(split_frontmatter(Note.parse(text).written)[1])}"
     if known := services.store.find_by_key(key):
         if is_marked_private(text):  # the mark may be newer than the run
             services.store.update(known.id, request=known.request | {"private": True})
         return {"run": known.id}
     if earlier:
-        _withdraw(services, earlier)
+        _cancel_unanswered(services, earlier)
     ours = [memo["run"] for memo in seen.values() if memo.get("run")]
     waiting = {row.id for row in services.store.list_under_way()}
     if len(waiting.intersection(ours)) >= services.settings.inbox_max_waiting:
@@ -102,8 +105,8 @@ def _take(services: Services, path: Path, text: str, earlier: str | None, seen: 
     return {"run": services.runs.start(Request(note=text, note_file=str(path.resolve())), key).id}
 
 
-def _withdraw(services: Services, run_id: str) -> None:
-    """The plan of a note that has been rewritten, unless the user has answered it."""
+def _cancel_unanswered(services: Services, run_id: str) -> None:
+    """Cancel the run of a note that has been rewritten, unless the user has already answered that run."""
     if not services.store.was_answered(run_id):
         with suppress(StaleError):
             services.runs.cancel(run_id)

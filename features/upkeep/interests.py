@@ -1,11 +1,11 @@
-"""What feed items may bear on, and which of those each item does."""
+"""Matches feed items to the pages and inquiries that they bear on."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from domain.errors import tolerate_missing_encoder
 from domain.text import stems
-from features.inquiries.items import inventory
+from features.inquiries.items import read_inventory
 from service.services import Services
 
 _CANDIDATES = 8  # interests embedded for each item, so that the cost does not grow with the vault
@@ -17,30 +17,32 @@ class Interest(NamedTuple):
     path: str  # of its file in the vault
 
 
-def pages(services: Services) -> Iterable[Interest]:
+def list_page_interests(services: Services) -> Iterable[Interest]:
     for entry in services.vault.catalogue():
         if entry.type not in ("concept", "assessment") and not entry.is_retired:
             names = (entry.title, *entry.subjects, *(tag.replace("-", " ") for tag in entry.tags))
             yield Interest(entry.title, ", ".join({name.casefold(): name for name in names}.values()), entry.path)
 
 
-def inquiries(services: Services) -> Iterable[Interest]:
-    active = (item for item in inventory(services.vault).items if item.status == "active")
+def list_inquiry_interests(services: Services) -> Iterable[Interest]:
+    active = (item for item in read_inventory(services.vault).items if item.status == "active")
     return (Interest(item.thesis.short, item.statement, item.path) for item in active)
 
 
 Listing = Callable[[Services], Iterable[Interest]]
 # Further things that feed items may bear on go here.
-INTERESTS: list[Listing] = [pages, inquiries]
+INTERESTS: list[Listing] = [list_page_interests, list_inquiry_interests]
 
 
-def bearings(services: Services, texts: Sequence[str], among: Sequence[Listing] = INTERESTS) -> list[Interest | None]:
-    """For each text, the interest that it bears on most. It must share a word with it, and be near in meaning."""
+def match_interests(
+    services: Services, texts: Sequence[str], among: Sequence[Listing] = INTERESTS
+) -> list[Interest | None]:
+    """Return the closest interest for each text, or None. A match must share a word and be near in meaning."""
     interests = [(each, stems(each.text)) for listing in among for each in listing(services)] if texts else []
-    return [_nearest(services, text, interests) for text in texts]
+    return [_find_nearest(services, text, interests) for text in texts]
 
 
-def _nearest(services: Services, text: str, interests: list[tuple[Interest, frozenset[str]]]) -> Interest | None:
+def _find_nearest(services: Services, text: str, interests: list[tuple[Interest, frozenset[str]]]) -> Interest | None:
     said = stems(text)
     shares = {interest: len(said & named) / len(named) for interest, named in interests if said & named}
     if not (near := sorted(shares, key=lambda interest: -shares[interest])[:_CANDIDATES]):
@@ -51,4 +53,4 @@ def _nearest(services: Services, text: str, interests: list[tuple[Interest, froz
         vectors = open_encoders(services.settings).embed([text, *(interest.text for interest in near)])
         cosines = vectors[1:] @ vectors[0]
         return near[int(cosines.argmax())] if cosines.max() >= services.settings.feed_similarity else None
-    return near[0] if shares[near[0]] > 0.5 else None  # common words must do
+    return near[0] if shares[near[0]] > 0.5 else None  # with no encoder, shared words decide

@@ -12,9 +12,9 @@ from domain.note import split_frontmatter
 from domain.run import Request
 from domain.text import squeeze
 from features.inquiries.items import with_properties
-from features.upkeep.inbox import inbox_files, inbox_folder
+from features.upkeep.inbox import find_inbox_folder, list_inbox_files
 from features.upkeep.interests import Interest
-from features.upkeep.references import address_of
+from features.upkeep.references import normalize_address
 from service.runs.view import Run
 from service.services import Services
 from service.store.memos import Memos
@@ -42,7 +42,10 @@ class FeedItem(BaseModel):
 
 
 def file_item(services: Services, item: "Item", interest: Interest | None, feed: str, origin: str = "") -> str | None:
-    """Where it went; `None` if it came before, even by another way. `origin` is Markdown, for what is no feed."""
+    """Write a feed or chat item to the inbox and return its path, or None if it was filed before.
+
+    `origin` is Markdown that says where it came from, if not from a feed.
+    """
     if (filed := Memos(services.database, "item")).get(item.id):
         return None
     title, sender = (re.sub(r"[\[\]]", "", text) for text in (item.title, feed))  # or they could be links
@@ -50,7 +53,7 @@ def file_item(services: Services, item: "Item", interest: Interest | None, feed:
     origin = origin or f"the feed {escape(feed)}"
     body = f"> {escape_line(item.summary or item.title)} ^summary\n\nFrom {origin}, unchecked. ^origin\n"
     markdown = frontmatter.render(properties | ({"bears_on": link(interest.path)} if interest else {})) + body
-    folder = inbox_folder(services).relative_to(services.settings.vault).as_posix()
+    folder = find_inbox_folder(services).relative_to(services.settings.vault).as_posix()
     # Dated, so that a stranger cannot choose a name that the user's links point to.
     wish = f"{folder}/{date.today()} {file_name(item.title)}.md"
     summary = f"File a feed item on {interest.title}" if interest else "File a link"
@@ -59,10 +62,10 @@ def file_item(services: Services, item: "Item", interest: Interest | None, feed:
     return path
 
 
-def feed_items(services: Services) -> list[FeedItem]:
-    """Those still in the inbox, newest first."""
+def list_feed_items(services: Services) -> list[FeedItem]:
+    """Return the feed items in the inbox that are not dismissed, newest first."""
     found = []
-    for name, path in reversed(inbox_files(services).items()):
+    for name, path in reversed(list_inbox_files(services).items()):
         with suppress(OSError, ValidationError):  # then it is no feed item, or no longer
             properties, body = split_frontmatter(read_text(path) or "")
             if "sourcebook" in properties and (item := properties.get("item")) and not properties.get("dismissed"):
@@ -74,30 +77,31 @@ def feed_items(services: Services) -> list[FeedItem]:
 
 
 def _find(services: Services, item_id: str) -> FeedItem:
-    if not (item := next((each for each in feed_items(services) if item_id in (each.id, each.path)), None)):
+    if not (item := next((each for each in list_feed_items(services) if item_id in (each.id, each.path)), None)):
         raise NotFoundError(f"There is no feed item {item_id} in the inbox. `sourcebook inbox` lists them.")
     return item
 
 
 def dismiss_item(services: Services, item_id: str) -> FeedItem:
-    """Take it off the list. Its file stays, since the user may have written in it."""
+    """Mark a feed item as dismissed. Its file stays, since the user may have written in it."""
     item = _find(services, item_id)
     marked = {"dismissed": True}
     services.vault.rewrite(item.path, lambda text: with_properties(text, marked), "Dismiss a feed item")
     return item
 
 
-def topic_of(text: str) -> str:
-    """A stranger's words as part of one question, so that they neither steer a run nor pass for the user's own."""
+def sanitize_topic(text: str) -> str:
+    """Return a stranger's text as one phrase, without the addresses, tags and sentence ends that could steer a run."""
     return squeeze(re.sub(r"[.!?;:]+(?=\s|$)", ",", _DIRECTIVES.sub(" ", text))).strip(", ")
 
 
 def research_item(services: Services, item_id: str) -> Run:
-    """Plan research on it. Nothing is fetched until that plan is approved; asking twice gives the same run."""
+    """Start a run on a feed item, or return its existing run. Nothing is fetched until the plan is approved."""
     if (item := _find(services, item_id)).run:
         return services.runs.get(item.run)
     page = None
     with suppress(NotFoundError):  # it bears on something else, such as an inquiry
         page = services.vault.page(item.bears_on).path if item.bears_on else None
-    note = f"What is known about {topic_of(item.title) or item.bears_on}?\n\n{item.link and address_of(item.link)}"
+    topic = sanitize_topic(item.title) or item.bears_on
+    note = f"What is known about {topic}?\n\n{item.link and normalize_address(item.link)}"
     return services.runs.start(Request(note=note, updates=page), f"feed {item.id}")

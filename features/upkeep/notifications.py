@@ -29,17 +29,17 @@ def _open_outbox(services: Services) -> Outbox[Notification]:
     return Outbox(services.database, "outbox", Notification, _WAITS)
 
 
-def address(settings: Settings, path: str) -> str:
+def build_url(settings: Settings, path: str) -> str:
     return (settings.public_url or "http://127.0.0.1:8000").rstrip("/") + path
 
 
 def post(services: Services, key: str, message: Message, alone: bool = False) -> None:
-    """Posting under one key twice is posting once. A message that goes `alone` is never merged with others."""
+    """Queue a notification, unless one waits under this key. A message that goes `alone` is never merged."""
     _open_outbox(services).add(key, Notification(message=message, alone=alone))
 
 
 def deliver(services: Services) -> int:
-    """Return how many messages went out. A channel that fails is left alone for a while, and holds up no other."""
+    """Send the waiting notifications to each channel, and return how many went out. A failing channel is paused."""
     outbox, listed = _open_outbox(services), channels(services.settings)
     waiting = outbox.list_waiting()
     sent = sum(_deliver_to(services, channel, waiting) for channel in listed if not outbox.is_paused(channel.id))
@@ -81,4 +81,4 @@ def _merge_messages(messages: list[Message], settings: Settings) -> Message:
     lines = [f"- {message.title}" for message in messages[:_LISTED]]
     if len(messages) > _LISTED:
         lines.append(f"and {len(messages) - _LISTED} more")
-    return Message(f"{len(messages)} things need your attention", "\n".join([*lines, address(settings, "/upkeep")]))
+    return Message(f"{len(messages)} things need your attention", "\n".join([*lines, build_url(settings, "/upkeep")]))

@@ -6,7 +6,7 @@ from domain.errors import UnreadableError
 from domain.run import Json
 from domain.text import digest
 from features.upkeep import failures
-from features.upkeep.interests import bearings
+from features.upkeep.interests import match_interests
 from features.upkeep.items import file_item
 from service.config import collect_settings, validate
 from service.services import Services
@@ -16,15 +16,15 @@ _REMEMBERED = 2000  # items of each feed; several times what one poll reads
 _SLACK = 30  # seconds, or an hourly cron job would find an hourly feed due only every other time
 
 
-def current_feeds(services: Services) -> list[str]:
-    """Read afresh, so that a server notices a change to the list. One that waits for consent is not polled."""
+def read_feeds(services: Services) -> list[str]:
+    """Return the feeds' addresses, read afresh from the settings. Those that wait for consent are left out."""
     given = collect_settings(vault=services.settings.vault, settings_file=services.settings.settings_file)
     return list(validate(given).feeds)
 
 
 def poll_feeds(services: Services) -> list[str]:
     memos, done = Memos(services.database, "feed"), []
-    feeds = {f"feed:{digest(address, length=16)}": address for address in current_feeds(services)}
+    feeds = {f"feed:{digest(address, length=16)}": address for address in read_feeds(services)}
     for key, address in feeds.items():
         memo = memos.get(key) or {"polled": 0, "seen": []}
         if time.time() - memo["polled"] >= services.settings.feed_minutes * 60 - _SLACK:
@@ -36,7 +36,7 @@ def poll_feeds(services: Services) -> list[str]:
 
 
 def _poll(services: Services, key: str, address: str, memo: Json) -> list[str]:
-    """Notes in `memo` the items that it has dealt with, and how to ask whether the feed has changed."""
+    """Fetch one feed, file its new relevant items, and return a line for each. `memo` records what was seen."""
     from tools.feeds import feed_name, poll_feed  # imported late: most vaults have no feed
 
     name, seen, filed = feed_name(address), memo["seen"], []
@@ -47,7 +47,9 @@ def _poll(services: Services, key: str, address: str, memo: Json) -> list[str]:
         return []
     failures.clear(services, key)
     items = [item for item in feed.items if item.id not in seen]
-    for item, interest in zip(items, bearings(services, [f"{i.title}. {i.summary}" for i in items]), strict=True):
+    for item, interest in zip(
+        items, match_interests(services, [f"{i.title}. {i.summary}" for i in items]), strict=True
+    ):
         if interest and (path := file_item(services, item, interest, name)):
             filed.append(f"{path} bears on {interest.title}.")
         seen.append(item.id)

@@ -29,8 +29,8 @@ class Reference(BaseModel):
     shelf: Shelf
 
 
-def address_of(typed: str) -> str:
-    """One address for each link, DOI or arXiv id, however it is written."""
+def normalize_address(typed: str) -> str:
+    """Return the canonical URL of a link, DOI or arXiv id, however it is written."""
     from tools.web.addresses import canonical
 
     text = clean(typed).strip().strip("<>")
@@ -45,51 +45,51 @@ def address_of(typed: str) -> str:
     return quote(text, safe="%/:?#@!&'+,;=~", errors="replace").replace("%%", "%25%")
 
 
-def references(vault: Vault) -> list[Reference]:
+def list_references(vault: Vault) -> list[Reference]:
     path = vault.find_file(_KEY)
     lines = (read_text(vault.root / path) or "").split("\n") if path else []
-    return [reference for _, reference in _entries(lines)]
+    return [reference for _, reference in _parse_entries(lines)]
 
 
 def keep(vault: Vault, typed: str, shelf: Shelf | None = None, title: str = "") -> Reference:
     """Add a reference. One that is listed is moved or renamed if that is asked, and keeps the user's remarks."""
-    address = address_of(typed)
+    address = normalize_address(typed)
     if not (path := vault.find_file(_KEY)):
         headings = "\n".join(f"## {heading}\n" for heading in SHELVES.values())
         path = vault.write_file(_KEY, "References.md", headings, "Start the reference list")
     summary = f"Sort a reference into {SHELVES[shelf].lower()}" if shelf else "Keep a reference"
-    vault.rewrite(path, lambda text: _with(text, address, shelf, squeeze(clean(title))[:300]), summary)
-    return next(reference for reference in references(vault) if reference.address == address)
+    vault.rewrite(path, lambda text: _put_entry(text, address, shelf, squeeze(clean(title))[:300]), summary)
+    return next(reference for reference in list_references(vault) if reference.address == address)
 
 
 def forget(vault: Vault, typed: str) -> Reference:
     """Remove a reference, with the lines indented under it."""
-    address, path = address_of(typed), vault.find_file(_KEY)
-    if not path or not (listed := next((each for each in references(vault) if each.address == address), None)):
+    address, path = normalize_address(typed), vault.find_file(_KEY)
+    if not path or not (listed := next((each for each in list_references(vault) if each.address == address), None)):
         raise NotFoundError(f"{address} is not in the reference list. `sourcebook references` shows those that are.")
-    vault.rewrite(path, lambda text: _without(text, address), "Remove a reference")
+    vault.rewrite(path, lambda text: _remove_entry(text, address), "Remove a reference")
     return listed
 
 
-def _shelf_of(line: str) -> Shelf | None:
-    """A heading that is none of ours holds unsorted references."""
+def _parse_shelf(line: str) -> Shelf | None:
+    """Return the shelf that a heading line names, "unsorted" for any other heading, or None if it is no heading."""
     if not (heading := re.match(r"#{1,2}\s+(.*)", line)):
         return None
     name = re.sub(r"[\W_]+", "", heading[1].lower())
     return next((shelf for shelf in SHELVES if shelf.replace("_", "") == name), "unsorted")
 
 
-def _entries(lines: list[str]) -> Iterator[tuple[int, Reference]]:
+def _parse_entries(lines: list[str]) -> Iterator[tuple[int, Reference]]:
     shelf: Shelf = "unsorted"
     for number, line in enumerate(lines):
-        shelf = _shelf_of(line) or shelf
+        shelf = _parse_shelf(line) or shelf
         if line[:1].isspace():
             continue
         text = line[bullet.end() :] if (bullet := _BULLET.match(line)) else line
         named = _LINK.search(text)
         for word in [named[2]] if named else text.split()[: None if bullet else 1]:
             try:
-                address = address_of(word)
+                address = normalize_address(word)
             except InputError:
                 continue
             title = unescape(named[1]) if named else text.replace(word, "").strip(" -–—:")
@@ -97,50 +97,50 @@ def _entries(lines: list[str]) -> Iterator[tuple[int, Reference]]:
             break
 
 
-def _entry_of(lines: list[str], address: str) -> tuple[slice, Reference] | None:
-    """The reference's own line and those indented under it."""
-    for start, listed in _entries(lines):
+def _find_entry(lines: list[str], address: str) -> tuple[slice, Reference] | None:
+    """Return the range of lines that an address's entry and its indented remarks take, and the parsed reference."""
+    for start, listed in _parse_entries(lines):
         if listed.address == address:
             end = next((n for n in range(start + 1, len(lines)) if not lines[n][:1].isspace()), len(lines))
             return slice(start, end), listed
     return None
 
 
-def _without(text: str, address: str) -> str:
+def _remove_entry(text: str, address: str) -> str:
     lines = text.split("\n")
-    while found := _entry_of(lines, address):
+    while found := _find_entry(lines, address):
         del lines[found[0]]
     return "\n".join(lines)
 
 
-def _link(address: str, title: str) -> str:
+def _format_link(address: str, title: str) -> str:
     label = re.sub(r"(?<!\\)[\[\]]", r"\\\g<0>", escape(title or address.partition("://")[2]))
     return f"[{label}]({address})"
 
 
-def _renamed(line: str, link: str) -> str:
-    """On a line with a bare address, the other words were the title."""
+def _replace_link(line: str, link: str) -> str:
+    """Return the list line with its link replaced. A bare address is replaced with the words around it, its title."""
     if named := _LINK.search(line):
         return line[: named.start()] + link + line[named.end() :]
     return (bullet[0] if (bullet := _BULLET.match(line)) else "- ") + link
 
 
-def _with(text: str, address: str, shelf: Shelf | None, title: str) -> str:
+def _put_entry(text: str, address: str, shelf: Shelf | None, title: str) -> str:
     lines = text.rstrip("\n").split("\n")
-    entry = [f"- {_link(address, title)}"]
-    if found := _entry_of(lines, address):
+    entry = [f"- {_format_link(address, title)}"]
+    if found := _find_entry(lines, address):
         span, listed = found
         if title not in ("", listed.title):
-            lines[span.start] = _renamed(lines[span.start], _link(address, title))
+            lines[span.start] = _replace_link(lines[span.start], _format_link(address, title))
         if shelf in (None, listed.shelf):
             return "\n".join([*lines, ""])
         entry = lines[span]
         del lines[span]
     shelf = shelf or "unsorted"
-    if not (headings := [n for n, line in enumerate(lines) if _shelf_of(line) == shelf]):
+    if not (headings := [n for n, line in enumerate(lines) if _parse_shelf(line) == shelf]):
         lines += ["", f"## {SHELVES[shelf]}"]
         headings = [len(lines) - 1]
-    place = next((n for n in range(headings[0] + 1, len(lines)) if _shelf_of(lines[n])), len(lines))
+    place = next((n for n in range(headings[0] + 1, len(lines)) if _parse_shelf(lines[n])), len(lines))
     while not lines[place - 1].strip():
         place -= 1
     return "\n".join([*lines[:place], *entry, *lines[place:], ""])

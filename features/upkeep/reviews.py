@@ -13,7 +13,7 @@ from domain.errors import InputError, NotFoundError, VaultError
 from domain.page import RETIRED
 from domain.text import squeeze
 from features.upkeep.authorities import add_authorities
-from features.upkeep.updating import experiments_of, plans_of, start_afresh, start_rerun, start_update
+from features.upkeep.updating import list_experiments, plans_of, start_afresh, start_rerun, start_update
 from quality.decay import review_days
 from service.runs.view import Run
 from service.services import Services
@@ -45,7 +45,7 @@ class Standing(BaseModel):
         return self.conclusion in RETIRED
 
 
-def standing(page: Ledger, message: str = "") -> Standing:
+def build_standing(page: Ledger, message: str = "") -> Standing:
     classic, confidence = page.properties.get("classic_theory"), page.properties.get("review_confidence")
     return Standing(
         id=page.id,
@@ -55,12 +55,12 @@ def standing(page: Ledger, message: str = "") -> Standing:
         conclusion=page.conclusion,
         classic_theory=classic if isinstance(classic, str) else None,  # a bare `true` gives no reason
         review_confidence=confidence if isinstance(confidence, int) else 0,
-        experiments=len(experiments_of(page)),
-        message=message or _described(page),
+        experiments=len(list_experiments(page)),
+        message=message or _describe_standing(page),
     )
 
 
-def _described(page: Ledger) -> str:
+def _describe_standing(page: Ledger) -> str:
     if page.is_retired:
         return f"{page.title} is marked as {page.conclusion}."
     if not page.next_review:
@@ -79,15 +79,15 @@ def conclude(
 ) -> Standing:
     page = services.vault.page(ref)
     if conclusion != "superseded":
-        _refuse(conclusion, by=by)
+        _refuse_options(conclusion, by=by)
     if conclusion == "adopted":
-        return _adopt(services, page, _line(reason), _clock(services, page, classic, next_review))
-    _refuse(conclusion, classic=classic, next_review=next_review)
+        return _adopt(services, page, _clean_reason(reason), _schedule_review(services, page, classic, next_review))
+    _refuse_options(conclusion, classic=classic, next_review=next_review)
     successor = services.vault.page(by) if by else None
     if successor and successor.id == page.id:
         raise InputError("A page cannot supersede itself. Name the page that takes its place.")
-    page = _retire(services, page, conclusion, _line(reason), successor)
-    return standing(page, f"{page.title} is marked as {page.conclusion}, and is no longer reviewed or reused.")
+    page = _retire(services, page, conclusion, _clean_reason(reason), successor)
+    return build_standing(page, f"{page.title} is marked as {page.conclusion}, and is no longer reviewed or reused.")
 
 
 def review(
@@ -99,42 +99,49 @@ def review(
     next_review: str | None = None,
     sources: Sequence[str] = (),
 ) -> Standing:
-    """`update`, `research` and `rerun` only queue their run. Without a verdict, nothing changes."""
+    """Apply the user's verdict to a page, and return where the page stands.
+
+    `update`, `research` and `rerun` only queue their run. Without a verdict, nothing changes.
+    """
     page = services.vault.page(ref)
     if verdict is None:
-        _refuse("A review without a verdict", reason=reason, classic=classic, next_review=next_review, sources=sources)
-        return standing(page)
+        _refuse_options(
+            "A review without a verdict", reason=reason, classic=classic, next_review=next_review, sources=sources
+        )
+        return build_standing(page)
     if verdict in ("still_valid", "update", "rerun") and page.is_retired:
         raise InputError(f"{page.title} is marked as {page.conclusion}. Adopt it again first, or research it afresh.")
     if verdict == "still_valid":
-        _refuse(verdict, reason=reason, sources=sources)
-        return _confirm(services, page, _clock(services, page, classic, next_review))
-    _refuse(verdict, classic=classic, next_review=next_review)
+        _refuse_options(verdict, reason=reason, sources=sources)
+        return _confirm(services, page, _schedule_review(services, page, classic, next_review))
+    _refuse_options(verdict, classic=classic, next_review=next_review)
     if verdict == "outdated":
-        _refuse(verdict, sources=sources)
-        page = _retire(services, page, verdict, _line(reason), folder=ARCHIVE)
-        return standing(page, f"{page.title} is archived. You can research its subject afresh.")
-    _refuse(verdict, reason=reason)
+        _refuse_options(verdict, sources=sources)
+        page = _retire(services, page, verdict, _clean_reason(reason), folder=ARCHIVE)
+        return build_standing(page, f"{page.title} is archived. You can research its subject afresh.")
+    _refuse_options(verdict, reason=reason)
     run = {"update": start_update, "research": start_afresh, "rerun": start_rerun}[verdict](services, page, sources)
-    return standing(page, f"Run {run.id[:8]} is {run.status}.").model_copy(update={"run": run})
+    return build_standing(page, f"Run {run.id[:8]} is {run.status}.").model_copy(update={"run": run})
 
 
-def _refuse(verdict: str, **options: object) -> None:
+def _refuse_options(verdict: str, **options: object) -> None:
     if name := next((name for name, value in options.items() if value not in (None, (), [])), None):
         raise InputError(f"{verdict} takes no `{name}`, so it would be lost. Leave it out.")
 
 
-def _line(text: str | None) -> str:
+def _clean_reason(text: str | None) -> str:
     if len(line := squeeze(clean(text or ""))) > 500:
         raise InputError("The reason is over 500 characters. Shorten it, and write the rest on the page.")
     return line
 
 
-def _clock(services: Services, page: Ledger, classic: str | None, typed: str | None) -> tuple[date, str | None]:
-    """The next review, and the reason for which the page is classic theory."""
-    if classic is not None and not _line(classic):
+def _schedule_review(
+    services: Services, page: Ledger, classic: str | None, typed: str | None
+) -> tuple[date, str | None]:
+    """Return the date of the page's next review, and the reason why it is classic theory, if it is."""
+    if classic is not None and not _clean_reason(classic):
         raise InputError("Classic theory needs a reason. Say why this page will not go out of date.")
-    today, why = date.today(), _line(classic) or standing(page).classic_theory
+    today, why = date.today(), _clean_reason(classic) or build_standing(page).classic_theory
     if typed is None:
         plans = plans_of(services.vault, page)
         days = review_days(plans[0].intent if plans else "exploratory", services.settings, bool(why))
@@ -144,15 +151,15 @@ def _clock(services: Services, page: Ledger, classic: str | None, typed: str | N
     return day, why
 
 
-def _set(page: Ledger, **properties: object) -> None:
-    """An empty value removes the property."""
+def _set_properties(page: Ledger, **properties: object) -> None:
+    """Set the page's properties in place. An empty value removes the property."""
     page.properties = {
         name: value for name, value in (page.properties | properties).items() if value or name not in properties
     }
 
 
-def _followers(services: Services, page: Ledger) -> list[str]:
-    """A verdict on a dossier's index holds for its pages, but for those that were retired on their own."""
+def _list_followers(services: Services, page: Ledger) -> list[str]:
+    """Return the ids of the dossier pages that share a verdict on this index: all but those retired on their own."""
     return [
         each.id
         for each in services.vault.dossier(page, with_retired=True)[1:]
@@ -160,8 +167,8 @@ def _followers(services: Services, page: Ledger) -> list[str]:
     ]
 
 
-def _home(services: Services, page: Ledger) -> str:
-    """The folder to which a page returns from the archive."""
+def _find_home_folder(services: Services, page: Ledger) -> str:
+    """Return the folder to which a page goes back when it leaves the archive."""
     with suppress(NotFoundError):  # it has outlived its index
         if (index := services.vault.page(page.dossier) if page.dossier else page).contents:
             folder = index.path.rpartition("/")[0]
@@ -172,11 +179,13 @@ def _home(services: Services, page: Ledger) -> str:
 def _adopt(services: Services, page: Ledger, reason: str, clock: tuple[date, str | None]) -> Standing:
     def edit(page: Ledger) -> None:
         page.next_review, page.retirement = clock[0], ""
-        _set(page, conclusion="adopted", conclusion_reason=reason, superseded_by=None, classic_theory=clock[1])
+        _set_properties(
+            page, conclusion="adopted", conclusion_reason=reason, superseded_by=None, classic_theory=clock[1]
+        )
 
-    home = _home(services, page) if page.path.startswith(f"{ARCHIVE}/") else None
-    page = services.vault.amend(page.id, f"Adopt {page.title}", edit, home, _followers(services, page))
-    result = standing(page, f"{page.title} is adopted. Its next review is on {page.next_review}.")
+    home = _find_home_folder(services, page) if page.path.startswith(f"{ARCHIVE}/") else None
+    page = services.vault.amend(page.id, f"Adopt {page.title}", edit, home, _list_followers(services, page))
+    result = build_standing(page, f"{page.title} is adopted. Its next review is on {page.next_review}.")
     try:
         if sites := add_authorities(services.vault, page, services.settings):
             result.message += f" Added to your credibility table: {', '.join(sites)}."
@@ -188,12 +197,14 @@ def _adopt(services: Services, page: Ledger, reason: str, clock: tuple[date, str
 def _confirm(services: Services, page: Ledger, clock: tuple[date, str | None]) -> Standing:
     def edit(page: Ledger) -> None:
         is_repeat = str(page.properties.get("last_reviewed")) == str(date.today())
-        confidence = standing(page).review_confidence + (not is_repeat)
+        confidence = build_standing(page).review_confidence + (0 if is_repeat else 1)
         page.next_review = clock[0]
-        _set(page, last_reviewed=str(date.today()), review_confidence=confidence, classic_theory=clock[1])
+        _set_properties(page, last_reviewed=str(date.today()), review_confidence=confidence, classic_theory=clock[1])
 
-    page = services.vault.amend(page.id, f"Confirm {page.title} as still valid", edit, also=_followers(services, page))
-    result = standing(page, f"{page.title} is still valid. Its next review is on {page.next_review}.")
+    page = services.vault.amend(
+        page.id, f"Confirm {page.title} as still valid", edit, also=_list_followers(services, page)
+    )
+    result = build_standing(page, f"{page.title} is still valid. Its next review is on {page.next_review}.")
     if page.conflict_status:
         result.warnings.append("It still has a possible conflict. See `sourcebook conflicts`.")
     return result
@@ -206,7 +217,7 @@ def _retire(
         successor = f" by {by.title}" if by else ""
         page.retirement = f"You marked this page as {state}{successor} on {date.today()}. {reason}".strip()
         page.next_review = None
-        _set(page, conclusion=state, conclusion_reason=reason, superseded_by=by and link(by.path))
-        _set(page, review_confidence=None)
+        _set_properties(page, conclusion=state, conclusion_reason=reason, superseded_by=by and link(by.path))
+        _set_properties(page, review_confidence=None)
 
-    return services.vault.amend(page.id, f"Mark {page.title} as {state}", edit, folder, _followers(services, page))
+    return services.vault.amend(page.id, f"Mark {page.title} as {state}", edit, folder, _list_followers(services, page))

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from domain.dates import parse_day
 from domain.errors import InputError
 from domain.settings import Settings
-from features.inquiries.items import inventory
+from features.inquiries.items import read_inventory
 from features.upkeep import failures
 from service.runs.view import Run, views
 from service.services import Services
@@ -22,9 +22,8 @@ _ORDER: list[Severity] = ["high", "medium", "low"]
 
 class Signal(BaseModel):
     id: str
-    kind: (
-        str  # review, review_date, escalation, idle, waiting, failed; or of a failure: feed, inbox, notification, chore
-    )
+    # review, review_date, escalation, idle, waiting, failed; or of a failure: feed, inbox, notification, chore
+    kind: str
     severity: Severity
     subject: str
     message: str
@@ -38,18 +37,23 @@ class Signal(BaseModel):
 
     @property
     def occurrence(self) -> str:
-        """Changes when the signal grows more severe, or has been answered and comes up again."""
+        """A version of the signal, which changes when it grows more severe, or is answered and comes up again."""
         return f"{self.severity} {self.since.timestamp():.0f}"
 
 
-def signals(services: Services) -> list[Signal]:
-    """The most severe first, then the oldest."""
+def list_signals(services: Services) -> list[Signal]:
+    """Return all that needs the user's attention, with due times: the most severe first, then the oldest."""
     now, sent = datetime.now(UTC), Memos(services.database, "signal").all()
-    found = [*_of_pages(services), *_of_inquiries(services), *_of_runs(services, now), *_of_failures(services)]
+    found = [
+        *_find_page_signals(services),
+        *_find_inquiry_signals(services),
+        *_find_run_signals(services, now),
+        *_find_failure_signals(services),
+    ]
     hours = {"medium": services.settings.due_medium_hours, "high": services.settings.due_high_hours}
     for signal in found:
         if signal.severity in hours:
-            # From the time it went out, or after downtime the reminder would follow on its heels.
+            # Count from when it was sent. Otherwise, after downtime, the reminder would follow at once.
             memo = sent.get(signal.id, {})
             start = memo["raised"] if memo.get("occurrence") == signal.occurrence else signal.since.timestamp()
             signal.due = datetime.fromtimestamp(start, UTC) + timedelta(hours=hours[signal.severity])
@@ -57,24 +61,26 @@ def signals(services: Services) -> list[Signal]:
     return sorted(found, key=lambda signal: (_ORDER.index(signal.severity), signal.since, signal.id))
 
 
-def _of_pages(services: Services) -> Iterator[Signal]:
+def _find_page_signals(services: Services) -> Iterator[Signal]:
     today = date.today()
     for entry in services.vault.catalogue():
         if entry.is_retired:
             continue
         if entry.next_review and entry.next_review <= today:
             contradicted = entry.conflict_status == "detected"
-            message = f"Due for review since {entry.next_review}" + ", and it has a possible conflict" * contradicted
+            message = f"Due for review since {entry.next_review}"
+            if contradicted:
+                message += ", and it has a possible conflict"
             since = datetime.combine(max(entry.next_review, date(2000, 1, 1)), time()).astimezone(UTC)
-            yield _on_page(entry, "review", "high" if contradicted else "medium", f"{message}.", since)
+            yield _build_page_signal(entry, "review", "high" if contradicted else "medium", f"{message}.", since)
         elif not entry.next_review and (typed := entry.properties.get("next_review")):
             try:
                 parse_day(str(typed))
             except InputError as error:
-                yield _on_page(entry, "review_date", "medium", f"Its next_review {error}", entry.updated)
+                yield _build_page_signal(entry, "review_date", "medium", f"Its next_review {error}", entry.updated)
 
 
-def _on_page(entry: Entry, kind: str, severity: Severity, message: str, since: datetime) -> Signal:
+def _build_page_signal(entry: Entry, kind: str, severity: Severity, message: str, since: datetime) -> Signal:
     return Signal(
         id=f"{kind}:{entry.id}",
         kind=kind,
@@ -88,8 +94,8 @@ def _on_page(entry: Entry, kind: str, severity: Severity, message: str, since: d
     )
 
 
-def _of_inquiries(services: Services) -> Iterator[Signal]:
-    for item in inventory(services.vault).items:
+def _find_inquiry_signals(services: Services) -> Iterator[Signal]:
+    for item in read_inventory(services.vault).items:
         if item.challenged and item.status == "active":
             yield Signal(
                 id=f"challenged:{item.id}",
@@ -104,10 +110,10 @@ def _of_inquiries(services: Services) -> Iterator[Signal]:
             )
 
 
-def _of_runs(services: Services, now: datetime) -> Iterator[Signal]:
+def _find_run_signals(services: Services, now: datetime) -> Iterator[Signal]:
     long_ago = (now - timedelta(days=services.settings.idle_medium_days)).timestamp()
     for run in views(services.store, services.store.list_stuck(long_ago)):
-        kind, severity, since = _standing(run, now, services.settings)
+        kind, severity, since = _classify_run(run, now, services.settings)
         state = run.pause.message if run.pause else run.error or f"It is {run.status}, but nothing works on it."
         days = (now - run.updated).days
         yield Signal(
@@ -115,7 +121,7 @@ def _of_runs(services: Services, now: datetime) -> Iterator[Signal]:
             kind=kind,
             severity=severity,
             subject=run.title,
-            message=f"Idle for {days} day{'s' * (days != 1)}. {state}" if kind == "idle" else state,
+            message=f"Idle for {days} day{'' if days == 1 else 's'}. {state}" if kind == "idle" else state,
             since=since,
             run=run.id,
             link=f"/runs/{run.id}",
@@ -123,7 +129,7 @@ def _of_runs(services: Services, now: datetime) -> Iterator[Signal]:
         )
 
 
-def _standing(run: Run, now: datetime, settings: Settings) -> tuple[str, Severity, datetime]:
+def _classify_run(run: Run, now: datetime, settings: Settings) -> tuple[str, Severity, datetime]:
     if run.pause and run.pause.kind == "escalation":
         return "escalation", "high", run.updated
     if (since := run.updated + timedelta(days=settings.idle_high_days)) <= now:
@@ -133,6 +139,6 @@ def _standing(run: Run, now: datetime, settings: Settings) -> tuple[str, Severit
     return run.status, "low", run.updated
 
 
-def _of_failures(services: Services) -> Iterator[Signal]:
-    for key, failure in failures.current(services).items():
+def _find_failure_signals(services: Services) -> Iterator[Signal]:
+    for key, failure in failures.list_current(services).items():
         yield Signal(id=key, kind=key.partition(":")[0], severity="low", **failure.model_dump())

@@ -13,7 +13,7 @@ from domain.plan import Plan, Question
 from domain.run import Request, RunKind
 from domain.text import squeeze
 from features.inquiries.assessing import assess
-from features.inquiries.items import Item, inventory
+from features.inquiries.items import Item, read_inventory
 from quality.budget import round_budget
 from service.runs.view import Run, views
 from service.services import Services
@@ -28,41 +28,48 @@ _STOPGAP = re.compile(r"[rs]\d+")  # sub-questions that a run added for its own 
 
 
 def plans_of(vault: Vault, page: Ledger) -> list[Plan]:
-    """The latest first. A page of a dossier has only its own share of the dossier's."""
+    """Return the plans of the runs that wrote a page, latest first. A dossier's page gets only its own part of each."""
     plans = [receipt.plan for run in reversed(page.runs) if (receipt := vault.receipt(run))]
     return [own for plan in plans if (own := plan.for_page(page.part)).questions] if page.part else plans
 
 
 def start_update(services: Services, page: Ledger, sources: Sequence[str] = ()) -> Run:
-    """Its plan was approved before, so it does not wait. While one update is unfinished, asking again returns it."""
+    """Start a run that researches a page again and patches it, or return the update that is already under way.
+
+    Its plan was approved before, so it does not wait for approval.
+    """
     for row in services.store.list_under_way():
         if row.request.get("refresh") and row.request.get("updates") == page.path:
             return services.runs.get(row.id)
     plans = plans_of(services.vault, page)
-    if item := _item_assessed(services.vault, page, plans):
+    if item := _find_assessed_item(services.vault, page, plans):
         return assess(services, item.id, sources, auto_approve=True)  # which challenges the item, if need be
-    request = Request(note=_note(services, page), kind=_kind(page), refresh=True, updates=page.path)
+    request = Request(note=_merge_notes(services, page), kind=_choose_run_kind(page), refresh=True, updates=page.path)
     if plans:
-        request.proposal, request.depth, request.auto_approve = _merged(plans, page, services), plans[0].depth, True
+        request.proposal, request.depth, request.auto_approve = (
+            _merge_plans(plans, page, services),
+            plans[0].depth,
+            True,
+        )
     run = _start(services, request, page, sources)
-    if experiments_of(page):
+    if list_experiments(page):
         hint = f"An update repeats no experiment. For that: sourcebook review {page.id} rerun"
         StoredJournal(services.store, run.id).warn(hint)
     return run
 
 
-def experiments_of(page: Ledger) -> list[Evidence]:
-    """A quote from each that the page cites."""
+def list_experiments(page: Ledger) -> list[Evidence]:
+    """Return one piece of evidence for each experiment that the page cites."""
     cited = (evidence for claim in page.claims() for evidence in claim.evidence)
     return list({each.source: each for each in cited if each.kind == "Internal measurement"}.values())
 
 
 def start_rerun(services: Services, page: Ledger, sources: Sequence[str] = ()) -> Run:
-    """Each script waits for approval again: the vault may have come from someone else."""
-    if not (reruns := experiments_of(page)):
+    """Start a run that repeats a page's experiments. Each needs approval again, as the vault may be someone else's."""
+    if not (reruns := list_experiments(page)):
         raise InputError(f"{page.title} cites no experiment. To read its sources again, choose update.")
     plans = plans_of(services.vault, page)
-    request = Request(note=_note(services, page), updates=page.path, reruns=reruns, researcher="encoders")
+    request = Request(note=_merge_notes(services, page), updates=page.path, reruns=reruns, researcher="encoders")
     request.proposal = (plans[0] if plans else Plan.proposed({"questions": [page.title]})).model_copy(
         update={"title": page.title}
     )
@@ -70,21 +77,21 @@ def start_rerun(services: Services, page: Ledger, sources: Sequence[str] = ()) -
 
 
 def start_afresh(services: Services, page: Ledger, sources: Sequence[str] = ()) -> Run:
-    """A new plan for a new page, from the same note."""
-    request = Request(note=_note(services, page), kind=_kind(page), refresh=True, new_page=True)
+    """Start a run that plans a new page from this page's note."""
+    request = Request(note=_merge_notes(services, page), kind=_choose_run_kind(page), refresh=True, new_page=True)
     request.dossier, request.private = bool(page.contents), bool(why_private(services.vault, page))
     return _start(services, request, page, sources)
 
 
-def _item_assessed(vault: Vault, page: Ledger, plans: list[Plan]) -> Item | None:
-    """The active item whose present wording this page weighs."""
+def _find_assessed_item(vault: Vault, page: Ledger, plans: list[Plan]) -> Item | None:
+    """Return the active inquiry item that this page assesses in its present wording, if there is one."""
     if page.type != "assessment" or not plans:
         return None
-    active = (item for item in inventory(vault).items if item.status == "active")
+    active = (item for item in read_inventory(vault).items if item.status == "active")
     return next((item for item in active if item.thesis.direction == plans[0].direction), None)
 
 
-def _kind(page: Ledger) -> RunKind:
+def _choose_run_kind(page: Ledger) -> RunKind:
     return next((kind for kind in get_args(RunKind) if kind == page.type), "synthesis")
 
 
@@ -110,7 +117,7 @@ def _start(services: Services, request: Request, page: Ledger, sources: Sequence
 
 
 def _recover_addresses(services: Services, page: Ledger) -> dict[str, str]:
-    """The vault keeps addresses without their credentials. The run store on this machine has them whole."""
+    """Map addresses as the vault keeps them, without credentials, to the whole ones that this machine knows."""
     known = list(services.runs.offered or services.settings.sources)
     for run in views(services.store, services.store.list_by_id(page.runs))[::-1]:
         known += [*find_addresses(run.note), *run.sources, *(run.plan.sources if run.plan else [])]
@@ -118,7 +125,7 @@ def _recover_addresses(services: Services, page: Ledger) -> dict[str, str]:
 
 
 def _is_served(source: str, offered: Sequence[str] | None) -> bool:
-    """A document or folder inside an offered folder is on offer too, unless it is hidden there."""
+    """Return whether the server offers the source, either itself or as a visible part of an offered folder."""
     if offered is None or source in offered:
         return True
     real = Path(source).resolve()
@@ -126,8 +133,8 @@ def _is_served(source: str, offered: Sequence[str] | None) -> bool:
     return Path(source).is_absolute() and any(is_inside(path.as_posix()) for path in inside)
 
 
-def _note(services: Services, page: Ledger) -> str:
-    """The latest note, and whatever earlier ones add to it."""
+def _merge_notes(services: Services, page: Ledger) -> str:
+    """Return the note of the page's latest run, with whatever the notes of earlier runs add to it."""
     note = ""
     for run in reversed(page.runs):
         text = read_run_note(services.vault, run)
@@ -139,8 +146,8 @@ def _note(services: Services, page: Ledger) -> str:
     return note or page.title
 
 
-def _merged(plans: list[Plan], page: Ledger, services: Services) -> Plan:
-    """The latest plan, with the sub-questions that earlier runs on the page asked."""
+def _merge_plans(plans: list[Plan], page: Ledger, services: Services) -> Plan:
+    """Return the latest plan, with the sub-questions of the page's earlier plans added."""
     questions: dict[str, Question] = {}
     for plan in plans:
         asked = [question for question in plan.questions if not _STOPGAP.fullmatch(question.id)]

@@ -1,4 +1,4 @@
-"""JSON that outlives a run."""
+"""A cache of JSON values in the run store, shared by all runs."""
 
 import time
 
@@ -29,7 +29,7 @@ class StoredCache:
         self.database.write(insert.on_conflict_do_update(index_elements=["kind", "digest"], set_=fresh))
 
     def prune(self, before: float) -> None:
-        """Spares the text of files that an unfinished run has read, however long that run waits."""
+        """Delete the entries stored before that time, except the text of files that an unfinished run has read."""
         unfinished = sa.select(runs.c.id).where(runs.c.status.not_in(FINISHED))
         read = sa.select(records.c.value).where(records.c.kind == "library.file", records.c.run_id.in_(unfinished))
         needed = {digest(row.value["key"]) for row in self.database.read(read)}

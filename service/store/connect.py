@@ -9,7 +9,7 @@ from service.store.database import Database, cause_of
 
 
 def open_database(settings: Settings) -> Database:
-    database = _chosen(settings)
+    database = _choose_database(settings)
     faults: tuple[type[Exception], ...] = (sa.exc.DatabaseError, *database.outages)
     try:
         database.migrate()
@@ -20,7 +20,7 @@ def open_database(settings: Settings) -> Database:
     return database
 
 
-def _chosen(settings: Settings) -> Database:
+def _choose_database(settings: Settings) -> Database:
     assert settings.state
     try:
         (settings.state / "locks").mkdir(parents=True, exist_ok=True)

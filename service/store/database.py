@@ -25,24 +25,24 @@ class Database(ABC):
 
     @abstractmethod
     def insert(self, table: sa.Table) -> "sqlite.Insert | postgresql.Insert":
-        """An insert that has `on_conflict_do_update`."""
+        """Return an insert statement in this database's dialect, which has `on_conflict_do_update`."""
 
     @abstractmethod
     def try_lock(self, name: str) -> AbstractContextManager[Any]:
-        """Gives a true value while this caller alone holds the lock, or a false one at once."""
+        """Try to take the named lock without waiting. The context gives a true value if this caller holds it."""
 
     @abstractmethod
     def _saver(self, lock: Any) -> "AbstractContextManager[BaseCheckpointSaver[str]]": ...
 
     def has_lost_touch(self, error: BaseException) -> bool:
-        """Whether the error is a broken connection, which says nothing about the work that met it."""
+        """Return whether the error is a broken connection to the database, and so no fault of the work in hand."""
         return False
 
     def retire_lock(self, name: str) -> None:  # noqa: B027
         """Remove what is left of a lock that guards nothing any more."""
 
     def check(self) -> None:  # noqa: B027
-        """Read the whole store, where it is ours to look after, and raise `OutageError` if it is damaged."""
+        """Raise `OutageError` if the store's files are damaged. A database server is not checked."""
 
     @contextmanager
     def lock(self, name: str, wait: float = 0) -> Iterator[Any]:
@@ -64,7 +64,7 @@ class Database(ABC):
 
     @contextmanager
     def checkpointer(self, lock: Any) -> "Iterator[BaseCheckpointSaver[str]]":
-        """For the holder of a lock."""
+        """Open LangGraph's checkpoint saver for the holder of `lock`, creating its tables on first use."""
         with self._saver(lock) as saver:
             if not self._has_checkpoint_tables:
                 with self.changing_schema():
@@ -77,7 +77,7 @@ class Database(ABC):
             return list(connection.execute(query))
 
     def write(self, statement: sa.Executable) -> int:
-        """The number of rows changed."""
+        """Execute the statement in a transaction, and return the number of rows changed."""
         with self.engine.begin() as connection:
             return connection.execute(statement).rowcount
 
@@ -102,7 +102,7 @@ class Database(ABC):
                 connection.execute(sa.text("insert into alembic_version values (:head)"), {"head": REVISION})
 
     def _begin_migration(self, connection: sa.Connection) -> None:  # noqa: B027
-        """Whatever makes a migration all or nothing."""
+        """Prepare the connection so that a migration is applied atomically. By default, nothing is needed."""
 
 
 def _upgrade(connection: sa.Connection) -> None:
@@ -114,5 +114,5 @@ def _upgrade(connection: sa.Connection) -> None:
 
 
 def cause_of(error: BaseException) -> str:
-    """The driver's own words, without the statement and its parameters."""
+    """Return the first line of the database driver's error, without the SQL statement and its parameters."""
     return str(getattr(error, "orig", error)).strip().partition("\n")[0]

@@ -54,7 +54,7 @@ class StoredJournal:
         return {row.key: table.parse(row.value) for row in self.store.records([self.run_id], table.name)}
 
     def inherit(self, run_id: str) -> None:
-        """Take over another run's draft and sources, and all that it shows but its outcome."""
+        """Copy another run's records, such as its draft and sources, except its outcome, warnings and steering."""
         for row in self.store.records([run_id]):
             if row.kind not in (WARNING, STEERING) and (row.kind, row.key) != (SHOWN, "outcome"):
                 self._put(row.kind, {row.key: row.value})

@@ -14,8 +14,8 @@ BOUNDS = {
 }
 
 
-def tally_of(database: Database, kind: str, data: Json) -> sa.Executable | None:
-    """The statement that counts an event, if it is of a kind that is counted."""
+def tally_event(database: Database, kind: str, data: Json) -> sa.Executable | None:
+    """Return the SQL statement that adds an event to the metrics, or None if its kind is not counted."""
     match kind, data:
         case "step", {"node": node, "seconds": seconds}:
             return tally(database, "node_seconds", node, seconds)

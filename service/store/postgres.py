@@ -23,7 +23,7 @@ class Postgres(Database):
     outages = (sa.exc.OperationalError, sa.exc.InterfaceError, psycopg.OperationalError, psycopg.InterfaceError)
 
     def __init__(self, address: str) -> None:
-        url = _parsed(address)
+        url = _parse_url(address)
         self.queue_url = url.render_as_string(hide_password=False)
         self.engine = sa.create_engine(
             url.set(drivername="postgresql+psycopg"),
@@ -57,7 +57,7 @@ class Postgres(Database):
         yield PostgresSaver(lock)
 
 
-def _parsed(address: str) -> sa.URL:
+def _parse_url(address: str) -> sa.URL:
     try:
         url = sa.make_url(address)
     except (sa.exc.ArgumentError, ValueError):

@@ -13,7 +13,7 @@ from domain.errors import InputError, NotFoundError
 from domain.run import Json, Outcome, Request, Status
 from domain.text import digest
 from service.store.database import Database
-from service.store.metrics import tally_of
+from service.store.metrics import tally_event
 from service.store.tables import events, records, runs
 
 log = logging.getLogger(__name__)
@@ -29,7 +29,7 @@ class RunStore:
         self.database, self.redact = database, redact
 
     def create(self, run_id: str, request: Request, key: str | None = None, **columns: object) -> bool:
-        """False when the id or the idempotency key is taken."""
+        """Insert a new run. Return False if the id or the idempotency key is taken."""
         now = time.time()
         values = {"status": "queued", "created": now, "updated": now, "idempotency_key": key} | columns
         insert = self.database.insert(runs).values(id=run_id, request=request.model_dump(mode="json"), **values)
@@ -39,7 +39,7 @@ class RunStore:
         return created
 
     def row(self, ref: str) -> Row:
-        """By its id, or by enough of the id's beginning."""
+        """Return the run with this id or unique id prefix. Raise if there is none, or more than one."""
         found = []
         if ref.isascii() and ref.isprintable() and len(ref) >= 4:
             found = self.rows(runs.c.id == ref) or self.rows(runs.c.id.startswith(ref, autoescape=True), limit=2)
@@ -50,12 +50,12 @@ class RunStore:
         return found[0]
 
     def rows(self, *conditions: sa.ColumnElement[bool], limit: int | None = None) -> list[Row]:
-        """Newest first."""
+        """Return the runs that meet the conditions, newest first."""
         order = runs.c.created.desc(), runs.c.id.desc()
         return self.database.read(sa.select(runs).where(*conditions).order_by(*order).limit(limit))
 
     def ids(self, *conditions: sa.ColumnElement[bool]) -> list[str]:
-        """Oldest first."""
+        """Return the ids of the runs that meet the conditions, oldest first."""
         return [row.id for row in self.database.read(sa.select(runs.c.id).where(*conditions).order_by(runs.c.created))]
 
     def find_by_key(self, key: str) -> Row | None:
@@ -101,7 +101,7 @@ class RunStore:
     def move(
         self, run_id: str, status: Status, message: str, *conditions: sa.ColumnElement[bool], **columns: Any
     ) -> bool:
-        """Change the status, with its event, if the conditions still hold."""
+        """Change the run's status and record an event, if the conditions still hold. Return whether they did."""
         message = self.redact(clean(message))
         values = {"status": status, "error": message if status == "failed" else None} | columns
         with self.database.engine.begin() as connection:
@@ -124,12 +124,12 @@ class RunStore:
         return self.database.read(events.select().where(events.c.run_id == run_id, events.c.id > after).order_by("id"))
 
     def records(self, run_ids: list[str], *kinds: str) -> list[Row]:
-        """Those of the named kinds, or with none named, all."""
+        """Return the runs' records of the named kinds, or of all kinds if none is named."""
         query = records.select().where(records.c.run_id.in_(run_ids), records.c.kind.in_(kinds) if kinds else sa.true())
         return self.database.read(query.order_by("id"))
 
     def forget_working_records(self, before: float) -> None:
-        """Of runs that ended before then, and their events but for the changes of status."""
+        """Delete the working records and events of runs that ended before that time. Changes of status stay."""
         old = sa.select(runs.c.id).where(runs.c.status.in_(FINISHED), runs.c.updated < before)
         self.database.write(records.delete().where(records.c.run_id.in_(old), records.c.kind.not_in(READ_KINDS)))
         self.database.write(events.delete().where(events.c.run_id.in_(old), events.c.kind != "status"))
@@ -143,5 +143,5 @@ class RunStore:
         connection.execute(
             events.insert().values(run_id=run_id, id=number, time=now, kind=kind, message=message, data=data)
         )
-        if (counting := tally_of(self.database, kind, data)) is not None:
+        if (counting := tally_event(self.database, kind, data)) is not None:
             connection.execute(counting)

@@ -35,7 +35,9 @@ class Sqlite(Database):
         self.engine = sa.create_engine(
             url, connect_args={"timeout": BUSY_SECONDS}, max_overflow=-1, hide_parameters=True
         )
-        sa.event.listen(self.engine, "handle_error", lambda met: self._explain("runs.sqlite", met.original_exception))
+        sa.event.listen(
+            self.engine, "handle_error", lambda met: self._raise_if_damaged("runs.sqlite", met.original_exception)
+        )
 
     def insert(self, table: sa.Table) -> sqlite.Insert:
         return sqlite.insert(table)
@@ -61,9 +63,9 @@ class Sqlite(Database):
 
     def check(self) -> None:
         for name in (name for name in _LOSSES if (self.folder / name).exists()):
-            with self._opened(name) as file:
+            with self._open_file(name) as file:
                 if file.execute("pragma quick_check(1)").fetchall() != [("ok",)]:
-                    raise self._damage(name)
+                    raise self._build_damage_error(name)
 
     def _lock_file(self, name: str) -> Path:
         return self.folder / "locks" / f"{name}.lock"
@@ -72,23 +74,23 @@ class Sqlite(Database):
     def _saver(self, lock: object) -> "Iterator[BaseCheckpointSaver[str]]":
         from langgraph.checkpoint.sqlite import SqliteSaver
 
-        with self._opened("checkpoints.sqlite") as file:
+        with self._open_file("checkpoints.sqlite") as file:
             yield SqliteSaver(file)
 
     @contextmanager
-    def _opened(self, name: str) -> Iterator[sqlite3.Connection]:
+    def _open_file(self, name: str) -> Iterator[sqlite3.Connection]:
         try:
             with closing(sqlite3.connect(self.folder / name, BUSY_SECONDS, check_same_thread=False)) as file:
                 yield file
         except sqlite3.DatabaseError as error:
-            self._explain(name, error)
+            self._raise_if_damaged(name, error)
             raise
 
-    def _explain(self, name: str, error: BaseException) -> None:
+    def _raise_if_damaged(self, name: str, error: BaseException) -> None:
         if getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGED:
-            raise self._damage(name) from error
+            raise self._build_damage_error(name) from error
 
-    def _damage(self, name: str) -> OutageError:
+    def _build_damage_error(self, name: str) -> OutageError:
         return OutageError(
             f"{self.folder / name} is damaged. Stop Sourcebook, then restore that file from a backup, or delete it "
             f"with any -wal and -shm file of its name: {_LOSSES[name]}, and the vault is not affected."

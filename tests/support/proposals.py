@@ -41,7 +41,7 @@ def finished_run(services, library):
 def inquiry_with_laws(services):
     """Called Clay. Its first law has a page of evidence."""
     conditions = {"inquiry": "Clay", "scope": "One workshop", "falsified_if": ["A trial showed the opposite."]}
-    laws = [arcs.add(services, "candidate_law", arcs.worded(statement=each, **conditions)) for each in LAWS]
+    laws = [arcs.add(services, "candidate_law", arcs.parse_wording(statement=each, **conditions)) for each in LAWS]
     trial = document("Trial", QUOTE)
     sections = [Section(heading="Evidence for", blocks=[Block(claims=[claim(trial, 1)])])]
     services.vault.publish(publication("Absorption", trial, summary=[], sections=sections))

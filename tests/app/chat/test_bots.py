@@ -15,7 +15,7 @@ from features.chat.conversation import ONLY_OWNERS
 from features.chat.messages import Choice, Place, Post
 from features.chat.posts import Posts
 from features.upkeep import failures
-from features.upkeep.items import feed_items
+from features.upkeep.items import list_feed_items
 from tests.support.chat.common import ADA, BEN, OWNER
 from tests.support.chat.discord import PRIVATE_THREAD, THREAD
 from tests.support.chat.wiki import FIRING, QUESTION, fill
@@ -66,7 +66,7 @@ def test_a_day_in_both_services(stand_ins, configure, open_services):
         reconnect(on_discord, on_telegram)
         with pytest.raises(InputError, match="running for this vault already"):
             running.serve(open_services(), threading.Event())
-    assert {item.link: item.feed for item in feed_items(services)} == {
+    assert {item.link: item.feed for item in list_feed_items(services)} == {
         "https://old.example/ash": "Ben in #kiln on Discord",
         "https://discord.example/cones": "Ada in #kiln on Discord",
         "https://telegram.example/cones": "Ada in kiln on Telegram",
@@ -139,12 +139,12 @@ def test_telegram_delivers_once_the_owner_has_written_and_obeys_no_forward(
     monkeypatch.setattr(telegram_bot, "_POLL_SECONDS", 0.2)
     Posts(services := open_services()).post(Post(key="early", to=Place.of(f"telegram:{OWNER}"), text="Waiting"))
     with serving(services, chat):
-        [failure] = eventually(lambda: failures.current(services)).values()
+        [failure] = eventually(lambda: failures.list_current(services)).values()
         assert "write to the bot from that account once" in failure.message
         origin = {"type": "hidden_user", "date": 1, "sender_user_name": "Mallory"}
         chat.say(OWNER, "/research costly things", where=OWNER, forward_origin=origin)
         chat.awaited(OWNER, "Waiting")
-        eventually(lambda: not failures.current(services) and not chat.updates)
+        eventually(lambda: not failures.list_current(services) and not chat.updates)
         threading.Event().wait(0.5)  # an empty poll passes, and then a quiet week starts the ids anew
         chat.update_ids = count(1)
         assert f"Your account is telegram:{BEN}" in chat.ask(BEN, QUESTION, where=BEN).text

@@ -11,7 +11,7 @@ from filelock import FileLock
 from platformdirs import user_cache_path
 
 from app.serverless import handlers
-from app.serverless.aws import settings_with_secrets
+from app.serverless.aws import load_settings_with_secrets
 from app.worker.sweep import QUIET_SECONDS
 from domain.errors import InputError, OutageError
 from tests.support.aws import Function, Moto, sqs_event
@@ -150,7 +150,7 @@ def test_secrets_prevail_over_the_environment_but_not_over_flags_and_stay_out_of
     secret = {"TAVILY_API_KEY": "key-from-secret", "SOURCEBOOK_MODEL": "openai/secret", "SOURCEBOOK_MAX_QUEUED": 7}
     monkeypatch.setenv("SOURCEBOOK_AWS_SECRETS", aws.secret(secret))
     monkeypatch.setenv("SOURCEBOOK_MAX_QUEUED", "3")
-    settings = settings_with_secrets(model="openai/flag", vault=None)
+    settings = load_settings_with_secrets(model="openai/flag", vault=None)
     assert (settings.model, settings.max_queued) == ("openai/flag", 7)
     assert settings.tavily_api_key.get_secret_value() == "key-from-secret" not in os.environ.values()
 
@@ -167,5 +167,5 @@ def test_secrets_prevail_over_the_environment_but_not_over_flags_and_stay_out_of
 def test_a_bad_secret_is_named_but_not_shown(aws, monkeypatch, secret, error, words):
     monkeypatch.setenv("SOURCEBOOK_AWS_SECRETS", aws.secret(secret) if secret else "absent")
     with pytest.raises(error, match=words) as raised:
-        settings_with_secrets()
+        load_settings_with_secrets()
     assert "hunter2" not in str(raised.value)

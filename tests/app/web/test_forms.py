@@ -127,7 +127,7 @@ def test_a_topic_for_a_run_that_has_ended_is_refused_and_kept(page, site):
 
 
 def test_enter_gives_no_verdict_and_a_second_tab_promotes_nothing(page, site):
-    wording = arcs.worded(statement="Kilns are hot.", scope="All", falsified_if=["A kiln is cold."])
+    wording = arcs.parse_wording(statement="Kilns are hot.", scope="All", falsified_if=["A kiln is cold."])
     item = arcs.add(site.services, "hypothesis", wording)
     site.vault.publish(publication("Kilns", document("Book", "A kiln is an oven.")))
     posts = []

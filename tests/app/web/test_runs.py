@@ -2,7 +2,7 @@ import codecs
 
 import pytest
 
-from app.web.progress import branches
+from app.web.progress import arrange_branches
 from domain.plan import Question
 from domain.run import ACTIONS, Answer
 from service.runs.advance import advance
@@ -112,5 +112,5 @@ def test_steer_resume_and_cancel(visitor):
 
 def test_a_question_is_drawn_below_all_that_it_waits_for():
     needs = {"d": ["b", "c"], "a": [], "c": [], "b": ["a"]}
-    graph = branches([Question(id=name, text="?", depends_on=after) for name, after in needs.items()])
+    graph = arrange_branches([Question(id=name, text="?", depends_on=after) for name, after in needs.items()])
     assert [(branch.question.id, branch.depth) for branch in graph] == [("a", 1), ("b", 2), ("c", 1), ("d", 3)]

@@ -7,9 +7,9 @@ from playwright.sync_api import expect
 
 from features.inquiries.reading import deepread
 from features.upkeep.chores import do_chores
-from features.upkeep.references import references
-from features.upkeep.signals import signals
-from service.config import vault_requests
+from features.upkeep.references import list_references
+from features.upkeep.signals import list_signals
+from service.config import read_vault_requests
 from service.consent import record_decisions
 from service.runs.advance import advance
 from tests.support.documents import document
@@ -27,12 +27,12 @@ def test_update_reads_a_served_document_again_and_restarts_a_clock_that_the_user
     advance(site.services, deepread(site.services, str(file), auto_approve=True).id)
     notes = site.vault.page(latest(site).page)
     edit(site.vault, notes.path, f"next_review: {notes.next_review}", "next_review: 2020-01-31")
-    page.goto(site.url + signals(site.services)[0].link)
+    page.goto(site.url + list_signals(site.services)[0].link)
     send(page, "Update")
     advance(site.services, latest(site).id)
     expect(page.locator("#now")).to_contain_text("already says all that was found")
     assert latest(site).sources == [str(file)]
-    assert site.vault.page(notes.id).next_review > date.today() and signals(site.services) == []
+    assert site.vault.page(notes.id).next_review > date.today() and list_signals(site.services) == []
 
 
 @pytest.mark.parametrize("name", ["../Outside.md", ".hidden/Pots.md"])
@@ -48,7 +48,7 @@ def test_a_feed_added_while_serving_gives_items_that_can_all_be_dismissed(web, p
     links = ("", "https://clay.example/#/one", "https://clay.example/#/two")
     web.routes["/feed"] = rss(*((f"Firing stoneware {n}", "Stoneware pottery.", link) for n, link in enumerate(links)))
     (site.vault.root / "sourcebook.yaml").write_text(f"feeds: [{web.url}/feed]")
-    record_decisions(*vault_requests(vault=site.vault.root), accepted=True)
+    record_decisions(*read_vault_requests(vault=site.vault.root), accepted=True)
     do_chores(site.services)
     page.goto(f"{site.url}/upkeep/intake")
     for number in range(3):
@@ -68,7 +68,7 @@ def test_references_are_kept_once_renamed_and_deleted(page, site):
     send(page, "Deep read: Glazes")
     keep(one)
     keep(two, "Kilns")
-    assert [(each.title, each.shelf) for each in references(site.vault)] == [
+    assert [(each.title, each.shelf) for each in list_references(site.vault)] == [
         ("Kilns", "unsorted"),
         ("Glazes", "deep_read"),
     ]
@@ -78,6 +78,6 @@ def test_references_are_kept_once_renamed_and_deleted(page, site):
     page.get_by_text("Rename or delete").first.click()
     page.once("dialog", lambda dialog: dialog.accept())
     send(page, "Delete")
-    assert [dict(each) for each in references(site.vault)] == [
+    assert [dict(each) for each in list_references(site.vault)] == [
         {"address": one, "title": "Ash glazes", "shelf": "deep_read"}
     ]

@@ -1,8 +1,8 @@
 import pytest
 
-from app.web.charts import tag_graph
-from app.web.dashboard import trend
-from app.web.evidence import marked
+from app.web.charts import build_tag_graph
+from app.web.dashboard import build_trend
+from app.web.evidence import mark_quotes
 from domain.page import Scores
 from domain.text import squeeze
 from tests.support.documents import claim, document
@@ -45,7 +45,7 @@ def test_a_citation_marks_exactly_its_quote_in_the_capture(visitor, kilns):
 
 def test_a_quote_is_marked_across_passages_and_spacing():
     source = document("Steps", "Do this:", "Intro. Do  this:", "a < b\n  c", "Then rest.")
-    shown = [str(text) for _, text in marked(source, 2, ["Do this:\n\na < b c"])]
+    shown = [str(text) for _, text in mark_quotes(source, 2, ["Do this:\n\na < b c"])]
     assert shown == ["Do this:", "Intro. <mark>Do  this:</mark>", "<mark>a &lt; b\n  c</mark>", "Then rest."]
 
 
@@ -146,12 +146,12 @@ def test_the_dashboard_averages_what_was_measured_over_time(visitor, kilns):
     assert page.xpath("//a[@class='title']/text()") == ["Glazes", "Kilns"]
     assert page.xpath("//svg//a/@aria-label")[0].startswith("glaze, 1 page")
     visitor.vault.undo(weak.run_id)
-    assert trend(visitor.vault.history()[::-1]).series[0].values == pytest.approx([0.9, 0.65, 0.9])
+    assert build_trend(visitor.vault.history()[::-1]).series[0].values == pytest.approx([0.9, 0.65, 0.9])
     assert visitor.read("/wiki?tag=Pottery").xpath("//a[@class='title']/text()")[-1] == "Kilns"
 
 
 def test_the_tag_graph_centres_on_a_tag_and_keeps_its_neighbours():
-    graph = tag_graph([["clay", "kiln"], ["Clay", "kiln", "glaze"], ["moss"]], "kiln")
+    graph = build_tag_graph([["clay", "kiln"], ["Clay", "kiln", "glaze"], ["moss"]], "kiln")
     assert [(node.tag, node.pages) for node in graph.nodes] == [("kiln", 2), ("clay", 2), ("glaze", 1)]
     assert {(a.tag, b.tag): count for a, b, count in graph.edges}["clay", "kiln"] == 2
 

@@ -7,8 +7,8 @@ from features.chat.intake import review_the_chat
 from features.chat.messages import Place, Post
 from features.chat.sweeps import Sweeps
 from features.inquiries import arcs
-from features.inquiries.items import notebook, with_properties
-from features.upkeep.items import feed_items, research_item
+from features.inquiries.items import list_notebook_days, with_properties
+from features.upkeep.items import list_feed_items, research_item
 from service.store.tables import memos
 from tests.support.chat.common import ADA, BEN, OWNER
 from tests.support.chat.wiki import FIRING, QUESTION
@@ -24,7 +24,7 @@ PRIVATE = {
 
 
 def notebook_of(group):
-    return "".join((group.services.vault.root / path).read_text() for path in notebook(group.services.vault))
+    return "".join((group.services.vault.root / path).read_text() for path in list_notebook_days(group.services.vault))
 
 
 def test_own_notes_reach_only_an_owner_directly_and_private_pages_nobody(open_group, tmp_path):
@@ -82,19 +82,19 @@ def test_links_and_ideas_reach_the_inbox_and_the_day_reaches_the_notebook(open_g
     group.say(BEN, "See <https://clay.example/cones?utm_source=x>, and https://clay.example/cones again")
     group.say(BEN, "Who is bringing lunch for everybody on Friday?")
     group.say(BEN, "https://elsewhere.example/", channel="discord:503")
-    [link] = feed_items(services)
+    [link] = list_feed_items(services)
     assert (link.link, link.bears_on) == ("https://clay.example/cones", "")
     assert "Ben in \\#kiln on Discord, 2027-03-01 12:00 ([message](https://chat.example/1))" in (
         (services.vault.root / link.path).read_text()
     )
     assert research_item(services, link.id).note.endswith("https://clay.example/cones")
 
-    item = arcs.add(services, "hypothesis", arcs.worded(statement="Slow cooling prevents crazing of the glaze"))
+    item = arcs.add(services, "hypothesis", arcs.parse_wording(statement="Slow cooling prevents crazing of the glaze"))
     assert "Only the owners" in group.say(BEN, "/sweep", mention=True)[0].text
     group.say(OWNER, "/sweep", mention=True)
     [sweep] = (sweeps := Sweeps(services)).waiting("discord")
     assert [sweeps.file(each) for each in sweeps.remembered(sweep)] == [1, 0, 0]
-    [filed] = [each for each in feed_items(services) if each.bears_on]
+    [filed] = [each for each in list_feed_items(services) if each.bears_on]
     assert filed.summary == idea and filed.bears_on in item.path
     assert "[[Keys]]" not in (services.vault.root / filed.path).read_text()
 
@@ -126,8 +126,8 @@ def test_announcements_and_remarks_are_opt_in_and_public(open_group, clock):
     services.vault.publish(dossier("SECRET dossier"))
     edit(services.vault, "SECRET dossier", "type:", "private: true\ntype:")
     arcs.jot(services, "A SECRET thought")
-    arcs.add(services, "curiosity", arcs.worded(statement="SECRET: Does ash make a glaze run?"))
-    shared = arcs.add(services, "curiosity", arcs.worded(statement="Does ash make a glaze run?"))
+    arcs.add(services, "curiosity", arcs.parse_wording(statement="SECRET: Does ash make a glaze run?"))
+    shared = arcs.add(services, "curiosity", arcs.parse_wording(statement="Does ash make a glaze run?"))
     services.vault.rewrite(shared.path, lambda text: with_properties(text, {"publish": True}), "Share")
     arcs.conclude(services, shared.id, "refuted", "For a SECRET reason")
     finding, whole, entries = group.posts(reporting.announce_in_chat)
@@ -202,7 +202,7 @@ def test_an_owner_answers_signals(open_group):
     services, due = group.services, publication("Raku", document("Raku", "Raku is taken from the kiln."))
     due.next_review = date.today()
     services.vault.publish(due)
-    item = arcs.add(services, "hypothesis", arcs.worded(statement="Ash makes a glaze run"))
+    item = arcs.add(services, "hypothesis", arcs.parse_wording(statement="Ash makes a glaze run"))
     services.vault.rewrite(item.path, lambda text: with_properties(text, {"challenged": date.today()}), "Challenge")
     group.say(OWNER, "/research Kilns", mention=True)
     services.store.move(run := services.runs.recent().runs[0].id, "failed", "Cannot read the SECRET folder.")

@@ -7,7 +7,7 @@ from app.cli import cli
 from domain.errors import InputError
 from features.inquiries import arcs
 from features.inquiries.assessing import watch_monitors
-from features.inquiries.items import find, inventory
+from features.inquiries.items import find, read_inventory
 from features.inquiries.proposing import propose
 from features.upkeep import failures
 from tests.support.documents import claim, document
@@ -20,32 +20,32 @@ LAW = {"statement": "Moss has no true roots.", "scope": "All mosses", "falsified
 
 def test_each_step_asks_for_what_it_needs(open_services):
     services = open_services()
-    item = arcs.add(services, "curiosity", arcs.worded(statement="Has #moss [[roots]]: or not?"))
+    item = arcs.add(services, "curiosity", arcs.parse_wording(statement="Has #moss [[roots]]: or not?"))
     assert item.statement == "Has #moss [[roots]]: or not?"
     with pytest.raises(InputError, match="says that already"):
-        arcs.add(services, "curiosity", arcs.worded(statement=item.statement))
+        arcs.add(services, "curiosity", arcs.parse_wording(statement=item.statement))
     with pytest.raises(InputError, match="not a question"):
-        arcs.promote(services, item.id, arcs.worded())
-    arcs.promote(services, item.id, arcs.worded(statement=LAW["statement"], moves_on="I find a microscope."))
-    assert inventory(services.vault).inquiries[0].moves_on == "I find a microscope."
+        arcs.promote(services, item.id, arcs.parse_wording())
+    arcs.promote(services, item.id, arcs.parse_wording(statement=LAW["statement"], moves_on="I find a microscope."))
+    assert read_inventory(services.vault).inquiries[0].moves_on == "I find a microscope."
     with pytest.raises(InputError, match="a scope and falsification criteria"):
-        arcs.promote(services, item.id, arcs.worded())
+        arcs.promote(services, item.id, arcs.parse_wording())
     for _ in range(3):
-        item = arcs.promote(services, item.id, arcs.worded(**LAW))
+        item = arcs.promote(services, item.id, arcs.parse_wording(**LAW))
     assert (item.type, item.falsified_if) == ("monitor", LAW["falsified_if"])
     with pytest.raises(InputError, match="nothing is ever established"):
-        arcs.promote(services, item.id, arcs.worded())
+        arcs.promote(services, item.id, arcs.parse_wording())
 
 
 def test_the_users_edits_count_and_a_broken_item_stops_no_other(open_services):
     services = open_services(offered=["searxng"])
-    broken = arcs.add(services, "monitor", arcs.worded(**LAW))
-    sound = arcs.add(services, "monitor", arcs.worded(**LAW | {"statement": "Moss needs shade."}))
+    broken = arcs.add(services, "monitor", arcs.parse_wording(**LAW))
+    sound = arcs.add(services, "monitor", arcs.parse_wording(**LAW | {"statement": "Moss needs shade."}))
     for item, old, new in [(broken, "active", "established"), (sound, str(sound.next_assessment), "3 May 2020")]:
         file = services.vault.root / item.path
         file.write_text(file.read_text().replace(old, new).replace("type: monitor", "type: Falsification Monitor"))
     assert len(watch_monitors(services)) == 1 and watch_monitors(services) == []
-    [failure] = failures.current(services).values()
+    [failure] = failures.list_current(services).values()
     assert broken.path in failure.message and "`status`" in failure.message
     assert services.store.rows()[0].request["auto_approve"] is False, "nobody has chosen its sources yet"
 

@@ -3,11 +3,11 @@ from datetime import date, timedelta
 import pytest
 
 from features.inquiries import arcs
-from features.inquiries.assessing import assess, news, under_way
-from features.inquiries.items import find, inventory
+from features.inquiries.assessing import assess, find_pending_run, list_news
+from features.inquiries.items import find, read_inventory
 from features.searching import search
 from features.upkeep.reviews import review
-from features.upkeep.signals import signals
+from features.upkeep.signals import list_signals
 from tests.support.upkeep import Webhook, keep_up, rss
 from tests.support.vaults import git
 from vault.audit import audit
@@ -31,12 +31,12 @@ def test_from_a_feed_item_to_a_refuted_monitor(clock, web, open_services, monkey
     monkeypatch.setenv("SOURCEBOOK_FEEDS", f"{web.url}/feed")
     services = open_services(offered=["searxng"])
     vault = services.vault
-    item = arcs.add(services, "curiosity", arcs.worded(statement="Does stoneware need a glaze to hold water?"))
+    item = arcs.add(services, "curiosity", arcs.parse_wording(statement="Does stoneware need a glaze to hold water?"))
     keep_up(services)
-    [arrived] = news(services, item)
+    [arrived] = list_news(services, item)
     assert arrived.link == address and not web.queries
 
-    arcs.promote(services, item.id, arcs.worded(statement=CLAIM))
+    arcs.promote(services, item.id, arcs.parse_wording(statement=CLAIM))
     run = assess(services, item.id, auto_approve=True, feed_item=arrived.id)
     keep_up(services)
     keep_up(services)
@@ -51,9 +51,9 @@ def test_from_a_feed_item_to_a_refuted_monitor(clock, web, open_services, monkey
 
     file = vault.root / item.path
     file.write_text(file.read_text().replace("\n---\n", f"\nmood: hopeful # for now\n---\n{MINE}\n\n", 1))
-    arcs.promote(services, item.id, arcs.worded(scope="Fired to maturity", falsified_if=[CRITERION]))
-    phases = [arcs.promote(services, item.id, arcs.worded()).type for _ in range(2)]
-    assert phases == ["theory", "monitor"] and inventory(vault).inquiries[0].phase == "monitor"
+    arcs.promote(services, item.id, arcs.parse_wording(scope="Fired to maturity", falsified_if=[CRITERION]))
+    phases = [arcs.promote(services, item.id, arcs.parse_wording()).type for _ in range(2)]
+    assert phases == ["theory", "monitor"] and read_inventory(vault).inquiries[0].phase == "monitor"
 
     clock.shift(timedelta(days=30))
     for _ in range(2):
@@ -65,7 +65,7 @@ def test_from_a_feed_item_to_a_refuted_monitor(clock, web, open_services, monkey
     web.add_page("Leaking vases", REBUTTAL)
     clock.shift(timedelta(days=29))
     keep_up(services)
-    assert not under_way(services, item) and len(services.runs.recent().runs) == 2
+    assert not find_pending_run(services, item) and len(services.runs.recent().runs) == 2
 
     clock.shift(timedelta(days=70))  # two assessments were missed; one catches up
     for _ in range(3):
@@ -80,8 +80,8 @@ def test_from_a_feed_item_to_a_refuted_monitor(clock, web, open_services, monkey
     arcs.conclude(services, item.id, "refuted", "The larger trial settles it.")
     clock.shift(timedelta(days=31))
     keep_up(services)
-    assert [signal for signal in signals(services) if signal.kind == "challenged"] == []
-    assert inventory(vault).inquiries[0].phase == "closed" and len(services.runs.recent().runs) == 3
+    assert [signal for signal in list_signals(services) if signal.kind == "challenged"] == []
+    assert read_inventory(vault).inquiries[0].phase == "closed" and len(services.runs.recent().runs) == 3
     assert MINE in file.read_text() and "mood: hopeful # for now" in file.read_text()
     assert "notebook/Notebook 2027-07-08.md" in [found.page for found in search(services, "trial settles").results]
     assert audit(vault) == [] and git(vault.root, "status", "--porcelain") == ""
@@ -90,7 +90,7 @@ def test_from_a_feed_item_to_a_refuted_monitor(clock, web, open_services, monkey
 def test_counter_evidence_that_a_reviews_update_finds_challenges_the_item(open_services, library):
     (library / "Trial.md").write_text(STUDY)
     services = open_services(offered=[str(library)])
-    item = arcs.add(services, "hypothesis", arcs.worded(statement=CLAIM))
+    item = arcs.add(services, "hypothesis", arcs.parse_wording(statement=CLAIM))
     assess(services, item.id, auto_approve=True)
     for _ in range(2):
         keep_up(services)

@@ -41,7 +41,7 @@ def test_an_assessment_is_the_models_prose(open_services, tmp_path, finish):
     folder = trial(tmp_path / "papers").parent
     with LoopbackModel(Writer("## Evidence for\n")) as model:
         services = open_services(offered=[str(folder)], **model.settings(), model_window=128_000)
-        item = arcs.add(services, "hypothesis", arcs.worded(statement="A wood kiln reaches 900 C in a firing."))
+        item = arcs.add(services, "hypothesis", arcs.parse_wording(statement="A wood kiln reaches 900 C in a firing."))
         run = finish(services, assess(services, item.id, auto_approve=True))
     assert run.outcome == "created", run
     text = (services.vault.root / run.page).read_text()

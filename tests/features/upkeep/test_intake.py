@@ -8,12 +8,12 @@ import pytest
 from domain.errors import InputError
 from domain.run import Answer
 from features.upkeep.chores import do_chores
-from features.upkeep.inbox import inbox_notes
-from features.upkeep.items import feed_items, research_item
-from features.upkeep.polling import current_feeds
-from features.upkeep.references import forget, keep, references
-from features.upkeep.signals import signals
-from service.config import vault_requests
+from features.upkeep.inbox import list_inbox_notes
+from features.upkeep.items import list_feed_items, research_item
+from features.upkeep.polling import read_feeds
+from features.upkeep.references import forget, keep, list_references
+from features.upkeep.signals import list_signals
+from service.config import read_vault_requests
 from service.consent import record_decisions
 from service.runs.advance import advance
 from tests.support.service import NOTE
@@ -39,7 +39,7 @@ def statuses(services):
 def test_with_nothing_configured_nothing_is_touched(open_services, monkeypatch):
     monkeypatch.setattr(socket, "socket", None)
     services = open_services()
-    assert keep_up(services) == signals(services) == [] and not services.vault.root.exists()
+    assert keep_up(services) == list_signals(services) == [] and not services.vault.root.exists()
 
 
 def test_a_note_becomes_one_plan_off_the_web_and_is_never_changed(web, open_services):
@@ -51,7 +51,7 @@ def test_a_note_becomes_one_plan_off_the_web_and_is_never_changed(web, open_serv
     keep_up(services)
     [run] = services.runs.recent().runs
     assert run.pause.kind == "plan" and run.note.startswith(NOTE) and not web.requests
-    assert [(each.path, each.run) for each in inbox_notes(services)] == [("Inbox/Renamed.md", run.id)]
+    assert [(each.path, each.run) for each in list_inbox_notes(services)] == [("Inbox/Renamed.md", run.id)]
 
     services.runs.answer(run.id, Answer(action="approve"))
     keep_up(services)
@@ -66,12 +66,12 @@ def test_half_saved_notes_wait_and_bad_ones_are_reported(open_services):
     save(services, "typing.md", "At what temp", age=1)
     large = save(services, "large.md", "word " * 30_000)
     do_chores(services)
-    assert statuses(services) == [] and [signal.subject for signal in signals(services)] == ["inbox/large.md"]
+    assert statuses(services) == [] and [signal.subject for signal in list_signals(services)] == ["inbox/large.md"]
 
     large.unlink()
     save(services, "open.md", "---\ntags: [a]\n---\nKilns")
     do_chores(services)
-    assert len(statuses(services)) == 1 and signals(services) == []
+    assert len(statuses(services)) == 1 and list_signals(services) == []
 
 
 def test_a_rewritten_note_replaces_its_unanswered_plan(open_services):
@@ -106,12 +106,12 @@ def test_feed_items_that_bear_on_a_page_land_once_and_start_nothing(web, open_se
     for minutes in (1, 60, 0):
         keep_up(services)
         clock.shift(timedelta(minutes=minutes))
-    [item] = feed_items(services)
+    [item] = list_feed_items(services)
     assert (item.bears_on, item.link) == ("Stoneware firing", f"{web.url}/pages/stoneware")
     assert item.summary.startswith("How hot to fire stoneware pottery.")
     assert web.requests == {"/gone.xml": 2, "/page.html": 2, "/a.xml": 2, "/b.xml": 2}
-    assert statuses(services) == inbox_notes(services) == audit(services.vault) == []
-    dead = str([(signal.subject, signal.message) for signal in signals(services) if signal.kind == "feed"])
+    assert statuses(services) == list_inbox_notes(services) == audit(services.vault) == []
+    dead = str([(signal.subject, signal.message) for signal in list_signals(services) if signal.kind == "feed"])
     assert "HTTP 404" in dead and "not an RSS or Atom feed" in dead and "s3cr3t" not in dead
 
     web.requests.clear()
@@ -126,24 +126,24 @@ def test_a_feed_gives_a_few_items_at_a_time_and_may_recover(web, open_services, 
     web.routes["/a.xml"] = [Reply(status=503), rss(*((*FIRING, f"{web.url}/{number}") for number in range(3)))]
     publish(services := open_services(feed_max_items=2), due=None)
     (services.vault.root / "sourcebook.yaml").write_text(f"feeds: [{web.url}/a.xml]")
-    assert current_feeds(services) == []
-    record_decisions(*vault_requests(), accepted=True)
+    assert read_feeds(services) == []
+    record_decisions(*read_vault_requests(), accepted=True)
     for counts in ((0, 1), (2, 0), (3, 0)):
         do_chores(services)
-        assert (len(feed_items(services)), len(signals(services))) == counts
+        assert (len(list_feed_items(services)), len(list_signals(services))) == counts
         clock.shift(timedelta(days=3))
 
 
 def test_references_are_sorted_with_the_users_words(open_services):
     vault = open_services().vault
-    assert references(vault) == [] and not vault.root.exists()
+    assert list_references(vault) == [] and not vault.root.exists()
     keep(vault, "arXiv:2502.18573v2", title="Facts [and] #more")
     file, mine = vault.root / "References.md", "* www.clay.example/a from Ann\n\tAsk about page 3."
     file.write_text(file.read_text().replace("## Read\n", f"## READ\nMy pile.\n{mine}\n"))
     keep(vault, "https://www.clay.example/a#top", "discard")
     keep(vault, "https://arxiv.org/pdf/2502.18573.pdf", "deep_read")
     keep(vault, "doi:10.1000/AB", "read")
-    assert [(each.shelf, each.address, each.title) for each in references(vault)] == [
+    assert [(each.shelf, each.address, each.title) for each in list_references(vault)] == [
         ("read", "https://doi.org/10.1000/ab", ""),
         ("deep_read", "https://arxiv.org/abs/2502.18573", "Facts [and] #more"),
         ("discard", "https://www.clay.example/a", "from Ann"),

@@ -2,7 +2,7 @@ from datetime import date, timedelta
 
 from domain.run import Answer, Request
 from features.upkeep.reviews import conclude, review
-from features.upkeep.signals import signals
+from features.upkeep.signals import list_signals
 from service.runs.advance import advance
 from tests.support.service import NOTE, PAGES
 from tests.support.upkeep import keep_up
@@ -31,13 +31,13 @@ def test_adoption_expiry_reminder_patch_and_still_valid(clock, web, hook, open_s
 
     clock.shift(period - timedelta(days=1))  # past the first date, but adoption restarted the clock
     keep_up(services)
-    assert signals(services) == [] and hook.alerts == []
+    assert list_signals(services) == [] and hook.alerts == []
 
     clock.shift(timedelta(days=1))
     for _ in range(3):
         keep_up(services)
         clock.shift(timedelta(hours=23))
-    [signal] = signals(services)
+    [signal] = list_signals(services)
     assert (signal.kind, signal.severity, signal.page, signal.overdue) == ("review", "medium", page.path, False)
     assert hook.alerts == ["Review: Stoneware"]
     assert f"https://notes.example/upkeep/pages/{page.id}" in hook.received[0]["message"]
@@ -45,7 +45,7 @@ def test_adoption_expiry_reminder_patch_and_still_valid(clock, web, hook, open_s
     for _ in range(3):
         clock.shift(timedelta(hours=40))
         keep_up(services)
-    assert hook.alerts == ["Review: Stoneware", "Overdue: Review: Stoneware"] and signals(services)[0].overdue
+    assert hook.alerts == ["Review: Stoneware", "Overdue: Review: Stoneware"] and list_signals(services)[0].overdue
 
     # The first update leaves the old text in the cache, which the second must not trust.
     for outcome in ("unchanged", "updated"):
@@ -66,6 +66,6 @@ def test_adoption_expiry_reminder_patch_and_still_valid(clock, web, hook, open_s
     keep_up(services)
     assert (confirmed.next_review, confirmed.review_confidence) == (date.today() + period, 1)
     assert [claim.confidence for claim in services.vault.page(page.id).claims()] == grades
-    assert signals(services) == [] and len(hook.alerts) == 2
+    assert list_signals(services) == [] and len(hook.alerts) == 2
     assert all(text in file.read_text() for text in (MINE, "rating: 5", "conclusion: adopted"))
     assert audit(services.vault) == [] and git(services.vault.root, "status", "--porcelain") == ""

@@ -8,7 +8,7 @@ from domain.run import ACTIONS, Pause, Request
 from features.upkeep import chores
 from features.upkeep.chores import notify
 from features.upkeep.reviews import review
-from features.upkeep.signals import signals
+from features.upkeep.signals import list_signals
 from tests.support.documents import claim, document
 from tests.support.upkeep import Webhook
 from tests.support.vaults import conflict, edit, publication
@@ -34,7 +34,7 @@ def test_a_pause_goes_out_at_once_and_grows_more_severe(hook, services, clock):
 
     paused(services, "escalation", run_id=run_id)
     notify(services)
-    [signal] = signals(services)
+    [signal] = list_signals(services)
     assert hook.alerts[-1] == "Off course: Kilns (urgent)" and (signal.run, signal.severity) == (run_id, "high")
     assert round((signal.due - signal.since) / timedelta(hours=1)) == 48
 
@@ -43,7 +43,7 @@ def test_an_expired_page_that_is_contradicted_is_high(open_services):
     services, sides = open_services(), [document("A", "It is 3 m tall."), document("B", "It is 4 m tall.")]
     ready = publication("Tower", *sides, conflicts=[conflict(claim(sides[0], 1), claim(sides[1], 1), "later")])
     services.vault.publish(ready.model_copy(update={"next_review": date.today()}))
-    assert [(signal.kind, signal.severity) for signal in signals(services)] == [("review", "high")]
+    assert [(signal.kind, signal.severity) for signal in list_signals(services)] == [("review", "high")]
 
 
 def test_a_signal_that_comes_back_waits_six_hours(hook, open_services, publish, clock):
@@ -65,7 +65,7 @@ def test_a_failed_notification_is_retried_without_repeats_or_secrets(web, open_s
     paused(services := open_services(notify_urls=urls))
     notify(services)
     notify(services)
-    problems = chores.reported(services, []).problems
+    problems = chores.build_report(services, []).problems
     assert (down.tries, up.alerts) == (1, ["Waiting for you: Kilns"])
     assert sorted(problem.split(" of ")[0][-5:] for problem in problems) == ["URL 1", "URL 3"]
     assert "HTTP 500" in log.getvalue() and "s3cr3t" not in str(problems) and "nonsense" not in log.getvalue()
@@ -76,7 +76,7 @@ def test_a_failed_notification_is_retried_without_repeats_or_secrets(web, open_s
     for _ in range(2):
         notify(services)
     assert down.alerts == up.alerts == mended.alerts == ["Waiting for you: Kilns"]
-    assert chores.reported(services, []).problems == []
+    assert chores.build_report(services, []).problems == []
 
 
 def test_a_notes_text_stays_text(hook, open_services):
@@ -124,4 +124,4 @@ def test_a_failing_chore_is_a_signal_and_stops_no_other(open_services, monkeypat
 
     monkeypatch.setattr(chores, "CHORES", [water_plants, lambda services: ["Swept."]])
     assert chores.do_chores(services := open_services()) == ["Swept."]
-    assert [(signal.kind, signal.subject) for signal in signals(services)] == [("chore", "Water plants")]
+    assert [(signal.kind, signal.subject) for signal in list_signals(services)] == [("chore", "Water plants")]

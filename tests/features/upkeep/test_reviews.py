@@ -5,7 +5,7 @@ import pytest
 
 from domain.errors import InputError
 from features.upkeep.reviews import conclude, review
-from features.upkeep.signals import signals
+from features.upkeep.signals import list_signals
 from service.ratings import RATINGS, load_ratings
 from tests.support.vaults import dossier, edit, text_of
 from vault.audit import audit
@@ -28,14 +28,14 @@ def test_the_user_may_type_the_date_and_an_unclear_one_is_a_signal(services, pub
         "in 2 weeks": "is not a date",
     }.items():
         edit(services.vault, page.id, f"next_review: {typed}", f"next_review: {(typed := retyped)}")
-        assert [said in signal.message for signal in signals(services)] == [True] * bool(said)
+        assert [said in signal.message for signal in list_signals(services)] == [True] * bool(said)
     review(services, page.id, "still_valid", next_review="in 2 weeks")
-    assert "next_review: 2027-03-15\n" in text_of(services.vault, page.id) and signals(services) == []
+    assert "next_review: 2027-03-15\n" in text_of(services.vault, page.id) and list_signals(services) == []
 
 
 def test_an_impossible_date_is_a_signal(services, publish):
     edit(services.vault, publish(services).id, "next_review: 2027-03-01", "next_review: 2027-02-30")
-    assert [signal.kind for signal in signals(services)] == ["review_date"]
+    assert [signal.kind for signal in list_signals(services)] == ["review_date"]
 
 
 def test_classic_theory_lifts_the_cap_for_good_and_confidence_rises_once_a_day(services, publish, clock):
@@ -88,7 +88,7 @@ def test_retired_pages_say_so_and_can_be_adopted_again(services, publish, librar
     conclude(services, old.id, "superseded", reason="Too thin", by="Porcelain")
     text = text_of(services.vault, old.id)
     assert 'superseded_by: "[[Porcelain]]"' in text and "superseded by Porcelain on 2027-03-01" in text
-    assert signals(services) == [] and "next_review" not in text and audit(services.vault) == []
+    assert list_signals(services) == [] and "next_review" not in text and audit(services.vault) == []
     with pytest.raises(InputError, match="Adopt it again"):
         review(services, old.id, "update")
 
@@ -108,9 +108,9 @@ def test_a_verdict_on_an_index_holds_for_the_pages_that_have_none_of_their_own(s
 
     vault, home, archived = services.vault, "wiki/dossiers/Kilns", ("wiki/archive", "outdated")
     vault.publish(dossier().model_copy(update={"next_review": date.today()}))
-    assert len(signals(services)) == 3
+    assert len(list_signals(services)) == 3
     review(services, "Kilns", "still_valid")
-    assert signals(services) == []
+    assert list_signals(services) == []
     conclude(services, "Kilns", "refuted")
     assert standings() == [(home, "refuted")] * 3
     vault.undo("Kilns")
