@@ -86,7 +86,7 @@ def _is_secret_pair(pair: str) -> bool:
 
 
 def _cut_at_share_key(host: str, path: str) -> str:
-    """Whoever has a share link can read what it leads to, so the path ends before its key."""
+    """Return the URL path cut off before its share key, if it has one, since the key gives access to the file."""
     segments = path.split("/")
     for number, (folder, segment) in enumerate(pairwise(segments), 1):
         is_shared = _SHARE_FOLDER.fullmatch(folder) or (_SHARE_HOST.fullmatch(host) and len(segment) >= 8)
@@ -96,14 +96,14 @@ def _cut_at_share_key(host: str, path: str) -> str:
 
 
 def _looks_generated(text: str) -> bool:
-    """Return whether it holds an id rather than words, a number or a version."""
+    """Return whether the text holds an id rather than words, a number or a version."""
     runs = re.findall(r"[A-Za-z0-9]{8,}", text)
     is_word = re.compile(r"[A-Z]?[a-z]{1,15}\d{0,4}|\d+|(?:[A-Z][a-z]{2,})+").fullmatch
     return bool(_UUID.search(text)) or not all(map(is_word, runs))
 
 
 def _looks_random(text: str) -> bool:
-    """Return whether it is long, and changes between capitals, small letters and digits as often as chance would."""
+    """Return whether the text is long, and mixes capitals, small letters and digits as a random key does."""
     if len(text) < _RANDOM_LENGTH or not re.fullmatch(r"[\w.=+~!-]+", text, re.ASCII):
         return False
     kinds = [(char.isupper(), char.isdigit()) for char in text if char.isalnum()]

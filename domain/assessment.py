@@ -28,7 +28,7 @@ class Thesis(BaseModel):
 
     @classmethod
     def from_note(cls, text: str) -> Self:
-        """An update's note goes on with those of earlier runs, after a blank line."""
+        """Parse a thesis from a note that `as_note` wrote. Earlier runs' notes, after a blank line, are ignored."""
         latest = text.partition("\n\n")[0]
         return cls(
             statement=latest.partition("\n")[0].removeprefix("Assess: "),
@@ -38,12 +38,12 @@ class Thesis(BaseModel):
 
     @property
     def short(self) -> str:
-        """Text without spaces cannot be cut between words."""
+        """The statement cut to 80 characters, between words where it has spaces."""
         return (shorten(self.statement, 80, placeholder="") or self.statement[:80]).rstrip(".?!")
 
     @property
     def direction(self) -> str:
-        """All that decides which side a quote is on."""
+        """The instruction for research: the statement to weigh, and what would falsify it."""
         return " Falsified if: ".join([f"Look for evidence for and against: {self.statement}", *self.falsified_if])
 
     def question(self, side: str) -> str:

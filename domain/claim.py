@@ -116,20 +116,20 @@ class Claim(BaseModel):
 
     @classmethod
     def quoting(cls, evidence: Evidence, question: str = "", supports: str = "", relevance: float = 0.0) -> Self:
-        """The id follows the quote, so that a later run knows a statement that the vault already has."""
+        """Return a claim that quotes the evidence. Its id depends only on the quote, so a later run recognises it."""
         name = "c-" + digest(squeeze(evidence.quote), length=10)
         return cls(id=name, evidence=[evidence], question=question, supports=supports, relevance=relevance)
 
     @property
     def is_sourced_fact(self) -> bool:
-        """Only these can agree or conflict with others: not code, advice, sums, or the user's own circumstances."""
+        """Whether the claim is a fact from a source, and not code, advice, a sum or something from the user's note."""
         if self.kind != "fact" or self.premises or self.calculations:
             return False
         return bool(self.evidence) and all(item.kind != "Note" for item in self.evidence)
 
     @property
     def is_own(self) -> bool:
-        """Whether it is the writer's own sentence or code, and so is never evidence for anything."""
+        """Whether the claim is the writer's own sentence or code, and so is never evidence for anything."""
         is_own_code = self.kind == "code" and all(item.kind == "Note" for item in self.evidence)
         return self.kind == "judgement" or bool(self.premises) or is_own_code
 
@@ -140,7 +140,7 @@ class Claim(BaseModel):
 
     @property
     def is_paraphrase(self) -> bool:
-        """Whether its words differ from those of every quote."""
+        """Whether the claim's wording differs from that of every quote."""
         said = squeeze(self.wording or "").rstrip(".")
         return bool(said) and not any(said in squeeze(item.quote) for item in self.evidence)
 
@@ -150,7 +150,7 @@ class Claim(BaseModel):
 
     @property
     def text(self) -> str:
-        """Plain text that makes sense alone."""
+        """The statement as plain text, with its source label or table context in front so that it stands alone."""
         label = self.context if self.wording or self.kind == "code" else self.evidence[0].label
         return f"{label}: {self.statement}" if label else self.statement
 

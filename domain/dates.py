@@ -15,15 +15,15 @@ _UNITS = {"d": "days", "w": "weeks", "m": "months", "y": "years"}
 
 
 def parse_day(typed: str, today: date | None = None) -> date:
-    """Without `today`, as in a file that is read on many days, `in 2 weeks` and `3 May` name no day."""
+    """Parse a date as a person types it, or raise `InputError`. `in 2 weeks` and `3 May` work only with `today`."""
     shown = squeeze(unicodedata.normalize("NFKC", typed)).strip("\"'“”‘’[] ")[:80]
     text = re.sub("[‐‑–—−]", "-", shown.lower())
     try:
         if found := _YEAR_FIRST.match(text):
             return date(*map(int, found.groups()))
-        if today and (day := _from_today(text, today)):
+        if today and (day := _parse_relative_day(text, today)):
             return day
-        readings = _readings(text, today)
+        readings = _parse_readings(text, today)
     except (ValueError, OverflowError):
         raise InputError(f"“{shown}” is not a date. {_CURE}") from None
     if len(readings) > 1:
@@ -34,7 +34,7 @@ def parse_day(typed: str, today: date | None = None) -> date:
     return readings.pop()
 
 
-def _from_today(text: str, today: date) -> date | None:
+def _parse_relative_day(text: str, today: date) -> date | None:
     from dateutil.relativedelta import relativedelta
 
     if not (span := _SPAN.fullmatch(_NAMED_SPANS.get(text, text).replace("next ", "1 "))):
@@ -44,13 +44,15 @@ def _from_today(text: str, today: date) -> date | None:
     return day
 
 
-def _readings(text: str, today: date | None) -> set[date]:
-    """Every day that the text can mean. Parsing it against two defaults shows which parts it leaves out."""
+def _parse_readings(text: str, today: date | None) -> set[date]:
+    """Return every day that the text can mean. Parsing it against two defaults shows which parts it leaves out."""
     from dateutil.parser import parse
 
     found = set()
     orders = [(False, False)] if re.fullmatch(r"\d{8}", text) else [(False, False), (True, False)]
-    for day_first, year_first in orders + [(False, True)] * bool(re.fullmatch(r"\d\d-\d\d-\d\d", text)):
+    if re.fullmatch(r"\d\d-\d\d-\d\d", text):
+        orders.append((False, True))
+    for day_first, year_first in orders:
         one, other = (
             parse(text, default=default, dayfirst=day_first, yearfirst=year_first, ignoretz=True).date()
             for default in (datetime(2000, 1, 1), datetime(2004, 3, 15))

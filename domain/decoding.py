@@ -5,7 +5,7 @@ import unicodedata
 
 from domain.errors import UnreadableError
 
-# Those that people's programs still write. Among all that exist, a short text fits too many.
+# The encodings that are still in use. Detection is limited to these, since a short text fits too many others.
 _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp874", "koi8-r", "iso8859-2"),
@@ -16,13 +16,16 @@ _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe
 
 
 def clean(text: str) -> str:
-    """Unix line ends, composed characters, and no control characters or lone surrogates."""
+    """Return the text with Unix line ends and composed characters, and no control characters or lone surrogates."""
     text = re.sub("\r\n?|[\f\v\x85]", "\n", _TERMINAL_COLOUR.sub("", text))
     return unicodedata.normalize("NFC", _UNPRINTABLE.sub("", text))
 
 
 def decode(data: bytes, declared: str | None = None) -> str:
-    """The clean text of a file, given the charset that it declares. Raises `UnreadableError` when it is not text."""
+    """Return the clean text of a file, given the charset that it declares.
+
+    Raises `UnreadableError` when it is not text.
+    """
     return clean(decode_exactly(data, declared))
 
 

@@ -23,7 +23,10 @@ class Proposal(BaseModel):
     packages: list[str] = []
 
     def checked(self) -> "Proposal":
-        """Raises `InputError` unless what would run is what the user would read."""
+        """Return the proposal tidied up.
+
+        Raises `InputError` if it is too long, or could run something the user cannot see.
+        """
         script = self.script.replace("\r\n", "\n")
         if not script.strip() or len(script) > MAX_SCRIPT:
             raise InputError(f"Give a Python script of at most {MAX_SCRIPT:,} characters, which the user can read.")
@@ -38,7 +41,7 @@ class Proposal(BaseModel):
 
 
 def _is_utf8(script: str) -> bool:
-    """Under `coding: utf-7`, what looks like a comment can be code."""
+    """Return whether Python would read the script as UTF-8. Under `coding: utf-7`, a seeming comment can be code."""
     try:
         return tokenize.detect_encoding(io.BytesIO(script.encode()).readline)[0].startswith("utf-8")
     except SyntaxError:
@@ -46,7 +49,7 @@ def _is_utf8(script: str) -> bool:
 
 
 class Terms(Proposal):
-    """All that the user approves."""
+    """All that the user approves for an experiment: its script, packages, readable files and limits."""
 
     sources: dict[str, str] = {}  # each folder or file that it can read, by its path in the sandbox
     limits: str = ""
@@ -68,10 +71,10 @@ class Result(BaseModel):
 
 
 def visible(text: str) -> str:
-    """With each character that would hide, reorder or pass for a space spelt out."""
+    """Return the text with each invisible, reordering or space-like character spelt out, as in ⟨U+200B⟩."""
 
-    def shown(character: str) -> str:
+    def spell_out(character: str) -> str:
         is_hidden = unicodedata.category(character)[0] in "CZ" or _BLANK.match(character)
         return f"⟨U+{ord(character):04X}⟩" if is_hidden and character not in " \t\n" else character
 
-    return "".join(map(shown, text))
+    return "".join(map(spell_out, text))

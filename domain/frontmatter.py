@@ -9,18 +9,18 @@ _PROPERTY = re.compile(r"(?:#.*\n)*(?:[a-z_][\w-]*|Title):\s")
 
 
 def split(text: str) -> tuple[str, str]:
-    """The text between the opening rules, and the body."""
+    """Return a text's frontmatter as raw YAML ("" if it has none), and its body."""
     found = _BLOCK.match(text)
     return (found.group(1), text[found.end() :]) if found else ("", text)
 
 
 def load(yaml: str) -> dict[str, object] | None:
-    """None when the YAML is broken, or is no mapping."""
+    """Parse YAML properties. Return None if the YAML is broken or is not a mapping."""
     from ruamel.yaml import YAML  # imported late: most notes have no frontmatter
     from ruamel.yaml.error import YAMLError
 
     reader = YAML(typ="safe", pure=True)
-    reader.Constructor = _lenient()
+    reader.Constructor = _build_lenient_constructor()
     try:
         properties = reader.load(yaml)
     except (YAMLError, ValueError, TypeError, RecursionError):
@@ -29,7 +29,7 @@ def load(yaml: str) -> dict[str, object] | None:
 
 
 def split_frontmatter(text: str) -> tuple[dict[str, object], str]:
-    """The properties and the rest. Prose between rules is text; broken properties are neither.
+    """Return a text's parsed properties and its body. Prose between rules stays; broken properties are dropped.
 
     Exporters and templates may put a stub before the real block, so blocks that follow each other are one.
     """
@@ -46,25 +46,25 @@ def split_frontmatter(text: str) -> tuple[dict[str, object], str]:
 
 
 @cache
-def _lenient() -> Any:
+def _build_lenient_constructor() -> Any:
     from ruamel.yaml.constructor import SafeConstructor
     from ruamel.yaml.nodes import ScalarNode
 
     class Lenient(SafeConstructor):
-        def day_or_text(self, node: ScalarNode) -> object:
-            """A slip such as 2027-02-30 is one bad value, not broken frontmatter."""
+        def construct_day(self, node: ScalarNode) -> object:
+            """Parse a date, or keep it as text if it is impossible, so that 2027-02-30 does not break the rest."""
             try:
                 return self.construct_yaml_timestamp(node)
             except ValueError:
                 return node.value
 
         def construct_mapping(self, node: Any, deep: bool = False) -> Any:
-            """A title is text as it was typed, also `1.10`."""
+            """Build a mapping in which `title` stays text as it was typed, even `1.10`."""
             mapping = super().construct_mapping(node, deep)
             for key, value in node.value:
                 if key.value == "title" and isinstance(value, ScalarNode) and mapping.get("title") is not None:
                     mapping["title"] = value.value
             return mapping
 
-    Lenient.add_constructor("tag:yaml.org,2002:timestamp", Lenient.day_or_text)
+    Lenient.add_constructor("tag:yaml.org,2002:timestamp", Lenient.construct_day)
     return Lenient

@@ -15,14 +15,14 @@ Intent = Literal["comparison", "procedural", "exploratory", "evaluative", "prime
 
 
 def listed_tags(value: object) -> list[str]:
-    """A `tags` property, written as a list or as one line."""
+    """Return the tags in a `tags` property, which may be a list or one line."""
     if isinstance(value, str):
         value = value.split("," if "," in value else None)
     return [str(tag).strip() for tag in value if tag] if isinstance(value, list) else []
 
 
 class Note(BaseModel):
-    """`text` and `body` may be shown to a researcher: they have no comments, and their addresses no credentials."""
+    """A parsed idea note. `text` and `body` have no comments or credentials, so a researcher may be shown them."""
 
     text: str  # with its frontmatter
     body: str

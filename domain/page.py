@@ -73,11 +73,11 @@ class Draft(BaseModel):
         return list(dict.fromkeys(gap for page in (self, *self.pages) for gap in page.gaps))
 
     def alone(self) -> "Draft":
-        """Without its dossier's pages."""
+        """Return a copy of the draft without its dossier's pages."""
         return self.model_copy(update={"pages": []})
 
     def claims(self) -> list[Claim]:
-        """In the order in which a reader meets them."""
+        """Return all the draft's claims, in reading order."""
         return [claim for block in self.blocks() for claim in block.all_claims()]
 
 
@@ -96,13 +96,13 @@ class Scores(BaseModel):
 
     @property
     def soundness(self) -> float | None:
-        """Of what the page does say: the mean of the other parts."""
+        """The mean of the measured scores other than coverage, or None if there are none."""
         parts = [value for name, value in self.measured().items() if name != "coverage"]
         return sum(parts) / len(parts) if parts else None
 
     @property
     def overall(self) -> float | None:
-        """A sound page that answers half of the plan scores half."""
+        """The quality score: soundness times coverage. A sound page that answers half of the plan scores half."""
         coverage = 1.0 if self.coverage is None else self.coverage
         return None if self.soundness is None else round(self.soundness * coverage, 3)
 

@@ -16,7 +16,7 @@ _INLINE_TAG = re.compile(r"(?i)(?<!\S)#private(?![\w-])")
 
 
 def is_marked_private(markdown: str) -> bool:
-    """Return whether it has `private: true` or the tag `private`, in its properties or its text."""
+    """Return whether a note has `private: true` or the tag `private`, in its properties or its text."""
     properties, body = _split_properties(markdown)
     listed = " ".join(_TAGS_PROPERTY.findall(properties))
     in_text = _INLINE_TAG.search(body) and _INLINE_TAG.search(CODE.sub("", body))
@@ -24,7 +24,7 @@ def is_marked_private(markdown: str) -> bool:
 
 
 def is_marked_not_private(markdown: str) -> bool:
-    """Return whether it has `private: false`, with which the user ends the privacy that a page inherits."""
+    """Return whether a page has `private: false`, with which the user ends the privacy that it inherits."""
     return _has_property(_split_properties(markdown)[0], "private", _NO)
 
 
@@ -37,7 +37,7 @@ def read_publish_mark(markdown: str) -> bool | None:
 
 
 def _split_properties(markdown: str) -> tuple[str, str]:
-    """A template may have put a second block of properties under the first."""
+    """Return a note's YAML properties and its body. A second block of properties, as templates leave, is included."""
     first, body = split(markdown.replace("\r\n", "\n"))
     return first + split(body)[0], body
 

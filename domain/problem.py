@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 
 class Problem(BaseModel):
-    """An error must be mended. A doubt comes from the second reader: it is shown once, and the writer decides."""
+    """A fault in a draft. An error must be mended; a second reader's doubt is shown once, and the writer decides."""
 
     text: str
     kind: Literal["error", "doubt"]
@@ -42,7 +42,7 @@ class Feedback(BaseModel):
 
 
 class SheetPart(BaseModel):
-    """Of the second reader's sheet, which is often longer than a client shows at once."""
+    """One part of the second reader's sheet, which is often longer than a client shows at once."""
 
     text: str
     next: int | None = None  # the number of the part that follows

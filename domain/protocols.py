@@ -1,4 +1,4 @@
-"""The seams between the layers."""
+"""The interfaces through which the layers call each other."""
 
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, Protocol, Unpack
@@ -17,7 +17,7 @@ class Cache(Protocol):
     """JSON that outlives a run: fetched pages, search results and model replies. Safe across threads."""
 
     def get(self, kind: str, key: str, max_age: float | None = None) -> Json | None:
-        """`max_age` is in seconds."""
+        """Return the cached value, or None if there is none or it is older than `max_age` seconds."""
 
     def put(self, kind: str, key: str, value: Json) -> None: ...
 
@@ -32,7 +32,7 @@ class Journal(Protocol):
         """Record an event. The message is a line of progress for a person."""
 
     def warn(self, message: str) -> None:
-        """Add to the run's warnings, once."""
+        """Add the message to the run's warnings, unless it is there already."""
 
     def count(self, **usage: float) -> None:
         """Add to the named fields of `Usage`."""
@@ -46,13 +46,13 @@ class Journal(Protocol):
     def load(self, record: Record[T]) -> T | None: ...
 
     def load_all(self, table: Table[T]) -> dict[str, T]:
-        """By key, in the order in which they were first saved."""
+        """Return all the table's records by key, in the order in which they were first saved."""
 
     def steering(self) -> list[Steering]:
-        """All that the user has said so far, oldest first."""
+        """Return all that the user has said so far, oldest first."""
 
     def check_cancelled(self) -> None:
-        """Raises `CancelledError` once the user has cancelled."""
+        """Raise `CancelledError` if the user has cancelled the run."""
 
 
 class Encoders(Protocol):
@@ -62,13 +62,13 @@ class Encoders(Protocol):
     def embedder_name(self) -> str: ...
 
     def embed(self, texts: Sequence[str]) -> "NDArray[np.float32]":
-        """One unit vector for each text."""
+        """Return one unit vector for each text."""
 
     def rerank(self, query: str, texts: Sequence[str]) -> list[float]:
-        """One logit for each text; above zero, it probably answers the query."""
+        """Return one logit for each text. Above zero, the text probably answers the query."""
 
     def entail(self, pairs: Sequence[tuple[str, str]]) -> "NDArray[np.float32]":
-        """For each (premise, hypothesis): the probabilities of entailment, neutrality and contradiction."""
+        """Return the probabilities of entailment, neutrality and contradiction for each (premise, hypothesis)."""
 
 
 class Library(Protocol):
@@ -82,55 +82,61 @@ class Library(Protocol):
         """Ask the search providers and read the best results. Raises `OutageError` when none of them works."""
 
     def read(self, origins: Sequence[str]) -> list[Document]:
-        """Today's version of these URLs, or of files among the run's sources. Unreadable ones are skipped."""
+        """Return today's version of these URLs, or of files among the run's sources. Unreadable ones are skipped."""
 
     def search(self, query: str, limit: int, within: Sequence[str] = ()) -> list[Hit]:
-        """Keyword search, best first; `within` narrows it to those document ids."""
+        """Return the passages that match the query's keywords, best first.
+
+        `within` narrows it to those document ids.
+        """
 
     def scan(self, matches: Callable[[str], bool], limit: int, within: Sequence[str] = ()) -> list[Hit]:
-        """Passages whose text or nearest heading matches, in the order of their documents."""
+        """Return the passages whose text or nearest heading `matches`, in the order of their documents."""
 
     def catalog(self, within: Sequence[str] = ()) -> list[Listed]:
-        """The documents that can be searched, by origin; `within` narrows it to those ids."""
+        """Return the documents that can be searched, by origin; `within` narrows it to those ids."""
 
     def history(self, prefix: str) -> list[tuple[str, str]]:
-        """The id and origin of each document whose id starts so, whichever run read it and whatever it has become."""
+        """Return the id and origin of each document whose id has this prefix, from any run, and old versions too."""
 
     def rank_documents(self, query: str, limit: int) -> dict[str, float]:
-        """Keyword scores of whole documents, by id and best first."""
+        """Return the keyword scores of whole documents, by id and best first."""
 
     def mentions(self, phrase: str) -> int:
-        """How many passages hold the phrase."""
+        """Return how many passages hold the phrase."""
 
     def size(self) -> int:
-        """How many passages there are."""
+        """Return how many passages there are."""
 
     def document(self, source: str, origin: str | None = None) -> Document:
-        """Any document that this run has been shown, even if its file has changed since."""
+        """Return the document with this id as the run was shown it, even if its file has changed since."""
 
     def adopt(self, document: Document) -> None:
         """Let the run cite a document that it did not read itself: a capture, or the user's note."""
 
     def covers(self, origin: str) -> bool:
-        """Whether the file or page is among the run's sources. With a search provider, any page is."""
+        """Return whether the file or page is among the run's sources. With a search provider, any page is."""
 
     def name_of(self, origin: str) -> str:
-        """A URL, or a file's path from its source folder."""
+        """Return a source's short name: its URL, or a file's path from its source folder."""
 
     def origin_of(self, name: str) -> str | None:
-        """The file that has this name, if there is exactly one."""
+        """Return the path of the file that has this short name, or None unless there is exactly one."""
 
     def find(self, name: str) -> Document:
-        """By its name or origin. Raises `NotFoundError` when it is no readable source of this run."""
+        """Return the document with this name or origin.
+
+        Raises `NotFoundError` if the run has no such readable source.
+        """
 
     def fingerprint(self) -> str:
-        """Changes whenever a file among the run's sources does."""
+        """Return a string that changes whenever a file among the run's sources does."""
 
 
 class Judge(Protocol):
     """A language model's second opinion. `None` means that it could not give one."""
 
     def supports(self, pairs: Sequence[tuple[str, str]]) -> list[Judgement | None]:
-        """For each (statement, quote)."""
+        """Return a verdict on whether the quote supports the statement, for each (statement, quote)."""
 
     def contradicts(self, a: str, b: str) -> bool | None: ...

@@ -8,10 +8,10 @@ def jaccard(a: Set[str], b: Set[str]) -> float:
 
 
 def overlap(a: Set[str], b: Set[str]) -> float:
-    """The share of the smaller set that the other holds."""
+    """Return the share of the smaller set that the other holds."""
     return len(a & b) / min(len(a), len(b)) if a and b else 0.0
 
 
 def numbered(terms: Set[str]) -> set[str]:
-    """Those with a digit. Texts that differ in one are about different things, however alike they are otherwise."""
+    """Return the terms that hold a digit. Texts that differ in one are about different things."""
     return {term for term in terms if any(map(str.isdigit, term))}

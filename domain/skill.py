@@ -11,17 +11,17 @@ from domain.source import PROVIDERS
 from domain.text import words
 
 
-def _provider(name: str) -> str:
+def _validate_provider(name: str) -> str:
     if name.lower() not in PROVIDERS:
         raise ValueError(f"{name!r} is no search provider; choose among {', '.join(PROVIDERS)}")
     return name.lower()
 
 
-def _one_or_many(value: object) -> object:
+def _wrap_in_list(value: object) -> object:
     return value if isinstance(value, list) else [value] if value else []
 
 
-Sentences = Annotated[list[Line], BeforeValidator(_one_or_many)]  # unlike `Lines`, never split at commas
+Sentences = Annotated[list[Line], BeforeValidator(_wrap_in_list)]  # unlike `Lines`, never split at commas
 
 
 class Skill(BaseModel):
@@ -30,7 +30,7 @@ class Skill(BaseModel):
     name: str = Field(pattern=r"^\w[\w -]*$")
     description: Line = ""
     when: Lines = Field(min_length=1)  # phrases, of which a note must hold one
-    sources: Annotated[Lines, AfterValidator(lambda names: list(map(_provider, names)))] = []
+    sources: Annotated[Lines, AfterValidator(lambda names: list(map(_validate_provider, names)))] = []
     shape: Annotated[Intent | None, BeforeValidator(lambda shape: str(shape).lower() if shape else None)] = None
     questions: Sentences = Field(default=[], max_length=10)
     dossier: bool = False  # its notes get several linked pages
@@ -38,7 +38,7 @@ class Skill(BaseModel):
     path: str | None = None  # in the vault; a shipped skill has none
 
     def fit(self, note: str) -> int:
-        """How many words its longest phrase in the note has."""
+        """Return the length in words of the skill's longest `when` phrase that the note holds, or 0."""
         said = f" {' '.join(words(note))} "
         return max((len(own) for own in map(words, self.when) if f" {' '.join(own)} " in said), default=0)
 
@@ -46,7 +46,7 @@ class Skill(BaseModel):
         return [question.replace("{subject}", plan.title) for question in self.questions if question]
 
     def narrowed(self, sources: Sequence[str]) -> list[str]:
-        """Of the chosen search providers, those that it prefers, if any. Folders and addresses always stay."""
+        """Return the sources with only the search providers that the skill prefers, if any of those is among them."""
         if not set(self.sources) & set(sources):
             return list(sources)
         return [source for source in sources if source in self.sources or source not in PROVIDERS]
@@ -58,14 +58,14 @@ class Skill(BaseModel):
         return plan.edited(changes | {"questions": questions[:100]})
 
     def taken_from(self, plan: Plan) -> Plan:
-        """The plan without the questions that this skill added, unless others now build on them."""
+        """Return the plan without the questions that this skill added, unless others now build on them."""
         needed = {name for question in plan.questions for name in question.depends_on}
         kept = [each for each in plan.questions if each.text not in self.asked(plan) or each.id in needed]
         return plan.model_copy(update={"questions": kept or plan.questions})
 
 
 def fitting(skills: Iterable[Skill], note: str) -> Skill | None:
-    """The one that fits best, the user's own before a shipped one. Where two fit alike, neither clearly does."""
+    """Return the skill that fits the note best, the user's own before a shipped one. A tie or no fit gives None."""
     ranked = [((fit, bool(skill.path)), skill) for skill in skills if (fit := skill.fit(note))]
     best = [skill for rank, skill in ranked if rank == max(rank for rank, _ in ranked)]
     return best[0] if len(best) == 1 else None

@@ -29,20 +29,20 @@ def is_bibliography(heading: str) -> bool:
 
 
 def unnumbered(heading: str) -> str:
-    """Without the `2.1.` or `Chapter 7.` in front, which means nothing outside its document."""
+    """Return the heading without a leading number such as `2.1.` or `Chapter 7.`."""
     return re.sub(
         r"^(?:(?:Chapter|Appendix|Table) \w{1,3}\.|\d{1,3}\.|[A-Z]\.(?=\d))(?:\d{1,3}\.)*\s+(?=\S)", "", heading
     )
 
 
 def row_text(cells: Iterable[str]) -> str:
-    """Empty cells keep their bars, so that no value shifts to another column."""
+    """Join a table row's cells with bars. Empty cells keep theirs, so that no value shifts to another column."""
     return squeeze(CELL_SEPARATOR.join(cells))
 
 
 def location(place: str, page: int | None, ocr: bool) -> str:
-    """Where in its source some text stands, as a person would cite it."""
-    return ", ".join(filter(None, [place or (f"p. {page}" if page else ""), "OCR" * ocr]))
+    """Return where in its source some text stands, as a person would cite it."""
+    return ", ".join(filter(None, [place or (f"p. {page}" if page else ""), "OCR" if ocr else ""]))
 
 
 class Passage(BaseModel):
@@ -67,7 +67,7 @@ class Passage(BaseModel):
 
     @property
     def is_header(self) -> bool:
-        """A header row says nothing without the rows below it."""
+        """Whether the passage is the header row of a table."""
         return bool(self.columns) and self.text == row_text(self.columns)
 
 
@@ -84,7 +84,7 @@ class Document(BaseModel):
 
     @cached_property
     def hash(self) -> str:
-        """Depends on the words alone, so one article at several addresses is one source."""
+        """A digest of the title and text alone, so that one article at several addresses is one source."""
         return digest(self.title, *(passage.text for passage in self.passages))
 
     @property
@@ -95,7 +95,7 @@ class Document(BaseModel):
         return self.passages[number - 1]
 
     def holds(self, quote: str, number: int) -> bool:
-        """Whether the quote starts in that passage and runs on unbroken. Only spacing may differ."""
+        """Return whether the quote starts in that passage and runs on unbroken. Only spacing may differ."""
         wanted = squeeze(quote)
         if not wanted or not 1 <= number <= len(self.passages):
             return False
@@ -107,7 +107,7 @@ class Document(BaseModel):
         return 0 <= stretch.find(wanted) < len(first)
 
     def locate(self, quote: str) -> Passage | None:
-        """The first passage in which the quote starts."""
+        """Return the first passage in which the quote starts."""
         wanted = squeeze(quote)
         texts = [squeeze(passage.text) for passage in self.passages]
         offset = " ".join(texts).find(wanted) if wanted else -1

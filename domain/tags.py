@@ -10,7 +10,7 @@ _SPELLED = ((r"(?<=\w)\+\+", "-plus-plus"), (r"(?<=\w)#", "-sharp"), (r"['’]",
 
 
 def legal_tag(text: str) -> str:
-    """The text as a tag, in its own case and without `#`; empty when nothing usable is left."""
+    """Return the text as a tag, in its own case and without `#`; empty when nothing usable is left."""
     text = unicodedata.normalize("NFC", text)
     for sign, spelling in _SPELLED:
         text = re.sub(sign, spelling, text)
@@ -26,14 +26,17 @@ def _is_allowed(char: str) -> bool:
 
 
 def tag_key(tag: str) -> str:
-    """The same for all spellings: case, separators and plural endings do not count, but every digit does."""
+    """Return a key that is the same for all spellings of a tag. Case, separators and plural endings do not count."""
     key = re.sub(r"(?<!\d)[-_/]|[-_/](?!\d)", "", legal_tag(tag).casefold())
     key = re.sub(r"(?<=[a-z]{3})ies?$", "y", key)
     return re.sub(r"(?<=[a-z]{2}[a-hj-rtv-z])(?<!new)(?<!window)s$", "", key)
 
 
 def normalize_tags(tags: Iterable[str], known: Iterable[str] = ()) -> list[str]:
-    """Legal tags in their first order. Of several spellings, the first in `known` wins; a new tag is lower case."""
+    """Return the tags made legal and distinct, in order.
+
+    Each takes its spelling from `known`, or else is lower case.
+    """
     spellings: dict[str, str] = {}
     for tag in known:
         spellings.setdefault(tag_key(tag), legal_tag(tag))

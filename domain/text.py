@@ -34,17 +34,17 @@ _FOREIGN = frozenset(
 
 
 def digest(*parts: str, length: int = 64) -> str:
-    """A stable SHA-256 of the parts, in hexadecimal."""
+    """Return a stable SHA-256 of the parts, in hexadecimal."""
     return hashlib.sha256("\x1f".join(parts).encode("utf-8", "replace")).hexdigest()[:length]
 
 
 def squeeze(text: str) -> str:
-    """The text on one line, with single spaces."""
+    """Return the text on one line, with single spaces."""
     return " ".join(text.split())
 
 
 def words(text: str) -> list[str]:
-    """Case-folded words. Chinese, Japanese and Korean runs become overlapping pairs of characters."""
+    """Return the text's case-folded words. Chinese, Japanese and Korean become overlapping pairs of characters."""
     if text.isascii():  # several times faster, and the same
         return _ASCII_WORD.findall(text.lower())
     found: list[str] = []
@@ -54,13 +54,13 @@ def words(text: str) -> list[str]:
 
 
 def terms(text: str) -> list[str]:
-    """The distinct words that carry meaning, in order."""
+    """Return the distinct words that carry meaning, in order."""
     return list(dict.fromkeys(word for word in words(text) if word not in STOP_WORDS))
 
 
 @lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
-    """The English root, so that `indexes`, `indexed` and `index` compare equal. Never shown to a reader."""
+    """Return a word's English root, so that `indexes`, `indexed` and `index` compare equal."""
     import snowballstemmer  # imported late: it loads thirty languages
 
     return str(snowballstemmer.stemmer("english").stemWord(word))  # threads cannot share a stemmer
@@ -72,7 +72,7 @@ def stems(text: str) -> frozenset[str]:
 
 
 def sentence_spans(text: str) -> list[tuple[int, int]]:
-    """Start and end offsets of each sentence, so that any run of them is an unbroken stretch of the text."""
+    """Return the start and end offset of each sentence in the text."""
     spans = []
     for found in get_sentence_boundaries("en", text.encode("utf-8", "replace").decode()):  # no lone surrogates
         start, end = found["start_index"], found["end_index"]
@@ -87,7 +87,7 @@ def sentences(text: str) -> list[str]:
 
 
 def is_english(text: str) -> bool:
-    """As far as the default encoders care. A run of capitalised words is a name, such as Las Vegas."""
+    """Return whether the text is English enough for the default encoders. Names such as Las Vegas do not count."""
     letters = [letter for letter in text if letter.isalpha()]
     if 4 * sum(letter > _LAST_LATIN_LETTER for letter in letters) > len(letters):
         return False

@@ -55,17 +55,17 @@ def audit(vault: Vault, ref: str | None = None) -> list[Problem]:
         catalogue.refresh()
         ids = [find_page(catalogue, ref)] if ref else catalogue.column("SELECT id FROM pages ORDER BY path")
         auditor = _Auditor(vault.root)
-        problems = [problem for page_id in ids for problem in auditor.page(page_id, catalogue.path(page_id))]
+        problems = [problem for page_id in ids for problem in auditor.check_page(page_id, catalogue.path(page_id))]
         catalogue.refresh_notes()
         for copy, path in catalogue.copies().items():
             if ref is None or path == catalogue.path(ids[0]):
                 message = f"It has the id of {path}, which is the one kept up to date. Remove `id` from the copy."
                 problems.append(Problem(path=copy, kind="duplicate", message=message))
         if ref is None:
-            problems += auditor.records()
-            problems += auditor.uncited_captures()
+            problems += auditor.check_records()
+            problems += auditor.check_uncited_captures()
             for path, mark in catalogue.database.execute("SELECT path, mark FROM notes WHERE mark != ''"):
-                problems += auditor.other_file(path, mark)
+                problems += auditor.check_other_file(path, mark)
     return list({(problem.path, problem.message): problem for problem in problems}.values())
 
 
@@ -79,7 +79,7 @@ class _Auditor:
         self.names = name_keys(self.files + around)
         self.checked: set[str] = set()
 
-    def page(self, page_id: str, path: str) -> Iterator[Problem]:
+    def check_page(self, page_id: str, path: str) -> Iterator[Problem]:
         try:
             ledger = read_ledger(self.root, page_id)
         except VaultError as error:
@@ -88,14 +88,17 @@ class _Auditor:
         if ledger and path:
             text = read_text(self.root / path) or ""
             documents: dict[str, Document] = {}
-            yield from self._quotes(ledger, path, documents)
-            yield from self._markdown(path, text, ledger.base)
-            yield from _citations(ledger, path, text)
-            yield from _misquotations(ledger, path, text, documents)
-            yield from _scores(ledger, path, text)
+            yield from self._check_quotes(ledger, path, documents)
+            yield from self._check_markdown(path, text, ledger.base)
+            yield from _check_citations(ledger, path, text)
+            yield from _check_edited_quotations(ledger, path, text, documents)
+            yield from _check_scores(ledger, path, text)
 
-    def _quotes(self, ledger: Ledger, path: str, documents: dict[str, Document]) -> Iterator[Problem]:
-        """The captures that are read go into `documents`."""
+    def _check_quotes(self, ledger: Ledger, path: str, documents: dict[str, Document]) -> Iterator[Problem]:
+        """Yield a problem for each quote that its capture lacks.
+
+        The captures that are read are added to `documents`.
+        """
         claims = ledger.claims() + [claim for conflict in ledger.disputes for claim in claims_of(conflict)]
         for evidence in (each for claim in claims for each in claim.evidence):
             self.checked.add(path_of(evidence))
@@ -109,7 +112,7 @@ class _Auditor:
                 message = f"“{evidence.quote[:60]}” is not in passage {evidence.passage} of {path_of(evidence)}."
                 yield Problem(path=path, kind="quote", message=message)
 
-    def _markdown(self, path: str, text: str, base: Base, is_page: bool = True) -> Iterator[Problem]:
+    def _check_markdown(self, path: str, text: str, base: Base, is_page: bool = True) -> Iterator[Problem]:
         try:
             require_mergeable(path, text, base)
         except VaultError as error:
@@ -121,16 +124,16 @@ class _Auditor:
                 yield Problem(path=path, kind="link", message=f"The link [[{target}]] leads nowhere.")
             elif not target and anchor.startswith("^") and not re.search(rf"\s{re.escape(anchor)}\b", text):
                 yield Problem(path=path, kind="link", message=f"The link [[#{anchor}]] leads nowhere.")
-        yield from _footnotes(path, body, base, is_page)
+        yield from _check_footnotes(path, body, base, is_page)
 
-    def other_file(self, path: str, mark: str) -> Iterator[Problem]:
-        """The log is left out: it is a record of the past, and may name pages that are gone."""
+    def check_other_file(self, path: str, mark: str) -> Iterator[Problem]:
+        """Yield the problems of a file of ours that has no ledger. The log is skipped, as it may name deleted pages."""
         if mark == "index" or mark.startswith("f-"):
-            yield from self._markdown(path, read_text(self.root / path) or "", Base(), is_page=False)
+            yield from self._check_markdown(path, read_text(self.root / path) or "", Base(), is_page=False)
         elif mark.startswith("p-") and not (self.root / ledger_path(mark)).exists():
             yield Problem(path=path, kind="damaged", message=f"Its ledger {ledger_path(mark)} is missing.")
 
-    def uncited_captures(self) -> Iterator[Problem]:
+    def check_uncited_captures(self) -> Iterator[Problem]:
         for path in self.files:
             if path.startswith("raw/sources/") and path not in self.checked and mark_of(self.root / path) == "capture":
                 try:
@@ -138,7 +141,7 @@ class _Auditor:
                 except VaultError as error:
                     yield Problem(path=path, kind="capture", message=str(error))
 
-    def records(self) -> Iterator[Problem]:
+    def check_records(self) -> Iterator[Problem]:
         kinds: dict[str, type[BaseModel]] = {OLD_CONFLICTS: Conflicts, OLD_HISTORY: History, TAG_GRAPH: TagGraph}
         folders: dict[str, type[BaseModel]] = {"meta/files": Tracked, CONFLICTS: Filed, HISTORY: Revision}
         for folder, kind in folders.items():
@@ -153,7 +156,7 @@ class _Auditor:
             yield Problem(path=PENDING, kind="unfinished", message=message)
 
 
-def _footnotes(path: str, body: str, base: Base, is_page: bool) -> Iterator[Problem]:
+def _check_footnotes(path: str, body: str, base: Base, is_page: bool) -> Iterator[Problem]:
     units = split_units(body)
     definitions = {unit.key[2:-1]: plain(unit.text) for unit in units if unit.is_footnote}
     prose = without_code("\n".join(unit.text for unit in units if not unit.is_footnote))
@@ -171,7 +174,7 @@ def _footnotes(path: str, body: str, base: Base, is_page: bool) -> Iterator[Prob
         yield Problem(path=path, kind="link", message=f"{address} is a bare link. Give it a title, or cite it.")
 
 
-def _citations(ledger: Ledger, path: str, text: str) -> Iterator[Problem]:
+def _check_citations(ledger: Ledger, path: str, text: str) -> Iterator[Problem]:
     footnotes = gather_footnotes(ledger)
     for unit in units_of(text):
         label = unit.key[2:-1]
@@ -185,20 +188,20 @@ def _citations(ledger: Ledger, path: str, text: str) -> Iterator[Problem]:
             yield Problem(path=path, kind="citation", message=f"The footnote [^{label}] does not open its passage.")
 
 
-def _misquotations(ledger: Ledger, path: str, text: str, documents: dict[str, Document]) -> Iterator[Problem]:
-    """A sentence that the user reworded is theirs, but it may not pass off other words as a cited quotation."""
+def _check_edited_quotations(ledger: Ledger, path: str, text: str, documents: dict[str, Document]) -> Iterator[Problem]:
+    """Yield a problem for each cited quotation that the user edited into words that its source does not have."""
     quoted = {footnote_label(claim.evidence[0]): claim.evidence[0] for claim in ledger.claims() if not claim.wording}
     for unit in units_of(text):
         edited = (part for part in unit.parts if unit.key.startswith("b-") and not ledger.base.own(part))
         for part in () if ledger.base.wrote(unit) else edited:
             sources = (quoted[label] for label in part.labels if label in quoted)
-            if any(_misquotes(plain(part.text), each, documents.get(each.source)) for each in sources):
+            if any(_is_misquoted(plain(part.text), each, documents.get(each.source)) for each in sources):
                 message = f"The quotation in ^{unit.key} was changed. Restore it, or drop its quotation marks."
                 yield Problem(path=path, kind="quote", message=message)
 
 
-def _misquotes(text: str, evidence: Evidence, document: Document | None) -> bool:
-    """Shortening a quotation is fine, and so is quoting more of its passage."""
+def _is_misquoted(text: str, evidence: Evidence, document: Document | None) -> bool:
+    """Return whether the text quotes words that the cited passage lacks. A shorter or longer quote is fine."""
     text = text.replace(f"[^{evidence.source}-{evidence.passage}]", mark := f"[^{footnote_label(evidence)}]")
     before, closing, _ = text.rpartition(f'"{mark}')
     if not closing or " ".join(words(evidence.quote)) in " ".join(words(before)):
@@ -208,7 +211,7 @@ def _misquotes(text: str, evidence: Evidence, document: Document | None) -> bool
     return any(" ".join(words(part)) not in source for part in re.split(r"…|\.\.\.", before.rpartition('"')[2]))
 
 
-def _scores(ledger: Ledger, path: str, text: str) -> Iterator[Problem]:
+def _check_scores(ledger: Ledger, path: str, text: str) -> Iterator[Problem]:
     for name, value in ledger.scores.measured().items():
         if not 0 <= value <= 1:
             yield Problem(path=path, kind="score", message=f"Its {name} score of {value} is not between 0 and 1.")

@@ -19,7 +19,7 @@ _TAGS = "SELECT owner, spelling FROM keys WHERE kind = 'note-tag'"
 
 
 def read_inside(vault: Vault, path: str) -> str | None:
-    """None for anything but a Markdown file in the vault, outside its hidden folders, also after following links.
+    """Return the text of a Markdown file in the vault, or None if the path leads elsewhere or to a hidden folder.
 
     Obsidian's "Excluded files" hide the user's notes. Ours stay readable, as pages need their captures.
     """
@@ -35,12 +35,12 @@ def read_inside(vault: Vault, path: str) -> str | None:
 
 
 def find(vault: Vault, ref: str) -> tuple[str, str, Ledger | None]:
-    """The file's path and text, and its ledger if it is a page."""
+    """Return the path and text of the file that `ref` names, and its ledger if it is a page."""
     if PAGE_ID.fullmatch(ref):
         page = vault.page(ref)
-        return page.path, _required(read_inside(vault, page.path), ref), page
-    path = _likely_path(vault, ref) or _searched_path(vault, ref)
-    text = _required(read_inside(vault, path), ref)
+        return page.path, _require_text(read_inside(vault, page.path), ref), page
+    path = _guess_path(vault, ref) or _search_path(vault, ref)
+    text = _require_text(read_inside(vault, path), ref)
     with suppress(NotFoundError):
         if PAGE_ID.fullmatch(mark_in(text)) and (page := vault.page(path)).path == path:
             return path, text, page
@@ -56,7 +56,7 @@ def link_name(vault: Vault, ref: str) -> str:
 
 
 def linked_from(vault: Vault, path: str, target: str) -> str:
-    """What a link in the file at `path` names: a file in its own folder or relative to it, or else any of that name."""
+    """Return what a link in the file at `path` points to: a path relative to that file, or else a bare name."""
     beside = posixpath.normpath(posixpath.join(posixpath.dirname(path), target)).lstrip("/")
     is_path = target.startswith(("./", "../", "/"))
     if is_inside(beside) and (is_path or os.path.isfile(f"{vault.root}/{beside}.md")):  # noqa: PTH113 (Path's can raise)
@@ -65,7 +65,7 @@ def linked_from(vault: Vault, path: str, target: str) -> str:
 
 
 def tagged_notes(vault: Vault, tag: str) -> tuple[list[str], Counter[str]]:
-    """The paths of the notes with this tag, or of all for no tag; and how many of them have each tag."""
+    """Return the paths of the notes with this tag (all, if it is empty), and how many of them have each tag."""
     is_excluded = exclusions(vault.root)
     with vault.reading() as catalogue:
         catalogue.refresh()
@@ -77,7 +77,7 @@ def tagged_notes(vault: Vault, tag: str) -> tuple[list[str], Counter[str]]:
 
 
 def backlinks(vault: Vault, path: str) -> list[str]:
-    """The pages and notes that link to any file, in their text or their properties."""
+    """Return the paths of the pages and notes that link to this file, in their text or their properties."""
     is_excluded = exclusions(vault.root)
     with vault.reading() as catalogue:
         catalogue.refresh()
@@ -90,14 +90,14 @@ def obsidian_url(vault: Vault, path: str) -> str:
     return "obsidian://open?path=" + quote(str(vault.root / path), safe="", errors="replace")
 
 
-def _required(text: str | None, ref: str) -> str:
+def _require_text(text: str | None, ref: str) -> str:
     if text is None:
         raise NotFoundError(f"The vault has no page or note called “{ref}”. Search for it, or research it.")
     return text
 
 
-def _likely_path(vault: Vault, ref: str) -> str:
-    """Follows most links without a look at the other files, however many there are."""
+def _guess_path(vault: Vault, ref: str) -> str:
+    """Return the path that a link names if it is in one of the usual places, or "". It does not scan the vault."""
     name = ref.removesuffix(".md")
     with vault.reading() as catalogue:
         pages = [catalogue.path(page_id) for page_id in catalogue.owners("name", name.casefold())]
@@ -106,8 +106,8 @@ def _likely_path(vault: Vault, ref: str) -> str:
     return next((path for path in candidates if read_inside(vault, path) is not None), "")
 
 
-def _searched_path(vault: Vault, ref: str) -> str:
-    """As Obsidian resolves a link: by the end of the path, the shortest first. Failing that, a page's title."""
+def _search_path(vault: Vault, ref: str) -> str:
+    """Search the vault for the file that a link names, preferring the shortest path. Fall back on a page's title."""
     folder = "/" + ref.rpartition("/")[0].casefold() if "/" in ref else ""
     paths = [
         path

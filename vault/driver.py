@@ -22,28 +22,28 @@ from vault.storage.names import ledger_path, record_path
 
 
 def merge_file(path: Path, base: str, ours: str, theirs: str) -> str | None:
-    """None where only a person can decide, or the file is not ours."""
+    """Return the three-way merge of a vault file, or None if only a person can decide or the file is not ours."""
     try:
         if path.suffix == ".md":
-            return _markdown(path, base, ours, theirs)
+            return _merge_markdown(path, base, ours, theirs)
         if path.name == "tag-graph.json":
             return merged_graph(*(TagGraph.model_validate_json(text or "{}") for text in (base, ours, theirs)))
         if path.parent.name == "conflicts":
-            return _conflict(base, ours, theirs)
-        return _record(path, base, ours, theirs) if path.parent.name in ("pages", "files") else None
+            return _merge_conflict(base, ours, theirs)
+        return _merge_record(path, base, ours, theirs) if path.parent.name in ("pages", "files") else None
     except (VaultError, ValidationError):
         return None
 
 
-def _conflict(base: str, ours: str, theirs: str) -> str | None:
-    """An answer beats `later`. Two different answers are for the user to weigh."""
+def _merge_conflict(base: str, ours: str, theirs: str) -> str | None:
+    """Return the version of a conflict's record that has an answer, or None if the two sides answered differently."""
     old = Filed.model_validate_json(base).conflict.choice if base else None
     choices = {Filed.model_validate_json(text).conflict.choice: text for text in (theirs, ours)}
     answers = [text for choice, text in choices.items() if choice not in (old, None, "later")]
     return None if len(answers) > 1 else next(iter(answers), ours)
 
 
-def _record(path: Path, base: str, ours: str, theirs: str) -> str:
+def _merge_record(path: Path, base: str, ours: str, theirs: str) -> str:
     record: Tracked
     if path.parent.name == "pages":
         sides = [Ledger.model_validate_json(text) for text in (base, ours, theirs)]
@@ -60,7 +60,7 @@ def _record(path: Path, base: str, ours: str, theirs: str) -> str:
     return record.model_dump_json(indent=1, exclude_defaults=True) + "\n"
 
 
-def _markdown(path: Path, base: str, ours: str, theirs: str) -> str | None:
+def _merge_markdown(path: Path, base: str, ours: str, theirs: str) -> str | None:
     mark = mark_in(ours)
     if not mark or mark != mark_in(theirs):
         return None
@@ -68,52 +68,55 @@ def _markdown(path: Path, base: str, ours: str, theirs: str) -> str | None:
         return None if base else ours  # the same words, captured at two addresses
     for text in (ours, theirs):
         require_mergeable(str(path), text, Base())
-    written = _last_written(path, mark)
+    written = _read_last_written(path, mark)
     if _both_cut_a_quote(base, ours, theirs) or _both_set_a_property(base, ours, theirs, written):
         return None
-    if (old := _common_base(base, ours, theirs, written)) is None:
+    if (old := _build_common_base(base, ours, theirs, written)) is None:
         return None
     result = merge(old, theirs, ours)
     return result if _keeps_both_edits(base, ours, theirs, result) else None
 
 
 def _keeps_both_edits(base: str, ours: str, theirs: str, result: str) -> bool:
-    """False where one side remarked on a sentence that the other took out, or both rewrote one remark."""
+    """Return whether the merged `result` keeps the deletions and remarks of both sides.
+
+    It does not if one side remarked on a sentence that the other deleted, or if both rewrote one remark.
+    """
     parted = Base.of(base).parted
     versions = [[parted(unit) for unit in units_of(text)] for text in (base, ours, theirs, result)]
-    old, mine, other, kept = map(_cited_sentences, versions)
+    old, mine, other, kept = map(_find_cited_sentences, versions)
     if (old - (mine & other)) & kept or any(map(_repeats_after_a_remark, versions[3])):
         return False
-    old, mine, other = map(_remarks, versions[:3])
+    old, mine, other = map(_find_remarks, versions[:3])
     if old - mine - other and mine - old and other - old and mine != other:
         return False
     return all(any(remark in plain(unit.text) for unit in versions[3]) for remark in (mine | other) - old)
 
 
 def _repeats_after_a_remark(unit: Unit) -> bool:
-    """A sentence that both sides added is not known again where one side has a remark in front of it."""
+    """Return whether the unit has a sentence twice, once behind a remark of the user's, as a bad merge leaves it."""
     names = {part.name for part in unit.parts}
     return any(sentence.name in names for part in unit.parts for _, sentence in halves(part) if sentence.words)
 
 
-def _prose(units: list[Unit]) -> list[Unit]:
+def _select_prose(units: list[Unit]) -> list[Unit]:
     return [unit for unit in units if unit.has_statements and not unit.is_table]
 
 
-def _cited_sentences(units: list[Unit]) -> set[str]:
-    return {part.name for unit in _prose(units) for part in unit.parts if part.labels}
+def _find_cited_sentences(units: list[Unit]) -> set[str]:
+    return {part.name for unit in _select_prose(units) for part in unit.parts if part.labels}
 
 
-def _remarks(units: list[Unit]) -> set[str]:
-    cited = _prose(units)
+def _find_remarks(units: list[Unit]) -> set[str]:
+    cited = _select_prose(units)
     inside = {plain(part.text) for unit in cited for part in unit.parts if not part.labels}
     return inside | {unit.afterthought for unit in cited}
 
 
-def _common_base(base: str, ours: str, theirs: str, written: Base) -> Base | None:
-    """The ancestor, adjusted for what both sides changed; None if that would lose something that the user wrote."""
+def _build_common_base(base: str, ours: str, theirs: str, written: Base) -> Base | None:
+    """Return the merge base, adjusted for what both sides changed, or None if merging would lose the user's text."""
     old = Base.of(base)
-    then, mine, other = map(_fingerprints, (base, ours, theirs))
+    then, mine, other = map(_map_fingerprints, (base, ours, theirs))
     tables = {unit.key for unit in units_of(base) if unit.is_table}
     for key, name in then.keys() & mine.keys() - other.keys():
         if mine[key, name] in written.written.get(key, ()):  # they took out what we have only rendered anew
@@ -135,7 +138,7 @@ def _common_base(base: str, ours: str, theirs: str, written: Base) -> Base | Non
 
 
 def _both_cut_a_quote(base: str, ours: str, theirs: str) -> bool:
-    """Each side's rest of it would bring back what the other side took out."""
+    """Return whether both sides changed one quote so that merging them would bring back deleted sentences."""
     old, mine, other = (
         {p.name: p for u in units_of(t) if u.has_statements for p in u.parts} for t in (base, ours, theirs)
     )
@@ -148,8 +151,8 @@ def _both_cut_a_quote(base: str, ours: str, theirs: str) -> bool:
     return False
 
 
-def _fingerprints(markdown: str) -> dict[tuple[str, str], str]:
-    """Of the smallest things that are merged, by their unit's key and their own name."""
+def _map_fingerprints(markdown: str) -> dict[tuple[str, str], str]:
+    """Return the fingerprint of each sentence, row or whole unit in the text, by (unit key, part name)."""
     units = units_of(markdown)
     whole = {(unit.key, ""): unit.fingerprint for unit in units if not unit.has_statements}
     return whole | {
@@ -157,8 +160,8 @@ def _fingerprints(markdown: str) -> dict[tuple[str, str], str]:
     }
 
 
-def _last_written(path: Path, mark: str) -> Base:
-    """From the working tree, which still holds our side."""
+def _read_last_written(path: Path, mark: str) -> Base:
+    """Return what we last wrote into the file, from its record in the working tree, which still holds our side."""
     name = ledger_path(mark) if mark.startswith("p-") else record_path(mark)
     records = (read_record(folder, name, Tracked) for folder in path.parents)
     return next((record.base for record in records if record), Base())
@@ -175,7 +178,7 @@ def _both_set_a_property(base: str, ours: str, theirs: str, written: Base) -> bo
 
 
 def main(base: str, ours: str, theirs: str, path: str) -> int:
-    """git names three temporary files, and expects the result in the second."""
+    """Merge the three files that git names, and write the result to `ours`. Return 1 if they cannot be merged."""
     versions = [Path(name).read_bytes() for name in (base, ours, theirs)]
     if (result := merge_file(Path(path), *map(to_text, versions))) is None:
         return 1

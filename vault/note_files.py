@@ -25,7 +25,7 @@ def is_note_path(origin: str) -> bool:
 
 
 def read_marks(origin: str) -> Marks:
-    """An address, another kind of file and a file that is gone have none."""
+    """Return a note file's privacy marks and links. They are empty for a URL, another kind of file or a missing one."""
     return _read_marks(Path(origin), signature(origin)) if is_note_path(origin) else Marks()
 
 
@@ -45,7 +45,7 @@ def is_private_note(origin: str, known_text: str, sources: Sequence[str] = ()) -
 
 
 def list_private_notes(near: Path, sources: Sequence[str]) -> Iterator[Path]:
-    """Yield those in the Obsidian vault or source folder that holds the path, or else those beside it."""
+    """Yield the private notes in the Obsidian vault or source folder that holds `near`, or else in its own folder."""
     folder = find_obsidian_vault(near) or next((each for each in near.parents if str(each) in sources), None)
     if folder:
         paths = [folder / name for ending in NOTE_ENDINGS for name in list_files(folder, ending, skip=())]
@@ -56,7 +56,7 @@ def list_private_notes(near: Path, sources: Sequence[str]) -> Iterator[Path]:
 
 @lru_cache(maxsize=16_384)
 def _read_marks(path: Path, stamp: str) -> Marks:
-    """`stamp` only keeps the cache fresh."""
+    """Read a note's privacy marks and links from disk. `stamp` is only a cache key, which changes with the file."""
     try:
         text = (read_text(path) or "") if path.is_file() else ""
     except OSError:

@@ -1,4 +1,4 @@
-"""The words that a page has only from the user's notes. Its title, headings and tags may carry them out."""
+"""Finding the words that a page has only from the user's notes, which its title, headings and tags could leak."""
 
 from collections.abc import Callable
 from functools import cached_property
@@ -15,7 +15,10 @@ from vault.store import Vault
 
 
 class NoteWords:
-    """`notes` are those of the page's runs. `is_personal` tells which evidence is the user's own writing too."""
+    """The words that a page has from the user's own writing and from no public source.
+
+    `notes` are those of the page's runs. `is_personal` tells which evidence is the user's own writing too.
+    """
 
     def __init__(self, vault: Vault, page: Ledger, notes: list[str], is_personal: Callable[[Evidence], bool]) -> None:
         self._vault, self._page, self._notes = vault, page, notes
@@ -36,8 +39,8 @@ class NoteWords:
         """Return the text without the query parameters that came with the user's own addresses."""
 
         def cut(address: str) -> str:
-            pairs = _query_of(address)
-            kept = [pair for pair in pairs if _plain(pair) not in self._parameters]
+            pairs = _split_query(address)
+            kept = [pair for pair in pairs if _decode_pair(pair) not in self._parameters]
             return address if kept == pairs else "?".join(filter(None, [address.partition("?")[0], "&".join(kept)]))
 
         return URL.sub(lambda found: cut(bare := found[0].rstrip(".,;:!?")) + found[0][len(bare) :], text)
@@ -49,11 +52,11 @@ class NoteWords:
     @cached_property
     def _parameters(self) -> set[str]:
         given = "\n".join([*self._notes, *(source for each in self._receipts for source in each.plan.sources)])
-        return {_plain(pair) for address in find_addresses(given) for pair in _query_of(address)}
+        return {_decode_pair(pair) for address in find_addresses(given) for pair in _split_query(address)}
 
     @cached_property
     def _written(self) -> frozenset[str]:
-        """A plan's tags may come from other notes. Its questions stand in for a deleted note, and hold added topics."""
+        """The stems of the user's own words: their notes, personal quotes and plan tags, and at times the questions."""
         plans = [each.plan for each in self._receipts]
         texts = [*self._notes, *self._personal, *(tag for plan in plans for tag in plan.tags)]
         if self._page.researcher == "encoders" or not all(self._notes):
@@ -74,9 +77,9 @@ class NoteWords:
         return any(stem(word) == root for word in self._captured if word.startswith(root[:2]))
 
 
-def _query_of(address: str) -> list[str]:
+def _split_query(address: str) -> list[str]:
     return list(filter(None, address.partition("#")[0].partition("?")[2].split("&")))
 
 
-def _plain(pair: str) -> str:
+def _decode_pair(pair: str) -> str:
     return unquote_plus(pair.replace("\\", ""))  # Markdown may have escaped it

@@ -42,7 +42,10 @@ def is_private(vault: Vault, ref: str) -> bool:
 
 
 def read_shareable(vault: Vault, ref: str) -> tuple[str, str, Ledger | None]:
-    """Like `find`, but with only the text that a provider or an assistant may have. A private file is refused."""
+    """Return a file's path, text and ledger, without comments, credentials and links to private pages.
+
+    Raises `InputError` if the file itself is private.
+    """
     path, text, page = find(vault, ref)
     if _is_private_file(vault, path, text, page):
         raise InputError(f"“{ref}” is private, so only the user can open it.")
@@ -56,13 +59,13 @@ def read_shareable(vault: Vault, ref: str) -> tuple[str, str, Ledger | None]:
 
 
 def links_to_private_page(vault: Vault, markdown: str) -> bool:
-    """A link shows the title of the page that it leads to."""
+    """Return whether the Markdown links to a private page, whose title the link would reveal."""
     listed = _LISTED_PAGE.findall(markdown) if linked_names(markdown) else []
     return any(is_private(vault, page_id) for page_id in find_linked_pages(vault, markdown).union(listed))
 
 
 def find_linked_pages(vault: Vault, markdown: str) -> set[str]:
-    """Return their ids."""
+    """Return the ids of the pages that the Markdown links to."""
     if not (names := linked_names(markdown)):
         return set()
     with vault.reading() as catalogue:
@@ -118,11 +121,11 @@ def _find_reason(vault: Vault, page: Ledger, visited: frozenset[str]) -> str | N
         return "it is marked private"
     if is_marked_not_private(text):
         return None
-    reason = next(_inherited_reasons(vault, page, visited | {page.id}), None)
+    reason = next(_find_inherited_reasons(vault, page, visited | {page.id}), None)
     return reason and f"{reason}. If it is not private, give it the property `private: false`"
 
 
-def _inherited_reasons(vault: Vault, page: Ledger, visited: frozenset[str]) -> Iterator[str]:
+def _find_inherited_reasons(vault: Vault, page: Ledger, visited: frozenset[str]) -> Iterator[str]:
     if any(is_marked_private(read_run_note(vault, run)) for run in page.runs):
         yield "it was made from a private note"
     sources = list_sources(vault, page)
@@ -138,7 +141,7 @@ def _inherited_reasons(vault: Vault, page: Ledger, visited: frozenset[str]) -> I
                 yield "its dossier's index is private"
         except NotFoundError:
             yield "its dossier's index was deleted, and may have been private"
-    for other in _pages_in_conflict(vault, page) - visited:
+    for other in _find_pages_in_conflict(vault, page) - visited:
         with suppress(NotFoundError):
             if _find_reason(vault, vault.page(other), visited):
                 yield "it shows a statement from a private page, with which it was in conflict"
@@ -158,7 +161,7 @@ def _gather_quotes(vault: Vault, page: Ledger) -> dict[str, list[str]]:
     return quotes
 
 
-def _pages_in_conflict(vault: Vault, page: Ledger) -> set[str]:
+def _find_pages_in_conflict(vault: Vault, page: Ledger) -> set[str]:
     """Return the pages whose statements this one shows, as the other side of a conflict or as its winner."""
     sides = [side for conflict in page.disputes for side in (conflict.old, conflict.new)]
     for conflict in vault.conflicts() if page.decisions else ():
@@ -184,7 +187,7 @@ def _is_private_file(vault: Vault, path: str, text: str, page: Ledger | None) ->
 
 
 def _is_private_capture(vault: Vault, origin: str, source: str) -> bool:
-    """A capture of the user's note also holds the notes that it linked to. A source's is as private as its pages."""
+    """Return whether a capture is private: it is of a run's note or a private file, or only private pages cite it."""
     if origin.startswith("note:") or read_marks(origin).private:
         return True
     with vault.reading() as catalogue:

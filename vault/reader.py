@@ -37,7 +37,7 @@ _GUIDANCE = re.compile(rf"(?i){RESEARCHER}/(?:(?:identity|method|memory)\.md|ski
 
 
 class VaultReader:
-    """A `ref` is a page's id, path, file name or title."""
+    """Reads the vault's pages, conflicts and history. A `ref` is a page's id, path, file name or title."""
 
     def __init__(self, settings: Settings) -> None:
         self.root = settings.vault.expanduser().resolve()
@@ -51,14 +51,14 @@ class VaultReader:
 
     @contextmanager
     def reading(self) -> Iterator[Catalogue]:
-        """The cache as it is: refresh what you need."""
+        """Open the catalogue without refreshing it. The caller refreshes what it needs."""
         with reporting(self.root):
             require_known_format(self.root)
             with open_catalogue(self.root, self._cache) as catalogue:
                 yield catalogue
 
     def is_ours(self, path: Path) -> bool:
-        """Whether we wrote the file, wherever it is now, or it is guidance. Such a file is never a source."""
+        """Return whether we wrote the file, wherever it is now, or it is guidance. Such a file is never a source."""
         if path.suffix == ".md" and mark_of(path):
             return True
         real = os.path.realpath(path)  # as text: this is asked of every file in a source folder
@@ -72,33 +72,33 @@ class VaultReader:
         return inside.startswith(f"{SCRATCH}/") or bool(_OUR_RECORDS.fullmatch(inside) or _GUIDANCE.fullmatch(inside))
 
     def catalogue(self) -> list[Entry]:
-        """Every readable page, the most recently updated first, with the properties that the user set."""
+        """Return an entry for every readable page, the most recently updated first, with the user's properties."""
         with self.reading() as catalogue:
             catalogue.refresh()
             return catalogue.entries()
 
     def tags(self) -> list[str]:
-        """Ours and those of the user's own notes, most used first."""
+        """Return the tags of our pages and of the user's own notes, most used first."""
         with self.reading() as catalogue:
             catalogue.refresh()
             catalogue.refresh_notes()
             return tag_graph.all_tags(catalogue)
 
     def tagged(self, tag: str) -> list[str]:
-        """The ids of the pages with this tag, the most recently updated first."""
+        """Return the ids of the pages with this tag, the most recently updated first."""
         with self.reading() as catalogue:
             catalogue.refresh_places()
             return tag_graph.tagged(catalogue, tag)
 
     def notes(self) -> list[str]:
-        """The paths of the user's own Markdown notes."""
+        """Return the paths of the user's own Markdown notes."""
         with self.reading() as catalogue:
             catalogue.refresh()
             catalogue.refresh_notes()
             return catalogue.column("SELECT path FROM notes WHERE mark = '' ORDER BY path")
 
     def page(self, ref: str) -> Ledger:
-        """The page where it is now, with the properties that the user set."""
+        """Return a page's ledger, with its current path and the properties that the user set."""
         with self.reading() as catalogue:
             page_id = find_page(catalogue, ref)
             ledger, path = read_ledger(self.root, page_id), catalogue.path(page_id)
@@ -128,16 +128,16 @@ class VaultReader:
         return gather_dossier(page, load, with_retired)
 
     def vouched(self, page: Page) -> list[Claim]:
-        """The page's facts: those of `shown` that rest on evidence, which the writer's own sentences never do."""
-        page, text = self._with_text(page)
+        """Return the page's claims that its file still shows and that rest on evidence, so not the writer's own."""
+        page, text = self._load_with_text(page)
         return page.vouched(text)
 
     def shown(self, page: Page) -> list[Claim]:
-        """The page's claims that the user has not reworded or deleted, in reading order."""
-        page, text = self._with_text(page)
+        """Return the page's claims that the user has not reworded or deleted, in reading order."""
+        page, text = self._load_with_text(page)
         return page.shown(text)
 
-    def _with_text(self, page: Page) -> tuple[Ledger, str]:
+    def _load_with_text(self, page: Page) -> tuple[Ledger, str]:
         with reporting(self.root):
             text = read_text(self.root / page.path)
             if not (isinstance(page, Ledger) and page.owns(text)):
@@ -150,7 +150,7 @@ class VaultReader:
             return read_capture(self.root, evidence)
 
     def receipt(self, run_id: str) -> Receipt | None:
-        """The approved plan of a run that wrote to the vault, and what came of it."""
+        """Return the approved plan of a run that wrote to the vault, and what came of it."""
         with reporting(self.root):
             return read_record(self.root, plan_path(run_id), Receipt)
 
@@ -159,13 +159,13 @@ class VaultReader:
         return render_body(with_block_ids(draft.alone())) + "".join(parts)
 
     def conflicts(self) -> list[Conflict]:
-        """All that were ever recorded, with their status and choice."""
+        """Return every conflict that was ever recorded, with its status and choice."""
         with reporting(self.root):
             require_known_format(self.root)
             return list(read_conflicts(self.root).values())
 
     def find_file(self, key: str) -> str | None:
-        """Where the file written under this key is now."""
+        """Return the current path of the file that was written under this key, or None."""
         with self.reading() as catalogue:
             record = read_record(self.root, record_path(file_id(key)), Tracked)
             if record is None or record.owns(read_text(self.root / record.path)):
@@ -174,7 +174,10 @@ class VaultReader:
             return catalogue.marked(record.id, record.path) or None
 
     def history(self, ref: str | None = None) -> list[Revision]:
-        """The revisions of a page, of a run or of the whole vault, newest first. A revision's id is a `ref` too."""
+        """Return the revisions of a page, of a run or of the whole vault, newest first.
+
+        A revision's id is a `ref` too.
+        """
         with self.reading() as catalogue:
             revisions = read_revisions(catalogue)
             if ref is None:
@@ -188,7 +191,7 @@ class VaultReader:
         return [each for each in revisions if any(page.id == page_id for page in each.pages)]
 
     def diff(self, ref: str) -> str:
-        """What a run, a revision or a page's latest revision did to the pages, as a unified diff."""
+        """Return what a run, a revision or a page's latest revision did to the pages, as a unified diff."""
         revisions = self.history(ref)
         named = [each for each in revisions if each.id == ref or (each.run == ref and not each.undoes)]
         revision = next(iter(named or revisions), None)

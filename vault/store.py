@@ -27,7 +27,7 @@ __all__ = ["Entry", "Ledger", "Vault"]
 
 
 class Vault(VaultReader):
-    """Every write is one commit, made under the vault's lock."""
+    """Reads and writes the vault. Every write is one commit, made under the vault's lock."""
 
     @contextmanager
     def _changing(self) -> Iterator[Change]:
@@ -35,7 +35,7 @@ class Vault(VaultReader):
             yield Change(transaction, catalogue)
 
     def require_writable(self) -> None:
-        """Raises `VaultError`, with the cure, for what would stop a run only at its end. It changes nothing."""
+        """Raise `VaultError` if the vault could not take a commit, so that a run fails early. Nothing is changed."""
         with reporting(self.root):
             require_known_format(self.root)
             require_writable(self.root)
@@ -45,7 +45,7 @@ class Vault(VaultReader):
     def publish(self, publication: Publication) -> Published:
         with self._changing() as change:
             receipt = read_receipt(change, publication.run_id)
-            receipt = receipt or publish(change, publication, self._target(change, publication.plan.updates))
+            receipt = receipt or publish(change, publication, self._find_target(change, publication.plan.updates))
             pages = []
             with suppress(NotFoundError):
                 pages = self.dossier(self.page(receipt.page), with_retired=True) if receipt.page else []
@@ -55,7 +55,7 @@ class Vault(VaultReader):
             shown = [claim for page in pages for claim in self.shown(page)]
             return report(receipt, publication.draft, pages, shown, warnings)
 
-    def _target(self, change: Change, ref: str | None) -> str | None:
+    def _find_target(self, change: Change, ref: str | None) -> str | None:
         if ref is None:
             return None
         with suppress(NotFoundError):

@@ -13,6 +13,6 @@ CommaList = Annotated[list[str], BeforeValidator(split_commas)]
 
 
 class Group(BaseModel):
-    """A field's docstring is its entry in the settings reference. A `SecretStr` is never read from the vault."""
+    """A group of settings. A field's docstring is its entry in the reference; a secret is never read from the vault."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)

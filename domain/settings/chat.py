@@ -6,14 +6,14 @@ from pydantic import AfterValidator, BeforeValidator, SecretStr
 from domain.settings.base import Group, split_commas
 
 
-def _chat_id(value: str) -> str:
-    """Only a number will do, since anyone can take a name that its owner has given up."""
+def _validate_chat_id(value: str) -> str:
+    """Return a chat id as `service:number`. Names are refused, since anyone can take one that was given up."""
     if not re.fullmatch(r"discord:[1-9][0-9]*|telegram:-?[1-9][0-9]*", typed := value.lower().replace(" ", "")):
         raise ValueError("write the service and the numeric id, like discord:80351110224678912 or telegram:-1001234")
     return typed
 
 
-ChatIds = Annotated[list[Annotated[str, AfterValidator(_chat_id)]], BeforeValidator(split_commas)]
+ChatIds = Annotated[list[Annotated[str, AfterValidator(_validate_chat_id)]], BeforeValidator(split_commas)]
 
 
 class ChatSettings(Group):

@@ -20,7 +20,7 @@ class Price(NamedTuple):
     cached: float
 
 
-def _model_name(name: str) -> str:
+def _validate_model_name(name: str) -> str:
     provider, _, rest = name.strip().partition("/")
     if provider.lower() not in PROVIDERS or not re.fullmatch(r"\S+", rest):
         raise ValueError(
@@ -30,7 +30,7 @@ def _model_name(name: str) -> str:
     return f"{provider.lower()}/{rest}"
 
 
-def _base_url(url: str) -> str:
+def _validate_base_url(url: str) -> str:
     parts = urlsplit(url.strip())
     if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0 or re.search(r"\s", url.strip()):
         raise ValueError("write a whole address, such as http://localhost:11434")
@@ -41,8 +41,8 @@ def _blank_is_none(value: object) -> object:
     return None if isinstance(value, str) and not value.strip() else value
 
 
-ModelName = Annotated[Annotated[str, AfterValidator(_model_name)] | None, BeforeValidator(_blank_is_none)]
-BaseUrl = Annotated[Annotated[str, AfterValidator(_base_url)] | None, BeforeValidator(_blank_is_none)]
+ModelName = Annotated[Annotated[str, AfterValidator(_validate_model_name)] | None, BeforeValidator(_blank_is_none)]
+BaseUrl = Annotated[Annotated[str, AfterValidator(_validate_base_url)] | None, BeforeValidator(_blank_is_none)]
 
 
 class ModelSettings(Group):
@@ -88,7 +88,7 @@ class ModelSettings(Group):
     @field_validator("judges")
     @classmethod
     def _judges_are_models(cls, names: list[str]) -> list[str]:
-        return list(dict.fromkeys(map(_model_name, names)))  # one model never votes twice
+        return list(dict.fromkeys(map(_validate_model_name, names)))  # one model never votes twice
 
     @field_validator("model_prices")
     @classmethod

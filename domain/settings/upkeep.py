@@ -7,17 +7,19 @@ from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeFloat, P
 from domain.settings.base import CommaList, Group
 
 
-def _time_of_day(value: object) -> object:
+def _parse_time_of_day(value: object) -> object:
     if isinstance(value, time):
         return value
     typed = f"{value:.2f}" if isinstance(value, float) else str(value)  # YAML reads 8.30 as a number
     if not (found := re.fullmatch(r"(\d\d?)(?:[:.h](\d\d)(?::\d\d)?)?\s*(?:([ap])\.?m\.?)?", typed.strip().lower())):
         raise ValueError("write a time of day, like 23:45")
-    hour = int(found[1]) % 12 + 12 * (found[3] == "p") if found[3] else int(found[1])
+    hour = int(found[1])
+    if found[3]:
+        hour = hour % 12 + (12 if found[3] == "p" else 0)
     return time(hour, int(found[2] or 0))
 
 
-def _folder_in_vault(value: str) -> str:
+def _validate_vault_folder(value: str) -> str:
     parts = value.replace("\\", "/").removeprefix("./").rstrip("/").split("/")
     if any(not part or part.startswith((".", "~")) for part in parts) or parts[0] in ("raw", "wiki", "meta"):
         raise ValueError("name a folder of your own inside the vault, like inbox")
@@ -36,7 +38,7 @@ class UpkeepSettings(Group):
     """Apprise URLs that receive signals and the digest, parted by spaces or commas."""
     public_url: str | None = Field(default=None, pattern=r"^https?://[^\s@]+$")
     """Where links in notifications lead. By default, the port that `serve` listens on, or 8000, on 127.0.0.1."""
-    digest_time: Annotated[time, BeforeValidator(_time_of_day)] = time(23, 45)
+    digest_time: Annotated[time, BeforeValidator(_parse_time_of_day)] = time(23, 45)
     """When the daily digest goes out, in the machine's time zone (`TZ`)."""
     idle_medium_days: PositiveFloat = 3
     """A run that has been idle for this long is a medium signal."""
@@ -51,7 +53,7 @@ class UpkeepSettings(Group):
     monitor_days: int = Field(default=30, ge=1, le=3650)
     """Days from one assessment of a falsification monitor to the next."""
 
-    inbox_folder: Annotated[str, AfterValidator(_folder_in_vault)] = "inbox"
+    inbox_folder: Annotated[str, AfterValidator(_validate_vault_folder)] = "inbox"
     """The folder in the vault whose notes become plans."""
     inbox_settle_seconds: NonNegativeFloat = 20
     """A note is read only once it has not changed for this long."""

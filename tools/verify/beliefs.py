@@ -23,7 +23,7 @@ _CONDITIONAL = re.compile(r"^\W*(?:if|when|unless)\b|\bwhether\b", re.IGNORECASE
 def rebuttal(
     assertion: str, found: Sequence[Statement], encoders: Encoders, threshold: float
 ) -> tuple[int, str] | None:
-    """The index of the sentence that speaks most plainly against the assertion, and the reason."""
+    """Return the index of the sentence that most plainly contradicts the assertion, with the reason, or None."""
     belief = Statement(_CONSEQUENCE.sub("", _FRAME.sub("", assertion)))
     sharing = [index for index, sentence in enumerate(found) if len(belief.words & sentence.words) >= 2]
     if not sharing:
@@ -35,13 +35,13 @@ def rebuttal(
     if exceptions:
         return exceptions[0], "the note states a rule without exceptions, and the source names one"
     for index in related:
-        if reason := _contradiction(found[index], belief, encoders, threshold):
+        if reason := _find_contradiction(found[index], belief, encoders, threshold):
             return index, reason
     return None
 
 
 def makes_exception(sentence: Statement, belief: Statement) -> bool:
-    """The entailer cannot see that "owners bypass it" refutes "it applies to everyone, owners too"."""
+    """Return whether the sentence names an exception to a belief about all cases, which the entailer would miss."""
     exception = _EXCEPTION.search(sentence.text)
     if not exception or not _UNIVERSAL.search(belief.text) or belief.negated or _EXCEPTION.search(belief.text):
         return False
@@ -49,8 +49,8 @@ def makes_exception(sentence: Statement, belief: Statement) -> bool:
     return len(excepted & belief.words) > len(excepted) / 3 and not _CONDITIONAL.search(sentence.text)
 
 
-def _contradiction(sentence: Statement, belief: Statement, encoders: Encoders, threshold: float) -> str | None:
-    """Informal words mislead the entailer, so something that code can see must back it."""
+def _find_contradiction(sentence: Statement, belief: Statement, encoders: Encoders, threshold: float) -> str | None:
+    """Return why the sentence contradicts the belief, or None. Shared words or figures must back the entailer."""
     shared = len(belief.words & sentence.words) / len(belief.words)
     figure = differing_figure(belief, sentence) if shared >= 0.5 else None
     if belief.subject and sentence.subject and not set(belief.subject) & sentence.names:

@@ -28,7 +28,10 @@ class Clash(NamedTuple):
 
 
 class ConflictDetector:
-    """Without the entailer, only sentences that differ in nothing but a figure or a negation are found."""
+    """Finds statements that conflict.
+
+    Without the entailer, it finds only those that differ in a figure or a negation.
+    """
 
     def __init__(self, encoders: Encoders, settings: EncoderSettings, judge: Judge | None = None) -> None:
         self._encoders = encoders
@@ -36,21 +39,23 @@ class ConflictDetector:
         self.judge = judge
 
     def compare(self, a: str, b: str) -> str | None:
-        """Why two texts may conflict, if a run that met them in two sources would say so."""
+        """Return the reason why two texts conflict, taken as coming from two sources, or None if they do not."""
         found = self.find(statements(b, source="b"), statements(a, source="a"))
         return found[0].reason if found else None
 
     def find(self, new: Sequence[Statement], old: Sequence[Statement]) -> list[Clash]:
-        """Each new sentence is compared with the old ones, and with the new ones before it."""
-        pairs = sorted(_rivals(new, old), key=lambda pair: -closeness(*pair))[:MAX_PAIRS]
-        return self._upheld([clash for pair in pairs if (clash := self._clash(*pair))])
+        """Return the conflicts of each new sentence with the old ones, and with the new ones before it."""
+        pairs = sorted(_pair_comparable(new, old), key=lambda pair: -closeness(*pair))[:MAX_PAIRS]
+        return self._confirm_clashes([clash for pair in pairs if (clash := self._find_clash(*pair))])
 
     def against(self, assertions: Sequence[str], found: Sequence[Statement]) -> list[Clash]:
-        """For each assertion of a note, the sentence that speaks most plainly against it, if any does."""
-        return self._upheld([clash for text in assertions if (clash := self._rebuttal(Statement(text), found))])
+        """Return a clash for each of a note's assertions that one of the `found` sentences contradicts."""
+        return self._confirm_clashes(
+            [clash for text in assertions if (clash := self._find_rebuttal(Statement(text), found))]
+        )
 
     def states(self, source: Statement, said: Statement) -> bool:
-        """Whether the source says all that `said` does. To contain its words is not enough: it may deny them."""
+        """Return whether the source says all that `said` does. To contain its words is not enough: it may deny them."""
         if source.text == said.text:
             return not said.leans_on_label or source.label == said.label or same_subject(source, said)
         if len(said.words & source.words) < RESTATED * len(said.words) or not same_subject(source, said):
@@ -61,16 +66,18 @@ class ConflictDetector:
             return bool(self._encoders.entail([(source.in_context, said.text)])[0, 0] >= STATED)
         return False
 
-    def _rebuttal(self, belief: Statement, found: Sequence[Statement]) -> Clash | None:
-        pairs = sorted(((belief, each) for each in found if _comparable(belief, each)), key=lambda p: -closeness(*p))
-        if clash := next((c for pair in pairs[:MAX_RULINGS] if (c := self._clash(*pair)) and c.sure), None):
+    def _find_rebuttal(self, belief: Statement, found: Sequence[Statement]) -> Clash | None:
+        pairs = sorted(
+            ((belief, each) for each in found if _are_comparable(belief, each)), key=lambda p: -closeness(*p)
+        )
+        if clash := next((c for pair in pairs[:MAX_RULINGS] if (c := self._find_clash(*pair)) and c.sure), None):
             return clash
         with tolerate_missing_encoder():
             hit = rebuttal(belief.text, found, self._encoders, self._threshold)
             return Clash(belief, found[hit[0]], hit[1]) if hit else None
         return None
 
-    def _clash(self, old: Statement, new: Statement) -> Clash | None:
+    def _find_clash(self, old: Statement, new: Statement) -> Clash | None:
         figure = differing_figure(old, new)
         alike = old.words == new.words
         if alike and old.negated == new.negated and (clashes(old, new) or (old.numbers and same_figures(old, new))):
@@ -85,8 +92,8 @@ class ConflictDetector:
             return Clash(old, new, figure or CONTRADICTION, bool(sure))
         return Clash(old, new, "one denies what the other says") if alike and old.negated != new.negated else None
 
-    def _upheld(self, found: Sequence[Clash]) -> list[Clash]:
-        """A judge may dismiss a sure conflict, or confirm an unsure one."""
+    def _confirm_clashes(self, found: Sequence[Clash]) -> list[Clash]:
+        """Return the clashes that the judge confirms, and the sure ones that it gives no ruling on."""
         kept = []
         for rank, clash in enumerate(sorted(found, key=lambda clash: not clash.sure)):
             ruling = None
@@ -97,15 +104,15 @@ class ConflictDetector:
         return kept
 
 
-def _rivals(new: Sequence[Statement], old: Sequence[Statement]) -> Iterator[tuple[Statement, Statement]]:
+def _pair_comparable(new: Sequence[Statement], old: Sequence[Statement]) -> Iterator[tuple[Statement, Statement]]:
     for number, later in enumerate(new):
         for earlier in (*old, *new[:number]):
             # Within one document, what looks like a conflict is nearly always a contrast.
-            if earlier.source != later.source and _comparable(earlier, later):
+            if earlier.source != later.source and _are_comparable(earlier, later):
                 yield earlier, later
 
 
-def _comparable(a: Statement, b: Statement) -> bool:
+def _are_comparable(a: Statement, b: Statement) -> bool:
     if a.text == b.text or closeness(a, b) < CLOSE or not (a.is_prose and b.is_prose):
         return False
     if a.words != b.words and not (a.is_whole and b.is_whole):

@@ -34,13 +34,13 @@ class Date:
     year: int | None
 
     def fits(self, other: "Date") -> bool:
-        """Whether both can be the same day."""
+        """Return whether both can be the same day."""
         parts = ((self.month, other.month), (self.day, other.day), (self.year, other.year))
         return all(ours == theirs or None in (ours, theirs) for ours, theirs in parts)
 
 
 def split_dates(text: str) -> tuple[list[Date], str]:
-    """The dates, and the text with only their years left in."""
+    """Return the dates in the text, and the text with each date reduced to its year."""
     found: list[Date] = []
 
     def take(match: re.Match[str]) -> str:

@@ -30,15 +30,15 @@ _CAUSE = _any_of(r"caus(?:e|ing) because prevent leads?.to results?.in due.to re
 
 
 def distortion(statement: str, sentence: str) -> str | None:
-    """How the statement bends the sentence of the evidence that is closest to it, if it does."""
+    """Return how the statement distorts the source's sentence, such as by a negation or a lost hedge, or None."""
     statement, sentence = normalise(statement), normalise(sentence)
     if len(stems(statement) & stems(sentence)) < len(stems(statement)) / 2:
         return None
     for one, other in ((statement, sentence), (sentence, statement)):
-        if _governed(NEGATION, one) & stems(other) and not (NEGATION.search(other) or _DENIAL.search(other)):
+        if _find_words_after(NEGATION, one) & stems(other) and not (NEGATION.search(other) or _DENIAL.search(other)):
             return "the statement and the quote differ in a negation"
     hedged = any(pattern.search(statement) for pattern in (_DOUBT, _HABIT, _CAUTION))
-    if not hedged and _governed(_DOUBT, sentence) & stems(statement):
+    if not hedged and _find_words_after(_DOUBT, sentence) & stems(statement):
         return "the quote is less certain than the statement"
     absolute = _ABSOLUTE.search(statement) and not (_ABSOLUTE.search(sentence) or _TOTAL.search(sentence))
     if absolute and not hedged and (_HABIT.search(sentence) or _DOUBT.search(sentence)):
@@ -48,13 +48,13 @@ def distortion(statement: str, sentence: str) -> str | None:
     return None
 
 
-def _governed(marker: re.Pattern[str], text: str) -> set[str]:
-    """The stem of the first meaningful word after each marker."""
+def _find_words_after(marker: re.Pattern[str], text: str) -> set[str]:
+    """Return the stem of the first meaningful word after each marker."""
     return {stem(word) for found in marker.finditer(text) for word in terms(text[found.end() :][:60])[:1]}
 
 
 def misattribution(statement: str, evidence: str) -> str | None:
-    """A number that the evidence gives for another subject, while it gives this subject one of its own."""
+    """Return a reason if the statement gives its subject a number that the evidence gives to another, or else None."""
     runs = name_runs(normalise(statement))
     numbers = [number for number in quantities(normalise(statement)) if number.kind and not number.idiom]
     if len(runs) != 1 or not numbers:

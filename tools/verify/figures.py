@@ -11,31 +11,31 @@ ROUGHLY = 0.1  # how far "about" stretches
 
 
 def clashes(a: Statement, b: Statement) -> list[tuple[str, str]]:
-    """Dates, and quantities of one kind, that cannot be the same."""
+    """Return the pairs of dates, and of quantities of one kind, on which the two statements disagree."""
     found = []
     if a.dates and b.dates and not any(ours.fits(theirs) for ours in a.dates for theirs in b.dates):
         found.append((a.dates[0].text, b.dates[0].text))
     counted = {"year"} if found and a.dates[0].year else set()
     for kind in sorted({number.kind for number in a.numbers} - counted):
         ours, theirs = ([number for number in side.numbers if number.kind == kind] for side in (a, b))
-        pairs = zip(_unmatched(ours, theirs), _unmatched(theirs, ours), strict=False)
+        pairs = zip(_find_unmatched(ours, theirs), _find_unmatched(theirs, ours), strict=False)
         found += [(one.text, other.text) for one, other in pairs]
     return found
 
 
 def differing_figure(a: Statement, b: Statement) -> str | None:
-    """The one figure that differs. Where several do, as in two years and their two totals, both can be true."""
+    """Describe the figure on which the statements disagree. Return None if none or several do, as both can be true."""
     found = clashes(a, b)
     return "one says {}, the other {}".format(*found[0]) if len(found) == 1 else None
 
 
 def same_figures(a: Statement, b: Statement) -> bool:
-    """Whether each has every figure of the other."""
+    """Return whether each statement has every date and number of the other."""
     dates = len(a.dates) == len(b.dates) and all(any(ours.fits(theirs) for theirs in b.dates) for ours in a.dates)
-    return dates and not _unmatched(a.numbers, b.numbers) and not _unmatched(b.numbers, a.numbers)
+    return dates and not _find_unmatched(a.numbers, b.numbers) and not _find_unmatched(b.numbers, a.numbers)
 
 
-def _unmatched(ours: Sequence[Quantity], theirs: Sequence[Quantity]) -> list[Quantity]:
+def _find_unmatched(ours: Sequence[Quantity], theirs: Sequence[Quantity]) -> list[Quantity]:
     return [number for number in ours if not any(compatible(number, other) for other in theirs)]
 
 
@@ -48,11 +48,11 @@ def compatible(a: Quantity, b: Quantity) -> bool:
         return True
     if a.bound == b.bound and a.bound in ("above", "below"):
         return a.bound == "above"  # "over 3" and "over 4" million agree; two different limits do not
-    (low, high), (other_low, other_high) = _span(a), _span(b)
+    (low, high), (other_low, other_high) = _compute_range(a), _compute_range(b)
     return (low <= other_high and other_low <= high) or (not a.is_year and (a.rounds(b) or b.rounds(a)))
 
 
-def _span(number: Quantity) -> tuple[float, float]:
+def _compute_range(number: Quantity) -> tuple[float, float]:
     slack = 0.0 if number.bound != "about" else 5 if number.is_year else abs(number.value) * ROUGHLY
     low = -math.inf if number.bound == "below" else number.value - slack
     return low, math.inf if number.bound == "above" else number.value + slack

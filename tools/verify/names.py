@@ -37,55 +37,55 @@ _ALIASES = {
 
 
 @cache
-def _ordinary_words() -> frozenset[str]:
+def _load_ordinary_words() -> frozenset[str]:
     lines = Path(__file__).with_name("ordinary_words.txt").read_text("utf-8").splitlines()
     return STOP_WORDS.union(word for line in lines if not line.startswith("#") for word in line.split())
 
 
 def is_ordinary(word: str) -> bool:
-    """Whether English mostly writes the word in lower case."""
-    return word.casefold() in _ordinary_words()
+    """Return whether English mostly writes the word in lower case."""
+    return word.casefold() in _load_ordinary_words()
 
 
 def fold(word: str) -> str:
-    """The same for any case, accents and dots."""
+    """Return the word in lower case and without accents and dots, for comparing names."""
     letters = unicodedata.normalize("NFKD", word.casefold().replace(".", ""))
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
 def split_addresses(text: str) -> tuple[list[str], str]:
-    """The URLs, hosts, mail addresses, paths and file names; and the text without them."""
+    """Return the text's URLs, hosts, mail addresses, paths and file names, and the text without them."""
     return [found.rstrip(".,;:!?)]'”") for found in _ADDRESS.findall(text)], _ADDRESS.sub(" ; ", text)
 
 
 def is_remote(address: str) -> bool:
-    """Whether it leads to somebody's server, unlike a path, a file name or localhost."""
+    """Return whether the address leads to somebody's server, unlike a path, a file name or localhost."""
     return bool(_REMOTE.search(address)) and not _LOCAL.match(address)
 
 
 def unknown_addresses(text: str, evidence: str) -> list[str]:
-    """An address must be there whole; only its scheme, or all that follows the host, may be left out."""
+    """Return the text's addresses that the evidence lacks. The text may leave out a scheme, or all after the host."""
     if not (stated := split_addresses(text)[0]):
         return []
-    known = {_bare(address) for address in split_addresses(evidence)[0]}
+    known = {_normalize_address(address) for address in split_addresses(evidence)[0]}
     known |= {part for address in known for part in (address.partition("/")[0], address.rpartition("/")[2])}
-    return [address for address in stated if _bare(address) not in known]
+    return [address for address in stated if _normalize_address(address) not in known]
 
 
-def _bare(address: str) -> str:
+def _normalize_address(address: str) -> str:
     host, slash, path = re.sub(r"(?i)^(?:https?://)?(?:www\.)?", "", address).rstrip("/").partition("/")
     return host.casefold() + slash + path
 
 
 def name_runs(text: str, label: bool = False) -> list[list[str]]:
-    """Neighbouring words that are written as names. In a `label`, a capital alone makes no name."""
+    """Return the runs of neighbouring words that are written as names. In a `label`, a capital alone makes no name."""
     text = _CLITIC.sub(";", text)
     runs: list[list[str]] = []
     end = -2
     for token in _TOKEN.finditer(text):
         word, before = token.group(), text[max(0, token.start() - 6) : token.start()]
         opening = label or bool(_OPENING.search(before if token.start() <= 6 else "x" + before))
-        if _written_as_name(word, opening):
+        if _is_written_as_name(word, opening):
             if token.start() != end + 1 or text[end] != " ":
                 runs.append([])
             runs[-1].append(word)
@@ -93,7 +93,7 @@ def name_runs(text: str, label: bool = False) -> list[list[str]]:
     return runs
 
 
-def _written_as_name(word: str, opening: bool) -> bool:
+def _is_written_as_name(word: str, opening: bool) -> bool:
     if word.removesuffix("s") in _EVERYDAY:
         return False
     if word[1:] != word[1:].lower() or not word.isalpha():  # NASA, iPhone, work_mem, v2, C++
@@ -119,8 +119,9 @@ class Vocabulary:
         self._stems = set(map(stem, self._known))
         self._acronyms = {fold(token) for token in tokens if token.isupper() and len(token) > 1}
         self._initials = "".join(
-            token[0].casefold() if token[0].isupper() else " " * (token not in ("of", "and", "for", "the"))
+            token[0].casefold() if token[0].isupper() else " "
             for token in tokens
+            if token not in ("of", "and", "for", "the")
         )
 
     def has(self, name: str) -> bool:
@@ -134,12 +135,12 @@ class Vocabulary:
         return word.endswith(("an", "ese", "ish", "i")) and _DERIVED.sub("", word) in self._roots
 
     def has_unit(self, symbol: str) -> bool:
-        """Whether the evidence spells out the unit: "megabytes" for MB."""
+        """Return whether the evidence spells out the unit: "megabytes" for MB."""
         unit = spelling(symbol) if not symbol.istitle() else ""
         return bool(unit) and any(spelling(token) == unit for token in self._tokens if token.islower())
 
     def abbreviates(self, run: list[str]) -> bool:
-        """Whether the evidence has these words as an acronym, or run together."""
+        """Return whether the evidence has these words as an acronym, or run together."""
         initials = "".join(word[0] for word in run).casefold()
         return initials in self._acronyms or (len(run) > 1 and fold("".join(run)) in self._known)
 
@@ -161,7 +162,7 @@ def unknown_names(text: str, evidence: str, label: bool = False) -> list[str]:
 
 
 def unknown_proper_names(text: str, evidence: str) -> list[str]:
-    """Like `unknown_names`, for a writer's prose. A capital that opens a sentence or a weekday makes no name there."""
+    """Return the proper names in a writer's prose that the evidence lacks. Opening words and weekdays do not count."""
     prose = without_quantities(split_dates(split_addresses(normalise(text))[1])[1])
     names = unknown_names(_OPENER.sub(lambda found: found[0].lower(), prose), normalise(evidence))
     return [
@@ -179,12 +180,12 @@ def unknown_lowercase_names(text: str, evidence: str) -> list[str]:
 
 
 def _is_english(word: str) -> bool:
-    """Ordinary, made from an ordinary word, or the British spelling of one."""
+    """Return whether the word is ordinary English, is derived from such a word, or is its British spelling."""
     american = re.sub(r"is(?=e[sd]?$|ing$|ations?$)", "iz", word)
     american = re.sub(r"(?<=.{5})ies$", "y", re.sub(r"izations?$", "ize", american))
     return any(map(is_ordinary, (word, american, _AFFIX.sub("", american), _AFFIX.sub("", word, count=1))))
 
 
 def _is_unit(word: str, text: str) -> bool:
-    """Units are checked with their numbers, in any spelling."""
+    """Return whether the word is a unit that follows a number in the text. Such a word is checked with its number."""
     return bool(spelling(word) and re.search(rf"(?:[\d°;]|degrees)\s*{re.escape(word)}\b", text))

@@ -73,7 +73,7 @@ class Quantity:
 
     @property
     def kind(self) -> str:
-        """Quantities of one kind can be compared."""
+        """What the quantity measures or counts. Only quantities of one kind can be compared."""
         return "year" if self.is_year else self.dimension or self.noun
 
     def equals(self, other: "Quantity") -> bool:
@@ -82,26 +82,27 @@ class Quantity:
         return math.isclose(self.value, other.value) or math.isclose(self.binary, other.binary)
 
     def rounds(self, other: "Quantity") -> bool:
-        """Whether this is the other, given with fewer digits."""
+        """Return whether this quantity is the other one, rounded to fewer digits."""
         return abs(self.value - other.value) <= min(self.step / 2, abs(other.value) / 10)
 
 
 def normalise(text: str) -> str:
-    """One spelling for look-alike characters, without the invisible ones that could hide a number or a name."""
+    """Return the text with one spelling for look-alike characters, and no invisible ones that could hide a figure."""
     text = _POWER.sub(lambda power: "^" + power.group(), text)
     text = unicodedata.normalize("NFKC", text).replace("−", "-").replace("’", "'").replace("º", "°")
     return text if text.isascii() else "".join(char for char in text if unicodedata.category(char) != "Cf")
 
 
 def quantities(text: str) -> list[Quantity]:
-    """In order. The text must be normalised."""
+    """Return the quantities in a normalised text, in order."""
     return [quantity for _, _, quantity in find_quantities(text)]
 
 
 def find_quantities(text: str) -> list[tuple[int, int, Quantity]]:
     """Return each quantity with where it starts and ends, its unit included."""
     return [
-        (match.start(), match.start() + len((each := _quantity(match)).text), each) for match in _NUMBER.finditer(text)
+        (match.start(), match.start() + len((each := _parse_quantity(match)).text), each)
+        for match in _NUMBER.finditer(text)
     ]
 
 
@@ -109,11 +110,11 @@ def without_quantities(text: str) -> str:
     return _NUMBER.sub(" ; ", text)
 
 
-def _quantity(match: re.Match[str]) -> Quantity:
+def _parse_quantity(match: re.Match[str]) -> Quantity:
     text, digits = match.string, match["digits"] or ""
     if digits.count(".") > 1 or ":" in digits or len(digits) > 30 or len(digits.partition("^")[2]) > 2:
         return Quantity(digits, 0, math.nan, 0, dimension="label")
-    value, step, precision = _from_digits(match) if digits else _from_words(match["words"])
+    value, step, precision = _parse_digits(match) if digits else _parse_words(match["words"])
     word, unit, end = unit_at(text, match.end())
     if match["currency"]:
         scale = {"m": 1e6, "b": 1e9}.get(word, 1)
@@ -137,8 +138,8 @@ def _quantity(match: re.Match[str]) -> Quantity:
     )
 
 
-def _from_digits(match: re.Match[str]) -> tuple[float, float, float]:
-    """Return its value, and what its last significant digit and its last written digit are worth."""
+def _parse_digits(match: re.Match[str]) -> tuple[float, float, float]:
+    """Return the value of a number in digits, and what its last significant and its last written digit are worth."""
     digits, _, power = match["digits"].replace(",", "").partition("^")
     scale = math.prod(_SCALES[word.casefold()] for word in re.findall(r"\w+", match["scales"] or ""))
     scale *= _SUFFIXES.get(match["suffix"] or "", 1)
@@ -148,7 +149,7 @@ def _from_digits(match: re.Match[str]) -> tuple[float, float, float]:
     return (-value if match["sign"] else value) * scale, step * scale, 10.0**-decimals * scale
 
 
-def _from_words(phrase: str) -> tuple[float, float, float]:
+def _parse_words(phrase: str) -> tuple[float, float, float]:
     total, group, step = 0.0, 0.0, 1.0
     for word in re.findall(r"\w+", phrase.casefold()):
         if word in _WORDS:

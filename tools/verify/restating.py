@@ -15,18 +15,21 @@ Moment = tuple[int | None, ...]  # year, month and day, as far as they are given
 
 
 def restated(statement: str, sentence: str) -> str:
-    """“1 TB” becomes the sentence's “1000 GB”, and “before 1935” its “in May 1932”."""
+    """Return the statement with its figures as the sentence writes them: "1 TB" may become "1000 GB".
+
+    A bound like "before 1935" becomes the sentence's date, such as "in May 1932", if that date meets it.
+    """
     statement, sentence = normalise(statement), normalise(sentence)
     known = quantities(sentence)
     for stated in (each for each in quantities(statement) if each.unit):
         same = (each for each in known if each.dimension == stated.dimension and stated.equals(each))
         if (other := next(same, None)) and other.unit != stated.unit:
             statement = statement.replace(stated.text, other.text, 1)
-    return _TIME_BOUND.sub(lambda bound: _dated(bound, sentence), statement)
+    return _TIME_BOUND.sub(lambda bound: _restate_time_bound(bound, sentence), statement)
 
 
-def _dated(bound: re.Match[str], sentence: str) -> str:
-    limit, found = dict(_moments(bound["when"])).get(bound["when"]), list(_moments(sentence))
+def _restate_time_bound(bound: re.Match[str], sentence: str) -> str:
+    limit, found = dict(_find_moments(bound["when"])).get(bound["when"]), list(_find_moments(sentence))
     if not limit or len(found) != 1:  # with several, which one is meant is a guess
         return bound[0]
     [(text, moment)] = found
@@ -37,7 +40,7 @@ def _dated(bound: re.Match[str], sentence: str) -> str:
     return f"{'on' if moment[2] else 'in'} {text}" if holds else bound[0]
 
 
-def _moments(text: str) -> Iterator[tuple[str, Moment]]:
+def _find_moments(text: str) -> Iterator[tuple[str, Moment]]:
     dates = split_dates(text)[0]
     yield from ((date.text, (date.year, date.month, date.day)) for date in dates)
     years = (year for year in _YEAR.findall(text) if not any(year in date.text for date in dates))

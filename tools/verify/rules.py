@@ -13,7 +13,7 @@ _SHORT_YEAR = re.compile(r"\b([12]\d)(\d\d ?(?:[-–/]|--) ?)(\d\d)\b(?![-/]\d)"
 
 
 def invented(text: str, allowed: str) -> list[str]:
-    """The addresses, dates, numbers and names in a title, heading or label that `allowed` lacks."""
+    """Return the addresses, dates, numbers and names in a title, heading or label that `allowed` lacks."""
     return lacking(text, allowed, label=True)
 
 
@@ -36,30 +36,30 @@ def missing_figures(text: str, evidence: str) -> list[str]:
 
 
 def has_figure(figure: Date | Quantity, evidence: str) -> bool:
-    dates, numbers = _figures_of(evidence)
+    dates, numbers = _find_figures(evidence)
     if isinstance(figure, Date):  # its year is also checked as a number, since sources often give that apart
         return any(figure.fits(other) and (other.day or not figure.day) for other in dates)
     return any(follows(figure, other) for other in numbers)
 
 
 def _is_wording(figure: Date | Quantity, evidence: str) -> bool:
-    """A count in words, as in "three catches", is the writer's own, unless the evidence counts the same thing."""
+    """Return whether the figure is only a turn of phrase, like "three catches", which the evidence need not have."""
     if isinstance(figure, Date) or not figure.in_words:
         return False
     if figure.idiom and not figure.unit:
         return True
     is_count = figure.idiom or (not figure.unit and figure.value <= _COUNTABLE)
-    return is_count and not any(figure.kind and figure.kind == other.kind for other in _figures_of(evidence)[1])
+    return is_count and not any(figure.kind and figure.kind == other.kind for other in _find_figures(evidence)[1])
 
 
 @lru_cache(maxsize=64)  # many statements are checked against the same text
-def _figures_of(evidence: str) -> tuple[Sequence[Date], Sequence[Quantity]]:
+def _find_figures(evidence: str) -> tuple[Sequence[Date], Sequence[Quantity]]:
     dates, prose = split_dates(normalise(evidence))
     return dates, quantities(_SHORT_YEAR.sub(r"\1\2\1\3", prose))
 
 
 def follows(stated: Quantity, source: Quantity) -> bool:
-    """Whether the source's quantity licenses the stated one: equal, or rounded or bounded with a word that says so.
+    """Return whether the stated quantity follows from the source's: it is equal, or is openly rounded or bounded.
 
     Code does not compare the bounds of equal figures: "over 40 must pay" is fairly reported as "up to 40 are free".
     """

@@ -18,16 +18,19 @@ _COMPARATIVE = re.compile(r"\b(?:(?:more|less) \w+|\w{3,}er|worse)\b")
 
 
 def stances(thesis: Thesis, quotes: Sequence[Evidence], encoders: Encoders, judge: Judge | None) -> list[Stance]:
-    """A judge decides, in a call or two for all the quotes. The entailer takes those that it gives no ruling on."""
-    ruled = _rulings(thesis, quotes, judge) if judge and quotes else [None] * len(quotes)
-    return [ruling or _weighed(thesis, quote, encoders) for ruling, quote in zip(ruled, quotes, strict=True)]
+    """Return whether each quote is for, against or only related to the thesis.
+
+    The judge decides if there is one. The entailer takes the quotes that it gives no ruling on.
+    """
+    ruled = _ask_judge(thesis, quotes, judge) if judge and quotes else [None] * len(quotes)
+    return [ruling or _ask_entailer(thesis, quote, encoders) for ruling, quote in zip(ruled, quotes, strict=True)]
 
 
-def _stance(supports: bool, opposes: bool) -> Stance:
+def _to_stance(supports: bool, opposes: bool) -> Stance:
     return "related" if supports == opposes else "for" if supports else "against"
 
 
-def _rulings(thesis: Thesis, quotes: Sequence[Evidence], judge: Judge) -> list[Stance | None]:
+def _ask_judge(thesis: Thesis, quotes: Sequence[Evidence], judge: Judge) -> list[Stance | None]:
     denial = f"This is false: “{thesis.statement}”"
     if thesis.falsified_if:
         denial = " Or ".join([f"At least one of these holds. {denial}", *(f"“{each}”" for each in thesis.falsified_if)])
@@ -35,23 +38,23 @@ def _rulings(thesis: Thesis, quotes: Sequence[Evidence], judge: Judge) -> list[S
     opinions = judge.supports([(statement, text) for text in texts for statement in (thesis.statement, denial)])
 
     def stance(pro: Judgement | None, contra: Judgement | None) -> Stance | None:
-        return _stance(pro.verdict == "supported", contra.verdict == "supported") if pro and contra else None
+        return _to_stance(pro.verdict == "supported", contra.verdict == "supported") if pro and contra else None
 
     return list(map(stance, opinions[::2], opinions[1::2]))
 
 
-def _weighed(thesis: Thesis, quote: Evidence, encoders: Encoders) -> Stance:
+def _ask_entailer(thesis: Thesis, quote: Evidence, encoders: Encoders) -> Stance:
     said, hypothesis = Statement(quote.quote, quote.title, quote.heading), Statement(thesis.statement)
-    supports, opposes = _bearing(said, hypothesis, encoders)
+    supports, opposes = _check_entailment(said, hypothesis, encoders)
     # The entailer takes almost any other comparison for a denial, so the quote must say the reverse, or say "not".
     if opposes and " than " in hypothesis.text and not (said.negated or hypothesis.negated):
-        opposes = _bearing(said, _reversed(hypothesis), encoders)[0]
-    met = any(_bearing(said, Statement(criterion), encoders)[0] for criterion in thesis.falsified_if)
-    return _stance(supports, opposes or met)
+        opposes = _check_entailment(said, _reverse_comparison(hypothesis), encoders)[0]
+    met = any(_check_entailment(said, Statement(criterion), encoders)[0] for criterion in thesis.falsified_if)
+    return _to_stance(supports, opposes or met)
 
 
-def _reversed(comparison: Statement) -> Statement:
-    """With its two things swapped. Where their ends are misjudged, nothing entails it, and the quote is related."""
+def _reverse_comparison(comparison: Statement) -> Statement:
+    """Return the comparison with its two things swapped: "A is faster than B" becomes "B is faster than A"."""
     start, _, second = comparison.text.rstrip(".").partition(" than ")
     noun = f" {second.rpartition(' ')[2]} "
     first = start.partition(noun)[0] + noun.rstrip() if noun in start else comparison.opening
@@ -60,21 +63,21 @@ def _reversed(comparison: Statement) -> Statement:
     return Statement(f"{second[:1].upper()}{second[1:]}{between} than {first}.")
 
 
-def _in_another_respect(said: Statement, hypothesis: Statement) -> bool:
-    """“Answers faster” is no evidence on “delivers faster”: a quote with the same comparative needs the other words."""
+def _compares_another_aspect(said: Statement, hypothesis: Statement) -> bool:
+    """Return whether the quote compares another quality than the hypothesis: "answers faster", not "ships faster"."""
     start, than, _ = hypothesis.text.partition(" than ")
     comparative = _COMPARATIVE.findall(start)[-1:] if than else []
     return any(each in said.text for each in comparative) and not stems(start) <= stems(said.labelled)
 
 
-def _bearing(said: Statement, hypothesis: Statement, encoders: Encoders) -> tuple[bool, bool]:
-    """Whether the quote implies the hypothesis, and whether it rules it out."""
+def _check_entailment(said: Statement, hypothesis: Statement, encoders: Encoders) -> tuple[bool, bool]:
+    """Return whether the quote implies the hypothesis, and whether it rules it out."""
     if {"whether", "if"} & set(words(said.text)) - set(words(hypothesis.text)):
         return False, False  # it asks or supposes, and asserts neither side
     # The entailer takes a parallel sentence about something else for a denial, and now and then for a paraphrase.
     if not said.speaks_of(hypothesis) or not stems(" ".join(hypothesis.names)) <= stems(fold(said.labelled)):
         return False, False
-    if _in_another_respect(said, hypothesis):
+    if _compares_another_aspect(said, hypothesis):
         return False, False
     entailed, _, contradicted = encoders.entail([(said.in_context, hypothesis.text)])[0]
     bent = lacking(hypothesis.text, f"{said.label}\n{said.text}", label=True) or distortion(hypothesis.text, said.text)

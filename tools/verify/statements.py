@@ -44,7 +44,7 @@ class Statement:
 
     @cached_property
     def text(self) -> str:
-        """Without a lead-in that is only its title. One with a figure or a denial says something itself."""
+        """The normalised sentence, without a lead-in that repeats its title, unless that has a figure or a negation."""
         says_more = any(map(str.isdigit, self.title)) or NEGATION.search(self.title)
         return squeeze(normalise(self.verbatim if says_more else self.verbatim.removeprefix(f"{self.title}: ")))
 
@@ -54,12 +54,12 @@ class Statement:
 
     @property
     def labelled(self) -> str:
-        """As a judge reads it."""
+        """The sentence with its title and heading in front, as a judge reads it."""
         return f"{' › '.join(self.label.splitlines())}: {self.text}" if self.label else self.text
 
     @property
     def in_context(self) -> str:
-        """As the entailer reads it, which a title misleads unless the sentence needs it."""
+        """The sentence as the entailer reads it: with its title in front only if it opens with a word like "it"."""
         return f"{self.title}: {self.text}" if self.title and self.points_back else self.text
 
     @cached_property
@@ -83,21 +83,21 @@ class Statement:
 
     @cached_property
     def words(self) -> frozenset[str]:
-        """Stems, without the figures and their units."""
+        """The stems of the sentence's words, without its figures and their units."""
         return stems(self._prose)
 
     @cached_property
     def context(self) -> frozenset[str]:
-        """Its words, with the title standing in for an opening "it"."""
+        """The stems of the sentence's words, plus those of its title if it opens with a word like "it"."""
         return self.words | stems(self.title) if self.points_back else self.words
 
     @cached_property
     def names(self) -> frozenset[str]:
-        return _names(self._prose)
+        return _find_names(self._prose)
 
     @cached_property
     def label_names(self) -> frozenset[str]:
-        return _names(self.label, label=True) | frozenset(re.findall(r"\d+", self.label))
+        return _find_names(self.label, label=True) | frozenset(re.findall(r"\d+", self.label))
 
     @cached_property
     def negated(self) -> bool:
@@ -105,7 +105,7 @@ class Statement:
 
     @cached_property
     def opening(self) -> str:
-        """What stands before the verb, without introduction or asides."""
+        """The words before the sentence's verb, without an introductory phrase or brackets."""
         text = _ASIDE.sub("", _ASIDE.sub("", self.text.removeprefix(f"{self.title}: ")))
         if introduction := _INTRODUCTION.match(text):
             text = text[introduction.end() :]
@@ -114,7 +114,7 @@ class Statement:
 
     @cached_property
     def subject(self) -> tuple[str, ...]:
-        """The words of the name that it is about; none when it is about "it", "the film" or a concept."""
+        """The words of the name that the sentence is about. It is empty for "it", "the film" or a concept."""
         phrase = _APPOSITION.split(self.opening)[0]
         is_named = name_runs(re.split(" of an? ", phrase)[0]) or self.defines
         if self.points_back or _DESCRIPTION.match(phrase) or not is_named:
@@ -129,7 +129,7 @@ class Statement:
 
     @cached_property
     def instances(self) -> dict[str, str]:
-        """A numbered thing at its start, as in "in trial 4" or "version 2"."""
+        """The numbered thing that opens the sentence, if any: "in trial 4" gives {"trial": "4"}."""
         found = _INSTANCE.match(self._dated[1].casefold())
         return {found[1]: found[2]} if found and terms(found[1]) and found[1] not in _NOT_NOUNS else {}
 
@@ -139,7 +139,7 @@ class Statement:
         return frozenset(re.findall(r"\w+_\w+|\b[a-z]+[A-Z]\w+|\b[A-Z]{2,}(?: [A-Z]{2,})+|--[\w-]+", self.label))
 
     def speaks_of(self, other: "Statement") -> bool:
-        """Whether it mentions what the other is about, and what that is compared with.
+        """Return whether this sentence mentions the other's subject, and whatever the other compares that with.
 
         The title may complete a subject, as "heat pump" does "a ground-source system", but not replace it.
         """
@@ -156,22 +156,22 @@ class Statement:
 
     @property
     def defines(self) -> bool:
-        """As in "Frozen is a film", where even an ordinary word is a name."""
+        """Whether the sentence defines a name, as in "Frozen is a film", where even an ordinary word is a name."""
         return bool(_DEFINITION.match(_ASIDE.sub("", self.text)))
 
     @property
     def introduces(self) -> bool:
-        """Like `defines`, for a subject of any shape."""
+        """Whether the sentence says what its subject is ("… is a …"), whether or not that subject is a name."""
         return not self.points_back and bool(re.search(r" (?:is|was|are|were) (?:an?|the) ", self.text))
 
     @cached_property
     def is_prose(self) -> bool:
-        """Code, table rows, cross-references and introductions state nothing by themselves."""
+        """Whether the sentence is prose, and not code, a table row, a cross-reference or the lead-in to a list."""
         return "\n" not in self.verbatim and not _CODE.search(self.text)
 
     @property
     def is_whole(self) -> bool:
-        """False for a caption or an item of a list, which means little without its introduction."""
+        """Whether this is a full sentence, and not a caption or a list item that means little alone."""
         return not self.title or self.text.rstrip("\"'”)]").endswith((".", "!"))
 
     @cached_property
@@ -179,12 +179,12 @@ class Statement:
         return bool(_POINTER.match(self.opening)) or self.opening.endswith((" he", " she", " it", " they"))
 
 
-def _names(text: str, label: bool = False) -> frozenset[str]:
+def _find_names(text: str, label: bool = False) -> frozenset[str]:
     return frozenset(fold(word) for run in name_runs(text, label) for word in run)
 
 
 def statements(text: str, title: str = "", heading: str = "", source: str = "") -> list[Statement]:
-    """Its sentences. A blank line parts passages, and a passage of several lines is code, which stays whole."""
+    """Split a text into one statement for each sentence. A passage of several lines is code, and stays whole."""
     parts = [part.strip() for part in text.split("\n\n")] if title else [squeeze(text)]
     found = [each for part in parts for each in ([part] if "\n" in part else sentences(part))]
     if title or not found:
@@ -199,7 +199,7 @@ def quoted(evidence: Evidence) -> Sequence[Statement]:
 
 
 def stated(claim: Claim) -> Sequence[Statement]:
-    """A writer's sentence, or those of the quote that is printed."""
+    """Return a claim's sentences as statements: the writer's wording, or else the quote that is printed."""
     first = claim.evidence[0]
     return _statements(claim.statement, first.title or first.origin, first.heading, first.source)
 
@@ -208,11 +208,11 @@ _statements = lru_cache(maxsize=2048)(statements)  # a run compares each with ev
 
 
 def shared_words(a: Statement, b: Statement) -> frozenset[str]:
-    """An "it" stands for the other's subject here; whether it really does is asked later."""
+    """Return the stems that both statements have. An opening "it" is taken to mean the other's subject."""
     stood_for = (one.topic & one.words for one, other in ((a, b), (b, a)) if one.subject and other.points_back)
     return (a.context & b.context).union(*stood_for)
 
 
 def closeness(a: Statement, b: Statement) -> float:
-    """The share of the shorter one's words that the other has."""
+    """Return the share of the shorter statement's words that the other has too."""
     return len(shared_words(a, b)) / max(1, min(len(a.context), len(b.context)))

@@ -50,7 +50,7 @@ def registry() -> "UnitRegistry[Any]":
 
 @lru_cache(maxsize=20_000)
 def spelling(word: str) -> str:
-    """pint's name for the unit that the word spells; empty if it spells none. Case counts: mW is not MW."""
+    """Return pint's name for the unit that the word spells, or "" if it spells none. Case counts: mW is not MW."""
     if data := _DATA.fullmatch(word):  # in "Mb" the small b means bits; who writes "mb" or "Kb" means bytes
         bits = data[3] == "b" and (data[4] or data[1] in "MGTP")
         prefix = data[1].upper() + "i" if data[2] else data[1].upper().replace("K", "kilo")
@@ -65,11 +65,11 @@ def spelling(word: str) -> str:
         # Many short words can be read as a prefix and a symbol: "pins" as pico-inches.
         if word.startswith(prefix) or len(word) <= 2 or not word.islower() or name in _PREFIXED:
             return str(prefix + name)
-    return _miscased(word)
+    return _find_miscased_unit(word)
 
 
-def _miscased(word: str) -> str:
-    """As in "Kg", "kwh" and "Celsius". A capitalised word is more likely a name: "the 1966 Cup"."""
+def _find_miscased_unit(word: str) -> str:
+    """Return pint's name for a unit that is written in the wrong case, such as "Kg" or "kwh", or "" if it is none."""
     if word.casefold() in ("celsius", "fahrenheit"):
         return spelling(word.casefold())
     if not 2 <= len(word) <= 3 or word[0] not in "kK" or not word.isascii():
@@ -79,13 +79,13 @@ def _miscased(word: str) -> str:
 
 
 def unit_at(text: str, start: int) -> tuple[str, Unit | None, int]:
-    """The word at `start`, the unit that begins with it if any does, and where that ends."""
+    """Return the word at `start`, the unit that begins with it if any does, and where that ends."""
     if not (found := _PHRASE.match(text, start)):
         return "", None, start
     word, second = found["first"], found["second"] or ""
     if _LETTERED.match(text, start):  # one B-tree is not one byte
         return second, None, start
-    name, end = _compound(word, second), found.end()
+    name, end = _find_compound_unit(word, second), found.end()
     if not name:
         name, end = spelling(word), found.end("first")
     if name and (rate := _RATE.match(text, end)) and (per := spelling(rate[1])):
@@ -93,7 +93,7 @@ def unit_at(text: str, start: int) -> tuple[str, Unit | None, int]:
     return word, measured(name) if name else None, end
 
 
-def _compound(first: str, second: str) -> str:
+def _find_compound_unit(first: str, second: str) -> str:
     if (first, second) == ("per", "cent"):
         return "percent"
     if first in _POWERS:

@@ -12,7 +12,7 @@ _JOINT = re.compile(r";\s+|,\s+(?:and|but|while|whereas)\s+(?=(?:the|it|its|they
 
 
 def clauses(statement: str) -> list[str]:
-    """Its sentences, split further where two full clauses are joined."""
+    """Return the statement's sentences, split further where two full clauses are joined."""
     found: list[str] = []
     for sentence in sentences(squeeze(statement)):
         parts = _JOINT.split(sentence)
@@ -34,36 +34,36 @@ class Windows:
         self._counts = Counter(word for found in self._stems for word in found)
 
     def closest(self, statement: str) -> str:
-        return self.sentences[self._best(stems(statement))]
+        return self.sentences[self._find_best(stems(statement))]
 
     def candidates(self, statement: str) -> list[list[str]]:
-        """Runs of sentences to try as the premise, the shortest first."""
+        """Return the groups of source sentences to try as a premise for the statement, the shortest first."""
         wanted = stems(statement)
-        best = self._best(wanted)
-        choices = [[best], self._covering(wanted), self._around(best)]
+        best = self._find_best(wanted)
+        choices = [[best], self._select_covering(wanted), self._select_around(best)]
         distinct = dict.fromkeys(tuple(sorted(choice)) for choice in choices)
         return [[self.sentences[index] for index in choice] for choice in distinct]
 
-    def _weight(self, words: frozenset[str]) -> float:
+    def _weigh_words(self, words: frozenset[str]) -> float:
         return sum(math.log(2 + len(self.sentences) / self._counts[word]) for word in sorted(words))
 
-    def _best(self, wanted: frozenset[str]) -> int:
-        return max(range(len(self.sentences)), key=lambda index: self._weight(wanted & self._stems[index]))
+    def _find_best(self, wanted: frozenset[str]) -> int:
+        return max(range(len(self.sentences)), key=lambda index: self._weigh_words(wanted & self._stems[index]))
 
     def _fits(self, chosen: list[int]) -> bool:
         return sum(len(self.sentences[index]) for index in chosen) <= MAX_WINDOW
 
-    def _covering(self, wanted: frozenset[str]) -> list[int]:
-        """The few sentences that between them have most of the words."""
-        chosen = [self._best(wanted)]
+    def _select_covering(self, wanted: frozenset[str]) -> list[int]:
+        """Return the indexes of the few sentences that between them have most of the `wanted` words."""
+        chosen = [self._find_best(wanted)]
         while len(chosen) < 4 and (wanted := wanted - self._stems[chosen[-1]]):
-            index = self._best(wanted)
+            index = self._find_best(wanted)
             if not wanted & self._stems[index] or not self._fits([*chosen, index]):
                 break
             chosen.append(index)
         return chosen
 
-    def _around(self, best: int) -> list[int]:
+    def _select_around(self, best: int) -> list[int]:
         chosen = [best]
         for index in (best - 1, best + 1, best - 2, best + 2):
             if 0 <= index < len(self.sentences) and self._fits([*chosen, index]):

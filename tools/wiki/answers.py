@@ -40,7 +40,7 @@ class CitedClaim(BaseModel):
 
 
 class OwnWords(BaseModel):
-    """From one of the user's own notes. No source stands behind it."""
+    """A passage from one of the user's own notes. No source stands behind it."""
 
     text: str
     page: str
@@ -60,18 +60,21 @@ Statement = CitedClaim | OwnWords
 
 
 def ask(wiki: WikiSearch, question: str, only: Callable[[Ledger], list[Claim]] | None = None) -> Reply:
-    """`only` chooses the claims of a page that may answer. With it, the user's own notes are not read."""
+    """Answer a question with the vault's cited claims and the user's own notes, or say that it is not known.
+
+    `only` chooses the claims of a page that may answer. With it, the user's own notes are not read.
+    """
     question = checked(question)
     results = wiki.search(question, 8 * _PAGES if only else 2 * _PAGES)
     results = [result for result in results if result.kind == "page" or not only]
     read = [result for result in results if result.kind in ("page", "note")][:_PAGES]
     statements: dict[str, Statement] = {}
     for result in read:
-        for statement in _claims(wiki, result, only) if result.kind == "page" else _own_words(wiki, result):
+        for statement in _load_claims(wiki, result, only) if result.kind == "page" else _read_own_words(wiki, result):
             statements.setdefault(statement.text, statement)
-    days = _days_asked(wiki, question)
-    chosen = _answering(wiki, question, list(statements.values()), days)
-    asked, answered = _naming(question), " ".join(_in_context(each, days) for each in chosen)
+    days = _find_dated_notes(wiki, question)
+    chosen = _select_answers(wiki, question, list(statements.values()), days)
+    asked, answered = _strip_false_names(question), " ".join(_add_context(each, days) for each in chosen)
     if invented(asked, answered) or unknown_lowercase_names(asked, answered):
         chosen = []  # they are about something else of the kind
     return Reply(
@@ -84,28 +87,28 @@ def ask(wiki: WikiSearch, question: str, only: Callable[[Ledger], list[Claim]] |
     )
 
 
-def _days_asked(wiki: WikiSearch, question: str) -> dict[str, str]:
-    """The paths of the notes about a day that the question names, each with the question's words for that day."""
+def _find_dated_notes(wiki: WikiSearch, question: str) -> dict[str, str]:
+    """Return the path of each note about a day that the question names, with the question's words for that day."""
     mentions = days_in(question, date.today())
     return {place.path: words for day, words in mentions for place in wiki.files.places(wiki.files.dated(day))}
 
 
-def _naming(question: str) -> str:
-    """The question without what only looks like a name: its first capital, and amounts that it merely asks about."""
+def _strip_false_names(question: str) -> str:
+    """Return the question without its first capital and its amounts, which would be mistaken for names."""
     return _AMOUNT.sub("", question[0].lower() + question[1:])
 
 
-def _claims(wiki: WikiSearch, result: Result, only: Callable[[Ledger], list[Claim]] | None) -> list[CitedClaim]:
+def _load_claims(wiki: WikiSearch, result: Result, only: Callable[[Ledger], list[Claim]] | None) -> list[CitedClaim]:
     try:
         page = wiki.vault.page(result.page)
         vouched = (only or wiki.vault.vouched)(page)
     except (NotFoundError, VaultError) as error:
         wiki.warn(str(error))
         return []
-    return [] if page.is_retired else [_cited(claim, page) for claim in vouched]
+    return [] if page.is_retired else [_cite_claim(claim, page) for claim in vouched]
 
 
-def _cited(claim: Claim, page: Page) -> CitedClaim:
+def _cite_claim(claim: Claim, page: Page) -> CitedClaim:
     return CitedClaim(
         id=claim.id,
         text=claim.text,
@@ -119,7 +122,7 @@ def _cited(claim: Claim, page: Page) -> CitedClaim:
     )
 
 
-def _own_words(wiki: WikiSearch, result: Result) -> Iterator[OwnWords]:
+def _read_own_words(wiki: WikiSearch, result: Result) -> Iterator[OwnWords]:
     document = wiki.files.document_at(result.page)
     for passage in document.passages if document else ():
         for text in sentences(passage.text) if len(passage.text) > _LONG_PASSAGE else [passage.text]:
@@ -127,29 +130,31 @@ def _own_words(wiki: WikiSearch, result: Result) -> Iterator[OwnWords]:
                 yield OwnWords(text=squeeze(text), page=result.page, title=result.title)
 
 
-def _in_context(statement: Statement, days: dict[str, str]) -> str:
+def _add_context(statement: Statement, days: dict[str, str]) -> str:
     text = statement.text if statement.title in statement.text else f"{statement.title}: {statement.text}"
     return f"On {days[statement.page]}: {text}" if statement.page in days else text
 
 
-def _answering(wiki: WikiSearch, question: str, statements: list[Statement], days: dict[str, str]) -> list[Statement]:
-    """Best first."""
+def _select_answers(
+    wiki: WikiSearch, question: str, statements: list[Statement], days: dict[str, str]
+) -> list[Statement]:
+    """Return the few statements that answer the question, best first."""
     if not (wanted := stems(question)):
         return []
-    texts = [_in_context(each, days) for each in statements]
+    texts = [_add_context(each, days) for each in statements]
     shares = [len(wanted & stems(text)) / len(wanted) for text in texts]
     order = sorted(range(len(texts)), key=lambda number: -shares[number])
     with tolerate_missing_encoder(wiki.warn, "answers are chosen by their words alone"):
-        weighed = _nearest(wiki, question, texts, order)
+        weighed = _shortlist_texts(wiki, question, texts, order)
         logits = dict(zip(weighed, wiki.encoders.rerank(question, [texts[n] for n in weighed]), strict=True))
-        logits = {n: logit - _SAME_DAY * (statements[n].page in days) for n, logit in logits.items()}
+        logits = {n: logit - _SAME_DAY if statements[n].page in days else logit for n, logit in logits.items()}
         bar = max(wiki.settings.ask_threshold, max(logits.values(), default=0) - _MARGIN)
         return [statements[n] for n in sorted(logits, key=lambda n: -logits[n]) if logits[n] >= bar][:_MOST]
     return [statements[number] for number in order if shares[number] >= _MOST_WORDS][:_MOST]
 
 
-def _nearest(wiki: WikiSearch, question: str, texts: list[str], by_words: list[int]) -> list[int]:
-    """Half by shared words and half by meaning, the latter from the best pages."""
+def _shortlist_texts(wiki: WikiSearch, question: str, texts: list[str], by_words: list[int]) -> list[int]:
+    """Return the indexes of the texts to rerank: half chosen by shared words, and half by meaning."""
     if len(texts) <= _WEIGHED:
         return by_words
     rest = sorted(by_words[_WEIGHED // 2 :])[: 4 * _WEIGHED]

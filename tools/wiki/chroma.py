@@ -31,7 +31,7 @@ class Chroma:
         self._lock = FileLock(folder / "chroma.lock")
 
     def rank(self, query: Vector, candidates: Many[str], others: int) -> dict[str, float]:
-        """The cosine of each candidate that has a vector, and of the nearest `others` in the whole vault."""
+        """Return the query's cosine with each candidate that has a vector, and with the `others` nearest files."""
         if not self._url:
             with suppress(OutageError):  # the folder stays marked as dirty, so the second try rebuilds it
                 return self._rank(query, candidates, others)
@@ -40,7 +40,9 @@ class Chroma:
     def _rank(self, query: Vector, candidates: Many[str], others: int) -> dict[str, float]:
         with self._client() as client:
             collection = self._mirror(client)
-            return _nearest(collection, query, others) | (_cosines(collection, query, candidates) if candidates else {})
+            return _find_nearest(collection, query, others) | (
+                _compute_cosines(collection, query, candidates) if candidates else {}
+            )
 
     def rebuild(self) -> None:
         with self._client(fresh=True) as client:
@@ -56,9 +58,9 @@ class Chroma:
         if (collection.metadata or {}).get("edition") == (edition := self._index.edition()):
             return collection
         wanted, held = set(self._index.embedded(self._embedder)), set(collection.get(include=[])["ids"])
-        for batch in _batches(held - wanted):
+        for batch in _split_batches(held - wanted):
             collection.delete(ids=batch)
-        for batch in _batches(wanted - held):
+        for batch in _split_batches(wanted - held):
             if vectors := self._index.vectors(self._embedder, batch):
                 collection.upsert(ids=list(vectors), embeddings=np.stack(list(vectors.values())))
         collection.modify(metadata={"edition": edition})
@@ -74,7 +76,7 @@ class Chroma:
         except UnicodeDecodeError as error:  # importing Chroma reads .env, whatever we say
             raise OutageError("Chroma cannot read the .env in this folder. Save that file as UTF-8.") from error
         try:
-            with self._lock, self._server(self._url) if self._url else self._local(fresh) as client:
+            with self._lock, self._connect_to_server(self._url) if self._url else self._open_local(fresh) as client:
                 yield client
         except (chromadb.errors.ChromaError, httpx.HTTPError, httpx.InvalidURL, OSError, ValueError) as error:
             cure = "Check SOURCEBOOK_CHROMA_URL and that server" if self._url else "Check that the disk has room"
@@ -82,8 +84,8 @@ class Chroma:
             raise OutageError(f"Chroma cannot be used ({cause}). {cure}.") from error
 
     @contextmanager
-    def _local(self, fresh: bool) -> Iterator["ClientAPI"]:
-        """Open only under the lock: two processes that have one folder open corrupt it, even taking turns.
+    def _open_local(self, fresh: bool) -> Iterator["ClientAPI"]:
+        """Open the local Chroma folder. Hold the lock first: two processes that have it open corrupt it.
 
         Opening a folder that a kill left half written can fill the disk, so one not marked clean is deleted first.
         """
@@ -96,23 +98,23 @@ class Chroma:
             shutil.rmtree(self._folder)
             SharedSystemClient.clear_system_cache()  # a failed opening stays cached, and fails all later ones
         clean.unlink(missing_ok=True)
-        with _closing(chromadb.PersistentClient(self._folder, _settings())) as client:
+        with _closing(chromadb.PersistentClient(self._folder, _build_settings())) as client:
             yield client
         clean.touch()
 
     @contextmanager
-    def _server(self, url: str) -> Iterator["ClientAPI"]:
+    def _connect_to_server(self, url: str) -> Iterator["ClientAPI"]:
         import chromadb
         import httpx
 
         # Chroma's client has no timeout, so a silent server is found out first.
         httpx.get(f"{url.rstrip('/')}/api/v2/heartbeat", timeout=_SERVER_SECONDS).raise_for_status()
-        with _closing(chromadb.HttpClient(url.rstrip("/"), settings=_settings())) as client:
+        with _closing(chromadb.HttpClient(url.rstrip("/"), settings=_build_settings())) as client:
             yield client
 
 
-def _settings() -> "ChromaSettings":
-    """Left to itself, Chroma would take its server and its telemetry's address from a .env in the working folder."""
+def _build_settings() -> "ChromaSettings":
+    """Return Chroma's settings, with telemetry off and without reading a .env in the working folder."""
     from chromadb.config import Settings as ChromaSettings
 
     return ChromaSettings(anonymized_telemetry=False, _env_file=None)
@@ -126,20 +128,20 @@ def _closing(client: "ClientAPI") -> Iterator["ClientAPI"]:
         client.close()  # type: ignore[attr-defined]
 
 
-def _nearest(collection: "Collection", query: Vector, count: int) -> dict[str, float]:
+def _find_nearest(collection: "Collection", query: Vector, count: int) -> dict[str, float]:
     found = collection.query(query_embeddings=query[np.newaxis], n_results=count, include=["distances"])
     return {
         source: 1 - distance for source, distance in zip(found["ids"][0], (found["distances"] or [[]])[0], strict=True)
     }
 
 
-def _cosines(collection: "Collection", query: Vector, sources: Many[str]) -> dict[str, float]:
-    """From the stored vectors, which have unit length, because an approximate search can miss one of them."""
+def _compute_cosines(collection: "Collection", query: Vector, sources: Many[str]) -> dict[str, float]:
+    """Return each source's exact cosine with the query, from its stored vector. An approximate search can miss one."""
     found = collection.get(ids=list(sources), include=["embeddings"])
     vectors = zip(found["ids"], np.asarray(found["embeddings"]), strict=True)
     return {source: float(vector @ query) for source, vector in vectors}
 
 
-def _batches(sources: set[str]) -> Iterator[list[str]]:
+def _split_batches(sources: set[str]) -> Iterator[list[str]]:
     ordered = sorted(sources)
     return (ordered[start : start + _BATCH] for start in range(0, len(ordered), _BATCH))

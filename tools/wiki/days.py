@@ -25,15 +25,18 @@ class Mention(NamedTuple):
 
 
 def days_in(text: str, today: date | None = None) -> list[Mention]:
-    """3/4/2027 gives both of its days. With `today`, "yesterday" counts, and "4 March" is the latest such day."""
+    """Return the days that the text mentions, with both readings of a date like 3/4/2027.
+
+    With `today`, "yesterday" counts too, and "4 March" is the latest such day.
+    """
     found = []
     for match in _DATE.finditer(text):
         with suppress(ValueError):  # it only looks like a date
-            found += [Mention(day, match[0]) for day in sorted(_readings(match, today))]
+            found += [Mention(day, match[0]) for day in sorted(_parse_readings(match, today))]
     return found
 
 
-def _readings(match: re.Match[str], today: date | None) -> set[date]:
+def _parse_readings(match: re.Match[str], today: date | None) -> set[date]:
     if match["relative"]:
         return {today - timedelta(days=match[0].lower() == "yesterday")} if today else set()
     words, orders = re.sub(r"(?i)\bthe ", "", match[0]), [False] if match["year_first"] else [False, True]

@@ -21,7 +21,7 @@ def embed(index: FileIndex, encoders: Encoders, sources: Iterable[str], budget: 
         if budget <= 0:
             break
         if document := index.document(source):
-            batch[source] = _stretches(document)
+            batch[source] = _sample_stretches(document)
             budget -= len(batch[source])
         if sum(map(len, batch.values())) >= _BATCH:
             _store(index, encoders, batch)
@@ -30,8 +30,8 @@ def embed(index: FileIndex, encoders: Encoders, sources: Iterable[str], budget: 
         _store(index, encoders, batch)
 
 
-def _stretches(document: Document) -> list[str]:
-    """Spread evenly over a long file."""
+def _sample_stretches(document: Document) -> list[str]:
+    """Return a few stretches of the document to embed, spread evenly over it, each with the title in front."""
     text = " ".join(passage.text for passage in document.passages)
     count = min(_MOST_STRETCHES, max(1, round(len(text) / _STRETCH)))
     starts = (number * len(text) // count for number in range(count))

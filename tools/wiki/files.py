@@ -38,7 +38,7 @@ class File(NamedTuple):
 
 
 def stamps(root: Path) -> dict[str, str]:
-    """By path; a stamp changes whenever the file does. Files that Obsidian's settings exclude have none."""
+    """Return a stamp that changes with each Markdown file, by its path. Files that Obsidian excludes are left out."""
     is_excluded = exclusions(root)
     paths = (path for path in list_files(root) if not is_excluded(path))
     return {path: f"{signature(f'{root}/{path}')}:{READER_VERSION}:{_VERSION}" for path in paths}
@@ -57,30 +57,30 @@ def read(root: Path, path: str, stamp: str, settings: Settings) -> File:
         return File(path, stamp)
     yaml, body = frontmatter.split(hide_credentials(remove_comments(text, strictly=True)))
     entries = frontmatter.entries(yaml)
-    tags = frozenset(filter(None, map(tag_key, tags_in(_value(entries, "tags"), body))))
-    days = frozenset(() if mark else (str(each.day) for each in days_in(f"{path}; {_value(entries, 'date')}")))
-    title = squeeze(clean(str(_value(entries, "title") or ""))) or stem(path)
-    passages = _passages(prose_of(body) if mark else body, settings)
-    properties = enumerate([] if mark else _properties(entries), len(passages) + 1)
+    tags = frozenset(filter(None, map(tag_key, tags_in(_read_property(entries, "tags"), body))))
+    days = frozenset(() if mark else (str(each.day) for each in days_in(f"{path}; {_read_property(entries, 'date')}")))
+    title = squeeze(clean(str(_read_property(entries, "title") or ""))) or stem(path)
+    passages = _read_passages(prose_of(body) if mark else body, settings)
+    properties = enumerate([] if mark else _list_property_lines(entries), len(passages) + 1)
     passages += [Passage(number=number, text=mask_text(line)) for number, line in properties]
     document = Document(origin=path, title=title, passages=tuple(passages) or (Passage(number=1, text=title),))
-    return File(path, stamp, document, _kind(mark, entries), tags, days)
+    return File(path, stamp, document, _classify_file(mark, entries), tags, days)
 
 
-def _value(entries: dict[str, str], name: str) -> object:
-    """Parsing only what is needed is quicker, and survives broken YAML elsewhere."""
+def _read_property(entries: dict[str, str], name: str) -> object:
+    """Return the value of one property, or None. Only that one is parsed, so broken YAML elsewhere does no harm."""
     return frontmatter.value_of(entries[name]) if name in entries else None
 
 
-def _kind(mark: str, entries: dict[str, str]) -> Kind:
+def _classify_file(mark: str, entries: dict[str, str]) -> Kind:
     if not mark:
         return "note"
     if mark.startswith("p-"):
         return "page"
-    return "concept" if _value(entries, "type") == "concept" else "other"
+    return "concept" if _read_property(entries, "type") == "concept" else "other"
 
 
-def _passages(body: str, settings: Settings) -> list[Passage]:
+def _read_passages(body: str, settings: Settings) -> list[Passage]:
     try:
         document = read_bytes(body.encode(), "body.md", "text/markdown; charset=utf-8", settings)
     except UnreadableError:
@@ -89,8 +89,8 @@ def _passages(body: str, settings: Settings) -> list[Passage]:
     return [passage.model_copy(update={"headings": top + passage.headings}) for passage in document.passages]
 
 
-def _properties(entries: dict[str, str]) -> list[str]:
-    """Many notes are little more than their properties: aliases, an author, a place."""
+def _list_property_lines(entries: dict[str, str]) -> list[str]:
+    """Return a note's properties as plain lines to search, without its tags, title, URLs and empty values."""
     lines = (entry for name, entry in entries.items() if name not in ("tags", "title") and name[0] != "#")
     plain = (squeeze(re.sub(r"""[\[\]"]|(?<=\n)\s*- """, "", line)) for line in lines)
     return [line for line in plain if not line.endswith(":") and "://" not in line]

@@ -43,7 +43,7 @@ class Place(NamedTuple):
 
 
 class FileIndex:
-    """It has a passage index of its own: sharing the runs' would slow them and skew their word counts."""
+    """The search index of the vault's files. It is apart from the runs' index, whose word counts it would skew."""
 
     def __init__(self, root: Path, folder: Path, settings: Settings) -> None:
         self._root, self._settings = root, settings
@@ -52,11 +52,11 @@ class FileIndex:
         self.database = Database(folder / "files-1.sqlite", _SCHEMA)
 
     def synchronize(self) -> None:
-        """Notice every file that was added, changed, moved or deleted, by whomever."""
-        if not self._stale(files.stamps(self._root)):
+        """Update the index for every file that was added, changed, moved or deleted."""
+        if not self._find_stale(files.stamps(self._root)):
             return
         with self._passages.updating(self._collection):
-            stale = sorted(self._stale(stamps := files.stamps(self._root)))
+            stale = sorted(self._find_stale(stamps := files.stamps(self._root)))
             for start in range(0, len(stale), _BATCH):
                 paths = stale[start : start + _BATCH]
                 self._replace(
@@ -67,8 +67,8 @@ class FileIndex:
                 if db.execute("delete from vectors where source not in (select source from files)").rowcount:
                     db.execute("replace into edition values (1, ?)", (uuid.uuid4().hex,))
 
-    def _stale(self, stamps: dict[str, str]) -> set[str]:
-        """Both databases are asked, since a kill may have come between their writes."""
+    def _find_stale(self, stamps: dict[str, str]) -> set[str]:
+        """Return the paths whose stamp differs in either database. A kill may have come between the two writes."""
         with self.database.reading() as db:
             ours = dict(db.execute("select path, stamp from files"))
         known = (each for each in (ours, self._passages.stamps(self._collection)) if each != stamps)
@@ -111,7 +111,7 @@ class FileIndex:
             return [Place(*row) for row in db.execute(query, (json.dumps(list(sources)),))]
 
     def dated(self, day: date) -> list[str]:
-        """The sources of the notes about that day."""
+        """Return the sources of the notes about that day."""
         return self.column("select source from days cross join files using (path) where day = ?", str(day))
 
     def matches(self, query: str, limit: int) -> list[Hit]:
@@ -127,7 +127,7 @@ class FileIndex:
         return self.document("".join(self.column("select source from files where path = ?", path)))
 
     def unembedded(self, embedder: str) -> list[str]:
-        """The most recently changed first."""
+        """Return the sources that have no vector from this embedder yet, the most recently changed first."""
         return list(dict.fromkeys(self.column(f"select source {_UNEMBEDDED} order by stamp desc", embedder)))
 
     def embedded(self, embedder: str) -> list[str]:
@@ -146,5 +146,5 @@ class FileIndex:
             db.execute("replace into edition values (1, ?)", (uuid.uuid4().hex,))
 
     def edition(self) -> str:
-        """Changes whenever the vectors do."""
+        """Return a token that changes whenever the stored vectors do."""
         return "".join(self.column("select token from edition")) or "empty"

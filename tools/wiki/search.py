@@ -35,9 +35,9 @@ _EMBEDDED_AT_ONCE = 128  # stretches that one search may wait for
 _RERANKED = 16
 _SHOWN, _READ = 240, 520  # characters of a snippet, for a person and for the reranker
 _RELATED = 0.25  # the cosine below which meaning alone finds nothing
-# Nonsense comes this close to a short note by chance, so below it the reranker must notice something too.
+# Nonsense can reach the cosine _CLOSE by chance, so a file below it also needs a reranker logit above _NOTICED.
 _CLOSE, _NOTICED = 0.35, -11.0
-# Each feature counts for this much beside the cosine. A concept page repeats the claims of others, and yields to them.
+# The weight of each feature that is added to the cosine. Concept pages rank lower, as they repeat other pages.
 _KEYWORDS, _TAGS, _DAY, _LOGIT, _CONCEPT = 0.4, 0.1, 1.0, 0.04, -0.15
 _UNRELATED = -11.5  # the reranker's lowest logit
 
@@ -59,7 +59,7 @@ def checked(query: str) -> str:
 
 
 class WikiSearch:
-    """Cheap to make: make one for each request. `warnings` says what its searches had to do without.
+    """Searches the vault. Make one for each request; `warnings` says what its searches had to do without.
 
     It finds what is private only `with_private`, which is for results that go to the user and to nobody else.
     """
@@ -80,31 +80,31 @@ class WikiSearch:
         self._synchronize()
         words, among = tags.filtered(self.files, query)
         if among is not None and not words:
-            return self._listed(among, query, limit)
+            return self._list_by_path(among, query, limit)
         query = words
-        scores, faint = self._scores(query, limit, among)
+        scores, faint = self._score_sources(query, limit, among)
         ranked = sorted(scores, key=lambda source: (-scores[source], source))
-        findable = (source for source in ranked if self._with_private or self._places([source]))
+        findable = (source for source in ranked if self._with_private or self._find_visible_places([source]))
         best = list(islice(findable, max(limit, _RERANKED)))
         documents = {source: document for source in best if (document := self.files.document(source))}
-        logits = self._logits(query, list(documents.values())[:_RERANKED])
+        logits = self._rerank(query, list(documents.values())[:_RERANKED])
         results = [
             Result(
                 page=path,
                 title=document.title,
                 snippet=snippet(document, query, _SHOWN),
-                score=_squashed(
-                    scores[source] + _LOGIT * logits.get(source, _UNRELATED) + _CONCEPT * (kind == "concept")
+                score=_squash_score(
+                    scores[source] + _LOGIT * logits.get(source, _UNRELATED) + (_CONCEPT if kind == "concept" else 0)
                 ),
                 kind=kind,
             )
-            for path, source, kind in self._places(documents)
+            for path, source, kind in self._find_visible_places(documents)
             if (document := documents[source]) and (source not in faint or logits.get(source, _UNRELATED) > _NOTICED)
         ]
         return sorted(results, key=lambda result: -result.score)[:limit]
 
     def keywords(self, query: str, passages: int = _PASSAGES) -> dict[str, float]:
-        """Each source's best passage by BM25, as a share of the best of all; best first."""
+        """Return each matching source's BM25 score as a share of the highest, best first."""
         hits = self.files.matches(query, passages)
         scores: dict[str, float] = {}
         for hit in hits:
@@ -127,7 +127,7 @@ class WikiSearch:
         if message not in self.warnings:
             self.warnings.append(message)
 
-    def _places(self, sources: Iterable[str]) -> list[Place]:
+    def _find_visible_places(self, sources: Iterable[str]) -> list[Place]:
         places = self.files.places(sources)
         return [place for place in places if self._with_private or not is_private(self.vault, place.path)]
 
@@ -138,9 +138,9 @@ class WikiSearch:
         for problem in self.files.problems():
             self.warn(problem)
 
-    def _listed(self, sources: set[str], query: str, limit: int) -> list[Result]:
-        """Tags alone give nothing to rank by, so their files come in the order of their paths."""
-        places = self._places(sources)
+    def _list_by_path(self, sources: set[str], query: str, limit: int) -> list[Result]:
+        """Return the files as results in the order of their paths, for a query that has only tags to rank by."""
+        places = self._find_visible_places(sources)
         if len(places) > limit:
             self.warn(
                 f"{len(places)} files match {query}, and the first {limit} are shown. Add words, or raise the limit."
@@ -151,28 +151,28 @@ class WikiSearch:
             if (document := self.files.document(source))
         ]
 
-    def _scores(self, query: str, limit: int, among: set[str] | None) -> tuple[dict[str, float], set[str]]:
-        """Each source's score, and those that nothing but a faint likeness of meaning has found."""
+    def _score_sources(self, query: str, limit: int, among: set[str] | None) -> tuple[dict[str, float], set[str]]:
+        """Return each source's score, and the sources that were found only by a weak similarity of meaning."""
         days = [each.day for each in days_in(query, date.today())]
         dated = {source for day in days for source in self.files.dated(day)}
         named = tags.named_tags(query)
         keywords = self.keywords(" ".join([query, *map(str, days)]), max(_PASSAGES, 10 * limit, 10 * len(among or ())))
         proposed = tags.propose(self.files, named, list(keywords)[:_SEEDS], _PROPOSED)
         candidates = [*dated, *list(keywords)[:_RERANKED], *proposed, *keywords, *(among or ())]
-        cosines = self._cosines(query, candidates, max(_NEAREST, limit))
+        cosines = self._rank_by_meaning(query, candidates, max(_NEAREST, limit))
         found = {*keywords, *dated, *(source for tag in named for source in tags.tagged(self.files, tag))}
         alike = {source for source, cosine in cosines.items() if cosine >= _RELATED} - found
         scores = {
             source: cosines.get(source, _RELATED)
             + _KEYWORDS * keywords.get(source, 0)
             + _TAGS * proposed.get(source, 0)
-            + _DAY * (source in dated)
+            + (_DAY if source in dated else 0)
             for source in found | alike
             if among is None or source in among
         }
         return scores, {source for source in alike if cosines[source] < _CLOSE}
 
-    def _cosines(self, query: str, candidates: Sequence[str], others: int) -> dict[str, float]:
+    def _rank_by_meaning(self, query: str, candidates: Sequence[str], others: int) -> dict[str, float]:
         if not self.files.count():
             return {}
         with self._tolerate_missing_vectors():
@@ -192,7 +192,7 @@ class WikiSearch:
             self.warn(f"{error} Until then, {meanwhile}.")
 
     def _embed_some(self, candidates: Sequence[str]) -> None:
-        """The candidates go first, so that a first search in a big vault is both quick and well ranked."""
+        """Embed a limited number of the files that have no vector yet, starting with the candidates."""
         if not (missing := self.files.unembedded(self.encoders.embedder_name)):
             return
         wanted = set(missing)
@@ -200,12 +200,12 @@ class WikiSearch:
         embed(self.files, self.encoders, order, _EMBEDDED_AT_ONCE)
         self.unembedded = len(self.files.unembedded(self.encoders.embedder_name))
 
-    def _logits(self, query: str, documents: list[Document]) -> dict[str, float]:
+    def _rerank(self, query: str, documents: list[Document]) -> dict[str, float]:
         with tolerate_missing_encoder(self.warn, "results are ordered less well"):
             logits = self.encoders.rerank(query, [f"{each.title}: {snippet(each, query, _READ)}" for each in documents])
             return {document.id: max(logit, _UNRELATED) for document, logit in zip(documents, logits, strict=True)}
         return {}
 
 
-def _squashed(score: float) -> float:
+def _squash_score(score: float) -> float:
     return round(1 / (1 + math.exp(2 - 4 * score)), 4)

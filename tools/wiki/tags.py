@@ -19,7 +19,7 @@ _FILTER = re.compile(r"(?<!\S)(?:(?P<explicit>tag:)#?|#)(?P<tag>[\w/-]+)(?!\S)",
 
 
 def filtered(index: FileIndex, query: str) -> tuple[str, set[str] | None]:
-    """The query's other words, and the sources that have each of its `tag:x` and `#x`; None when it names no tag.
+    """Return the query without its `tag:x` and `#x` filters, and the sources that match them all (None if it has none).
 
     A `#x` that no file has is only a word, such as `#include`.
     """
@@ -32,21 +32,24 @@ def filtered(index: FileIndex, query: str) -> tuple[str, set[str] | None]:
 
 
 def named_tags(query: str) -> set[str]:
-    """The keys of all that could be a tag: `heat pumps`, `#heat-pumps` and `HeatPump` are one."""
+    """Return the tag key of every short run of words in the query. `heat pumps` and `#heat-pumps` give the same key."""
     pieces = query.split()[:64]
     runs = (pieces[start : start + size] for size in range(1, _LONGEST_TAG + 1) for start in range(len(pieces)))
     return {tag_key(phrase) for run in runs if terms(phrase := " ".join(run))}
 
 
 def propose(index: FileIndex, named: Iterable[str], best: Iterable[str], limit: int) -> dict[str, float]:
-    """Sources with their closeness from 0 to 1, the closest first. `best` holds the best matches so far."""
+    """Return the sources that the tags suggest, each with a closeness from 0 to 1, the closest first.
+
+    It starts from the `named` tags and those of the `best` matches so far, and adds the tags that occur with them.
+    """
     borrowed = index.column(
         "select tag from files cross join tags using (path) where source in (select value from json_each(?))",
         json.dumps(list(best)),
     )
     seeds = dict.fromkeys(borrowed, _BORROWED) | dict.fromkeys(named, NAMED)
-    first = _weighted_by_idf(index, seeds)
-    second = _weighted_by_idf(index, _neighbours(index, first))
+    first = _weight_by_rarity(index, seeds)
+    second = _weight_by_rarity(index, _find_neighbours(index, first))
     closeness: dict[str, float] = {}
     for tag, weight in sorted([*first.items(), *second.items()], key=lambda pair: (-pair[1], pair[0])):
         if len(closeness) < limit:
@@ -59,13 +62,13 @@ def tagged(index: FileIndex, tag: str, limit: int = _FILES_OF_A_TAG) -> list[str
     return index.column("select source from tags cross join files using (path) where tag = ? limit ?", tag, limit)
 
 
-def _weighted_by_idf(index: FileIndex, weights: Mapping[str, float]) -> dict[str, float]:
-    """A tag on very many files says little about each. One on none is dropped."""
+def _weight_by_rarity(index: FileIndex, weights: Mapping[str, float]) -> dict[str, float]:
+    """Return the tags' weights, lowered for tags on many files. A tag on no file is dropped."""
     sizes = {tag: len(tagged(index, tag)) for tag in weights}
     return {tag: weights[tag] / max(1, math.log(size, 4)) for tag, size in sizes.items() if size}
 
 
-def _neighbours(index: FileIndex, weights: Mapping[str, float]) -> dict[str, float]:
+def _find_neighbours(index: FileIndex, weights: Mapping[str, float]) -> dict[str, float]:
     query = f"""select other.tag from (select path from tags where tag = ? limit {_FILES_OF_A_TAG})
                 cross join tags other using (path) group by 1 order by count(*) desc, 1 limit {_NEIGHBOURS}"""
     strongest = sorted(weights, key=lambda tag: (weights[tag], tag))[-_NEIGHBOURS:]

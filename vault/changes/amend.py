@@ -13,7 +13,10 @@ _SHOWN = ("title", "type", "tags", "next_review")
 
 
 def amend(change: Change, page_id: str, edit: Callable[[Ledger], object], folder: str | None) -> None:
-    """`edit` sees the user's properties. Those that it leaves alone stay theirs; those that it sets become ours."""
+    """Apply `edit` to a page's ledger and save it, moving the page to `folder` if one is given.
+
+    `edit` sees the properties that the user set. Those that it changes override the user's; the rest stay theirs.
+    """
     ours = change.load(page_id)
     if ours.missing:
         raise NotFoundError(f"The page {ours.title} was deleted. Restore its file first.")

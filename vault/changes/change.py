@@ -28,14 +28,14 @@ def file_id(key: str) -> str:
     return "f-" + digest(key, length=10)
 
 
-def _diff(path: str, old: str, new: str) -> str:
+def _format_diff(path: str, old: str, new: str) -> str:
     names = f"a/{path}" if old else "/dev/null", f"b/{path}" if new else "/dev/null"
     lines = list(unified_diff(old.splitlines(), new.splitlines(), *names, lineterm=""))
     return "\n".join([f"diff --git a/{path} b/{path}", *lines, ""]) if lines else ""
 
 
 class Change:
-    """Pages are saved here one by one; `vault.commit` turns the lot into a commit."""
+    """The pending edits to the vault. Pages are saved here one by one, and `commit` writes them as one commit."""
 
     def __init__(self, transaction: Transaction, catalogue: Catalogue) -> None:
         self.transaction, self.catalogue, self.root = transaction, catalogue, transaction.root
@@ -43,7 +43,7 @@ class Change:
         self.warnings: list[str] = []
         self.saved: dict[str, Ledger] = {}
         self.stored: dict[str, Ledger] = {}  # as they were before this change
-        self.listed: dict[str, Entry | None] = {}  # likewise
+        self.listed: dict[str, Entry | None] = {}  # their entries in the index before this change
         self.forced: dict[str, Collection[str]] = {}
         self.changes: dict[str, PageChange] = {}
         self.conflicts: dict[str, ConflictChange] = {}
@@ -56,7 +56,7 @@ class Change:
 
     @contextmanager
     def skipping_damage(self) -> Iterator[None]:
-        """A damaged file is reported and left as it is, and the rest goes ahead."""
+        """Turn a `VaultError` in the block into a warning, so that one damaged file does not stop the change."""
         try:
             yield
         except VaultError as error:
@@ -73,7 +73,7 @@ class Change:
         return path
 
     def load(self, page_id: str) -> Ledger:
-        """A copy to change and save. Raises `VaultError` if the ledger or its page is damaged."""
+        """Return a copy of a page's ledger to change and save. Raises `VaultError` if it or its page is damaged."""
         if page_id in self.saved:
             return self.saved[page_id].model_copy(deep=True)
         if not (stored := self.stored.get(page_id) or read_ledger(self.root, page_id)):
@@ -89,17 +89,17 @@ class Change:
             page.base.struck = struck_after(stored.base.struck, stored.claims(), text)
             reworded = (c for c in stored.claims() if identities([c]) <= {*page.base.struck} - {*stored.base.struck})
             page.base.give_up(text, [wording_shown(claim) for claim in reworded if claim.wording])
-            if stored.merged:  # what one clone deleted did not come back by the user's hand, but with the other's
+            if stored.merged:  # a deleted sentence that the git merge brought back still counts as deleted
                 page.base.struck = sorted({*page.base.struck, *stored.base.struck})
         return page
 
     def remove_page(self, page: Ledger) -> None:
-        self.diff += _diff(page.path, self.text(page), "")
+        self.diff += _format_diff(page.path, self.text(page), "")
         self.transaction.remove(page.path)
         page.missing = True
 
     def save(self, ledger: Ledger, forced: Collection[str] = ()) -> None:
-        """`forced` names the properties that are set even if the user had set them."""
+        """Queue the ledger for the commit. `forced` names the properties that override those the user set."""
         self.saved[ledger.id] = ledger
         self.forced[ledger.id] = {*forced, *self.forced.get(ledger.id, ())}
 
@@ -112,7 +112,7 @@ class Change:
         return self.catalogue.path(page_id)
 
     def write_page(self, ledger: Ledger) -> PageVersion | None:
-        """Returns the new version, unless only links and the like have changed."""
+        """Write a page and its ledger. Return the new version, or None if only its links or path changed."""
         stored = self.stored.get(ledger.id)
         before = stored.content() if stored else {}
         if patch := patch_between(before, ledger.content()):
@@ -122,14 +122,16 @@ class Change:
         if stored and patch:
             ledger.version, ledger.updated = stored.version + 1, self.now
         if stored and stored.path != ledger.path:
-            self.transaction.steps.included += [ledger.path] + [stored.path] * (not (self.root / stored.path).exists())
-        self._note_listing(ledger, stored)
+            self.transaction.steps.included.append(ledger.path)
+            if not (self.root / stored.path).exists():
+                self.transaction.steps.included.append(stored.path)
+        self._remember_index_entry(ledger, stored)
         ledger.related = [other for other in ledger.related if self.path_of(other)]
         if not ledger.missing:
             theirs = self.text(ledger)
             self._write_rendered(ledger)
-            self.diff += _diff(ledger.path, theirs, self.text(ledger)) if patch else ""
-            self._tell_what_stays(ledger, stored)
+            self.diff += _format_diff(ledger.path, theirs, self.text(ledger)) if patch else ""
+            self._warn_of_kept_claims(ledger, stored)
         elif not (self.root / ledger.path).exists():
             self.transaction.steps.included.append(ledger.path)
         self._write_record(ledger_path(ledger.id), ledger)
@@ -142,14 +144,14 @@ class Change:
     def _write_rendered(self, ledger: Ledger) -> None:
         forced = self.forced[ledger.id]
         rendering = render_page(as_rendered(ledger), self.path_of)
-        merged = self._merged(ledger, rendering, forced)
+        merged = self._merge_with_disk(ledger, rendering, forced)
         # A sentence that stays for the user's sake must not come again inside one of our quotes.
         if twice := said_twice(ledger.claims(), merged):
             rendering = render_page(as_rendered(ledger, apart=twice), self.path_of)
-            merged = self._merged(ledger, rendering, forced)
+            merged = self._merge_with_disk(ledger, rendering, forced)
         self._write(ledger, rendering, merged)
 
-    def _tell_what_stays(self, ledger: Ledger, stored: Ledger | None) -> None:
+    def _warn_of_kept_claims(self, ledger: Ledger, stored: Ledger | None) -> None:
         current = identities(ledger.claims())
         retired = [rest for claim in (stored.claims() if stored else []) for rest in without(claim, current)]
         for claim in shown_claims(retired, self.text(ledger)):
@@ -158,11 +160,11 @@ class Change:
                 "because you wrote in or beside it. Delete it there if you wish."
             )
 
-    def _note_listing(self, ledger: Ledger, stored: Ledger | None) -> None:
+    def _remember_index_entry(self, ledger: Ledger, stored: Ledger | None) -> None:
         was_listed = stored and not stored.missing
         self.listed[ledger.id] = Entry.model_validate(dict(stored)) if stored and was_listed else None
 
-    def _merged(self, record: Tracked, rendering: str, forced: Collection[str] = ()) -> str:
+    def _merge_with_disk(self, record: Tracked, rendering: str, forced: Collection[str] = ()) -> str:
         theirs = self.transaction.read(record.path)
         return rendering if theirs is None else merge(record.base, rendering, theirs, forced)
 
@@ -174,7 +176,7 @@ class Change:
         self.transaction.write(path, record.model_dump_json(indent=1, exclude_defaults=True) + "\n")
 
     def find_file(self, key: str) -> Tracked | None:
-        """Another file of ours, wherever the user has moved it."""
+        """Return the record of the non-page file written under `key`, with its current path, or None."""
         if not (record := read_record(self.root, record_path(file_id(key)), Tracked)):
             return None
         if not record.owns(self.transaction.read(record.path)):
@@ -194,12 +196,12 @@ class Change:
         yaml, body = frontmatter.split(markdown)
         others = "".join(entry for name, entry in frontmatter.entries(yaml).items() if name != "sourcebook")
         rendering = frontmatter.join(f"sourcebook: {record.id}\n{others}", body)
-        self._write(record, rendering, self._merged(record, rendering))
+        self._write(record, rendering, self._merge_with_disk(record, rendering))
         self._write_record(record_path(record.id), record)
         return record.path
 
     def replace_file(self, file: FileChange) -> None:
-        """Unlike other writes to a file that is no page, this one is recorded, so that it can be undone."""
+        """Write or remove a file that is not a page, and record the change so that it can be undone."""
         if file.after is None:
             self.transaction.remove(file.path)
         else:
@@ -207,7 +209,7 @@ class Change:
         self.file = file
         self.kept += file.notices
         self.diff += "\n".join(
-            [*file.notices, _diff(file.path, file.before or file.copy_of, file.after or file.copy_of)]
+            [*file.notices, _format_diff(file.path, file.before or file.copy_of, file.after or file.copy_of)]
         )
 
     def remove_file(self, record: Tracked) -> None:

@@ -1,4 +1,4 @@
-"""Closing a change: links, concept pages, index, log and history follow the saved pages into one commit."""
+"""Committing a change: the saved pages, and the links, concept pages, index, log and history that follow them."""
 
 from collections.abc import Sequence
 
@@ -33,7 +33,7 @@ def commit(
     )
     revision.proposal, revision.decisions = change.proposal, list(decisions)
     revision.undoes, revision.also_undoes = next(iter(undoes), None), list(undoes[1:])
-    with catalogue.writing():  # the cache runs ahead of the disk here, and falls back with it on failure
+    with catalogue.writing():  # the cache is updated before the disk, and is rolled back on failure
         joined = _follow_merges(change)
         _follow_moves(change)
         revision.pages = [version for page in list(change.saved.values()) if (version := change.write_page(page))]
@@ -52,7 +52,7 @@ def commit(
 
 
 def place(change: Change, page: Ledger) -> None:
-    """Give a page the folder and the related pages that its tags call for, and link those back."""
+    """Save a page, with the folder and the related pages that its tags call for, and link those pages back to it."""
     if not page.path:
         page.path = change.claim_path(SYNTHESES if page.tags else ORPHANS, page.title)
     tags = page.as_edited(change.text(page)).tags
@@ -95,7 +95,7 @@ def _follow_moves(change: Change) -> None:
 
 
 def rebuild_derived(change: Change) -> None:
-    """Two clones can each add a page to a tag, and so leave a count or a concept page that neither would write."""
+    """Rebuild the concept pages and the tag graph for every tag, which a merge of two clones can leave stale."""
     change.catalogue.refresh()
     _update_tags(change, change.catalogue.column("SELECT min(spelling) FROM keys WHERE kind = 'tag' GROUP BY value"))
 

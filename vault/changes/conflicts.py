@@ -31,11 +31,11 @@ class Answered(Conflict):
     warnings: list[str] = []
 
 
-def _path(name: str) -> str:
+def _conflict_path(name: str) -> str:
     return f"{CONFLICTS}/{file_name(name)}.json"
 
 
-def _filed(root: Path) -> dict[str, Filed]:
+def _read_records(root: Path) -> dict[str, Filed]:
     old = read_record(root, OLD_CONFLICTS, Conflicts)
     records = [Filed(number=number, conflict=each) for number, each in enumerate(old.conflicts if old else [])]
     paths = list_files(root, ".json", folder=f"{CONFLICTS}/")
@@ -45,21 +45,21 @@ def _filed(root: Path) -> dict[str, Filed]:
 
 
 def read_conflicts(root: Path) -> dict[str, Conflict]:
-    return {name: record.conflict for name, record in _filed(root).items()}
+    return {name: record.conflict for name, record in _read_records(root).items()}
 
 
 def write_conflicts(change: Change, conflicts: Mapping[str, Conflict]) -> None:
-    stored, transaction = _filed(change.root), change.transaction
+    stored, transaction = _read_records(change.root), change.transaction
     is_old = transaction.read(OLD_CONFLICTS) is not None
     for number, name in enumerate({**stored, **conflicts}):
         before, after = stored[name].conflict if name in stored else None, conflicts.get(name)
         if before != after:
             change.conflicts[name] = ConflictChange(before=before, after=after)
         if after is None:
-            transaction.remove(_path(name))
+            transaction.remove(_conflict_path(name))
         elif before != after or is_old:
             record = Filed(number=stored[name].number if name in stored else number, conflict=after)
-            transaction.write(_path(name), record.model_dump_json(indent=1) + "\n")
+            transaction.write(_conflict_path(name), record.model_dump_json(indent=1) + "\n")
     transaction.remove(OLD_CONFLICTS)
 
 
@@ -78,7 +78,10 @@ def pages_concerned(change: Change, conflicts: Iterable[Conflict]) -> list[str]:
 
 
 def apply_everywhere(change: Change, changed: Iterable[Conflict], conflicts: Mapping[str, Conflict]) -> None:
-    """Raises `VaultError` if a page concerned is damaged, since the choice would otherwise never reach it."""
+    """Apply the changed conflicts to each page that holds a side, and store all the conflicts.
+
+    Raises `VaultError` if such a page is damaged, since the choice would otherwise never reach it.
+    """
     for page_id in pages_concerned(change, changed):
         page = change.load(page_id)
         if not page.missing and (revised := apply_choices(page, conflicts.values())) != page:
@@ -87,7 +90,7 @@ def apply_everywhere(change: Change, changed: Iterable[Conflict], conflicts: Map
 
 
 def spread_answers(change: Change) -> None:
-    """git leaves a page alone that only one clone has changed, so the other clone's answers have not reached it."""
+    """Apply the settled conflicts to pages that do not reflect them yet, as after a merge of two clones."""
     conflicts = read_conflicts(change.root).values()
     for page_id in pages_concerned(change, [each for each in conflicts if each.choice in ("keep_old", "keep_new")]):
         with change.skipping_damage():
@@ -97,7 +100,7 @@ def spread_answers(change: Change) -> None:
 
 
 def answer(change: Change, conflict_id: str, choice: ConflictChoice) -> Conflict:
-    """Giving the same answer again changes nothing."""
+    """Record the user's choice, apply it to the pages and return the conflict. Repeating a choice changes nothing."""
     conflicts = read_conflicts(change.root)
     if not (old := conflicts.get(conflict_id)):
         raise NotFoundError(f"There is no conflict {conflict_id}. See `sourcebook conflicts`.")

@@ -1,4 +1,4 @@
-"""Sentences that the user deleted in one clone, and that left the ledger in the other before any write saw it."""
+"""Remembering the sentences that the user deleted in one clone, after git has merged it with another."""
 
 from vault.changes.change import Change
 from vault.changes.records import stored_in
@@ -9,7 +9,7 @@ from vault.storage.disk import to_text
 
 
 def remember_deletions(change: Change) -> None:
-    """Only the two sides of the latest merge still show them, and a redo or later research would bring them back."""
+    """Record the sentences that the user deleted on either side of the latest git merge, so that they stay out."""
     git = change.transaction.git
     sides, paths = git.latest_merge("meta/pages")
     for side, path in ((side, path) for path in paths for side in sides):

@@ -12,13 +12,13 @@ from vault.storage.names import DOSSIERS, stem
 
 
 def index_path(change: Change, title: str) -> str:
-    """In a folder of the same name."""
+    """Return a free path for a new dossier's index, in a folder of the same name."""
     name = stem(change.claim_path(DOSSIERS, title))
     return f"{DOSSIERS}/{name}/{name}.md"
 
 
 def page_for(change: Change, index: Ledger, name: str, run_id: str) -> Ledger:
-    """A new page beside the index, unless it has a current one of that name."""
+    """Return the dossier's current page of that name, or else a new, empty page beside the index."""
     if _is_current(change, page_id := index.contents.get(name, "")):
         return change.load(page_id)
     title = f"{index.title} - {name}"
@@ -39,7 +39,7 @@ def load_whole_dossier(change: Change, page: Ledger) -> list[Ledger]:
 
 
 def listing(change: Change, index: Ledger, pages: list[Ledger], drafts: list[Draft], plan: Plan) -> Ledger:
-    """The index with these pages. A part with no evidence gets no page, so the index says what was looked for."""
+    """Return the index with these pages in its contents. A part without evidence adds its gaps instead of a page."""
     listed = {page.part: page.id if page.claims() or page.id in change.stored else "" for page in pages}
     unmet = [gap for draft in drafts if not listed[draft.title] for gap in draft.gaps]
     met = [question.text for question in plan.questions if listed.get(question.page)]
@@ -54,6 +54,6 @@ def _load_current(change: Change, page_id: str) -> Ledger | None:
 
 
 def _is_current(change: Change, page_id: str) -> bool:
-    """Ask the catalogue, which has the properties that the user set by hand."""
+    """Return whether the page exists and is not retired, going by the properties that the user set."""
     entry = change.catalogue.entry(page_id)
     return entry is not None and not entry.is_retired

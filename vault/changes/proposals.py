@@ -1,4 +1,4 @@
-"""Writing the file of an accepted proposal, and taking that back around whatever was edited since."""
+"""Writing the file of an accepted proposal, and undoing that without losing later edits."""
 
 from difflib import SequenceMatcher
 
@@ -20,13 +20,13 @@ def revert_file(change: Change, file: FileChange) -> None:
     current, original = change.transaction.read(file.path), file.before or file.copy_of
     if current == file.after:
         reverted = file.before
-    elif not (current and file.after and original and (reverted := _without(original, file.after, current))):
+    elif not (current and file.after and original and (reverted := _revert_lines(original, file.after, current))):
         raise StaleError(f"{file.path} has been edited, moved or deleted since, and is left as it is. Edit it by hand.")
     change.replace_file(file.model_copy(update={"before": current, "after": reverted}))
 
 
-def _without(before: str, after: str, current: str) -> str | None:
-    """`current` without the change from `before` to `after`; None if a line of that change was edited since.
+def _revert_lines(before: str, after: str, current: str) -> str | None:
+    """Return `current` without the change from `before` to `after`, or None if a changed line was edited since.
 
     A three-way merge would also refuse an edit to a neighbouring line, such as a second patch at the end of the file.
     """

@@ -49,18 +49,23 @@ def read_receipt(change: Change, run_id: str) -> Receipt | None:
 
 
 def publish(change: Change, publication: Publication, target: str | None) -> Receipt:
-    """`target` is the id of the page to patch."""
+    """Write a run's pages, captures and conflicts in one commit, and return its receipt.
+
+    `target` is the id of the page to update, or None for a new page.
+    """
     versions: dict[str, list[Document]] = defaultdict(list)
     for document in publication.documents:
         versions[document.origin].append(document)
-    target = target or _made_meanwhile(change, publication)
-    old = follow_moves(change.load(target), publication.documents) if target else _blank(change, publication)
+    target = target or _find_page_of_same_note(change, publication)
+    old = (
+        follow_moves(change.load(target), publication.documents) if target else _create_empty_page(change, publication)
+    )
     drafts = [publication.draft.alone(), *publication.draft.pages]
     parts = (page_for(change, old, each.title, publication.run_id) for each in drafts[1:])
     olds = [old, *(follow_moves(part, publication.documents) for part in parts)]
     homes = {claim.id: page.id for page, draft in zip(olds, drafts, strict=True) for claim in draft.claims()}
     conflicts, changed = _gather_conflicts(change, publication, versions, defaultdict(lambda: old.id, homes))
-    pages = _all_revised(change, olds, drafts, publication.plan, versions, conflicts)
+    pages = _revise_pages(change, olds, drafts, publication.plan, versions, conflicts)
     _apply_choices_elsewhere(change, [each.id for each in pages], conflicts, changed)
     _warn_of_lost_quotes(change, [each.id for each in pages], versions)
     receipt = Receipt(run=publication.run_id, page=target, outcome="unchanged", plan=publication.plan)
@@ -70,7 +75,7 @@ def publish(change: Change, publication: Publication, target: str | None) -> Rec
         # The index comes last, and gets a version whenever one of its pages does, so that it knows the latest plan.
         leads_a_change = page.id == old.id and receipt.outcome != "unchanged"
         if leads_a_change or (page.content() != before.content() and (exists or page.claims())):
-            page = _described(change, page, publication, draft)
+            page = _update_metadata(change, page, publication, draft)
             receipt.page, receipt.outcome = old.id, "updated" if target else "created"
             place(change, page)
         elif exists and page.claims() != change.stored[page.id].claims():  # its sources have only moved
@@ -85,42 +90,45 @@ def publish(change: Change, publication: Publication, target: str | None) -> Rec
     if changed:
         write_conflicts(change, conflicts)
     if change.saved or changed:
-        _capture(change, publication, changed)
-        _keep_run(change, publication.note, receipt)
+        _write_captures(change, publication, changed)
+        _write_note_and_receipt(change, publication.note, receipt)
         verb = {"created": "Create", "updated": "Update", "unchanged": "Research"}[receipt.outcome]
         commit(change, f"{verb} {page.title}", run=publication.run_id, decisions=publication.decisions)
     return receipt
 
 
-def _note_digest(publication: Publication) -> str:
+def _digest_note(publication: Publication) -> str:
     return digest(publication.type, squeeze(publication.note), length=12)
 
 
-def _made_meanwhile(change: Change, publication: Publication) -> str | None:
-    """The page that another run of the same note has made since this one was planned."""
-    for page_id in change.catalogue.owners("note", _note_digest(publication)) if publication.may_join else []:
+def _find_page_of_same_note(change: Change, publication: Publication) -> str | None:
+    """Return the id of a page that another run of the same note has made since this one was planned, or None."""
+    for page_id in change.catalogue.owners("note", _digest_note(publication)) if publication.may_join else []:
         if (entry := change.catalogue.entry(page_id)) and not entry.is_retired:
             return page_id
     return None
 
 
 def _is_due(change: Change, page: Ledger) -> bool:
-    """Research restarts the clock of a page that was due, even if the user typed the day. A later day stays."""
+    """Return whether the page's review date, which the user may have set, is today or earlier."""
     day = page.as_edited(change.text(page)).next_review
     return day is not None and day <= change.now.astimezone().date()
 
 
-def _blank(change: Change, publication: Publication) -> Ledger:
+def _create_empty_page(change: Change, publication: Publication) -> Ledger:
     page_id, title = "p-" + digest(publication.run_id, length=10), publication.draft.title
     page = Ledger(id=page_id, path="", title=title, type=publication.type, created=change.now, updated=change.now)
     path = index_path(change, title) if publication.draft.pages else ""
-    return page.model_copy(update={"note": _note_digest(publication), "path": path})
+    return page.model_copy(update={"note": _digest_note(publication), "path": path})
 
 
 def _gather_conflicts(
     change: Change, publication: Publication, versions: Versions, homes: Mapping[str, str]
 ) -> tuple[dict[str, Conflict], list[Conflict]]:
-    """All conflicts as they will be stored, and those among them that this run changes. `homes` are claims' pages."""
+    """Return all conflicts as they will be stored, and those that this run changes.
+
+    `homes` maps each claim's id to the id of its page.
+    """
     stored: dict[str, Conflict] = {}
     if publication.conflicts:
         stored = read_conflicts(change.root)  # choices cannot be recorded in a damaged file
@@ -131,9 +139,9 @@ def _gather_conflicts(
     for conflict in publication.conflicts:
         known = next((each for each in conflicts.values() if is_same_dispute(each, conflict)), None)
         if known is None or (known.status == "resolved" and known.choice is None):
-            conflicts[known.id if known else conflict.id] = _recorded(conflict, homes, known)
+            conflicts[known.id if known else conflict.id] = _prepare_conflict(conflict, homes, known)
         elif known.status != "resolved" and conflict.choice not in (None, "later"):
-            conflicts[known.id] = _recorded(conflict, homes, known)
+            conflicts[known.id] = _prepare_conflict(conflict, homes, known)
     for name, conflict in conflicts.items():
         sides = filter(None, disputed_claims(conflict))
         if any(all(has_vanished(each, versions) for each in claim.evidence) for claim in sides):
@@ -141,20 +149,20 @@ def _gather_conflicts(
     return conflicts, [conflict for name, conflict in conflicts.items() if conflict != stored.get(name)]
 
 
-def _recorded(conflict: Conflict, homes: Mapping[str, str], known: Conflict | None) -> Conflict:
+def _prepare_conflict(conflict: Conflict, homes: Mapping[str, str], known: Conflict | None) -> Conflict:
     conflict = decided(conflict, conflict.choice).model_copy(update={"id": (known or conflict).id}, deep=True)
     for side in (conflict.old, conflict.new):
         if side.claim:
-            side.claim, side.page = _filed(side.claim), side.page or homes[side.claim.id]
+            side.claim, side.page = _add_capture_paths(side.claim), side.page or homes[side.claim.id]
     return conflict
 
 
-def _filed(claim: Claim) -> Claim:
+def _add_capture_paths(claim: Claim) -> Claim:
     evidence = [each.model_copy(update={"capture": path_of(each)}) for each in claim.evidence]
     return claim.model_copy(update={"evidence": evidence})
 
 
-def _all_revised(
+def _revise_pages(
     change: Change,
     olds: list[Ledger],
     drafts: list[Draft],
@@ -162,36 +170,39 @@ def _all_revised(
     versions: Versions,
     conflicts: dict[str, Conflict],
 ) -> list[Ledger]:
-    """Each page with its draft, but for the sentences that another page of its dossier has. The index is the first."""
+    """Return each page updated with its draft, the index first.
+
+    Sentences on another page of the dossier are left out.
+    """
     pairs = list(zip(olds, drafts, strict=True))
     pages = {page.id: page for page in load_whole_dossier(change, olds[0])}
     pages |= {old.id: written_up(old, draft) for old, draft in pairs}
     for old, draft in pairs:
         others = [other for other in pages.values() if other.id != old.id]
-        said = identities(claim for other in others for claim in _outside_summary(other))
+        said = identities(claim for other in others for claim in _list_body_claims(other))
         said -= identities(claim for block in draft.summary for claim in block.all_claims() if claim.wording)
-        pages[old.id] = _revised(change, old, said_once(draft, said) if said else draft, plan, versions, conflicts)
+        pages[old.id] = _revise_page(change, old, said_once(draft, said) if said else draft, plan, versions, conflicts)
     index, *parts = (pages[old.id] for old in olds)
     return [listing(change, index, parts, drafts[1:], plan) if parts else index, *parts]
 
 
-def _outside_summary(page: Ledger) -> list[Claim]:
-    """A writer's summary says again what stands elsewhere, so it costs no other page a sentence."""
+def _list_body_claims(page: Ledger) -> list[Claim]:
+    """Return the page's claims without the writer's summary, which may repeat what other pages say."""
     body = [claim for section in page.sections for block in section.blocks for claim in block.all_claims()]
     return [*body, *(claim for claim in page.claims() if not claim.wording)]
 
 
-def _revised(
+def _revise_page(
     change: Change, old: Ledger, draft: Draft, plan: Plan, versions: Versions, conflicts: dict[str, Conflict]
 ) -> Ledger:
     disputed = set[str]().union(*map(disputed_sentences, conflicts.values()))
 
-    def admitted(claim: Claim) -> Claim:
-        """Whether a disputed claim is contested follows from its conflict, and ends with it."""
+    def prepare_claim(claim: Claim) -> Claim:
+        """Add the capture paths, and drop the `contested` grade if a conflict already accounts for it."""
         is_marked = claim.confidence == "contested" and disputed & identities([claim])
-        return _filed(claim).model_copy(update={"confidence": "plausible"} if is_marked else {})
+        return _add_capture_paths(claim).model_copy(update={"confidence": "plausible"} if is_marked else {})
 
-    draft = map_claims(draft, admitted)
+    draft = map_claims(draft, prepare_claim)
     editable = old.base.intact(change.text(old)) if old.path else ()
     barred = {*old.base.struck, *settled_against(old, conflicts.values())}
     page = supersede(written_up(old, draft), versions, retold=identities(draft.claims()))
@@ -208,8 +219,8 @@ def _revised(
     return apply_choices(page, conflicts.values())
 
 
-def _described(change: Change, page: Ledger, publication: Publication, own: Draft) -> Ledger:
-    """Tags, scores and notices ride along with new findings; alone they make no new version."""
+def _update_metadata(change: Change, page: Ledger, publication: Publication, own: Draft) -> Ledger:
+    """Return the page with the run's tags, subjects, scores, notices and review date."""
     draft = publication.draft
     change.catalogue.refresh_notes(change.files)
     tags = page.tags + (draft.tags or publication.plan.tags)
@@ -232,7 +243,7 @@ def _described(change: Change, page: Ledger, publication: Publication, own: Draf
 
 
 def _make_private(change: Change, page: Ledger) -> None:
-    """The mark is stored on the page, so that it outlasts the note and the dossier's index."""
+    """Give the page the property `private: true`, so that it stays private even if its note is deleted."""
     if is_marked_private(change.text(page) if page.id in change.stored else ""):
         return
     if page.id in change.stored:
@@ -244,7 +255,7 @@ def _make_private(change: Change, page: Ledger) -> None:
 def _apply_choices_elsewhere(
     change: Change, own: list[str], conflicts: dict[str, Conflict], changed: list[Conflict]
 ) -> None:
-    """Only the user's answer to a conflict changes a page that the run did not research."""
+    """Apply the changed conflicts to the pages that hold a side of one, except the run's `own` pages."""
     for page_id in pages_concerned(change, changed):
         if page_id not in own:
             with change.skipping_damage():
@@ -254,7 +265,10 @@ def _apply_choices_elsewhere(
 
 
 def _warn_of_lost_quotes(change: Change, own: list[str], versions: Versions) -> None:
-    """The warning names a page by its id, since its title may be private."""
+    """Warn of each other page that quotes words its source no longer has.
+
+    It is named by id, as titles may be private.
+    """
     citing = (page for origin, current in versions.items() for page in change.catalogue.citing(origin, current))
     for page_id in sorted(set(citing).difference(own)):
         with change.skipping_damage():
@@ -265,8 +279,8 @@ def _warn_of_lost_quotes(change: Change, own: list[str], versions: Versions) -> 
                 )
 
 
-def _capture(change: Change, publication: Publication, conflicts: list[Conflict]) -> None:
-    """Store what is newly cited. This is the last guard: a quote that is not in its source is never published."""
+def _write_captures(change: Change, publication: Publication, conflicts: list[Conflict]) -> None:
+    """Store the newly cited sources. Raises `VaultError` if a quote is not in its source."""
     documents = {document.id: document for document in publication.documents}
     shown = [claim for page in change.saved.values() for claim in page.claims()]
     drafted = {each.source for claim in publication.draft.claims() for each in claim.evidence}
@@ -285,7 +299,7 @@ def _capture(change: Change, publication: Publication, conflicts: list[Conflict]
             raise VaultError(f"A quote is not in passage {evidence.passage} of {evidence.origin}. Research again.")
 
 
-def _keep_run(change: Change, note: str, receipt: Receipt) -> None:
+def _write_note_and_receipt(change: Change, note: str, receipt: Receipt) -> None:
     properties = frontmatter.render({"sourcebook": "note", "run": receipt.run, "created": change.now})
     if change.transaction.read(path := note_path(receipt.run)) is None:
         change.transaction.write(path, properties + fenced(note) + "\n")
@@ -293,7 +307,7 @@ def _keep_run(change: Change, note: str, receipt: Receipt) -> None:
 
 
 def report(receipt: Receipt, draft: Draft, pages: list[Ledger], shown: list[Claim], warnings: list[str]) -> Published:
-    """The draft's claims as the pages show them. All claims of a new page count as the draft's."""
+    """Return the outcome of publishing, with its paths, its warnings and the draft's claims as the pages show them."""
     drafted, names = identities(draft.claims()), {claim.id for claim in draft.claims()}
     is_new = receipt.outcome == "created"
     claims = list({c.id: c for c in shown if is_new or c.id in names or drafted & identities([c])}.values())

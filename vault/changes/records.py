@@ -19,14 +19,14 @@ Stored = TypeVar("Stored", bound=BaseModel)
 def diff_of(git: Git, revision: Revision) -> str:
     if record := read_record(git.root, record_path(revision.id), Record):
         return record.diff
-    return git.diff(_commit_of(git, revision), [page.path for page in revision.pages])
+    return git.diff(_find_commit(git, revision), [page.path for page in revision.pages])
 
 
 def record_of(git: Git, revision: Revision) -> Record:
-    """A revision of format 1 has no record, so one is made from its commit."""
+    """Return a revision's stored record. One of format 1 has none, so it is rebuilt from the git commit."""
     if record := read_record(git.root, record_path(revision.id), Record):
         return record
-    record, made = Record(**dict(revision)), _commit_of(git, revision)
+    record, made = Record(**dict(revision)), _find_commit(git, revision)
     for version in revision.pages:
         path = ledger_path(version.id)
         old, new = (stored_in(git, commit, path, Ledger) for commit in (f"{made}^", made))
@@ -41,7 +41,7 @@ def record_of(git: Git, revision: Revision) -> Record:
     return record
 
 
-def _commit_of(git: Git, revision: Revision) -> str:
+def _find_commit(git: Git, revision: Revision) -> str:
     if found := git.find(revision.id):
         return found
     raise VaultError(f"git no longer has the commit of “{revision.summary}”. Was the history of {git.root} rewritten?")

@@ -37,9 +37,9 @@ class Revision(BaseModel):
     kind: RevisionKind
     subject: str | None = None  # the id of the conflict or of the inquiry's item
     run: str | None = None
-    proposal: str | None = None  # the one that it accepts, or whose acceptance it undoes
+    proposal: str | None = None  # the proposal that it accepts, or whose acceptance it undoes
     undoes: str | None = None  # the id of another revision
-    also_undoes: list[str] = []  # the answers to conflicts which that one had found, and its twin in another clone
+    also_undoes: list[str] = []  # revisions undone with it: answers to its conflicts, and duplicate undos
     pages: list[PageVersion] = []
     warnings: list[str] = []
     decisions: list[Decision] = []  # who answered the pauses of its run
@@ -47,7 +47,7 @@ class Revision(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _add_missing_kind(cls, stored: Any) -> Any:
-        """Earlier releases stored no kind, so it is read from the summary as they worded it."""
+        """Infer the `kind` of a revision from its summary, since earlier releases did not store it."""
         if not isinstance(stored, dict) or "kind" in stored:
             return stored
         if answer := re.match(r"Answer conflict (\S+): ", str(stored.get("summary"))):
@@ -70,7 +70,7 @@ class ConflictChange(BaseModel):
 
 
 class FileChange(BaseModel):
-    """To a file that is no page, such as a skill. None stands for no file."""
+    """A change to a file that is not a page, such as a skill. None means that the file does not exist."""
 
     path: str
     before: str | None = None
@@ -93,7 +93,7 @@ def record_path(revision_id: str) -> str:
 
 
 def read_revisions(catalogue: Catalogue) -> list[Revision]:
-    """Newest first. Records are large and never change, so the catalogue keeps their headers."""
+    """Return the vault's revisions, newest first. The catalogue caches them, since their files are large."""
     database, root = catalogue.database, catalogue.root
     database.execute("CREATE TABLE IF NOT EXISTS revisions (path TEXT PRIMARY KEY, revision TEXT)")
     known = dict(database.execute("SELECT path, revision FROM revisions"))
@@ -112,7 +112,7 @@ def read_revisions(catalogue: Catalogue) -> list[Revision]:
 
 
 def undone(revisions: list[Revision]) -> set[str]:
-    """The ids of those, given newest first, that are not in force. An undo that was undone counts for nothing."""
+    """Return the ids of the revisions that are undone and not redone. `revisions` must be newest first."""
     found: set[str] = set()
     for revision in revisions:
         if revision.undoes and revision.id not in found:

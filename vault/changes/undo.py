@@ -18,22 +18,27 @@ from vault.pages.settling import apply_choices
 from vault.storage.names import stem
 from vault.storage.transaction import SCRATCH
 
-# It outlives a kill, so that the command which the user then repeats takes back nothing more.
+# This file marks an undo that was not reported yet. If the user repeats the command after a kill, no more is undone.
 UNREPORTED = f"{SCRATCH}/unreported"
 
 
 def take_back(change: Change, candidates: list[Revision], ref: str, redo: bool) -> Revision:
-    """Undo the latest of the candidates that is in force; with `redo`, the latest undo."""
+    """Undo the latest candidate that is not undone yet, and return the new revision.
+
+    With `redo`, undo the latest undo.
+    """
     marker, request = change.root / UNREPORTED, f"{redo} {ref} "
     if candidates and marker.exists() and marker.read_text("utf-8", "replace") == request + candidates[0].id:
         return candidates[0]
     history = read_revisions(change.catalogue)
-    chosen = _choose(change, history, candidates, ref, redo)
+    chosen = _choose_revision(change, history, candidates, ref, redo)
     marker.write_text(request + change.transaction.steps.id, "utf-8", "replace")
     return _undo(change, history, chosen)
 
 
-def _choose(change: Change, history: list[Revision], candidates: list[Revision], ref: str, redo: bool) -> Revision:
+def _choose_revision(
+    change: Change, history: list[Revision], candidates: list[Revision], ref: str, redo: bool
+) -> Revision:
     gone = undone(history)
     undos = {each.id for each in history if each.undoes}
     if any(each.id == ref for each in candidates) and ref in undos:
@@ -50,7 +55,7 @@ def _choose(change: Change, history: list[Revision], candidates: list[Revision],
 
 
 def _require_own_run(change: Change, run: str, ref: str) -> None:
-    """Undoing one page must not take another page's research with it unasked."""
+    """Raise `InputError` if the run researched another page than `ref`, since undoing it would change that page too."""
     receipt = read_receipt(change, run)
     if receipt and receipt.page not in (None, find_page(change.catalogue, ref)):
         raise InputError(
@@ -63,7 +68,7 @@ def _undo(change: Change, history: list[Revision], revision: Revision) -> Revisi
     if record.file:
         change.proposal = record.proposal
         revert_file(change, record.file)
-    along = _later_answers(change, history, record) + _twins(change, history, record)
+    along = _find_later_answers(change, history, record) + _find_duplicate_undos(change, history, record)
     stored = read_conflicts(change.root)
     conflicts = dict(stored)
     for each in (*along, record):
@@ -72,15 +77,15 @@ def _undo(change: Change, history: list[Revision], revision: Revision) -> Revisi
             _revert_page(change, each, page_id)
     for page in list(change.saved.values()):
         if any(page.id in each.changes for each in (*along, record)):
-            _save(change, apply_choices(page, conflicts.values()))
+            _save_or_remove(change, apply_choices(page, conflicts.values()))
     if changed := [each for name, each in (conflicts | stored).items() if conflicts.get(name) != stored.get(name)]:
         apply_everywhere(change, changed, conflicts)
     summary = f"Redo: {revision.summary.removeprefix('Undo: ')}" if revision.undoes else f"Undo: {revision.summary}"
     return commit(change, summary, revision.run, undoes=[revision.id, *(each.id for each in along)])
 
 
-def _later_answers(change: Change, history: list[Revision], record: Record) -> list[Record]:
-    """A conflict goes with the run that found it, so the answers to it go too, and the loser returns."""
+def _find_later_answers(change: Change, history: list[Revision], record: Record) -> list[Record]:
+    """Return the records of later answers to the conflicts that this revision found. They are undone with it."""
     found = {name for name, each in record.conflicts.items() if each.before is None}
     gone = undone(history)
     later = history[: [each.id for each in history].index(record.id)] if found else []
@@ -88,8 +93,8 @@ def _later_answers(change: Change, history: list[Revision], record: Record) -> l
     return [record_of(change.transaction.git, each) for each in answers if each.id not in gone]
 
 
-def _twins(change: Change, history: list[Revision], record: Record) -> list[Record]:
-    """Two clones may each have undone the same revision, which is back in force only when both undos are gone."""
+def _find_duplicate_undos(change: Change, history: list[Revision], record: Record) -> list[Record]:
+    """Return the records of other undos of the same revision, as when two clones each undid it."""
     gone = {record.id, *undone(history)}
     twins = (each for each in history if record.undoes and each.undoes == record.undoes and each.id not in gone)
     return [record_of(change.transaction.git, each) for each in twins]
@@ -108,8 +113,8 @@ def _revert_page(change: Change, record: Record, page_id: str) -> None:
     was_removed = any(page.id == page_id and page.outcome == "removed" for page in record.pages)
     if current.missing and not was_removed:
         return
-    after = _holding(current, patched(made.before, made.patch))
-    before = _holding(current, made.before) if made.before else _emptied(after)
+    after = _replace_content(current, patched(made.before, made.patch))
+    before = _replace_content(current, made.before) if made.before else _empty_page(after)
     page = combine(after, current, before)
     if page.missing:
         folder = page.path.rpartition("/")[0]
@@ -119,18 +124,18 @@ def _revert_page(change: Change, record: Record, page_id: str) -> None:
     change.save(page)
 
 
-def _holding(page: Ledger, content: Content) -> Ledger:
+def _replace_content(page: Ledger, content: Content) -> Ledger:
     return Ledger.model_validate(page.bookkeeping() | content)
 
 
-def _emptied(page: Ledger) -> Ledger:
-    """A page before its first version. It keeps its tags and description, in case later runs have added to it."""
+def _empty_page(page: Ledger) -> Ledger:
+    """Return the page without its content. It keeps its tags and title, in case later runs have added to it."""
     lists = ("summary", "sections", "gaps", "assertions", "notices", "further_reading", "runs", "superseded")
     return page.model_copy(update={name: [] for name in lists})
 
 
-def _save(change: Change, page: Ledger) -> None:
-    """A page that no run is left to speak for goes, unless the user wrote in it. An empty page has no score."""
+def _save_or_remove(change: Change, page: Ledger) -> None:
+    """Save the page, and delete its file if it has no claims, no runs and no text of the user's."""
     if not page.claims():
         page.scores = Scores()
         if not page.runs:

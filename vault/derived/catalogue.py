@@ -31,7 +31,10 @@ _SIGNATURE = "SELECT signature FROM pages WHERE id = ?"
 
 
 class Catalogue:
-    """In `pages`, `path` is where the file is now and `recorded` where its ledger says; empty means deleted."""
+    """An SQLite cache of the vault's pages and notes, and of the keys by which they are looked up.
+
+    In the table `pages`, `path` is where the file is now, and `recorded` is where its ledger says. Empty means deleted.
+    """
 
     def __init__(self, root: Path, database: sqlite3.Connection) -> None:
         self.root, self.database = root, database
@@ -49,7 +52,7 @@ class Catalogue:
             yield
 
     def refresh(self) -> None:
-        """Notice every outside change to a ledger or page."""
+        """Update the cache for every ledger or page that has changed on disk."""
         stamp = signature(self.root / "meta/pages")
         ids = {name[:-5] for name in list_files(self.root / "meta/pages", ".json") if re.match(r"p-\w+\.json", name)}
         known = {row[0]: row[1:] for row in self.database.execute("SELECT id, path, signature FROM pages")}
@@ -59,13 +62,16 @@ class Catalogue:
             self.reread(stale, stamp)
 
     def refresh_places(self, files: Iterable[str] | None = None) -> None:
-        """Notice changed ledgers and, given the list of files, moved pages, without looking at each file."""
+        """Update the cache for changed ledgers and, if `files` is given, for moved pages.
+
+        It is quicker than `refresh`.
+        """
         if [signature(self.root / "meta/pages")] != self.column("SELECT signature FROM stamp"):
             self.refresh()
-        elif files is not None and (lost := self._places().difference(files)):
+        elif files is not None and (lost := self._list_page_paths().difference(files)):
             self.reread(name for path in lost for name in self.column("SELECT id FROM pages WHERE path = ?", path))
 
-    def _places(self) -> set[str]:
+    def _list_page_paths(self) -> set[str]:
         joined = self.column("SELECT group_concat(path, '//') FROM pages")[0]  # much quicker than a row for each
         return set() if joined is None else set(joined.split("//"))
 
@@ -90,7 +96,7 @@ class Catalogue:
                 self.database.execute("REPLACE INTO stamp VALUES (1, ?)", (stamp,))
 
     def _reread(self, page_id: str) -> Ledger | None:
-        """Returns the ledger if its page is not where it says."""
+        """Cache one page again. Return its ledger if the file is not at the recorded path, and None otherwise."""
         self._forget("pages", "id", page_id)
         try:
             if not (ledger := read_ledger(self.root, page_id)):
@@ -124,8 +130,8 @@ class Catalogue:
             self._add_keys(page.id, kind, ((value, "") for value in values))
 
     def refresh_notes(self, files: Iterable[str] | None = None) -> None:
-        """Notice changes to the Markdown files that are not pages; by default, all but our captures and run notes."""
-        others = set(list_files(self.root) if files is None else files) - self._places()
+        """Update the cache for the Markdown files that are not pages. Captures and run notes are skipped by default."""
+        others = set(list_files(self.root) if files is None else files) - self._list_page_paths()
         now = {path: signature(f"{self.root}/{path}") for path in others}
         known = dict(self.database.execute("SELECT path, signature FROM notes"))
         if stale := {path for path, _ in now.items() ^ known.items()}:
@@ -142,7 +148,7 @@ class Catalogue:
             return  # a note that cannot be read has no tags or links to offer
         mark = mark_in(text)
         self.database.execute("INSERT INTO notes VALUES (?, ?, ?)", (path, seen, mark))
-        if mark not in ("index", "log"):  # they link to everything, and change with every commit
+        if mark not in ("index", "log"):  # these two link to everything, and change with every commit
             self._add_keys(path, "link", ((name, "") for name in linked_names(text)))
         if not mark:
             properties, body = split_frontmatter(text)
@@ -158,7 +164,7 @@ class Catalogue:
         self.database.execute("DELETE FROM keys WHERE owner = ?", (owner,))
 
     def marked(self, mark: str, recorded: str) -> str:
-        """The path of the file with this mark that was found outside its recorded place; empty if there is none.
+        """Return the path of the moved file that carries this id, or "" if there is none.
 
         Among copies, the original is taken to be the one still in that folder, or else the one written first.
         """
@@ -168,7 +174,7 @@ class Catalogue:
         return min(ranked, default=(0, 0, ""))[2]
 
     def copies(self) -> dict[str, str]:
-        """The path of each file that carries the id of a page, with the path of that page."""
+        """Return the path of each copy of a page (a second file with its id), mapped to the page's own path."""
         query = "SELECT n.path, p.path FROM notes AS n JOIN pages AS p ON mark = id WHERE p.path NOT IN ('', n.path)"
         return dict(self.database.execute(query))
 
@@ -176,7 +182,7 @@ class Catalogue:
         return self.column("SELECT owner FROM keys WHERE kind = ? AND value = ?", kind, value)
 
     def citing(self, origin: str, current: Iterable[Document]) -> list[str]:
-        """The pages that cite another version of this source."""
+        """Return the ids of the pages that cite a version of this source other than the `current` ones."""
         query = "SELECT owner, value FROM keys WHERE kind = 'source' AND value > ? AND value < ?"
         same = {f"{origin}\n{document.id}" for document in current}
         return [page for page, key in self.database.execute(query, (f"{origin}\n", f"{origin}\v")) if key not in same]
@@ -189,12 +195,12 @@ class Catalogue:
         return Entry.model_validate_json(rows[0]) if rows else None
 
     def entries(self) -> list[Entry]:
-        """The most recently updated first."""
+        """Return the entries of all existing pages, the most recently updated first."""
         rows = self.column("SELECT entry FROM pages WHERE path != '' ORDER BY updated DESC, id")
         return [Entry.model_validate_json(row) for row in rows]
 
     def problems(self) -> dict[str, str]:
-        """Why a page's ledger cannot be read, by the page's id."""
+        """Return the error for each ledger that cannot be read, by page id."""
         return dict(self.database.execute("SELECT id, problem FROM pages WHERE path = '' AND problem != ''"))
 
 

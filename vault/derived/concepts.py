@@ -31,13 +31,13 @@ def update_concept(change: Change, tag: str) -> None:
 
 
 def _render(change: Change, tag: str, pages: list[str]) -> str:
-    claims = [_vouched(change, page_id) for page_id in pages[:MAX_QUOTED_PAGES]]
-    definition = next((claim for each in claims for claim in each if _defines(claim, tag)), None)
+    claims = [_load_sourced_facts(change, page_id) for page_id in pages[:MAX_QUOTED_PAGES]]
+    definition = next((claim for each in claims for claim in each if _is_definition(claim, tag)), None)
     leads = {each[0].id: each[0] for each in claims if each and not (definition and each[0].id == definition.id)}
     draft = Draft(
         title=tag,
-        summary=[_block(definition, "definition")] if definition else [],
-        sections=[Section(heading="Key claims", blocks=[_block(claim, "key") for claim in leads.values()])],
+        summary=[_make_block(definition, "definition")] if definition else [],
+        sections=[Section(heading="Key claims", blocks=[_make_block(claim, "key") for claim in leads.values()])],
     )
     links = sorted(f"- {link(change.path_of(page_id))} ^{page_id}" for page_id in pages[:MAX_LINKED_PAGES])
     if len(pages) > MAX_LINKED_PAGES:
@@ -46,7 +46,7 @@ def _render(change: Change, tag: str, pages: list[str]) -> str:
     return frontmatter.render({"title": tag, "tags": [tag], "type": "concept"}) + body
 
 
-def _vouched(change: Change, page_id: str) -> list[Claim]:
+def _load_sourced_facts(change: Change, page_id: str) -> list[Claim]:
     with change.skipping_damage():
         if ledger := change.saved.get(page_id) or read_ledger(change.root, page_id):
             text = change.transaction.read(change.path_of(page_id)) or ""
@@ -54,13 +54,13 @@ def _vouched(change: Change, page_id: str) -> list[Claim]:
     return []
 
 
-def _defines(claim: Claim, tag: str) -> bool:
-    """Whether the statement opens by saying what the tag's subject is."""
+def _is_definition(claim: Claim, tag: str) -> bool:
+    """Return whether the statement opens by saying what the tag's subject is."""
     found = re.match(
         r"(?i)(?:an? |the )?([^,(]+?)(?: ?\(.*?\))? (?:is an?|is the|are|refers to|means) ", claim.statement
     )
     return found is not None and tag_key(found.group(1)) == tag_key(tag.rpartition("/")[2])
 
 
-def _block(claim: Claim, role: str) -> Block:
+def _make_block(claim: Claim, role: str) -> Block:
     return Block(id="b-" + digest(role, claim.id, length=8), claims=[claim])

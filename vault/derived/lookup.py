@@ -1,4 +1,4 @@
-"""From what a user calls a page to its id."""
+"""Finding a page's id from its title, path or id as a user types it."""
 
 import unicodedata
 from pathlib import Path
@@ -10,15 +10,15 @@ from vault.storage.names import is_inside, ledger_path
 
 
 def find_page(catalogue: Catalogue, ref: str) -> str:
-    """The page may be deleted or damaged. Its row in the catalogue is up to date afterwards."""
+    """Return the id of the page that `ref` names, and refresh its cache entry. The page may be deleted or damaged."""
     ref = ref.strip().removeprefix("[[").removesuffix("]]").encode(errors="replace").decode()
-    if page_id := _named_directly(catalogue.root, ref):
+    if page_id := _read_page_id(catalogue.root, ref):
         catalogue.refresh_page(page_id)
         return page_id
     catalogue.refresh()
     found = (
         catalogue.column("SELECT id FROM pages WHERE ? IN (path, recorded) AND ? != ''", ref, ref)
-        or catalogue.owners("name", _folded(ref.removesuffix(".md")))
+        or catalogue.owners("name", _fold_name(ref.removesuffix(".md")))
         or catalogue.column("SELECT id FROM pages WHERE path = '' AND instr(entry, ?)", f'"title":"{ref}"')[:1]
     )
     if len(found) > 1:
@@ -31,12 +31,12 @@ def find_page(catalogue: Catalogue, ref: str) -> str:
     return found[0]
 
 
-def _folded(name: str) -> str:
+def _fold_name(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()
 
 
-def _named_directly(root: Path, ref: str) -> str:
-    """An id, or the path of a file that carries one, needs no look at the other pages."""
+def _read_page_id(root: Path, ref: str) -> str:
+    """Return the page id if `ref` is one, or is the path of a file that carries one. Otherwise return ""."""
     path = Path(ref)
     if path.is_absolute() and path.is_relative_to(root):
         ref = path.relative_to(root).as_posix()

@@ -26,7 +26,7 @@ class TagGraph(BaseModel):
 
 
 def record_tags(transaction: Transaction, catalogue: Catalogue, tags: Iterable[str]) -> None:
-    """Bring these tags up to date. A graph that is missing, or not as we left it, is rebuilt whole."""
+    """Update these tags in tag-graph.json. If the file is missing or was reformatted, rebuild all of it."""
     text = transaction.read(TAG_GRAPH) or ""
     rows = text.removeprefix(_HEAD).removesuffix(_TAIL).split(",\n")
     if not all(row.startswith('{"key":') and "\n" not in row for row in rows):
@@ -37,11 +37,11 @@ def record_tags(transaction: Transaction, catalogue: Catalogue, tags: Iterable[s
     for key, tag in spellings.items():
         if pages := len(catalogue.owners("tag", key)):
             rows.append(TagNode(key=key, tag=tag, pages=pages, together=neighbours(catalogue, tag)).model_dump_json())
-    transaction.write(TAG_GRAPH, _text(rows))
+    transaction.write(TAG_GRAPH, _join_rows(rows))
 
 
 def merged_graph(base: TagGraph, ours: TagGraph, theirs: TagGraph) -> str:
-    """Each count moves by what both sides have added to it."""
+    """Return the three-way merge of two tag graphs as JSON. Each count changes by the sum of both sides' changes."""
     nodes = {node.key: node for graph in (theirs, ours) for node in graph.tags}
     pages: Counter[str] = Counter()
     together: dict[str, Counter[str]] = {key: Counter() for key in nodes}
@@ -50,8 +50,8 @@ def merged_graph(base: TagGraph, ours: TagGraph, theirs: TagGraph) -> str:
             pages[node.key] += sign * node.pages
             together[node.key].update({tag: sign * count for tag, count in node.together.items()})
     kept = (TagNode(key=key, tag=nodes[key].tag, pages=n, together=+together[key]) for key, n in (+pages).items())
-    return _text([node.model_dump_json() for node in kept])
+    return _join_rows([node.model_dump_json() for node in kept])
 
 
-def _text(rows: list[str]) -> str:
+def _join_rows(rows: list[str]) -> str:
     return _HEAD + ",\n".join(sorted(rows)) + _TAIL

@@ -10,7 +10,7 @@ MAX_RELATED = 5
 
 
 def all_tags(catalogue: Catalogue) -> list[str]:
-    """Most used first, each in the spelling that the user's notes prefer."""
+    """Return every tag, most used first, each in the spelling that the user's notes prefer."""
     rows = catalogue.database.execute(
         "SELECT value, spelling, count(*) FROM keys WHERE kind IN ('note-tag', 'tag') "
         "GROUP BY kind, value, spelling ORDER BY kind, 3 DESC, 2"
@@ -30,7 +30,7 @@ def known_spellings(catalogue: Catalogue, tags: Iterable[str]) -> list[str]:
 
 
 def neighbours(catalogue: Catalogue, tag: str) -> dict[str, int]:
-    """The tags that share pages with this one, and how many; the closest first."""
+    """Return the tags that share pages with this one, each with the number of shared pages, the highest first."""
     rows = catalogue.database.execute(
         "SELECT min(other.spelling), count(*) FROM keys AS own CROSS JOIN keys AS other INDEXED BY owners "
         "ON other.owner = own.owner AND other.kind = 'tag' AND other.value != own.value "
@@ -41,7 +41,7 @@ def neighbours(catalogue: Catalogue, tag: str) -> dict[str, int]:
 
 
 def tagged(catalogue: Catalogue, tag: str) -> list[str]:
-    """The ids of the pages with this tag, the most recently updated first."""
+    """Return the ids of the pages with this tag, the most recently updated first."""
     return catalogue.column(
         "SELECT id FROM keys CROSS JOIN pages INDEXED BY ages ON id = owner "
         "WHERE kind = 'tag' AND value = ? ORDER BY updated DESC, id",
@@ -50,7 +50,7 @@ def tagged(catalogue: Catalogue, tag: str) -> list[str]:
 
 
 def closest_pages(catalogue: Catalogue, page_id: str, tags: Iterable[str]) -> list[str]:
-    """A shared tag counts for more the rarer it is."""
+    """Return the ids of the few other pages that best share these tags. A rarer tag counts for more."""
     closeness: dict[str, float] = {}
     for tag in tags:
         pages = catalogue.owners("tag", tag_key(tag))

@@ -36,7 +36,10 @@ class Base(BaseModel):
         return cls(properties=properties, written={unit.key: fingerprints(unit) for unit in units_of(markdown)})
 
     def succeeded_by(self, ours: str, theirs: str, merged: str) -> "Base":
-        """A block that the user deleted is remembered after we drop it too, and so is what had to stay for them."""
+        """Return the base to store after `ours` was merged with `theirs` into `merged`.
+
+        It still remembers the blocks that the user deleted, and our old text that stayed because of their edits.
+        """
         new = Base.of(ours)
         deleted = {key: self.written.get(key, []) for key in self.block_ids() if f"^{key}" not in theirs}
         known = {each for written in self.written.values() for each in written}
@@ -51,19 +54,19 @@ class Base(BaseModel):
         return [key for key in (*self.written, *self.units) if key.startswith("b-")]
 
     def knows(self, unit: Unit) -> bool:
-        """Whether we wrote a unit of this key, whatever has become of it."""
+        """Return whether we ever wrote a unit with this key, even if the user has edited it since."""
         return unit.key in self.written or unit.key in self.units or self.wrote(unit)
 
     def wrote(self, unit: Unit) -> bool:
-        """Whether the unit still means what we wrote."""
+        """Return whether the unit is still as we wrote it, apart from formatting."""
         return unit.fingerprint in self.written.get(unit.key, ()) or bool(self.units and _wrote_lines(self.units, unit))
 
     def own(self, part: Part) -> bool:
-        """Whether we wrote this sentence, row or code, wherever it stands now."""
+        """Return whether we wrote this sentence, row or code, wherever it stands now."""
         return any(part.fingerprint in written for written in self.written.values())
 
     def names(self, key: str) -> list[str]:
-        """Those of the parts that we wrote in a unit, in order."""
+        """Return the names of the parts that we wrote in the unit with this key, in order."""
         return [each[:NAME_LENGTH] for each in self.written.get(key, [])]
 
     def parted(self, unit: Unit) -> Unit:
@@ -74,7 +77,7 @@ class Base(BaseModel):
         return replace(unit, parts=parts)
 
     def give_up(self, markdown: str, wordings: Collection[str]) -> None:
-        """Forget what is left in the file of sentences that the user has reworded, so that it stays as theirs."""
+        """Forget that we wrote the remaining pieces of these reworded sentences, so that they count as the user's."""
         edited = [self.parted(unit) for unit in units_of(markdown) if unit.has_statements and not self.wrote(unit)]
         for unit in edited:
             pieces = {part.fingerprint for part in unit.parts if any(normal(part.wording) in each for each in wordings)}
@@ -82,7 +85,7 @@ class Base(BaseModel):
                 self.written[unit.key] = [each for each in self.written[unit.key] if each not in pieces]
 
     def our_share(self, unit: Unit) -> Unit | None:
-        """The unit without what the user wrote or changed in it; None when no statement of ours is left."""
+        """Return the unit without what the user wrote or changed in it, or None if no statement of ours is left."""
         if self.wrote(unit):
             return unit
         parts = [part for part in self.parted(unit).parts if unit.has_statements and self.own(part)]
@@ -92,7 +95,7 @@ class Base(BaseModel):
         return replace(unit, suffix=re.sub(r"(?s)(\^\S+).*", r"\1", unit.suffix)).with_parts(parts)
 
     def intact(self, markdown: str) -> list[str]:
-        """The keys of the units that still read as we wrote them, in the file's order."""
+        """Return the keys of the units that still read as we wrote them, in the file's order."""
         return [unit.key for unit in units_of(markdown) if self.wrote(unit)]
 
     def has_user_text(self, markdown: str) -> bool:
@@ -104,7 +107,7 @@ class Base(BaseModel):
 
 
 def _wrote_lines(known: dict[str, str], unit: Unit) -> bool:
-    """Format 1 kept digests of the lines as they were typed, so a formatter's usual changes are first taken back."""
+    """Return whether the unit matches the line digests that format 1 stored, ignoring a formatter's usual changes."""
     line, _, below = unit.text.partition(unit.suffix) if unit.suffix else (unit.text, "", "")
     if not line.lstrip("> ").startswith("|"):
         line = re.sub(r"\n[> ]*", " ", line)
@@ -112,14 +115,14 @@ def _wrote_lines(known: dict[str, str], unit: Unit) -> bool:
     suffix = unit.suffix if "\n\n" in unit.suffix or "|" in line[:3] else re.sub(r"\n[> ]*", " ", unit.suffix)
     unwrapped = re.sub(r"\n *>  +(?=\S)", " ", below)
     texts = (unit.text, line + suffix + below, line + suffix + unwrapped, unit.text.lower())
-    digests = list(map(_digest_of_lines, texts))
+    digests = list(map(_digest_lines, texts))
     if unit.key in known:
         return known[unit.key] in digests
-    lines = map(_digest_of_lines, unit.text.split("\n"))
+    lines = map(_digest_lines, unit.text.split("\n"))
     return any(each in known for each in digests) or all(each in known for each in lines)
 
 
-def _digest_of_lines(text: str) -> str:
+def _digest_lines(text: str) -> str:
     text = re.sub(r"^([>\s]*)(?:[-*+]|\d+[.)])\s", r"\1- ", unicodedata.normalize("NFC", text))
     if re.match(r"[> ]*\|", text):
         text = re.sub(r" *\| *", "|", re.sub("-{2,}", "-", text))

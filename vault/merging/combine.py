@@ -1,4 +1,4 @@
-"""The three-way merge of records. It joins the work of two clones, and takes one revision out from under later ones."""
+"""The three-way merge of records. It merges the work of two clones, and undoes a revision that later ones follow."""
 
 import json
 from collections import Counter
@@ -13,7 +13,10 @@ _CONTAINERS = ("blocks", "claims", "rows", "cells")
 
 
 def combine(base: Ledger, ours: Ledger, theirs: Ledger) -> Ledger:
-    """What either side added is there once, and what either side took out is gone, sentence by sentence."""
+    """Return the three-way merge of two ledgers.
+
+    Sentences that either side added appear once; removed ones are gone.
+    """
     dumps = [page.model_dump(mode="json") for page in (base, ours, theirs)]
     page = Ledger.model_validate(merged(*dumps))
     if base.content() in (ours.content(), theirs.content()):
@@ -22,7 +25,7 @@ def combine(base: Ledger, ours: Ledger, theirs: Ledger) -> Ledger:
     gone = before - (sides[0] & sides[1])
     cited = {claim.id for claim in base.claims() if claim.evidence}  # its evidence may have gone on both sides
     page = with_block_ids(map_claims(page, lambda claim: claim if claim.evidence or claim.id not in cited else None))
-    repeated = _repeated(ours) | _repeated(theirs)
+    repeated = _find_repeated(ours) | _find_repeated(theirs)
     page = said_once(spread_claims(page, lambda claim: without(claim, gone)), repeated=repeated)
     for side in (ours, theirs):  # a side may have cut a quote that the other side changed
         if (sides[0] | sides[1]) - gone - identities(page.claims()):
@@ -30,49 +33,49 @@ def combine(base: Ledger, ours: Ledger, theirs: Ledger) -> Ledger:
     return with_block_ids(page)
 
 
-def _repeated(page: Ledger) -> set[str]:
+def _find_repeated(page: Ledger) -> set[str]:
     """Return the sentences that the page's writer says more than once."""
     counts = Counter(name for claim in page.claims() if claim.wording for name in identities([claim]))
     return {name for name, count in counts.items() if count > 1}
 
 
 def merged(base: Any, ours: Any, theirs: Any) -> Any:
-    """Of JSON values. Where both sides changed one number or text, ours stands."""
+    """Return the three-way merge of JSON values. Where both sides changed one number or text, ours wins."""
     if ours == base:
         return theirs
     if theirs in (base, ours):
         return ours
     if isinstance(ours, dict) and isinstance(theirs, dict):
-        return _merged_fields(base or {}, ours, theirs)
+        return _merge_fields(base or {}, ours, theirs)
     if isinstance(ours, list) and isinstance(theirs, list):
-        return _merged_items(*map(_by_name, (base or [], ours, theirs)))
+        return _merge_items(*map(_index_by_name, (base or [], ours, theirs)))
     return ours
 
 
-def _merged_fields(base: dict[str, Any], ours: dict[str, Any], theirs: dict[str, Any]) -> dict[str, Any]:
+def _merge_fields(base: dict[str, Any], ours: dict[str, Any], theirs: dict[str, Any]) -> dict[str, Any]:
     fields = {key: merged(base.get(key), ours[key], theirs[key]) for key in ours if key in theirs}
     alone = {key: value for key, value in (ours | theirs).items() if key not in fields}
     return fields | {key: value for key, value in alone.items() if key not in base or value != base[key]}
 
 
-def _by_name(items: list[Any]) -> dict[str, Any]:
+def _index_by_name(items: list[Any]) -> dict[str, Any]:
     named: dict[str, Any] = {}
     for number, item in enumerate(items):
-        name = _name(item, number)
+        name = _name_item(item, number)
         while name in named and isinstance(item, dict):  # a paragraph may say "Yes." twice
             name += "+"
         named[name] = item
     return named
 
 
-def _name(item: Any, number: int) -> str:
+def _name_item(item: Any, number: int) -> str:
     if isinstance(item, list):  # a table's cell
         return str(number)
     fields = next((names for names in _NAMES if isinstance(item, dict) and item.keys() >= set(names)), None)
     return json.dumps([item[name] for name in fields] if fields else item)
 
 
-def _merged_items(base: dict[str, Any], ours: dict[str, Any], theirs: dict[str, Any]) -> list[Any]:
+def _merge_items(base: dict[str, Any], ours: dict[str, Any], theirs: dict[str, Any]) -> list[Any]:
     order, place = list(ours), 0
     for name in theirs:
         if name not in order:
@@ -86,12 +89,12 @@ def _merged_items(base: dict[str, Any], ours: dict[str, Any], theirs: dict[str, 
             )
         elif name in ours and name in theirs:
             items.append(merged(base[name], ours[name], theirs[name]))
-        elif (empty := _emptied(base[name])) != base[name]:  # what the other side put into it stays
+        elif (empty := _empty_item(base[name])) != base[name]:  # what the other side put into it stays
             items.append(merged(base[name], ours.get(name, empty), theirs.get(name, empty)))
     return items
 
 
-def _emptied(item: Any) -> Any:
+def _empty_item(item: Any) -> Any:
     if not isinstance(item, dict):
         return item
     return item | {name: [[] for _ in item[name]] if name == "cells" else [] for name in _CONTAINERS if name in item}

@@ -44,7 +44,7 @@ def _is_balanced(markdown: str) -> bool:
 
 
 def recognize(markdown: str, is_known: Callable[[Part], bool]) -> list[Part]:
-    """Cut a line around the sentences that are known, wherever they may start and end."""
+    """Split a line into sentences so that each one that `is_known` accepts stays whole, wherever it starts and ends."""
     places = sorted({0, len(markdown), *(found.end() for found in _BOUNDARY.finditer(markdown))})
     parts, done = list[Part](), 0
     for number, start in enumerate(places):
@@ -56,7 +56,7 @@ def recognize(markdown: str, is_known: Callable[[Part], bool]) -> list[Part]:
 
 
 def halves(part: Part) -> Iterator[tuple[Part, Part]]:
-    """The ways in which it may be the user's own sentences, and then one of ours."""
+    """Yield each way to split the part in two at a sentence boundary, as for a user's remark before our sentence."""
     if not part.is_below and not part.text.lstrip("> ").startswith("|"):
         for end in _BOUNDARY.finditer(part.text):
             yield sentence(part.lead + part.text[: end.end()]), sentence(part.text[end.end() :])

@@ -32,20 +32,23 @@ def require_mergeable(path: str, markdown: str, base: Base) -> None:
 
 
 def merge(base: Base, ours: str, theirs: str, forced: Collection[str] = ()) -> str:
-    """What they added stays, what they deleted stays deleted, what they reworded is theirs; the rest follows ours."""
+    """Return the user's file (`theirs`) updated to our new rendering (`ours`).
+
+    What the user added, deleted or reworded since `base` stays that way, except for the `forced` properties.
+    """
     yaml = frontmatter.merge(base.properties, frontmatter.split(ours)[0], frontmatter.split(theirs)[0], forced)
     new, old = ([base.parted(unit) for unit in units_of(text)] for text in (ours, theirs))
     units, added = splice(base, new, old)
     # A block goes when nothing but its id is left, whoever took the last sentence.
-    units = _without(units, {u.key for u in units if not (u.parts or u.afterthought) and base.knows(u)})
-    units = _updated(base, new, units)
+    units = _remove_units(units, {u.key for u in units if not (u.parts or u.afterthought) and base.knows(u)})
+    units = _update_plain_units(base, new, units)
     _insert(base, new, units, added)
     body = join_units(_prune(base, new, units))
     return frontmatter.join(yaml, body)
 
 
-def _updated(base: Base, new: list[Unit], units: list[Unit]) -> list[Unit]:
-    """Units without statements change as a whole."""
+def _update_plain_units(base: Base, new: list[Unit], units: list[Unit]) -> list[Unit]:
+    """Return the units, with each unedited one that has no statements replaced by its new version."""
     wanted = {unit.key: unit for unit in new if not unit.has_statements}
     return [
         replace(wanted[unit.key], gap=unit.gap)
@@ -62,18 +65,18 @@ def _insert(base: Base, new: list[Unit], units: list[Unit], added: Mapping[str, 
     anchor = None
     for number, unit in enumerate(new):
         if unit.key not in present:
-            is_needed = unit.is_footnote or _heads_only_new(new[number:], present, fresh)
+            is_needed = unit.is_footnote or _is_heading_needed(new[number:], present, fresh)
             if not (insertion := fresh[unit.key] or (unit if is_needed else None)):
                 continue
-            place = _place_after(anchor, unit, units, known)
+            place = _find_insert_position(anchor, unit, units, known)
             units.insert(place, replace(insertion, gap=None))
             if place + 1 < len(units):
                 units[place + 1] = replace(units[place + 1], gap=None)
         anchor = unit.key
 
 
-def _heads_only_new(rest: list[Unit], present: set[str], fresh: Mapping[str, Unit | None]) -> bool:
-    """A deleted section's heading comes back when there is something new to put under it."""
+def _is_heading_needed(rest: list[Unit], present: set[str], fresh: Mapping[str, Unit | None]) -> bool:
+    """Return whether `rest` starts with the heading of a deleted section that has new content, and so must return."""
     if not rest[0].is_heading:
         return False
     end = next((n for n, unit in enumerate(rest) if n and (unit.is_heading or unit.is_footnote)), len(rest))
@@ -81,8 +84,8 @@ def _heads_only_new(rest: list[Unit], present: set[str], fresh: Mapping[str, Uni
     return present.isdisjoint(keys) and any(fresh[key] for key in keys)
 
 
-def _place_after(anchor: str | None, unit: Unit, units: list[Unit], known: set[str]) -> int:
-    """After the anchor and whatever the user attached to it; a new section also leaves their paragraphs above it."""
+def _find_insert_position(anchor: str | None, unit: Unit, units: list[Unit], known: set[str]) -> int:
+    """Return the index at which to insert the unit: after the anchor and any text that the user attached to it."""
     if anchor is None:
         return next((place for place, other in enumerate(units) if other.key in known), len(units))
     place = 1 + next(place for place, other in enumerate(units) if other.key == anchor)
@@ -103,7 +106,7 @@ def _prune(base: Base, new: list[Unit], units: list[Unit]) -> list[Unit]:
     """Drop our units that are no longer wanted. A heading stays over the user's text, a footnote while it is cited."""
     wanted = {unit.key for unit in new}
     spent = {unit.key for unit in units if unit.key not in wanted and base.wrote(unit) and not unit.has_statements}
-    units = _without(units, {u.key for u in units if u.key in spent and not (u.is_heading or u.is_footnote)})
+    units = _remove_units(units, {u.key for u in units if u.key in spent and not (u.is_heading or u.is_footnote)})
     empty, following = set(), None
     for unit in reversed(units):
         if unit.is_heading and unit.key in spent and not belongs_under(unit, following):
@@ -114,7 +117,7 @@ def _prune(base: Base, new: list[Unit], units: list[Unit]) -> list[Unit]:
     cited = {f"[^{label}]" for text in texts for label in FOOTNOTE_REFERENCE.findall(text)}
     fresh = {unit.text for unit in new if unit.is_our_footnote}
     uncited = {u.key for u in units if u.is_our_footnote and u.key not in cited and (base.wrote(u) or u.text in fresh)}
-    return _without(units, empty | uncited)
+    return _remove_units(units, empty | uncited)
 
 
 def belongs_under(heading: Unit, unit: Unit | None) -> bool:
@@ -125,7 +128,7 @@ def belongs_under(heading: Unit, unit: Unit | None) -> bool:
     return unit.text.startswith(">") or not heading.text.startswith(">")
 
 
-def _without(units: list[Unit], keys: set[str]) -> list[Unit]:
+def _remove_units(units: list[Unit], keys: set[str]) -> list[Unit]:
     return [
         replace(unit, gap=None) if previous and previous.key in keys else unit
         for previous, unit in zip([None, *units], units, strict=False)

@@ -52,22 +52,25 @@ class Part:
 
     @property
     def name(self) -> str:
-        """It stays the same when a sentence gains a footnote, or a row a cell."""
+        """The start of the fingerprint, which stays the same when a sentence gains a footnote, or a row a cell."""
         return self.fingerprint[:NAME_LENGTH]
 
     @cached_property
     def wording(self) -> str:
-        """Its words with their bold lead-ins. A line ends at each lead-in, footnote, cell and hard line break."""
+        """The part's text with its bold lead-ins. A line ends at each lead-in, footnote, cell and hard line break."""
         if self.is_below:
             return self.words
         return (
-            "\n".join(map(wording_of, _cells(self.text)))
+            "\n".join(map(wording_of, _split_cells(self.text)))
             if self.text.lstrip("> ")[:1] == "|"
             else wording_of(self.text)
         )
 
     def says(self, sentence: str, labels: frozenset[str]) -> bool:
-        """Whether it holds the sentence whole. A short sentence counts only beside one of these footnotes."""
+        """Return whether the part holds the whole sentence.
+
+        A short one counts only if the part cites one of `labels`.
+        """
         if self.labels.isdisjoint(labels) and len(words(sentence)) < SELF_CONTAINED:
             return False
         return find_sentence(self.wording, sentence) >= 0
@@ -107,16 +110,16 @@ class Unit:
 
     @cached_property
     def fingerprint(self) -> str:
-        """The same for all the ways in which an editor or formatter may write the unit."""
+        """A digest of the unit's content, which is the same however an editor or formatter lays it out."""
         parts = self.parts
         if len(parts) > 1 and not self.is_table:  # however its sentences were told apart, it is the same unit
-            parts = (*_cited_stretches(self.line), *(part for part in parts if part.is_below))
+            parts = (*_split_at_citations(self.line), *(part for part in parts if part.is_below))
         return digest(self.shape, self.afterthought, *(part.fingerprint for part in parts), length=10)
 
     @property
     def line(self) -> str:
-        """Its sentences, without the code or quote below them."""
-        return _joined(self.parts)
+        """The unit's sentences as Markdown, without the code or quote below them."""
+        return _join_parts(self.parts)
 
     @property
     def shape(self) -> str:
@@ -129,7 +132,7 @@ class Unit:
 
     @property
     def indent(self) -> str:
-        """What its further lines start with."""
+        """The prefix that the unit's lines after the first start with."""
         return re.sub(r"[^>\s]", " ", TASK_BOX.sub("", self.prefix))
 
     @property
@@ -158,55 +161,60 @@ class Unit:
 
     @cached_property
     def has_statements(self) -> bool:
-        """Whether it is merged sentence by sentence. A dispute, whose footnotes all stand below, is merged whole."""
+        """Whether the unit is merged sentence by sentence. Footnotes, headings and disputes are merged whole."""
         if self.is_footnote:
             return False
         return bool(self.labels) or (self.key.startswith("b-") and not _REFERENCE.search(self.text))
 
     def with_parts(self, new: Sequence[Part]) -> "Unit":
         below = "".join(part.lead + part.text for part in new if part.is_below)
-        return replace(self, text=self.prefix + _joined(new) + self.suffix + below, parts=tuple(new))
+        return replace(self, text=self.prefix + _join_parts(new) + self.suffix + below, parts=tuple(new))
 
 
-def _fingerprint(name: str, meaning: str) -> str:
+def _make_fingerprint(name: str, meaning: str) -> str:
     return digest(name, length=NAME_LENGTH) + digest(meaning, length=4)
 
 
-def _joined(parts: Sequence[Part]) -> str:
+def _join_parts(parts: Sequence[Part]) -> str:
     return "".join(((part.lead or " ") if n else "") + part.text for n, part in enumerate(parts) if not part.is_below)
 
 
-def _labels(markdown: str) -> frozenset[str]:
+def _find_labels(markdown: str) -> frozenset[str]:
     return frozenset(map(shorten_label, _REFERENCE.findall(markdown)))
 
 
-def _lines(markdown: str) -> str:
+def _to_plain_lines(markdown: str) -> str:
     return "\n".join(filter(None, map(str.strip, plain(markdown).replace(_JOINT, "").split("\ufdd0"))))
 
 
-def _without_citations(markdown: str) -> str:
-    """One that ends a clause leaves the sign for a new line; one in front of a comma leaves a joint."""
+def _replace_citations(markdown: str) -> str:
+    """Replace each citation with a placeholder: a line break if it ends a clause, and otherwise `_JOINT`."""
     return CITATION.sub(lambda found: _JOINT if markdown[found.end() :][:1].strip() else "\ufdd0", markdown)
 
 
-def _words(markdown: str, may_be_label: bool = False) -> str:
-    bare = _without_citations(markdown)
-    said = _lines(LABEL.sub("\ufdd0", bare))
-    return said if said or may_be_label else _lines(bare)
+def _extract_words(markdown: str, may_be_label: bool = False) -> str:
+    bare = _replace_citations(markdown)
+    said = _to_plain_lines(LABEL.sub("\ufdd0", bare))
+    return said if said or may_be_label else _to_plain_lines(bare)
 
 
 def wording_of(markdown: str) -> str:
-    bare = re.sub(HARD_BREAK, " \ufdd0\n", _without_citations(markdown).replace("\ufdd0", " \ufdd0"))
-    return _lines(LABEL.sub("\\g<0> \ufdd0", bare))
+    bare = re.sub(HARD_BREAK, " \ufdd0\n", _replace_citations(markdown).replace("\ufdd0", " \ufdd0"))
+    return _to_plain_lines(LABEL.sub("\\g<0> \ufdd0", bare))
 
 
 def sentence(markdown: str, may_be_label: bool = False) -> Part:
-    """A line that is all bold has no words if it `may_be_label`, as it is over code or a quote."""
+    """Return the Markdown of one sentence as a part.
+
+    With `may_be_label`, an all-bold line counts as having no words.
+    """
     lead = LEAD.match(markdown)
     assert lead is not None
     text = markdown[lead.end() :]
-    said = _words(text, may_be_label)
-    return Part(text, lead[0], said, _fingerprint(said.strip(_QUOTES), plain(text, marked=True)), _labels(text))
+    said = _extract_words(text, may_be_label)
+    return Part(
+        text, lead[0], said, _make_fingerprint(said.strip(_QUOTES), plain(text, marked=True)), _find_labels(text)
+    )
 
 
 def cut_at(markdown: str, ends: Sequence[int], may_be_label: bool = False) -> list[Part]:
@@ -214,42 +222,46 @@ def cut_at(markdown: str, ends: Sequence[int], may_be_label: bool = False) -> li
     return [part for piece in pieces if (part := sentence(piece, may_be_label)).text]
 
 
-def _cited_stretches(markdown: str) -> list[Part]:
+def _split_at_citations(markdown: str) -> list[Part]:
     return cut_at(markdown, [found.end() for found in CITATION.finditer(markdown)], may_be_label=True)
 
 
-def _cells(line: str) -> list[str]:
+def _split_cells(line: str) -> list[str]:
     return [cell.replace(r"\|", "|").strip() for cell in re.split(r"(?<!\\)\|", line)[1:]] or [""]
 
 
 def row(line: str) -> Part:
-    cells = _cells(line)
+    cells = _split_cells(line)
     meaning = re.sub("-{2,}", "-", "|".join(plain(cell, marked=True) for cell in cells))
     return Part(
-        line, "\n", "\n".join(map(_words, cells)), _fingerprint(plain(cells[0]) or meaning, meaning), _labels(line)
+        line,
+        "\n",
+        "\n".join(map(_extract_words, cells)),
+        _make_fingerprint(plain(cells[0]) or meaning, meaning),
+        _find_labels(line),
     )
 
 
 def below(text: str, tokens: Sequence[Token], labels: frozenset[str] = frozenset()) -> Part:
-    """Code, or a block quote. `tokens` are its own."""
+    """Return the part for a piece of code or a block quote that stands below a block, given its parsed tokens."""
     said, meaning = [], []
     for token in tokens:
         if token.type == "inline":
             said.append(plain(token.content))
             meaning.append(plain(token.content, marked=True))
         elif token.content:
-            code = token.content if token.type == "fence" else _preformatted(token.content)
+            code = token.content if token.type == "fence" else _unwrap_pre(token.content)
             said.append(normal(code))
             meaning.append(token.info + "\n".join(line.rstrip() for line in code.strip("\n").split("\n")))
     joined = "\n".join(said)
-    return Part(text, "\n", joined, _fingerprint(joined, "\n".join(meaning)), labels, is_below=True)
+    return Part(text, "\n", joined, _make_fingerprint(joined, "\n".join(meaning)), labels, is_below=True)
 
 
-def _preformatted(block: str) -> str:
+def _unwrap_pre(block: str) -> str:
     return html.unescape(block.strip().removeprefix("<pre>").removesuffix("</pre>"))
 
 
 def reindented(part: Part, old: str, new: str) -> Part:
-    """The part for a block whose lines go on with `new` in place of `old`."""
+    """Return the part with the indentation of its code or quote changed from `old` to `new`."""
     text = re.sub(f"(?m)^{re.escape(old)}", new, part.text) if part.is_below and old != new else part.text
     return replace(part, text=text)

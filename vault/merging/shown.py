@@ -25,7 +25,7 @@ class _Passage(NamedTuple):
         return self.is_row and self.text.partition("\n")[0] in normal(cell.context)
 
 
-def _passages(unit: Unit) -> list[_Passage]:
+def _list_passages(unit: Unit) -> list[_Passage]:
     if unit.is_table:
         return [_Passage(row.wording, row.labels, is_row=True) for row in unit.parts[1:]]
     below = (_Passage(part.wording, part.labels) for part in unit.parts if part.is_below)
@@ -39,8 +39,11 @@ def wording_shown(claim: Claim) -> str:
 
 
 def shown_claims(claims: Iterable[Claim], markdown: str) -> list[Claim]:
-    """In the file's order. Of a quote that the user changed in part, the unchanged sentences remain."""
-    passages = [each for unit in units_of(markdown) if unit.has_statements for each in _passages(unit)]
+    """Return the claims that the Markdown still shows, in its order.
+
+    A partly edited quote keeps its other sentences.
+    """
+    passages = [each for unit in units_of(markdown) if unit.has_statements for each in _list_passages(unit)]
     claims = list(claims)
     texts = ["", *map(wording_shown, claims), ""]
     counts = Counter(texts)
@@ -49,11 +52,11 @@ def shown_claims(claims: Iterable[Claim], markdown: str) -> list[Claim]:
         if whole := _locate(claim, passages, text, before, after, is_repeated=counts[text] > 1):
             found.append((whole, claim))
         elif not claim.wording:
-            found += _shown_stretches(claim, passages)
+            found += _find_shown_stretches(claim, passages)
     return [claim for _, claim in sorted(found, key=lambda pair: pair[0])]
 
 
-def _shown_stretches(claim: Claim, passages: Sequence[_Passage]) -> list[tuple[tuple[int, int], Claim]]:
+def _find_shown_stretches(claim: Claim, passages: Sequence[_Passage]) -> list[tuple[tuple[int, int], Claim]]:
     places = {each.text: _locate(claim, passages, each.text) for each in sentences_in(claim)}
     cut = (stretch for is_shown, stretch in stretches(claim, lambda each: bool(places[each.text])) if is_shown)
     return [(place, each) for each in cut if (place := _locate(claim, passages, sentences_in(each)[0].text))]
@@ -79,23 +82,23 @@ def _locate(
 
 
 def struck_after(struck: Iterable[str], claims: list[Claim], markdown: str) -> list[str]:
-    """The sentences that the user has taken off the page, now or before, and has not put back.
+    """Return the identities of the sentences that the user has deleted, now or earlier, and has not put back.
 
     A writer's sentence takes its source's along, unless the page still says that in some words. A source's sentence
     that was deleted stays so beside a writer's version of it.
     """
     struck, shown = set(struck), shown_claims(claims, markdown)
     put_back = [claim for claim in shown if struck & identities([claim])]
-    deleted = identities(claims) | (_grounds(claims) - _grounds(shown))
-    return sorted(((struck - _grounds(put_back)) | deleted) - identities(shown))
+    deleted = identities(claims) | (_collect_grounds(claims) - _collect_grounds(shown))
+    return sorted(((struck - _collect_grounds(put_back)) | deleted) - identities(shown))
 
 
-def _grounds(claims: list[Claim]) -> set[str]:
+def _collect_grounds(claims: list[Claim]) -> set[str]:
     return set[str]().union(*map(grounds, claims))
 
 
 def said_twice(claims: Iterable[Claim], markdown: str) -> set[str]:
-    """The identities of the sentences, within longer quotes, that the file shows in more than one place."""
+    """Return the identities of the sentences, within longer quotes, that the file shows in more than one place."""
     parts = [part for unit in units_of(markdown) if unit.has_statements for part in unit.parts]
     return {
         sentence.identity

@@ -10,12 +10,14 @@ from vault.merging.parts import TASK_BOX, Part, Unit, reindented
 
 
 def splice(base: Base, new: list[Unit], theirs: list[Unit]) -> tuple[list[Unit], dict[str, Unit | None]]:
-    """Their units with our changes; and for each block of ours that they lack, what of it is to be added."""
+    """Return the user's units with our changes applied, and by key what to add of each block of ours that they lack."""
     splicer = _Splicer(base, new, theirs)
-    kept = [splicer.kept(unit, after) for unit, after in zip(theirs, [*theirs[1:], None], strict=False)]
-    units = [splicer.completed(unit, parts) for unit, parts in zip(theirs, kept, strict=True)]
+    kept = [splicer.keep_parts(unit, after) for unit, after in zip(theirs, [*theirs[1:], None], strict=False)]
+    units = [splicer.add_missing_parts(unit, parts) for unit, parts in zip(theirs, kept, strict=True)]
     present = {unit.key for unit in theirs}
-    return units, {unit.key: splicer.added(unit) for unit in new if unit.has_statements and unit.key not in present}
+    return units, {
+        unit.key: splicer.select_new_parts(unit) for unit in new if unit.has_statements and unit.key not in present
+    }
 
 
 class _Splicer:
@@ -27,12 +29,12 @@ class _Splicer:
         self.strays: list[Part] = []  # what stays on the page where our rendering does not have it
 
     def _is_ours(self, unit: Unit, part: Part) -> bool:
-        """A sentence that the user moved is still ours, but a copy is theirs."""
+        """Return whether we wrote the part. A sentence that the user moved is still ours, but a copy is theirs."""
         if self.base.wrote(unit) or part.fingerprint in self.base.written.get(unit.key, ()):
             return True
         return bool(part.words) and self.base.own(part) and self.counts[part.name] == 1
 
-    def kept(self, unit: Unit, after: Unit | None) -> list[Part]:
+    def keep_parts(self, unit: Unit, after: Unit | None) -> list[Part]:
         if not unit.has_statements:
             return list(unit.parts)
         wanted = self.wanted.get(unit.key, unit.with_parts([]))
@@ -46,7 +48,7 @@ class _Splicer:
             was_moved = not (part.is_below or self.base.wrote(unit) or part.name in self.base.names(unit.key))
             new = here.get(part.name) or (self.anywhere.get(part.name) if was_moved else None)
             if self._is_ours(unit, part):
-                if new is None and (pieces := _pieces_of(part, wanted)):
+                if new is None and (pieces := _find_pieces(part, wanted)):
                     kept += [replace(pieces[0], lead=part.lead), *pieces[1:]]
                     continue
                 if new is None and not self._is_annotated(unit, number, after):
@@ -60,7 +62,7 @@ class _Splicer:
         return kept
 
     def _is_annotated(self, unit: Unit, number: int, after: Unit | None) -> bool:
-        """Whether the user's own words follow the part, other than in place of our next sentence."""
+        """Return whether the user's own words follow the part, other than in place of our next sentence."""
         part, rest = unit.parts[number], unit.parts[number + 1 :]
         if not rest:
             return bool(unit.afterthought) or (after is not None and self._hangs_on(unit, after))
@@ -77,12 +79,12 @@ class _Splicer:
         return is_theirs and unit.is_item and after.text.startswith(unit.indent)
 
     def _is_missing(self, unit: Unit, part: Part) -> bool:
-        """What we wrote before and the file lacks was deleted by the user, unless we have just taken it out."""
-        if _say(self.strays, part):
+        """Return whether the part should be added to the file. One that the user deleted should not."""
+        if _is_said_in(self.strays, part):
             return False
-        return part.name not in self.base.names(unit.key) or _say(self.removed, part)
+        return part.name not in self.base.names(unit.key) or _is_said_in(self.removed, part)
 
-    def completed(self, unit: Unit, parts: list[Part]) -> Unit:
+    def add_missing_parts(self, unit: Unit, parts: list[Part]) -> Unit:
         wanted = self.wanted.get(unit.key)
         if wanted is None or not wanted.has_statements:
             return unit if tuple(parts) == unit.parts else unit.with_parts(parts)
@@ -102,10 +104,10 @@ class _Splicer:
         if not any(part.words for part in parts) and self.base.wrote(unit):
             return unit.with_parts([])
         if self.base.wrote(unit) and {part.name for part in parts} == order and unit.fingerprint != wanted.fingerprint:
-            return _ticked(wanted, unit) if unit.shape != wanted.shape else _placed(wanted, unit)
+            return _copy_tick(wanted, unit) if unit.shape != wanted.shape else _copy_indentation(wanted, unit)
         return unit if tuple(parts) == unit.parts else unit.with_parts(parts)
 
-    def added(self, unit: Unit) -> Unit | None:
+    def select_new_parts(self, unit: Unit) -> Unit | None:
         if unit.key in self.base.units:
             return None  # format 1 does not tell which of its parts are new
         if not self.base.knows(unit) and not unit.labels:
@@ -126,26 +128,26 @@ class _Splicer:
         return unit if tuple(parts) == unit.parts else unit.with_parts(parts)
 
 
-def _say(parts: Iterable[Part], part: Part) -> bool:
+def _is_said_in(parts: Iterable[Part], part: Part) -> bool:
     wanted = (part.words, part.words.strip('"…'))
     return any(other.says(words, part.labels) for other in parts for words in wanted)
 
 
-def _pieces_of(part: Part, wanted: Unit) -> list[Part]:
+def _find_pieces(part: Part, wanted: Unit) -> list[Part]:
     """Return the sentences that we now write for what was one part. Earlier releases cut only at footnotes."""
     whole = normal(part.wording)
     pieces = [each for each in wanted.parts if not each.is_below and normal(each.wording) in whole]
     return pieces if len(pieces) > 1 and normal(" ".join(each.wording for each in pieces)) == whole else []
 
 
-def _ticked(wanted: Unit, unit: Unit) -> Unit:
-    """Ours, with the tick that the file has."""
+def _copy_tick(wanted: Unit, unit: Unit) -> Unit:
+    """Return the `wanted` unit with the state of the task box that `unit` has in the file."""
     box = TASK_BOX.search(unit.prefix)
     prefix = TASK_BOX.sub(box[0], wanted.prefix) if box else wanted.prefix
     return replace(wanted, gap=unit.gap, prefix=prefix).with_parts(wanted.parts)
 
 
-def _placed(wanted: Unit, unit: Unit) -> Unit:
-    """Ours, with the bullet and indentation that the file has."""
+def _copy_indentation(wanted: Unit, unit: Unit) -> Unit:
+    """Return the `wanted` unit with the bullet and indentation that `unit` has in the file."""
     parts = [reindented(part, wanted.indent, unit.indent) for part in wanted.parts]
     return replace(wanted, gap=unit.gap, prefix=unit.prefix).with_parts(parts)

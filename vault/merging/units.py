@@ -30,7 +30,7 @@ _PASSAGE_LINK = re.compile(r"\[\[[^\[\]]* ([0-9a-f]{10})#\^p(\d+)\|passage\]\](?
 
 @cache
 def _parser() -> MarkdownIt:
-    """Of blocks alone. Text that the user indents or underlines is still that text."""
+    """Return a parser for blocks only. It does not take indented text for code, or underlined text for a heading."""
     parser = MarkdownIt().enable("table").disable(["code", "lheading", "reference", "inline", "text_join"])
     return parser.use(footnote_plugin, inline=False, move_to_end=False)
 
@@ -41,9 +41,9 @@ def split_units(body: str) -> list[Unit]:
 
 @lru_cache(maxsize=64)
 def _split(body: str) -> tuple[Unit, ...]:
-    body = _JOINED_TITLE.sub(r"\1\n> ", _with_our_labels(body))
+    body = _JOINED_TITLE.sub(r"\1\n> ", _restore_labels(body))
     lines = body.split("\n")
-    found = {start: (end, unit) for start, end, unit in _blocks(lines, _parser().parse(body.replace("\r", " ")))}
+    found = {start: (end, unit) for start, end, unit in _find_blocks(lines, _parser().parse(body.replace("\r", " ")))}
     units: list[Unit] = []
     seen: Counter[str] = Counter()
     start, gap = 0, ""
@@ -51,23 +51,23 @@ def _split(body: str) -> tuple[Unit, ...]:
         if _is_blank(lines[start]):
             start, gap = start + 1, gap + lines[start] + "\n"
             continue
-        start, unit = found.get(start) or (start + 1, _paragraph(lines[start]))
+        start, unit = found.get(start) or (start + 1, _parse_paragraph(lines[start]))
         seen[key := unit.key or unit.fingerprint] += 1
         units.append(replace(unit, key=key if seen[key] == 1 else f"{key}#{seen[key]}", gap=gap))
         gap = ""
     return tuple(units)
 
 
-def _with_our_labels(body: str) -> str:
-    """Some formatters renumber footnotes. The link in the definition tells which one it was."""
+def _restore_labels(body: str) -> str:
+    """Return the body with our footnote labels restored from their definitions, where a formatter renumbered them."""
     for label, text in _DEFINITION.findall(body):
-        if not re.fullmatch(OUR_LABEL, label) and (found := _label_for(plain(text))):
+        if not re.fullmatch(OUR_LABEL, label) and (found := _infer_label(plain(text))):
             ours = f"[^{found}]"
             body = body if f"{ours}:" in body else re.sub(rf"(?<!\\)\[\^{re.escape(label)}\]", ours, body)
     return body
 
 
-def _label_for(definition: str) -> str:
+def _infer_label(definition: str) -> str:
     if definition.startswith(CALCULATED):
         return sum_label(definition.removeprefix(CALCULATED))
     if not (link := _PASSAGE_LINK.search(definition)):
@@ -80,8 +80,8 @@ def _is_blank(line: str) -> bool:
     return not line.strip("> \t")
 
 
-def _blocks(lines: list[str], tokens: list[Token]) -> Iterator[tuple[int, int, Unit]]:
-    """Each unit with its first line and the line after its last. Those inside another are passed over later."""
+def _find_blocks(lines: list[str], tokens: list[Token]) -> Iterator[tuple[int, int, Unit]]:
+    """Yield each unit with its first line and the line after its last. Nested units are yielded too."""
     for number, token in enumerate(tokens):
         start, end = token.map or (0, 0)
         if token.type == "footnote_reference_open":
@@ -89,19 +89,19 @@ def _blocks(lines: list[str], tokens: list[Token]) -> Iterator[tuple[int, int, U
             text = "\n".join(lines[start:end])
             yield start, end, Unit(f"[^{token.meta['label']}]", text, parts=(parts.sentence(text.partition(":")[2]),))
         elif token.type == "table_open" and _TABLE_ROW.match(lines[start]):
-            yield start, *_table(lines, start)
+            yield start, *_parse_table(lines, start)
         elif token.type in ("fence", "html_block"):
-            end = _trimmed(lines, end)
+            end = _trim_blank_lines(lines, end)
             part = parts.below("\n".join(lines[start:end]), [token])
             yield start, end, Unit("", part.text, parts=(part,))
         elif token.type == "paragraph_open" and not _DEFINITION.match(lines[start]):
-            *earlier, (start, _) = _stretches(lines, start, end)
-            yield from ((first, last, _paragraph("\n".join(lines[first:last]))) for first, last in earlier)
-            yield start, *_with_attached(_paragraph("\n".join(lines[start:end])), lines, end, tokens, number + 3)
+            *earlier, (start, _) = _split_paragraph(lines, start, end)
+            yield from ((first, last, _parse_paragraph("\n".join(lines[first:last]))) for first, last in earlier)
+            yield start, *_attach_below(_parse_paragraph("\n".join(lines[start:end])), lines, end, tokens, number + 3)
 
 
-def _stretches(lines: list[str], start: int, end: int) -> Iterator[tuple[int, int]]:
-    """A paragraph also ends at a callout's title, and at a block id: what is typed under that is another unit."""
+def _split_paragraph(lines: list[str], start: int, end: int) -> Iterator[tuple[int, int]]:
+    """Yield the line ranges of a paragraph, split after each callout title and each block id."""
     ending = _OUR_ID if any(map(_OUR_ID.search, lines[start:end])) else _ANY_ID
     for line in range(start, end):
         if line == end - 1 or CALLOUT_LINE.match(lines[line]) or ending.search(lines[line]):
@@ -109,7 +109,7 @@ def _stretches(lines: list[str], start: int, end: int) -> Iterator[tuple[int, in
             start = line + 1
 
 
-def _paragraph(text: str) -> Unit:
+def _parse_paragraph(text: str) -> Unit:
     if CALLOUT_LINE.match(text):
         return Unit("", text, parts=(parts.sentence(text.lower()),))
     prefix = prefix_of(text)
@@ -119,8 +119,8 @@ def _paragraph(text: str) -> Unit:
     return Unit(found[1] if found else "", text, None, tuple(sentences_of(line[:end])), prefix, line[end:])
 
 
-def _with_attached(unit: Unit, lines: list[str], end: int, tokens: list[Token], at: int) -> tuple[int, Unit]:
-    """Code under a block belongs to it, and so does a quote under its list item or its code."""
+def _attach_below(unit: Unit, lines: list[str], end: int, tokens: list[Token], at: int) -> tuple[int, Unit]:
+    """Add the code and quotes that follow a block to its unit. Return the line after them, and the unit."""
     labels = unit.labels
     while (labels or unit.key.startswith("b-")) and at < len(tokens):
         token, after = tokens[at], at + 1
@@ -132,7 +132,7 @@ def _with_attached(unit: Unit, lines: list[str], end: int, tokens: list[Token], 
                 break
         elif token.type != "fence" and not (token.type == "html_block" and token.content.lstrip().startswith("<pre>")):
             break
-        stop = _trimmed(lines, stop)
+        stop = _trim_blank_lines(lines, stop)
         part = parts.below("\n".join(lines[start:stop]), tokens[at:after], labels)
         part = replace(part, lead="\n".join(["", *lines[end:start], ""]))
         above = (parts.sentence(unit.line, may_be_label=True),) if len(unit.parts) == 1 else unit.parts
@@ -140,7 +140,7 @@ def _with_attached(unit: Unit, lines: list[str], end: int, tokens: list[Token], 
     return end, unit
 
 
-def _table(lines: list[str], start: int) -> tuple[int, Unit]:
+def _parse_table(lines: list[str], start: int) -> tuple[int, Unit]:
     end = _skip(lines, start, len(lines), _TABLE_ROW)
     rows = (parts.row("\n".join(lines[start : start + 2])), *map(parts.row, lines[start + 2 : end]))
     last = end + (end + 1 < len(lines) and _is_blank(lines[end]))
@@ -154,7 +154,7 @@ def _skip(lines: list[str], start: int, end: int, pattern: re.Pattern[str]) -> i
     return next((line for line in range(start, end) if not pattern.match(lines[line])), end)
 
 
-def _trimmed(lines: list[str], end: int) -> int:
+def _trim_blank_lines(lines: list[str], end: int) -> int:
     while _is_blank(lines[end - 1]):
         end -= 1
     return end

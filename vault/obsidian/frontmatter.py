@@ -21,16 +21,20 @@ def join(yaml: str, body: str) -> str:
 
 
 def render(properties: Mapping[str, object]) -> str:
-    return "---\n" + "".join(f"{_yaml(key)}: {_yaml(value)}\n" for key, value in properties.items()) + "---\n"
+    return (
+        "---\n"
+        + "".join(f"{_format_value(key)}: {_format_value(value)}\n" for key, value in properties.items())
+        + "---\n"
+    )
 
 
-def _yaml(value: object) -> str:
+def _format_value(value: object) -> str:
     if isinstance(value, datetime):
         return value.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
     if isinstance(value, date):
         return value.isoformat()
     if isinstance(value, list | tuple):
-        return "[" + ", ".join(map(_yaml, value)) + "]"
+        return "[" + ", ".join(map(_format_value, value)) + "]"
     if isinstance(value, str) and _PLAIN.fullmatch(value) and value.lower() not in _KEYWORDS:
         return value
     text = json.dumps(value, ensure_ascii=False, default=str)
@@ -38,7 +42,7 @@ def _yaml(value: object) -> str:
 
 
 def entries(yaml: str) -> dict[str, str]:
-    """The lines of each property. A comment is an entry of its own."""
+    """Return the raw YAML lines of each property, by its name. A comment is an entry of its own."""
     found: dict[str, str] = {}
     key = ""
     for number, line in enumerate(re.findall(".*\n", yaml)):
@@ -51,7 +55,7 @@ def entries(yaml: str) -> dict[str, str]:
 
 
 def value_of(entry: str) -> object:
-    """The value, however an editor chose to write it."""
+    """Return the parsed value of one YAML property, with dates as dates, and None if it is empty."""
     value = next(iter((load(entry) or {}).values()), None)
     if isinstance(value, str) and re.match(r"\d{4}-\d\d-\d\d", value):
         with suppress(ValueError):
@@ -62,7 +66,7 @@ def value_of(entry: str) -> object:
 
 
 def edited(base: Mapping[str, str], yaml: str) -> dict[str, object]:
-    """The properties that the user added or changed, with None for those that they removed."""
+    """Return the properties that the user added or changed, with None for those that they removed."""
     theirs = entries(yaml)
     differing = (key for key in {**base, **theirs} if base.get(key) != theirs.get(key) and not key.startswith("#"))
     values = {key: value_of(theirs.get(key, "")) for key in differing}
@@ -70,7 +74,7 @@ def edited(base: Mapping[str, str], yaml: str) -> dict[str, object]:
 
 
 def merge(base: Mapping[str, str], ours: str, theirs: str, forced: Collection[str] = ()) -> str:
-    """Our changes since `base` on top of theirs. Lists merge by item; otherwise their value wins unless `forced`."""
+    """Return their YAML with our changes since `base`. Lists merge by item; otherwise theirs wins unless `forced`."""
     new, merged = entries(ours), entries(theirs)
     if merged == base:
         return ours
@@ -84,7 +88,7 @@ def merge(base: Mapping[str, str], ours: str, theirs: str, forced: Collection[st
             entry = _merge_list(key, base.get(key, ""), new.get(key, ""), changed[key]) or merged[key]
         else:
             continue
-        merged[key] = _keeping_comments(merged.get(key, ""), entry)
+        merged[key] = _keep_comments(merged.get(key, ""), entry)
     result = "".join(merged.values())
     return result if load(result) is not None else theirs
 
@@ -96,10 +100,10 @@ def _merge_list(key: str, base: str, ours: str, theirs: object) -> str | None:
         return None
     items = [item for item in kept if item in new or item not in old]
     items += [item for item in new if item not in old and item not in kept]
-    return None if items == kept else f"{key}: {_yaml(items)}\n"
+    return None if items == kept else f"{key}: {_format_value(items)}\n"
 
 
-def _keeping_comments(old: str, new: str) -> str:
+def _keep_comments(old: str, new: str) -> str:
     if new == old:
         return new
     unquoted = re.sub(r""""(?:\\.|[^"\\\n])*"|(?<!\w)'[^'\n]*\'""", "", old)

@@ -30,7 +30,7 @@ _ATTACHMENT = re.compile(
 
 @dataclass(frozen=True)
 class Links:
-    """Each gives an address, or None to leave the text without a link."""
+    """The functions that say where each kind of link leads. Each returns an address, or None for no link."""
 
     page: Callable[[str, str], str | None] = lambda target, anchor: None  # anchor: a heading, `^block` or nothing
     tag: Callable[[str], str | None] = lambda tag: None
@@ -39,13 +39,13 @@ class Links:
 
 
 def to_html(markdown: str, links: Links | None = None) -> Markup:
-    """Without the frontmatter and `%%comments%%`. Put it in an element of class `prose`."""
+    """Render Markdown as safe HTML, without frontmatter and `%%comments%%`. Put it in an element of class `prose`."""
     body = remove_comments(frontmatter.split(markdown)[1], strictly=True)
     return Markup(_parser().render(body, {"links": links or Links()}))
 
 
 def inline_html(markdown: str, links: Links) -> Markup:
-    """One line, such as the value of a property."""
+    """Render one line of Markdown, such as the value of a property, as safe HTML."""
     return Markup(_parser().renderInline(markdown, {"links": links}))
 
 
@@ -55,14 +55,14 @@ class _Parser(MarkdownIt):
 
 
 class _Renderer(RendererHTML):
-    """markdown-it calls the method that is named after a token's type."""
+    """Renders tokens as HTML. markdown-it calls the method that is named after a token's type."""
 
     def link_open(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
         address = str(tokens[idx].attrs["href"])
         if _OUTSIDE.match(address):
             return f'<a href="{escape(address)}" rel="noreferrer nofollow">'
         target, _, anchor = address.partition("#")
-        return _opening(_inside(unquote(target).removesuffix(".md"), unquote(anchor), env), "wikilink")
+        return _open_link(_resolve_internal_link(unquote(target).removesuffix(".md"), unquote(anchor), env), "wikilink")
 
     def wikilink(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
         token = tokens[idx]
@@ -70,12 +70,12 @@ class _Renderer(RendererHTML):
             return f'<img class="plot" src="{escape(source)}" alt="A plot that an experiment saved">'
         if _ATTACHMENT.search(token.meta["target"]):
             return f'<span class="image">Attachment: {escape(token.meta["target"])}</span>'
-        address = _inside(token.meta["target"], token.meta["anchor"], env)
-        return f"{_opening(address, 'wikilink')}{escape(token.content)}</a>"
+        address = _resolve_internal_link(token.meta["target"], token.meta["anchor"], env)
+        return f"{_open_link(address, 'wikilink')}{escape(token.content)}</a>"
 
     def hashtag(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
         tag = tokens[idx].content
-        return f"{_opening(env['links'].tag(tag), 'tag')}#{escape(tag)}</a>"
+        return f"{_open_link(env['links'].tag(tag), 'tag')}#{escape(tag)}</a>"
 
     def image(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
         return f'<span class="image">Image: {escape(tokens[idx].content or tokens[idx].attrs["src"])}</span>'
@@ -106,7 +106,7 @@ class _Renderer(RendererHTML):
         return "</table></div>\n"
 
     def th_open(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
-        """The content security policy forbids the `style` attribute that would align a column."""
+        """Open a table cell, aligned by a class, since the content security policy forbids `style` attributes."""
         if style := tokens[idx].attrs.pop("style", None):
             tokens[idx].attrSet("class", str(style).removeprefix("text-align:"))
         return self.renderToken(tokens, idx, options, env)
@@ -114,14 +114,14 @@ class _Renderer(RendererHTML):
     td_open = th_open
 
 
-def _inside(target: str, anchor: str, env: EnvType) -> str | None:
+def _resolve_internal_link(target: str, anchor: str, env: EnvType) -> str | None:
     links: Links = env["links"]
     if _ATTACHMENT.search(target):
         return None
     return links.page(target, anchor) if target else fragment(anchor)
 
 
-def _opening(address: str | None, kind: str) -> str:
+def _open_link(address: str | None, kind: str) -> str:
     return f'<a class="{kind}" href="{escape(address)}">' if address else f'<a class="{kind}">'
 
 

@@ -24,15 +24,15 @@ _MARKUP_IN_CODE = re.compile(r"\[\^|\[\[|\]\(|(?:^|\s)\^[\w-]+$|^```\w|^<{7}|\r"
 
 
 def escape(text: str) -> str:
-    """For use inside a line."""
+    """Escape text so that Obsidian shows it literally inside a line."""
     escaped = _INLINE.sub(r"\\\g<0>", text)
     if _LINKING.search(text):
         escaped = re.sub(r"[\[\]]", r"\\\g<0>", escaped)
-    return _FRAGILE_SPACE.sub(_entity, escaped)
+    return _FRAGILE_SPACE.sub(_to_entity, escaped)
 
 
 def escape_line(text: str) -> str:
-    """For use at the start of a line, where more signs have a meaning."""
+    """Escape text so that Obsidian shows it literally at the start of a line, where more signs are markup."""
     return _OPENER.sub(lambda opener: opener.group() + "\\", escape(text), count=1)
 
 
@@ -52,10 +52,10 @@ def fenced(text: str) -> str:
 def code_block(code: str) -> str:
     if not _MARKUP_IN_CODE.search(code):
         return fenced(code)
-    return "<pre>" + re.sub(r"[\[\]^`%$\n\r]", _entity, html.escape(code, quote=False)) + "</pre>"
+    return "<pre>" + re.sub(r"[\[\]^`%$\n\r]", _to_entity, html.escape(code, quote=False)) + "</pre>"
 
 
-def _entity(found: re.Match[str]) -> str:
+def _to_entity(found: re.Match[str]) -> str:
     return f"&#{ord(found.group())};"
 
 
@@ -64,5 +64,5 @@ def without_code(markdown: str) -> str:
 
 
 def wikilinks(markdown: str) -> list[tuple[str, str]]:
-    """The target of each link, and the heading or `^block` that it names."""
+    """Return the target of each link, and the heading or `^block` that it names."""
     return [(target.strip(), anchor) for target, anchor, _ in WIKILINK.findall(without_code(markdown))]

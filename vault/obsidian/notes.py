@@ -18,29 +18,29 @@ _MARKDOWN_LINK = re.compile(r"(?<!\\)\]\((?!<?[a-zA-Z][\w+.-]*:)(?:<([^<>#\n]+)|
 
 
 def tags_in(listed: object, body: str) -> list[str]:
-    """Those of the `tags` property and of the text. A nested tag counts as its parents too."""
+    """Return the tags in a note's `tags` property and in its body. A nested tag counts as its parents too."""
     tags = listed_tags(listed) + TAG.findall(without_code(body))
     placed = (tag for tag in tags if "{" not in tag)  # a template's `{{date}}` is no tag yet
     return [parent for tag in placed for parent in accumulate(tag.split("/"), "{}/{}".format)]
 
 
 def linked_names(markdown: str) -> list[str]:
-    """The `name_key` of each file that a wikilink, an embed or a Markdown link names."""
+    """Return the `name_key` of each file that a wikilink, an embed or a Markdown link names."""
     paths = (unquote(angled or bare) for angled, bare in _MARKDOWN_LINK.findall(without_code(markdown)))
     return [name_key(target) for target in (*(target for target, _ in wikilinks(markdown)), *paths)]
 
 
 def exclusions(root: Path) -> Callable[[str], bool]:
-    """A test of paths against "Excluded files", whose entries are the start of a path or a `/regular expression/`."""
+    """Return a function that tells whether a path is hidden by Obsidian's "Excluded files" setting."""
     patterns = []
-    for entry in _ignore_filters(root):
+    for entry in _read_ignore_filters(root):
         is_regex = len(entry) > 2 and entry[0] == entry[-1] == "/"
         with suppress(re.error):  # a broken entry excludes nothing
             patterns.append(re.compile(entry[1:-1] if is_regex else "^" + re.escape(entry), re.IGNORECASE))
     return lambda path: any(pattern.search(path) for pattern in patterns)
 
 
-def _ignore_filters(root: Path) -> list[str]:
+def _read_ignore_filters(root: Path) -> list[str]:
     try:
         settings = json.loads(read_text(root / ".obsidian/app.json") or "{}")
     except ValueError:

@@ -25,33 +25,33 @@ _GRADE = re.compile(rf"({'|'.join(get_args(Confidence))})(?:, paraphrased|(?:, i
 
 
 def obsidian_plugin(parser: MarkdownIt) -> None:
-    parser.block.ruler.before("paragraph", "pre", _pre, {"alt": ["paragraph"]})
-    for rule in (_sentence_end, _wikilink, _tag, _highlight, _address):
+    parser.block.ruler.before("paragraph", "pre", _parse_pre, {"alt": ["paragraph"]})
+    for rule in (_parse_sentence_end, _parse_wikilink, _parse_tag, _parse_highlight, _parse_address):
         parser.inline.ruler.before("link", rule.__name__, rule)
-    parser.core.ruler.before("inline", "callouts", _callouts)
-    parser.core.ruler.before("inline", "anchors", _anchors)
-    parser.core.ruler.push("statements", _statements)
+    parser.core.ruler.before("inline", "callouts", _mark_callouts)
+    parser.core.ruler.before("inline", "anchors", _add_anchors)
+    parser.core.ruler.push("statements", _mark_statements)
 
 
 def sentence_mark(name: str) -> str:
-    """Return what ends a statement as a footnote does, but is not seen. No file holds it."""
+    """Return an invisible marker that ends a statement as a footnote does. It is for rendering, and never stored."""
     return f"[\ufdd1{name}]"
 
 
 def element_id(anchor: str) -> str:
-    """Prefixed, so that no heading or block id can take the id of a part of the interface."""
+    """Return the HTML id for a heading or `^block`, prefixed so that it cannot clash with the interface's ids."""
     if anchor.startswith("^"):
         return f"block-{anchor[1:]}"
     return "h-" + "-".join(re.findall(r"\w+", anchor.casefold()))
 
 
 def fragment(anchor: str) -> str:
-    """The `#…` that leads to a heading or a `^block`; empty for no anchor."""
+    """Return the URL fragment (`#…`) that leads to a heading or a `^block`, or "" if there is no anchor."""
     return "#" + quote(element_id(anchor)) if anchor else ""
 
 
-def _pre(state: StateBlock, line: int, end: int, silent: bool) -> bool:
-    """The vault writes code that holds link syntax as one line of `<pre>`."""
+def _parse_pre(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    """Parse a one-line `<pre>` element as a code block. The vault writes code that holds link syntax this way."""
     found = re.fullmatch(r"<pre>([^<]*)</pre>", state.src[state.bMarks[line] + state.tShift[line] : state.eMarks[line]])
     if found and not silent:
         state.push("code_block", "code", 0).content = html.unescape(found[1])
@@ -59,7 +59,7 @@ def _pre(state: StateBlock, line: int, end: int, silent: bool) -> bool:
     return bool(found)
 
 
-def _sentence_end(state: StateInline, silent: bool) -> bool:
+def _parse_sentence_end(state: StateInline, silent: bool) -> bool:
     if not (found := _SENTENCE_MARK.match(state.src, state.pos, state.posMax)):
         return False
     if not silent:
@@ -68,7 +68,7 @@ def _sentence_end(state: StateInline, silent: bool) -> bool:
     return True
 
 
-def _wikilink(state: StateInline, silent: bool) -> bool:
+def _parse_wikilink(state: StateInline, silent: bool) -> bool:
     if not (found := WIKILINK.match(state.src, state.pos, state.posMax)):
         return False
     if not silent:
@@ -80,7 +80,7 @@ def _wikilink(state: StateInline, silent: bool) -> bool:
     return True
 
 
-def _tag(state: StateInline, silent: bool) -> bool:
+def _parse_tag(state: StateInline, silent: bool) -> bool:
     if state.linkLevel or not (found := TAG.match(state.src, state.pos, state.posMax)):
         return False
     if not silent:
@@ -89,7 +89,7 @@ def _tag(state: StateInline, silent: bool) -> bool:
     return True
 
 
-def _highlight(state: StateInline, silent: bool) -> bool:
+def _parse_highlight(state: StateInline, silent: bool) -> bool:
     if silent or not (found := HIGHLIGHT.match(state.src, state.pos, state.posMax)):
         return False
     end = state.posMax
@@ -101,8 +101,8 @@ def _highlight(state: StateInline, silent: bool) -> bool:
     return True
 
 
-def _address(state: StateInline, silent: bool) -> bool:
-    """A bare web address. The parser stops at its colon, when the scheme is already pending as text."""
+def _parse_address(state: StateInline, silent: bool) -> bool:
+    """Parse a bare web address as a link. It is called at the colon, when the scheme is already pending as text."""
     found = None if silent or state.linkLevel else _ADDRESS.match(state.src, state.pos, state.posMax)
     if not found or not (scheme := re.search(r"\bhttps?\Z", state.pending[-6:])):
         return False
@@ -114,7 +114,7 @@ def _address(state: StateInline, silent: bool) -> bool:
     return True
 
 
-def _callouts(state: StateCore) -> None:
+def _mark_callouts(state: StateCore) -> None:
     tokens = state.tokens
     for at in reversed(range(len(tokens) - 2)):
         opens = (tokens[at].type, tokens[at + 1].type) == ("blockquote_open", "paragraph_open")
@@ -129,7 +129,7 @@ def _callouts(state: StateCore) -> None:
         ]
 
 
-def _anchors(state: StateCore) -> None:
+def _add_anchors(state: StateCore) -> None:
     """Give headings and blocks their ids. An id on a line of its own names the block before it."""
     if state.inlineMode:
         return
@@ -154,8 +154,8 @@ def _anchors(state: StateCore) -> None:
             owner.meta["block"] = found[1]
 
 
-def _statements(state: StateCore) -> None:
-    """Tell each citation its block, and mark statements and their grades for the stylesheet."""
+def _mark_statements(state: StateCore) -> None:
+    """Record each citation's block id, and add the classes by which the stylesheet shows statements and grades."""
     blocks = [""]
     for token in state.tokens:
         if token.nesting == 1:
@@ -166,14 +166,14 @@ def _statements(state: StateCore) -> None:
             for child, following in zip(token.children, [*token.children[1:], token], strict=True):
                 if child.type in _ENDS:
                     child.meta["block"] = blocks[-1]
-                elif child.type == "em_open" and blocks[-1] and (grades := _grades(following.content)):
+                elif child.type == "em_open" and blocks[-1] and (grades := _parse_grades(following.content)):
                     child.attrSet("class", " ".join(["grade", *(f"grade-{grade}" for grade in grades)]))
             _mark_labels(token.children)
-            token.children = _wrapped(token.children)
+            token.children = _wrap_statements(token.children)
 
 
 def _mark_labels(children: list[Token]) -> None:
-    """The bold name of a source in front of its quotation is set apart from a writer's emphasis."""
+    """Give the class `source` to a bold source name in front of a quotation, to tell it from a writer's emphasis."""
     children = [child for child in children if child.type != "text" or child.content]
     for opening, name, closing, text in zip(children, children[1:], children[2:], children[3:], strict=False):
         is_bold = (opening.type, closing.type) == ("strong_open", "strong_close")
@@ -181,14 +181,14 @@ def _mark_labels(children: list[Token]) -> None:
             opening.attrSet("class", "source")
 
 
-def _grades(text: str) -> list[str]:
+def _parse_grades(text: str) -> list[str]:
     if MARKS.fullmatch(text):
         return text.strip("()").split(", ")
     return [old[1]] if (old := _GRADE.fullmatch(text)) else []
 
 
-def _wrapped(children: list[Token]) -> list[Token]:
-    """A statement is the text up to a run of citations; the grade of the one before is no part of it."""
+def _wrap_statements(children: list[Token]) -> list[Token]:
+    """Return the tokens with a `statement` span around each stretch of text that ends in citations."""
     done: list[Token] = []
     start = depth = 0
     for child, following in zip(children, [*children[1:], None], strict=True):

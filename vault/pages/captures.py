@@ -41,29 +41,29 @@ _MARKUP_IN_JSON = re.compile(r"[<>%^`$#\x7f-\x9f\u2028\u2029]|-(?=-)|(?<=\[)\[|(
 def render_capture(document: Document) -> str:
     properties = {"sourcebook": "capture", **document.model_dump(exclude={"passages", "plots"}, exclude_none=True)}
     properties["hash"] = document.hash
-    if (words_hash := _words_hash(document)) != document.hash:
+    if (words_hash := _hash_words(document)) != document.hash:
         properties["words_hash"] = words_hash
     # Page numbers stay out of the text, where they would break a quote that runs over two pages.
     pages = [None, *(passage.page for passage in document.passages)]
     if turns := [f"p{n}={page or ''}" for n, page in enumerate(pages) if n and page != pages[n - 1]]:
         properties["pages"] = " ".join(turns)
-    return frontmatter.render(properties) + "".join(_body(document)).lstrip("\n") + _details_line(document)
+    return frontmatter.render(properties) + "".join(_render_passages(document)).lstrip("\n") + _render_details(document)
 
 
 def plot_files(document: Document) -> dict[str, bytes]:
-    """The images that are stored with its capture, by their paths."""
+    """Return the images that are stored with the document's capture, by their paths in the vault."""
     return {path: base64.b64decode(data) for path, data in document.plots.items()}
 
 
-def _words_hash(document: Document) -> str:
-    """Formatters close up runs of spaces outside code, so a capture that has any also needs a hash without them."""
+def _hash_words(document: Document) -> str:
+    """Return a hash of the document that ignores spacing outside code, which formatters change."""
     return digest(
         document.title, *(each.text if each.kind == "code" else squeeze(each.text) for each in document.passages)
     )
 
 
-def _details_line(document: Document) -> str:
-    """A closing comment with each detail at the passage where it changes. In the text, they would break quotes."""
+def _render_details(document: Document) -> str:
+    """Return the HTML comment that ends a capture, which lists its passages' details, such as place and links."""
     changes: dict[int, dict[str, object]] = {}
     previous = Passage(number=0, text="")
     for whole in document.passages:
@@ -77,10 +77,10 @@ def _details_line(document: Document) -> str:
     return f"\n<!-- passages {text} -->\n" if changes else ""
 
 
-def _body(document: Document) -> Iterator[str]:
+def _render_passages(document: Document) -> Iterator[str]:
     previous = Passage(number=0, text="")
     for passage in document.passages:
-        headings = _headings(previous.headings, passage.headings)
+        headings = _render_headings(previous.headings, passage.headings)
         yield from (f"\n{heading}\n" for heading in headings)
         if passage.kind == "code":
             yield f"\n{code_block(passage.text)}\n\n^p{passage.number}\n"
@@ -91,8 +91,8 @@ def _body(document: Document) -> Iterator[str]:
         previous = passage
 
 
-def _headings(old: tuple[str, ...], new: tuple[str, ...]) -> list[str]:
-    """An empty heading ends a subsection: repeating the outer one would add words that the source does not have."""
+def _render_headings(old: tuple[str, ...], new: tuple[str, ...]) -> list[str]:
+    """Return the heading lines that lead from the `old` section to the `new`. An empty heading ends a subsection."""
     shared = next((n for n, pair in enumerate(zip(old, new, strict=False)) if pair[0] != pair[1]), len(old))
     if shared >= len(new):
         return ["#" * (len(new) + 2)] if len(new) < len(old) else []
@@ -100,20 +100,20 @@ def _headings(old: tuple[str, ...], new: tuple[str, ...]) -> list[str]:
 
 
 def parse_capture(markdown: str, path: str) -> Document:
-    """Raises `VaultError` unless the words are those that were captured. A formatter may have laid them out anew."""
+    """Parse a capture back into its document. Raises `VaultError` if its words changed; reformatting is allowed."""
     yaml, body = frontmatter.split(markdown)
     try:
-        return _parsed(yaml, body, path)
+        return _parse_document(yaml, body, path)
     except VaultError:
-        return _parsed(yaml, "".join(_unformatted(body)), path)
+        return _parse_document(yaml, "".join(_undo_formatting(body)), path)
 
 
-def _unformatted(body: str) -> Iterator[str]:
-    """The lines that we would have written for what the Markdown means."""
+def _undo_formatting(body: str) -> Iterator[str]:
+    """Yield the body of a reformatted capture in the layout in which we wrote it."""
     tokens, bullet = MarkdownIt().disable("inline").parse(body), ""
     for opening, token in zip([None, *tokens], tokens, strict=False):
         if token.type in ("list_item_open", "list_item_close"):
-            bullet = "- " * (token.type == "list_item_open")
+            bullet = "- " if token.type == "list_item_open" else ""
         elif token.type == "fence":
             yield fenced(token.content.removesuffix("\n")) + "\n\n"
         elif token.type == "html_block":
@@ -127,27 +127,27 @@ def _unformatted(body: str) -> Iterator[str]:
                 yield f"{bullet}{escape_line(said)}{space}{name}\n"
 
 
-def _parsed(yaml: str, body: str, path: str) -> Document:
+def _parse_document(yaml: str, body: str, path: str) -> Document:
     properties = frontmatter.load(yaml) or {}
     turns = {int(n): int(page or 0) or None for n, page in re.findall(r"p(\d+)=(\d*)", str(properties.get("pages")))}
     details = _DETAILS_LINE.search(body)
     try:
-        passages = _passages(_DETAILS_LINE.sub("", body), turns, json.loads(details[1]) if details else {})
+        passages = _parse_passages(_DETAILS_LINE.sub("", body), turns, json.loads(details[1]) if details else {})
         document = Document.model_validate({**properties, "passages": tuple(passages)})
     except (ValidationError, ValueError, TypeError):
-        raise _changed(path) from None
-    if _words_hash(document) == properties.get("words_hash"):
+        raise _changed_error(path) from None
+    if _hash_words(document) == properties.get("words_hash"):
         vars(document)["hash"] = str(properties.get("hash"))  # it keeps the identity under which it is cited
     if document.hash != properties.get("hash"):
-        raise _changed(path)
+        raise _changed_error(path)
     return document
 
 
-def _changed(path: str) -> VaultError:
+def _changed_error(path: str) -> VaultError:
     return VaultError(f"{path} was changed after it was captured. Restore it, for example with `git restore`.")
 
 
-def _passages(body: str, turns: dict[int, int | None], changes: dict[str, Any]) -> Iterator[Passage]:
+def _parse_passages(body: str, turns: dict[int, int | None], changes: dict[str, Any]) -> Iterator[Passage]:
     headings: tuple[str, ...] = ()
     number, page = 0, None
     details: dict[str, Any] = {}
@@ -159,11 +159,11 @@ def _passages(body: str, turns: dict[int, int | None], changes: dict[str, Any]) 
         number += 1
         page = turns.get(number, page)
         details |= changes.get(str(number), {})
-        kind, text = _content(part)
+        kind, text = _parse_content(part)
         yield Passage(number=number, text=text, kind=kind, headings=headings, page=page, **details)
 
 
-def _content(part: re.Match[str]) -> tuple[PassageKind, str]:
+def _parse_content(part: re.Match[str]) -> tuple[PassageKind, str]:
     if part["fence"]:
         return "code", part["code"]
     if part["html"] is not None:
@@ -177,7 +177,7 @@ def path_of(evidence: Evidence) -> str:
 
 
 def read_capture(root: Path, evidence: Evidence) -> Document:
-    """The captured document, also when the user has moved the file."""
+    """Return the captured document, also when the user has moved the file."""
     path = path_of(evidence)
     if not (root / path).is_file():
         path = next(iter(list_files(root, f" {evidence.source}.md", skip=())), path)
@@ -185,5 +185,5 @@ def read_capture(root: Path, evidence: Evidence) -> Document:
         raise VaultError(f"{path} is missing. Restore it, for example with `git restore`.")
     document = parse_capture(text, path)
     if document.id != evidence.source:
-        raise _changed(path)
+        raise _changed_error(path)
     return document

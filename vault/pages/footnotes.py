@@ -17,7 +17,7 @@ from vault.storage.names import stem
 
 @dataclass
 class Footnote:
-    """All that stands behind one label. A sum has no evidence."""
+    """The claims and evidence behind one footnote label. A sum has no evidence."""
 
     claims: list[Claim] = field(default_factory=list)
     evidence: list[Evidence] = field(default_factory=list)
@@ -63,13 +63,16 @@ def gather_footnotes(draft: Draft, disputes: Sequence[Conflict] = ()) -> dict[st
 
 
 def define_footnote(label: str, footnote: Footnote, stands_alone: bool = False, repeats_quotes: bool = False) -> str:
-    """A footnote that `stands_alone` is for readers outside the vault, so it does not link to the capture."""
+    """Return a footnote's definition line.
+
+    With `stands_alone` it is for use outside the vault, and links to no capture.
+    """
     if not footnote.evidence:
         return f"[^{label}]: {CALCULATED}{inline('; '.join(dict.fromkeys(map(working_of, footnote.claims))))}"
     parts = []
     for source in dict.fromkeys(each.source for each in footnote.evidence):  # two may chance to share a short label
         evidence = [each for each in footnote.evidence if each.source == source]
-        quotes = _join_quotes(evidence if repeats_quotes else _unprinted(evidence, footnote.claims))
+        quotes = _join_quotes(evidence if repeats_quotes else _select_unprinted(evidence, footnote.claims))
         parts.append(_name_source(evidence, stands_alone) + (f": {quotes}" if quotes else ""))
         if not stands_alone:
             parts.append(f"[[{stem(path_of(evidence[0]))}#^p{evidence[0].passage}|passage]]")
@@ -84,7 +87,7 @@ def inline(text: str) -> str:
 
 
 def quotation(evidence: Evidence, words: str = "") -> str:
-    """An ellipsis shows where an opening word such as "However," was left off. `words` are a part of the quote."""
+    """Return the quote, or only these `words` of it, in quotation marks. An ellipsis shows a dropped opening word."""
     is_cut = not words and evidence.offset and evidence.quote.partition(" ")[0] in STOP_WORDS
     header = f" (columns: {inline(', '.join(evidence.columns))})" if evidence.columns else ""
     return f'"{"…" if is_cut else ""}{inline(words or evidence.quote)}"{header}'
@@ -95,7 +98,7 @@ def web_address(evidence: Evidence) -> str:
 
 
 def file_of(evidence: Evidence) -> str:
-    """A page may be shared, so it names no folder of this machine. A Windows path splits at either slash."""
+    """Return the name of the evidence's local file, or "" for a web page. It never reveals this machine's folders."""
     return "" if web_address(evidence) else evidence.name or PureWindowsPath(evidence.origin).name
 
 
@@ -116,7 +119,7 @@ def _is_named_after(file: str, title: str) -> bool:
     return file.rpartition(".")[0].replace("_", " ").replace("-", " ").casefold() == title.replace("-", " ").casefold()
 
 
-def _unprinted(evidence: list[Evidence], claims: list[Claim]) -> list[Evidence]:
+def _select_unprinted(evidence: list[Evidence], claims: list[Claim]) -> list[Evidence]:
     """Return the evidence whose words the page does not print already."""
     said = {squeeze(claim.statement).rstrip(".") for claim in claims}
     if said == {squeeze(each.quote).rstrip(".") for each in evidence}:

@@ -42,7 +42,7 @@ def require_known_format(root: Path) -> None:
 
 
 class Tracked(BaseModel):
-    """What it takes to follow a file and merge with it."""
+    """The record of a file that we keep up to date: where it is, and what we last wrote into it."""
 
     id: str
     path: str
@@ -58,7 +58,7 @@ class Tracked(BaseModel):
         return path
 
     def owns(self, markdown: str | None) -> bool:
-        """A file that lost its id is still known by its block ids."""
+        """Return whether the Markdown is this record's file, going by its id or, if that is gone, by its block ids."""
         if markdown is None:
             return False
         mark = mark_in(markdown)
@@ -96,7 +96,7 @@ class Ledger(WithProperties, Tracked, Page):
     @model_validator(mode="before")
     @classmethod
     def _lift_retirement(cls, stored: Any) -> Any:
-        """Earlier releases kept that notice as the first of the others."""
+        """Move the retirement notice into its own field. Earlier releases stored it as the first of the notices."""
         if isinstance(stored, dict) and "retirement" not in stored:
             match stored.get("notices"):
                 case [str(first), *others] if first.startswith("You marked this page as "):
@@ -106,13 +106,13 @@ class Ledger(WithProperties, Tracked, Page):
     @field_validator("gaps")
     @classmethod
     def _drop_partial_answers(cls, gaps: list[str]) -> list[str]:
-        """Earlier releases listed a question as open when one detail of its answer was missing."""
+        """Drop the "Answered only in part" gaps that earlier releases stored."""
         return [gap for gap in gaps if not gap.startswith("Answered only in part: ")]
 
     @field_validator("decisions", mode="before")
     @classmethod
     def _read_bare_decisions(cls, decisions: Any) -> Any:
-        """Earlier releases stored only the line, which ends in "(conflict ID)."."""
+        """Convert the decisions that earlier releases stored as lines ending in "(conflict ID)." to `Settlement`s."""
         if not isinstance(decisions, list):
             return decisions
         return [
@@ -121,20 +121,20 @@ class Ledger(WithProperties, Tracked, Page):
         ]
 
     def content(self) -> dict[str, Any]:
-        """What a new version is made of: everything but bookkeeping."""
+        """Return the ledger as JSON without its bookkeeping fields. A change in the rest makes a new version."""
         return self.model_dump(mode="json", exclude=_BOOKKEEPING)
 
     def bookkeeping(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in _BOOKKEEPING}
 
     def contested(self) -> "Ledger":
-        """Disputed claims keep their grade in the ledger, so that it returns when the dispute is settled."""
+        """Return a copy in which disputed claims are graded `contested`. The stored ledger keeps their own grades."""
         disputed = identities(claim for each in self.disputes for claim in disputed_claims(each) if claim)
         marked = {"confidence": "contested"}
         return map_claims(self, lambda c: c.model_copy(update=marked) if disputed & identities([c]) else c)
 
     def lookup_keys(self) -> dict[str, Iterable[str]]:
-        """By kind, the values under which the catalogue finds the page."""
+        """Return the values under which the catalogue finds the page, by kind of key."""
         evidence = [each for claim in self.claims() for each in claim.evidence]
         disputed = [claim for each in self.disputes for claim in disputed_claims(each) if claim]
         return {
@@ -142,11 +142,11 @@ class Ledger(WithProperties, Tracked, Page):
             "sentence": identities([*self.claims(), *self.superseded, *disputed]),
             "related": [*self.related, *filter(None, [self.dossier, *self.contents.values()])],
             "note": [self.note],
-            "state": ["merged"] * self.merged,
+            "state": ["merged"] if self.merged else [],
         }
 
     def as_edited(self, markdown: str) -> "Ledger":
-        """With the properties that the user set in place of ours."""
+        """Return a copy of the ledger with the properties that the user set in the Markdown in place of ours."""
         page = self.model_copy(update={"properties": dict(self.properties)})
         yaml = frontmatter.split(markdown)[0]
         for key, value in frontmatter.edited(self.base.properties, yaml).items() if yaml else ():
@@ -155,13 +155,13 @@ class Ledger(WithProperties, Tracked, Page):
             elif key in ("title", "type"):
                 setattr(page, key, str(value or getattr(page, key)))
             elif key == "next_review":
-                page._take_review_day(frontmatter.entries(yaml).get(key, "") if value else "")
+                page._set_review_day(frontmatter.entries(yaml).get(key, "") if value else "")
             elif key in self.properties or key not in self.base.properties:
                 page.properties[key] = value
         return page
 
-    def _take_review_day(self, entry: str) -> None:
-        """What names no single day is kept among the further properties, so that it can be reported."""
+    def _set_review_day(self, entry: str) -> None:
+        """Set `next_review` from its YAML line. A value that is no date goes into `properties`, to be reported."""
         typed = re.sub(r"\s#.*", "", entry.partition(":")[2]).strip()
         try:
             self.next_review = parse_day(typed) if typed else None
@@ -169,11 +169,11 @@ class Ledger(WithProperties, Tracked, Page):
             self.next_review, self.properties["next_review"] = None, typed
 
     def shown(self, markdown: str) -> list[Claim]:
-        """The sentences that the file still shows in our words, in its order."""
+        """Return the claims that the Markdown still shows in our words, in its order."""
         return shown_claims(self.claims(), markdown)
 
     def vouched(self, markdown: str) -> list[Claim]:
-        """Those of them that rest on evidence, which the writer's own never do."""
+        """Return the claims that the Markdown still shows and that rest on evidence, so not the writer's own."""
         return [claim for claim in self.shown(markdown) if claim.evidence and not claim.is_own]
 
 
@@ -208,12 +208,15 @@ def gather_dossier(index: Ledger, load: Callable[[str], Ledger | None], with_ret
 
 
 def map_claims(draft: AnyDraft, change: Callable[[Claim], Claim | None]) -> AnyDraft:
-    """A copy with each claim replaced, or dropped for None. Rows, blocks and sections left empty go too."""
+    """Return a copy with each claim replaced by `change(claim)`, or dropped for None.
+
+    Empty blocks and sections go too.
+    """
     return spread_claims(draft, lambda claim: [new] if (new := change(claim)) else [])
 
 
 def spread_claims(draft: AnyDraft, change: Callable[[Claim], list[Claim]]) -> AnyDraft:
-    """The same, with any number of claims in the place of each."""
+    """Return a copy with each claim replaced by the list `change(claim)`. Empty rows, blocks and sections go too."""
 
     def claims(old: list[Claim]) -> list[Claim]:
         return [new for claim in old for new in change(claim)]

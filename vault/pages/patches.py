@@ -10,7 +10,7 @@ Patch = list[dict[str, Any]]  # RFC 6902
 
 
 def patch_between(old: Content, new: Content) -> Patch:
-    """jsonpatch can misplace an item that moves between lists, so its patch is tried before it is trusted."""
+    """Return a JSON Patch from `old` to `new`. It is tested first, since jsonpatch can misplace a moved item."""
     patch: Patch = json.loads(json.dumps(jsonpatch.make_patch(old, new).patch))
     try:
         if patched(old, patch) == new:

@@ -25,7 +25,7 @@ _NO_CONCLUSIONS = (
 
 
 def render_page(ledger: Ledger, path_of_page: Callable[[str], str]) -> str:
-    """`path_of_page` takes an id, and gives nothing for a page that is gone."""
+    """Return a page's Markdown with its frontmatter. `path_of_page` maps an id to a path, or to "" if it is gone."""
     properties: dict[str, object] = {
         "id": ledger.id,
         "title": ledger.title,
@@ -48,7 +48,8 @@ def render_page(ledger: Ledger, path_of_page: Callable[[str], str]) -> str:
     index = ledger.dossier and path_of_page(ledger.dossier)
     opening = f"{part_of(index)}\n" if index else ""
     contents = [
-        "- " + _lasting(f"page {name}", link(path) if path else f"{escape_line(name)}: open. Nothing was found on it.")
+        "- "
+        + _add_stable_id(f"page {name}", link(path) if path else f"{escape_line(name)}: open. Nothing was found on it.")
         for name, page in ledger.contents.items()
         if (path := page and path_of_page(page)) or not page
     ]
@@ -60,8 +61,8 @@ def render_page(ledger: Ledger, path_of_page: Callable[[str], str]) -> str:
 
 
 def part_of(index: str) -> str:
-    """The notice that leads from a page of a dossier to the index, which is at this path."""
-    return _callout("info", [_lasting("dossier", f"Part of the dossier {link(index)}.")]) + "\n"
+    """Return the notice that links a page of a dossier to the index at this path."""
+    return _render_callout("info", [_add_stable_id("dossier", f"Part of the dossier {link(index)}.")]) + "\n"
 
 
 def render_body(
@@ -71,61 +72,67 @@ def render_body(
     decisions: Sequence[str] = (),
     contents: Sequence[str] = (),
 ) -> str:
-    """`closing` is Markdown that goes between the text and its footnotes; `contents` lists a dossier's pages."""
+    """Return a draft as Markdown with its footnotes. `closing` goes before them; `contents` lists a dossier's pages."""
     chosen = _NO_CONCLUSIONS if contents else _CHOSEN_BY_SEARCH
-    parts = [_callout("note", [_lasting("chosen", chosen)] * (draft.researcher == "encoders"))]
-    parts.append(_callout("summary", _blocks(draft.summary).split("\n") if draft.summary else []))
-    parts.append(_callout("warning", _plain_items("notice", draft.notices)))
-    parts += _sections(draft.sections)
-    parts.append(_section("Pages", "\n".join(contents)))
-    parts.append(_section("Conflicting evidence", "\n".join(map(_dispute, disputes))))
-    parts.append(_section("Decisions", "\n".join(_plain_items("decision", decisions))))
-    parts.append(_section("From your note", "\n".join(_plain_items("assertion", draft.assertions, " *(unverified)*"))))
-    parts.append(_section("Open questions", "\n".join(_plain_items("gap", draft.gaps))))
-    parts.append(_section("Read next", "\n".join(_plain_items("next", draft.further_reading))))
+    parts = [_render_callout("note", [_add_stable_id("chosen", chosen)] if draft.researcher == "encoders" else [])]
+    parts.append(_render_callout("summary", _render_blocks(draft.summary).split("\n") if draft.summary else []))
+    parts.append(_render_callout("warning", _render_items("notice", draft.notices)))
+    parts += _render_sections(draft.sections)
+    parts.append(_render_section("Pages", "\n".join(contents)))
+    parts.append(_render_section("Conflicting evidence", "\n".join(map(_render_dispute, disputes))))
+    parts.append(_render_section("Decisions", "\n".join(_render_items("decision", decisions))))
+    parts.append(
+        _render_section("From your note", "\n".join(_render_items("assertion", draft.assertions, " *(unverified)*")))
+    )
+    parts.append(_render_section("Open questions", "\n".join(_render_items("gap", draft.gaps))))
+    parts.append(_render_section("Read next", "\n".join(_render_items("next", draft.further_reading))))
     is_written = draft.checked_by or draft.researcher in ("agent", "model")
-    parts.append(_callout("info", [_lasting("checked", _colophon(draft))] if is_written else []))
+    parts.append(
+        _render_callout("info", [_add_stable_id("checked", _describe_authorship(draft))] if is_written else [])
+    )
     footnotes = (define_footnote(*each) for each in gather_footnotes(draft, disputes).items())
     parts += [closing, "\n".join(footnotes)]
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
-def _callout(kind: str, lines: list[str]) -> str:
-    """Without the empty line, a formatter would join the first sentence to the callout's title."""
-    return "\n".join([f"> [!{kind}]", ">", *(f">{line and ' '}{line}" for line in lines)]) if lines else ""
+def _render_callout(kind: str, lines: list[str]) -> str:
+    """Return the lines as a callout, or "" if there are none. An empty line keeps formatters off its title."""
+    return "\n".join([f"> [!{kind}]", ">", *(f"> {line}" if line else ">" for line in lines)]) if lines else ""
 
 
-def _lasting(name: str, markdown: str) -> str:
-    """Its id does not follow its words, so that a line which the user deleted stays deleted when they change."""
+def _add_stable_id(name: str, markdown: str) -> str:
+    """Append a block id that depends only on `name`, so that a line the user deleted stays deleted if we reword it."""
     return f"{markdown} ^b-{digest('about', name, length=8)}"
 
 
-def _colophon(draft: Draft) -> str:
+def _describe_authorship(draft: Draft) -> str:
     writer = "a language model" if draft.researcher == "model" else "your assistant"
     reader = f"and read again by {inline(draft.read_by).rstrip('.')}" if draft.read_by else "with no second reader"
     return f"Written by {writer}, {reader}. {_KEY}"
 
 
-def _heading(heading: str, level: int = 2) -> str:
+def _render_heading(heading: str, level: int = 2) -> str:
     return f"{'#' * level} {escape_heading(squeeze(heading)) or 'Findings'}"
 
 
-def _section(heading: str, text: str, level: int = 2) -> str:
+def _render_section(heading: str, text: str, level: int = 2) -> str:
     gap = "\n\n" if text.startswith("|") else "\n"  # Obsidian wants a blank line before a table
-    return f"{_heading(heading, level)}{gap}{text}" if text else ""
+    return f"{_render_heading(heading, level)}{gap}{text}" if text else ""
 
 
-def _sections(sections: list[Section]) -> Iterator[str]:
-    """A parent with no text of its own is only a heading."""
+def _render_sections(sections: list[Section]) -> Iterator[str]:
+    """Yield the Markdown of each section that has blocks, after its parent's heading where that is still missing."""
     current = ""
     for section in (each for each in sections if each.blocks):
         if section.parent and section.parent != current:
-            yield _heading(section.parent)
+            yield _render_heading(section.parent)
         current = section.parent or section.heading
-        yield _section(section.heading, _blocks(section.blocks, section.heading), 3 if section.parent else 2)
+        yield _render_section(
+            section.heading, _render_blocks(section.blocks, section.heading), 3 if section.parent else 2
+        )
 
 
-def _blocks(blocks: list[Block], heading: str = "") -> str:
+def _render_blocks(blocks: list[Block], heading: str = "") -> str:
     text, steps = "", list[int]()  # the number that the list at each depth has reached
     previous = None
     for is_quoted, group in groupby(blocks, lambda block: block.is_quoted):
@@ -138,7 +145,7 @@ def _blocks(blocks: list[Block], heading: str = "") -> str:
             steps = [*steps, 0][: block.depth + 1]
             steps[-1] = (block.number or steps[-1] + 1) if block.kind == "step" else 0
             text += "\n" if previous and _is_same_list(previous, block) else "\n\n"
-            text += _quote(run, block.depth) if is_quoted else render_block(block, previous, steps[-1], heading)
+            text += _render_quote(run, block.depth) if is_quoted else render_block(block, previous, steps[-1], heading)
             previous = block
     return text.lstrip("\n")
 
@@ -148,25 +155,25 @@ def _is_same_list(previous: Block, block: Block) -> bool:
     return kinds <= {"item", "step"} and bool(len(kinds) == 1 or block.depth or previous.depth)
 
 
-def _quote(blocks: list[Block], depth: int) -> str:
-    """Neighbouring quoted blocks form one quote, which may stand under a list item."""
+def _render_quote(blocks: list[Block], depth: int) -> str:
+    """Render neighbouring quoted blocks as one block quote, indented to this list depth."""
     inside = [each.model_copy(update={"is_quoted": False, "depth": max(0, each.depth - depth)}) for each in blocks]
-    return indent(quoted(_blocks(inside)), "    " * depth)
+    return indent(quoted(_render_blocks(inside)), "    " * depth)
 
 
-def _plain_items(kind: str, texts: Sequence[str], grade: str = "") -> list[str]:
+def _render_items(kind: str, texts: Sequence[str], grade: str = "") -> list[str]:
     lines = dict.fromkeys(filter(None, map(squeeze, texts)))
     return [f"- {escape_line(line)}{grade} ^b-{digest(kind, line, length=8)}" for line in lines]
 
 
-def _dispute(conflict: Conflict) -> str:
+def _render_dispute(conflict: Conflict) -> str:
     title = "Contested" if conflict.choice == "keep_both" else f"Possible conflict {inline(conflict.id)}"
     reason = f" {inline(conflict.reason)}" if conflict.reason else ""
     head = f"- **{title}:**{reason} ^b-{digest('conflict', conflict.id, length=8)}"
-    return f"{head}\n  > - {_side(conflict.old)}\n  > - {_side(conflict.new)}"
+    return f"{head}\n  > - {_render_side(conflict.old)}\n  > - {_render_side(conflict.new)}"
 
 
-def _side(side: Side) -> str:
+def _render_side(side: Side) -> str:
     if not side.claim:
         return f"**Your note:** {inline(side.text)} *(unverified)*"
     evidence = side.claim.evidence[0]

@@ -1,4 +1,4 @@
-"""A fact is one sentence. These functions know it again in any quote, and cut quotes between sentences."""
+"""Identifying a sentence in any quote that holds it, and cutting quotes between sentences."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import lru_cache
@@ -23,32 +23,32 @@ class Sentence(NamedTuple):
 
 
 def sentences_in(claim: Claim) -> tuple[Sentence, ...]:
-    """A writer's sentence and a piece of code are never cut."""
+    """Return the sentences of a claim, each with its identity. A writer's sentence or a piece of code counts as one."""
     if claim.wording or claim.kind == "code":
         context = claim.evidence[0].label if claim.evidence else claim.context
-        return (Sentence(_identity(claim.statement, context, claim.kind == "code"), claim.statement),)
+        return (Sentence(_identify_sentence(claim.statement, context, claim.kind == "code"), claim.statement),)
     evidence = claim.evidence[0]
-    return _quoted(evidence.quote, tuple(evidence.shapes), evidence.label)
+    return _split_quote(evidence.quote, tuple(evidence.shapes), evidence.label)
 
 
 @lru_cache(maxsize=4096)
-def _quoted(quote: str, shapes: tuple[PassageKind, ...], label: str) -> tuple[Sentence, ...]:
+def _split_quote(quote: str, shapes: tuple[PassageKind, ...], label: str) -> tuple[Sentence, ...]:
     passages = quote.split("\n\n")
     if len(passages) != len(shapes):  # code has blank lines of its own
-        return (Sentence(_identity(quote, label, is_code=True), quote),)
+        return (Sentence(_identify_sentence(quote, label, is_code=True), quote),)
     found: list[Sentence] = []
     start = 0
     for step, (passage, shape) in enumerate(zip(passages, shapes, strict=True)):
         for first, last in [(0, len(passage))] if shape in ("code", "row") else sentence_spans(passage):
             context = label + (found[-1].text if found and shape == "code" else "")
             text = passage[first:last]
-            found.append(Sentence(_identity(text, context, shape == "code"), text, start + first, step))
+            found.append(Sentence(_identify_sentence(text, context, shape == "code"), text, start + first, step))
         start += len(passage) + 2
     return tuple(found)
 
 
-def _identity(text: str, context: str, is_code: bool = False) -> str:
-    """A sentence that leans on its context, such as "It defaults to on.", is another fact under another heading."""
+def _identify_sentence(text: str, context: str, is_code: bool = False) -> str:
+    """Return a digest that identifies the sentence. It includes the context for one like "It defaults to on."."""
     said = words(text)
     stands_alone = not is_code and len(said) >= SELF_CONTAINED and said[0] not in _POINTERS
     return digest(text if is_code else normal(text), "" if stands_alone else context, length=12)
@@ -59,7 +59,7 @@ def identities(claims: Iterable[Claim]) -> set[str]:
 
 
 def grounds(claim: Claim) -> set[str]:
-    """A written fact that rests on one sentence of a source is that sentence in other words."""
+    """Return the identity of the one source sentence that a written fact restates, or an empty set if there is none."""
     if not claim.wording or not claim.is_sourced_fact:
         return set()
     if any(each.source == claim.evidence[0].source for each in claim.evidence[1:]):
@@ -69,19 +69,19 @@ def grounds(claim: Claim) -> set[str]:
 
 
 def stretches(claim: Claim, keep: Callable[[Sentence], bool]) -> Iterator[tuple[bool, Claim]]:
-    """The claim as unbroken quotes, each with whether its sentences are kept."""
+    """Yield the claim in runs of sentences on which `keep` agrees, each as (is kept, claim)."""
     runs = [(kept, list(run)) for kept, run in groupby(sentences_in(claim), keep)]
     for kept, run in runs:
         yield kept, claim if len(runs) == 1 else narrowed(claim, run[0], run[-1])
 
 
 def without(claim: Claim, gone: Collection[str]) -> list[Claim]:
-    """What is left of the claim without the sentences of these identities."""
+    """Return the pieces of the claim that remain without the sentences whose identities are in `gone`."""
     return [part for kept, part in stretches(claim, lambda sentence: sentence.identity not in gone) if kept]
 
 
 def cut_around(claim: Claim, apart: Collection[str]) -> list[Claim]:
-    """The claim in pieces, of which each sentence of these identities is one."""
+    """Split the claim so that each sentence whose identity is in `apart` becomes a claim of its own."""
     runs = [list(run) for _, run in groupby(sentences_in(claim), lambda each: each.identity in apart and each.identity)]
     return [claim] if len(runs) == 1 else [narrowed(claim, run[0], run[-1]) for run in runs]
 
@@ -102,12 +102,12 @@ def narrowed(claim: Claim, first: Sentence, last: Sentence) -> Claim:
 
 
 def disputed_claims(conflict: Conflict) -> tuple[Claim | None, Claim | None]:
-    """The old and the new side, each cut down to its disputed sentence; None for the note's own assertion."""
-    return _disputed(conflict.old, conflict.new), _disputed(conflict.new, conflict.old)
+    """Return the old and the new side's claim, each cut to its disputed sentence. A note's assertion gives None."""
+    return _narrow_side(conflict.old, conflict.new), _narrow_side(conflict.new, conflict.old)
 
 
-def _disputed(side: Side, other: Side) -> Claim | None:
-    """Where the conflict names no sentence, it is the one with most of the other side's words."""
+def _narrow_side(side: Side, other: Side) -> Claim | None:
+    """Return the side's claim cut to the sentence that it names, or else to the one most like the other side."""
     if side.claim is None:
         return None
     found = sentences_in(side.claim)

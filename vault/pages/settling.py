@@ -16,7 +16,7 @@ def disputed_sentences(conflict: Conflict) -> set[str]:
 
 
 def is_same_dispute(one: Conflict, other: Conflict) -> bool:
-    """Whichever way round, and however their quotes were cut."""
+    """Return whether two conflicts are about the same sentences, in either order and however their quotes were cut."""
 
     def sides(conflict: Conflict) -> set[str]:
         asserted = {" ".join(words(side.text)) for side in (conflict.old, conflict.new) if not side.claim}
@@ -25,31 +25,34 @@ def is_same_dispute(one: Conflict, other: Conflict) -> bool:
     return one.id == other.id or sides(one) == sides(other)
 
 
-def _outcome(conflict: Conflict) -> list[tuple[Side, Claim | None]]:
-    """The winner and the loser, each with its disputed sentence; nothing unless one side was chosen."""
+def _rank_sides(conflict: Conflict) -> list[tuple[Side, Claim | None]]:
+    """Return the winner and the loser, each with its disputed sentence, or nothing unless one side was chosen."""
     sides = list(zip((conflict.old, conflict.new), disputed_claims(conflict), strict=True))
     return {"keep_old": sides, "keep_new": sides[::-1]}.get(conflict.choice or "", [])
 
 
 def _describe_settlement(conflict: Conflict) -> Settlement:
-    """It names the sources and does not repeat their words, which would put the loser back on the page."""
-    kept, dropped = (side.claim.evidence[0].label if side.claim else "your note" for side, _ in _outcome(conflict))
+    """Return the "Decisions" line for a settled conflict.
+
+    It names the sources, and does not repeat the losing words.
+    """
+    kept, dropped = (side.claim.evidence[0].label if side.claim else "your note" for side, _ in _rank_sides(conflict))
     chooser = ACTOR_NAMES[conflict.chosen_by]
     text = f"Where sources disagreed, {chooser} chose {kept} over {dropped} (conflict {conflict.id})."
     return Settlement(id=conflict.id, text=text)
 
 
 def settled_against(page: Ledger, conflicts: Iterable[Conflict]) -> set[str]:
-    """The sentences that have lost in the decisions which the page already notes."""
+    """Return the identities of the sentences that lost in the decisions which the page already lists."""
     noted = {decision.id for decision in page.decisions}
-    outcomes = (_outcome(each) for each in conflicts if _outcome(each) and each.id in noted)
+    outcomes = (_rank_sides(each) for each in conflicts if _rank_sides(each) and each.id in noted)
     return identities(loser for _, (_, loser) in outcomes if loser)
 
 
 def apply_choices(page: Ledger, conflicts: Iterable[Conflict]) -> Ledger:
-    """A losing sentence gives its place to the winner. What is undecided, or kept on both sides, is a dispute."""
+    """Return the page with each losing sentence replaced by its winner, and its decisions and disputes updated."""
     conflicts = list(conflicts)
-    settled = [(conflict, outcome) for conflict in conflicts if (outcome := _outcome(conflict))]
+    settled = [(conflict, outcome) for conflict in conflicts if (outcome := _rank_sides(conflict))]
     lost = identities(loser for _, (_, (_, loser)) in settled if loser)
     successors: dict[str, Claim | None] = dict.fromkeys(lost)
     for _, ((_, winner), (side, loser)) in settled:
@@ -57,7 +60,7 @@ def apply_choices(page: Ledger, conflicts: Iterable[Conflict]) -> Ledger:
             page = page.model_copy(update={"assertions": [each for each in page.assertions if each != side.text]})
         elif winner and lost.isdisjoint(identities([winner])):
             successors |= dict.fromkeys(identities([loser]), winner)
-    page = retire_sentences(_without_later_winners(page, successors), successors)
+    page = retire_sentences(_remove_moving_winners(page, successors), successors)
     held, retired = identities(page.claims()), identities(page.superseded) & lost
     page.decisions = [_describe_settlement(each) for each, _ in settled if disputed_sentences(each) & (held | retired)]
     page.disputes = [
@@ -71,8 +74,8 @@ def apply_choices(page: Ledger, conflicts: Iterable[Conflict]) -> Ledger:
     return page
 
 
-def _without_later_winners(page: Ledger, successors: dict[str, Claim | None]) -> Ledger:
-    """A winner that stands alone further down moves up, and any that a table or procedure needs moves into it."""
+def _remove_moving_winners(page: Ledger, successors: dict[str, Claim | None]) -> Ledger:
+    """Remove the winners that stand alone elsewhere, and put them in `successors` to replace their losers."""
     waiting: dict[frozenset[str], str] = {}
     moving = set()
     for block in sorted(page.blocks(), key=lambda block: block.kind not in ("table", "step")):

@@ -25,7 +25,7 @@ def follow_moves(page: Ledger, documents: Iterable[Document]) -> Ledger:
 
 
 def has_vanished(evidence: Evidence, versions: Versions) -> bool:
-    """Whether today's version of the source, if we have one, no longer holds the quote."""
+    """Return whether today's version of the source, if we have one, no longer holds the quote."""
     current = versions.get(evidence.origin, ())
     return bool(current) and not any(each.id == evidence.source or each.locate(evidence.quote) for each in current)
 
@@ -38,13 +38,13 @@ def supersede(page: Ledger, versions: Versions, retold: Collection[str] = ()) ->
     unsupported: set[str] = set()
     corrected: set[str] = set()
 
-    def weakened(claim: Claim) -> Claim:
+    def drop_vanished_evidence(claim: Claim) -> Claim:
         kept = [evidence for evidence in claim.evidence if not has_vanished(evidence, versions)]
         if kept == claim.evidence:
             return claim
         if any(each in claim.citations for each in kept) and not claim.calculations:
             # The wording and the grade were checked against all of the quotes.
-            quoted = {"evidence": kept, "wording": None, "spans": [], "confidence": _regraded(claim, kept)}
+            quoted = {"evidence": kept, "wording": None, "spans": [], "confidence": _regrade_claim(claim, kept)}
             return claim.model_copy(update=quoted)
         singly = [narrowed(claim, sentence, sentence) for sentence in sentences_in(claim)]
         dropped = identities(each for each in singly if has_vanished(each.evidence[0], versions))
@@ -54,20 +54,20 @@ def supersede(page: Ledger, versions: Versions, retold: Collection[str] = ()) ->
             corrected.update(dropped)
         return claim
 
-    page = retire(map_claims(page, weakened), unsupported)
+    page = retire(map_claims(page, drop_vanished_evidence), unsupported)
     if not corrected:
         return page
     page = retire_sentences(page, dict.fromkeys(corrected))
-    return map_claims(page, lambda claim: _still_supported(claim, versions))
+    return map_claims(page, lambda claim: _drop_vanished_support(claim, versions))
 
 
-def _still_supported(claim: Claim, versions: Versions) -> Claim:
+def _drop_vanished_support(claim: Claim, versions: Versions) -> Claim:
     others = [evidence for evidence in claim.evidence[1:] if not has_vanished(evidence, versions)]
     kept = [*claim.evidence[:1], *others]
     return claim if kept == claim.evidence else claim.model_copy(update={"evidence": kept, "confidence": "plausible"})
 
 
-def _regraded(claim: Claim, kept: list[Evidence]) -> str:
+def _regrade_claim(claim: Claim, kept: list[Evidence]) -> str:
     best = max(evidence.credibility for evidence in claim.evidence)
     if claim.confidence == "verified" and any(evidence.credibility == best for evidence in kept):
         return "verified"

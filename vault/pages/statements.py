@@ -20,7 +20,7 @@ _OTHER_LANGUAGES = {"conf", "csv", "env", "jsonc", "log", "plaintext", "txt", "y
 
 
 def is_set_off(claim: Claim) -> bool:
-    """Whether the claim prints a quote with code or several passages, which needs lines of its own."""
+    """Return whether the claim prints a quote with code or several passages, which needs lines of its own."""
     if claim.kind == "code" or claim.wording:
         return False
     shapes = claim.evidence[0].shapes
@@ -32,59 +32,62 @@ def is_adapted(claim: Claim) -> bool:
 
 
 def render_block(block: Block, previous: Block | None, step: int, heading: str = "") -> str:
-    """`heading` is that of the block's section."""
+    """Return one block as Markdown with its footnotes and id. `heading` is that of the block's section."""
     if block.kind == "table":
-        return f"{_table(block)}\n\n^{block.id}"
+        return f"{_render_table(block)}\n\n^{block.id}"
     first = block.claims[0]
     marker = {"step": f"{step}. ", "item": "- ", "paragraph": ""}[block.kind]
-    label = block.label or _label(first, previous.claims[-1] if previous and previous.claims else None, heading)
+    label = block.label or _choose_label(first, previous.claims[-1] if previous and previous.claims else None, heading)
     if is_set_off(first) and len(block.claims) == 1:
         marker = marker or "- "
-        head = f"**{inline(label or first.evidence[0].label or 'Quote')}**{_ending([first])}"
-        below = [quoted(_set_off(first.evidence[0]))]
+        head = f"**{inline(label or first.evidence[0].label or 'Quote')}**{_render_ending([first])}"
+        below = [quoted(_render_long_quote(first.evidence[0]))]
     else:
         code = [claim for claim in block.claims if claim.kind == "code"]
-        head = _prose([claim for claim in block.claims if claim.kind != "code"], label, code)
+        head = _render_prose([claim for claim in block.claims if claim.kind != "code"], label, code)
         if len(code) == len(block.claims):  # a fence can hold neither a footnote nor an id, so it needs a line above
             name = label or next((each.label for each in first.citations), "") or "Code"
-            head = f"**{inline(name)}**{_ending(code)}"
-        below = list(map(_code, code))
+            head = f"**{inline(name)}**{_render_ending(code)}"
+        below = list(map(_render_code, code))
     box = "[ ] " if block.is_task and marker else ""
-    text = "\n".join([f"{box}{head}{_plots(block.claims)} ^{block.id}", *below])
+    text = "\n".join([f"{box}{head}{_render_plots(block.claims)} ^{block.id}", *below])
     text = marker + indent(text, " " * len(marker), _has_text)[len(marker) :]
     return indent(text, "    " * block.depth, _has_text)
 
 
-def _plots(claims: list[Claim]) -> str:
-    """A plot stands in the block that cites it, so that the two are moved or deleted together."""
+def _render_plots(claims: list[Claim]) -> str:
+    """Return the embeds of the plots that the claims cite. They stand in the block, so that they move with it."""
     paths = dict.fromkeys(evidence.plot for claim in claims for evidence in claim.citations if evidence.plot)
     return "".join(f" ![[{path}]]" for path in paths)
 
 
 def _has_text(line: str) -> bool:
-    """A line of code that is only spaces keeps them."""
+    """Return whether the line has more than its line break. Spaces count, so that code keeps them."""
     return line != "\n"
 
 
 def quoted(markdown: str) -> str:
-    return "\n".join(f">{line and ' '}{line}" for line in markdown.split("\n"))
+    return "\n".join(f"> {line}" if line else ">" for line in markdown.split("\n"))
 
 
-def _code(claim: Claim) -> str:
+def _render_code(claim: Claim) -> str:
     shown = code_block(claim.statement)
-    if shown.startswith("`") and claim.language and claim.language.lower() in _highlighted_languages():
+    if shown.startswith("`") and claim.language and claim.language.lower() in _list_safe_languages():
         return shown.replace("\n", f"{claim.language}\n", 1)
     return shown
 
 
 @cache
-def _highlighted_languages() -> set[str]:
-    """Obsidian and its plugins run code under names of their own, such as `query` and `dataviewjs`."""
+def _list_safe_languages() -> set[str]:
+    """Return the language names that a code fence may carry. Obsidian would run others, such as `dataviewjs`."""
     return {name for _, names, _, _ in get_all_lexers(plugins=False) for name in names} | _OTHER_LANGUAGES
 
 
-def _label(claim: Claim, previous: Claim | None, heading: str = "") -> str:
-    """A long label is not repeated in full. What is left never leans on its neighbour, which the user may delete."""
+def _choose_label(claim: Claim, previous: Claim | None, heading: str = "") -> str:
+    """Return the source label to print before a quote.
+
+    It is shortened if it repeats the heading or a long last label.
+    """
     if claim.wording or claim.kind == "code":
         return ""
     evidence = claim.evidence[0]
@@ -99,22 +102,22 @@ def _label(claim: Claim, previous: Claim | None, heading: str = "") -> str:
     return evidence.label
 
 
-def _prose(claims: list[Claim], label: str, code: Sequence[Claim] = ()) -> str:
-    """The last sentence also bears the footnotes of the `code` below it."""
+def _render_prose(claims: list[Claim], label: str, code: Sequence[Claim] = ()) -> str:
+    """Return the claims as running text with footnotes. The last sentence also carries those of the `code` below it."""
     text = ""
     for previous, claim, following in zip([None, *claims], claims, [*claims[1:], None], strict=False):
         if previous:
             text += HARD_BREAK if "\n" in (_last_sign(previous), (claim.wording or "")[:1]) else " "
-            label = _label(claim, None)
+            label = _choose_label(claim, None)
             if previous.citations and previous.citations[0].label == label:
                 label = ""
         if label:
             text += f"**{inline(label)}:** "
-        text += render_wording(claim, _marks_inside(claim)) if claim.wording else quotation(claim.evidence[0])
+        text += render_wording(claim, _render_inner_marks(claim)) if claim.wording else quotation(claim.evidence[0])
         if following is None:
-            text += _ending([claim, *code])
-        elif not _continues_run(claim, following):
-            text += _ending([claim])
+            text += _render_ending([claim, *code])
+        elif not _can_share_footnotes(claim, following):
+            text += _render_ending([claim])
     return text
 
 
@@ -122,14 +125,14 @@ def _last_sign(claim: Claim) -> str:
     return (claim.wording or "").rstrip(" ")[-1:]
 
 
-def _continues_run(claim: Claim, following: Claim) -> bool:
-    """Whether the marks after the following sentence serve for this one too. Each quotation keeps its own."""
-    if not (claim.wording and following.wording) or _marks_inside(claim) or _marks_inside(following):
+def _can_share_footnotes(claim: Claim, following: Claim) -> bool:
+    """Return whether the footnotes after the following sentence serve for this one too. A quotation keeps its own."""
+    if not (claim.wording and following.wording) or _render_inner_marks(claim) or _render_inner_marks(following):
         return False
-    return cited_by(claim).keys() == cited_by(following).keys() and _tags(claim) == _tags(following)
+    return cited_by(claim).keys() == cited_by(following).keys() and _list_tags(claim) == _list_tags(following)
 
 
-def _places_inside(claim: Claim) -> list[tuple[int, str]]:
+def _find_inner_marks(claim: Claim) -> list[tuple[int, str]]:
     """Return each place in mid-sentence where the writer put a mark, with the footnote's label."""
     spans = [span for span in claim.spans if span.kind in ("citation", "calculation")]
     if not spans:
@@ -140,27 +143,27 @@ def _places_inside(claim: Claim) -> list[tuple[int, str]]:
     return list(dict.fromkeys((place, label) for place, label in found if label and 0 < place < end))
 
 
-def _marks_inside(claim: Claim) -> dict[int, str]:
-    places = _places_inside(claim)
+def _render_inner_marks(claim: Claim) -> dict[int, str]:
+    places = _find_inner_marks(claim)
     return {place: references(label for other, label in places if other == place) for place, _ in places}
 
 
-def _ending(claims: Sequence[Claim]) -> str:
+def _render_ending(claims: Sequence[Claim]) -> str:
     """Return the footnotes and tags that follow these claims, which end at one place."""
-    inside = {label for _, label in _places_inside(claims[0])}
+    inside = {label for _, label in _find_inner_marks(claims[0])}
     labels = dict.fromkeys(label for claim in claims for label in cited_by(claim) if label not in inside)
-    tags = ", ".join(dict.fromkeys(tag for claim in claims for tag in _tags(claim)))
+    tags = ", ".join(dict.fromkeys(tag for claim in claims for tag in _list_tags(claim)))
     return references(labels) + (f" *({tags})*" if tags else "")
 
 
-def _tags(claim: Claim) -> list[str]:
+def _list_tags(claim: Claim) -> list[str]:
     tags = {"adapted": is_adapted(claim), "contested": claim.confidence == "contested", "unsourced": claim.unsourced}
     return [name for name, applies in tags.items() if applies]
 
 
-def _set_off(evidence: Evidence) -> str:
+def _render_long_quote(evidence: Evidence) -> str:
     text, previous = f"Columns: {inline(', '.join(evidence.columns))}" if evidence.columns else "", ""
-    for shape, part in _parts(evidence):
+    for shape, part in _split_passages(evidence):
         if text:
             text += "\n" if shape == previous and shape in ("item", "row") else "\n\n"
         line = code_block(part) if shape == "code" else escape_line(squeeze(part))
@@ -169,8 +172,8 @@ def _set_off(evidence: Evidence) -> str:
     return text
 
 
-def _parts(evidence: Evidence) -> list[tuple[PassageKind, str]]:
-    """Blank lines part the passages, but code has blank lines of its own: then all between the samples is code."""
+def _split_passages(evidence: Evidence) -> list[tuple[PassageKind, str]]:
+    """Split a quote at blank lines into its passages, each with its kind. Code keeps its own blank lines."""
     parts, shapes = evidence.quote.strip("\n").split("\n\n"), evidence.shapes
     if len(parts) == len(shapes):
         return list(zip(shapes, parts, strict=True))
@@ -182,9 +185,9 @@ def _parts(evidence: Evidence) -> list[tuple[PassageKind, str]]:
     return list(zip(shapes[: before + 1] + shapes[len(shapes) - after :], joined, strict=True))
 
 
-def _table(block: Block) -> str:
+def _render_table(block: Block) -> str:
     rows = [[inline(block.corner), *map(inline, block.columns)], ["---"] * (len(block.columns) + 1)]
     for row in block.rows:
-        cells = (_prose(cell, "").replace(HARD_BREAK, " ") or "—" for cell in row.cells)
+        cells = (_render_prose(cell, "").replace(HARD_BREAK, " ") or "—" for cell in row.cells)
         rows.append([f"**{inline(row.label)}**" if row.label.strip() else "", *cells])
     return "\n".join("| " + " | ".join(re.sub(r"(?<!^\\)\|", r"\\|", cell) for cell in row) + " |" for row in rows)

@@ -16,11 +16,11 @@ _RANKS = {"plausible": 1, "corroborated": 2, "verified": 3}
 
 
 def with_block_ids(draft: AnyDraft, taken: Collection[str] = ()) -> AnyDraft:
-    """Each block gets an id that follows its claims, and each quote that needs lines of its own gets its own block."""
+    """Return the draft with a unique id on each block, and each quote that needs its own lines in its own block."""
     used, reserved = set(taken), {block.id for block in draft.blocks()}
 
-    def named(blocks: list[Block]) -> Iterator[Block]:
-        for block in (part for each in blocks for part in _split(each)):
+    def assign_ids(blocks: list[Block]) -> Iterator[Block]:
+        for block in (part for each in blocks for part in _split_block(each)):
             name = block.id or "b-" + digest(*(claim.id for claim in block.all_claims()), length=8)
             while name in used or (name in reserved and name != block.id):
                 name = "b-" + digest(name, length=8)
@@ -28,12 +28,12 @@ def with_block_ids(draft: AnyDraft, taken: Collection[str] = ()) -> AnyDraft:
             yield block.model_copy(update={"id": name})
 
     draft = map_claims(draft, lambda claim: claim if claim.evidence or claim.wording else None)
-    draft.summary = list(named(draft.summary))
-    draft.sections = [each.model_copy(update={"blocks": list(named(each.blocks))}) for each in draft.sections]
+    draft.summary = list(assign_ids(draft.summary))
+    draft.sections = [each.model_copy(update={"blocks": list(assign_ids(each.blocks))}) for each in draft.sections]
     return draft
 
 
-def _split(block: Block) -> list[Block]:
+def _split_block(block: Block) -> list[Block]:
     if not any(map(is_set_off, block.claims)):
         return [block]
     kind = "step" if block.kind == "step" else "item"
@@ -43,7 +43,7 @@ def _split(block: Block) -> list[Block]:
 
 
 def written_up(page: Ledger, draft: Draft) -> Ledger:
-    """A written draft takes the place of a reading list. The merge keeps whatever the user made of that list."""
+    """Return the page emptied if it is a reading list that a written draft replaces, and otherwise unchanged."""
     if page.researcher != "encoders" or draft.researcher not in ("agent", "model") or not draft.claims():
         return page
     emptied = retire(page, [claim.id for claim in page.claims()])
@@ -51,7 +51,7 @@ def written_up(page: Ledger, draft: Draft) -> Ledger:
 
 
 def said_once(draft: AnyDraft, said: Collection[str] = (), repeated: Collection[str] | None = None) -> AnyDraft:
-    """Without the sentences that are `said` already or earlier in the draft. Steps, code and cells may repeat.
+    """Return the draft without sentences that are in `said` or came earlier. Steps, code and cells may repeat.
 
     A draft may say the `repeated` sentences more than once. By default these are all that a writer has worded.
     """
@@ -65,23 +65,23 @@ def said_once(draft: AnyDraft, said: Collection[str] = (), repeated: Collection[
         if claim.kind == "code" or block.kind == "table" or (block.kind == "step" and claim.wording) or _is_brief(claim)
     }
 
-    def unsaid(claim: Claim) -> list[Claim]:
+    def drop_seen(claim: Claim) -> list[Claim]:
         rest = [claim] if claim.id in in_place else without(claim, seen)
         seen.update(identities(rest).difference(repeated))
         return rest
 
-    return spread_claims(draft, unsaid)
+    return spread_claims(draft, drop_seen)
 
 
 def _is_brief(claim: Claim) -> bool:
-    """Whether it is one of the writer's own sentences that mean something else in each place, such as "Yes."."""
+    """Return whether it is one of the writer's own sentences that mean something else in each place, such as "Yes."."""
     return claim.is_own and len(words(claim.statement)) < SELF_CONTAINED
 
 
-def _without_known(draft: Draft, page: Ledger) -> Draft:
-    """Without the claims that the page has. Brief sentences and written cells stay if there is news beside them."""
+def _remove_known(draft: Draft, page: Ledger) -> Draft:
+    """Return the draft without the claims that the page has. Brief sentences stay if their block has a new claim."""
     known, draft = {claim.id for claim in page.claims()}, draft.model_copy(deep=True)
-    cells = {place for block in page.blocks() for place in _cell_places(block)}
+    cells = {place for block in page.blocks() for place in _list_cell_places(block)}
     for block in draft.blocks():
         has_news = any(claim.id not in known for claim in block.claims)
         block.claims = [claim for claim in block.claims if claim.id not in known or (has_news and _is_brief(claim))]
@@ -93,20 +93,20 @@ def _without_known(draft: Draft, page: Ledger) -> Draft:
     return draft
 
 
-def _cell_places(block: Block) -> Iterator[tuple[str, str, str]]:
+def _list_cell_places(block: Block) -> Iterator[tuple[str, str, str]]:
     for row in block.rows:
         for column, cell in zip_longest(block.columns[: len(row.cells)], row.cells):
             yield from ((row.label, column, claim.id) for claim in cell)
 
 
 def absorb(page: Ledger, draft: Draft, editable: Collection[str], barred: Collection[str] = ()) -> Ledger:
-    """Add the draft's new sentences and evidence, but no sentence that is `barred`, in any words.
+    """Return the page with the draft's new sentences and evidence, except for `barred` sentences in any wording.
 
     `editable` has the ids of the blocks that are still ours.
     """
     drafted = {claim.id: claim for claim in draft.claims()}
-    page = map_claims(page, lambda claim: _strengthened(claim, drafted.get(claim.id)))
-    fresh = map_claims(_without_known(draft, page), lambda claim: None if grounds(claim) & {*barred} else claim)
+    page = map_claims(page, lambda claim: _merge_evidence(claim, drafted.get(claim.id)))
+    fresh = map_claims(_remove_known(draft, page), lambda claim: None if grounds(claim) & {*barred} else claim)
     fresh = said_once(spread_claims(fresh, lambda claim: without(claim, barred)), identities(page.claims()))
     fresh = with_block_ids(fresh, taken=[block.id for block in page.blocks()])
     leads = {claim.supports for block in page.summary for claim in block.all_claims()}
@@ -115,24 +115,24 @@ def absorb(page: Ledger, draft: Draft, editable: Collection[str], barred: Collec
         if not leads or (question in leads and len(page.summary) < MAX_SUMMARY_BLOCKS):
             page.summary.append(block)
         else:
-            _add(page, Section(heading=question or draft.title), block, editable)
+            _add_block(page, Section(heading=question or draft.title), block, editable)
     for section in fresh.sections:
         for block in section.blocks:
-            _add(page, section, block, editable)
-    return _having_retired(page, [])
+            _add_block(page, section, block, editable)
+    return _add_superseded(page, [])
 
 
-def _strengthened(claim: Claim, again: Claim | None) -> Claim:
+def _merge_evidence(claim: Claim, again: Claim | None) -> Claim:
     if again is None:
         return claim
-    added = [new for new in again.evidence if not any(_is_same(new, old) for old in claim.evidence)]
+    added = [new for new in again.evidence if not any(_is_same_evidence(new, old) for old in claim.evidence)]
     rises = claim.confidence in _RANKS and _RANKS.get(again.confidence, 0) > _RANKS[claim.confidence]
     confidence = again.confidence if rises else claim.confidence
     return claim.model_copy(update={"evidence": claim.evidence + added, "confidence": confidence})
 
 
-def _is_same(one: Evidence, other: Evidence) -> bool:
-    """A mirror, a later version of a source, or another cut of the same passage is no new evidence."""
+def _is_same_evidence(one: Evidence, other: Evidence) -> bool:
+    """Return whether both cite the same passage, or the same words in a mirror or another version of the source."""
     if one.source == other.source and one.passage == other.passage:
         return True
     return squeeze(one.quote) == squeeze(other.quote) and (one.source == other.source or one.origin == other.origin)
@@ -140,20 +140,24 @@ def _is_same(one: Evidence, other: Evidence) -> bool:
 
 def _find_section(page: Ledger, like: Section) -> Section:
     """Return the page's section of that name. A new one goes last, or last under its parent."""
-    heading, parent = _plain(like.heading), _plain(like.parent)
+    heading, parent = _normalize_words(like.heading), _normalize_words(like.parent)
     for section in page.sections:
-        if (_plain(section.heading), _plain(section.parent)) == (heading, parent):
+        if (_normalize_words(section.heading), _normalize_words(section.parent)) == (heading, parent):
             return section
     family = [
-        n for n, each in enumerate(page.sections, 1) if like.parent and _plain(each.parent or each.heading) == parent
+        n
+        for n, each in enumerate(page.sections, 1)
+        if like.parent and _normalize_words(each.parent or each.heading) == parent
     ]
-    children = [n for n, each in enumerate(page.sections) if not like.parent and _plain(each.parent) == heading]
+    children = [
+        n for n, each in enumerate(page.sections) if not like.parent and _normalize_words(each.parent) == heading
+    ]
     section = Section(heading=like.heading, parent=like.parent)
     page.sections.insert(max(family, default=min(children, default=len(page.sections))), section)
     return section
 
 
-def _add(page: Ledger, like: Section, block: Block, editable: Collection[str]) -> None:
+def _add_block(page: Ledger, like: Section, block: Block, editable: Collection[str]) -> None:
     section = _find_section(page, like)
     tables = (each for each in section.blocks if each.kind == block.kind == "table" and each.id in editable)
     if table := next((each for each in tables if each.columns == block.columns), None):
@@ -172,17 +176,17 @@ def _add_row(table: Block, row: Row) -> None:
         table.rows.append(row)
 
 
-def _plain(text: str) -> str:
+def _normalize_words(text: str) -> str:
     return f" {' '.join(words(text)) or text} "
 
 
 def unanswered(gaps: Sequence[str], answered: Collection[str]) -> list[str]:
-    """The gaps that name none of the answered questions."""
-    questions = [_plain(question) for question in answered if question]
-    return [gap for gap in gaps if not any(_names(_plain(gap), question) for question in questions)]
+    """Return the gaps that name none of the answered questions."""
+    questions = [_normalize_words(question) for question in answered if question]
+    return [gap for gap in gaps if not any(_is_about(_normalize_words(gap), question) for question in questions)]
 
 
-def _names(gap: str, question: str) -> bool:
+def _is_about(gap: str, question: str) -> bool:
     return gap == question or (len(question.split()) > 3 and question in gap)
 
 
@@ -192,7 +196,7 @@ def retire(page: Ledger, gone: Collection[str]) -> Ledger:
     while fallen := {claim.id for claim in page.claims() if gone.intersection(claim.premises)} - gone:
         gone |= fallen
     revised = map_claims(page, lambda claim: None if claim.id in gone else claim)
-    return _having_retired(revised, [claim for claim in page.claims() if claim.id in gone])
+    return _add_superseded(revised, [claim for claim in page.claims() if claim.id in gone])
 
 
 def retire_sentences(page: Ledger, successors: Mapping[str, Claim | None]) -> Ledger:
@@ -201,7 +205,7 @@ def retire_sentences(page: Ledger, successors: Mapping[str, Claim | None]) -> Le
     retired: list[Claim] = []
     cut: set[str] = set()
 
-    def rest(claim: Claim) -> list[Claim]:
+    def replace_sentences(claim: Claim) -> list[Claim]:
         claims = []
         for is_kept, stretch in stretches(claim, lambda sentence: sentence.identity not in successors):
             if is_kept:
@@ -215,18 +219,18 @@ def retire_sentences(page: Ledger, successors: Mapping[str, Claim | None]) -> Le
                     claims.append(new)
         return claims
 
-    revised = spread_claims(page, rest)
-    return with_block_ids(retire(_having_retired(revised, retired), cut)) if cut else revised
+    revised = spread_claims(page, replace_sentences)
+    return with_block_ids(retire(_add_superseded(revised, retired), cut)) if cut else revised
 
 
-def _having_retired(page: Ledger, claims: list[Claim]) -> Ledger:
+def _add_superseded(page: Ledger, claims: list[Claim]) -> Ledger:
     shown = {claim.id for claim in page.claims()}
     retired = {claim.id: claim for claim in (*page.superseded, *claims)}
     return page.model_copy(update={"superseded": [claim for claim in retired.values() if claim.id not in shown]})
 
 
 def as_rendered(page: Ledger, apart: Collection[str] = ()) -> Ledger:
-    """Without the sentences that the user deleted or made their own, and with quotes cut around those kept `apart`."""
+    """Return the page without the sentences that the user deleted or reworded, and with quotes split around `apart`."""
     if not (struck := set(page.base.struck)) and not apart:
         return page
     page = spread_claims(page, lambda claim: without(claim, struck))

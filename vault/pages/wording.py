@@ -16,7 +16,7 @@ _EMPHASIS = {"strong": "**", "emphasis": "*"}
 
 
 def code_span(code: str) -> str:
-    """Code that Obsidian or a plugin would act on is written as plain text."""
+    """Return the text as inline code, or as escaped plain text if Obsidian or a plugin would act on it."""
     return escape(code) if _LIVE_IN_CODE.search(code) else f"`{code}`"
 
 
@@ -28,9 +28,9 @@ def safe_url(address: str) -> str:
 
 
 def render_wording(claim: Claim, marks: Mapping[int, str] | None = None) -> str:
-    """`marks` are the footnote references in mid-sentence, by their place in the wording."""
+    """Return a writer's sentence as Markdown. `marks` are footnote references to insert, by their offset in it."""
     text = claim.wording or ""
-    whole = _whole_pieces(claim)
+    whole = _find_whole_pieces(claim)
     spans = _join_overlapping([span for each in claim.spans if (span := _fit_span(each, text, whole))])
     markdown = _assemble(text, whole, spans, marks or {})
     if "*" in markdown and plain(markdown).count("*") > text.count("*"):
@@ -39,10 +39,10 @@ def render_wording(claim: Claim, marks: Mapping[int, str] | None = None) -> str:
     return re.sub(r"[^\S\n]*\n", HARD_BREAK, markdown.strip())
 
 
-def _whole_pieces(claim: Claim) -> dict[int, tuple[int, str]]:
-    """Return what no other markup may enter, by its start: its end and its Markdown."""
+def _find_whole_pieces(claim: Claim) -> dict[int, tuple[int, str]]:
+    """Return the links and inline code that other markup must not split, as {start: (end, Markdown)}."""
     text = claim.wording or ""
-    found = [(span.start, span.end, _whole_link(span, text[span.start : span.end])) for span in claim.spans]
+    found = [(span.start, span.end, _render_whole_link(span, text[span.start : span.end])) for span in claim.spans]
     found += [(start, end, f"`{text[start:end]}`") for start, end in claim.literals if _is_inert(text[start:end])]
     pieces, done = {}, 0
     for start, end, markdown in sorted(found, key=lambda piece: (piece[0], -piece[1])):
@@ -55,7 +55,7 @@ def _is_inert(code: str) -> bool:
     return not _LIVE_IN_CODE.search(code)
 
 
-def _whole_link(span: Span, shown: str) -> str:
+def _render_whole_link(span: Span, shown: str) -> str:
     if span.kind == "link" and shown == safe_url(span.target):
         return f"<{shown}>"
     if span.kind != "page" or not span.target or _LIVE_IN_WIKILINK.search(f"{span.target} {shown}"):
@@ -63,8 +63,8 @@ def _whole_link(span: Span, shown: str) -> str:
     return f"[[{shown}]]" if shown == span.target else f"[[{span.target}|{shown}]]"
 
 
-def _outside(place: int, whole: Mapping[int, tuple[int, str]]) -> tuple[int, int]:
-    """Return the nearest places before and after this one that are in no whole piece."""
+def _find_piece_edges(place: int, whole: Mapping[int, tuple[int, str]]) -> tuple[int, int]:
+    """Return the start and end of the whole piece that holds this offset, or the offset twice if none does."""
     return next(((start, end) for start, (end, _) in whole.items() if start < place < end), (place, place))
 
 
@@ -77,11 +77,13 @@ def _fit_span(span: Span, text: str, whole: Mapping[int, tuple[int, str]]) -> Sp
     if not inner.strip() or not (is_link or span.kind in _EMPHASIS):
         return None
     start, end = span.start + len(inner) - len(inner.lstrip()), span.start + len(inner.rstrip())
-    return span.model_copy(update={"start": _outside(start, whole)[0], "end": _outside(end, whole)[1]})
+    return span.model_copy(
+        update={"start": _find_piece_edges(start, whole)[0], "end": _find_piece_edges(end, whole)[1]}
+    )
 
 
 def _join_overlapping(spans: list[Span]) -> list[Span]:
-    """Markdown cannot put bold inside bold, or a link inside a link."""
+    """Merge overlapping spans of one kind, since Markdown cannot nest bold in bold or a link in a link."""
     joined: list[Span] = []
     for span in sorted(spans, key=lambda span: (span.kind, span.start)):
         if joined and joined[-1].kind == span.kind and span.start < joined[-1].end:
@@ -95,7 +97,7 @@ def _assemble(text: str, whole: Mapping[int, tuple[int, str]], spans: list[Span]
     placed: dict[int, str] = {}
     for place, mark in sorted(marks.items()):  # a footnote cannot stand inside a link or code
         place = next((span.end for span in spans if span.kind == "link" and span.start < place < span.end), place)
-        place = _outside(place, whole)[1]
+        place = _find_piece_edges(place, whole)[1]
         placed[place] = placed.get(place, "") + mark
     edges = {edge for span in spans for edge in (span.start, span.end)}
     edges |= {edge for start, (end, _) in whole.items() for edge in (start, end)}
@@ -117,7 +119,7 @@ def _assemble(text: str, whole: Mapping[int, tuple[int, str]], spans: list[Span]
 
 
 def _append(markdown: str, more: str) -> str:
-    """Escape the signs that would turn a link into an embed, or a footnote into a link."""
+    """Join two pieces of Markdown, escaping a sign that would turn a link into an embed, or a footnote into a link."""
     if more.startswith("[") and markdown.endswith("!"):
         return f"{markdown[:-1]}\\!{more}"
     return f"{markdown}\\{more}" if more.startswith("(") and markdown.endswith("]") else markdown + more

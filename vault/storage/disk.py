@@ -45,25 +45,25 @@ def read_text(path: Path) -> str | None:
 
 
 def to_text(data: bytes) -> str:
-    """Unlike the reading of sources, this drops and normalises no character: the text will be written back."""
+    """Decode a vault file, with Unix line ends. No character is dropped or normalised, as the text is written back."""
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         text = data.decode("utf-16", "replace")
     else:
         try:
             text = data.decode("utf-8-sig")
         except UnicodeDecodeError:
-            text = _STRAY_BYTE.sub(_as_windows_1252, data.decode("utf-8-sig", "surrogateescape"))
+            text = _STRAY_BYTE.sub(_decode_windows_1252, data.decode("utf-8-sig", "surrogateescape"))
     if "\r" not in text:
         return text
     return text.replace("\r\n", "\n") if "\n" in text else text.replace("\r", "\n")
 
 
-def _as_windows_1252(stray: re.Match[str]) -> str:
+def _decode_windows_1252(stray: re.Match[str]) -> str:
     return bytes([ord(stray.group()) - 0xDC00]).decode("cp1252", "replace")
 
 
 def to_bytes(text: str, like: bytes | None = None) -> bytes:
-    """UTF-8, with the line ends and byte order mark of the file that it replaces."""
+    """Encode text as UTF-8, with the line ends and byte order mark of `like`, the file that it replaces."""
     if like and like[: like.find(b"\n") + 1].endswith((b"\r\n", b"\r\0\n")):
         text = text.replace("\n", "\r\n")
     return (codecs.BOM_UTF8 if like and like.startswith(codecs.BOM_UTF8) else b"") + text.encode(errors="replace")
@@ -82,7 +82,7 @@ def damaged(path: str) -> VaultError:
 
 
 def mark_in(text: str) -> str:
-    """A page's id, or the `sourcebook` property of another file of ours. It is found even in broken YAML."""
+    """Return the page id or `sourcebook` property that marks the text as ours, or "". Broken YAML does not hide it."""
     if not re.match(r"\s*(?:---|<{7}|id: )", text):
         return ""
     found = _MARK.search(text[:16_384].lstrip().partition("\n---")[0])
@@ -100,7 +100,7 @@ def mark_of(path: Path) -> str:
 
 
 def signature(path: str | Path) -> str:
-    """Changes whenever the file does; empty when there is none."""
+    """Return a string that changes whenever the file does, or "" if there is no such file."""
     try:
         status = os.stat(path)  # noqa: PTH116 (pathlib triples the cost of a scan)
     except OSError:
@@ -109,12 +109,12 @@ def signature(path: str | Path) -> str:
 
 
 def modified(seen: str) -> int:
-    """The time of the last write, from a signature. A rename leaves it as it is."""
+    """Return the time of a file's last write, in nanoseconds, from its signature. A rename does not change it."""
     return int(seen.split(":")[1]) if seen else 0
 
 
 def list_files(root: Path, suffix: str = ".md", skip: Collection[str] = _BULKY, folder: str = "") -> list[str]:
-    """Relative paths, leaving out hidden folders as Obsidian does and, by default, the bulk of captures and records."""
+    """Return the relative paths of the files with this suffix, outside hidden folders and those in `skip`."""
     try:
         entries = list(os.scandir(root / folder))
     except OSError:

@@ -9,7 +9,10 @@ _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
 def connect(path: Path | None, schema: str, check: bool = False) -> sqlite3.Connection:
-    """In autocommit mode; with no path, in memory. `check` reads the whole file for damage."""
+    """Open an SQLite database in autocommit mode, and recreate it if it is damaged.
+
+    With no path it is in memory. `check` reads the whole file to look for damage.
+    """
     if not path:
         return _open(":memory:", schema, check)
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -57,7 +60,7 @@ def _open(path: Path | str, schema: str, check: bool) -> sqlite3.Connection:
 
 
 def _create_tables(connection: sqlite3.Connection, schema: str) -> None:
-    """Switching to WAL does not wait for other processes that are doing the same, so it is retried."""
+    """Switch to WAL mode and run the schema, retrying while another process is doing the same."""
     for patience in reversed(range(100)):
         try:
             connection.executescript(f"pragma journal_mode = wal; pragma synchronous = normal; {schema}")

@@ -1,4 +1,4 @@
-"""Commits of our paths alone. Plumbing leaves the user's staged files, hooks, identity and signing out of it."""
+"""Committing only our own paths. It uses git's plumbing, so the user's staged files, hooks and signing play no part."""
 
 import os
 import re
@@ -22,7 +22,7 @@ _UNFINISHED = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "rebase-merge", "rebase-apply")
 
 class Git:
     def __init__(self, root: Path, git_dir: Path | None, scratch: Path, share: bool = False) -> None:
-        """With `share`, a new vault commits to the repository that it lies in."""
+        """Set up git for the vault at `root`. With `share`, a new vault commits to the repository that it lies in."""
         self._share = share
         self.root, self._git_dir, self._scratch = root, git_dir, scratch
         self._running = scratch / "git-running"  # outlives a kill, and dates the locks that the kill left
@@ -78,7 +78,7 @@ class Git:
         self._await_locks()
 
     def require_usable(self) -> None:
-        """What would stop a commit, found without changing anything."""
+        """Raise `VaultError` if something, such as an unfinished merge, would stop a commit. Nothing is changed."""
         if not self._needs_repository():
             self._require_idle()
 
@@ -104,7 +104,7 @@ class Git:
         return is_committed or bool(self.run("ls-files", "--", FORMAT_PATH))
 
     def _create(self, git_dir: Path) -> None:
-        """Made aside and moved into place, so that a kill leaves no half repository."""
+        """Create the repository in another folder and move it into place, so that a kill leaves no half of one."""
         aside = git_dir.with_name(f".{git_dir.name}.sourcebook-new") if self._git_dir else self._scratch / "new"
         shutil.rmtree(aside, ignore_errors=True)
         self.run("init", "--quiet", "--initial-branch=main", str(aside))
@@ -118,13 +118,13 @@ class Git:
         for lock in (own / "index.lock", own / "HEAD.lock", shared / f"{branch}.lock"):
             while lock.exists() and time.monotonic() < deadline:
                 time.sleep(0.02)
-            if self._left_by_us(lock):
+            if self._is_left_by_us(lock):
                 lock.unlink(missing_ok=True)
             elif lock.exists():
                 raise VaultError(f"{lock} blocks the commit. Let the other git command end, or delete it if none runs.")
         self._running.unlink(missing_ok=True)
 
-    def _left_by_us(self, lock: Path) -> bool:
+    def _is_left_by_us(self, lock: Path) -> bool:
         try:
             return 0 <= lock.stat().st_mtime - self._running.stat().st_mtime < PATIENCE
         except FileNotFoundError:
@@ -146,11 +146,11 @@ class Git:
             raise self._failure(arguments[0], done)
 
     def head(self) -> str:
-        """Empty before the first commit."""
+        """Return the hash of HEAD, or "" before the first commit."""
         return self.call("rev-parse", "--quiet", "--verify", "HEAD").stdout.decode().strip()
 
     def only_staged(self, paths: Sequence[str]) -> list[str]:
-        """The Markdown files whose staged version is neither the committed one nor the one on disk."""
+        """Return the Markdown files whose staged version is neither the committed one nor the one on disk."""
         literal = [f":(literal){path}" for path in paths if path.endswith(".md")]
         command = ("status", "--porcelain", "-z", "--no-renames", "--untracked-files=no", "--")
         entries = self.run(*command, *literal).split("\0") if literal else []
@@ -161,7 +161,7 @@ class Git:
 
         The index follows, except for the `staged` paths.
         """
-        paths = self._wanted(paths)
+        paths = self._drop_ignored(paths)
         indexed = [path for path in paths if path not in staged]
         for last_try in (False, False, True):
             parent = self.head()
@@ -181,21 +181,21 @@ class Git:
         )
         self.call("gc", "--auto", "--quiet")
 
-    def _wanted(self, paths: Sequence[str]) -> list[str]:
-        """The user's ignore rules hold, except for the records, without which a clone has no ledgers or history."""
+    def _drop_ignored(self, paths: Sequence[str]) -> list[str]:
+        """Return the paths that git does not ignore. Those under meta/ always stay, since a clone needs them."""
         listed = "".join(f"./{path}\0" for path in paths)
         ignored = self.call("check-ignore", "--no-index", "-z", "--stdin", stdin=listed).stdout.decode().split("\0")
         return [path for path in paths if path.startswith("meta/") or f"./{path}" not in ignored]
 
     def _write_commit(self, paths: Sequence[str], message: str, parent: str) -> str:
-        """fast-import rewrites only the trees that change, and needs no index."""
+        """Write a commit of these paths on top of `parent`, and return its hash. HEAD and the index are not touched."""
         present = [path for path in paths if (self.root / path).is_file()]
-        listed = "".join(f"{_quoted(str(self.root / path))}\n" for path in present)
+        listed = "".join(f"{_quote_path(str(self.root / path))}\n" for path in present)
         blobs = dict(zip(present, self.run("hash-object", "-w", "--stdin-paths", stdin=listed).split(), strict=True))
         lines = ["commit refs/sourcebook/unused", "mark :1", "committer Sourcebook <sourcebook@localhost> now"]
         lines += [f"data {len(message.encode(errors='replace'))}", message, *([f"from {parent}"] if parent else [])]
         for path in paths:
-            name = _quoted(self.prefix + path)
+            name = _quote_path(self.prefix + path)
             lines.append(f"M 100644 {blobs[path]} {name}" if path in blobs else f"D {name}")
         lines += ["", "get-mark :1", "reset refs/sourcebook/unused", "", "done", ""]
         # Trees are mostly hashes: compressing them took most of the time in a large vault, and gc packs them later.
@@ -203,13 +203,13 @@ class Git:
         return self.run(*command, stdin="\n".join(lines), options=_UNCOMPRESSED).strip()
 
     def find(self, change: str, since: str = "") -> str:
-        """The commit that holds a change; empty when there is none."""
+        """Return the hash of the commit that holds the change with this id, or "" if there is none."""
         span = f"{since}..HEAD" if since else "HEAD"
         found = self.call("rev-list", "-1", "--fixed-strings", f"--grep=Sourcebook-Change: {change}", span)
         return found.stdout.decode().strip()
 
     def latest_merge(self, folder: str) -> tuple[list[str], list[str]]:
-        """Its two parents, and the folder's files that they have in different versions; nothing if there is none."""
+        """Return the two parents of the latest merge, and the folder's files that differ between them."""
         if not (sides := self.call("rev-list", "-1", "--merges", "--parents", "HEAD").stdout.decode().split()[1:3]):
             return [], []
         listing = ("diff-tree", "-r", "-z", "--name-only", "--relative", "--diff-filter=M")
@@ -224,5 +224,5 @@ class Git:
         return self.run("diff-tree", "-p", "-M", "--root", "--relative", "--no-commit-id", commit, "--", *literal)
 
 
-def _quoted(path: str) -> str:
+def _quote_path(path: str) -> str:
     return '"' + path.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n") + '"'

@@ -16,7 +16,7 @@ _FOLDERS = ("wiki/**/*.md", "raw/sources/*.md", "meta/**/*.json")
 
 
 def register_merge_rules(git: Git, written: Iterable[str]) -> None:
-    """`written` has the paths of this change: a page that the user has moved needs a rule of its own."""
+    """Tell git to merge our files with our driver. Any `written` page outside our folders gets a rule of its own."""
     python = shlex.quote(Path(sys.executable).as_posix())
     if f"{python} -P -m vault.driver" not in (read_text(git.shared_dir / "config") or ""):
         git.call("config", "merge.sourcebook.driver", _DRIVER.format(python))  # if it fails, the next change retries
@@ -24,15 +24,17 @@ def register_merge_rules(git: Git, written: Iterable[str]) -> None:
     for path in written:
         if path.endswith(".md") and not path.startswith(("wiki/", "raw/")):
             is_log = path == LOG or path.startswith("log (Sourcebook")
-            patterns[_literal(path)] = "union" if is_log else "sourcebook"
+            patterns[_escape_pattern(path)] = "union" if is_log else "sourcebook"
     file = git.shared_dir / "info/attributes"
     known = (read_text(file) or "").split("\n")
-    rules = [f"/{_literal(git.prefix)}{pattern} merge={driver}" for pattern, driver in patterns.items()]
+    rules = [f"/{_escape_pattern(git.prefix)}{pattern} merge={driver}" for pattern, driver in patterns.items()]
     if missing := [rule for rule in rules if rule not in known]:
         file.parent.mkdir(exist_ok=True)
         with file.open("a", encoding="utf-8") as attributes:
-            attributes.write("\n" * bool(known[-1]) + "".join(f"{rule}\n" for rule in missing))
+            if known[-1]:  # the last line has no line end
+                attributes.write("\n")
+            attributes.write("".join(f"{rule}\n" for rule in missing))
 
 
-def _literal(path: str) -> str:
+def _escape_pattern(path: str) -> str:
     return re.sub(r"\s", "[[:space:]]", re.sub(r"[*?\[\\]", r"\\\g<0>", path))

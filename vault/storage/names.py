@@ -19,7 +19,7 @@ _DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(?= *\.|$)", re.IGNORECASE)
 
 
 def file_name(title: str) -> str:
-    """A portable name without a suffix. Different titles can share one; the writer tells them apart."""
+    """Return a portable file name for the title, without a suffix. Different titles can give the same name."""
     name = re.sub(r"(?<=\w)#", "♯", unicodedata.normalize("NFC", title))
     name = " ".join(_FORBIDDEN.sub(" ", name).split())
     name = name.encode()[:MAX_NAME_BYTES].decode(errors="ignore").strip(". ") or "Untitled"
@@ -27,12 +27,12 @@ def file_name(title: str) -> str:
 
 
 def name_key(path: str) -> str:
-    """Equal for two files that a wikilink, or a file system that ignores case, would confuse."""
+    """Return a file's name in the form that is equal for files which a wikilink or a file system would confuse."""
     return unicodedata.normalize("NFC", stem(path)).casefold()
 
 
 def name_keys(paths: Iterable[str]) -> set[str]:
-    """The `name_key` of each path, folded in one go."""
+    """Return the `name_key` of each path. It is quicker than one call for each."""
     folded = unicodedata.normalize("NFC", "\0".join(paths)).casefold()
     return {path.rpartition("/")[2].removesuffix(".md") for path in folded.split("\0")}
 
@@ -58,7 +58,7 @@ def ledger_path(page_id: str) -> str:
 
 
 def is_inside(path: str) -> bool:
-    """Whether a relative path stays in the vault and out of its hidden folders."""
+    """Return whether a relative path stays in the vault and out of its hidden folders."""
     parts = PurePosixPath(path).parts
     return bool(parts) and "\\" not in path and not any(part.startswith((".", "/")) for part in parts)
 
@@ -68,7 +68,7 @@ def link(path: str) -> str:
 
 
 def free_path(folder: str, title: str, taken: Container[str]) -> str:
-    """A path whose name no other note has, so that it draws none of the user's links to itself."""
+    """Return a path whose name no other note has, so that it draws none of the user's links to itself."""
     name = file_name(title)
     names = chain([name], (f"{name} ({number})" for number in count(2)))
     return next(path for each in names if name_key(path := f"{folder}/{each}.md") not in taken).lstrip("/")

@@ -50,7 +50,7 @@ class Transaction:
         self._texts: dict[str, str | None] = {}
 
     def read(self, path: str) -> str | None:
-        """The file as it will be after the writes so far."""
+        """Return the file's text with this transaction's writes applied, or None if it does not exist."""
         if path not in self._seen:
             data = self._seen[path] = read_bytes(self.root / path)
             self._texts[path] = None if data is None else to_text(data)
@@ -61,7 +61,7 @@ class Transaction:
             self._new[path], self._texts[path] = to_bytes(text, like=self._seen[path]), text
 
     def add(self, path: str, data: bytes) -> None:
-        """A file that is no text, and is never changed once it is there."""
+        """Queue a binary file for writing, unless it exists already."""
         if not (self.root / path).exists():
             self._seen[path], self._new[path] = None, data
 
@@ -71,7 +71,7 @@ class Transaction:
         self.steps.moves.append((source, target))
 
     def remove(self, path: str) -> None:
-        """The file stays if it is saved again in the meantime."""
+        """Queue a file for deletion. A Markdown file stays if the user saves it again before the commit."""
         if self.read(path) is not None:
             self.steps.removals.append(path)
 
@@ -129,7 +129,7 @@ def locked(root: Path, git: Git) -> Iterator[Transaction]:
 
 
 def _complete(root: Path, git: Git, steps: Steps) -> None:
-    """Every step can be repeated."""
+    """Carry out the staged moves, writes and removals, and commit them. It is safe to repeat after a crash."""
     folder = (root / PENDING).parent
     for source, target in steps.moves:
         if (root / source).exists() and not (root / target).exists():
@@ -153,7 +153,7 @@ def _install(root: Path, path: str, slot: Path) -> str:
     """Put a staged file in place. Returns where it went, or nothing if the user's file is in the way."""
     new, old, held = slot.with_suffix(".new"), slot.with_suffix(".old"), slot.with_suffix(".held")
     if new.exists() and path.endswith(".md"):
-        path = _destination(root, path, slot)
+        path = _find_destination(root, path, slot)
     elif (diverted := read_bytes(slot.with_suffix(".path"))) is not None:
         path = diverted.decode()
     if not path:
@@ -168,13 +168,13 @@ def _install(root: Path, path: str, slot: Path) -> str:
             new.replace(target)
     # An editor may have saved between our last look and the swap.
     if (late := read_bytes(held)) is not None and late != old.read_bytes():
-        _write_durably(target, _merged(old.read_bytes(), target.read_bytes(), late), slot.with_suffix(".tmp"))
+        _write_durably(target, _merge_bytes(old.read_bytes(), target.read_bytes(), late), slot.with_suffix(".tmp"))
     held.unlink(missing_ok=True)
     return path
 
 
-def _destination(root: Path, path: str, slot: Path) -> str:
-    """Since the change was planned, the user may have renamed or deleted the file, or taken a new file's name."""
+def _find_destination(root: Path, path: str, slot: Path) -> str:
+    """Return where a staged file should go, or "" for nowhere. The user may have moved its target or taken its name."""
     mark = mark_of(slot.with_suffix(".new"))
     is_tracked, exists, found = mark[1:2] == "-", (root / path).exists(), path
     if slot.with_suffix(".old").exists():
@@ -190,18 +190,18 @@ def _destination(root: Path, path: str, slot: Path) -> str:
 
 
 def _catch_up(target: Path, new: Path, old: Path) -> None:
-    """Merge in whatever was saved since we read the file, until it holds still."""
+    """Merge the user's latest saves of `target` into the staged file `new`, until the target stops changing."""
     while True:
         with suppress(OSError):  # some file systems have no modes
             shutil.copymode(target, new)
         seen = old.read_bytes()
         if (current := target.read_bytes()) == seen:
             return
-        _write_durably(new, _merged(seen, new.read_bytes(), current))
+        _write_durably(new, _merge_bytes(seen, new.read_bytes(), current))
         _write_durably(old, current)
 
 
-def _merged(seen: bytes, ours: bytes, theirs: bytes) -> bytes:
+def _merge_bytes(seen: bytes, ours: bytes, theirs: bytes) -> bytes:
     return to_bytes(merge(Base.of(to_text(seen)), to_text(ours), to_text(theirs)), like=theirs)
 
 
