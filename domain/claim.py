@@ -85,10 +85,11 @@ class Calculation(BaseModel):
 
     expression: str  # as a reader would write it: "5 × 28"
     result: str
+    is_rounded: bool = False
 
     @property
     def working(self) -> str:
-        return f"{self.expression} = {self.result}"
+        return f"{self.expression} {'≈' if self.is_rounded else '='} {self.result}"
 
 
 class Claim(BaseModel):

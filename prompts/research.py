@@ -19,22 +19,24 @@ attribute to a source is there, and that your sums are right.
 
 ## What readers prefer
 - **The decision first.** Open with what they should do, in bold. Then answer each thing that they asked in a line,
-  with the real catch and any false belief put plainly. A reader who stops there must not be misled.
+  with the bad news and any false belief put plainly. A reader who stops there must not be misled.
+- **The shortest page that does the job.** Readers choose the page that they can take in at once, and footnotes add to
+  its length. Say each thing once, in short plain sentences, and leave out what will not change what they do. Compare
+  in a table, give a procedure as one numbered list, and keep code simple enough to read at a glance.
 - **Their own numbers, worked through** to the figure, date or setting that they need.
-- **Something that they can use or hand on as it stands:** a checklist, a timetable, a block of settings, complete
-  code for their case, a table to decide by, a caption or a mail. Finish the job, and leave them nothing to look up.
+- **One thing that they can use or hand on as it stands:** a checklist, a block of settings, code for their case, a
+  caption or a mail. Finish the job, and leave them nothing to look up.
 - **What an expert would add,** also where the sources are silent: the trap that they have not seen, the current
-  figure, what you would do. Say it directly. Name a source where its authority matters, and say "I would" where
-  advice is only yours. The page marks what no source has, so write no disclaimers of your own.
+  figure, what you would do. Keep it apart from what you cite, and let a word show that it is yours: "I would", "from
+  memory". Say so if a source is old or has a gap.
 - **A rule with its conditions.** Keep the "unless", the exemption and a result's set-up, also where you repeat it.
-- **A quick, clean read.** The shortest page that does all this wins. Use short paragraphs, plain words, headings that
-  answer, and one numbered list for a procedure. Cite each fact that you take from a source where you explain it, and
-  then use it freely: a dozen footnotes are usually enough, and a page with almost none is held for review.
+- **Few footnotes.** Cite the facts that the answer rests on, where you explain them, and then use them freely. One
+  mark with a range can serve several sentences. About ten are enough, and a page with almost none is held for review.
 """
 
 WRITING = """
 ## The draft
-Ordinary Markdown: usually 600 to 850 words with its code, and less when the answer is short.
+Ordinary Markdown: usually 500 to 700 words with its code, and less when the answer is short.
 
     # Hiring the boathouse
     **Book the small room.**[^judgement] It costs 28 crowns an hour.[^3f9a1c-2] Your five hours come to 140.[^=5 * 28]
@@ -58,8 +60,8 @@ your own sentences after the citation, or in a paragraph of their own, or close 
   The reader gets a footnote with the working.
 - No mark, or `[^judgement]`: your own advice or knowledge, or the user's own facts. It is printed as plain text, with
   *(unsourced)* after a figure or name that no source, note or sum has.
-- Show a figure or date that you work out once with `[^=…]`; after that, repeat it freely. Each sum is a footnote, so
-  work out only what the decision needs. Several sums at the end of one sentence share a footnote.
+- Use `[^=…]` once for each result that the decision rests on, and then repeat it freely. A single step on the note's
+  own figures needs no mark. Several sums at the end of one sentence share a footnote.
 - Code that follows a cited sentence is the source's, or is marked *(adapted)*. Code that you wrote for the user's case
   is your own: introduce it with an uncited sentence.
 - Bold, italics, `###`, task lists, block quotes and tables stay as written, and a numbered list may hold code and go
@@ -68,7 +70,7 @@ your own sentences after the citation, or in a paragraph of their own, or close 
 - Write no footnote definitions and no list of sources: code adds them. "Open questions" is optional.
 
 An error must be mended, or the sentence gives way to its quote. A second reader then compares the draft with the
-sources' sections. Its findings are yours to weigh: mend what it has right, in as few words as will do.
+sources' sections. Its findings are yours to weigh: mend what would mislead the user, and cut as much as you add.
 """
 
 EXPERIMENTS = """

@@ -70,6 +70,8 @@ class Assembly:
         )
         block.number = paragraph.number
         block.claims = sorted(self._claims(part, paragraph.statements), key=lambda claim: claim.kind == "code")
+        for claim in block.claims if paragraph.is_quoted else []:
+            claim.unsourced = False  # a quoted block is text for the user to send on, such as a mail
         if paragraph.header:
             block.corner, *block.columns = (self._checked(heading, "–") for heading in paragraph.header)
         for label, cells in paragraph.rows:

@@ -11,7 +11,7 @@ from domain.text import STOP_WORDS, sentence_spans, stem, stems, words
 from tools.draft.citing import Cited
 from tools.verify.rules import missing_figures
 
-_WORTH_A_SENTENCE = 2  # words or pairs of words that a further piece must add, for each one quoted from its passage
+_WORTH_A_SENTENCE = 3  # words or pairs of words that a further piece must add, for each one quoted from its passage
 
 
 class _Piece(NamedTuple):
@@ -68,9 +68,10 @@ def _cover_words(wanted: frozenset[str], pieces: list[_Piece]) -> list[_Piece]:
 
     def gain(piece: _Piece) -> int:
         quoted = [other.number for other in chosen if other.cited is piece.cited]
-        is_cheap = not quoted or (len(quoted) == 1 and abs(quoted[0] - piece.number) == 1 and piece.is_prose)
+        is_next = piece.is_prose and any(abs(number - piece.number) == 1 for number in quoted)
         count = len(wanted & _features(piece.text))
-        return count if is_cheap or count >= _WORTH_A_SENTENCE * len(quoted) else 0
+        needed = _WORTH_A_SENTENCE * len(quoted) - (1 if is_next else 0)
+        return count if count >= needed else 0
 
     while gain(best := max(pieces, key=gain)) or not chosen:
         chosen.append(best)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
+from itertools import combinations
 from math import log
 from urllib.parse import unquote
 
@@ -16,10 +17,12 @@ from tools.draft.rules import listed, without_page_references
 from tools.draft.statements import Statement
 from tools.lookup import References
 from tools.verify import invented
+from tools.verify.dates import split_dates
 from tools.verify.names import is_remote, split_addresses, unknown_addresses, unknown_proper_names
+from tools.verify.quantities import normalise, quantities
 from tools.verify.rules import missing_figures
 
-_HITS = 20
+_HITS, _MOST_FIGURES = 20, 40
 _PLACEHOLDER = re.compile(r"\bexample\.(?:com|org|net)\b|\.example\b")  # names that are reserved for examples
 _WIDELY = 3  # documents; a name that so many have, such as their publisher's, is one that the others take for granted
 # Shares of a statement's words, each weighted by how rare it is. They were set on a capable writer's drafts.
@@ -74,14 +77,22 @@ class Sources:
         figures = missing_figures(without_page_references(prose), f"{self._passages}\n{worked}")
         # "Half an hour" and "top 3" are ways of speaking, and nobody would look them up.
         figures = [figure for figure in figures if len(figure) > 1 and any(map(str.isdigit, figure))]
+        figures = [figure for figure in figures if not _is_plan_date(figure) and not self._is_one_step(figure)]
         figures = [figure for figure in figures if missing_figures(figure, self._search(figure))]
         names = unknown_proper_names(prose, self._passages)
         return figures + [name for name in names if not self.library.mentions(name)]
 
+    def _is_one_step(self, figure: str) -> bool:
+        """Whether the figure is the sum, difference or product of two in the note, which the user can see at once."""
+        numbers = [each.written for each in quantities(normalise(self.note))[:_MOST_FIGURES] if not each.idiom]
+        results = {round(value, 6) for a, b in combinations(numbers, 2) for value in (a + b, abs(a - b), a * b)}
+        return any(round(each.written, 6) in results for each in quantities(normalise(figure)))
+
     def repeats_note(self, statement: Statement) -> bool:
         """Whether it has a figure or name that only the note has, or in the writer's own words any such word."""
         text, theirs = " ; ".join([statement.reading, *statement.marks.sums]), passages_of(self.cited)
-        if not set(missing_figures(text, theirs)) <= set(missing_figures(text, self.note)):
+        figures = missing_figures(text, theirs)
+        if not set(figures) <= set(missing_figures(text, self.note)) or any(map(self._is_one_step, figures)):
             return True
         own = statement.text if statement.is_code else statement.unattributed
         shared = {*terms(own), *terms(" ".join(unknown_proper_names(text, theirs)))} & set(terms(self.note))
@@ -129,6 +140,11 @@ class Sources:
         users = stems(self.note) if statement.marks.note else frozenset()
         size = self.library.size()
         return {word: log(1 + size / count) for word, count in counts.items() if count and word not in users}
+
+
+def _is_plan_date(figure: str) -> bool:
+    """A day with no year, as in "do it by 12 January", is the writer's proposal and no claim about the world."""
+    return any(day.day and not day.year for day in split_dates(figure)[0])
 
 
 def _share(weights: dict[str, float], text: str) -> float:

@@ -109,7 +109,9 @@ def _check(
     if not (statement and figure):
         raise InputError(f"It comes to {_in_words(worked)}, which is no figure of its sentence. Correct one of them.")
     operands = [operand.text for operand in worked.operands if has_figure(operand, evidence)]
-    return statement, Calculation(expression=_for_readers(expression), result=figure.text), operands
+    is_rounded = isinstance(figure, Quantity) and not _is_exact(figure, worked.value)
+    calculation = Calculation(expression=_for_readers(expression), result=figure.text, is_rounded=is_rounded)
+    return statement, calculation, operands
 
 
 def _is_known(operand: Quantity | Date, known: str) -> bool:
@@ -132,6 +134,12 @@ def _equals(figure: Quantity | Date, value: Value) -> bool:
     if isinstance(figure, Date) or figure.dimension == "label" or (figure.idiom and not figure.unit):
         return False
     return any(_rounds_to(figure, magnitude) for magnitude in _magnitudes(figure, value))
+
+
+def _is_exact(figure: Quantity, value: Value) -> bool:
+    if isinstance(value, datetime):
+        return True
+    return any(math.isclose(abs(figure.written), abs(magnitude)) for magnitude in _magnitudes(figure, value))
 
 
 def _magnitudes(figure: Quantity, value: Value) -> Iterator[float]:

@@ -100,6 +100,11 @@ def test_what_repeats_the_note_rests_on_it_though_it_is_not_cited(writer, senten
     assert any(item.kind == "Note" for item in claim.evidence) == is_personal
 
 
+@pytest.mark.parametrize("text", ["Do it by 12 January.", "That makes 2099.", "> Please send 17 spare elements."])
+def test_a_proposed_day_a_single_step_on_the_note_and_a_mail_are_not_marked(writer, text):
+    assert not writer.check(f"Restart the controller.[^Restart]\n\n{text}").draft.claims()[-1].unsourced
+
+
 def test_advice_that_a_later_citation_happens_to_cover_stays_the_writers_own(writer):
     claims = writer.check("Clean the lid and cool the elements. The warranty lasts 3 years.[^warranty]").draft.claims()
     assert [claim.is_own for claim in claims] == [True, False]

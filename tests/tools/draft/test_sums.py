@@ -92,6 +92,10 @@ def test_a_sum_may_use_an_earlier_assumption_and_any_result_but_not_its_own():
     assert "have 999" in outcome("It costs 999.[^=999 * 1]")[1]
 
 
+def test_the_working_shows_that_a_result_is_rounded():
+    assert outcome("That is 8.4%.[^=96 / 1140]")[0] == ["96 / 1140 ≈ 8.4%"]
+
+
 def test_a_cited_sentence_may_hold_the_result_and_the_operands(writer):
     draft = "The Ember Pro weighs 65 kg, which is 15 kg less than your 80 kg.[^1300][^=80 - 65]"
     assert writer.problems(draft) == []
