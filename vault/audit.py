@@ -18,11 +18,11 @@ from vault.derived.lookup import find_page
 from vault.derived.tag_file import TAG_GRAPH, TagGraph
 from vault.merging.base import Base, units_of
 from vault.merging.labels import CALCULATED, OUR_LABEL, shorten_label
-from vault.merging.meaning import normal, plain
+from vault.merging.meaning import normalize_text, plain
 from vault.merging.merge import require_mergeable
 from vault.merging.units import split_units
 from vault.obsidian import frontmatter
-from vault.obsidian.markup import wikilinks, without_code
+from vault.obsidian.markup import find_wikilinks, without_code
 from vault.pages.captures import parse_capture, path_of, read_capture
 from vault.pages.footnotes import footnote_label, gather_footnotes, working_of
 from vault.pages.ledger import Ledger, Tracked, read_ledger
@@ -119,7 +119,7 @@ class _Auditor:
             yield Problem(path=path, kind="damaged", message=str(error))
         yaml, body = frontmatter.split(text)
         linking = (entry for name, entry in frontmatter.entries(yaml).items() if name != "title")  # a title is text
-        for target, anchor in wikilinks("".join([*linking, body])):
+        for target, anchor in find_wikilinks("".join([*linking, body])):
             if target and name_key(target) not in self.names:
                 yield Problem(path=path, kind="link", message=f"The link [[{target}]] leads nowhere.")
             elif not target and anchor.startswith("^") and not re.search(rf"\s{re.escape(anchor)}\b", text):
@@ -182,7 +182,7 @@ def _check_citations(ledger: Ledger, path: str, text: str) -> Iterator[Problem]:
             continue
         shown = plain(unit.text)
         if not footnote.evidence:
-            if not any(normal(working_of(claim)) in shown for claim in footnote.claims):
+            if not any(normalize_text(working_of(claim)) in shown for claim in footnote.claims):
                 yield Problem(path=path, kind="citation", message=f"The sum in the footnote [^{label}] was changed.")
         elif not any(f"{each.source}#^p{each.passage}|" in shown for each in footnote.evidence):
             yield Problem(path=path, kind="citation", message=f"The footnote [^{label}] does not open its passage.")

@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from domain.errors import NotFoundError
 from domain.tags import tag_key
-from vault.obsidian.notes import exclusions
+from vault.obsidian.notes import load_exclusions
 from vault.pages.ledger import Ledger
 from vault.storage.disk import PAGE_ID, list_files, mark_in, read_text
 from vault.storage.names import is_inside, name_key, stem
@@ -31,7 +31,7 @@ def read_inside(vault: Vault, path: str) -> str | None:
         text = read_text(real) if is_inside(inside) and real.suffix == ".md" and real.is_file() else None
     except (OSError, ValueError, RuntimeError):  # too long, outside or with a NUL, a loop of links
         return None
-    return None if text is None or (not mark_in(text) and exclusions(vault.root)(inside)) else text
+    return None if text is None or (not mark_in(text) and load_exclusions(vault.root)(inside)) else text
 
 
 def find(vault: Vault, ref: str) -> tuple[str, str, Ledger | None]:
@@ -55,7 +55,7 @@ def link_name(vault: Vault, ref: str) -> str:
         return ""
 
 
-def linked_from(vault: Vault, path: str, target: str) -> str:
+def resolve_link(vault: Vault, path: str, target: str) -> str:
     """Return what a link in the file at `path` points to: a path relative to that file, or else a bare name."""
     beside = posixpath.normpath(posixpath.join(posixpath.dirname(path), target)).lstrip("/")
     is_path = target.startswith(("./", "../", "/"))
@@ -64,9 +64,9 @@ def linked_from(vault: Vault, path: str, target: str) -> str:
     return stem(target) if is_path else target
 
 
-def tagged_notes(vault: Vault, tag: str) -> tuple[list[str], Counter[str]]:
+def list_tagged_notes(vault: Vault, tag: str) -> tuple[list[str], Counter[str]]:
     """Return the paths of the notes with this tag (all, if it is empty), and how many of them have each tag."""
-    is_excluded = exclusions(vault.root)
+    is_excluded = load_exclusions(vault.root)
     with vault.reading() as catalogue:
         catalogue.refresh()
         catalogue.refresh_notes()
@@ -76,9 +76,9 @@ def tagged_notes(vault: Vault, tag: str) -> tuple[list[str], Counter[str]]:
     return sorted(listed, key=name_key), tags
 
 
-def backlinks(vault: Vault, path: str) -> list[str]:
+def find_backlinks(vault: Vault, path: str) -> list[str]:
     """Return the paths of the pages and notes that link to this file, in their text or their properties."""
-    is_excluded = exclusions(vault.root)
+    is_excluded = load_exclusions(vault.root)
     with vault.reading() as catalogue:
         catalogue.refresh()
         catalogue.refresh_notes()

@@ -8,10 +8,10 @@ from pydantic import ValidationError
 from domain.errors import VaultError
 from domain.text import sentences
 from vault.changes.conflicts import Filed
-from vault.derived.tag_file import TagGraph, merged_graph
+from vault.derived.tag_file import TagGraph, merge_tag_graphs
 from vault.merging.base import Base, units_of
-from vault.merging.combine import combine, merged
-from vault.merging.cutting import halves
+from vault.merging.combine import merge_json, merge_ledgers
+from vault.merging.cutting import split_in_two
 from vault.merging.meaning import plain
 from vault.merging.merge import merge, require_mergeable
 from vault.merging.parts import Unit
@@ -27,7 +27,7 @@ def merge_file(path: Path, base: str, ours: str, theirs: str) -> str | None:
         if path.suffix == ".md":
             return _merge_markdown(path, base, ours, theirs)
         if path.name == "tag-graph.json":
-            return merged_graph(*(TagGraph.model_validate_json(text or "{}") for text in (base, ours, theirs)))
+            return merge_tag_graphs(*(TagGraph.model_validate_json(text or "{}") for text in (base, ours, theirs)))
         if path.parent.name == "conflicts":
             return _merge_conflict(base, ours, theirs)
         return _merge_record(path, base, ours, theirs) if path.parent.name in ("pages", "files") else None
@@ -48,10 +48,10 @@ def _merge_record(path: Path, base: str, ours: str, theirs: str) -> str:
     if path.parent.name == "pages":
         sides = [Ledger.model_validate_json(text) for text in (base, ours, theirs)]
         latest = {name: max(getattr(side, name) for side in sides) for name in ("version", "updated")}
-        record = combine(*sides).model_copy(update={**latest, "merged": True})
+        record = merge_ledgers(*sides).model_copy(update={**latest, "merged": True})
     else:
         dumps = [Tracked.model_validate_json(text).model_dump() if text else None for text in (base, ours, theirs)]
-        record = Tracked.model_validate(merged(*dumps))
+        record = Tracked.model_validate(merge_json(*dumps))
     # The properties that we last wrote merge as those of the file do, or the difference would count as an edit.
     old, new, other = (
         Tracked.model_validate_json(text).base.properties if text else {} for text in (base, ours, theirs)
@@ -82,8 +82,8 @@ def _keeps_both_edits(base: str, ours: str, theirs: str, result: str) -> bool:
 
     It does not if one side remarked on a sentence that the other deleted, or if both rewrote one remark.
     """
-    parted = Base.of(base).parted
-    versions = [[parted(unit) for unit in units_of(text)] for text in (base, ours, theirs, result)]
+    split_known = Base.of(base).split_known
+    versions = [[split_known(unit) for unit in units_of(text)] for text in (base, ours, theirs, result)]
     old, mine, other, kept = map(_find_cited_sentences, versions)
     if (old - (mine & other)) & kept or any(map(_repeats_after_a_remark, versions[3])):
         return False
@@ -96,7 +96,7 @@ def _keeps_both_edits(base: str, ours: str, theirs: str, result: str) -> bool:
 def _repeats_after_a_remark(unit: Unit) -> bool:
     """Return whether the unit has a sentence twice, once behind a remark of the user's, as a bad merge leaves it."""
     names = {part.name for part in unit.parts}
-    return any(sentence.name in names for part in unit.parts for _, sentence in halves(part) if sentence.words)
+    return any(sentence.name in names for part in unit.parts for _, sentence in split_in_two(part) if sentence.words)
 
 
 def _select_prose(units: list[Unit]) -> list[Unit]:

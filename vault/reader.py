@@ -15,7 +15,7 @@ from domain.text import digest
 from vault.changes.change import file_id
 from vault.changes.conflicts import read_conflicts
 from vault.changes.publish import Receipt
-from vault.changes.records import diff_of
+from vault.changes.records import read_diff
 from vault.changes.revisions import Revision, read_revisions
 from vault.derived import tag_graph
 from vault.derived.catalogue import Catalogue, open_catalogue
@@ -82,13 +82,13 @@ class VaultReader:
         with self.reading() as catalogue:
             catalogue.refresh()
             catalogue.refresh_notes()
-            return tag_graph.all_tags(catalogue)
+            return tag_graph.list_tags(catalogue)
 
     def tagged(self, tag: str) -> list[str]:
         """Return the ids of the pages with this tag, the most recently updated first."""
         with self.reading() as catalogue:
             catalogue.refresh_places()
-            return tag_graph.tagged(catalogue, tag)
+            return tag_graph.list_tagged_pages(catalogue, tag)
 
     def notes(self) -> list[str]:
         """Return the paths of the user's own Markdown notes."""
@@ -171,7 +171,7 @@ class VaultReader:
             if record is None or record.owns(read_text(self.root / record.path)):
                 return record.path if record else None
             catalogue.refresh_notes()
-            return catalogue.marked(record.id, record.path) or None
+            return catalogue.find_marked(record.id, record.path) or None
 
     def history(self, ref: str | None = None) -> list[Revision]:
         """Return the revisions of a page, of a run or of the whole vault, newest first.
@@ -198,4 +198,4 @@ class VaultReader:
         if not revision or not (revision.pages or revision.proposal):
             return ""
         with reporting(self.root):
-            return diff_of(self._git(), revision)
+            return read_diff(self._git(), revision)

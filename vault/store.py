@@ -11,9 +11,9 @@ from vault.changes import proposals, undo
 from vault.changes.amend import amend
 from vault.changes.change import Change
 from vault.changes.commit import commit, rebuild_derived
-from vault.changes.conflicts import Answered, answer, spread_answers
+from vault.changes.conflicts import Answered, answer_conflict, spread_answers
 from vault.changes.deletions import remember_deletions
-from vault.changes.publish import publish, read_receipt, report
+from vault.changes.publish import publish, read_receipt, report_publication
 from vault.changes.revisions import FileChange, Revision, RevisionKind
 from vault.derived.catalogue import open_catalogue
 from vault.derived.lookup import find_page
@@ -21,7 +21,7 @@ from vault.pages.ledger import Entry, Ledger, require_known_format
 from vault.reader import VaultReader
 from vault.storage.disk import reporting
 from vault.storage.names import is_inside, stem
-from vault.storage.transaction import locked, require_writable
+from vault.storage.transaction import lock_vault, require_writable
 
 __all__ = ["Entry", "Ledger", "Vault"]
 
@@ -31,7 +31,7 @@ class Vault(VaultReader):
 
     @contextmanager
     def _changing(self) -> Iterator[Change]:
-        with locked(self.root, self._git()) as transaction, open_catalogue(self.root, self._cache) as catalogue:
+        with lock_vault(self.root, self._git()) as transaction, open_catalogue(self.root, self._cache) as catalogue:
             yield Change(transaction, catalogue)
 
     def require_writable(self) -> None:
@@ -53,7 +53,7 @@ class Vault(VaultReader):
             warnings = [*change.warnings, *change.kept, *change.catalogue.problems().values()]
             warnings += [f"{copy} is a copy of {path} with the same id. It was left as it is." for copy, path in copies]
             shown = [claim for page in pages for claim in self.shown(page)]
-            return report(receipt, publication.draft, pages, shown, warnings)
+            return report_publication(receipt, publication.draft, pages, shown, warnings)
 
     def _find_target(self, change: Change, ref: str | None) -> str | None:
         if ref is None:
@@ -68,7 +68,7 @@ class Vault(VaultReader):
         if choice not in get_args(ConflictChoice):
             raise InputError(f"{choice} is not a choice. Use one of {', '.join(get_args(ConflictChoice))}.")
         with self._changing() as change:
-            conflict = answer(change, conflict_id, choice)
+            conflict = answer_conflict(change, conflict_id, choice)
             if change.conflicts:
                 commit(change, f"Answer conflict {conflict_id}: {choice}", kind="answer", subject=conflict_id)
             return Answered(**dict(conflict), warnings=change.kept)

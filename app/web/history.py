@@ -8,7 +8,7 @@ from app.http.dependencies import Shared
 from app.web.diffs import parse_diff
 from app.web.rendering import redirect, render
 from domain.errors import NotFoundError
-from vault.changes.revisions import undone
+from vault.changes.revisions import find_undone
 
 router = APIRouter()
 PAGE_SIZE = 30
@@ -39,7 +39,7 @@ def history(
         page=ledger,
         revisions=revisions[start : start + PAGE_SIZE],
         total=len(revisions),
-        undone=undone(revisions),
+        undone=find_undone(revisions),
         undos={each.id for each in revisions if each.undoes},
         chosen=chosen,
         files=files,

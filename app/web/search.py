@@ -10,7 +10,7 @@ from domain.errors import BusyError, InputError
 from features import answering, searching
 from service.runs.view import Run
 from tools.wiki import Reply
-from tools.wiki.search import checked
+from tools.wiki.search import validate_query
 
 router = APIRouter()
 
@@ -34,7 +34,7 @@ def ask(
 ) -> Response:
     try:
         if sources:
-            return redirect(f"/ask?run={answering.start(shared, checked(q), []).id}")
+            return redirect(f"/ask?run={answering.start(shared, validate_query(q), []).id}")
         return _render_results(request, q, reply=searching.ask(shared, q))
     except (InputError, BusyError) as error:
         return _render_results(request, q, error=str(error))

@@ -4,8 +4,8 @@ import re
 from dataclasses import replace
 
 from domain.claim import Claim
-from vault.merging.cutting import sentences_of
-from vault.merging.meaning import normal
+from vault.merging.cutting import split_sentences
+from vault.merging.meaning import normalize_text
 from vault.merging.parts import Part
 from vault.merging.shown import wording_shown
 from vault.merging.units import join_units, split_units
@@ -27,7 +27,7 @@ def mark_sentences(page: Ledger, markdown: str) -> str:
             units[number] = unit.with_parts([header, *(_mark_row(row, block.all_claims()) for row in rows)])
         elif block:
             units[number] = unit.with_parts(
-                [_mark_sentence(part, block.claims) for part in page.base.parted(unit).parts]
+                [_mark_sentence(part, block.claims) for part in page.base.split_known(unit).parts]
             )
     return "\n" + join_units(units)
 
@@ -37,7 +37,7 @@ def _mark_row(row: Part, claims: list[Claim]) -> Part:
     claims = sorted(claims, key=lambda claim: label not in claim.context)
 
     def mark_cell(cell: re.Match[str]) -> str:
-        parts = [_mark_sentence(part, claims) for part in sentences_of(cell[0])]
+        parts = [_mark_sentence(part, claims) for part in split_sentences(cell[0])]
         return "".join(part.lead + part.text for part in parts) or cell[0]
 
     return replace(row, text=_CELL.sub(mark_cell, row.text))
@@ -50,6 +50,6 @@ def _mark_sentence(part: Part, claims: list[Claim]) -> Part:
     """
     if part.is_below or _ENDS_IN_FOOTNOTE.search(part.text):
         return part
-    words = normal(part.wording)
+    words = normalize_text(part.wording)
     holding = sorted((c for c in claims if words in wording_shown(c)), key=lambda c: words != wording_shown(c))
     return replace(part, text=part.text + sentence_mark(holding[0].id if holding and words else ""))

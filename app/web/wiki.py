@@ -15,7 +15,7 @@ from domain.experiment import PLOT, PLOTS
 from domain.note import listed_tags, split_frontmatter
 from domain.tags import tag_key
 from features.exports.page import available_formats
-from vault.browse import backlinks, find, linked_from, obsidian_url, tagged_notes
+from vault.browse import find, find_backlinks, list_tagged_notes, obsidian_url, resolve_link
 from vault.obsidian.html import Links, to_html
 from vault.pages.ledger import Entry, Ledger
 from vault.storage.disk import mark_in, read_bytes
@@ -44,7 +44,7 @@ def catalogue(
         entries.sort(key=lambda entry: entry.title.casefold())
     elif order == "quality":
         entries.sort(key=lambda entry: (entry.scores.overall is None, entry.scores.overall))
-    notes, tags = tagged_notes(shared.vault, tag)
+    notes, tags = list_tagged_notes(shared.vault, tag)
     tags.update(each for entry in entries for each in entry.tags)
     return render(
         request,
@@ -68,7 +68,7 @@ def read(request: Request, shared: Shared, ref: str, cite: str = "", block: str 
     try:
         path, text, page = find(vault, ref)
     except NotFoundError:
-        if not (paths := backlinks(vault, ref)):
+        if not (paths := find_backlinks(vault, ref)):
             raise
         return render(request, "unwritten.html", 404, name=stem(ref), paths=paths[:MAX_BACKLINKS])
     common = {"path": path, "obsidian": obsidian_url(vault, path)}
@@ -117,7 +117,7 @@ def plot(shared: Shared, name: str) -> Response:
 def list_backlinks(request: Request, shared: Shared, ref: str) -> Response:
     """Show the files that link to a page. This is a request of its own, because it has to check every file."""
     path = find(shared.vault, ref)[0]
-    paths = backlinks(shared.vault, path)
+    paths = find_backlinks(shared.vault, path)
     more = max(0, len(paths) - MAX_BACKLINKS)
     return render(request, "backlinks.html", target=path, paths=paths[:MAX_BACKLINKS], more=more)
 
@@ -130,7 +130,7 @@ def _build_links(vault: Vault, path: str, page: Ledger | None) -> Links:
         return f"{page_url(page.id)}?{query}#quote" if page and label in known else None
 
     def address(target: str, anchor: str) -> str:
-        return wikilink_url(linked_from(vault, path, target), anchor)
+        return wikilink_url(resolve_link(vault, path, target), anchor)
 
     return Links(page=address, tag=tag_url, citation=citation, plot=lambda path: f"/{path}")
 

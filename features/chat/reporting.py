@@ -19,7 +19,7 @@ from service.runs.view import Run
 from service.services import Services
 from service.store.memos import Memos
 from service.store.runs import FINISHED
-from vault.changes.revisions import Revision, undone
+from vault.changes.revisions import Revision, find_undone
 from vault.privacy import is_private
 from vault.storage.disk import read_text
 
@@ -110,7 +110,7 @@ def announce_in_chat(services: Services) -> None:
     history = services.vault.history()
     if not (new := [each for each in reversed(history) if each.time.timestamp() > cursor["time"]]):
         return
-    void = undone(history)
+    void = find_undone(history)
     published = [each.run for each in new if each.run and not each.undoes and each.id not in void]
     texts = {f"finding {run}": _describe_finding(services, run) for run in published if "findings" in wanted}
     texts[f"notebook {new[0].id}"] = _describe_notebook_news(services, new) if "notebook" in wanted else ""

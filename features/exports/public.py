@@ -22,9 +22,9 @@ from vault.merging.parts import Unit
 from vault.merging.units import join_units, split_units
 from vault.note_files import find_obsidian_vault, read_marks
 from vault.obsidian import frontmatter
-from vault.pages.footnotes import Footnote, define_footnote, gather_footnotes, quotation
+from vault.pages.footnotes import Footnote, define_footnote, gather_footnotes, render_quotation
 from vault.pages.ledger import Ledger, map_claims
-from vault.pages.update import as_rendered
+from vault.pages.update import prepare_for_rendering
 from vault.privacy import is_personal, links_to_private_page, list_sources, read_note_words, read_run_note, why_private
 from vault.store import Vault
 
@@ -89,9 +89,9 @@ def public_part(vault: Vault, page: Ledger, text: str) -> Public:
     citable = {label for label, uses in cited.items() if not any(is_withheld(each) for _, each in uses)}
     sums = {label: each for label, each in gather_footnotes(page).items() if _is_sourced_sum(each)}
     citable |= sums.keys()
-    blocks = [*page.blocks(), *as_rendered(page).blocks()]
+    blocks = [*page.blocks(), *prepare_for_rendering(page).blocks()]
     personal = {block.id for block in blocks for claim in block.all_claims() if _is_personal(claim, is_withheld)}
-    summary = {block.id for block in as_rendered(page).summary}
+    summary = {block.id for block in prepare_for_rendering(page).summary}
     units = [
         unit for unit in split_units(remove_comments(frontmatter.split(text)[1], strictly=True)) if not unit.is_footnote
     ]
@@ -138,7 +138,7 @@ def _narrow_unit(unit: Unit, cited: Citations, narrow: Citations) -> Unit:
     text = _ORIGINAL_CODE.sub("", unit.text)
     for label in cited.keys() & labels_in(text) if "\n  > - " in text else ():
         for (_, whole), (_, part) in zip(cited[label], narrow[label], strict=True):
-            text = text.replace(quotation(whole), quotation(part))
+            text = text.replace(render_quotation(whole), render_quotation(part))
     return Unit(unit.key, text)
 
 
@@ -170,7 +170,7 @@ def _claims_in(unit: Unit, page: Ledger) -> list[Claim]:
 
 def _rest(unit: Unit, page: Ledger, citable: set[str]) -> list[Unit]:
     """The sentences or rows that the user has left alone. A step, or a block with its code, is whole or withheld."""
-    ours = None if page.base.wrote(unit) else page.base.our_share(unit)  # else it is withheld for what it says
+    ours = None if page.base.wrote(unit) else page.base.remove_user_text(unit)  # else it is withheld for what it says
     is_step = (item := _ITEM.match(unit.text)) and item["number"]
     if ours is None or is_step or any(part.is_below for part in unit.parts):
         return []

@@ -44,7 +44,7 @@ def with_references(body: str, cited: Citations, base: Base | None) -> str:
     units, altered = split_units(body), set[str]()
     for unit in units:
         if unit.labels and base and not unit.is_footnote and not base.wrote(unit):
-            parts = base.parted(unit).parts
+            parts = base.split_known(unit).parts
             edited = [part for part in parts if not base.own(part)]
             altered.update(label for part in edited for label in part.labels)
             unit.text = _marked(unit, parts, edited) if edited or unit.afterthought else unit.text

@@ -5,7 +5,7 @@ from features.proposals.patches import build_patch_change
 from features.proposals.records import Proposal, load_proposals, save_proposal
 from features.proposals.sketches import build_sketch_change
 from service.services import Services
-from vault.changes.revisions import FileChange, Revision, undone
+from vault.changes.revisions import FileChange, Revision, find_undone
 
 
 def file_proposal(services: Services, draft: Proposal | None) -> Proposal | None:
@@ -30,7 +30,7 @@ def find(services: Services, name: str) -> Proposal:
 
 def _add_status(proposal: Proposal, history: list[Revision]) -> Proposal:
     if revisions := [each for each in history if each.proposal == proposal.id]:
-        proposal.status = "undone" if revisions[-1].id in undone(revisions) else "accepted"
+        proposal.status = "undone" if revisions[-1].id in find_undone(revisions) else "accepted"
         proposal.revision = revisions[0].id
     return proposal
 

@@ -29,10 +29,10 @@ from tests.support.documents import claim, document
 from tests.support.vaults import conflict, formatted, git, open_vault, publication, without_footnotes, written
 from tests.support.written import says
 from vault.audit import audit
-from vault.changes.revisions import Record, record_path, undone
+from vault.changes.revisions import Record, find_undone, record_path
 from vault.driver import merge_file
 from vault.obsidian import frontmatter
-from vault.pages.patches import patched
+from vault.pages.patches import apply_patch
 
 FACT = re.compile(r"Kiln \d+ (?:reaches|gets to|likes) \d+ degrees")
 MARK = r"\[\^\S+?\]"
@@ -232,7 +232,7 @@ class Simulation:
     def undo(self, redo=False):
         clone = self.clone
         history = clone.vault.history()
-        undos, gone = {each.id for each in history if each.undoes}, undone(history)
+        undos, gone = {each.id for each in history if each.undoes}, find_undone(history)
         chosen = [
             each for each in history if each.id in clone.added and each.id not in gone and each.undoes not in undos
         ]
@@ -251,7 +251,7 @@ class Simulation:
     def ledgers_changed_by(self, revision):
         record = Record.model_validate_json((self.clone.vault.root / record_path(revision)).read_text())
         for change in record.changes.values():
-            contents = (change.before, patched(change.before, change.patch))
+            contents = (change.before, apply_patch(change.before, change.patch))
             claims = (Draft.model_validate({"title": ""} | each).claims() for each in contents)
             yield tuple({fact for each in found for fact in facts(each.statement)} for found in claims)
 
@@ -320,11 +320,13 @@ class Simulation:
         )
         others = sorted(vault.root.glob("raw/sources/*")) + sorted(vault.root.glob("wiki/concepts/*"))
         base, page = self.clone.pages[self.name].base, self.clone.file(self.name)
-        intact = set(base.intact(page.read_text()))
+        intact = set(base.list_unedited_keys(page.read_text()))
         for file in (page, self.chance.choice(others)):
             file.write_text(formatted(file.read_text(), *options))
         text = page.read_text()
-        changed = {key for key in intact - set(base.intact(text)) if key in text or key[0] != "["}  # uncited ones go
+        changed = {
+            key for key in intact - set(base.list_unedited_keys(text)) if key in text or key[0] != "["
+        }  # uncited ones go
         assert not changed, f"formatting is an edit:\n{text}"
         return set()
 

@@ -7,7 +7,7 @@ from domain.errors import InputError, NotFoundError, VaultError
 from tests.support.documents import claim, document
 from tests.support.vaults import conflict, edit, git, publication, text_of
 from vault.audit import audit
-from vault.browse import backlinks
+from vault.browse import find_backlinks
 from vault.storage.disk import list_files, signature
 
 
@@ -106,7 +106,7 @@ def test_tags_make_concepts_links_and_a_graph(vault, kilns, glazes):
     concept = (vault.root / "wiki/concepts/kiln (concept).md").read_text()
     assert '> - **Kilns:** "A kiln is an oven for clay."' in concept and "[[Glazes]]" in concept
     assert 'related: ["[[Glazes]]"]' in text_of(vault, "Kilns")
-    linking = backlinks(vault, vault.page("Glazes").path)
+    linking = find_backlinks(vault, vault.page("Glazes").path)
     assert linking == ["wiki/concepts/kiln (concept).md", "wiki/syntheses/Kilns.md"]
     graph = json.loads((vault.root / "meta/tag-graph.json").read_text())["tags"]
     assert graph[1] == {"key": "kiln", "tag": "kiln", "pages": 2, "together": {"clay": 1}}

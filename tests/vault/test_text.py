@@ -15,10 +15,10 @@ from domain.tags import normalize_tags
 from tests.support.documents import claim, document
 from tests.support.vaults import formatted, publication, text_of, written
 from vault.audit import audit
-from vault.merging.shown import shown_claims
+from vault.merging.shown import find_shown_claims
 from vault.obsidian.markup import escape_line
 from vault.pages.captures import parse_capture, render_capture
-from vault.pages.prose import prose_of
+from vault.pages.prose import extract_prose
 from vault.pages.render import render_body
 from vault.pages.update import with_block_ids
 
@@ -46,7 +46,7 @@ def test_whatever_we_render_is_read_back_as_shown(texts):
     table = Block(kind="table", columns=["A"], rows=[Row(label=texts[1], cells=[[worded, quoted]])])
     for block in (Block(kind="paragraph", claims=[worded, quoted, code]), Block(claims=[whole]), table):
         draft = with_block_ids(Draft(title="T", summary=[block]))
-        shown = shown_claims(draft.claims(), render_body(draft))
+        shown = find_shown_claims(draft.claims(), render_body(draft))
         assert [each for each in draft.claims() if each not in shown] == []
 
 
@@ -137,5 +137,5 @@ def test_search_reads_a_page_without_its_notices_and_citations(kilns, researcher
     about = {"researcher": researcher, "checked_by": ["rules"], "assertions": ["Kilns are cheap."], "sections": []}
     body = render_body(with_block_ids(publication("Kilns", kilns, **about).draft)) + "\n> [!note]\n> Mine.\n"
     for text in (body, formatted(body, "obsidian", 40)):
-        said = " ".join(re.findall(r"\w+", re.sub(r"\^b-\w+", "", prose_of(text))))
+        said = " ".join(re.findall(r"\w+", re.sub(r"\^b-\w+", "", extract_prose(text))))
         assert said == "Kilns A kiln is an oven for clay From your note Kilns are cheap Mine"

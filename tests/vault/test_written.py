@@ -16,7 +16,7 @@ from tests.support.written import HIRE, RULES, boathouse, paragraph, quote, says
 from vault.audit import audit
 from vault.merging.base import Base
 from vault.merging.merge import merge
-from vault.merging.shown import shown_claims
+from vault.merging.shown import find_shown_claims
 from vault.obsidian.html import to_html
 from vault.pages.render import render_body
 from vault.pages.update import with_block_ids
@@ -241,7 +241,7 @@ def sentences(draw):
 @given(st.lists(sentences(), min_size=1, max_size=3), st.sampled_from(["paragraph", "item"]), st.booleans())
 def test_any_sentence_shows_its_own_text_and_is_known_again(claims, kind, is_quoted):
     body = body_of(Block(kind=kind, claims=claims, is_quoted=is_quoted))
-    assert [each for each in claims if each not in shown_claims(claims, body)] == []
+    assert [each for each in claims if each not in find_shown_claims(claims, body)] == []
     page = f"---\nid: p\n---\n{body}"
     assert merge(Base.of(page), page, page) == page
     markup = to_html(body).partition("</h2>")[2].partition("<section")[0]

@@ -15,7 +15,7 @@ from dateutil.relativedelta import relativedelta
 from domain.errors import InputError
 from tools.verify.dates import Date, split_dates
 from tools.verify.quantities import Quantity, find_quantities, normalise
-from tools.verify.units import registry, spelling
+from tools.verify.units import find_unit_name, registry
 
 MAX_LENGTH, _LARGEST, _LARGEST_POWER = 200, 1e30, 1000
 _SIGNS = str.maketrans({"×": "*", "·": "*", "÷": "/", "–": "-"})
@@ -104,8 +104,8 @@ def _evaluate(node: ast.expr, values: dict[str, Value]) -> Value:
     match node:
         case ast.Name(id=name) if name in values:
             return values[name]
-        case ast.Name(id=name) if spelling(name):  # the hour of "28 / hour"
-            return registry().Quantity(1.0, spelling(name))
+        case ast.Name(id=name) if find_unit_name(name):  # the hour of "28 / hour"
+            return registry().Quantity(1.0, find_unit_name(name))
         case ast.UnaryOp(op=ast.USub(), operand=operand):
             return -_evaluate(operand, values)
         case ast.BinOp(left=left, op=op, right=right) if type(op) in _OPERATORS:

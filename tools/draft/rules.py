@@ -15,9 +15,9 @@ from tools.draft.rows import wrong_cell
 from tools.draft.statements import Statement
 from tools.verify.names import is_remote, unknown_addresses, unknown_proper_names
 from tools.verify.quantities import normalise, quantities
-from tools.verify.restating import restated
+from tools.verify.restating import restate_figures
 from tools.verify.rules import missing_figures
-from tools.verify.units import measured, spelling
+from tools.verify.units import find_unit_name, measure_unit
 
 OPTION = re.compile(r"(?<![\w<>-])--[A-Za-z][\w-]*|(?<!\S)-[A-Za-z]+(?![\w-])")
 _IDENTIFIER = re.compile(r"\.?[A-Za-z_][\w.-]*\w")
@@ -89,16 +89,24 @@ def _missing_figures(prose: str, case: Case) -> list[str]:
         return ";" if is_name else found[0]
 
     prose = _NUMBERED_NAME.sub(unless_a_name, prose)
-    return missing_figures(restated(prose, " ".join(each.text for each in case.cited)), evidence)
+    return missing_figures(restate_figures(prose, " ".join(each.text for each in case.cited)), evidence)
 
 
 def _swapped_units(prose: str, case: Case) -> list[str]:
     """Return units that stand with no number, where the passages spell out only another unit of that kind."""
-    if not (named := [word for word in _BARE_UNIT.findall(prose) if spelling(word)]):
+    if not (named := [word for word in _BARE_UNIT.findall(prose) if find_unit_name(word)]):
         return []
-    known = {spelling(word) for word in re.findall(r"[A-Za-z]{2,}", case.passages)} - {""}
-    rivals = {measured(spelling(word)).dimension for word in _BARE_UNIT.findall(case.passages) if spelling(word)}
-    return [word for word in named if spelling(word) not in known and measured(spelling(word)).dimension in rivals]
+    known = {find_unit_name(word) for word in re.findall(r"[A-Za-z]{2,}", case.passages)} - {""}
+    rivals = {
+        measure_unit(find_unit_name(word)).dimension
+        for word in _BARE_UNIT.findall(case.passages)
+        if find_unit_name(word)
+    }
+    return [
+        word
+        for word in named
+        if find_unit_name(word) not in known and measure_unit(find_unit_name(word)).dimension in rivals
+    ]
 
 
 def _explain_figures(figures: list[str], case: Case) -> str:

@@ -14,7 +14,7 @@ from tools.draft.statements import Statement
 from tools.verify.dates import Date, split_dates
 from tools.verify.quantities import Quantity, normalise, quantities
 from tools.verify.rules import has_figure
-from tools.verify.units import measured, registry
+from tools.verify.units import measure_unit, registry
 
 # What anyone may reckon with: halves, per cent, bytes, and the clock and the calendar.
 _EVERYDAY = frozenset({0, 1, 2, 7, 12, 24, 52, 60, 100, 365, 1000, 1024, 3600})
@@ -122,7 +122,9 @@ def _is_known(operand: Quantity | Date, known: str) -> bool:
     if operand.text[0] not in "$€£¥" and (operand.written in _EVERYDAY or operand.text == "30 days"):
         return True
     # A writer may convert a time in its head: "two weeks" in the note is the 14 of "14 * 45".
-    as_times = (replace(operand, value=operand.written * measured(unit).size, dimension="second") for unit in _TIMES)
+    as_times = (
+        replace(operand, value=operand.written * measure_unit(unit).size, dimension="second") for unit in _TIMES
+    )
     return not operand.unit and any(has_figure(replace(each, written=math.nan), known) for each in as_times)
 
 

@@ -15,9 +15,9 @@ from tools.draft.quotes import supporting_quotes
 from tools.draft.rules import Case
 from tools.draft.sheet import Sheet
 from tools.draft.statements import Manuscript, Marks, Paragraph, Part, Statement
-from tools.verify.distortions import distortion, misattribution
-from tools.verify.restating import restated
-from tools.verify.windows import Windows, clauses
+from tools.verify.distortions import find_distortion, find_misattribution
+from tools.verify.restating import restate_figures
+from tools.verify.windows import Windows, split_clauses
 
 _CONTRADICTED = 0.9
 
@@ -70,7 +70,10 @@ class Verifier:
         if squeeze(case.statement.text) in map(squeeze, texts):
             return Judgement(verdict="supported", quotes=[case.statement.text])
         windows, label = Windows(source), case.cited[0].label if case.cited else ""
-        found = [self._confirm(clause, windows, label) for clause in clauses(restated(text, windows.closest(text)))]
+        found = [
+            self._confirm(clause, windows, label)
+            for clause in split_clauses(restate_figures(text, windows.closest(text)))
+        ]
         quotes = list(dict.fromkeys(quote for each in found for quote in each.quotes))
         if reason := next((each.reason for each in found if each.reason), ""):
             return Judgement(verdict="unsupported", reason=reason, quotes=quotes)
@@ -84,7 +87,7 @@ class Verifier:
     def _confirm(self, clause: str, windows: Windows, label: str) -> Judgement:
         """The reason is given only where the source speaks against the clause."""
         closest = windows.closest(clause)
-        if bent := distortion(clause, closest) or misattribution(clause, " ".join(windows.sentences)):
+        if bent := find_distortion(clause, closest) or find_misattribution(clause, " ".join(windows.sentences)):
             return Judgement(verdict="unsupported", reason=f"{bent.capitalize()}.", quotes=[closest])
         best, nearest, contradiction = 0.0, [closest], 1.0
         for window in windows.candidates(clause):

@@ -19,7 +19,7 @@ from tools.reading import stamp_of
 from tools.reading.admission import NOT_REGULAR, is_credential_name, is_hidden, link_refusal
 from tools.reading.formats import format_named
 from vault.note_files import find_obsidian_vault
-from vault.obsidian.notes import exclusions
+from vault.obsidian.notes import load_exclusions
 from vault.storage.disk import read_text
 
 _GENERATED = re.compile(
@@ -106,7 +106,7 @@ def _walk(root: Path, listing: Listing) -> Iterator[str]:
         visited.add(real)
         rules[folder] = rules[folder] + _own_rules(Path(folder))
         if ".obsidian" in subfolders:
-            vaults[folder] = [*vaults[folder], (folder, exclusions(Path(folder)))]
+            vaults[folder] = [*vaults[folder], (folder, load_exclusions(Path(folder)))]
         subfolders[:] = sorted(name for name in subfolders if is_wanted(folder, name + "/"))
         rules |= {os.path.join(folder, name): rules[folder] for name in subfolders}  # noqa: PTH118
         vaults |= {os.path.join(folder, name): vaults[folder] for name in subfolders}  # noqa: PTH118
@@ -150,7 +150,7 @@ def _outer_vault(root: Path) -> _Vaults:
     """The Obsidian vault above a named folder, unless it excludes that very folder."""
     if not (top := find_obsidian_vault(root)):
         return []
-    excludes = exclusions(top)
+    excludes = load_exclusions(top)
     return [] if excludes(f"{root.relative_to(top).as_posix()}/") else [(str(top), excludes)]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from domain.protocols import Encoders
 from domain.text import stems
-from tools.verify.figures import differing_figure
+from tools.verify.figures import describe_differing_figure
 from tools.verify.statements import Statement
 
 RELATED = 0.45  # cosine
@@ -20,7 +20,7 @@ _EXCEPTION = re.compile(
 _CONDITIONAL = re.compile(r"^\W*(?:if|when|unless)\b|\bwhether\b", re.IGNORECASE)
 
 
-def rebuttal(
+def find_rebuttal(
     assertion: str, found: Sequence[Statement], encoders: Encoders, threshold: float
 ) -> tuple[int, str] | None:
     """Return the index of the sentence that most plainly contradicts the assertion, with the reason, or None."""
@@ -52,7 +52,7 @@ def makes_exception(sentence: Statement, belief: Statement) -> bool:
 def _find_contradiction(sentence: Statement, belief: Statement, encoders: Encoders, threshold: float) -> str | None:
     """Return why the sentence contradicts the belief, or None. Shared words or figures must back the entailer."""
     shared = len(belief.words & sentence.words) / len(belief.words)
-    figure = differing_figure(belief, sentence) if shared >= 0.5 else None
+    figure = describe_differing_figure(belief, sentence) if shared >= 0.5 else None
     if belief.subject and sentence.subject and not set(belief.subject) & sentence.names:
         return None
     if not (figure or shared >= 0.75 or (belief.negated != sentence.negated and shared >= 1 / 3)):

@@ -6,12 +6,12 @@ from typing import NamedTuple
 from domain.errors import tolerate_missing_encoder
 from domain.protocols import Encoders, Judge
 from domain.settings.encoders import EncoderSettings
-from tools.verify.beliefs import rebuttal
-from tools.verify.distortions import distortion
-from tools.verify.figures import clashes, differing_figure, same_figures
+from tools.verify.beliefs import find_rebuttal
+from tools.verify.distortions import find_distortion
+from tools.verify.figures import describe_differing_figure, find_differing_figures, has_same_figures
 from tools.verify.rules import lacking
-from tools.verify.statements import Statement, closeness, shared_words, statements
-from tools.verify.subjects import same_subject
+from tools.verify.statements import Statement, closeness, find_shared_words, split_statements
+from tools.verify.subjects import has_same_subject
 
 CLOSE, RESTATED = 1 / 3, 0.6  # shares of a sentence's words that another has
 LIKELY, STATED = 0.5, 0.9  # probabilities of contradiction and of entailment
@@ -40,7 +40,7 @@ class ConflictDetector:
 
     def compare(self, a: str, b: str) -> str | None:
         """Return the reason why two texts conflict, taken as coming from two sources, or None if they do not."""
-        found = self.find(statements(b, source="b"), statements(a, source="a"))
+        found = self.find(split_statements(b, source="b"), split_statements(a, source="a"))
         return found[0].reason if found else None
 
     def find(self, new: Sequence[Statement], old: Sequence[Statement]) -> list[Clash]:
@@ -57,10 +57,10 @@ class ConflictDetector:
     def states(self, source: Statement, said: Statement) -> bool:
         """Return whether the source says all that `said` does. To contain its words is not enough: it may deny them."""
         if source.text == said.text:
-            return not said.leans_on_label or source.label == said.label or same_subject(source, said)
-        if len(said.words & source.words) < RESTATED * len(said.words) or not same_subject(source, said):
+            return not said.leans_on_label or source.label == said.label or has_same_subject(source, said)
+        if len(said.words & source.words) < RESTATED * len(said.words) or not has_same_subject(source, said):
             return False
-        if lacking(said.text, f"{source.label}\n{source.text}") or distortion(said.text, source.text):
+        if lacking(said.text, f"{source.label}\n{source.text}") or find_distortion(said.text, source.text):
             return False
         with tolerate_missing_encoder():
             return bool(self._encoders.entail([(source.in_context, said.text)])[0, 0] >= STATED)
@@ -73,14 +73,18 @@ class ConflictDetector:
         if clash := next((c for pair in pairs[:MAX_RULINGS] if (c := self._find_clash(*pair)) and c.sure), None):
             return clash
         with tolerate_missing_encoder():
-            hit = rebuttal(belief.text, found, self._encoders, self._threshold)
+            hit = find_rebuttal(belief.text, found, self._encoders, self._threshold)
             return Clash(belief, found[hit[0]], hit[1]) if hit else None
         return None
 
     def _find_clash(self, old: Statement, new: Statement) -> Clash | None:
-        figure = differing_figure(old, new)
+        figure = describe_differing_figure(old, new)
         alike = old.words == new.words
-        if alike and old.negated == new.negated and (clashes(old, new) or (old.numbers and same_figures(old, new))):
+        if (
+            alike
+            and old.negated == new.negated
+            and (find_differing_figures(old, new) or (old.numbers and has_same_figures(old, new)))
+        ):
             return Clash(old, new, figure) if figure else None
         short, long = sorted((old.text, new.text), key=len)
         with tolerate_missing_encoder():
@@ -117,7 +121,7 @@ def _are_comparable(a: Statement, b: Statement) -> bool:
         return False
     if a.words != b.words and not (a.is_whole and b.is_whole):
         return False
-    if len(shared_words(a, b)) < 2 and a.words != b.words and not (a.introduces and b.introduces):
+    if len(find_shared_words(a, b)) < 2 and a.words != b.words and not (a.introduces and b.introduces):
         return False
     # Where several figures differ, as with two years and their two totals, both can be true.
-    return same_subject(a, b) and len(clashes(a, b)) <= 1
+    return has_same_subject(a, b) and len(find_differing_figures(a, b)) <= 1

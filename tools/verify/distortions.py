@@ -3,7 +3,7 @@
 import re
 
 from domain.text import sentences, stem, stems, terms
-from tools.verify.names import Vocabulary, name_runs
+from tools.verify.names import Vocabulary, find_name_runs
 from tools.verify.quantities import normalise, quantities
 from tools.verify.rules import follows
 
@@ -29,7 +29,7 @@ _CORRELATION = _any_of("associated.with correlat linked.(?:to|with) coincid")
 _CAUSE = _any_of(r"caus(?:e|ing) because prevent leads?.to results?.in due.to reduces lowers raises increases")
 
 
-def distortion(statement: str, sentence: str) -> str | None:
+def find_distortion(statement: str, sentence: str) -> str | None:
     """Return how the statement distorts the source's sentence, such as by a negation or a lost hedge, or None."""
     statement, sentence = normalise(statement), normalise(sentence)
     if len(stems(statement) & stems(sentence)) < len(stems(statement)) / 2:
@@ -53,9 +53,9 @@ def _find_words_after(marker: re.Pattern[str], text: str) -> set[str]:
     return {stem(word) for found in marker.finditer(text) for word in terms(text[found.end() :][:60])[:1]}
 
 
-def misattribution(statement: str, evidence: str) -> str | None:
+def find_misattribution(statement: str, evidence: str) -> str | None:
     """Return a reason if the statement gives its subject a number that the evidence gives to another, or else None."""
-    runs = name_runs(normalise(statement))
+    runs = find_name_runs(normalise(statement))
     numbers = [number for number in quantities(normalise(statement)) if number.kind and not number.idiom]
     if len(runs) != 1 or not numbers:
         return None
@@ -63,7 +63,7 @@ def misattribution(statement: str, evidence: str) -> str | None:
     ours = [other for _, found, known in parts if all(map(known.has, runs[0])) for other in found]
     for number in numbers:
         homes = [(part, known) for part, found, known in parts if any(follows(number, other) for other in found)]
-        foreign = all(name_runs(home[:30]) and not any(map(known.has, runs[0])) for home, known in homes)
+        foreign = all(find_name_runs(home[:30]) and not any(map(known.has, runs[0])) for home, known in homes)
         rivals = [other for other in ours if other.kind == number.kind]
         if homes and foreign and rivals and not any(follows(number, other) for other in ours):
             return f"the quote gives {number.text} for another subject"

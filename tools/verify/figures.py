@@ -10,7 +10,7 @@ CONVERSION = 0.02  # 10 miles are 16 km
 ROUGHLY = 0.1  # how far "about" stretches
 
 
-def clashes(a: Statement, b: Statement) -> list[tuple[str, str]]:
+def find_differing_figures(a: Statement, b: Statement) -> list[tuple[str, str]]:
     """Return the pairs of dates, and of quantities of one kind, on which the two statements disagree."""
     found = []
     if a.dates and b.dates and not any(ours.fits(theirs) for ours in a.dates for theirs in b.dates):
@@ -23,23 +23,23 @@ def clashes(a: Statement, b: Statement) -> list[tuple[str, str]]:
     return found
 
 
-def differing_figure(a: Statement, b: Statement) -> str | None:
+def describe_differing_figure(a: Statement, b: Statement) -> str | None:
     """Describe the figure on which the statements disagree. Return None if none or several do, as both can be true."""
-    found = clashes(a, b)
+    found = find_differing_figures(a, b)
     return "one says {}, the other {}".format(*found[0]) if len(found) == 1 else None
 
 
-def same_figures(a: Statement, b: Statement) -> bool:
+def has_same_figures(a: Statement, b: Statement) -> bool:
     """Return whether each statement has every date and number of the other."""
     dates = len(a.dates) == len(b.dates) and all(any(ours.fits(theirs) for theirs in b.dates) for ours in a.dates)
     return dates and not _find_unmatched(a.numbers, b.numbers) and not _find_unmatched(b.numbers, a.numbers)
 
 
 def _find_unmatched(ours: Sequence[Quantity], theirs: Sequence[Quantity]) -> list[Quantity]:
-    return [number for number in ours if not any(compatible(number, other) for other in theirs)]
+    return [number for number in ours if not any(are_compatible(number, other) for other in theirs)]
 
 
-def compatible(a: Quantity, b: Quantity) -> bool:
+def are_compatible(a: Quantity, b: Quantity) -> bool:
     if a.dimension and b.dimension and a.dimension != b.dimension:
         return False
     if a.equals(b) or "label" in (a.dimension, b.dimension):

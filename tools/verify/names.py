@@ -10,7 +10,7 @@ from pathlib import Path
 from domain.text import CJK, STOP_WORDS, stem
 from tools.verify.dates import split_dates
 from tools.verify.quantities import normalise, without_quantities
-from tools.verify.units import spelling
+from tools.verify.units import find_unit_name
 
 _ADDRESS = re.compile(
     r"(?:\b[a-z][a-z0-9+.-]{1,20}://|\b(?:mailto|javascript|data|file|tel):(?=\S)|\bwww\.)[^\s<>\"]+"
@@ -77,7 +77,7 @@ def _normalize_address(address: str) -> str:
     return host.casefold() + slash + path
 
 
-def name_runs(text: str, label: bool = False) -> list[list[str]]:
+def find_name_runs(text: str, label: bool = False) -> list[list[str]]:
     """Return the runs of neighbouring words that are written as names. In a `label`, a capital alone makes no name."""
     text = _CLITIC.sub(";", text)
     runs: list[list[str]] = []
@@ -136,8 +136,8 @@ class Vocabulary:
 
     def has_unit(self, symbol: str) -> bool:
         """Return whether the evidence spells out the unit: "megabytes" for MB."""
-        unit = spelling(symbol) if not symbol.istitle() else ""
-        return bool(unit) and any(spelling(token) == unit for token in self._tokens if token.islower())
+        unit = find_unit_name(symbol) if not symbol.istitle() else ""
+        return bool(unit) and any(find_unit_name(token) == unit for token in self._tokens if token.islower())
 
     def abbreviates(self, run: list[str]) -> bool:
         """Return whether the evidence has these words as an acronym, or run together."""
@@ -150,12 +150,12 @@ _vocabulary = lru_cache(maxsize=8)(Vocabulary)  # every label of a page is check
 
 def unknown_names(text: str, evidence: str, label: bool = False) -> list[str]:
     """Return the words of the text that are written as names, and that the evidence does not have."""
-    if not (runs := name_runs(text, label)):  # as in most sentences, which spares reading the evidence
+    if not (runs := find_name_runs(text, label)):  # as in most sentences, which spares reading the evidence
         return []
     known = _vocabulary(evidence)
     joined = _COMPOUND.sub(lambda both: ";" if known.has(both[0].replace("-", "")) else both[0], text)  # B-tree, btree
     unknown = []
-    for run in runs if joined == text else name_runs(joined, label):
+    for run in runs if joined == text else find_name_runs(joined, label):
         if not known.abbreviates(run):
             unknown += [word for word in run if not (known.has(word) or _is_unit(word, text) or known.has_unit(word))]
     return list(dict.fromkeys(unknown))
@@ -176,7 +176,7 @@ def unknown_lowercase_names(text: str, evidence: str) -> list[str]:
     """Return the lower-case words that are neither ordinary English nor in the evidence, as in a hasty question."""
     words = (word for word in _TOKEN.findall(_CLITIC.sub(";", normalise(text))) if word.islower() and len(word) > 1)
     known = _vocabulary(normalise(evidence))
-    return [word for word in words if not (_is_english(word) or known.has(word) or spelling(word))]
+    return [word for word in words if not (_is_english(word) or known.has(word) or find_unit_name(word))]
 
 
 def _is_english(word: str) -> bool:
@@ -188,4 +188,4 @@ def _is_english(word: str) -> bool:
 
 def _is_unit(word: str, text: str) -> bool:
     """Return whether the word is a unit that follows a number in the text. Such a word is checked with its number."""
-    return bool(spelling(word) and re.search(rf"(?:[\d°;]|degrees)\s*{re.escape(word)}\b", text))
+    return bool(find_unit_name(word) and re.search(rf"(?:[\d°;]|degrees)\s*{re.escape(word)}\b", text))

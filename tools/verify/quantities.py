@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from domain.text import STOP_WORDS, stem
-from tools.verify.units import measured, spelling, unit_at
+from tools.verify.units import find_unit_name, measure_unit, unit_at
 
 Bound = Literal["exact", "about", "above", "below"]
 
@@ -119,7 +119,7 @@ def _parse_quantity(match: re.Match[str]) -> Quantity:
     if match["currency"]:
         scale = {"m": 1e6, "b": 1e9}.get(word, 1)
         value, step, precision = value * scale, step * scale, precision * scale
-        unit, end = measured(spelling(match["currency"].strip())), match.end() + (1 if scale > 1 else 0)
+        unit, end = measure_unit(find_unit_name(match["currency"].strip())), match.end() + (1 if scale > 1 else 0)
     marked = _BEFORE.search(text[max(0, match.start() - 32) : match.start()]) or _AFTER.match(text, end)
     marked = marked or _AFTER.match(text, match.end())
     bound: Bound = next((name for name in _BOUNDS if marked and marked.lastgroup == name), "exact")

@@ -14,7 +14,7 @@ _OPEN_ENDED = re.compile(r"\b(?:before|after|since|until|from) \Z", re.IGNORECAS
 Moment = tuple[int | None, ...]  # year, month and day, as far as they are given
 
 
-def restated(statement: str, sentence: str) -> str:
+def restate_figures(statement: str, sentence: str) -> str:
     """Return the statement with its figures as the sentence writes them: "1 TB" may become "1000 GB".
 
     A bound like "before 1935" becomes the sentence's date, such as "in May 1932", if that date meets it.

@@ -9,7 +9,7 @@ from domain.claim import Claim, Evidence
 from domain.text import sentences, squeeze, stem, stems, terms
 from tools.verify.dates import Date, split_dates
 from tools.verify.distortions import NEGATION
-from tools.verify.names import fold, name_runs
+from tools.verify.names import find_name_runs, fold
 from tools.verify.quantities import Quantity, normalise, quantities, without_quantities
 
 _VERB = re.compile(
@@ -116,7 +116,7 @@ class Statement:
     def subject(self) -> tuple[str, ...]:
         """The words of the name that the sentence is about. It is empty for "it", "the film" or a concept."""
         phrase = _APPOSITION.split(self.opening)[0]
-        is_named = name_runs(re.split(" of an? ", phrase)[0]) or self.defines
+        is_named = find_name_runs(re.split(" of an? ", phrase)[0]) or self.defines
         if self.points_back or _DESCRIPTION.match(phrase) or not is_named:
             return ()
         tokens = re.findall(r"[\w+#]+", phrase)
@@ -180,10 +180,10 @@ class Statement:
 
 
 def _find_names(text: str, label: bool = False) -> frozenset[str]:
-    return frozenset(fold(word) for run in name_runs(text, label) for word in run)
+    return frozenset(fold(word) for run in find_name_runs(text, label) for word in run)
 
 
-def statements(text: str, title: str = "", heading: str = "", source: str = "") -> list[Statement]:
+def split_statements(text: str, title: str = "", heading: str = "", source: str = "") -> list[Statement]:
     """Split a text into one statement for each sentence. A passage of several lines is code, and stays whole."""
     parts = [part.strip() for part in text.split("\n\n")] if title else [squeeze(text)]
     found = [each for part in parts for each in ([part] if "\n" in part else sentences(part))]
@@ -204,10 +204,12 @@ def stated(claim: Claim) -> Sequence[Statement]:
     return _statements(claim.statement, first.title or first.origin, first.heading, first.source)
 
 
-_statements = lru_cache(maxsize=2048)(statements)  # a run compares each with every other, so each is analysed once
+_statements = lru_cache(maxsize=2048)(
+    split_statements
+)  # a run compares each with every other, so each is analysed once
 
 
-def shared_words(a: Statement, b: Statement) -> frozenset[str]:
+def find_shared_words(a: Statement, b: Statement) -> frozenset[str]:
     """Return the stems that both statements have. An opening "it" is taken to mean the other's subject."""
     stood_for = (one.topic & one.words for one, other in ((a, b), (b, a)) if one.subject and other.points_back)
     return (a.context & b.context).union(*stood_for)
@@ -215,4 +217,4 @@ def shared_words(a: Statement, b: Statement) -> frozenset[str]:
 
 def closeness(a: Statement, b: Statement) -> float:
     """Return the share of the shorter statement's words that the other has too."""
-    return len(shared_words(a, b)) / max(1, min(len(a.context), len(b.context)))
+    return len(find_shared_words(a, b)) / max(1, min(len(a.context), len(b.context)))

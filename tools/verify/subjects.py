@@ -9,7 +9,7 @@ _NAME_ENDINGS = frozenset({"university", "company", "corporation", "inc", "ltd",
 _KINDS_OF_DOCUMENT = "article doc document faq guide handbook log manual memo new notes old report review source study"
 
 
-def same_subject(a: Statement, b: Statement) -> bool:
+def has_same_subject(a: Statement, b: Statement) -> bool:
     if any(b.instances.get(noun, number) != number for noun, number in a.instances.items()):
         return False
     return not _are_different_entries(a, b) and (_share_subject(a, b) or _reports(a, b) or _reports(b, a))

@@ -49,14 +49,14 @@ def registry() -> "UnitRegistry[Any]":
 
 
 @lru_cache(maxsize=20_000)
-def spelling(word: str) -> str:
+def find_unit_name(word: str) -> str:
     """Return pint's name for the unit that the word spells, or "" if it spells none. Case counts: mW is not MW."""
     if data := _DATA.fullmatch(word):  # in "Mb" the small b means bits; who writes "mb" or "Kb" means bytes
         bits = data[3] == "b" and (data[4] or data[1] in "MGTP")
         prefix = data[1].upper() + "i" if data[2] else data[1].upper().replace("K", "kilo")
-        return spelling(prefix + ("bit" if bits else "byte")) + ("/second" if data[4] else "")
+        return find_unit_name(prefix + ("bit" if bits else "byte")) + ("/second" if data[4] else "")
     if word[-1:] in ("2", "3"):
-        return f"{root}**{word[-1]}" if (root := spelling(word[:-1])) else ""
+        return f"{root}**{word[-1]}" if (root := find_unit_name(word[:-1])) else ""
     if word.casefold() in _NO_UNITS and word != "A":
         return ""
     if word in _IN_PROSE:
@@ -71,7 +71,7 @@ def spelling(word: str) -> str:
 def _find_miscased_unit(word: str) -> str:
     """Return pint's name for a unit that is written in the wrong case, such as "Kg" or "kwh", or "" if it is none."""
     if word.casefold() in ("celsius", "fahrenheit"):
-        return spelling(word.casefold())
+        return find_unit_name(word.casefold())
     if not 2 <= len(word) <= 3 or word[0] not in "kK" or not word.isascii():
         return ""
     readings = (found for exact in (True, False) for found in registry().parse_unit_name("k" + word[1:], exact))
@@ -87,22 +87,22 @@ def unit_at(text: str, start: int) -> tuple[str, Unit | None, int]:
         return second, None, start
     name, end = _find_compound_unit(word, second), found.end()
     if not name:
-        name, end = spelling(word), found.end("first")
-    if name and (rate := _RATE.match(text, end)) and (per := spelling(rate[1])):
+        name, end = find_unit_name(word), found.end("first")
+    if name and (rate := _RATE.match(text, end)) and (per := find_unit_name(rate[1])):
         name, end = f"{name}/{per}", rate.end()
-    return word, measured(name) if name else None, end
+    return word, measure_unit(name) if name else None, end
 
 
 def _find_compound_unit(first: str, second: str) -> str:
     if (first, second) == ("per", "cent"):
         return "percent"
     if first in _POWERS:
-        return f"{name}**{_POWERS[first]}" if (name := spelling(second)) else ""
-    return spelling(f"{first}_{second}") if second else ""  # kilowatt hours, nautical miles
+        return f"{name}**{_POWERS[first]}" if (name := find_unit_name(second)) else ""
+    return find_unit_name(f"{first}_{second}") if second else ""  # kilowatt hours, nautical miles
 
 
 @lru_cache(maxsize=1024)
-def measured(name: str) -> Unit:
+def measure_unit(name: str) -> Unit:
     from pint import PintError
 
     try:

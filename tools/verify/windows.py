@@ -11,7 +11,7 @@ MAX_WINDOW = 900  # about 200 tokens: small entailment models lose track in more
 _JOINT = re.compile(r";\s+|,\s+(?:and|but|while|whereas)\s+(?=(?:the|it|its|they|their|he|she|a|an|[A-Z]\w*)\s)")
 
 
-def clauses(statement: str) -> list[str]:
+def split_clauses(statement: str) -> list[str]:
     """Return the statement's sentences, split further where two full clauses are joined."""
     found: list[str] = []
     for sentence in sentences(squeeze(statement)):

@@ -12,8 +12,8 @@ from domain.page import Page
 from domain.text import sentences, squeeze, stems
 from tools.verify import invented
 from tools.verify.names import unknown_lowercase_names
-from tools.wiki.days import days_in
-from tools.wiki.search import Result, WikiSearch, checked
+from tools.wiki.days import find_days
+from tools.wiki.search import Result, WikiSearch, validate_query
 from vault.pages.captures import path_of
 from vault.pages.ledger import Ledger
 
@@ -64,7 +64,7 @@ def ask(wiki: WikiSearch, question: str, only: Callable[[Ledger], list[Claim]] |
 
     `only` chooses the claims of a page that may answer. With it, the user's own notes are not read.
     """
-    question = checked(question)
+    question = validate_query(question)
     results = wiki.search(question, 8 * _PAGES if only else 2 * _PAGES)
     results = [result for result in results if result.kind == "page" or not only]
     read = [result for result in results if result.kind in ("page", "note")][:_PAGES]
@@ -89,7 +89,7 @@ def ask(wiki: WikiSearch, question: str, only: Callable[[Ledger], list[Claim]] |
 
 def _find_dated_notes(wiki: WikiSearch, question: str) -> dict[str, str]:
     """Return the path of each note about a day that the question names, with the question's words for that day."""
-    mentions = days_in(question, date.today())
+    mentions = find_days(question, date.today())
     return {place.path: words for day, words in mentions for place in wiki.files.places(wiki.files.dated(day))}
 
 

@@ -24,7 +24,7 @@ class Mention(NamedTuple):
     words: str  # as the text has it
 
 
-def days_in(text: str, today: date | None = None) -> list[Mention]:
+def find_days(text: str, today: date | None = None) -> list[Mention]:
     """Return the days that the text mentions, with both readings of a date like 3/4/2027.
 
     With `today`, "yesterday" counts too, and "4 March" is the latest such day.

@@ -14,10 +14,10 @@ from domain.tags import tag_key
 from domain.text import squeeze
 from tools.reading import READER_VERSION, read_bytes
 from tools.reading.masking import mask_text
-from tools.wiki.days import days_in
+from tools.wiki.days import find_days
 from vault.obsidian import frontmatter
-from vault.obsidian.notes import exclusions, tags_in
-from vault.pages.prose import prose_of
+from vault.obsidian.notes import find_tags, load_exclusions
+from vault.pages.prose import extract_prose
 from vault.storage.disk import list_files, mark_in, read_text, signature
 from vault.storage.names import stem
 
@@ -37,9 +37,9 @@ class File(NamedTuple):
     problem: str = ""
 
 
-def stamps(root: Path) -> dict[str, str]:
+def read_stamps(root: Path) -> dict[str, str]:
     """Return a stamp that changes with each Markdown file, by its path. Files that Obsidian excludes are left out."""
-    is_excluded = exclusions(root)
+    is_excluded = load_exclusions(root)
     paths = (path for path in list_files(root) if not is_excluded(path))
     return {path: f"{signature(f'{root}/{path}')}:{READER_VERSION}:{_VERSION}" for path in paths}
 
@@ -57,10 +57,12 @@ def read(root: Path, path: str, stamp: str, settings: Settings) -> File:
         return File(path, stamp)
     yaml, body = frontmatter.split(hide_credentials(remove_comments(text, strictly=True)))
     entries = frontmatter.entries(yaml)
-    tags = frozenset(filter(None, map(tag_key, tags_in(_read_property(entries, "tags"), body))))
-    days = frozenset(() if mark else (str(each.day) for each in days_in(f"{path}; {_read_property(entries, 'date')}")))
+    tags = frozenset(filter(None, map(tag_key, find_tags(_read_property(entries, "tags"), body))))
+    days = frozenset(
+        () if mark else (str(each.day) for each in find_days(f"{path}; {_read_property(entries, 'date')}"))
+    )
     title = squeeze(clean(str(_read_property(entries, "title") or ""))) or stem(path)
-    passages = _read_passages(prose_of(body) if mark else body, settings)
+    passages = _read_passages(extract_prose(body) if mark else body, settings)
     properties = enumerate([] if mark else _list_property_lines(entries), len(passages) + 1)
     passages += [Passage(number=number, text=mask_text(line)) for number, line in properties]
     document = Document(origin=path, title=title, passages=tuple(passages) or (Passage(number=1, text=title),))
@@ -69,7 +71,7 @@ def read(root: Path, path: str, stamp: str, settings: Settings) -> File:
 
 def _read_property(entries: dict[str, str], name: str) -> object:
     """Return the value of one property, or None. Only that one is parsed, so broken YAML elsewhere does no harm."""
-    return frontmatter.value_of(entries[name]) if name in entries else None
+    return frontmatter.parse_value(entries[name]) if name in entries else None
 
 
 def _classify_file(mark: str, entries: dict[str, str]) -> Kind:

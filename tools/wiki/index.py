@@ -53,10 +53,10 @@ class FileIndex:
 
     def synchronize(self) -> None:
         """Update the index for every file that was added, changed, moved or deleted."""
-        if not self._find_stale(files.stamps(self._root)):
+        if not self._find_stale(files.read_stamps(self._root)):
             return
         with self._passages.updating(self._collection):
-            stale = sorted(self._find_stale(stamps := files.stamps(self._root)))
+            stale = sorted(self._find_stale(stamps := files.read_stamps(self._root)))
             for start in range(0, len(stale), _BATCH):
                 paths = stale[start : start + _BATCH]
                 self._replace(

@@ -16,11 +16,11 @@ from domain.source import Document
 from domain.text import digest, squeeze
 from tools.wiki import tags
 from tools.wiki.chroma import Chroma
-from tools.wiki.days import days_in
+from tools.wiki.days import find_days
 from tools.wiki.embedding import embed
 from tools.wiki.files import Kind
 from tools.wiki.index import FileIndex, Place
-from tools.wiki.snippets import snippet
+from tools.wiki.snippets import make_snippet
 from vault.pages.ledger import require_known_format
 from vault.privacy import is_private
 from vault.storage.disk import reporting
@@ -50,7 +50,7 @@ class Result(BaseModel):
     kind: Kind
 
 
-def checked(query: str) -> str:
+def validate_query(query: str) -> str:
     if not (query := squeeze(clean(query))):
         raise InputError("The query is empty. Give some words to look for.")
     if len(query) > MAX_QUERY:
@@ -76,9 +76,9 @@ class WikiSearch:
         self.unembedded = 0  # files that the last search could find only by words and tags
 
     def search(self, query: str, limit: int = 10) -> list[Result]:
-        query = checked(query)
+        query = validate_query(query)
         self._synchronize()
-        words, among = tags.filtered(self.files, query)
+        words, among = tags.apply_tag_filters(self.files, query)
         if among is not None and not words:
             return self._list_by_path(among, query, limit)
         query = words
@@ -92,7 +92,7 @@ class WikiSearch:
             Result(
                 page=path,
                 title=document.title,
-                snippet=snippet(document, query, _SHOWN),
+                snippet=make_snippet(document, query, _SHOWN),
                 score=_squash_score(
                     scores[source] + _LOGIT * logits.get(source, _UNRELATED) + (_CONCEPT if kind == "concept" else 0)
                 ),
@@ -146,21 +146,21 @@ class WikiSearch:
                 f"{len(places)} files match {query}, and the first {limit} are shown. Add words, or raise the limit."
             )
         return [
-            Result(page=path, title=document.title, snippet=snippet(document, "", _SHOWN), score=1, kind=kind)
+            Result(page=path, title=document.title, snippet=make_snippet(document, "", _SHOWN), score=1, kind=kind)
             for path, source, kind in places[:limit]
             if (document := self.files.document(source))
         ]
 
     def _score_sources(self, query: str, limit: int, among: set[str] | None) -> tuple[dict[str, float], set[str]]:
         """Return each source's score, and the sources that were found only by a weak similarity of meaning."""
-        days = [each.day for each in days_in(query, date.today())]
+        days = [each.day for each in find_days(query, date.today())]
         dated = {source for day in days for source in self.files.dated(day)}
-        named = tags.named_tags(query)
+        named = tags.find_named_tags(query)
         keywords = self.keywords(" ".join([query, *map(str, days)]), max(_PASSAGES, 10 * limit, 10 * len(among or ())))
         proposed = tags.propose(self.files, named, list(keywords)[:_SEEDS], _PROPOSED)
         candidates = [*dated, *list(keywords)[:_RERANKED], *proposed, *keywords, *(among or ())]
         cosines = self._rank_by_meaning(query, candidates, max(_NEAREST, limit))
-        found = {*keywords, *dated, *(source for tag in named for source in tags.tagged(self.files, tag))}
+        found = {*keywords, *dated, *(source for tag in named for source in tags.list_tagged(self.files, tag))}
         alike = {source for source, cosine in cosines.items() if cosine >= _RELATED} - found
         scores = {
             source: cosines.get(source, _RELATED)
@@ -202,7 +202,9 @@ class WikiSearch:
 
     def _rerank(self, query: str, documents: list[Document]) -> dict[str, float]:
         with tolerate_missing_encoder(self.warn, "results are ordered less well"):
-            logits = self.encoders.rerank(query, [f"{each.title}: {snippet(each, query, _READ)}" for each in documents])
+            logits = self.encoders.rerank(
+                query, [f"{each.title}: {make_snippet(each, query, _READ)}" for each in documents]
+            )
             return {document.id: max(logit, _UNRELATED) for document, logit in zip(documents, logits, strict=True)}
         return {}
 

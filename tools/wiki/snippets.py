@@ -4,7 +4,7 @@ from domain.source import Document
 from domain.text import sentence_spans, squeeze, stems
 
 
-def snippet(document: Document, query: str, length: int) -> str:
+def make_snippet(document: Document, query: str, length: int) -> str:
     """Return up to `length` characters of the document, from where it has most of the query's words."""
     wanted = stems(query) - stems(document.title) or stems(query)
     passages = [squeeze(passage.text) for passage in document.passages]

@@ -18,20 +18,20 @@ _FILES_OF_A_TAG = 200
 _FILTER = re.compile(r"(?<!\S)(?:(?P<explicit>tag:)#?|#)(?P<tag>[\w/-]+)(?!\S)", re.IGNORECASE)
 
 
-def filtered(index: FileIndex, query: str) -> tuple[str, set[str] | None]:
+def apply_tag_filters(index: FileIndex, query: str) -> tuple[str, set[str] | None]:
     """Return the query without its `tag:x` and `#x` filters, and the sources that match them all (None if it has none).
 
     A `#x` that no file has is only a word, such as `#include`.
     """
     among: set[str] | None = None
     for found in _FILTER.finditer(query):
-        if (sources := set(tagged(index, tag_key(found["tag"]), limit=-1))) or found["explicit"]:
+        if (sources := set(list_tagged(index, tag_key(found["tag"]), limit=-1))) or found["explicit"]:
             among = sources if among is None else among & sources
             query = re.sub(rf"(?<!\S){re.escape(found[0])}(?!\S)", "", query)
     return query.strip(), among
 
 
-def named_tags(query: str) -> set[str]:
+def find_named_tags(query: str) -> set[str]:
     """Return the tag key of every short run of words in the query. `heat pumps` and `#heat-pumps` give the same key."""
     pieces = query.split()[:64]
     runs = (pieces[start : start + size] for size in range(1, _LONGEST_TAG + 1) for start in range(len(pieces)))
@@ -53,18 +53,18 @@ def propose(index: FileIndex, named: Iterable[str], best: Iterable[str], limit: 
     closeness: dict[str, float] = {}
     for tag, weight in sorted([*first.items(), *second.items()], key=lambda pair: (-pair[1], pair[0])):
         if len(closeness) < limit:
-            for source in tagged(index, tag):
+            for source in list_tagged(index, tag):
                 closeness.setdefault(source, weight)
     return dict(list(closeness.items())[:limit])
 
 
-def tagged(index: FileIndex, tag: str, limit: int = _FILES_OF_A_TAG) -> list[str]:
+def list_tagged(index: FileIndex, tag: str, limit: int = _FILES_OF_A_TAG) -> list[str]:
     return index.column("select source from tags cross join files using (path) where tag = ? limit ?", tag, limit)
 
 
 def _weight_by_rarity(index: FileIndex, weights: Mapping[str, float]) -> dict[str, float]:
     """Return the tags' weights, lowered for tags on many files. A tag on no file is dropped."""
-    sizes = {tag: len(tagged(index, tag)) for tag in weights}
+    sizes = {tag: len(list_tagged(index, tag)) for tag in weights}
     return {tag: weights[tag] / max(1, math.log(size, 4)) for tag, size in sizes.items() if size}
 
 

@@ -12,13 +12,13 @@ from domain.text import digest
 from vault.changes.revisions import ConflictChange, FileChange, PageChange, PageVersion
 from vault.derived.catalogue import Catalogue
 from vault.merging.merge import merge, require_mergeable
-from vault.merging.shown import said_twice, shown_claims, struck_after, wording_shown
+from vault.merging.shown import find_shown_claims, find_shown_twice, update_struck, wording_shown
 from vault.obsidian import frontmatter
 from vault.pages.ledger import Entry, Ledger, Tracked, read_ledger
-from vault.pages.patches import patch_between, patched
+from vault.pages.patches import apply_patch, make_patch
 from vault.pages.render import render_page
-from vault.pages.sentences import identities, without
-from vault.pages.update import as_rendered
+from vault.pages.sentences import identities, remove_sentences
+from vault.pages.update import prepare_for_rendering
 from vault.storage.disk import list_files, read_record
 from vault.storage.names import INDEX, LOG, free_path, ledger_path, name_key, name_keys, record_path
 from vault.storage.transaction import Transaction
@@ -86,9 +86,9 @@ class Change:
         page = stored.model_copy(update={"path": path or stored.path, "missing": not path}, deep=True)
         if path:
             require_mergeable(path, text := self.text(page), stored.base)
-            page.base.struck = struck_after(stored.base.struck, stored.claims(), text)
+            page.base.struck = update_struck(stored.base.struck, stored.claims(), text)
             reworded = (c for c in stored.claims() if identities([c]) <= {*page.base.struck} - {*stored.base.struck})
-            page.base.give_up(text, [wording_shown(claim) for claim in reworded if claim.wording])
+            page.base.forget_reworded(text, [wording_shown(claim) for claim in reworded if claim.wording])
             if stored.merged:  # a deleted sentence that the git merge brought back still counts as deleted
                 page.base.struck = sorted({*page.base.struck, *stored.base.struck})
         return page
@@ -115,9 +115,9 @@ class Change:
         """Write a page and its ledger. Return the new version, or None if only its links or path changed."""
         stored = self.stored.get(ledger.id)
         before = stored.content() if stored else {}
-        if patch := patch_between(before, ledger.content()):
+        if patch := make_patch(before, ledger.content()):
             self.changes[ledger.id] = PageChange(before=before, patch=patch)
-        ledger = Ledger.model_validate(ledger.bookkeeping() | patched(before, patch) | {"merged": False})
+        ledger = Ledger.model_validate(ledger.bookkeeping() | apply_patch(before, patch) | {"merged": False})
         self.saved[ledger.id] = ledger
         if stored and patch:
             ledger.version, ledger.updated = stored.version + 1, self.now
@@ -143,18 +143,18 @@ class Change:
 
     def _write_rendered(self, ledger: Ledger) -> None:
         forced = self.forced[ledger.id]
-        rendering = render_page(as_rendered(ledger), self.path_of)
+        rendering = render_page(prepare_for_rendering(ledger), self.path_of)
         merged = self._merge_with_disk(ledger, rendering, forced)
         # A sentence that stays for the user's sake must not come again inside one of our quotes.
-        if twice := said_twice(ledger.claims(), merged):
-            rendering = render_page(as_rendered(ledger, apart=twice), self.path_of)
+        if twice := find_shown_twice(ledger.claims(), merged):
+            rendering = render_page(prepare_for_rendering(ledger, apart=twice), self.path_of)
             merged = self._merge_with_disk(ledger, rendering, forced)
         self._write(ledger, rendering, merged)
 
     def _warn_of_kept_claims(self, ledger: Ledger, stored: Ledger | None) -> None:
         current = identities(ledger.claims())
-        retired = [rest for claim in (stored.claims() if stored else []) for rest in without(claim, current)]
-        for claim in shown_claims(retired, self.text(ledger)):
+        retired = [rest for claim in (stored.claims() if stored else []) for rest in remove_sentences(claim, current)]
+        for claim in find_shown_claims(retired, self.text(ledger)):
             self.kept.append(
                 f"“{shorten(claim.statement, 80, placeholder='…')}” no longer stands, but it stays in {ledger.path} "
                 "because you wrote in or beside it. Delete it there if you wish."
@@ -181,7 +181,7 @@ class Change:
             return None
         if not record.owns(self.transaction.read(record.path)):
             self.catalogue.refresh_notes()
-            moved = self.catalogue.marked(record.id, record.path)
+            moved = self.catalogue.find_marked(record.id, record.path)
             return record.model_copy(update={"path": moved or record.path, "missing": not moved})
         return record.model_copy(update={"missing": False})
 

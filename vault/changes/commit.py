@@ -11,7 +11,7 @@ from vault.changes.revisions import Record, Revision, RevisionKind, record_path
 from vault.derived.concepts import update_concept
 from vault.derived.listings import append_log, update_index
 from vault.derived.tag_file import record_tags
-from vault.derived.tag_graph import MAX_RELATED, closest_pages
+from vault.derived.tag_graph import MAX_RELATED, find_related_pages
 from vault.pages.ledger import FORMAT, FORMAT_PATH, Format, Ledger
 from vault.pages.settling import apply_choices
 from vault.storage.disk import signature
@@ -51,7 +51,7 @@ def commit(
     return revision
 
 
-def place(change: Change, page: Ledger) -> None:
+def place_page(change: Change, page: Ledger) -> None:
     """Save a page, with the folder and the related pages that its tags call for, and link those pages back to it."""
     if not page.path:
         page.path = change.claim_path(SYNTHESES if page.tags else ORPHANS, page.title)
@@ -60,7 +60,7 @@ def place(change: Change, page: Ledger) -> None:
     if tags and page.id in change.stored and page.path.startswith(ORPHANS) and not (change.root / target).exists():
         change.transaction.move(page.path, target)
         page.path = target
-    page.related = closest_pages(change.catalogue, page.id, tags)
+    page.related = find_related_pages(change.catalogue, page.id, tags)
     change.save(page)
     for other_id in page.related:
         with change.skipping_damage():

@@ -63,7 +63,7 @@ def write_conflicts(change: Change, conflicts: Mapping[str, Conflict]) -> None:
     transaction.remove(OLD_CONFLICTS)
 
 
-def decided(conflict: Conflict, choice: ConflictChoice | None) -> Conflict:
+def record_choice(conflict: Conflict, choice: ConflictChoice | None) -> Conflict:
     status = "open" if choice is None else "flagged" if choice == "later" else "resolved"
     return conflict.model_copy(update={"choice": choice, "status": status})
 
@@ -72,7 +72,7 @@ def claims_of(conflict: Conflict) -> list[Claim]:
     return [side.claim for side in (conflict.old, conflict.new) if side.claim]
 
 
-def pages_concerned(change: Change, conflicts: Iterable[Conflict]) -> list[str]:
+def find_affected_pages(change: Change, conflicts: Iterable[Conflict]) -> list[str]:
     names = [name for conflict in conflicts for name in disputed_sentences(conflict)]
     return list(dict.fromkeys(page for name in names for page in change.catalogue.owners("sentence", name)))
 
@@ -82,7 +82,7 @@ def apply_everywhere(change: Change, changed: Iterable[Conflict], conflicts: Map
 
     Raises `VaultError` if such a page is damaged, since the choice would otherwise never reach it.
     """
-    for page_id in pages_concerned(change, changed):
+    for page_id in find_affected_pages(change, changed):
         page = change.load(page_id)
         if not page.missing and (revised := apply_choices(page, conflicts.values())) != page:
             change.save(revised)
@@ -92,14 +92,14 @@ def apply_everywhere(change: Change, changed: Iterable[Conflict], conflicts: Map
 def spread_answers(change: Change) -> None:
     """Apply the settled conflicts to pages that do not reflect them yet, as after a merge of two clones."""
     conflicts = read_conflicts(change.root).values()
-    for page_id in pages_concerned(change, [each for each in conflicts if each.choice in ("keep_old", "keep_new")]):
+    for page_id in find_affected_pages(change, [each for each in conflicts if each.choice in ("keep_old", "keep_new")]):
         with change.skipping_damage():
             page = change.load(page_id)
             if not page.missing and (revised := apply_choices(page, conflicts)).claims() != page.claims():
                 change.save(revised)
 
 
-def answer(change: Change, conflict_id: str, choice: ConflictChoice) -> Conflict:
+def answer_conflict(change: Change, conflict_id: str, choice: ConflictChoice) -> Conflict:
     """Record the user's choice, apply it to the pages and return the conflict. Repeating a choice changes nothing."""
     conflicts = read_conflicts(change.root)
     if not (old := conflicts.get(conflict_id)):
@@ -107,6 +107,6 @@ def answer(change: Change, conflict_id: str, choice: ConflictChoice) -> Conflict
     if old.choice in ("keep_old", "keep_new") and choice != old.choice:
         raise InputError(f"Conflict {conflict_id} was settled as {old.choice}. Undo that first.")
     if choice != old.choice:
-        conflicts[conflict_id] = decided(old, choice).model_copy(update={"chosen_by": "user"})
+        conflicts[conflict_id] = record_choice(old, choice).model_copy(update={"chosen_by": "user"})
         apply_everywhere(change, [old], conflicts)
     return conflicts[conflict_id]

@@ -7,17 +7,17 @@ from domain.plan import Plan
 from domain.text import digest
 from vault.changes.change import Change
 from vault.pages.ledger import Ledger, gather_dossier
-from vault.pages.update import unanswered
+from vault.pages.update import select_unanswered
 from vault.storage.names import DOSSIERS, stem
 
 
-def index_path(change: Change, title: str) -> str:
+def claim_index_path(change: Change, title: str) -> str:
     """Return a free path for a new dossier's index, in a folder of the same name."""
     name = stem(change.claim_path(DOSSIERS, title))
     return f"{DOSSIERS}/{name}/{name}.md"
 
 
-def page_for(change: Change, index: Ledger, name: str, run_id: str) -> Ledger:
+def load_or_create_part(change: Change, index: Ledger, name: str, run_id: str) -> Ledger:
     """Return the dossier's current page of that name, or else a new, empty page beside the index."""
     if _is_current(change, page_id := index.contents.get(name, "")):
         return change.load(page_id)
@@ -38,12 +38,12 @@ def load_whole_dossier(change: Change, page: Ledger) -> list[Ledger]:
     return gather_dossier(_load_current(change, page.dossier) or page, partial(_load_current, change))
 
 
-def listing(change: Change, index: Ledger, pages: list[Ledger], drafts: list[Draft], plan: Plan) -> Ledger:
+def update_contents(change: Change, index: Ledger, pages: list[Ledger], drafts: list[Draft], plan: Plan) -> Ledger:
     """Return the index with these pages in its contents. A part without evidence adds its gaps instead of a page."""
     listed = {page.part: page.id if page.claims() or page.id in change.stored else "" for page in pages}
     unmet = [gap for draft in drafts if not listed[draft.title] for gap in draft.gaps]
     met = [question.text for question in plan.questions if listed.get(question.page)]
-    gaps = unanswered(list(dict.fromkeys(index.gaps + unmet)), met)
+    gaps = select_unanswered(list(dict.fromkeys(index.gaps + unmet)), met)
     return index.model_copy(update={"contents": index.contents | listed, "gaps": gaps})
 
 

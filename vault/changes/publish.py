@@ -16,19 +16,19 @@ from domain.source import Document
 from domain.tags import normalize_tags
 from domain.text import digest, squeeze
 from vault.changes.change import Change
-from vault.changes.commit import commit, place
-from vault.changes.conflicts import claims_of, decided, pages_concerned, read_conflicts, write_conflicts
-from vault.changes.dossiers import index_path, listing, load_whole_dossier, page_for
-from vault.derived.tag_graph import known_spellings
+from vault.changes.commit import commit, place_page
+from vault.changes.conflicts import claims_of, find_affected_pages, read_conflicts, record_choice, write_conflicts
+from vault.changes.dossiers import claim_index_path, load_or_create_part, load_whole_dossier, update_contents
+from vault.derived.tag_graph import find_known_spellings
 from vault.obsidian import frontmatter
 from vault.obsidian.markup import fenced
-from vault.pages.captures import path_of, plot_files, read_capture, render_capture
+from vault.pages.captures import decode_plots, path_of, read_capture, render_capture
 from vault.pages.ledger import Ledger, map_claims
-from vault.pages.patches import Patch, patch_between
+from vault.pages.patches import Patch, make_patch
 from vault.pages.sentences import disputed_claims, identities
-from vault.pages.settling import apply_choices, disputed_sentences, is_same_dispute, settled_against
+from vault.pages.settling import apply_choices, disputed_sentences, find_losing_sentences, is_same_dispute
 from vault.pages.sources import Versions, follow_moves, has_vanished, supersede
-from vault.pages.update import absorb, said_once, unanswered, written_up
+from vault.pages.update import add_draft, clear_reading_list, remove_repeats, select_unanswered
 from vault.storage.disk import read_record
 from vault.storage.names import note_path, plan_path
 
@@ -61,7 +61,7 @@ def publish(change: Change, publication: Publication, target: str | None) -> Rec
         follow_moves(change.load(target), publication.documents) if target else _create_empty_page(change, publication)
     )
     drafts = [publication.draft.alone(), *publication.draft.pages]
-    parts = (page_for(change, old, each.title, publication.run_id) for each in drafts[1:])
+    parts = (load_or_create_part(change, old, each.title, publication.run_id) for each in drafts[1:])
     olds = [old, *(follow_moves(part, publication.documents) for part in parts)]
     homes = {claim.id: page.id for page, draft in zip(olds, drafts, strict=True) for claim in draft.claims()}
     conflicts, changed = _gather_conflicts(change, publication, versions, defaultdict(lambda: old.id, homes))
@@ -77,7 +77,7 @@ def publish(change: Change, publication: Publication, target: str | None) -> Rec
         if leads_a_change or (page.content() != before.content() and (exists or page.claims())):
             page = _update_metadata(change, page, publication, draft)
             receipt.page, receipt.outcome = old.id, "updated" if target else "created"
-            place(change, page)
+            place_page(change, page)
         elif exists and page.claims() != change.stored[page.id].claims():  # its sources have only moved
             change.save(page)
         if exists and publication.next_review and _is_due(change, before):
@@ -86,7 +86,7 @@ def publish(change: Change, publication: Publication, target: str | None) -> Rec
         if publication.private and (exists or page.id in change.saved):
             _make_private(change, page)
     if target and page.id in change.saved:
-        receipt.patch = patch_between(change.stored[target].content(), page.content())
+        receipt.patch = make_patch(change.stored[target].content(), page.content())
     if changed:
         write_conflicts(change, conflicts)
     if change.saved or changed:
@@ -118,7 +118,7 @@ def _is_due(change: Change, page: Ledger) -> bool:
 def _create_empty_page(change: Change, publication: Publication) -> Ledger:
     page_id, title = "p-" + digest(publication.run_id, length=10), publication.draft.title
     page = Ledger(id=page_id, path="", title=title, type=publication.type, created=change.now, updated=change.now)
-    path = index_path(change, title) if publication.draft.pages else ""
+    path = claim_index_path(change, title) if publication.draft.pages else ""
     return page.model_copy(update={"note": _digest_note(publication), "path": path})
 
 
@@ -150,7 +150,7 @@ def _gather_conflicts(
 
 
 def _prepare_conflict(conflict: Conflict, homes: Mapping[str, str], known: Conflict | None) -> Conflict:
-    conflict = decided(conflict, conflict.choice).model_copy(update={"id": (known or conflict).id}, deep=True)
+    conflict = record_choice(conflict, conflict.choice).model_copy(update={"id": (known or conflict).id}, deep=True)
     for side in (conflict.old, conflict.new):
         if side.claim:
             side.claim, side.page = _add_capture_paths(side.claim), side.page or homes[side.claim.id]
@@ -176,14 +176,16 @@ def _revise_pages(
     """
     pairs = list(zip(olds, drafts, strict=True))
     pages = {page.id: page for page in load_whole_dossier(change, olds[0])}
-    pages |= {old.id: written_up(old, draft) for old, draft in pairs}
+    pages |= {old.id: clear_reading_list(old, draft) for old, draft in pairs}
     for old, draft in pairs:
         others = [other for other in pages.values() if other.id != old.id]
         said = identities(claim for other in others for claim in _list_body_claims(other))
         said -= identities(claim for block in draft.summary for claim in block.all_claims() if claim.wording)
-        pages[old.id] = _revise_page(change, old, said_once(draft, said) if said else draft, plan, versions, conflicts)
+        pages[old.id] = _revise_page(
+            change, old, remove_repeats(draft, said) if said else draft, plan, versions, conflicts
+        )
     index, *parts = (pages[old.id] for old in olds)
-    return [listing(change, index, parts, drafts[1:], plan) if parts else index, *parts]
+    return [update_contents(change, index, parts, drafts[1:], plan) if parts else index, *parts]
 
 
 def _list_body_claims(page: Ledger) -> list[Claim]:
@@ -203,19 +205,21 @@ def _revise_page(
         return _add_capture_paths(claim).model_copy(update={"confidence": "plausible"} if is_marked else {})
 
     draft = map_claims(draft, prepare_claim)
-    editable = old.base.intact(change.text(old)) if old.path else ()
-    barred = {*old.base.struck, *settled_against(old, conflicts.values())}
-    page = supersede(written_up(old, draft), versions, retold=identities(draft.claims()))
-    page = absorb(page, draft, editable, barred)
+    editable = old.base.list_unedited_keys(change.text(old)) if old.path else ()
+    barred = {*old.base.struck, *find_losing_sentences(old, conflicts.values())}
+    page = supersede(clear_reading_list(old, draft), versions, retold=identities(draft.claims()))
+    page = add_draft(page, draft, editable, barred)
     page = apply_choices(supersede(page, versions), conflicts.values())
     asked = {question.id: question.text for question in plan.questions}
     answered = {text for claim in draft.claims() for text in (claim.supports, asked.get(claim.question, ""))}
-    remaining = unanswered(page.gaps, answered)
+    remaining = select_unanswered(page.gaps, answered)
     page.gaps = [gap for gap in page.gaps if gap in remaining or gap in draft.gaps]
     if page.content() | {"superseded": []} == old.content() | {"superseded": []}:
         return old
     page.assertions = list(dict.fromkeys(page.assertions + draft.assertions))
-    page.gaps = list(dict.fromkeys(page.gaps + unanswered(draft.gaps, {claim.supports for claim in old.claims()})))
+    page.gaps = list(
+        dict.fromkeys(page.gaps + select_unanswered(draft.gaps, {claim.supports for claim in old.claims()}))
+    )
     return apply_choices(page, conflicts.values())
 
 
@@ -227,7 +231,7 @@ def _update_metadata(change: Change, page: Ledger, publication: Publication, own
     researcher = page.researcher if draft.researcher == "encoders" and page.runs else draft.researcher
     scores = publication.scores if publication.scores.measured() else page.scores
     described = {
-        "tags": normalize_tags(tags, page.tags + known_spellings(change.catalogue, tags)),
+        "tags": normalize_tags(tags, page.tags + find_known_spellings(change.catalogue, tags)),
         "subjects": list(dict.fromkeys(page.subjects + publication.plan.subjects)),
         "runs": [*page.runs, publication.run_id],
         "notices": draft.notices,
@@ -256,7 +260,7 @@ def _apply_choices_elsewhere(
     change: Change, own: list[str], conflicts: dict[str, Conflict], changed: list[Conflict]
 ) -> None:
     """Apply the changed conflicts to the pages that hold a side of one, except the run's `own` pages."""
-    for page_id in pages_concerned(change, changed):
+    for page_id in find_affected_pages(change, changed):
         if page_id not in own:
             with change.skipping_damage():
                 page = change.load(page_id)
@@ -269,7 +273,9 @@ def _warn_of_lost_quotes(change: Change, own: list[str], versions: Versions) -> 
 
     It is named by id, as titles may be private.
     """
-    citing = (page for origin, current in versions.items() for page in change.catalogue.citing(origin, current))
+    citing = (
+        page for origin, current in versions.items() for page in change.catalogue.find_citing_pages(origin, current)
+    )
     for page_id in sorted(set(citing).difference(own)):
         with change.skipping_damage():
             if any(has_vanished(each, versions) for claim in change.load(page_id).claims() for each in claim.evidence):
@@ -293,7 +299,7 @@ def _write_captures(change: Change, publication: Publication, conflicts: list[Co
             documents[evidence.source] = read_capture(change.root, evidence)
         elif change.transaction.read(path) is None:
             change.transaction.write(path, render_capture(documents[evidence.source]))
-            for plot, image in plot_files(documents[evidence.source]).items():
+            for plot, image in decode_plots(documents[evidence.source]).items():
                 change.transaction.add(plot, image)
         if not documents[evidence.source].holds(evidence.quote, evidence.passage):
             raise VaultError(f"A quote is not in passage {evidence.passage} of {evidence.origin}. Research again.")
@@ -306,7 +312,9 @@ def _write_note_and_receipt(change: Change, note: str, receipt: Receipt) -> None
     change.transaction.write(plan_path(receipt.run), receipt.model_dump_json(indent=1) + "\n")
 
 
-def report(receipt: Receipt, draft: Draft, pages: list[Ledger], shown: list[Claim], warnings: list[str]) -> Published:
+def report_publication(
+    receipt: Receipt, draft: Draft, pages: list[Ledger], shown: list[Claim], warnings: list[str]
+) -> Published:
     """Return the outcome of publishing, with its paths, its warnings and the draft's claims as the pages show them."""
     drafted, names = identities(draft.claims()), {claim.id for claim in draft.claims()}
     is_new = receipt.outcome == "created"

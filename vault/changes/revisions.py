@@ -111,7 +111,7 @@ def read_revisions(catalogue: Catalogue) -> list[Revision]:
     return [*(old.revisions if old else []), *revisions][::-1]
 
 
-def undone(revisions: list[Revision]) -> set[str]:
+def find_undone(revisions: list[Revision]) -> set[str]:
     """Return the ids of the revisions that are undone and not redone. `revisions` must be newest first."""
     found: set[str] = set()
     for revision in revisions:

@@ -3,17 +3,17 @@
 from domain.errors import InputError
 from domain.page import Conflict, Scores
 from vault.changes.change import Change
-from vault.changes.commit import commit, place
+from vault.changes.commit import commit, place_page
 from vault.changes.conflicts import apply_everywhere, read_conflicts
 from vault.changes.proposals import revert_file
 from vault.changes.publish import read_receipt
-from vault.changes.records import record_of
-from vault.changes.revisions import Record, Revision, read_revisions, undone
+from vault.changes.records import load_record
+from vault.changes.revisions import Record, Revision, find_undone, read_revisions
 from vault.derived.lookup import find_page
 from vault.merging.base import Base
-from vault.merging.combine import combine
+from vault.merging.combine import merge_ledgers
 from vault.pages.ledger import Ledger
-from vault.pages.patches import Content, patched
+from vault.pages.patches import Content, apply_patch
 from vault.pages.settling import apply_choices
 from vault.storage.names import stem
 from vault.storage.transaction import SCRATCH
@@ -39,7 +39,7 @@ def take_back(change: Change, candidates: list[Revision], ref: str, redo: bool) 
 def _choose_revision(
     change: Change, history: list[Revision], candidates: list[Revision], ref: str, redo: bool
 ) -> Revision:
-    gone = undone(history)
+    gone = find_undone(history)
     undos = {each.id for each in history if each.undoes}
     if any(each.id == ref for each in candidates) and ref in undos:
         wanted = [each for each in candidates if each.id == ref and each.undoes not in undos]
@@ -64,7 +64,7 @@ def _require_own_run(change: Change, run: str, ref: str) -> None:
 
 
 def _undo(change: Change, history: list[Revision], revision: Revision) -> Revision:
-    record = record_of(change.transaction.git, revision)
+    record = load_record(change.transaction.git, revision)
     if record.file:
         change.proposal = record.proposal
         revert_file(change, record.file)
@@ -87,17 +87,17 @@ def _undo(change: Change, history: list[Revision], revision: Revision) -> Revisi
 def _find_later_answers(change: Change, history: list[Revision], record: Record) -> list[Record]:
     """Return the records of later answers to the conflicts that this revision found. They are undone with it."""
     found = {name for name, each in record.conflicts.items() if each.before is None}
-    gone = undone(history)
+    gone = find_undone(history)
     later = history[: [each.id for each in history].index(record.id)] if found else []
     answers = [each for each in later if each.kind == "answer" and each.subject in found]
-    return [record_of(change.transaction.git, each) for each in answers if each.id not in gone]
+    return [load_record(change.transaction.git, each) for each in answers if each.id not in gone]
 
 
 def _find_duplicate_undos(change: Change, history: list[Revision], record: Record) -> list[Record]:
     """Return the records of other undos of the same revision, as when two clones each undid it."""
-    gone = {record.id, *undone(history)}
+    gone = {record.id, *find_undone(history)}
     twins = (each for each in history if record.undoes and each.undoes == record.undoes and each.id not in gone)
-    return [record_of(change.transaction.git, each) for each in twins]
+    return [load_record(change.transaction.git, each) for each in twins]
 
 
 def _revert_conflicts(record: Record, conflicts: dict[str, Conflict]) -> None:
@@ -113,14 +113,14 @@ def _revert_page(change: Change, record: Record, page_id: str) -> None:
     was_removed = any(page.id == page_id and page.outcome == "removed" for page in record.pages)
     if current.missing and not was_removed:
         return
-    after = _replace_content(current, patched(made.before, made.patch))
+    after = _replace_content(current, apply_patch(made.before, made.patch))
     before = _replace_content(current, made.before) if made.before else _empty_page(after)
-    page = combine(after, current, before)
+    page = merge_ledgers(after, current, before)
     if page.missing:
         folder = page.path.rpartition("/")[0]
         page.path, page.base = change.claim_path(folder, stem(page.path)), Base(struck=page.base.struck)
         page.missing = False
-        place(change, page)
+        place_page(change, page)
     change.save(page)
 
 

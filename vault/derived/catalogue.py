@@ -10,9 +10,9 @@ from domain.errors import VaultError
 from domain.note import split_frontmatter
 from domain.source import Document
 from domain.tags import legal_tag, tag_key
-from vault.obsidian.notes import linked_names, tags_in
+from vault.obsidian.notes import find_tags, linked_names
 from vault.pages.ledger import Entry, Ledger, read_ledger
-from vault.storage.disk import list_files, mark_in, modified, read_text, signature
+from vault.storage.disk import list_files, mark_in, parse_modified_time, read_text, signature
 from vault.storage.disposable import connect
 from vault.storage.names import ledger_path, stem
 
@@ -89,7 +89,7 @@ class Catalogue:
             if lost:
                 self.refresh_notes()
             for ledger in lost:
-                path = self.marked(ledger.id, ledger.path)
+                path = self.find_marked(ledger.id, ledger.path)
                 seen = self._signature(ledger.id, path)
                 self.put(ledger, path, read_text(self.root / path) or "" if path else "", seen)
             if stamp is not None:
@@ -152,7 +152,7 @@ class Catalogue:
             self._add_keys(path, "link", ((name, "") for name in linked_names(text)))
         if not mark:
             properties, body = split_frontmatter(text)
-            tags = tags_in(properties.get("tags"), body)
+            tags = find_tags(properties.get("tags"), body)
             self._add_keys(path, "note-tag", ((tag_key(tag), legal_tag(tag)) for tag in tags))
 
     def _add_keys(self, owner: str, kind: str, pairs: Iterable[tuple[str, str]]) -> None:
@@ -163,14 +163,14 @@ class Catalogue:
         self.database.execute(f"DELETE FROM {table} WHERE {key} = ?", (owner,))
         self.database.execute("DELETE FROM keys WHERE owner = ?", (owner,))
 
-    def marked(self, mark: str, recorded: str) -> str:
+    def find_marked(self, mark: str, recorded: str) -> str:
         """Return the path of the moved file that carries this id, or "" if there is none.
 
         Among copies, the original is taken to be the one still in that folder, or else the one written first.
         """
         rows = self.database.execute("SELECT path, signature FROM notes WHERE mark = ?", (mark,))
         folder = recorded.rpartition("/")[0]
-        ranked = ((path.rpartition("/")[0] != folder, modified(seen), path) for path, seen in rows)
+        ranked = ((path.rpartition("/")[0] != folder, parse_modified_time(seen), path) for path, seen in rows)
         return min(ranked, default=(0, 0, ""))[2]
 
     def copies(self) -> dict[str, str]:
@@ -181,7 +181,7 @@ class Catalogue:
     def owners(self, kind: str, value: str) -> list[str]:
         return self.column("SELECT owner FROM keys WHERE kind = ? AND value = ?", kind, value)
 
-    def citing(self, origin: str, current: Iterable[Document]) -> list[str]:
+    def find_citing_pages(self, origin: str, current: Iterable[Document]) -> list[str]:
         """Return the ids of the pages that cite a version of this source other than the `current` ones."""
         query = "SELECT owner, value FROM keys WHERE kind = 'source' AND value > ? AND value < ?"
         same = {f"{origin}\n{document.id}" for document in current}

@@ -7,7 +7,7 @@ from domain.page import Block, Draft, Section
 from domain.tags import tag_key
 from domain.text import digest
 from vault.changes.change import Change
-from vault.derived.tag_graph import tagged
+from vault.derived.tag_graph import list_tagged_pages
 from vault.obsidian import frontmatter
 from vault.pages.ledger import read_ledger
 from vault.pages.render import render_body
@@ -19,7 +19,7 @@ MAX_LINKED_PAGES = 100
 
 def update_concept(change: Change, tag: str) -> None:
     key = f"concept:{tag_key(tag)}"
-    pages = tagged(change.catalogue, tag)
+    pages = list_tagged_pages(change.catalogue, tag)
     if len(pages) < 2:
         record = change.find_file(key)
         if not record or record.missing:

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from domain.tags import tag_key
 from vault.derived.catalogue import Catalogue
-from vault.derived.tag_graph import neighbours
+from vault.derived.tag_graph import count_neighbours
 from vault.storage.transaction import Transaction
 
 TAG_GRAPH = "meta/tag-graph.json"
@@ -36,11 +36,13 @@ def record_tags(transaction: Transaction, catalogue: Catalogue, tags: Iterable[s
     rows = [row for row in rows if not row.startswith(replaced)]
     for key, tag in spellings.items():
         if pages := len(catalogue.owners("tag", key)):
-            rows.append(TagNode(key=key, tag=tag, pages=pages, together=neighbours(catalogue, tag)).model_dump_json())
+            rows.append(
+                TagNode(key=key, tag=tag, pages=pages, together=count_neighbours(catalogue, tag)).model_dump_json()
+            )
     transaction.write(TAG_GRAPH, _join_rows(rows))
 
 
-def merged_graph(base: TagGraph, ours: TagGraph, theirs: TagGraph) -> str:
+def merge_tag_graphs(base: TagGraph, ours: TagGraph, theirs: TagGraph) -> str:
     """Return the three-way merge of two tag graphs as JSON. Each count changes by the sum of both sides' changes."""
     nodes = {node.key: node for graph in (theirs, ours) for node in graph.tags}
     pages: Counter[str] = Counter()

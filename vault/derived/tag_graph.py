@@ -9,7 +9,7 @@ from vault.derived.catalogue import Catalogue
 MAX_RELATED = 5
 
 
-def all_tags(catalogue: Catalogue) -> list[str]:
+def list_tags(catalogue: Catalogue) -> list[str]:
     """Return every tag, most used first, each in the spelling that the user's notes prefer."""
     rows = catalogue.database.execute(
         "SELECT value, spelling, count(*) FROM keys WHERE kind IN ('note-tag', 'tag') "
@@ -22,14 +22,14 @@ def all_tags(catalogue: Catalogue) -> list[str]:
     return [tag for tag, _ in uses.most_common()]
 
 
-def known_spellings(catalogue: Catalogue, tags: Iterable[str]) -> list[str]:
+def find_known_spellings(catalogue: Catalogue, tags: Iterable[str]) -> list[str]:
     query = "SELECT spelling FROM keys WHERE kind = ? AND value = ? LIMIT 1"
     return [
         each for tag in tags for kind in ("note-tag", "tag") for each in catalogue.column(query, kind, tag_key(tag))
     ]
 
 
-def neighbours(catalogue: Catalogue, tag: str) -> dict[str, int]:
+def count_neighbours(catalogue: Catalogue, tag: str) -> dict[str, int]:
     """Return the tags that share pages with this one, each with the number of shared pages, the highest first."""
     rows = catalogue.database.execute(
         "SELECT min(other.spelling), count(*) FROM keys AS own CROSS JOIN keys AS other INDEXED BY owners "
@@ -40,7 +40,7 @@ def neighbours(catalogue: Catalogue, tag: str) -> dict[str, int]:
     return dict(rows)
 
 
-def tagged(catalogue: Catalogue, tag: str) -> list[str]:
+def list_tagged_pages(catalogue: Catalogue, tag: str) -> list[str]:
     """Return the ids of the pages with this tag, the most recently updated first."""
     return catalogue.column(
         "SELECT id FROM keys CROSS JOIN pages INDEXED BY ages ON id = owner "
@@ -49,7 +49,7 @@ def tagged(catalogue: Catalogue, tag: str) -> list[str]:
     )
 
 
-def closest_pages(catalogue: Catalogue, page_id: str, tags: Iterable[str]) -> list[str]:
+def find_related_pages(catalogue: Catalogue, page_id: str, tags: Iterable[str]) -> list[str]:
     """Return the ids of the few other pages that best share these tags. A rarer tag counts for more."""
     closeness: dict[str, float] = {}
     for tag in tags:

@@ -9,8 +9,8 @@ from typing import Self
 from pydantic import BaseModel
 
 from domain.text import digest, squeeze
-from vault.merging.cutting import recognize
-from vault.merging.meaning import normal
+from vault.merging.cutting import split_around_known
+from vault.merging.meaning import normalize_text
 from vault.merging.parts import NAME_LENGTH, Part, Unit
 from vault.merging.units import split_units
 from vault.obsidian import frontmatter
@@ -45,7 +45,7 @@ class Base(BaseModel):
         known = {each for written in self.written.values() for each in written}
         for unit in units_of(merged):
             current = new.written.get(unit.key, [])
-            seen = fingerprints(self.parted(unit))
+            seen = fingerprints(self.split_known(unit))
             if left := [each for each in seen if each not in current and (each in known or self.wrote(unit))]:
                 new.written[unit.key] = current + left
         return Base(properties=new.properties, written=deleted | new.written, struck=self.struck)
@@ -69,32 +69,36 @@ class Base(BaseModel):
         """Return the names of the parts that we wrote in the unit with this key, in order."""
         return [each[:NAME_LENGTH] for each in self.written.get(key, [])]
 
-    def parted(self, unit: Unit) -> Unit:
+    def split_known(self, unit: Unit) -> Unit:
         """Return the unit cut into the sentences that we remember writing, and those around them."""
         if not unit.has_statements or unit.is_table or self.wrote(unit) or all(map(self.own, unit.parts)):
             return unit
-        parts = (*recognize(unit.line, self.own), *(part for part in unit.parts if part.is_below))
+        parts = (*split_around_known(unit.line, self.own), *(part for part in unit.parts if part.is_below))
         return replace(unit, parts=parts)
 
-    def give_up(self, markdown: str, wordings: Collection[str]) -> None:
+    def forget_reworded(self, markdown: str, wordings: Collection[str]) -> None:
         """Forget that we wrote the remaining pieces of these reworded sentences, so that they count as the user's."""
-        edited = [self.parted(unit) for unit in units_of(markdown) if unit.has_statements and not self.wrote(unit)]
+        edited = [self.split_known(unit) for unit in units_of(markdown) if unit.has_statements and not self.wrote(unit)]
         for unit in edited:
-            pieces = {part.fingerprint for part in unit.parts if any(normal(part.wording) in each for each in wordings)}
+            pieces = {
+                part.fingerprint
+                for part in unit.parts
+                if any(normalize_text(part.wording) in each for each in wordings)
+            }
             if unit.key in self.written:
                 self.written[unit.key] = [each for each in self.written[unit.key] if each not in pieces]
 
-    def our_share(self, unit: Unit) -> Unit | None:
+    def remove_user_text(self, unit: Unit) -> Unit | None:
         """Return the unit without what the user wrote or changed in it, or None if no statement of ours is left."""
         if self.wrote(unit):
             return unit
-        parts = [part for part in self.parted(unit).parts if unit.has_statements and self.own(part)]
+        parts = [part for part in self.split_known(unit).parts if unit.has_statements and self.own(part)]
         statements = [part for part in parts if part.words and not (unit.is_table and part is unit.parts[0])]
         if not statements or parts[0].is_below:
             return None
         return replace(unit, suffix=re.sub(r"(?s)(\^\S+).*", r"\1", unit.suffix)).with_parts(parts)
 
-    def intact(self, markdown: str) -> list[str]:
+    def list_unedited_keys(self, markdown: str) -> list[str]:
         """Return the keys of the units that still read as we wrote them, in the file's order."""
         return [unit.key for unit in units_of(markdown) if self.wrote(unit)]
 
@@ -102,7 +106,7 @@ class Base(BaseModel):
         yaml = frontmatter.split(markdown)[0]
         if any(value is not None for value in frontmatter.edited(self.properties, yaml).values()):
             return True
-        is_ours = ((own := self.our_share(unit)) and own.text == unit.text for unit in units_of(markdown))
+        is_ours = ((own := self.remove_user_text(unit)) and own.text == unit.text for unit in units_of(markdown))
         return bool(re.search(r"(?m)(^|\s)#", yaml)) or not all(is_ours)
 
 

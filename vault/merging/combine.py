@@ -4,21 +4,21 @@ import json
 from collections import Counter
 from typing import Any
 
-from vault.pages.ledger import Ledger, map_claims, spread_claims
-from vault.pages.sentences import identities, without
-from vault.pages.update import absorb, said_once, with_block_ids
+from vault.pages.ledger import Ledger, flat_map_claims, map_claims
+from vault.pages.sentences import identities, remove_sentences
+from vault.pages.update import add_draft, remove_repeats, with_block_ids
 
 _NAMES = (("id",), ("source", "passage", "quote"), ("heading", "parent"), ("label",))  # what tells items apart
 _CONTAINERS = ("blocks", "claims", "rows", "cells")
 
 
-def combine(base: Ledger, ours: Ledger, theirs: Ledger) -> Ledger:
+def merge_ledgers(base: Ledger, ours: Ledger, theirs: Ledger) -> Ledger:
     """Return the three-way merge of two ledgers.
 
     Sentences that either side added appear once; removed ones are gone.
     """
     dumps = [page.model_dump(mode="json") for page in (base, ours, theirs)]
-    page = Ledger.model_validate(merged(*dumps))
+    page = Ledger.model_validate(merge_json(*dumps))
     if base.content() in (ours.content(), theirs.content()):
         return page
     before, *sides = (identities(each.claims()) for each in (base, ours, theirs))
@@ -26,10 +26,10 @@ def combine(base: Ledger, ours: Ledger, theirs: Ledger) -> Ledger:
     cited = {claim.id for claim in base.claims() if claim.evidence}  # its evidence may have gone on both sides
     page = with_block_ids(map_claims(page, lambda claim: claim if claim.evidence or claim.id not in cited else None))
     repeated = _find_repeated(ours) | _find_repeated(theirs)
-    page = said_once(spread_claims(page, lambda claim: without(claim, gone)), repeated=repeated)
+    page = remove_repeats(flat_map_claims(page, lambda claim: remove_sentences(claim, gone)), repeated=repeated)
     for side in (ours, theirs):  # a side may have cut a quote that the other side changed
         if (sides[0] | sides[1]) - gone - identities(page.claims()):
-            page = absorb(page, side, editable=(), barred=gone)
+            page = add_draft(page, side, editable=(), barred=gone)
     return with_block_ids(page)
 
 
@@ -39,7 +39,7 @@ def _find_repeated(page: Ledger) -> set[str]:
     return {name for name, count in counts.items() if count > 1}
 
 
-def merged(base: Any, ours: Any, theirs: Any) -> Any:
+def merge_json(base: Any, ours: Any, theirs: Any) -> Any:
     """Return the three-way merge of JSON values. Where both sides changed one number or text, ours wins."""
     if ours == base:
         return theirs
@@ -53,7 +53,7 @@ def merged(base: Any, ours: Any, theirs: Any) -> Any:
 
 
 def _merge_fields(base: dict[str, Any], ours: dict[str, Any], theirs: dict[str, Any]) -> dict[str, Any]:
-    fields = {key: merged(base.get(key), ours[key], theirs[key]) for key in ours if key in theirs}
+    fields = {key: merge_json(base.get(key), ours[key], theirs[key]) for key in ours if key in theirs}
     alone = {key: value for key, value in (ours | theirs).items() if key not in fields}
     return fields | {key: value for key, value in alone.items() if key not in base or value != base[key]}
 
@@ -85,12 +85,12 @@ def _merge_items(base: dict[str, Any], ours: dict[str, Any], theirs: dict[str, A
     for name in order:
         if name not in base:
             items.append(
-                merged(None, ours[name], theirs[name]) if name in ours and name in theirs else (ours | theirs)[name]
+                merge_json(None, ours[name], theirs[name]) if name in ours and name in theirs else (ours | theirs)[name]
             )
         elif name in ours and name in theirs:
-            items.append(merged(base[name], ours[name], theirs[name]))
+            items.append(merge_json(base[name], ours[name], theirs[name]))
         elif (empty := _empty_item(base[name])) != base[name]:  # what the other side put into it stays
-            items.append(merged(base[name], ours.get(name, empty), theirs.get(name, empty)))
+            items.append(merge_json(base[name], ours.get(name, empty), theirs.get(name, empty)))
     return items
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 
-from vault.merging.parts import CITATION, HARD_BREAK, LABEL, LEAD, LONE_TAG, SPACE, STOP, Part, cut_at, sentence
+from vault.merging.parts import CITATION, HARD_BREAK, LABEL, LEAD, LONE_TAG, SPACE, STOP, Part, cut_at, parse_sentence
 
 MAX_PIECES = 12  # a known sentence is sought across so many full stops, which keeps long paragraphs quick
 _BOUNDARY = re.compile(
@@ -13,7 +13,7 @@ _ABBREVIATION = re.compile(r"\b(?:[^\W\d]|[A-Z][a-z])\.\Z")
 _QUOTATION = re.compile(rf"""{SPACE}*(?:(?:{LABEL.pattern}){SPACE}+)?["]""", re.DOTALL)
 
 
-def sentences_of(markdown: str) -> list[Part]:
+def split_sentences(markdown: str) -> list[Part]:
     """Cut a line into sentences, each with its footnotes. A quotation stays whole, and so do emphasis and links."""
     ends = [0]
     for found in _BOUNDARY.finditer(markdown):
@@ -43,20 +43,20 @@ def _is_balanced(markdown: str) -> bool:
     return is_paired and bare.count("[") <= bare.count("]")
 
 
-def recognize(markdown: str, is_known: Callable[[Part], bool]) -> list[Part]:
+def split_around_known(markdown: str, is_known: Callable[[Part], bool]) -> list[Part]:
     """Split a line into sentences so that each one that `is_known` accepts stays whole, wherever it starts and ends."""
     places = sorted({0, len(markdown), *(found.end() for found in _BOUNDARY.finditer(markdown))})
     parts, done = list[Part](), 0
     for number, start in enumerate(places):
         ends = places[number + 1 :][:MAX_PIECES] if start >= done else []
-        if end := next((end for end in ends if is_known(sentence(markdown[start:end]))), 0):
-            parts += [*sentences_of(markdown[done:start]), sentence(markdown[start:end])]
+        if end := next((end for end in ends if is_known(parse_sentence(markdown[start:end]))), 0):
+            parts += [*split_sentences(markdown[done:start]), parse_sentence(markdown[start:end])]
             done = end
-    return parts + sentences_of(markdown[done:])
+    return parts + split_sentences(markdown[done:])
 
 
-def halves(part: Part) -> Iterator[tuple[Part, Part]]:
+def split_in_two(part: Part) -> Iterator[tuple[Part, Part]]:
     """Yield each way to split the part in two at a sentence boundary, as for a user's remark before our sentence."""
     if not part.is_below and not part.text.lstrip("> ").startswith("|"):
         for end in _BOUNDARY.finditer(part.text):
-            yield sentence(part.lead + part.text[: end.end()]), sentence(part.text[end.end() :])
+            yield parse_sentence(part.lead + part.text[: end.end()]), parse_sentence(part.text[end.end() :])

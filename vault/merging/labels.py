@@ -3,7 +3,7 @@
 import re
 
 from domain.text import digest
-from vault.merging.meaning import normal
+from vault.merging.meaning import normalize_text
 
 _LONG_LABEL = re.compile(r"([0-9a-f]{10})-(\d+)")  # of earlier releases; it stays on a sentence that the user edited
 OUR_LABEL = r"(?:s[0-9a-f]{4}-\d+|sum-[0-9a-f]{4}|[0-9a-f]{10}-\d+)"
@@ -15,7 +15,7 @@ def passage_label(source: str, passage: int) -> str:
 
 
 def sum_label(working: str) -> str:
-    return f"sum-{digest(normal(working), length=4)}"
+    return f"sum-{digest(normalize_text(working), length=4)}"
 
 
 def shorten_label(label: str) -> str:

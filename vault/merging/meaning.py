@@ -22,7 +22,7 @@ def _parser() -> MarkdownIt:
     return MarkdownIt("zero").enable(["escape", "entity", "backticks", "emphasis", "newline"])
 
 
-def normal(text: str) -> str:
+def normalize_text(text: str) -> str:
     """Return the text in the form in which it is compared: single spaces and composed Unicode."""
     text = squeeze(text)
     return text if text.isascii() else _SPACE_IN_CJK.sub("", unicodedata.normalize("NFC", text))
@@ -33,15 +33,15 @@ def plain(markdown: str, marked: bool = False) -> str:
     """Return the text that a reader sees, without markup. With `marked`, control characters mark emphasis and code."""
     markdown = _WRAP.sub("\n", markdown)
     if not _MARKUP.search(markdown):
-        return normal(markdown)
+        return normalize_text(markdown)
     text = ""
     for token in _parser().parseInline(markdown)[0].children or []:
         sign = _SIGNS.get(token.type, "") if marked else ""
         text += " " if token.type.endswith("break") else sign + token.content
-    return normal(text)
+    return normalize_text(text)
 
 
-def literal(markdown: str) -> str:
+def unwrap_paragraph(markdown: str) -> str:
     """Return a paragraph as one line without escapes. Its other spaces and its stars stay as they are."""
     joined = re.sub(f"(?<={_WIDE})\n *(?={_WIDE})", "", markdown)
     return unescapeAll(re.sub(r" *\n *", " ", joined))

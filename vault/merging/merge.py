@@ -37,7 +37,7 @@ def merge(base: Base, ours: str, theirs: str, forced: Collection[str] = ()) -> s
     What the user added, deleted or reworded since `base` stays that way, except for the `forced` properties.
     """
     yaml = frontmatter.merge(base.properties, frontmatter.split(ours)[0], frontmatter.split(theirs)[0], forced)
-    new, old = ([base.parted(unit) for unit in units_of(text)] for text in (ours, theirs))
+    new, old = ([base.split_known(unit) for unit in units_of(text)] for text in (ours, theirs))
     units, added = splice(base, new, old)
     # A block goes when nothing but its id is left, whoever took the last sentence.
     units = _remove_units(units, {u.key for u in units if not (u.parts or u.afterthought) and base.knows(u)})

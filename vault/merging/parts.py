@@ -11,7 +11,7 @@ from markdown_it.token import Token
 from domain.obsidian import CALLOUT
 from domain.text import digest, words
 from vault.merging.labels import OUR_LABEL, shorten_label
-from vault.merging.meaning import normal, plain
+from vault.merging.meaning import normalize_text, plain
 
 NAME_LENGTH = 8
 SELF_CONTAINED = 5  # a shorter sentence, such as "Yes.", is the same only beside the same footnote
@@ -61,9 +61,9 @@ class Part:
         if self.is_below:
             return self.words
         return (
-            "\n".join(map(wording_of, _split_cells(self.text)))
+            "\n".join(map(extract_wording, _split_cells(self.text)))
             if self.text.lstrip("> ")[:1] == "|"
-            else wording_of(self.text)
+            else extract_wording(self.text)
         )
 
     def says(self, sentence: str, labels: frozenset[str]) -> bool:
@@ -81,14 +81,14 @@ def find_sentence(text: str, sentence: str, before: str = "", after: str = "") -
 
     A sentence needs no full stop to part it from the neighbours that we gave it, `before` and `after`.
     """
-    wanted, flat = normal(sentence), text.replace("\n", " ")
+    wanted, flat = normalize_text(sentence), text.replace("\n", " ")
     start = flat.find(wanted) if wanted else -1
     while start >= 0:
         end = start + len(wanted)
         opens = _OPENS.search(text, max(0, start - 20), start)
         closes = _CLOSES.match(text, end) or re.search(rf"{STOP}\Z", wanted)
-        opens_beside = before and flat[:start].rstrip().endswith(normal(before))
-        closes_beside = after and flat[end:].lstrip().startswith(normal(after))
+        opens_beside = before and flat[:start].rstrip().endswith(normalize_text(before))
+        closes_beside = after and flat[end:].lstrip().startswith(normalize_text(after))
         if (opens or opens_beside) and (closes or closes_beside):
             return start
         start = flat.find(wanted, start + 1)
@@ -198,12 +198,12 @@ def _extract_words(markdown: str, may_be_label: bool = False) -> str:
     return said if said or may_be_label else _to_plain_lines(bare)
 
 
-def wording_of(markdown: str) -> str:
+def extract_wording(markdown: str) -> str:
     bare = re.sub(HARD_BREAK, " \ufdd0\n", _replace_citations(markdown).replace("\ufdd0", " \ufdd0"))
     return _to_plain_lines(LABEL.sub("\\g<0> \ufdd0", bare))
 
 
-def sentence(markdown: str, may_be_label: bool = False) -> Part:
+def parse_sentence(markdown: str, may_be_label: bool = False) -> Part:
     """Return the Markdown of one sentence as a part.
 
     With `may_be_label`, an all-bold line counts as having no words.
@@ -219,7 +219,7 @@ def sentence(markdown: str, may_be_label: bool = False) -> Part:
 
 def cut_at(markdown: str, ends: Sequence[int], may_be_label: bool = False) -> list[Part]:
     pieces = (markdown[start:end] for start, end in zip([0, *ends], [*ends, len(markdown)], strict=True))
-    return [part for piece in pieces if (part := sentence(piece, may_be_label)).text]
+    return [part for piece in pieces if (part := parse_sentence(piece, may_be_label)).text]
 
 
 def _split_at_citations(markdown: str) -> list[Part]:
@@ -230,7 +230,7 @@ def _split_cells(line: str) -> list[str]:
     return [cell.replace(r"\|", "|").strip() for cell in re.split(r"(?<!\\)\|", line)[1:]] or [""]
 
 
-def row(line: str) -> Part:
+def parse_row(line: str) -> Part:
     cells = _split_cells(line)
     meaning = re.sub("-{2,}", "-", "|".join(plain(cell, marked=True) for cell in cells))
     return Part(
@@ -242,7 +242,7 @@ def row(line: str) -> Part:
     )
 
 
-def below(text: str, tokens: Sequence[Token], labels: frozenset[str] = frozenset()) -> Part:
+def parse_attachment(text: str, tokens: Sequence[Token], labels: frozenset[str] = frozenset()) -> Part:
     """Return the part for a piece of code or a block quote that stands below a block, given its parsed tokens."""
     said, meaning = [], []
     for token in tokens:
@@ -251,7 +251,7 @@ def below(text: str, tokens: Sequence[Token], labels: frozenset[str] = frozenset
             meaning.append(plain(token.content, marked=True))
         elif token.content:
             code = token.content if token.type == "fence" else _unwrap_pre(token.content)
-            said.append(normal(code))
+            said.append(normalize_text(code))
             meaning.append(token.info + "\n".join(line.rstrip() for line in code.strip("\n").split("\n")))
     joined = "\n".join(said)
     return Part(text, "\n", joined, _make_fingerprint(joined, "\n".join(meaning)), labels, is_below=True)
@@ -261,7 +261,7 @@ def _unwrap_pre(block: str) -> str:
     return html.unescape(block.strip().removeprefix("<pre>").removesuffix("</pre>"))
 
 
-def reindented(part: Part, old: str, new: str) -> Part:
+def reindent(part: Part, old: str, new: str) -> Part:
     """Return the part with the indentation of its code or quote changed from `old` to `new`."""
     text = re.sub(f"(?m)^{re.escape(old)}", new, part.text) if part.is_below and old != new else part.text
     return replace(part, text=text)

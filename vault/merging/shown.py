@@ -7,10 +7,10 @@ from typing import NamedTuple
 from domain.claim import Claim
 from domain.text import words
 from vault.merging.base import units_of
-from vault.merging.meaning import normal
-from vault.merging.parts import SELF_CONTAINED, Unit, find_sentence, wording_of
+from vault.merging.meaning import normalize_text
+from vault.merging.parts import SELF_CONTAINED, Unit, extract_wording, find_sentence
 from vault.pages.footnotes import cited_by, footnote_label
-from vault.pages.sentences import grounds, identities, sentences_in, stretches
+from vault.pages.sentences import identify_grounds, identities, sentences_in, split_claim
 from vault.pages.wording import render_wording
 
 
@@ -22,23 +22,23 @@ class _Passage(NamedTuple):
     is_row: bool = False
 
     def is_row_of(self, cell: Claim) -> bool:
-        return self.is_row and self.text.partition("\n")[0] in normal(cell.context)
+        return self.is_row and self.text.partition("\n")[0] in normalize_text(cell.context)
 
 
 def _list_passages(unit: Unit) -> list[_Passage]:
     if unit.is_table:
         return [_Passage(row.wording, row.labels, is_row=True) for row in unit.parts[1:]]
     below = (_Passage(part.wording, part.labels) for part in unit.parts if part.is_below)
-    return [_Passage(wording_of(unit.line), unit.labels), *below]
+    return [_Passage(extract_wording(unit.line), unit.labels), *below]
 
 
 def wording_shown(claim: Claim) -> str:
     """Return the claim's words as they are read back from a page."""
     is_marked_up = claim.wording and claim.kind != "code" and claim.spans
-    return normal(wording_of(render_wording(claim)) if is_marked_up else claim.statement)
+    return normalize_text(extract_wording(render_wording(claim)) if is_marked_up else claim.statement)
 
 
-def shown_claims(claims: Iterable[Claim], markdown: str) -> list[Claim]:
+def find_shown_claims(claims: Iterable[Claim], markdown: str) -> list[Claim]:
     """Return the claims that the Markdown still shows, in its order.
 
     A partly edited quote keeps its other sentences.
@@ -58,7 +58,7 @@ def shown_claims(claims: Iterable[Claim], markdown: str) -> list[Claim]:
 
 def _find_shown_stretches(claim: Claim, passages: Sequence[_Passage]) -> list[tuple[tuple[int, int], Claim]]:
     places = {each.text: _locate(claim, passages, each.text) for each in sentences_in(claim)}
-    cut = (stretch for is_shown, stretch in stretches(claim, lambda each: bool(places[each.text])) if is_shown)
+    cut = (stretch for is_shown, stretch in split_claim(claim, lambda each: bool(places[each.text])) if is_shown)
     return [(place, each) for each in cut if (place := _locate(claim, passages, sentences_in(each)[0].text))]
 
 
@@ -81,23 +81,23 @@ def _locate(
     return None
 
 
-def struck_after(struck: Iterable[str], claims: list[Claim], markdown: str) -> list[str]:
+def update_struck(struck: Iterable[str], claims: list[Claim], markdown: str) -> list[str]:
     """Return the identities of the sentences that the user has deleted, now or earlier, and has not put back.
 
     A writer's sentence takes its source's along, unless the page still says that in some words. A source's sentence
     that was deleted stays so beside a writer's version of it.
     """
-    struck, shown = set(struck), shown_claims(claims, markdown)
+    struck, shown = set(struck), find_shown_claims(claims, markdown)
     put_back = [claim for claim in shown if struck & identities([claim])]
     deleted = identities(claims) | (_collect_grounds(claims) - _collect_grounds(shown))
     return sorted(((struck - _collect_grounds(put_back)) | deleted) - identities(shown))
 
 
 def _collect_grounds(claims: list[Claim]) -> set[str]:
-    return set[str]().union(*map(grounds, claims))
+    return set[str]().union(*map(identify_grounds, claims))
 
 
-def said_twice(claims: Iterable[Claim], markdown: str) -> set[str]:
+def find_shown_twice(claims: Iterable[Claim], markdown: str) -> set[str]:
     """Return the identities of the sentences, within longer quotes, that the file shows in more than one place."""
     parts = [part for unit in units_of(markdown) if unit.has_statements for part in unit.parts]
     return {

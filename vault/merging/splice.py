@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from vault.merging.base import Base
-from vault.merging.meaning import normal
-from vault.merging.parts import TASK_BOX, Part, Unit, reindented
+from vault.merging.meaning import normalize_text
+from vault.merging.parts import TASK_BOX, Part, Unit, reindent
 
 
 def splice(base: Base, new: list[Unit], theirs: list[Unit]) -> tuple[list[Unit], dict[str, Unit | None]]:
@@ -38,7 +38,7 @@ class _Splicer:
         if not unit.has_statements:
             return list(unit.parts)
         wanted = self.wanted.get(unit.key, unit.with_parts([]))
-        here = {part.name: reindented(part, wanted.indent, unit.indent) for part in wanted.parts}
+        here = {part.name: reindent(part, wanted.indent, unit.indent) for part in wanted.parts}
         unchanged = {part.fingerprint for part in wanted.parts}
         kept = []
         for number, part in enumerate(unit.parts):
@@ -98,7 +98,7 @@ class _Splicer:
             elif self._is_missing(wanted, part) if part.words else all(each.is_below for each in parts):
                 while place < len(parts) and names[place] not in order and parts[place].is_below <= part.is_below:
                     place += 1
-                parts.insert(place, reindented(part, wanted.indent, unit.indent))
+                parts.insert(place, reindent(part, wanted.indent, unit.indent))
                 place += 1
         parts.sort(key=lambda part: part.is_below)
         if not any(part.words for part in parts) and self.base.wrote(unit):
@@ -135,9 +135,9 @@ def _is_said_in(parts: Iterable[Part], part: Part) -> bool:
 
 def _find_pieces(part: Part, wanted: Unit) -> list[Part]:
     """Return the sentences that we now write for what was one part. Earlier releases cut only at footnotes."""
-    whole = normal(part.wording)
-    pieces = [each for each in wanted.parts if not each.is_below and normal(each.wording) in whole]
-    return pieces if len(pieces) > 1 and normal(" ".join(each.wording for each in pieces)) == whole else []
+    whole = normalize_text(part.wording)
+    pieces = [each for each in wanted.parts if not each.is_below and normalize_text(each.wording) in whole]
+    return pieces if len(pieces) > 1 and normalize_text(" ".join(each.wording for each in pieces)) == whole else []
 
 
 def _copy_tick(wanted: Unit, unit: Unit) -> Unit:
@@ -149,5 +149,5 @@ def _copy_tick(wanted: Unit, unit: Unit) -> Unit:
 
 def _copy_indentation(wanted: Unit, unit: Unit) -> Unit:
     """Return the `wanted` unit with the bullet and indentation that `unit` has in the file."""
-    parts = [reindented(part, wanted.indent, unit.indent) for part in wanted.parts]
+    parts = [reindent(part, wanted.indent, unit.indent) for part in wanted.parts]
     return replace(wanted, gap=unit.gap, prefix=unit.prefix).with_parts(parts)

@@ -13,7 +13,7 @@ from mdit_py_plugins.footnote import footnote_plugin
 
 from domain.obsidian import BLOCK_ID
 from vault.merging import parts
-from vault.merging.cutting import sentences_of
+from vault.merging.cutting import split_sentences
 from vault.merging.labels import CALCULATED, OUR_LABEL, passage_label, sum_label
 from vault.merging.meaning import plain
 from vault.merging.parts import CALLOUT_LINE, Unit, prefix_of
@@ -87,12 +87,16 @@ def _find_blocks(lines: list[str], tokens: list[Token]) -> Iterator[tuple[int, i
         if token.type == "footnote_reference_open":
             end = _skip(lines, start + 1, end, re.compile(r"[ \t]+\S"))
             text = "\n".join(lines[start:end])
-            yield start, end, Unit(f"[^{token.meta['label']}]", text, parts=(parts.sentence(text.partition(":")[2]),))
+            yield (
+                start,
+                end,
+                Unit(f"[^{token.meta['label']}]", text, parts=(parts.parse_sentence(text.partition(":")[2]),)),
+            )
         elif token.type == "table_open" and _TABLE_ROW.match(lines[start]):
             yield start, *_parse_table(lines, start)
         elif token.type in ("fence", "html_block"):
             end = _trim_blank_lines(lines, end)
-            part = parts.below("\n".join(lines[start:end]), [token])
+            part = parts.parse_attachment("\n".join(lines[start:end]), [token])
             yield start, end, Unit("", part.text, parts=(part,))
         elif token.type == "paragraph_open" and not _DEFINITION.match(lines[start]):
             *earlier, (start, _) = _split_paragraph(lines, start, end)
@@ -111,12 +115,12 @@ def _split_paragraph(lines: list[str], start: int, end: int) -> Iterator[tuple[i
 
 def _parse_paragraph(text: str) -> Unit:
     if CALLOUT_LINE.match(text):
-        return Unit("", text, parts=(parts.sentence(text.lower()),))
+        return Unit("", text, parts=(parts.parse_sentence(text.lower()),))
     prefix = prefix_of(text)
     line = text[len(prefix) :]
     found = _OUR_ID.search(line) or _ANY_ID.search(line)
     end = found.start() if found else len(line)
-    return Unit(found[1] if found else "", text, None, tuple(sentences_of(line[:end])), prefix, line[end:])
+    return Unit(found[1] if found else "", text, None, tuple(split_sentences(line[:end])), prefix, line[end:])
 
 
 def _attach_below(unit: Unit, lines: list[str], end: int, tokens: list[Token], at: int) -> tuple[int, Unit]:
@@ -133,16 +137,16 @@ def _attach_below(unit: Unit, lines: list[str], end: int, tokens: list[Token], a
         elif token.type != "fence" and not (token.type == "html_block" and token.content.lstrip().startswith("<pre>")):
             break
         stop = _trim_blank_lines(lines, stop)
-        part = parts.below("\n".join(lines[start:stop]), tokens[at:after], labels)
+        part = parts.parse_attachment("\n".join(lines[start:stop]), tokens[at:after], labels)
         part = replace(part, lead="\n".join(["", *lines[end:start], ""]))
-        above = (parts.sentence(unit.line, may_be_label=True),) if len(unit.parts) == 1 else unit.parts
+        above = (parts.parse_sentence(unit.line, may_be_label=True),) if len(unit.parts) == 1 else unit.parts
         unit, end, at = replace(unit, text=unit.text + part.lead + part.text, parts=(*above, part)), stop, after
     return end, unit
 
 
 def _parse_table(lines: list[str], start: int) -> tuple[int, Unit]:
     end = _skip(lines, start, len(lines), _TABLE_ROW)
-    rows = (parts.row("\n".join(lines[start : start + 2])), *map(parts.row, lines[start + 2 : end]))
+    rows = (parts.parse_row("\n".join(lines[start : start + 2])), *map(parts.parse_row, lines[start + 2 : end]))
     last = end + (end + 1 < len(lines) and _is_blank(lines[end]))
     if last < len(lines) and (named := _ID_LINE.match(lines[last])):
         suffix = "\n".join(["", *lines[end : last + 1]])

@@ -54,7 +54,7 @@ def entries(yaml: str) -> dict[str, str]:
     return found
 
 
-def value_of(entry: str) -> object:
+def parse_value(entry: str) -> object:
     """Return the parsed value of one YAML property, with dates as dates, and None if it is empty."""
     value = next(iter((load(entry) or {}).values()), None)
     if isinstance(value, str) and re.match(r"\d{4}-\d\d-\d\d", value):
@@ -69,8 +69,8 @@ def edited(base: Mapping[str, str], yaml: str) -> dict[str, object]:
     """Return the properties that the user added or changed, with None for those that they removed."""
     theirs = entries(yaml)
     differing = (key for key in {**base, **theirs} if base.get(key) != theirs.get(key) and not key.startswith("#"))
-    values = {key: value_of(theirs.get(key, "")) for key in differing}
-    return {key: value for key, value in values.items() if value != value_of(base.get(key, ""))}
+    values = {key: parse_value(theirs.get(key, "")) for key in differing}
+    return {key: value for key, value in values.items() if value != parse_value(base.get(key, ""))}
 
 
 def merge(base: Mapping[str, str], ours: str, theirs: str, forced: Collection[str] = ()) -> str:
@@ -94,7 +94,7 @@ def merge(base: Mapping[str, str], ours: str, theirs: str, forced: Collection[st
 
 
 def _merge_list(key: str, base: str, ours: str, theirs: object) -> str | None:
-    old, new = value_of(base) or [], value_of(ours) or []
+    old, new = parse_value(base) or [], parse_value(ours) or []
     kept = listed_tags(theirs) if key == "tags" else theirs or []
     if not (isinstance(old, list) and isinstance(new, list) and isinstance(kept, list)):
         return None

@@ -63,6 +63,6 @@ def without_code(markdown: str) -> str:
     return CODE.sub("", markdown)
 
 
-def wikilinks(markdown: str) -> list[tuple[str, str]]:
+def find_wikilinks(markdown: str) -> list[tuple[str, str]]:
     """Return the target of each link, and the heading or `^block` that it names."""
     return [(target.strip(), anchor) for target, anchor, _ in WIKILINK.findall(without_code(markdown))]

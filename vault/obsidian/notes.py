@@ -10,14 +10,14 @@ from urllib.parse import unquote
 
 from domain.note import listed_tags
 from domain.obsidian import TAG
-from vault.obsidian.markup import wikilinks, without_code
+from vault.obsidian.markup import find_wikilinks, without_code
 from vault.storage.disk import read_text
 from vault.storage.names import name_key
 
 _MARKDOWN_LINK = re.compile(r"(?<!\\)\]\((?!<?[a-zA-Z][\w+.-]*:)(?:<([^<>#\n]+)|((?:[^\s()#]|\([^\s()]*\))+))")
 
 
-def tags_in(listed: object, body: str) -> list[str]:
+def find_tags(listed: object, body: str) -> list[str]:
     """Return the tags in a note's `tags` property and in its body. A nested tag counts as its parents too."""
     tags = listed_tags(listed) + TAG.findall(without_code(body))
     placed = (tag for tag in tags if "{" not in tag)  # a template's `{{date}}` is no tag yet
@@ -27,10 +27,10 @@ def tags_in(listed: object, body: str) -> list[str]:
 def linked_names(markdown: str) -> list[str]:
     """Return the `name_key` of each file that a wikilink, an embed or a Markdown link names."""
     paths = (unquote(angled or bare) for angled, bare in _MARKDOWN_LINK.findall(without_code(markdown)))
-    return [name_key(target) for target in (*(target for target, _ in wikilinks(markdown)), *paths)]
+    return [name_key(target) for target in (*(target for target, _ in find_wikilinks(markdown)), *paths)]
 
 
-def exclusions(root: Path) -> Callable[[str], bool]:
+def load_exclusions(root: Path) -> Callable[[str], bool]:
     """Return a function that tells whether a path is hidden by Obsidian's "Excluded files" setting."""
     patterns = []
     for entry in _read_ignore_filters(root):

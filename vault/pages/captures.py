@@ -16,7 +16,7 @@ from domain.claim import Evidence
 from domain.errors import VaultError
 from domain.source import Document, Passage, PassageKind
 from domain.text import digest, squeeze
-from vault.merging.meaning import literal
+from vault.merging.meaning import unwrap_paragraph
 from vault.obsidian import frontmatter
 from vault.obsidian.markup import code_block, escape_heading, escape_line, fenced, unescape
 from vault.storage.disk import list_files, read_text
@@ -50,7 +50,7 @@ def render_capture(document: Document) -> str:
     return frontmatter.render(properties) + "".join(_render_passages(document)).lstrip("\n") + _render_details(document)
 
 
-def plot_files(document: Document) -> dict[str, bytes]:
+def decode_plots(document: Document) -> dict[str, bytes]:
     """Return the images that are stored with the document's capture, by their paths in the vault."""
     return {path: base64.b64decode(data) for path, data in document.plots.items()}
 
@@ -119,7 +119,7 @@ def _undo_formatting(body: str) -> Iterator[str]:
         elif token.type == "html_block":
             yield token.content + "\n"
         elif opening and token.type == "inline":
-            text = literal(token.content)
+            text = unwrap_paragraph(token.content)
             if opening.type == "heading_open":
                 yield f"{opening.markup} {escape_heading(text)}".rstrip() + "\n"
             else:

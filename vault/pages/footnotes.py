@@ -43,7 +43,7 @@ def cited_by(claim: Claim) -> dict[str, list[Evidence]]:
     return found
 
 
-def references(labels: Iterable[str]) -> str:
+def render_references(labels: Iterable[str]) -> str:
     return "".join(f"[^{label}]" for label in labels)
 
 
@@ -86,7 +86,7 @@ def inline(text: str) -> str:
     return escape(squeeze(text))
 
 
-def quotation(evidence: Evidence, words: str = "") -> str:
+def render_quotation(evidence: Evidence, words: str = "") -> str:
     """Return the quote, or only these `words` of it, in quotation marks. An ellipsis shows a dropped opening word."""
     is_cut = not words and evidence.offset and evidence.quote.partition(" ")[0] in STOP_WORDS
     header = f" (columns: {inline(', '.join(evidence.columns))})" if evidence.columns else ""
@@ -138,7 +138,9 @@ def _join_quotes(evidence: list[Evidence]) -> str:
             quotes.append(" ↵ ".join(code_span(line.strip()) for line in each.quote.splitlines() if line.strip()))
         else:
             words = each.quote if set(each.shapes) == {"text"} else each.quote.replace("\n\n", " / ")
-            quotes.append(quotation(each.model_copy(update={"columns": []}) if each.columns == header else each, words))
+            quotes.append(
+                render_quotation(each.model_copy(update={"columns": []}) if each.columns == header else each, words)
+            )
         header = each.columns
     return " … ".join(quotes).replace('" … "', " … ")
 

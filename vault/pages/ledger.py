@@ -15,7 +15,7 @@ from domain.note import listed_tags
 from domain.page import RETIRED, Block, Conflict, Draft, Page, Scores
 from domain.tags import legal_tag
 from vault.merging.base import Base
-from vault.merging.shown import shown_claims
+from vault.merging.shown import find_shown_claims
 from vault.obsidian import frontmatter
 from vault.pages.sentences import disputed_claims, identities
 from vault.storage.disk import damaged, mark_in, read_record
@@ -170,7 +170,7 @@ class Ledger(WithProperties, Tracked, Page):
 
     def shown(self, markdown: str) -> list[Claim]:
         """Return the claims that the Markdown still shows in our words, in its order."""
-        return shown_claims(self.claims(), markdown)
+        return find_shown_claims(self.claims(), markdown)
 
     def vouched(self, markdown: str) -> list[Claim]:
         """Return the claims that the Markdown still shows and that rest on evidence, so not the writer's own."""
@@ -212,10 +212,10 @@ def map_claims(draft: AnyDraft, change: Callable[[Claim], Claim | None]) -> AnyD
 
     Empty blocks and sections go too.
     """
-    return spread_claims(draft, lambda claim: [new] if (new := change(claim)) else [])
+    return flat_map_claims(draft, lambda claim: [new] if (new := change(claim)) else [])
 
 
-def spread_claims(draft: AnyDraft, change: Callable[[Claim], list[Claim]]) -> AnyDraft:
+def flat_map_claims(draft: AnyDraft, change: Callable[[Claim], list[Claim]]) -> AnyDraft:
     """Return a copy with each claim replaced by the list `change(claim)`. Empty rows, blocks and sections go too."""
 
     def claims(old: list[Claim]) -> list[Claim]:
@@ -231,5 +231,5 @@ def spread_claims(draft: AnyDraft, change: Callable[[Claim], list[Claim]]) -> An
     summary = blocks(draft.summary)
     sections = [section.model_copy(update={"blocks": blocks(section.blocks)}) for section in draft.sections]
     sections = [each for each in sections if each.blocks]
-    pages = [spread_claims(page, change) for page in draft.pages]
+    pages = [flat_map_claims(page, change) for page in draft.pages]
     return draft.model_copy(update={"summary": summary, "sections": sections, "pages": pages})

@@ -9,17 +9,17 @@ Content = dict[str, Any]
 Patch = list[dict[str, Any]]  # RFC 6902
 
 
-def patch_between(old: Content, new: Content) -> Patch:
+def make_patch(old: Content, new: Content) -> Patch:
     """Return a JSON Patch from `old` to `new`. It is tested first, since jsonpatch can misplace a moved item."""
     patch: Patch = json.loads(json.dumps(jsonpatch.make_patch(old, new).patch))
     try:
-        if patched(old, patch) == new:
+        if apply_patch(old, patch) == new:
             return patch
     except (jsonpatch.JsonPatchException, jsonpatch.JsonPointerException, TypeError):
         pass
     return [{"op": "add", "path": f"/{name}", "value": value} for name, value in new.items() if value != old.get(name)]
 
 
-def patched(content: Content, patch: Patch) -> Content:
+def apply_patch(content: Content, patch: Patch) -> Content:
     result: Content = jsonpatch.apply_patch(content, json.loads(json.dumps(patch)))  # it alters a patch's values
     return result

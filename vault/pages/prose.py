@@ -10,7 +10,7 @@ _NOTICES = ("note", "info")  # the callouts in which a page speaks of itself
 _NOT_PROSE = re.compile(rf"{CITATION.pattern}|{FOOTNOTE_REFERENCE.pattern}| [*_]{MARKS.pattern}[*_]")
 
 
-def prose_of(body: str) -> str:
+def extract_prose(body: str) -> str:
     kept, callout = [], ""
     for unit in split_units(body):
         if unit.is_heading and (title := CALLOUT.search(unit.text)) and unit.text.startswith(">"):

@@ -8,9 +8,16 @@ from domain.page import Block, Conflict, Draft, Section, Side
 from domain.text import digest, squeeze
 from vault.obsidian import frontmatter
 from vault.obsidian.markup import escape_heading, escape_line
-from vault.pages.footnotes import cited_by, define_footnote, gather_footnotes, inline, quotation, references
+from vault.pages.footnotes import (
+    cited_by,
+    define_footnote,
+    gather_footnotes,
+    inline,
+    render_quotation,
+    render_references,
+)
 from vault.pages.ledger import Ledger
-from vault.pages.statements import quoted, render_block
+from vault.pages.statements import render_block, render_block_quote
 from vault.storage.names import link
 
 _KEY = "A footnote means that a source says this, or shows a sum; unmarked text is the writer's own or yours."
@@ -158,7 +165,7 @@ def _is_same_list(previous: Block, block: Block) -> bool:
 def _render_quote(blocks: list[Block], depth: int) -> str:
     """Render neighbouring quoted blocks as one block quote, indented to this list depth."""
     inside = [each.model_copy(update={"is_quoted": False, "depth": max(0, each.depth - depth)}) for each in blocks]
-    return indent(quoted(_render_blocks(inside)), "    " * depth)
+    return indent(render_block_quote(_render_blocks(inside)), "    " * depth)
 
 
 def _render_items(kind: str, texts: Sequence[str], grade: str = "") -> list[str]:
@@ -177,5 +184,5 @@ def _render_side(side: Side) -> str:
     if not side.claim:
         return f"**Your note:** {inline(side.text)} *(unverified)*"
     evidence = side.claim.evidence[0]
-    said = f'"{inline(side.sentence)}"' if side.sentence and not side.claim.wording else quotation(evidence)
-    return f"**{inline(evidence.label or 'Source')}:** {said}{references(cited_by(side.claim))}"
+    said = f'"{inline(side.sentence)}"' if side.sentence and not side.claim.wording else render_quotation(evidence)
+    return f"**{inline(evidence.label or 'Source')}:** {said}{render_references(cited_by(side.claim))}"

@@ -9,7 +9,7 @@ from domain.claim import Claim
 from domain.page import Conflict, Side
 from domain.source import PassageKind
 from domain.text import digest, sentence_spans, words
-from vault.merging.meaning import normal
+from vault.merging.meaning import normalize_text
 from vault.merging.parts import SELF_CONTAINED
 
 _POINTERS = frozenset({"it", "its", "this", "that", "these", "those", "they", "their", "he", "she", "his", "her"})
@@ -51,14 +51,14 @@ def _identify_sentence(text: str, context: str, is_code: bool = False) -> str:
     """Return a digest that identifies the sentence. It includes the context for one like "It defaults to on."."""
     said = words(text)
     stands_alone = not is_code and len(said) >= SELF_CONTAINED and said[0] not in _POINTERS
-    return digest(text if is_code else normal(text), "" if stands_alone else context, length=12)
+    return digest(text if is_code else normalize_text(text), "" if stands_alone else context, length=12)
 
 
 def identities(claims: Iterable[Claim]) -> set[str]:
     return {sentence.identity for claim in claims for sentence in sentences_in(claim)}
 
 
-def grounds(claim: Claim) -> set[str]:
+def identify_grounds(claim: Claim) -> set[str]:
     """Return the identity of the one source sentence that a written fact restates, or an empty set if there is none."""
     if not claim.wording or not claim.is_sourced_fact:
         return set()
@@ -68,25 +68,25 @@ def grounds(claim: Claim) -> set[str]:
     return {quoted[0].identity} if len(quoted) == 1 else set()
 
 
-def stretches(claim: Claim, keep: Callable[[Sentence], bool]) -> Iterator[tuple[bool, Claim]]:
+def split_claim(claim: Claim, keep: Callable[[Sentence], bool]) -> Iterator[tuple[bool, Claim]]:
     """Yield the claim in runs of sentences on which `keep` agrees, each as (is kept, claim)."""
     runs = [(kept, list(run)) for kept, run in groupby(sentences_in(claim), keep)]
     for kept, run in runs:
-        yield kept, claim if len(runs) == 1 else narrowed(claim, run[0], run[-1])
+        yield kept, claim if len(runs) == 1 else narrow_claim(claim, run[0], run[-1])
 
 
-def without(claim: Claim, gone: Collection[str]) -> list[Claim]:
+def remove_sentences(claim: Claim, gone: Collection[str]) -> list[Claim]:
     """Return the pieces of the claim that remain without the sentences whose identities are in `gone`."""
-    return [part for kept, part in stretches(claim, lambda sentence: sentence.identity not in gone) if kept]
+    return [part for kept, part in split_claim(claim, lambda sentence: sentence.identity not in gone) if kept]
 
 
 def cut_around(claim: Claim, apart: Collection[str]) -> list[Claim]:
     """Split the claim so that each sentence whose identity is in `apart` becomes a claim of its own."""
     runs = [list(run) for _, run in groupby(sentences_in(claim), lambda each: each.identity in apart and each.identity)]
-    return [claim] if len(runs) == 1 else [narrowed(claim, run[0], run[-1]) for run in runs]
+    return [claim] if len(runs) == 1 else [narrow_claim(claim, run[0], run[-1]) for run in runs]
 
 
-def narrowed(claim: Claim, first: Sentence, last: Sentence) -> Claim:
+def narrow_claim(claim: Claim, first: Sentence, last: Sentence) -> Claim:
     if len(sentences_in(claim)) == 1:
         return claim
     whole = claim.evidence[0]
@@ -117,4 +117,4 @@ def _narrow_side(side: Side, other: Side) -> Claim | None:
     wanted = set(words(side.sentence or rival))
     best = max(found, key=lambda each: len(wanted & set(words(each.text))) / len(wanted | {"", *words(each.text)}))
     best = next((each for each in found if each.text == side.sentence), best)
-    return narrowed(side.claim, best, best)
+    return narrow_claim(side.claim, best, best)

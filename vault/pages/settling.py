@@ -42,7 +42,7 @@ def _describe_settlement(conflict: Conflict) -> Settlement:
     return Settlement(id=conflict.id, text=text)
 
 
-def settled_against(page: Ledger, conflicts: Iterable[Conflict]) -> set[str]:
+def find_losing_sentences(page: Ledger, conflicts: Iterable[Conflict]) -> set[str]:
     """Return the identities of the sentences that lost in the decisions which the page already lists."""
     noted = {decision.id for decision in page.decisions}
     outcomes = (_rank_sides(each) for each in conflicts if _rank_sides(each) and each.id in noted)

@@ -6,7 +6,7 @@ from pathlib import Path
 from domain.claim import Claim, Evidence
 from domain.source import Document
 from vault.pages.ledger import Ledger, map_claims
-from vault.pages.sentences import identities, narrowed, sentences_in
+from vault.pages.sentences import identities, narrow_claim, sentences_in
 from vault.pages.update import retire, retire_sentences
 
 Versions = Mapping[str, Sequence[Document]]  # today's documents, by origin
@@ -46,7 +46,7 @@ def supersede(page: Ledger, versions: Versions, retold: Collection[str] = ()) ->
             # The wording and the grade were checked against all of the quotes.
             quoted = {"evidence": kept, "wording": None, "spans": [], "confidence": _regrade_claim(claim, kept)}
             return claim.model_copy(update=quoted)
-        singly = [narrowed(claim, sentence, sentence) for sentence in sentences_in(claim)]
+        singly = [narrow_claim(claim, sentence, sentence) for sentence in sentences_in(claim)]
         dropped = identities(each for each in singly if has_vanished(each.evidence[0], versions))
         if claim.wording or not dropped or identities(singly) <= dropped.union(retold):
             unsupported.add(claim.id)

@@ -12,7 +12,7 @@ from domain.page import Block
 from domain.source import PassageKind, unnumbered
 from domain.text import squeeze
 from vault.obsidian.markup import code_block, escape_line
-from vault.pages.footnotes import cited_by, inline, quotation, references
+from vault.pages.footnotes import cited_by, inline, render_quotation, render_references
 from vault.pages.wording import HARD_BREAK, render_wording
 
 LONG_LABEL = 40
@@ -41,7 +41,7 @@ def render_block(block: Block, previous: Block | None, step: int, heading: str =
     if is_set_off(first) and len(block.claims) == 1:
         marker = marker or "- "
         head = f"**{inline(label or first.evidence[0].label or 'Quote')}**{_render_ending([first])}"
-        below = [quoted(_render_long_quote(first.evidence[0]))]
+        below = [render_block_quote(_render_long_quote(first.evidence[0]))]
     else:
         code = [claim for claim in block.claims if claim.kind == "code"]
         head = _render_prose([claim for claim in block.claims if claim.kind != "code"], label, code)
@@ -66,7 +66,7 @@ def _has_text(line: str) -> bool:
     return line != "\n"
 
 
-def quoted(markdown: str) -> str:
+def render_block_quote(markdown: str) -> str:
     return "\n".join(f"> {line}" if line else ">" for line in markdown.split("\n"))
 
 
@@ -113,7 +113,9 @@ def _render_prose(claims: list[Claim], label: str, code: Sequence[Claim] = ()) -
                 label = ""
         if label:
             text += f"**{inline(label)}:** "
-        text += render_wording(claim, _render_inner_marks(claim)) if claim.wording else quotation(claim.evidence[0])
+        text += (
+            render_wording(claim, _render_inner_marks(claim)) if claim.wording else render_quotation(claim.evidence[0])
+        )
         if following is None:
             text += _render_ending([claim, *code])
         elif not _can_share_footnotes(claim, following):
@@ -145,7 +147,7 @@ def _find_inner_marks(claim: Claim) -> list[tuple[int, str]]:
 
 def _render_inner_marks(claim: Claim) -> dict[int, str]:
     places = _find_inner_marks(claim)
-    return {place: references(label for other, label in places if other == place) for place, _ in places}
+    return {place: render_references(label for other, label in places if other == place) for place, _ in places}
 
 
 def _render_ending(claims: Sequence[Claim]) -> str:
@@ -153,7 +155,7 @@ def _render_ending(claims: Sequence[Claim]) -> str:
     inside = {label for _, label in _find_inner_marks(claims[0])}
     labels = dict.fromkeys(label for claim in claims for label in cited_by(claim) if label not in inside)
     tags = ", ".join(dict.fromkeys(tag for claim in claims for tag in _list_tags(claim)))
-    return references(labels) + (f" *({tags})*" if tags else "")
+    return render_references(labels) + (f" *({tags})*" if tags else "")
 
 
 def _list_tags(claim: Claim) -> list[str]:

@@ -7,8 +7,16 @@ from domain.claim import Claim, Evidence
 from domain.page import Block, Draft, Row, Section
 from domain.text import digest, squeeze, words
 from vault.merging.parts import SELF_CONTAINED
-from vault.pages.ledger import AnyDraft, Ledger, map_claims, spread_claims
-from vault.pages.sentences import cut_around, disputed_claims, grounds, identities, sentences_in, stretches, without
+from vault.pages.ledger import AnyDraft, Ledger, flat_map_claims, map_claims
+from vault.pages.sentences import (
+    cut_around,
+    disputed_claims,
+    identify_grounds,
+    identities,
+    remove_sentences,
+    sentences_in,
+    split_claim,
+)
 from vault.pages.statements import is_set_off
 
 MAX_SUMMARY_BLOCKS = 3
@@ -42,7 +50,7 @@ def _split_block(block: Block) -> list[Block]:
     return [block.model_copy(update={"id": name, "kind": kind, "claims": [claim]}) for name, claim in pairs]
 
 
-def written_up(page: Ledger, draft: Draft) -> Ledger:
+def clear_reading_list(page: Ledger, draft: Draft) -> Ledger:
     """Return the page emptied if it is a reading list that a written draft replaces, and otherwise unchanged."""
     if page.researcher != "encoders" or draft.researcher not in ("agent", "model") or not draft.claims():
         return page
@@ -50,7 +58,7 @@ def written_up(page: Ledger, draft: Draft) -> Ledger:
     return emptied.model_copy(update={"gaps": [], "assertions": [], "further_reading": []})
 
 
-def said_once(draft: AnyDraft, said: Collection[str] = (), repeated: Collection[str] | None = None) -> AnyDraft:
+def remove_repeats(draft: AnyDraft, said: Collection[str] = (), repeated: Collection[str] | None = None) -> AnyDraft:
     """Return the draft without sentences that are in `said` or came earlier. Steps, code and cells may repeat.
 
     A draft may say the `repeated` sentences more than once. By default these are all that a writer has worded.
@@ -66,11 +74,11 @@ def said_once(draft: AnyDraft, said: Collection[str] = (), repeated: Collection[
     }
 
     def drop_seen(claim: Claim) -> list[Claim]:
-        rest = [claim] if claim.id in in_place else without(claim, seen)
+        rest = [claim] if claim.id in in_place else remove_sentences(claim, seen)
         seen.update(identities(rest).difference(repeated))
         return rest
 
-    return spread_claims(draft, drop_seen)
+    return flat_map_claims(draft, drop_seen)
 
 
 def _is_brief(claim: Claim) -> bool:
@@ -99,15 +107,17 @@ def _list_cell_places(block: Block) -> Iterator[tuple[str, str, str]]:
             yield from ((row.label, column, claim.id) for claim in cell)
 
 
-def absorb(page: Ledger, draft: Draft, editable: Collection[str], barred: Collection[str] = ()) -> Ledger:
+def add_draft(page: Ledger, draft: Draft, editable: Collection[str], barred: Collection[str] = ()) -> Ledger:
     """Return the page with the draft's new sentences and evidence, except for `barred` sentences in any wording.
 
     `editable` has the ids of the blocks that are still ours.
     """
     drafted = {claim.id: claim for claim in draft.claims()}
     page = map_claims(page, lambda claim: _merge_evidence(claim, drafted.get(claim.id)))
-    fresh = map_claims(_remove_known(draft, page), lambda claim: None if grounds(claim) & {*barred} else claim)
-    fresh = said_once(spread_claims(fresh, lambda claim: without(claim, barred)), identities(page.claims()))
+    fresh = map_claims(_remove_known(draft, page), lambda claim: None if identify_grounds(claim) & {*barred} else claim)
+    fresh = remove_repeats(
+        flat_map_claims(fresh, lambda claim: remove_sentences(claim, barred)), identities(page.claims())
+    )
     fresh = with_block_ids(fresh, taken=[block.id for block in page.blocks()])
     leads = {claim.supports for block in page.summary for claim in block.all_claims()}
     for block in fresh.summary:
@@ -180,7 +190,7 @@ def _normalize_words(text: str) -> str:
     return f" {' '.join(words(text)) or text} "
 
 
-def unanswered(gaps: Sequence[str], answered: Collection[str]) -> list[str]:
+def select_unanswered(gaps: Sequence[str], answered: Collection[str]) -> list[str]:
     """Return the gaps that name none of the answered questions."""
     questions = [_normalize_words(question) for question in answered if question]
     return [gap for gap in gaps if not any(_is_about(_normalize_words(gap), question) for question in questions)]
@@ -207,7 +217,7 @@ def retire_sentences(page: Ledger, successors: Mapping[str, Claim | None]) -> Le
 
     def replace_sentences(claim: Claim) -> list[Claim]:
         claims = []
-        for is_kept, stretch in stretches(claim, lambda sentence: sentence.identity not in successors):
+        for is_kept, stretch in split_claim(claim, lambda sentence: sentence.identity not in successors):
             if is_kept:
                 claims.append(stretch)
                 continue
@@ -219,7 +229,7 @@ def retire_sentences(page: Ledger, successors: Mapping[str, Claim | None]) -> Le
                     claims.append(new)
         return claims
 
-    revised = spread_claims(page, replace_sentences)
+    revised = flat_map_claims(page, replace_sentences)
     return with_block_ids(retire(_add_superseded(revised, retired), cut)) if cut else revised
 
 
@@ -229,12 +239,12 @@ def _add_superseded(page: Ledger, claims: list[Claim]) -> Ledger:
     return page.model_copy(update={"superseded": [claim for claim in retired.values() if claim.id not in shown]})
 
 
-def as_rendered(page: Ledger, apart: Collection[str] = ()) -> Ledger:
+def prepare_for_rendering(page: Ledger, apart: Collection[str] = ()) -> Ledger:
     """Return the page without the sentences that the user deleted or reworded, and with quotes split around `apart`."""
     if not (struck := set(page.base.struck)) and not apart:
         return page
-    page = spread_claims(page, lambda claim: without(claim, struck))
-    page = with_block_ids(spread_claims(page, lambda claim: cut_around(claim, apart)))
+    page = flat_map_claims(page, lambda claim: remove_sentences(claim, struck))
+    page = with_block_ids(flat_map_claims(page, lambda claim: cut_around(claim, apart)))
     page.disputes = [
         each for each in page.disputes if struck.isdisjoint(identities(filter(None, disputed_claims(each))))
     ]

@@ -108,7 +108,7 @@ def signature(path: str | Path) -> str:
     return f"{status.st_ctime_ns}:{status.st_mtime_ns}:{status.st_size}"
 
 
-def modified(seen: str) -> int:
+def parse_modified_time(seen: str) -> int:
     """Return the time of a file's last write, in nanoseconds, from its signature. A rename does not change it."""
     return int(seen.split(":")[1]) if seen else 0
 

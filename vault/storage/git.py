@@ -149,7 +149,7 @@ class Git:
         """Return the hash of HEAD, or "" before the first commit."""
         return self.call("rev-parse", "--quiet", "--verify", "HEAD").stdout.decode().strip()
 
-    def only_staged(self, paths: Sequence[str]) -> list[str]:
+    def find_only_staged(self, paths: Sequence[str]) -> list[str]:
         """Return the Markdown files whose staged version is neither the committed one nor the one on disk."""
         literal = [f":(literal){path}" for path in paths if path.endswith(".md")]
         command = ("status", "--porcelain", "-z", "--no-renames", "--untracked-files=no", "--")
@@ -208,7 +208,7 @@ class Git:
         found = self.call("rev-list", "-1", "--fixed-strings", f"--grep=Sourcebook-Change: {change}", span)
         return found.stdout.decode().strip()
 
-    def latest_merge(self, folder: str) -> tuple[list[str], list[str]]:
+    def find_latest_merge(self, folder: str) -> tuple[list[str], list[str]]:
         """Return the two parents of the latest merge, and the folder's files that differ between them."""
         if not (sides := self.call("rev-list", "-1", "--merges", "--parents", "HEAD").stdout.decode().split()[1:3]):
             return [], []

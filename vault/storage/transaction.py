@@ -82,7 +82,7 @@ class Transaction:
     def commit(self, subject: str) -> None:
         self.git.prepare()
         self.steps.subject, self.steps.head = subject, self.git.head()
-        self.steps.staged = self.git.only_staged([path for path in self._new if self._seen[path] is not None])
+        self.steps.staged = self.git.find_only_staged([path for path in self._new if self._seen[path] is not None])
         register_merge_rules(self.git, self._new)
         # Captures come before the pages that cite them, and pages before their ledgers.
         self.steps.writes = sorted(self._new, key=lambda path: (not path.startswith("raw/"), path.startswith("meta/")))
@@ -106,7 +106,7 @@ class Transaction:
 
 
 @contextmanager
-def locked(root: Path, git: Git) -> Iterator[Transaction]:
+def lock_vault(root: Path, git: Git) -> Iterator[Transaction]:
     """Take the vault's lock, which dies with its process, and complete any change that was interrupted."""
     with reporting(root):
         require_known_format(root)

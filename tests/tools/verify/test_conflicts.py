@@ -5,7 +5,7 @@ import pytest
 from domain.settings import Settings
 from tools.encoders import LocalEncoders
 from tools.verify import ConflictDetector
-from tools.verify.statements import Statement, statements
+from tools.verify.statements import Statement, split_statements
 
 OPENED = "Harlow Bridge: The Harlow Bridge opened in 1932."
 REOPENED = "Town history: The Harlow Bridge was opened to traffic in 1935."
@@ -15,7 +15,7 @@ def quoted(text):
     """From "Title › Heading: quote", each title a source of its own."""
     label, _, quote = text.partition(": ")
     title, _, heading = label.partition(" › ")
-    return statements(quote, title, heading, source=label)
+    return split_statements(quote, title, heading, source=label)
 
 
 @pytest.fixture

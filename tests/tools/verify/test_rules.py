@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tools.verify import invented
-from tools.verify.distortions import distortion, misattribution
+from tools.verify.distortions import find_distortion, find_misattribution
 from tools.verify.rules import lacking
-from tools.verify.statements import statements
+from tools.verify.statements import split_statements
 
 
 @pytest.mark.parametrize(
@@ -105,14 +105,14 @@ def test_a_heading_may_use_ordinary_words_in_capitals():
     ],
 )
 def test_a_bent_quote_is_noticed(statement, quote, reason):
-    assert reason in distortion(statement, quote)
-    assert distortion(quote, quote) is None
+    assert reason in find_distortion(statement, quote)
+    assert find_distortion(quote, quote) is None
 
 
 def test_a_number_stays_with_its_subject():
     quote = "Norvik employs 120 people. Baltra employs 450 people."
-    assert "450" in misattribution("Norvik employs 450 people.", quote)
-    assert misattribution("Baltra employs 450 people.", quote) is None
+    assert "450" in find_misattribution("Norvik employs 450 people.", quote)
+    assert find_misattribution("Baltra employs 450 people.", quote) is None
 
 
 PIECES = [
@@ -147,5 +147,5 @@ PIECES = [
 def test_any_text_can_be_read_and_has_its_own_figures_and_names(text):
     assert lacking(text, text) == []
     lacking(text, "It holds 1 bead, 20 m and half a million.")
-    for statement in statements(text):
+    for statement in split_statements(text):
         assert isinstance(statement.subject, tuple)

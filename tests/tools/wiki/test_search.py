@@ -7,7 +7,7 @@ from domain.errors import InputError
 from tests.support.documents import document
 from tests.support.vaults import edit, publication
 from tools.wiki import search, tags
-from tools.wiki.days import days_in
+from tools.wiki.days import find_days
 
 STONEWARE = "wiki/syntheses/Stoneware.md"
 
@@ -52,7 +52,7 @@ def test_the_tag_graph_proposes_over_two_hops(open_index, vault, no_encoders):
         (vault.root / f"{name}.md").write_text(f"---\ntags: {text.replace('#', '')}\n---\nText.")
     index = open_index(no_encoders)
     assert set(found(index, "about wood ash")) == {"Named.md", "Bridge.md"}
-    proposed = tags.propose(index.files, tags.named_tags("about wood ash"), [], 10)
+    proposed = tags.propose(index.files, tags.find_named_tags("about wood ash"), [], 10)
     closeness = {place.path: proposed[place.source] for place in index.files.places(proposed)}
     assert closeness == {"Named.md": 1, "Bridge.md": 1, "Second.md": 0.4}
 
@@ -175,4 +175,4 @@ def test_nonsense_finds_nothing_among_short_notes(open_index, vault):
     ],
 )
 def test_the_days_that_a_text_names(text, days):
-    assert [str(each.day) for each in days_in(text, date(2027, 3, 1))] == days
+    assert [str(each.day) for each in find_days(text, date(2027, 3, 1))] == days
