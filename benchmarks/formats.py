@@ -14,8 +14,8 @@ from pptx import Presentation
 
 from tests.support import files, formats
 from tools.reading.content import Raw
-from tools.reading.documents import numbered
-from tools.reading.formats import extract, format_of
+from tools.reading.documents import build_document
+from tools.reading.formats import detect_format, extract
 
 BAR = 15
 
@@ -58,7 +58,7 @@ def seconds(suffix, count):
     raw, times = Raw(WRITERS[suffix](sentences), f"a.{suffix}", None, 50_000_000, ""), []
     for _ in range(3):
         started = time.process_time()
-        numbered(extract(format_of(raw, ""), raw), raw.name, "a")
+        build_document(extract(detect_format(raw, ""), raw), raw.name, "a")
         times.append(time.process_time() - started)
     return min(times)
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from domain.errors import UnreadableError
 from tools.reading.content import Raw
-from tools.reading.documents import numbered
+from tools.reading.documents import build_document
 from tools.reading.formats import HTML, extract
 from tools.reading.masking import MASK, mask_document
 
@@ -20,7 +20,7 @@ def measure(folder: Path) -> None:
     for page in sorted(folder.rglob("*.html")):
         with suppress(UnreadableError):
             content = extract(HTML, Raw(page.read_bytes(), page.name, None, 50_000_000, "too large"))
-            documents.append(numbered(content, page.name, page.stem))
+            documents.append(build_document(content, page.name, page.stem))
     read = time.process_time()
     masked = list(map(mask_document, documents))
     seconds = f"reading {read - started:.1f} s, masking {time.process_time() - read:.1f} s"

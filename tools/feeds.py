@@ -26,7 +26,7 @@ _BREAK = re.compile(r"(?i)<(?:/?(?:p|div|br|li|tr|td|h\d|blockquote)\b[^<>]*>|su
 
 @dataclass(frozen=True)
 class Item:
-    """A stranger's text: plain, on one line, and of bounded length."""
+    """One entry of a feed. Its text is untrusted, so it is kept plain, on one line and of bounded length."""
 
     title: str
     summary: str
@@ -34,7 +34,7 @@ class Item:
 
     @property
     def id(self) -> str:
-        """The same in every feed that carries the article."""
+        """Return an id that is the same in every feed that carries the article."""
         return digest(self.link or self.title, length=16)
 
 
@@ -45,12 +45,12 @@ class Feed:
 
 
 def feed_name(address: str) -> str:
-    """Private feeds carry their key as a password or in the query."""
+    """Return the address without its password and query, where private feeds carry their key."""
     return strip_credentials(address).partition("?")[0]
 
 
 def poll_feed(address: str, settings: Settings, conditions: Mapping[str, str]) -> Feed:
-    """Raises `UnreadableError`."""
+    """Fetch a feed's items, unless `conditions` show that it has not changed. Raises `UnreadableError`."""
     url = parse_url(re.sub(r"(?i)^feed:(?://)?(?:(http)|\b)", lambda found: found[1] or "https://", address))
     check_domain(url, settings)
     resolver = guarded(resolve, settings.allow_hosts)
@@ -67,15 +67,15 @@ def poll_feed(address: str, settings: Settings, conditions: Mapping[str, str]) -
         raise UnreadableError("its XML is damaged") from error
     if not feed.entries and (feed.bozo or not feed.get("version")):
         raise UnreadableError("it is not an RSS or Atom feed")
-    items = (_item(entry, feed_name(str(reply.url))) for entry in feed.entries[:_MOST_ITEMS])
+    items = (_parse_item(entry, feed_name(str(reply.url))) for entry in feed.entries[:_MOST_ITEMS])
     given = {condition: reply.headers.get(name, "") for name, condition in _CONDITIONS.items()}
     usable = {condition: value for condition, value in given.items() if value and value.isascii()}
     return Feed(list({item.id: item for item in items if item.title}.values()), usable)
 
 
-def _item(entry: Any, base: str) -> Item:
-    summary = _plain(entry.get("summary_detail") or next(iter(entry.get("content", ())), {}), 1000)
-    title = _plain(entry.get("title_detail", {}), 200) or summary[:100]
+def _parse_item(entry: Any, base: str) -> Item:
+    summary = _extract_text(entry.get("summary_detail") or next(iter(entry.get("content", ())), {}), 1000)
+    title = _extract_text(entry.get("title_detail", {}), 200) or summary[:100]
     try:
         link = canonical(urljoin(base, entry["link"])) if entry.get("link") else ""
     except (UnreadableError, ValueError):
@@ -83,7 +83,8 @@ def _item(entry: Any, base: str) -> Item:
     return Item(title, summary, link if len(link) <= 2000 else "")
 
 
-def _plain(detail: dict[str, str], limit: int) -> str:
+def _extract_text(detail: dict[str, str], limit: int) -> str:
+    """Return a feedparser text field as one line without HTML, of at most `limit` characters."""
     text = detail.get("value", "")[: 20 * limit]
     if "html" in detail.get("type", ""):
         text = _BREAK.sub(lambda tag: "^" if tag.group().lower() == "<sup>" else " ", _HIDDEN.sub(" ", text))

@@ -31,22 +31,22 @@ class Profile(BaseModel):
     problems: list[str] = []  # one line for each file that is left out
 
     def guidance(self, skill: Skill | None) -> str:
-        """Memory comes last: it grows, and a small window cuts the end."""
+        """Return the skill's and the documents' text for a prompt. Memory is last, as a small window cuts the end."""
         parts = {"skill": skill.guidance if skill else ""} | self.documents
         return "\n\n".join(f"# {name.capitalize()}\n{text}" for name, text in parts.items() if text)
 
 
 def load_profile(vault: Path) -> Profile:
-    """A skill in the vault replaces the shipped one of its name."""
+    """Read the researcher's documents and skills. A skill in the vault replaces the shipped one of its name."""
     found = Profile(skills={path.stem: parse_skill(path.stem, _read(path)) for path in sorted(_SHIPPED.glob("*.md"))})
-    files = _files(vault)
+    files = _list_files(vault)
     for name in DOCUMENTS:
         if path := files.get(f"{RESEARCHER}/{name}.md"):
-            with _reported(path.relative_to(vault), found.problems):
-                found.documents[name] = _strip_comments(split_frontmatter(_spaced(_read(path)))[1])
+            with _report_problems(path.relative_to(vault), found.problems):
+                found.documents[name] = _strip_comments(split_frontmatter(_normalize_spaces(_read(path)))[1])
     for place, path in files.items():
         if re.fullmatch(rf"{RESEARCHER}/skills/(?!readme\.md)[^./~][^/]*\.md", place):
-            with _reported(path.relative_to(vault), found.problems):
+            with _report_problems(path.relative_to(vault), found.problems):
                 skill = parse_skill(path.stem.lower(), _read(path), path.relative_to(vault).as_posix())
                 found.skills[skill.name] = skill
     return found
@@ -59,11 +59,11 @@ class SkillFile(NamedTuple):
     shipped: bool
 
 
-def skill_file(vault: Path, name: str) -> SkillFile:
-    """A skill as it is written, fit to be changed and written back."""
+def read_skill_file(vault: Path, name: str) -> SkillFile:
+    """Return a skill's file exactly as it is written, so that it can be edited and written back."""
     found, name = load_profile(vault), name.lower()
     place, skill = f"{RESEARCHER}/skills/{name}.md", found.skills.get(name)
-    if not (skill and skill.path) and place in _files(vault):
+    if not (skill and skill.path) and place in _list_files(vault):
         raise InputError(f"Your skill {name} is left out. Mend it first: `sourcebook skills` names the fault.")
     if not skill:
         raise NotFoundError(f"There is no skill {name[:80]}. Choose among {', '.join(found.skills)}.")
@@ -73,12 +73,14 @@ def skill_file(vault: Path, name: str) -> SkillFile:
     return SkillFile(name, skill.path or place, text, shipped=not skill.path)
 
 
-def _files(vault: Path) -> dict[str, Path]:
+def _list_files(vault: Path) -> dict[str, Path]:
+    """Return the paths in the vault's researcher folder, by their relative path in lower case."""
     return {path.relative_to(vault).as_posix().lower(): path for path in sorted(vault.glob("[Rr]esearcher/**/*"))}
 
 
 @contextmanager
-def _reported(path: Path, problems: list[str]) -> Iterator[None]:
+def _report_problems(path: Path, problems: list[str]) -> Iterator[None]:
+    """Catch a failure to read the file, and add a line about it to `problems`."""
     try:
         yield
     except (OSError, UnreadableError) as error:
@@ -92,13 +94,13 @@ def _read(path: Path) -> str:
     return decode(path.read_bytes())
 
 
-def _spaced(text: str) -> str:
+def _normalize_spaces(text: str) -> str:
     return text.lstrip().replace("\xa0", " ").expandtabs(2)
 
 
 def parse_skill(name: str, text: str, place: str | None = None) -> Skill:
-    """Raises `UnreadableError` with the fault."""
-    yaml, body = frontmatter.split(_spaced(text))
+    """Parse a skill's frontmatter and body. Raises `UnreadableError` that names the fault."""
+    yaml, body = frontmatter.split(_normalize_spaces(text))
     if not (properties := frontmatter.load(yaml)):
         raise UnreadableError("it must start with valid YAML between two `---` lines, such as `when: [field guide]`")
     given = {str(key).lower(): value for key, value in properties.items() if value is not None}
@@ -107,11 +109,11 @@ def parse_skill(name: str, text: str, place: str | None = None) -> Skill:
     try:
         return Skill.model_validate(fields | own)
     except ValidationError as error:
-        raise UnreadableError(explained(error)) from None
+        raise UnreadableError(describe_invalid_property(error)) from None
 
 
-def explained(error: ValidationError) -> str:
-    """The first fault in a file's properties."""
+def describe_invalid_property(error: ValidationError) -> str:
+    """Return a clause that describes the first fault in a file's properties."""
     problem = error.errors()[0]
     causes = {"missing": "is missing", "extra_forbidden": "is not known"}
     cause = causes.get(problem["type"]) or f"is not valid ({problem['msg'].removeprefix('Value error, ')})"

@@ -18,8 +18,8 @@ from domain.text import digest
 from tools.index import Entry, PassageIndex
 from tools.own_note import OWN_NOTE, OwnNote
 from tools.permits import find_permitted, is_offline, permit_addresses
-from tools.reading import read_file, stamp_of
-from tools.reading.admission import link_refusal
+from tools.reading import make_stamp, read_file
+from tools.reading.admission import explain_link_refusal
 from tools.reading.masking import mask_document
 
 if TYPE_CHECKING:
@@ -55,7 +55,7 @@ def open_library(
     is_ours: Callable[[Path], bool],
     refresh: bool = False,
 ) -> Library:
-    """`sources` are provider names, URLs and absolute paths. Nothing is read until it is needed."""
+    """Return a run's library over provider names, URLs and absolute paths. Nothing is read until it is needed."""
     return _RunLibrary(sources, settings, cache, journal, is_ours, refresh)
 
 
@@ -99,19 +99,19 @@ class _RunLibrary:
             return Gathered()
         addresses, documents = self._web.gather(queries, phase)
         permit_addresses(self._journal, addresses)
-        self._remember(documents)
+        self._store_pages(documents)
         return Gathered(addresses=addresses, read=[document.origin for document in documents])
 
     def read(self, origins: Sequence[str]) -> list[Document]:
         asked = [origin for origin in origins if _is_url(origin) and not is_offline(self._journal)]
         urls = [url for url in map(self._restore_credentials, asked) if url]
         pages = self._web.read(urls) if urls else []
-        self._remember(pages)
+        self._store_pages(pages)
         files = [self._read_file(Path(origin)) for origin in origins if not _is_url(origin)]
         return pages + [document for document in files if document]
 
     def _restore_credentials(self, address: str) -> str | None:
-        """Without them, a server would answer with another page, such as its login form."""
+        """Return the address with its credentials put back, or warn and return None if they were not kept."""
         if not has_lost_credentials(address):
             return address
         if not (whole := self._urls.get(address) or find_permitted(self._journal, address)):
@@ -119,38 +119,38 @@ class _RunLibrary:
         return whole
 
     def search(self, query: str, limit: int, within: Sequence[str] = ()) -> list[Hit]:
-        return self._shown(self._index.search(self._collections(), query, limit, within))
+        return self._record_origins(self._index.search(self._prepare_collections(), query, limit, within))
 
     def scan(self, matches: Callable[[str], bool], limit: int, within: Sequence[str] = ()) -> list[Hit]:
-        return self._shown(self._index.scan(self._collections(), matches, limit, within))
+        return self._record_origins(self._index.scan(self._prepare_collections(), matches, limit, within))
 
     def catalog(self, within: Sequence[str] = ()) -> list[Listed]:
-        return self._index.catalog(self._collections(), within)
+        return self._index.catalog(self._prepare_collections(), within)
 
     def history(self, prefix: str) -> list[tuple[str, str]]:
         return self._index.history(prefix)
 
-    def _shown(self, hits: list[Hit]) -> list[Hit]:
+    def _record_origins(self, hits: list[Hit]) -> list[Hit]:
         self._origins.update((hit.source, hit.origin) for hit in hits)
         return hits
 
     def rank_documents(self, query: str, limit: int) -> dict[str, float]:
-        return self._index.rank_documents(self._collections(), query, limit)
+        return self._index.rank_documents(self._prepare_collections(), query, limit)
 
     def mentions(self, phrase: str) -> int:
         with self._lock:
             if phrase not in self._mentions:
-                self._mentions[phrase] = self._index.mentions(self._collections(), phrase)
+                self._mentions[phrase] = self._index.mentions(self._prepare_collections(), phrase)
             return self._mentions[phrase]
 
     def size(self) -> int:
-        return self._index.size(self._collections())
+        return self._index.size(self._prepare_collections())
 
     def document(self, source: str, origin: str | None = None) -> Document:
         if source not in self._documents:
             if origin:
                 self._origins.setdefault(source, origin)
-            self._documents[source] = self._find(source)
+            self._documents[source] = self._load_document(source)
         return self._documents[source]
 
     def adopt(self, document: Document) -> None:
@@ -171,7 +171,7 @@ class _RunLibrary:
         return Path(origin).relative_to(root if is_alone else root.parent).as_posix()
 
     def origin_of(self, name: str) -> str | None:
-        stamps = self._scanned()
+        stamps = self._scan_folders()
         places = (str(base / name) for root in self._roots for base in (root, root.parent))
         if exact := next((place for place in places if place in stamps), None):
             return exact
@@ -180,13 +180,13 @@ class _RunLibrary:
         return matches[0] if len(matches) == 1 else None
 
     def find(self, name: str) -> Document:
-        if not self._is_ready and (document := self._as_indexed(name)):
+        if not self._is_ready and (document := self._find_indexed(name)):
             return document
         origin = name if _is_url(name) else self.origin_of(name.partition("#")[0]) or self.origin_of(name)
         if origin is None or not self.covers(origin):
             self._refuse_skipped(name)
             raise NotFoundError(f"{name} is not among this run's sources. Use a name from the list of documents.")
-        if source := self._index.source_at(self._collections(), origin):
+        if source := self._index.source_at(self._prepare_collections(), origin):
             return self.document(source, origin)
         if not (read := self.read([self._require_permitted(origin) if _is_url(origin) else origin])):
             self._refuse_skipped(origin)
@@ -199,7 +199,7 @@ class _RunLibrary:
         raise NotFoundError("Only an address from the user's note, a search result or a source can be read.")
 
     def _refuse_skipped(self, name: str) -> None:
-        """Raise the reason, if this is a file that the scan left out or could not read."""
+        """Raise `NotFoundError` with the reason, if this is a file that the scan left out or could not read."""
         for root, listing in self._listings.items():
             for path in (root / name, root.parent / name):
                 if self.covers(str(path)) and path.is_relative_to(root) and os.path.lexists(path):
@@ -210,7 +210,7 @@ class _RunLibrary:
     def fingerprint(self) -> str:
         with self._lock:
             self._stamps, self._mentions = None, {}  # the files may have changed while the run waited
-            return digest(*(f"{path} {stamp}" for path, stamp in sorted(self._scanned().items())))
+            return digest(*(f"{path} {stamp}" for path, stamp in sorted(self._scan_folders().items())))
 
     @cached_property
     def _web(self) -> "Web":
@@ -219,16 +219,17 @@ class _RunLibrary:
         only_urls = () if self._roots else list(self._urls.values())
         return Web(self._providers, self._settings, self._cache, self._journal, self._refresh, only_urls=only_urls)
 
-    def _collections(self) -> list[str]:
+    def _prepare_collections(self) -> list[str]:
+        """Return the names of the run's collections in the index, and fill them on first use."""
         with self._lock:
             if not self._is_ready:
-                self._scanned()
+                self._scan_folders()
                 self._restore_pages()
                 self._is_ready = not (self._urls and is_offline(self._journal))  # those are read after approval
         return [*map(str, self._roots), self._pages]
 
-    def _scanned(self) -> dict[str, str]:
-        """The stamp of each file, from the latest scan, which brought the index up to date."""
+    def _scan_folders(self) -> dict[str, str]:
+        """Return each file's stamp by its path. The first call scans the folders and updates the index."""
         from tools.index.folders import list_files, synchronize
 
         with self._lock:
@@ -249,7 +250,7 @@ class _RunLibrary:
         return self._journal.load(OWN_NOTE) or OwnNote()
 
     def _hide_own_note(self) -> None:
-        """It stays in the index, which other runs share. Each pass finds one copy of it."""
+        """Hide every copy of the run's own note from its searches. It stays in the index, which other runs share."""
         self._index.hidden = [self._note.file]
         while self._roots:
             hits = self._index.search(list(map(str, self._roots)), self._note.body, _LIKE_THE_NOTE)
@@ -258,17 +259,17 @@ class _RunLibrary:
             self._index.hidden += copies
 
     def _restore_pages(self) -> None:
-        """The run may have begun on another machine, or before the index was deleted."""
+        """Index again the run's web pages that the index lacks, and read the named URLs that were not yet tried."""
         pages = self._journal.load_all(_PAGES)
         indexed = self._index.stamps(self._pages)
         if lost := [page.id for origin, page in pages.items() if indexed.get(origin) != page.id]:
-            self._index_pages([self._find(source) for source in lost])
+            self._index_pages([self._load_document(source) for source in lost])
         if unread := [url for url in self._urls.values() if not self._journal.load(_TRIED[url])]:
             read = self.read(unread)
             for url in unread if read else ():
                 self._journal.save(_TRIED[url], {"tried": True})
 
-    def _remember(self, pages: Sequence[Document]) -> None:
+    def _store_pages(self, pages: Sequence[Document]) -> None:
         for page in pages:
             self.adopt(page)
             self._journal.save(_PAGES[page.origin], _Page(page.id))
@@ -284,7 +285,7 @@ class _RunLibrary:
     def _read_file(self, path: Path) -> Document | None:
         if not self.covers(str(path)) or self._is_ours(path) or self._note.is_in(path):
             return None
-        if document := self._unchanged(path):
+        if document := self._find_unchanged(path):
             return document
         try:
             self._require_inside(path)
@@ -292,33 +293,38 @@ class _RunLibrary:
         except UnreadableError as error:
             self._journal.warn(f"Skipped {path}: {str(error).rstrip('.')}.")
             return None
-        self._keep(document)
+        self._store_file(document)
         return self._documents.setdefault(document.id, document)
 
     def _require_inside(self, path: Path) -> None:
-        """A file may be asked for by a document's link, and not only from a folder's listing."""
-        refusals = [link_refusal(path, root) for root in self._roots if path.is_relative_to(root)]
+        """Raise `UnreadableError` if the path leads out of the source folders, or to a hidden or secret file."""
+        refusals = [explain_link_refusal(path, root) for root in self._roots if path.is_relative_to(root)]
         if all(refusals):
             raise UnreadableError(refusals[0])
 
-    def _as_indexed(self, name: str) -> Document | None:
-        """A file that is as this run's last scan found it. A command that reads one is spared another scan."""
+    def _find_indexed(self, name: str) -> Document | None:
+        """Return the named file from the index without a new scan, or None if it changed since this run's scan."""
         for root in self._roots:
             for path in (root / name, root.parent / name):
                 if os.path.isfile(path) and self.covers(str(path)) and not self._note.is_in(path):  # noqa: PTH113
-                    source = self._index.source_at([str(root)], str(path), stamp_of(path.stat(), self._settings))
+                    source = self._index.source_at([str(root)], str(path), make_stamp(path.stat(), self._settings))
                     is_known = source and self._journal.load(_SCANNED[str(root)]) is not None
                     return self.document(source, str(path)) if source and is_known else None
         return None
 
-    def _unchanged(self, path: Path) -> Document | None:
-        """The document as this run has it, if its file has not been touched since."""
+    def _find_unchanged(self, path: Path) -> Document | None:
+        """Return the file's already loaded document, or None if there is none or the file has changed."""
         held = [document for document in list(self._documents.values()) if document.origin == str(path)]
-        if len(held) != 1 or self._index.source_at(self._collections(), str(path)) != held[0].id or not path.is_file():
+        if (
+            len(held) != 1
+            or self._index.source_at(self._prepare_collections(), str(path)) != held[0].id
+            or not path.is_file()
+        ):
             return None
-        return held[0] if stamp_of(path.stat(), self._settings) == self._scanned().get(str(path)) else None
+        return held[0] if make_stamp(path.stat(), self._settings) == self._scan_folders().get(str(path)) else None
 
-    def _find(self, source: str) -> Document:
+    def _load_document(self, source: str) -> Document:
+        """Load a document by its id from the journal, the cache or the index, or raise `NotFoundError`."""
         if page := self._journal.load(_DOCUMENTS[source]):
             return page
         if (kept := self._journal.load(_FILES[source])) and (body := self._cache.get("document", kept.key)):
@@ -329,13 +335,13 @@ class _RunLibrary:
             raise NotFoundError(f"{kept.origin} was read before keys and passwords were masked. Start a new run.")
         origin = kept.origin if kept else self._origins.get(source)
         indexed = self._index.document([*map(str, self._roots), self._pages], source, origin) if origin else None
-        if document := indexed or self._index.document(self._collections(), source, origin):
-            self._keep(document)
+        if document := indexed or self._index.document(self._prepare_collections(), source, origin):
+            self._store_file(document)
             return document
         raise NotFoundError(f"The source {origin or source} has changed or gone since it was read. Start a new run.")
 
-    def _keep(self, document: Document) -> None:
-        """A file's text goes to the run store once for all runs, so that it outlives both the file and the index."""
+    def _store_file(self, document: Document) -> None:
+        """Save a file's text in the run store, once for all runs, so that it outlives the file and the index."""
         key = digest(document.id, document.origin, str(document.published), document.status, length=32)
         if self._cache.get("document", key) is None:
             self._cache.put("document", key, document.model_dump(mode="json", exclude_defaults=True))

@@ -13,8 +13,8 @@ _SECONDS = 30
 _LOOKALIKES = str.maketrans({"@": "＠", "<": "‹", ">": "›", "[": "(", "]": ")", "`": "'"})
 
 
-def inert(text: str, limit: int = 300) -> str:
-    """One line in which a chat service finds no mention, markup for links, or address to preview."""
+def defuse_text(text: str, limit: int = 300) -> str:
+    """Return the text as one line in which a chat service finds no mention, link markup or address to preview."""
     line = (
         "".join(filter(str.isprintable, squeeze(hide_credentials(text)))).translate(_LOOKALIKES).replace("://", ": //")
     )
@@ -31,7 +31,7 @@ class Channel:
         return digest(self.url, length=16)
 
     def send(self, title: str, body: str) -> None:
-        """Raises `OutageError` unless the service accepts it."""
+        """Send one notification to this channel. Raises `OutageError` unless the service accepts it."""
         import apprise
 
         for name in ("apprise", "urllib3"):  # their warnings can quote the URL
@@ -49,8 +49,11 @@ class Channel:
             )
 
 
-def channels(settings: Settings) -> list[Channel]:
-    """A comma parts two URLs only before a scheme, since one URL may list several recipients."""
+def list_channels(settings: Settings) -> list[Channel]:
+    """Return a channel for each URL in the setting.
+
+    A comma separates URLs only before a scheme, since one URL may list several recipients.
+    """
     listed = settings.notify_urls.get_secret_value().strip(" ,;\n") if settings.notify_urls else ""
     urls = re.split(r"[\s,;]+(?=[\w+]+://)", listed) if listed else []
     return [Channel(number, url) for number, url in enumerate(dict.fromkeys(urls), 1)]

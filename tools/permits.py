@@ -12,7 +12,7 @@ _ADDRESSES = Table("web.address", str)  # the whole address, by the form in whic
 
 
 def set_offline(journal: Journal, offline: bool) -> None:
-    """While a plan waits for approval, its run searches for nothing and fetches nothing."""
+    """Forbid or allow the run's searches and fetches. They are forbidden while its plan waits for approval."""
     journal.save(_OFFLINE, offline)
 
 
@@ -27,7 +27,7 @@ def permit_addresses(journal: Journal, addresses: Iterable[str]) -> None:
     """
     for address in addresses:
         if address.lower().startswith(("http://", "https://")) and not has_lost_credentials(address):
-            journal.save(_ADDRESSES[_key(address)], address)
+            journal.save(_ADDRESSES[_normalize_address(address)], address)
 
 
 def permit_links(journal: Journal, passage: Passage) -> None:
@@ -37,10 +37,10 @@ def permit_links(journal: Journal, passage: Passage) -> None:
 
 def find_permitted(journal: Journal, address: str) -> str | None:
     """Return the address as it was permitted, with any credentials, or None if it never was."""
-    return journal.load(_ADDRESSES[_key(address)])
+    return journal.load(_ADDRESSES[_normalize_address(address)])
 
 
-def _key(address: str) -> str:
-    """An anchor or a closing slash makes no other page, but a route such as `#/a` does."""
+def _normalize_address(address: str) -> str:
+    """Return the address without credentials, anchor or closing slash. A route such as `#/a` is kept."""
     page, _, fragment = (shown := strip_credentials(address)).partition("#")
     return shown if has_lost_credentials(shown) or fragment.startswith(("/", "!")) else page.rstrip("/")

@@ -6,12 +6,13 @@ from collections.abc import Mapping
 from email.utils import mktime_tz, parsedate_tz
 
 _NUMBER = r"\d+(?:\.\d+)?"
+# Gemini, Groq and Azure name the wait in the body.
 _IN_BODY = re.compile(rf"(?:retry|try again) (?:in|after) ((?:{_NUMBER} ?[a-z]+)+)|retryDelay\W+({_NUMBER}s)", re.I)
 _SECONDS = {"ms": 0.001, "mil": 0.001, "m": 60, "min": 60, "h": 3600, "hou": 3600}
 
 
-def retry_after(headers: Mapping[str, str], body: str = "") -> float | None:
-    """Seconds, from the Retry-After header, or from the body as Gemini, Groq and Azure put it."""
+def parse_retry_after(headers: Mapping[str, str], body: str = "") -> float | None:
+    """Return the seconds to wait that the Retry-After header or the error's body names, or None."""
     header = headers.get("retry-after", "").strip()
     if re.fullmatch(_NUMBER, header):
         return float(header)

@@ -4,5 +4,5 @@ import os
 
 
 def disable_telemetry() -> None:
-    """Call it before importing onnxruntime, or a library that may. Its native code reports to Microsoft otherwise."""
+    """Stop onnxruntime from reporting to Microsoft. Call this before importing it, or a library that uses it."""
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")

@@ -8,7 +8,7 @@ from pydantic import Field
 from app.http.dependencies import Body, Shared
 from features.inquiries import arcs, assessing, items, proposing, reading
 from service.runs.view import Run
-from tools.guidance import Profile, load_profile, skill_file
+from tools.guidance import Profile, load_profile, read_skill_file
 
 router = APIRouter(prefix="/v1", tags=["inquiries"])
 
@@ -113,4 +113,4 @@ def list_skills(shared: Shared) -> Profile:
 @router.get("/skills/{name}")
 def read_skill(name: str, shared: Shared) -> dict[Literal["text"], str]:
     """The text of a skill's file."""
-    return {"text": skill_file(shared.vault.root, name).text}
+    return {"text": read_skill_file(shared.vault.root, name).text}

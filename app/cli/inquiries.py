@@ -180,11 +180,11 @@ def skills(
     as_json: AsJson = False,
 ) -> None:
     """List the skills and guidance that shape the researcher. Exits 1 if a file is malformed."""
-    from tools.guidance import load_profile, skill_file
+    from tools.guidance import load_profile, read_skill_file
 
     vault = current_settings().vault.expanduser()
     if name:
-        file = skill_file(vault, name)
+        file = read_skill_file(vault, name)
         print_json(file._asdict()) if as_json else say(file.text.rstrip())
         return
     found = load_profile(vault)

@@ -7,7 +7,7 @@ from features.proposals.patches import Edit, draft_patch
 from features.proposals.records import Proposal, Theory
 from features.proposals.sketches import draft_sketch
 from service.services import Services
-from tools.guidance import skill_file
+from tools.guidance import read_skill_file
 
 
 class ProposalTools:
@@ -16,7 +16,7 @@ class ProposalTools:
 
     def read_skill(self, name: str) -> str:
         """The file of a skill, such as the one that a plan names."""
-        return skill_file(self._services.vault.root, name).text
+        return read_skill_file(self._services.vault.root, name).text
 
     def propose_skill_patch(self, run_id: RunId, edit: Edit, skill: str = "") -> str:
         """Only if the user asks: propose a small lesson about method, from a finished run, for its skill."""

@@ -13,7 +13,7 @@ from domain.errors import InputError, NotFoundError, VaultError
 from domain.plan import Line
 from domain.skill import Sentences
 from domain.text import squeeze
-from tools.guidance import explained
+from tools.guidance import describe_invalid_property
 from vault.obsidian import frontmatter
 from vault.obsidian.markup import escape
 from vault.storage.disk import mark_in, read_text
@@ -111,7 +111,7 @@ def _parse_item(path: str, text: str) -> Item:
     try:
         item = Item.model_validate({"inquiry": stem(path)} | fields | days | {"path": path})
     except ValidationError as error:
-        raise InputError(f"{explained(error)}. Mend it.") from None
+        raise InputError(f"{describe_invalid_property(error)}. Mend it.") from None
     if lacking := item.lacking():
         raise InputError(f"a {format_kind(item.type)} needs the property `{lacking[0]}`. Add it.")
     return item

@@ -14,7 +14,7 @@ from features.proposals.writing import ask, validate_fields
 from prompts.proposals import PATCH
 from service.runs.view import Run
 from service.services import Services
-from tools.guidance import SkillFile, parse_skill, skill_file
+from tools.guidance import SkillFile, parse_skill, read_skill_file
 from tools.model import open_model
 from tools.model.tokens import clip, fitting, size
 from vault.changes.revisions import FileChange
@@ -36,7 +36,7 @@ def draft_patch(services: Services, ref: str, skill: str = "", edit: Edit | None
     run = _require_finished_run(services, ref)
     if not (name := skill or (run.plan and run.plan.skill)):
         raise InputError(f"Run {run.id[:8]} used no skill. Name the one to patch; `sourcebook skills` lists them.")
-    file = skill_file(services.vault.root, name)
+    file = read_skill_file(services.vault.root, name)
     researcher: Literal["agent", "model"] = "agent" if edit else "model"
     if not (edit := edit or _edit_by_model(services, run, file)):
         return None
@@ -100,7 +100,7 @@ def _edit_by_model(services: Services, run: Run, file: SkillFile) -> Edit | None
 
 def build_patch_change(services: Services, patch: SkillPatch) -> FileChange:
     """Return the file change that accepting the patch would make. Raise `StaleError` if the skill has changed since."""
-    file = skill_file(services.vault.root, patch.skill)
+    file = read_skill_file(services.vault.root, patch.skill)
     if (file.text, file.shipped) != (patch.file.before or patch.file.copy_of, patch.file.before is None):
         raise StaleError(f"The skill {patch.skill} has changed since. Reject this patch, and ask for a new one.")
     return patch.file.model_copy(update={"path": file.path})

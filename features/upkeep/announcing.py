@@ -7,7 +7,7 @@ from features.upkeep.discretion import conceal_signal
 from features.upkeep.signals import Signal, list_signals
 from service.services import Services
 from service.store.memos import Memos
-from tools.notify import inert
+from tools.notify import defuse_text
 
 _HEADLINES = {
     "review": "Review",
@@ -48,9 +48,11 @@ def format_headline(signal: Signal) -> str:
 def _build_message(services: Services, signal: Signal, lead: str = "") -> notifications.Message:
     signal, settings = conceal_signal(services, signal), services.settings
     lines = [
-        inert(signal.message),
+        defuse_text(signal.message),
         notifications.build_url(settings, signal.link),
         signal.command and f"Or: {signal.command}",
     ]
     urgency = " (urgent)" if signal.severity == "high" else ""
-    return notifications.Message(lead + inert(format_headline(signal), 120) + urgency, "\n".join(filter(None, lines)))
+    return notifications.Message(
+        lead + defuse_text(format_headline(signal), 120) + urgency, "\n".join(filter(None, lines))
+    )

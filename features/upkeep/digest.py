@@ -14,7 +14,7 @@ from service.runs.privacy import may_see_run
 from service.runs.view import views
 from service.services import Services
 from service.store.memos import Memos
-from tools.notify import inert
+from tools.notify import defuse_text
 
 _LISTED = 10  # lines under each heading of the notification
 _LINE = 2000  # characters in a line of a proposal
@@ -78,13 +78,13 @@ def _format_digest(digest: Digest) -> str:
     lines = []
     for heading, entries in (("Needs attention", attention), ("Done", digest.work)):
         if entries:
-            lines += [f"{heading}:", *(f"- {inert(entry, 120)}" for entry in entries[:_LISTED])]
+            lines += [f"{heading}:", *(f"- {defuse_text(entry, 120)}" for entry in entries[:_LISTED])]
             if len(entries) > _LISTED:
                 lines.append(f"and {len(entries) - _LISTED} more")
             lines.append("")
     for proposal in digest.proposals[:_LISTED]:
         shown = [f"{proposal.title}, {proposal.id}:", *proposal.lines(), proposal.obstacle]
-        lines += [*(inert(line, _LINE) for line in shown if line), ""]
+        lines += [*(defuse_text(line, _LINE) for line in shown if line), ""]
     if len(digest.proposals) > _LISTED:
         lines.append(f"and {len(digest.proposals) - _LISTED} more proposals\n")
     return "\n".join(lines)

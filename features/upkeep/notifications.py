@@ -7,7 +7,7 @@ from domain.settings import Settings
 from features.outbox import Letter, Outbox
 from features.upkeep import failures
 from service.services import Services
-from tools.notify import Channel, channels
+from tools.notify import Channel, list_channels
 
 _WAITS = 50, 3500  # seconds; just under a minute and an hour, so that no tick is missed
 _MOST_AT_ONCE = 5  # more become one message
@@ -40,7 +40,7 @@ def post(services: Services, key: str, message: Message, alone: bool = False) ->
 
 def deliver(services: Services) -> int:
     """Send the waiting notifications to each channel, and return how many went out. A failing channel is paused."""
-    outbox, listed = _open_outbox(services), channels(services.settings)
+    outbox, listed = _open_outbox(services), list_channels(services.settings)
     waiting = outbox.list_waiting()
     sent = sum(_deliver_to(services, channel, waiting) for channel in listed if not outbox.is_paused(channel.id))
     for key, letter in waiting.items():

@@ -20,9 +20,9 @@ from domain.privacy import NOTE_ENDINGS
 from domain.settings import Settings
 from tools.reading import read_bytes
 from tools.reading.admission import CREDENTIALS, refuse_credential_file, refuse_private_note
-from tools.reading.formats import CODE, IMAGE, PLAIN, format_named
+from tools.reading.formats import CODE, IMAGE, PLAIN, get_format_by_name
 from tools.reading.masking import MASK, WAS_MASKED, mask_text
-from tools.reading.passwords import is_secret_value, label_kind
+from tools.reading.passwords import classify_label, is_secret_value
 
 _UNMASKABLE = "it holds keys or passwords that cannot be masked in place"
 _DECOMPRESSORS: dict[str, Callable[..., Any]] = {
@@ -59,7 +59,7 @@ def _screen(name: str, file: IO[bytes], settings: Settings, depth: int) -> bytes
     if len(data) == limit:  # too large to copy, so it is only searched
         if masked or any(_mask(name, part) for part in iter(lambda: file.read(limit), b"")):
             raise UnreadableError(_UNMASKABLE)
-    elif format_named(name) not in (None, PLAIN, CODE, IMAGE) and suffix not in (".csv", ".tsv"):
+    elif get_format_by_name(name) not in (None, PLAIN, CODE, IMAGE) and suffix not in (".csv", ".tsv"):
         _require_clean_document(name, masked or data, settings)
     return masked
 
@@ -84,7 +84,7 @@ def _mask(name: str, data: bytes) -> bytes | None:
         text = decode_exactly(data, None)
     except UnreadableError:
         strings = b"\n".join(_STRINGS.findall(data)).decode()
-        if not format_named(name) and mask_text(strings) != strings:
+        if not get_format_by_name(name) and mask_text(strings) != strings:
             raise UnreadableError(_UNMASKABLE) from None
         return None
     shown = remove_comments(text) if name.lower().endswith(NOTE_ENDINGS) else text
@@ -94,7 +94,7 @@ def _mask(name: str, data: bytes) -> bytes | None:
 
 def _mask_columns(table: str) -> str:
     delimiter = max("\t;,|", key=table[:5000].count)
-    if not any(label_kind(name.strip('" \r')) for name in re.split(rf"[\n{delimiter}]", table[:5000])):
+    if not any(classify_label(name.strip('" \r')) for name in re.split(rf"[\n{delimiter}]", table[:5000])):
         return table
     csv.field_size_limit(max(len(table), csv.field_size_limit()))
     rows, kinds = list(csv.reader(StringIO(table, newline=""), delimiter=delimiter)), dict[int, str]()
@@ -103,7 +103,7 @@ def _mask_columns(table: str) -> str:
         for column, kind in kinds.items():
             if column < len(row) and is_secret_value(row[column].strip(), kind):
                 row[column], is_changed = MASK, True
-        kinds = kinds or {column: kind for column, name in enumerate(row) if (kind := label_kind(name.strip()))}
+        kinds = kinds or {column: kind for column, name in enumerate(row) if (kind := classify_label(name.strip()))}
     csv.writer(written := StringIO(), delimiter=delimiter, lineterminator="\n").writerows(rows)
     return written.getvalue() if is_changed else table
 

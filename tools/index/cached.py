@@ -21,7 +21,7 @@ _MAX_ROWS = 300_000  # at most about 500 MB of vectors; the oldest go first
 
 
 class CachedEncoders:
-    """Keyed by model and text. Reranking scores are kept only when the reranker is named."""
+    """Encoders whose outputs are cached by model and text. Reranking scores are cached only given `reranker_name`."""
 
     def __init__(self, encoders: Encoders, folder: Path, reranker_name: str | None = None) -> None:
         self._encoders, self._reranker_name = encoders, reranker_name
@@ -34,18 +34,21 @@ class CachedEncoders:
     def embed(self, texts: Sequence[str]) -> "Floats":
         if not texts:
             return self._encoders.embed(texts)
-        return self._through(("embed", self.embedder_name), texts, self._encoders.embed)
+        return self._compute_cached(("embed", self.embedder_name), texts, self._encoders.embed)
 
     def rerank(self, query: str, texts: Sequence[str]) -> list[float]:
         if not texts or self._reranker_name is None:
             return self._encoders.rerank(query, texts)
         score = partial(self._encoders.rerank, query)
-        return [float(row[0]) for row in self._through(("rerank", self._reranker_name, query), texts, score)]
+        return [float(row[0]) for row in self._compute_cached(("rerank", self._reranker_name, query), texts, score)]
 
     def entail(self, pairs: Sequence[tuple[str, str]]) -> "Floats":
         return self._encoders.entail(pairs)
 
-    def _through(self, task: Sequence[str], texts: Sequence[str], compute: Callable[[list[str]], object]) -> "Floats":
+    def _compute_cached(
+        self, task: Sequence[str], texts: Sequence[str], compute: Callable[[list[str]], object]
+    ) -> "Floats":
+        """Return a row for each text from the cache, computing and storing those that are missing."""
         import numpy as np  # imported late: reading a document needs the index, but no vectors
 
         keys = [digest(*task, text, length=32) for text in texts]

@@ -12,37 +12,40 @@ from vault.storage.disposable import connect, discard, is_damage
 
 
 class _Seal:
-    """The file's size and time as we last left it. A check is slow, so only a broken seal calls for one."""
+    """A record of the file's size and time after our last write. The slow integrity check runs only on a mismatch."""
 
     def __init__(self, file: Path) -> None:
         self._file, self._record = file, Path(f"{file}.seal")
 
     def is_intact(self) -> bool:
         try:
-            return self._record.read_bytes() == self._state()
+            return self._record.read_bytes() == self._read_state()
         except OSError:
             return False
 
     def renew(self) -> None:
-        with suppress(OSError):  # that only costs a check
+        with suppress(OSError):  # without the record, the next opening runs an integrity check
             if not self.is_intact():
-                self._record.write_bytes(self._state())
+                self._record.write_bytes(self._read_state())
 
     @contextmanager
     def kept(self) -> Iterator[None]:
-        """Around a change of our own."""
+        """Wrap a write of our own, and renew the seal afterwards if it was intact before."""
         was_intact = self.is_intact()
         yield
         if was_intact:
             self.renew()
 
-    def _state(self) -> bytes:
+    def _read_state(self) -> bytes:
         status = self._file.stat()
         return f"{status.st_size} {status.st_mtime_ns}".encode()
 
 
 class Database:
-    """Opened on first use. A changed schema takes the next number, as in `name-2.sqlite`: there are no migrations."""
+    """A SQLite file that is opened on first use.
+
+    It has no migrations: a changed schema takes the next number, as in `name-2.sqlite`.
+    """
 
     def __init__(self, path: Path, schema: str) -> None:
         self._path, self._schema, self._seal = path, schema, _Seal(path)
@@ -69,7 +72,7 @@ class Database:
 
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
-        """One transaction. It takes the write lock at once, since SQLite never waits to upgrade a reader."""
+        """Yield the connection in one transaction. It locks at once, as SQLite never waits to upgrade a reader."""
         with self.reading() as connection, self._seal.kept(), connection:
             connection.execute("begin immediate")
             yield connection

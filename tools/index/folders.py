@@ -12,11 +12,11 @@ from domain.settings import Settings
 from tools.index.listing import SECRETS, Listing
 from tools.index.listing import list_files as list_files
 from tools.index.passages import Entry, PassageIndex
-from tools.index.renderings import figures_of, is_rendered
+from tools.index.renderings import find_figures, is_rendered
 from tools.reading import read_file
 from tools.reading.admission import PRIVATE
 from tools.reading.documents import NO_TEXT
-from tools.reading.formats import HTML, IMAGE, describe_missing_ocr, format_named
+from tools.reading.formats import HTML, IMAGE, describe_missing_ocr, get_format_by_name
 from tools.reading.masking import WAS_MASKED
 
 _COMMIT_SECONDS = 2.0
@@ -25,18 +25,18 @@ _FIGURE, _IN_PART = "figures of pages", "Read only part of"
 
 
 def synchronize(index: PassageIndex, root: Path, listing: Listing, settings: Settings, journal: Journal) -> None:
-    """Read the new and changed files, committing as it goes so that a kill loses little."""
+    """Update the index with a folder's new, changed and removed files. It commits often, so a kill loses little."""
     collection = str(root)
     with index.updating(collection):
         known = index.stamps(collection)
         if gone := known.keys() - listing.stamps.keys():
             index.remove(collection, gone)
         changed = sorted(path for path, stamp in listing.stamps.items() if known.get(path) != stamp)
-        figures = cache(lambda: figures_of(listing.stamps))
+        figures = cache(lambda: find_figures(listing.stamps))
         batch: list[Entry] = []
         due = time.monotonic() + _COMMIT_SECONDS
         for done, path in enumerate(changed, 1):
-            batch.append(_read(path, listing, figures, settings))
+            batch.append(_read_entry(path, listing, figures, settings))
             if done == len(changed) or time.monotonic() > due:
                 index.put(collection, batch)
                 batch, due = [], time.monotonic() + _COMMIT_SECONDS
@@ -45,12 +45,12 @@ def synchronize(index: PassageIndex, root: Path, listing: Listing, settings: Set
                 journal.check_cancelled()
     if changed or gone:
         index.prune()
-    _report(root, listing, index.problems(collection), journal)
+    _report_problems(root, listing, index.problems(collection), journal)
 
 
-def _read(path: str, listing: Listing, figures: Callable[[], set[str]], settings: Settings) -> Entry:
+def _read_entry(path: str, listing: Listing, figures: Callable[[], set[str]], settings: Settings) -> Entry:
     stamp, page = listing.stamps[path], listing.renderings.get(path)
-    if format_named(path) is IMAGE and path in figures():  # a manual's screenshots would take OCR an hour
+    if get_format_by_name(path) is IMAGE and path in figures():  # a manual's screenshots would take OCR an hour
         return Entry(path, stamp, None, _FIGURE)
     try:
         document = read_file(Path(path), settings)
@@ -61,45 +61,47 @@ def _read(path: str, listing: Listing, figures: Callable[[], set[str]], settings
         return Entry(path, stamp, None, "an HTML page of the same name says the same")
     if document.omissions == (WAS_MASKED,):
         return Entry(path, stamp, document, WAS_MASKED)
-    omissions = "; ".join(document.omissions[:3]) + "; …" * (len(document.omissions) > 3)
+    omissions = "; ".join(document.omissions[:3]) + ("; …" if len(document.omissions) > 3 else "")
     return Entry(path, stamp, document, omissions and f"{_IN_PART} {path}: {omissions}.")
 
 
-def _report(root: Path, listing: Listing, problems: dict[str, str], journal: Journal) -> None:
+def _report_problems(root: Path, listing: Listing, problems: dict[str, str], journal: Journal) -> None:
     by_reason: dict[str, list[str]] = {}
     partial: list[str] = []
     masked = Counter(Path(path).name for path, reason in problems.items() if reason == WAS_MASKED)
     for path, reason in sorted((listing.problems | problems).items()):
         if reason in (_FIGURE, describe_missing_ocr(), PRIVATE):  # counted, and not named
             listing.pass_over(reason, "*" + Path(path).suffix.lower())
-        elif reason == NO_TEXT and format_named(path) is HTML and len(listing.stamps) > 1:  # such as a list of contents
+        elif (
+            reason == NO_TEXT and get_format_by_name(path) is HTML and len(listing.stamps) > 1
+        ):  # such as a list of contents
             listing.pass_over("no text of their own", "*" + Path(path).suffix.lower())
         elif reason.startswith(_IN_PART):
             partial.append(reason)
         elif reason != WAS_MASKED:
             by_reason.setdefault(reason.rstrip("."), []).append(path)
-    for warning in (*_skips(root, list(by_reason.items())), *partial[:_NAMED_FILES]):
+    for warning in (*_describe_skipped(root, list(by_reason.items())), *partial[:_NAMED_FILES]):
         journal.warn(warning)
     if len(partial) > _NAMED_FILES:
         journal.warn(f"{_IN_PART} {len(partial) - _NAMED_FILES} more files in {root}.")
-    for warning in _summaries(root, listing, masked):
+    for warning in _summarize_omissions(root, listing, masked):
         journal.warn(warning)
     if not listing.stamps:
         journal.warn(f"{root} holds no document to read. Sourcebook's own pages and hidden files are never sources.")
 
 
-def _summaries(root: Path, listing: Listing, masked: Counter[str]) -> Iterator[str]:
+def _summarize_omissions(root: Path, listing: Listing, masked: Counter[str]) -> Iterator[str]:
     if masked:
-        yield f"Masked what look like keys or passwords in {root}: {_counted(masked, _NAMED_FILES)}."
+        yield f"Masked what look like keys or passwords in {root}: {_format_counts(masked, _NAMED_FILES)}."
     if listing.passed_over:
         kinds = (
-            f"{_counted(names, _NAMED_SECRETS if reason == SECRETS else 4)} ({reason})"
+            f"{_format_counts(names, _NAMED_SECRETS if reason == SECRETS else 4)} ({reason})"
             for reason, names in sorted(listing.passed_over.items())
         )
         yield f"Not read in {root}: {'; '.join(kinds)}."
 
 
-def _skips(root: Path, groups: list[tuple[str, list[str]]]) -> Iterator[str]:
+def _describe_skipped(root: Path, groups: list[tuple[str, list[str]]]) -> Iterator[str]:
     for reason, paths in groups[:_MAX_REASONS]:
         if len(paths) > _NAMED_FILES:
             examples = ", ".join(Path(path).name for path in paths[:3])
@@ -110,9 +112,8 @@ def _skips(root: Path, groups: list[tuple[str, list[str]]]) -> Iterator[str]:
         yield f"Skipped {rest} more unreadable files in {root}."
 
 
-def _counted(names: Counter[str], most: int) -> str:
+def _format_counts(names: Counter[str], most: int) -> str:
     shown = names.most_common(most)
     others = names.total() - sum(count for _, count in shown)
-    return ", ".join(
-        name if count == 1 else f"{count} × {name}" for name, count in shown
-    ) + f" and {others} more" * bool(others)
+    listed = ", ".join(name if count == 1 else f"{count} × {name}" for name, count in shown)
+    return f"{listed} and {others} more" if others else listed

@@ -57,17 +57,17 @@ class Entry(NamedTuple):
     problem: str = ""
 
 
-def _spaced(text: str) -> str:
+def _join_words(text: str) -> str:
     return " ".join(words(text))
 
 
-def _phrase(text: str) -> str:
-    """Quoted, because much punctuation is syntax. A lone CJK character can only begin a stored pair."""
-    spaced = _spaced(text)
+def _quote_phrase(text: str) -> str:
+    """Return the text as a quoted FTS5 phrase. A lone CJK character becomes a prefix, as pairs are what is stored."""
+    spaced = _join_words(text)
     return f'"{spaced}"' + ("*" if len(spaced) == 1 and spaced >= "\u3040" else "")
 
 
-def _rows_of(key: int) -> tuple[int, int]:
+def _compute_row_range(key: int) -> tuple[int, int]:
     return key << _SHIFT, ((key + 1) << _SHIFT) - 1
 
 
@@ -77,11 +77,11 @@ class PassageIndex:
         self._database = Database(folder / "passages-2.sqlite", _SCHEMA)
         self.hidden: list[str] = []  # origins that this reader's queries pass over; other readers still see them
 
-    def _scope(self, collections: Sequence[str]) -> dict[str, str]:
+    def _bind_scope(self, collections: Sequence[str]) -> dict[str, str]:
         return {"collections": json.dumps(list(collections)), "hidden": json.dumps(self.hidden)}
 
     def updating(self, collection: str) -> AbstractContextManager[object]:
-        """A lock to hold from `stamps` to the last `put`, so that two runs do not read the same files."""
+        """Return a lock to hold while updating the collection, so that two runs do not read the same files."""
         from filelock import FileLock
 
         with self._database.writing() as db:
@@ -89,21 +89,21 @@ class PassageIndex:
         return FileLock(self._folder / f"update-{digest(collection, length=2)}.lock")
 
     def stamps(self, collection: str) -> dict[str, str]:
-        """By origin."""
+        """Return the stamp of each of the collection's entries, by origin."""
         with self._database.reading() as db:
             return dict(db.execute("select origin, stamp from entries where collection = ?", (collection,)))
 
     def source_at(self, collections: Sequence[str], origin: str, stamp: str | None = None) -> str | None:
-        """The id of the document that the origin holds; given a stamp, only if it was read with that one."""
+        """Return the id of the document at this origin, or None. If a stamp is given, the entry's must match it."""
         query = f"""select id from entries join documents on key = document
                     where {_IN_COLLECTIONS} and origin = :origin and stamp = coalesce(:stamp, stamp)"""
-        values = {**self._scope(collections), "origin": origin, "stamp": stamp}
+        values = {**self._bind_scope(collections), "origin": origin, "stamp": stamp}
         with self._database.reading() as db:
             found = db.execute(query, values).fetchone()
         return str(found[0]) if found else None
 
     def problems(self, collection: str) -> dict[str, str]:
-        """Why entries could not be read, by origin."""
+        """Return why entries could not be read, by origin."""
         query = "select origin, problem from entries where collection = ? and problem != '' order by origin"
         with self._database.reading() as db:
             return dict(db.execute(query, (collection,)))
@@ -141,15 +141,15 @@ class PassageIndex:
                 db.execute("delete from details where document = ?", (key,))
 
     def search(self, collections: Sequence[str], query: str, limit: int, within: Sequence[str] = ()) -> list[Hit]:
-        """Passages with any of the query's words, best first by BM25. `within` narrows it to those document ids."""
+        """Return passages with any of the query's words, best first by BM25. `within` limits it to document ids."""
         wanted = (terms(query) or words(query))[:_MAX_TERMS]
         if not wanted:
             return []
         narrowed = _WITHIN if within else ""
         ranking = f"select rowid, -bm25(terms) as score {_MATCHING} {narrowed} order by score desc, rowid limit :limit"
         values = {
-            "match": " OR ".join(map(_phrase, wanted)),
-            **self._scope(collections),
+            "match": " OR ".join(map(_quote_phrase, wanted)),
+            **self._bind_scope(collections),
             "within": json.dumps(list(within)),
             "limit": limit,
         }
@@ -158,12 +158,12 @@ class PassageIndex:
                     from ({ranking}) r cross join passages p on p.key = r.rowid
                     cross join documents d on d.key = r.rowid >> {_SHIFT} order by score desc, id, p.key"""
         with self._database.reading() as db:
-            return _hits(db.execute(found, values))
+            return _parse_hits(db.execute(found, values))
 
     def scan(
         self, collections: Sequence[str], matches: Callable[[str], bool], limit: int, within: Sequence[str] = ()
     ) -> list[Hit]:
-        """Passages whose text or nearest heading matches, by origin and then in order. Every passage is read."""
+        """Return the passages whose text or nearest heading matches, by origin and in order. It reads them all."""
         query = f"""select id, origin, title, passage, 0
                     from (select document, min(origin) as origin from entries where {_IN_COLLECTIONS} group by 1)
                     cross join documents d on d.key = document
@@ -171,30 +171,30 @@ class PassageIndex:
                     where {_NARROWED} and matches(coalesce(json_extract(passage, '$.headings[#-1]'), '')
                                                   || ' ¶ ' || json_extract(passage, '$.text'))
                     order by origin, p.key limit :limit"""
-        values = {**self._scope(collections), "within": json.dumps(list(within)), "limit": limit}
+        values = {**self._bind_scope(collections), "within": json.dumps(list(within)), "limit": limit}
         with self._database.reading() as db:
             db.create_function("matches", 1, matches)
-            return _hits(db.execute(query, values))
+            return _parse_hits(db.execute(query, values))
 
     def catalog(self, collections: Sequence[str], within: Sequence[str] = ()) -> list[Listed]:
-        """The collections' documents, by origin."""
+        """List the collections' documents, sorted by origin."""
         query = f"""select distinct id, origin, title, coalesce(words, 0), published, coalesce(status, '')
                     from entries join documents on key = document left join details using (document, origin)
                     where {_IN_COLLECTIONS} and {_NARROWED} order by origin"""
-        values = {**self._scope(collections), "within": json.dumps(list(within))}
+        values = {**self._bind_scope(collections), "within": json.dumps(list(within))}
         with self._database.reading() as db:
             rows = db.execute(query, values).fetchall()
         return [Listed(**dict(zip(Listed.model_fields, row, strict=True))) for row in rows]
 
     def status_of(self, source: str, origin: str) -> str | None:
-        """As the document last declared it there, if that is known."""
+        """Return the status, such as "draft", that the document last declared at this origin, or None."""
         query = "select status from documents join details on document = key where id = ? and origin = ?"
         with self._database.reading() as db:
             found = db.execute(query, (source, origin)).fetchone()
         return str(found[0]) if found else None
 
     def history(self, prefix: str) -> list[tuple[str, str]]:
-        """The id and origin of every document whose id starts so, in any collection, and even if it has changed."""
+        """Return the id and origin of each stored document whose id has this prefix, even an outdated one."""
         query = """select id, origin from documents join details on document = key where id between :id and :id || 'g'
                    union select id, origin from documents join entries on document = key
                    where id between :id and :id || 'g'"""
@@ -202,12 +202,12 @@ class PassageIndex:
             return db.execute(query, {"id": prefix}).fetchall()
 
     def rank_documents(self, collections: Sequence[str], query: str, limit: int) -> dict[str, float]:
-        """BM25 over whole documents, by id and best first. A word counts once for each passage that holds it."""
-        values = self._scope(collections)
+        """Return whole documents' BM25 scores by id, best first. A word counts once for each passage with it."""
+        values = self._bind_scope(collections)
         counting = f"select rowid >> {_SHIFT}, count(*) from terms where terms match ? group by 1"
         with self._database.reading() as db:
             listed = db.execute(f"select key, id, size from documents where key in ({_VISIBLE})", values).fetchall()
-            postings = [db.execute(counting, (_phrase(term),)).fetchall() for term in terms(query)[:_MAX_TERMS]]
+            postings = [db.execute(counting, (_quote_phrase(term),)).fetchall() for term in terms(query)[:_MAX_TERMS]]
         ids, sizes = {key: source for key, source, _ in listed}, {key: size for key, _, size in listed}
         usual = sum(sizes.values()) / max(len(sizes), 1)
         scores: defaultdict[str, float] = defaultdict(float)
@@ -219,33 +219,35 @@ class PassageIndex:
         return dict(sorted(scores.items(), key=lambda pair: (-pair[1], pair[0]))[:limit])
 
     def mentions(self, collections: Sequence[str], phrase: str) -> int:
-        """How many passages hold the phrase, in any inflection, or stand under a title or heading that does."""
-        values = {"match": _phrase(phrase), **self._scope(collections)}
+        """Count the passages that hold the phrase, in any inflection, or whose title or headings do."""
+        values = {"match": _quote_phrase(phrase), **self._bind_scope(collections)}
         with self._database.reading() as db:
             return int(db.execute(f"select count(*) {_MATCHING}", values).fetchone()[0])
 
     def size(self, collections: Sequence[str]) -> int:
-        """How many passages the collections hold."""
+        """Count the passages in the collections."""
         query = f"select total(size) from documents where key in ({_VISIBLE})"
         with self._database.reading() as db:
-            return int(db.execute(query, self._scope(collections)).fetchone()[0])
+            return int(db.execute(query, self._bind_scope(collections)).fetchone()[0])
 
     def document(self, collections: Sequence[str], source: str, origin: str | None = None) -> Document | None:
-        """By its id. Given the `origin` that it once had, it is found even after it has left the collections."""
+        """Return the document with this id, or None. Given `origin`, it is found even outside the collections."""
         query = f"""select key, title, origin, published from documents left join entries
                     on document = key and +{_IN_COLLECTIONS} where id = :id order by origin = :origin desc, origin"""
-        values = {**self._scope(collections), "id": source, "origin": origin}
+        values = {**self._bind_scope(collections), "id": source, "origin": origin}
         with self._database.reading() as db:
             key, title, held_at, published = db.execute(query, values).fetchone() or (None,) * 4
             if key is None or not (origin := origin or held_at):
                 return None
-            rows = db.execute("select passage from passages where key between ? and ?", _rows_of(key)).fetchall()
+            rows = db.execute(
+                "select passage from passages where key between ? and ?", _compute_row_range(key)
+            ).fetchall()
         status = self.status_of(source, origin) or ""
         passages = tuple(Passage.model_validate_json(passage) for (passage,) in rows)
         return Document(origin=origin, title=title, passages=passages, published=published, status=status)
 
 
-def _hits(rows: sqlite3.Cursor) -> list[Hit]:
+def _parse_hits(rows: sqlite3.Cursor) -> list[Hit]:
     return [
         Hit(source=source, origin=origin, title=title, passage=Passage.model_validate_json(passage), score=score)
         for source, origin, title, passage, score in rows
@@ -271,12 +273,12 @@ def _store(db: sqlite3.Connection, document: Document) -> int:
         if known:
             _erase(db, key)
         db.execute("update documents set layout = ? where key = ?", (layout, key))
-        first, title = key << _SHIFT, _spaced(document.title)
+        first, title = key << _SHIFT, _join_words(document.title)
         db.executemany("insert into passages values (?, ?)", enumerate(stored, first + 1))
         db.executemany(
             "insert into terms (rowid, title, headings, body) values (?, ?, ?, ?)",
             (
-                (first + p.number, title, _spaced(" ".join((*p.headings, *p.columns))), _spaced(p.text))
+                (first + p.number, title, _join_words(" ".join((*p.headings, *p.columns))), _join_words(p.text))
                 for p in document.passages
                 if not p.is_header  # its words are found through its rows
             ),
@@ -285,5 +287,5 @@ def _store(db: sqlite3.Connection, document: Document) -> int:
 
 
 def _erase(db: sqlite3.Connection, key: int) -> None:
-    db.execute("delete from passages where key between ? and ?", _rows_of(key))
-    db.execute("delete from terms where rowid between ? and ?", _rows_of(key))
+    db.execute("delete from passages where key between ? and ?", _compute_row_range(key))
+    db.execute("delete from terms where rowid between ? and ?", _compute_row_range(key))

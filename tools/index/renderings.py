@@ -18,8 +18,8 @@ _SAME_TEXT = 0.5  # of the word triples; markup and included files account for t
 _BUILD_SECONDS = 3600
 
 
-def rendering_of(path: str, files: Container[str]) -> str | None:
-    """The page that, by its name, may have been made from this file."""
+def find_rendering(path: str, files: Container[str]) -> str | None:
+    """Return the HTML page among `files` that, by its name, may have been made from this text file."""
     if not _TEXT.search(path):
         return None
     page = _TEXT.sub(".html", path)
@@ -27,19 +27,19 @@ def rendering_of(path: str, files: Container[str]) -> str | None:
 
 
 def is_rendered(text: Document, page: Path) -> bool:
-    """Whether the page holds the text, and the text has not been edited since."""
+    """Return whether the HTML page holds this text, and the text has not been edited since the page was built."""
     try:
         if Path(text.origin).stat().st_mtime > page.stat().st_mtime + _BUILD_SECONDS:
             return False
         markup = page.read_text(encoding="utf-8", errors="replace")
     except OSError:
         return False  # the page's own entry reports the cause
-    own = _triples(" ".join(passage.text for passage in text.passages))
-    return len(own & _triples(unescape(re.sub(r"<[^<>]*>", " ", markup)))) > _SAME_TEXT * len(own)
+    own = _collect_word_triples(" ".join(passage.text for passage in text.passages))
+    return len(own & _collect_word_triples(unescape(re.sub(r"<[^<>]*>", " ", markup)))) > _SAME_TEXT * len(own)
 
 
-def figures_of(files: Collection[str]) -> set[str]:
-    """The paths of the images that the pages among them show, and of all else in a folder that is kept for those."""
+def find_figures(files: Collection[str]) -> set[str]:
+    """Return the images that the HTML pages among `files` show, and all other files in those images' own folders."""
     figures: set[str] = set()
     pages = [Path(file) for file in files if file.lower().endswith((".html", ".htm", ".xhtml"))]
     for page in pages:
@@ -49,6 +49,6 @@ def figures_of(files: Collection[str]) -> set[str]:
     return figures | {file for file in files if Path(file).parent in kept}
 
 
-def _triples(text: str) -> set[tuple[str, str, str]]:
+def _collect_word_triples(text: str) -> set[tuple[str, str, str]]:
     found = words(text)
     return set(zip(found, found[1:], found[2:], strict=False))

@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl, urlsplit
 from domain.decoding import clean
 from domain.text import squeeze
 from tools.model.endpoint import Endpoint
-from tools.retry_after import retry_after
+from tools.retry_after import parse_retry_after
 
 LONGEST_REASON = 400
 # Servers also echo keys in part, and tokens that we never held, such as an AWS session's.
@@ -21,7 +21,7 @@ class StatusError(Exception):
     def __init__(self, status: int, body: str, headers: Mapping[str, str]) -> None:
         super().__init__(f"HTTP {status}")
         self.status, self.body = status, body[:20_000]
-        self.retry_after = retry_after(headers, self.body)
+        self.retry_after = parse_retry_after(headers, self.body)
 
     def quoted(self, endpoint: Endpoint) -> str:
         """The reason, as the end of a sentence; nothing when the body is a web page."""

@@ -51,16 +51,16 @@ _START_BYTES = 20_000
 
 
 def is_hidden(name: str) -> bool:
-    """Return whether a file or folder is one that its owner does not see either."""
+    """Return whether a file or folder is hidden, or is clutter that the system or an editor made."""
     return bool(_HIDDEN.fullmatch(name.rstrip("/")))
 
 
 def is_credential_name(name: str) -> bool:
-    """A folder's name ends in a slash."""
+    """Return whether the name is that of a file or folder of passwords or keys. A folder's ends in a slash."""
     return bool(_CREDENTIAL_NAME.fullmatch(name))
 
 
-def link_refusal(path: Path, root: Path) -> str:
+def explain_link_refusal(path: Path, root: Path) -> str:
     """Return why a path in a source folder may not be followed to where it leads, or nothing if it may."""
     if not os.path.exists(path):  # noqa: PTH110 (Path's can raise). Opening it will fail, and say why.
         return ""
@@ -73,7 +73,7 @@ def link_refusal(path: Path, root: Path) -> str:
 
 
 def require_regular(mode: int) -> None:
-    """Opening a pipe would wait for ever, and a device may never end."""
+    """Raise `UnreadableError` unless the mode is a regular file's. Reading a pipe or a device may never end."""
     if not stat.S_ISREG(mode):
         raise UnreadableError(NOT_REGULAR)
 
@@ -101,7 +101,7 @@ def refuse_credential_table(blocks: Sequence[Block]) -> None:
 
 
 def _decode_start(data: bytes) -> str:
-    """The marks that are sought are ASCII, so dropping all other bytes serves for every encoding."""
+    """Return the ASCII characters at the start of a file, which is enough to find key markers in any encoding."""
     return data[:_START_BYTES].replace(b"\0", b"").replace(b"\r", b"\n").decode("ascii", errors="ignore")
 
 

@@ -1,4 +1,4 @@
-"""The ZIP files that Office, OpenDocument and EPUB files are."""
+"""Opens Office, OpenDocument and EPUB files, which are ZIP archives of XML."""
 
 import zipfile
 from io import BytesIO
@@ -15,7 +15,7 @@ _TEXT_PARTS = (".xml", ".rels", "html", ".htm", ".opf", ".ncx", ".css")
 
 
 def open_archive(raw: Raw) -> zipfile.ZipFile:
-    """Refuses one that is locked, or whose text would be over the size limit once unpacked."""
+    """Open the file as a ZIP archive. Raises `UnreadableError` if it is locked or its unpacked text is too large."""
     if raw.data.startswith(COMPOUND_FILE):
         raise UnreadableError("it is locked with a password or in Office's old format; save an unlocked, modern copy")
     archive = zipfile.ZipFile(BytesIO(raw.data))
@@ -24,13 +24,13 @@ def open_archive(raw: Raw) -> zipfile.ZipFile:
         raise UnreadableError(LOCKED)
     if sum(entry.file_size for entry in entries if entry.filename.endswith(_TEXT_PARTS)) > raw.max_bytes:
         raise UnreadableError(raw.too_large)
-    if part(archive, "META-INF/manifest.xml").find(".//{*}encryption-data") is not None:
+    if parse_part(archive, "META-INF/manifest.xml").find(".//{*}encryption-data") is not None:
         raise UnreadableError(LOCKED)
     return archive
 
 
-def part(archive: zipfile.ZipFile, name: str) -> Element:
-    """An XML file of the archive; an empty element if there is none."""
+def parse_part(archive: zipfile.ZipFile, name: str) -> Element:
+    """Parse one XML file of the archive. Return an empty element if the archive lacks it."""
     if name not in archive.NameToInfo:
         return etree.Element("missing")
     parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
@@ -39,7 +39,7 @@ def part(archive: zipfile.ZipFile, name: str) -> Element:
     return root
 
 
-def attribute(element: Element | None, name: str) -> str:
-    """In whatever namespace."""
+def get_attribute(element: Element | None, name: str) -> str:
+    """Return the value of the element's attribute, in whatever namespace, or an empty string."""
     values = {} if element is None else element.attrib
     return next((str(value) for key, value in values.items() if key.rpartition("}")[2] == name), "")

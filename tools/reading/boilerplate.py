@@ -7,9 +7,9 @@ import warnings
 from lxml import etree
 
 from domain.errors import UnreadableError
-from tools.reading.content import Block, letters
+from tools.reading.content import Block, keep_letters
 from tools.reading.elements import Element
-from tools.reading.walk import blocks_of
+from tools.reading.walk import extract_blocks
 
 _NEVER_TEXT = (
     *(
@@ -60,21 +60,24 @@ def strip_invisible(root: Element) -> None:
     etree.strip_elements(root, *_NEVER_TEXT, with_tail=False)
 
 
-def main_blocks(root: Element) -> list[Block]:
-    """Markup decides on plain pages and manuals; on others trafilatura, which is far slower, has the last word."""
+def extract_main_blocks(root: Element) -> list[Block]:
+    """Return the blocks of a page's own text, without navigation and advertising.
+
+    Markup decides on plain pages and manuals. On other pages trafilatura, which is far slower, decides.
+    """
     generator = " ".join(root.xpath("head/meta[@name='generator']/@content"))
     busy = next(root.iter("script", "form", "iframe"), None) is not None and not _DOCUMENTATION.search(generator)
     length = root.xpath("string-length(body)") - sum(len(code.text or "") for code in root.iter("script", "style"))
-    approved = _approved_text(root) if busy and length < _LONGEST_JUDGED else ""
+    approved = _extract_approved_text(root) if busy and length < _LONGEST_JUDGED else ""
     strip_invisible(root)
     strip_furniture(root)
     if approved:
         _strip_asides(root, approved)
-        blocks = blocks_of(root)
-        blocks = _without_repeats(_within(blocks, approved) or blocks)
+        blocks = extract_blocks(root)
+        blocks = _remove_repeats(_keep_approved(blocks, approved) or blocks)
     else:
         main = root.xpath("//main|//*[@role='main']")
-        blocks = blocks_of(main[0] if len(main) == 1 and "".join(main[0].itertext()).strip() else root)
+        blocks = extract_blocks(main[0] if len(main) == 1 and "".join(main[0].itertext()).strip() else root)
     _refuse_wall(blocks)
     return blocks
 
@@ -88,13 +91,13 @@ def strip_furniture(root: Element) -> None:
         ):
             element.clear(keep_tail=True)
     for element in root.xpath("//ul[li/a]"):
-        if not _unlinked_text(element):
+        if not _extract_unlinked_text(element):
             element.clear(keep_tail=True)
     strip_navigation(root)
 
 
 def strip_navigation(root: Element) -> None:
-    """Lines that lead to the next page, and lists that only point into this one."""
+    """Remove "previous" and "next" links from the tree, and lists that only link to places in this page."""
     lines: dict[Element, bool] = {}  # whether markup says that it is navigation
     for link in root.iterfind(".//a[@href]"):
         is_marked = link.get("accesskey") in ("p", "n", "u", "h") or link.get("rel") in ("prev", "next", "up")
@@ -102,23 +105,25 @@ def strip_navigation(root: Element) -> None:
             line = next(link.iterancestors("p", "div", "ul", "table"), link)
             lines[line] = lines.get(line, False) or is_marked
     for line, is_marked in lines.items():
-        rest = _unlinked_text(line)
+        rest = _extract_unlinked_text(line)
         if not rest or (is_marked and len(rest) < _LONGEST_LABELS and not line.xpath(".//p|.//pre|.//h1|.//h2")):
             line.clear(keep_tail=True)
     for listed in root.xpath("(//ul|//ol|//dl)[.//a[starts-with(@href, '#')]]"):
-        if not _unlinked_text(listed).strip("0123456789") and not listed.xpath(".//a[not(contains(@href, '#'))]"):
+        if not _extract_unlinked_text(listed).strip("0123456789") and not listed.xpath(
+            ".//a[not(contains(@href, '#'))]"
+        ):
             listed.clear(keep_tail=True)
 
 
 def _strip_asides(root: Element, approved: str) -> None:
-    """A heading such as "Related articles" must not head the article's next paragraphs."""
+    """Remove captions, and headings such as "Related articles" that are not in the approved text."""
     for element in list(root.iter("h2", "h3", "h4", "h5", "h6", "figcaption")):
-        if element.tag == "figcaption" or _comparable("".join(element.itertext())) not in approved:
+        if element.tag == "figcaption" or _normalize("".join(element.itertext())) not in approved:
             element.clear(keep_tail=True)
 
 
-def _without_repeats(blocks: list[Block]) -> list[Block]:
-    """Pull quotes, and copies of one thing for screens of different widths."""
+def _remove_repeats(blocks: list[Block]) -> list[Block]:
+    """Return the blocks without repeats of a text under the same heading, such as pull quotes. Code is all kept."""
     first: dict[object, Block] = {}
     for index, block in enumerate(blocks):
         first.setdefault(index if block.kind == "code" else (block.text, block.headings), block)
@@ -136,11 +141,12 @@ def _is_furniture(element: Element) -> bool:
     return _HIDDEN.search(get("style", "")) is not None and element.find(".//math") is None
 
 
-def _unlinked_text(element: Element) -> str:
-    return letters("".join(element.xpath(".//text()[not(ancestor::a[@href])]")))
+def _extract_unlinked_text(element: Element) -> str:
+    return keep_letters("".join(element.xpath(".//text()[not(ancestor::a[@href])]")))
 
 
-def _approved_text(root: Element) -> str:
+def _extract_approved_text(root: Element) -> str:
+    """Return the letters and digits of what trafilatura takes for the page's main text."""
     warnings.filterwarnings("ignore", "SOCKS support in urllib3")  # from its downloader, which is not used
     import trafilatura
     from lxml import html
@@ -148,18 +154,20 @@ def _approved_text(root: Element) -> str:
     # It loses words around nested inline tags, but needs the links to recognise navigation.
     copy = html.document_fromstring(etree.tostring(root, method="html", encoding="unicode"))
     etree.strip_tags(copy, "code", "em", "i", "b", "strong", "sup", "sub", "font")
-    return _comparable(trafilatura.extract(copy, include_comments=False) or "")
+    return _normalize(trafilatura.extract(copy, include_comments=False) or "")
 
 
-def _comparable(text: str) -> str:
-    return letters(unicodedata.normalize("NFKC", text))
+def _normalize(text: str) -> str:
+    return keep_letters(unicodedata.normalize("NFKC", text))
 
 
-def _within(blocks: list[Block], approved: str) -> list[Block]:
-    """The blocks that the approved text mostly holds. A short one could match by chance, so it needs neighbours."""
+def _keep_approved(blocks: list[Block], approved: str) -> list[Block]:
+    """Return the blocks that are mostly in the approved text. A short one counts only next to others that are."""
     shingles = {approved[start : start + _SHINGLE] for start in range(len(approved))}
-    texts = [_comparable(block.text) for block in blocks]
-    held = [_share(text, shingles) >= 0.6 if len(text) >= 2 * _SHINGLE else text in approved for text in texts]
+    texts = [_normalize(block.text) for block in blocks]
+    held = [
+        _measure_overlap(text, shingles) >= 0.6 if len(text) >= 2 * _SHINGLE else text in approved for text in texts
+    ]
     sure = [index for index, text in enumerate(texts) if held[index] and len(text) >= 4 * _SHINGLE]
     if not sure:
         return [block for block, keep in zip(blocks, held, strict=True) if keep]
@@ -171,13 +179,13 @@ def _within(blocks: list[Block], approved: str) -> list[Block]:
     return [blocks[index] for index in range(first, last + 1) if held[index] or blocks[index].kind == "code"]
 
 
-def _share(text: str, shingles: set[str]) -> float:
+def _measure_overlap(text: str, shingles: set[str]) -> float:
     starts = range(0, len(text) - _SHINGLE + 1, _SHINGLE // 2)
     return sum(text[start : start + _SHINGLE] in shingles for start in starts) / len(starts)
 
 
 def _refuse_wall(blocks: list[Block]) -> None:
-    """A wall is a demand with next to nothing else; an article about cookies says more."""
+    """Raise `UnreadableError` if the page holds little but a demand for scripts, cookies or a sign-in."""
     if sum(len(block.text) for block in blocks) > 4 * _WALL_REMAINDER:
         return
     rest = [block for block in blocks if not _WALL.search(block.text)]

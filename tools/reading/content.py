@@ -17,7 +17,7 @@ KEPT_SPACE = "\ufdd0"  # stands for a space in inline code until the text has be
 
 
 class Raw(NamedTuple):
-    """What a reader is given."""
+    """A file's bytes, name and size limit, as given to a format's reader."""
 
     data: bytes
     name: str
@@ -73,8 +73,8 @@ class Outline:
         return tuple(heading for _, heading in self.open)
 
 
-def placed(blocks: Iterable[Block], place: str) -> list[Block]:
-    """The blocks of one part of a file, each with that part's name before its own place."""
+def prefix_place(blocks: Iterable[Block], place: str) -> list[Block]:
+    """Return the blocks with `place`, such as "slide 3", put before each one's own page and place."""
     return [
         block._replace(
             place=", ".join(filter(None, [place, f"p. {block.page}" if block.page else "", block.place])), page=None
@@ -83,31 +83,31 @@ def placed(blocks: Iterable[Block], place: str) -> list[Block]:
     ]
 
 
-def without_blank_ends(code: str) -> str:
-    """Only whole blank lines go: a space may be part of the command."""
+def strip_blank_lines(code: str) -> str:
+    """Remove blank lines from both ends of the code. Spaces stay, since one may be part of a command."""
     lines = code.split("\n")
     inked = [index for index, line in enumerate(lines) if line.strip()]
     return "\n".join(lines[inked[0] : inked[-1] + 1]) if inked else ""
 
 
-def raised(text: str) -> str:
-    """A superscript in plain text, so that ten to the sixth never reads as 106."""
+def format_superscript(text: str) -> str:
+    """Return the text as a superscript in plain text, so that ten to the sixth never reads as 106."""
     if not text.strip(_SCRIPT_CHARACTERS + " "):
         return text.translate(_RAISED)
     return "^" + text if text[0].isalnum() and text.strip() not in ("st", "nd", "rd", "th") else text
 
 
-def lowered(text: str) -> str:
+def format_subscript(text: str) -> str:
     return text.translate(_LOWERED) if not text.strip(_SCRIPT_CHARACTERS + " ") else "_" + text
 
 
-def letters(text: str) -> str:
-    """For comparing texts whatever their case, spacing and punctuation."""
+def keep_letters(text: str) -> str:
+    """Return only the letters and digits, in lower case, for comparing texts."""
     return re.sub(r"[\W_]+", "", text.casefold())
 
 
-def stated_date(value: object) -> date | None:
-    """The day of a year-first date, as in ISO 8601. Other orders are ambiguous, so they are not guessed."""
+def parse_date(value: object) -> date | None:
+    """Parse a year-first date, as in ISO 8601, or return None. Other orders are ambiguous, and are not guessed."""
     found = re.match(r"\s*([12]\d{3})[-/.]?(\d\d?)[-/.]?(\d\d?)", str(value))
     try:
         return date(*map(int, found.groups())) if found and len(found[0].strip()) >= 8 else None

@@ -9,7 +9,7 @@ from itertools import islice
 
 from domain.decoding import decode
 from tools.reading.content import Content, Raw
-from tools.reading.tables import grid_blocks
+from tools.reading.tables import read_grid
 
 _DELIMITERS = "\t;,|"  # on a tie the first wins: commas also stand in prose and in numbers
 _SAMPLE_ROWS = 100
@@ -17,28 +17,31 @@ _SAMPLE_ROWS = 100
 
 def read(raw: Raw) -> Content:
     if raw.data.count(b"\n") > raw.max_blocks + 1:  # its start may be enough to refuse it, without decoding the rest
-        _table(raw._replace(data=b"".join(islice(BytesIO(raw.data), raw.max_blocks + 2))))
-    blocks = grid_blocks(_table(raw))
+        _parse_table(raw._replace(data=b"".join(islice(BytesIO(raw.data), raw.max_blocks + 2))))
+    blocks = read_grid(_parse_table(raw))
     return Content([block._replace(place=f"row {number}") for number, block in enumerate(blocks, 1)])
 
 
-def _table(raw: Raw) -> list[list[str]]:
+def _parse_table(raw: Raw) -> list[list[str]]:
     text = decode(raw.data, raw.charset)
     csv.field_size_limit(raw.max_bytes)
     if stated := re.match(r'"?sep=(.)"?\n', text):  # Excel's way to name the delimiter
         text, delimiter = text[stated.end() :], stated[1]
     else:
-        delimiter = max(_DELIMITERS, key=lambda delimiter: _evenness(text, delimiter))
-    rows = list(islice(_rows(text, delimiter), raw.max_blocks + 1))
+        delimiter = max(_DELIMITERS, key=lambda delimiter: _count_even_rows(text, delimiter))
+    rows = list(islice(_split_rows(text, delimiter), raw.max_blocks + 1))
     raw.check_count(len(rows))
     return rows
 
 
-def _rows(text: str, delimiter: str) -> Iterator[list[str]]:
+def _split_rows(text: str, delimiter: str) -> Iterator[list[str]]:
     return csv.reader(StringIO(text), delimiter=delimiter, skipinitialspace=True)
 
 
-def _evenness(text: str, delimiter: str) -> int:
-    """How many rows it cuts into the same number of cells. `csv.Sniffer` is misled by a title above the header."""
-    widths = Counter(len(row) for row in islice(_rows(text[:100_000], delimiter), _SAMPLE_ROWS) if len(row) > 1)
+def _count_even_rows(text: str, delimiter: str) -> int:
+    """Count the rows that this delimiter cuts into the most common number of cells.
+
+    `csv.Sniffer` is not used, because a title above the header misleads it.
+    """
+    widths = Counter(len(row) for row in islice(_split_rows(text[:100_000], delimiter), _SAMPLE_ROWS) if len(row) > 1)
     return max(widths.values(), default=0)

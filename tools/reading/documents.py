@@ -1,4 +1,4 @@
-"""A reader's blocks as a document of numbered passages."""
+"""Turns a reader's blocks into a document of numbered passages."""
 
 import re
 from collections.abc import Iterator
@@ -20,12 +20,12 @@ _STRETCH = re.compile(
 _INVISIBLE = re.compile("[\xad\u200b\u2060\u202a-\u202e\u2066-\u2069]")
 
 
-def numbered(content: Content, origin: str, name: str) -> Document:
-    """`name` is the title if the content has none."""
-    title = _line(content.title) or name
-    paths = {path: _headings(path, title) for path in {block.headings for block in content.blocks}}
-    headers = {cells: tuple(map(_line, cells)) for cells in {block.columns for block in content.blocks}}
-    pieces = ((block, text) for block in content.blocks for text in _texts(block))
+def build_document(content: Content, origin: str, name: str) -> Document:
+    """Return the content as a document of numbered passages. `name` is the title if the content has none."""
+    title = _tidy_line(content.title) or name
+    paths = {path: _tidy_headings(path, title) for path in {block.headings for block in content.blocks}}
+    headers = {cells: tuple(map(_tidy_line, cells)) for cells in {block.columns for block in content.blocks}}
+    pieces = ((block, text) for block in content.blocks for text in _split_block(block))
     passages = tuple(
         Passage(
             number=number,
@@ -33,50 +33,50 @@ def numbered(content: Content, origin: str, name: str) -> Document:
             kind=block.kind,
             headings=paths[block.headings],
             page=block.page,
-            place=_line(block.place),
+            place=_tidy_line(block.place),
             ocr=block.ocr,
-            links=tuple(dict.fromkeys(filter(None, (_target(link, origin) for link in block.links)))),
+            links=tuple(dict.fromkeys(filter(None, (_resolve_link(link, origin) for link in block.links)))),
             columns=headers[block.columns],
         )
         for number, (block, text) in enumerate(pieces, 1)
     )
     if not passages:
         raise UnreadableError(NO_TEXT)
-    omissions = tuple(map(_line, content.omissions))
+    omissions = tuple(map(_tidy_line, content.omissions))
     return Document(
         origin=origin,
         title=title,
         passages=passages,
         published=content.published,
-        status=_line(content.status),
+        status=_tidy_line(content.status),
         omissions=omissions,
     )
 
 
-def _target(link: str, origin: str) -> str:
-    """A URL, or a path relative to the file. Nothing for a place in the same document, a script or an address."""
+def _resolve_link(link: str, origin: str) -> str:
+    """Return a link as a URL or a relative path. Anchors and schemes such as `mailto:` give an empty string."""
     link = link.strip()
     if link.startswith(WEB):
         return link
     if re.match(r"#|[A-Za-z][\w+.-]*:", link):
         return ""
     try:
-        return urljoin(origin, link) if origin.startswith(WEB) else _line(unquote(link))
+        return urljoin(origin, link) if origin.startswith(WEB) else _tidy_line(unquote(link))
     except ValueError:
         return ""
 
 
-def _line(text: str) -> str:
+def _tidy_line(text: str) -> str:
     return squeeze(_tidy(text).replace(KEPT_SPACE, " "))
 
 
-def _repeats(heading: str, title: str) -> bool:
+def _repeats_title(heading: str, title: str) -> bool:
     return heading.casefold() == title.casefold() or title.endswith(f": {unnumbered(heading)}")
 
 
-def _headings(path: tuple[str, ...], title: str) -> tuple[str, ...]:
-    tidied = map(_line, path)
-    return tuple(heading for heading in tidied if heading and not _repeats(heading, title))
+def _tidy_headings(path: tuple[str, ...], title: str) -> tuple[str, ...]:
+    tidied = map(_tidy_line, path)
+    return tuple(heading for heading in tidied if heading and not _repeats_title(heading, title))
 
 
 def _tidy(text: str) -> str:
@@ -85,8 +85,8 @@ def _tidy(text: str) -> str:
     return clean(_INVISIBLE.sub("", text.replace(",\u200b", ", ")))  # a list of numbers must not fuse into one
 
 
-def _texts(block: Block) -> Iterator[str]:
-    """The block's text, cut between sentences if it is too long to be one passage."""
+def _split_block(block: Block) -> Iterator[str]:
+    """Yield the block's text, cut between sentences if it is too long to be one passage."""
     text = clean(block.text) if block.kind == "code" else squeeze(_tidy(block.text))
     if not (text.strip() if block.kind == "code" else any(map(str.isalnum, text))):
         return

@@ -7,6 +7,6 @@ from lxml import etree
 Element: TypeAlias = etree._Element
 
 
-def local_name(element: Element) -> str:
-    """The tag without its namespace or prefix."""
+def get_local_name(element: Element) -> str:
+    """Return the element's tag without its namespace or prefix."""
     return str(element.tag).rpartition("}")[2].rpartition(":")[2]

@@ -12,19 +12,19 @@ from domain.settings import Settings
 from domain.source import Document
 from tools.reading.admission import refuse_private_note, require_regular
 from tools.reading.content import Raw
-from tools.reading.documents import WEB, numbered
-from tools.reading.formats import HTML, IMAGE, MARKDOWN, PLAIN, describe_missing_ocr, extract, format_of, has_ocr
-from tools.reading.isolation import Limits, isolated
+from tools.reading.documents import WEB, build_document
+from tools.reading.formats import HTML, IMAGE, MARKDOWN, PLAIN, describe_missing_ocr, detect_format, extract, has_ocr
+from tools.reading.isolation import Limits, run_isolated
 from tools.reading.masking import mask_document
 
 READER_VERSION = 10
 
 _HAS_TREE_SITTER = find_spec("tree_sitter") is not None
-_SMALL = 300_000  # bytes of a page or note that is read on the spot: it cannot unpack to more, and most files are such
+_SMALL = 300_000  # bytes; a smaller page or note cannot unpack to more, so it is read without a worker process
 
 
 def read_file(path: Path, settings: Settings) -> Document:
-    """Raises `UnreadableError`, whose message is the reason. Safe across threads."""
+    """Read a file as a document, or raise `UnreadableError` with the reason. It is safe across threads."""
     try:
         status = path.stat()
         require_regular(status.st_mode)
@@ -37,26 +37,26 @@ def read_file(path: Path, settings: Settings) -> Document:
 
 
 def read_bytes(data: bytes, origin: str, content_type: str | None, settings: Settings) -> Document:
-    """`content_type` is the HTTP header, if there was one."""
+    """Read bytes as a document with its secrets masked. `content_type` is the HTTP header, if there was one."""
     _check_size(len(data), settings)
     if not data.strip():
         raise UnreadableError("it is empty")
     path = PurePosixPath(unquote(urlsplit(origin).path)) if origin.startswith(WEB) else Path(origin)
     charset = re.search(r"""(?i)charset\s*=\s*["']?([\w-]+)""", content_type or "")
     raw = Raw(data, path.name, charset[1] if charset else None, int(settings.max_document_mb * 1e6), settings.too_large)
-    form = format_of(raw, (content_type or "").split(";")[0].strip().lower())
+    form = detect_format(raw, (content_type or "").split(";")[0].strip().lower())
     if form is IMAGE and not has_ocr():
         raise UnreadableError(describe_missing_ocr())
     if form in (PLAIN, MARKDOWN, HTML) and len(data) < _SMALL:
         content = extract(form, raw)
     else:
         scale = max(1, settings.max_document_mb / 50)  # whoever allows larger files allows what they take
-        content = isolated(Limits(60 * scale, int(2000 * scale)), extract, form, raw)
-    return mask_document(numbered(content, origin, clean(path.stem) or origin))
+        content = run_isolated(Limits(60 * scale, int(2000 * scale)), extract, form, raw)
+    return mask_document(build_document(content, origin, clean(path.stem) or origin))
 
 
-def stamp_of(status: os.stat_result, settings: Settings) -> str:
-    """Changes whenever reading the file could give another document."""
+def make_stamp(status: os.stat_result, settings: Settings) -> str:
+    """Return a string that changes whenever reading the file could give a different document."""
     marks = (status.st_size, status.st_mtime_ns, status.st_ctime_ns, READER_VERSION, settings.max_document_mb)
     return " ".join([*map(str, marks), *_list_optional_readers()])
 

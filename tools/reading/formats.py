@@ -64,16 +64,19 @@ def describe_missing_ocr() -> str:
     return f"reading images needs {describe_missing('ocr')}"
 
 
-def format_named(name: str) -> Format | None:
+def get_format_by_name(name: str) -> Format | None:
     stem, dot, suffix = name.lower().rpartition(".")
     return _BY_SUFFIX.get(dot + suffix) or _BY_NAME.get(stem + dot + suffix)
 
 
-def format_of(raw: Raw, media_type: str, is_named: bool = False) -> Format:
-    """`is_named` trusts the file's name over its media type, which mail programs often get wrong."""
+def detect_format(raw: Raw, media_type: str, is_named: bool = False) -> Format:
+    """Return the format of a file from its first bytes, media type and name, or raise `UnreadableError`.
+
+    `is_named` trusts the file's name over its media type, which mail programs often get wrong.
+    """
     if raw.data[:1024].lstrip().startswith(b"%PDF-"):
         return PDF
-    named = format_named(raw.name)
+    named = get_format_by_name(raw.name)
     if named and (is_named or media_type in _VAGUE_MEDIA_TYPES):
         return named
     if media_type in _BY_MEDIA_TYPE:
@@ -84,7 +87,7 @@ def format_of(raw: Raw, media_type: str, is_named: bool = False) -> Format:
 
 
 def extract(form: Format, raw: Raw) -> Content:
-    """Raises `UnreadableError`, whose message is the reason."""
+    """Read the bytes with the format's reader. Raises `UnreadableError` for a damaged file or one of passwords."""
     refuse_credential_file(raw.name, raw.data)
     try:
         content: Content = import_module(f"tools.reading.{form.module}").read(raw)

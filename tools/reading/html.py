@@ -9,8 +9,8 @@ from domain.decoding import decode
 from domain.errors import UnreadableError
 from domain.source import unnumbered
 from domain.text import squeeze
-from tools.reading.boilerplate import main_blocks
-from tools.reading.content import Block, Content, Raw, letters, stated_date
+from tools.reading.boilerplate import extract_main_blocks
+from tools.reading.content import Block, Content, Raw, keep_letters, parse_date
 from tools.reading.elements import Element
 from tools.reading.inline import apply_styles
 
@@ -34,7 +34,7 @@ def parse(markup: str) -> Element:
 
 
 def _move_text_out_of_head(root: Element) -> None:
-    """`<body>` is optional, and libxml2 does not know that elements such as `<main>` imply it."""
+    """Move content that libxml2 left in `<head>` into the body. That happens when a page omits `<body>`."""
     body = root.find("body")
     body = etree.SubElement(root, "body") if body is None else body
     strays = [element for element in root.iterfind("head/*") if element.tag not in _HEAD_TAGS]
@@ -47,39 +47,40 @@ def read(raw: Raw) -> Content:
     named = squeeze(root.xpath("string(//title[not(ancestor::svg)])"))
     top = [squeeze("".join(heading.itertext())).rstrip("¶# ") for heading in root.iter("h1")]
     top += map(squeeze, root.xpath("head/meta[@property='og:title']/@content"))
-    published = _published(root)
+    published = _find_published_date(root)
     apply_styles(root, "".join(root.xpath("//style/text()")))
-    chapter, blocks = _chapter(root), main_blocks(root)
-    return Content(blocks, _within(chapter, _title(named, top, blocks)), published)
+    chapter, blocks = _find_chapter(root), extract_main_blocks(root)
+    return Content(blocks, _qualify_title(chapter, _choose_title(named, top, blocks)), published)
 
 
-def _chapter(root: Element) -> str:
-    """The part of a manual that the page says it belongs to, if a reader sees that too."""
+def _find_chapter(root: Element) -> str:
+    """Return the title of the manual's chapter that the page links up to, if the page's text also shows it."""
     above = squeeze(root.xpath("string(//*[@rel='up' or @accesskey='u']/@title)"))
     return above if above and above in squeeze(root.xpath("string(body)")) else ""
 
 
-def _within(chapter: str, title: str) -> str:
-    """A manual has many pages called "Introduction" or "Limitations", so those take their chapter's name."""
+def _qualify_title(chapter: str, title: str) -> str:
+    """Put the chapter's name before a numbered one-word title such as "2.1 Introduction", which many pages share."""
     name, above = unnumbered(title), unnumbered(chapter)
     is_bare = name != title and name.isalpha() and name.istitle()
     return f"{above}: {name}" if is_bare and 0 < len(above.split()) <= 4 and name not in above else title
 
 
-def _title(named: str, top: list[str], blocks: list[Block]) -> str:
-    """The heading that `<title>` repeats, which leaves out the name of the site."""
+def _choose_title(named: str, top: list[str], blocks: list[Block]) -> str:
+    """Return the heading that `<title>` repeats, since it lacks the site's name; or else `<title>` itself."""
     headings = [*top, *(heading for block in blocks[:5] for heading in block.headings)]
-    opening = letters(_BEFORE_SITE_NAME.split(named)[0])
+    opening = keep_letters(_BEFORE_SITE_NAME.split(named)[0])
     repeated = [
         heading
         for heading in headings
-        if letters(heading) == opening or (len(named) <= 2 * len(heading) and letters(heading) in letters(named))
+        if keep_letters(heading) == opening
+        or (len(named) <= 2 * len(heading) and keep_letters(heading) in keep_letters(named))
     ]
     shorter = [heading for heading in repeated if len(heading) < len(named)]
     return max(shorter or repeated, key=len, default="") or named or next(iter(headings), "")
 
 
-def _published(root: Element) -> date | None:
+def _find_published_date(root: Element) -> date | None:
     stated = [
         meta.get("content")
         for meta in root.iter("meta")
@@ -95,4 +96,4 @@ def _published(root: Element) -> date | None:
             or "published" in time.get("class", "")
         ):
             stated.append(time.get("datetime"))
-    return next(filter(None, map(stated_date, stated)), None)
+    return next(filter(None, map(parse_date, stated)), None)

@@ -7,9 +7,9 @@ from PIL import Image, ImageOps, ImageSequence
 from domain.errors import UnreadableError
 from tools.reading.content import Content, Raw
 from tools.reading.formats import describe_missing_ocr, has_ocr
-from tools.reading.ocr import recognised
-from tools.reading.pdf import typeset
-from tools.reading.pdf_layout import arranged
+from tools.reading.ocr import recognise_lines
+from tools.reading.pdf import build_content
+from tools.reading.pdf_layout import arrange_lines
 
 
 def read(raw: Raw) -> Content:
@@ -17,14 +17,16 @@ def read(raw: Raw) -> Content:
         raise UnreadableError(describe_missing_ocr())
     with Image.open(BytesIO(raw.data)) as image:
         frames = ImageSequence.Iterator(image) if image.format == "TIFF" else [image]  # a fax has pages
-        pages = [arranged(recognised(_on_white(frame), number)) for number, frame in enumerate(frames, 1)]
-    content = typeset(pages, [], "")
+        pages = [
+            arrange_lines(recognise_lines(_flatten_on_white(frame), number)) for number, frame in enumerate(frames, 1)
+        ]
+    content = build_content(pages, [], "")
     if len(pages) == 1:
         content.blocks = [block._replace(page=None) for block in content.blocks]
     return content
 
 
-def _on_white(image: Image.Image) -> Image.Image:
-    """Upright, and with paper behind what is transparent."""
+def _flatten_on_white(image: Image.Image) -> Image.Image:
+    """Return the image turned upright, with white behind whatever is transparent."""
     upright = ImageOps.exif_transpose(image).convert("RGBA")
     return Image.alpha_composite(Image.new("RGBA", upright.size, "white"), upright)

@@ -5,9 +5,9 @@ from itertools import islice
 
 from lxml import etree
 
-from tools.reading.content import KEPT_SPACE, lowered, raised
+from tools.reading.content import KEPT_SPACE, format_subscript, format_superscript
 from tools.reading.elements import Element
-from tools.reading.maths import mathml_text
+from tools.reading.maths import format_mathml
 
 LEVELS = {f"h{level}": level for level in range(1, 7)}
 BLOCKS = frozenset(
@@ -19,26 +19,26 @@ NUMBER = "data-sourcebook-number"
 _INLINE = "abbr acronym b bdi big cite code em font i ins kbd mark nobr q samp small span strong time tt u var wbr"
 
 
-def text_of(element: Element, line_break: str = " ") -> str:
+def extract_text(element: Element, line_break: str = " ") -> str:
     parts = [element.text or ""]
     for child in element:
         gap = line_break if child.tag == "br" or child.tag in BLOCKS else ""
-        parts += ["" if child.tag == "br" or line_break == "\n" else gap, text_of(child, line_break), gap]
+        parts += ["" if child.tag == "br" or line_break == "\n" else gap, extract_text(child, line_break), gap]
         parts.append(child.tail or "")
     return "".join(parts)
 
 
-def links_of(element: Element) -> list[str]:
+def list_links(element: Element) -> list[str]:
     return [link.get("href") for link in element.iter("a") if link.get("href")]
 
 
 def flatten(root: Element) -> None:
-    """Leaves blocks and links. What the other tags meant is written into the text, or into the blocks' tags."""
+    """Remove inline tags other than links, in place. Formulas, superscripts and struck words become plain text."""
     for formula in list(root.iter("math", "mml:math", "m:math")):
-        _replace(formula, mathml_text(formula).strip())
+        _replace(formula, format_mathml(formula).strip())
     for element in reversed(list(root.iter("sup", "sub"))):
         text = "".join(element.itertext())
-        _replace(element, text and (raised(text) if element.tag == "sup" else lowered(text)))
+        _replace(element, text and (format_superscript(text) if element.tag == "sup" else format_subscript(text)))
     for element in list(root.iter("del", "s", "strike")):  # a struck price or claim must not read as current
         text = "".join(element.itertext())
         _replace(element, f"~~{text}~~" if text.strip() else text)
@@ -58,7 +58,7 @@ def _mend_blocks(root: Element) -> None:
     for inner in reversed(root.xpath(".//dt/dt | .//dt/dd | .//dd/dd | .//dd/dt")):  # libxml2 nests those left unclosed
         inner.getparent().addnext(inner)
     for listed in root.iter("ol"):
-        _number(listed)
+        _number_items(listed)
     for layout in root.xpath(".//div[@class='literallayout'][not(ancestor::td)]"):  # DocBook's preformatted text
         _replace(layout, "".join(layout.itertext()).replace("\xa0", " "))
         layout.tag = "pre"
@@ -70,39 +70,42 @@ def _mend_blocks(root: Element) -> None:
 
 
 def _looks_like_header(first: Element, second: Element) -> bool:
-    """Stressed throughout, or short names over a wide table or over figures. Two columns of words may be pairs."""
-    names = [text_of(cell).strip() for cell in first]
+    """Return whether a table's unmarked first row is a header.
+
+    It is if it is all bold or italic, or holds short names over figures or over more than two columns.
+    """
+    names = [extract_text(cell).strip() for cell in first]
     if len(names) < 2 or first.find("th") is not None:
         return False
     if not first.xpath("*//text()[normalize-space()][not(ancestor::b|ancestor::strong|ancestor::em)]"):
         return True
     is_short = all(0 < len(name.split()) <= 3 for name in names[1:]) and not re.search(r"\d|:", "".join(names))
-    return is_short and len(second) == len(first) and (len(names) > 2 or text_of(second[1]).strip()[:1].isdigit())
+    return is_short and len(second) == len(first) and (len(names) > 2 or extract_text(second[1]).strip()[:1].isdigit())
 
 
 def apply_styles(root: Element, css: str) -> None:
-    """Converted books and exported documents raise and lower text by a class, where a page would use a tag."""
+    """Turn spans that CSS raises or lowers into `sup` and `sub` elements. Converted books are styled that way."""
     tags = {
         name: tag
         for selectors, _, rule in (block.rpartition("{") for block in css.split("}"))
-        if (tag := _shift(rule))
+        if (tag := _find_script_tag(rule))
         for name in re.findall(r"(?:^|[,{])\s*(?:span)?\.([\w-]+)\s*(?=,|$)", selectors)
     }
     for span in root.iter("span"):
-        styled = [_shift(span.get("style", "")), *map(tags.get, span.get("class", "").split())]
+        styled = [_find_script_tag(span.get("style", "")), *map(tags.get, span.get("class", "").split())]
         span.tag = next(filter(None, styled), "span")
 
 
-def _shift(rule: str) -> str:
-    """The tag that a CSS rule stands for: `sup`, `sub` or none."""
+def _find_script_tag(rule: str) -> str:
+    """Return `sup` or `sub` if a CSS rule raises or lowers text, and otherwise an empty string."""
     if aligned := re.search(r"vertical-align\s*:\s*(sup|sub)", rule):
         return aligned[1]
     moved = "baseline" in rule and "font-size" in rule and re.search(r"(?<![\w-])top\s*:\s*(-?)0?\.\d+em", rule)
     return ("sup" if moved[1] else "sub") if moved else ""
 
 
-def _number(listed: Element) -> None:
-    """Gives each item of a numbered list the number that a browser shows, as its `NUMBER` attribute."""
+def _number_items(listed: Element) -> None:
+    """Give each item of a numbered list the number that a browser shows, as its `NUMBER` attribute."""
     start = listed.get("start", "")
     number = int(start[:9]) if start.isdecimal() else 1
     for item in listed.iterfind("li"):

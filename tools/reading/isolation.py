@@ -27,10 +27,13 @@ class Limits(NamedTuple):
     megabytes: int
 
 
-def isolated(limits: Limits, function: Callable[..., Result], *arguments: object) -> Result:
-    """The function's result or its `UnreadableError`. Workers are reused, since one takes half a second to start."""
+def run_isolated(limits: Limits, function: Callable[..., Result], *arguments: object) -> Result:
+    """Call the function in a worker process, within the limits, and return its result or raise `UnreadableError`.
+
+    Workers are reused, since one takes half a second to start.
+    """
     with _turns:
-        worker, started = _worker(), time.monotonic()
+        worker, started = _take_worker(), time.monotonic()
         assert worker.stdin and worker.stdout
         try:
             pickle.dump((limits, function, arguments), worker.stdin)
@@ -40,7 +43,9 @@ def isolated(limits: Limits, function: Callable[..., Result], *arguments: object
             status = worker.wait()
             _end(worker)
             is_late = time.monotonic() - started >= limits.seconds
-            raise UnreadableError(_too_slow(limits) if is_late else _too_big(limits, status)) from None
+            raise UnreadableError(
+                _describe_timeout(limits) if is_late else _describe_memory_failure(limits, status)
+            ) from None
         except BaseException:  # such as Ctrl-C
             _end(worker)
             raise
@@ -51,16 +56,16 @@ def isolated(limits: Limits, function: Callable[..., Result], *arguments: object
     return result
 
 
-def _too_slow(limits: Limits) -> str:
+def _describe_timeout(limits: Limits) -> str:
     return f"reading it takes over {limits.seconds:g} seconds; split it, or raise SOURCEBOOK_MAX_DOCUMENT_MB"
 
 
-def _too_big(limits: Limits, status: int | None = None) -> str:
+def _describe_memory_failure(limits: Limits, status: int | None = None) -> str:
     cause = "" if status is None else f"it stopped its reader (exit status {status}): it is damaged, or "
     return f"{cause}it needs over {limits.megabytes:,} MB of memory"
 
 
-def _worker() -> "subprocess.Popen[bytes]":
+def _take_worker() -> "subprocess.Popen[bytes]":
     with suppress(IndexError):
         while (worker := _idle.pop()).poll() is not None:
             _end(worker)
@@ -88,7 +93,7 @@ def _end_idle() -> None:
 
 
 def serve() -> None:
-    """The worker. It ends when its parent closes the pipe, or when its time is up."""
+    """Run a worker's loop: answer each call from the parent, until it closes the pipe or a call runs out of time."""
     requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a library prints must not pass for an answer
     while requests.peek(1):
@@ -96,29 +101,29 @@ def serve() -> None:
         _cap_memory(limits.megabytes)
         _allowed[:] = [limits.seconds]
         restart_clock()
-        answer = _answer(limits, function, arguments)
+        answer = _call_function(limits, function, arguments)
         faulthandler.cancel_dump_traceback_later()
         pickle.dump(answer, answers)
         answers.flush()
 
 
 def restart_clock() -> None:
-    """For work that is slow but steady, such as OCR, the limit holds for each step."""
+    """Restart the worker's time limit, so that slow but steady work such as OCR gets the limit for each step."""
     for seconds in _allowed:
         faulthandler.dump_traceback_later(seconds, exit=True)  # its thread runs even while native code is stuck
 
 
-def _answer(limits: Limits, function: Callable[..., object], arguments: tuple[Any, ...]) -> object:
+def _call_function(limits: Limits, function: Callable[..., object], arguments: tuple[Any, ...]) -> object:
     try:
         return function(*arguments)
     except UnreadableError as error:
         return UnreadableError(str(error))
     except MemoryError:
-        return UnreadableError(_too_big(limits))
+        return UnreadableError(_describe_memory_failure(limits))
 
 
 def _cap_memory(megabytes: int) -> None:
-    """Only Linux enforces such a limit."""
+    """Limit this process's memory. It does nothing outside Linux, since only Linux enforces such a limit."""
     if sys.platform == "linux":
         import resource
 

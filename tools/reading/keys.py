@@ -25,7 +25,7 @@ def find_keys(text: str) -> set[str]:
     if not any(re.search(r"\d|[A-Z]{16}", token) or _is_random(token) for token in tokens):
         return set()
     with _loading:
-        scanner = _scanner()
+        scanner = _load_scanner()
     data = text.encode(errors="replace")
     places = (finding.to_dict()["location"] for finding in scanner.scan(data) if finding.visible)
     keys = {data[place["start_offset"] : place["end_offset"]].decode(errors="ignore") for place in places}
@@ -46,7 +46,7 @@ def _is_random(token: str) -> bool:
 
 
 @cache
-def _scanner() -> "Scanner":
+def _load_scanner() -> "Scanner":
     from kingfisher_sdk import Rules, Scanner
 
     return Scanner(Rules(cache_dir=user_cache_path("sourcebook") / "secret-rules"))

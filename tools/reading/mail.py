@@ -11,11 +11,11 @@ from typing import Any
 from domain.decoding import decode
 from domain.errors import UnreadableError
 from tools.reading.boilerplate import strip_furniture, strip_invisible
-from tools.reading.content import Block, Content, Raw, placed
-from tools.reading.formats import extract, format_of
+from tools.reading.content import Block, Content, Raw, prefix_place
+from tools.reading.formats import detect_format, extract
 from tools.reading.html import parse
-from tools.reading.plain import text_blocks
-from tools.reading.walk import blocks_of
+from tools.reading.plain import parse_plain_text
+from tools.reading.walk import extract_blocks
 
 _ENVELOPE = re.compile(rb"(?m)^From \S+ .*\d{4}.*\n(?=[\w-]+:)")
 _BODIES = ("html", "plain")  # HTML keeps tables and lists that the plain copy loses
@@ -23,7 +23,7 @@ _QUOTED = "Quoted from an earlier message"
 
 
 def read(raw: Raw) -> Content:
-    # An editor that saves mail as text may leave it in UTF-16, or with a mark in front.
+    # An editor that saves mail as text may leave it in UTF-16, or with a byte order mark.
     is_marked = raw.data.startswith((b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff"))
     data = (decode(raw.data).encode() if is_marked else raw.data).lstrip()
     data = data if b"\n" in data else data.replace(b"\r", b"\n")
@@ -32,33 +32,33 @@ def read(raw: Raw) -> Content:
     if not any(message["from"] or message["subject"] for message in messages):
         raise UnreadableError("it is not mail: it names no sender or subject")
     if len(messages) == 1:
-        return _message(messages[0], raw)
+        return _read_message(messages[0], raw)
     content = Content([])
     for number, message in enumerate(messages, 1):
-        one = _message(message, raw)
-        blocks = placed(one.blocks, f"message {number}")
+        one = _read_message(message, raw)
+        blocks = prefix_place(one.blocks, f"message {number}")
         content.blocks += (block._replace(headings=(one.title, *block.headings)) for block in blocks)
         content.omissions += one.omissions
     return content
 
 
-def _message(message: EmailMessage, raw: Raw) -> Content:
+def _read_message(message: EmailMessage, raw: Raw) -> Content:
     sent = getattr(message["date"], "datetime", None)
     day: date | None = sent.date() if sent else None
     sender = next((each.display_name or each.addr_spec for each in getattr(message["from"], "addresses", ())), "")
     people = [Block(f"{name}: {message[name]}") for name in ("From", "To") if message[name]]
     place = ", ".join(filter(None, [sender and f"from {sender}", str(day or "")]))
-    content = Content(placed(people + _body(message), place), str(message["subject"] or ""), day)
-    for attachment in _attachments(message, message.get_body(_BODIES)):
-        _attach(content, attachment, raw)
+    content = Content(prefix_place(people + _read_body(message), place), str(message["subject"] or ""), day)
+    for attachment in _iter_attachments(message, message.get_body(_BODIES)):
+        _add_attachment(content, attachment, raw)
     return content
 
 
-def _body(message: EmailMessage) -> list[Block]:
+def _read_body(message: EmailMessage) -> list[Block]:
     body = message.get_body(_BODIES)
     if body is None:
         return []
-    text = decode(_payload(body), body.get_content_charset())
+    text = decode(_decode_payload(body), body.get_content_charset())
     if body.get_content_subtype() == "html":
         root = parse(text + "<p>")
         strip_invisible(root)
@@ -66,43 +66,43 @@ def _body(message: EmailMessage) -> list[Block]:
         for quote in root.xpath("//blockquote[@type='cite' or contains(@class, 'gmail_quote')]"):
             quote[:0] = parse(f"<h6>{_QUOTED}</h6><p></p>").find("body")
             quote[1].text, quote.text = quote.text, None
-        return blocks_of(root)
+        return extract_blocks(root)
     blocks: list[Block] = []
     for is_quoted, lines in groupby(text.split("\n"), lambda line: line.startswith(">")):
-        found = text_blocks("\n".join(re.sub(r"^(> ?)+", "", line) for line in lines))
+        found = parse_plain_text("\n".join(re.sub(r"^(> ?)+", "", line) for line in lines))
         blocks += (block._replace(headings=(_QUOTED,)) if is_quoted else block for block in found)
     return blocks
 
 
-def _attachments(part: Any, body: MIMEPart | None) -> Iterator[EmailMessage]:
-    """Every part but the body and its other renderings, however signing or forwarding has nested them."""
+def _iter_attachments(part: Any, body: MIMEPart | None) -> Iterator[EmailMessage]:
+    """Yield every part of a message except the body and its alternative forms, however deeply it is nested."""
     if part.get_content_maintype() != "multipart":
         yield from [] if part is body else [part]
         return
     for each in part.iter_parts():
         if part.get_content_subtype() != "alternative" or each.get_content_maintype() != "text":
-            yield from _attachments(each, body)
+            yield from _iter_attachments(each, body)
 
 
-def _payload(part: MIMEPart) -> bytes:
+def _decode_payload(part: MIMEPart) -> bytes:
     payload = part.get_payload(decode=True)
     return payload if isinstance(payload, bytes) else b""
 
 
-def _attach(content: Content, attachment: EmailMessage, raw: Raw) -> None:
+def _add_attachment(content: Content, attachment: EmailMessage, raw: Raw) -> None:
     name = attachment.get_filename() or attachment.get_content_type()
     is_logo = attachment.get_content_maintype() == "image" and attachment["content-id"]
     if is_logo or attachment.get_content_subtype().endswith("-signature"):
         return
     try:
         if attachment.get_content_type() == "message/rfc822":
-            inner = _message(attachment.get_content(), raw)
+            inner = _read_message(attachment.get_content(), raw)
         else:
-            file = raw._replace(data=_payload(attachment), name=name, charset=attachment.get_content_charset())
-            inner = extract(format_of(file, attachment.get_content_type(), is_named=True), file)
+            file = raw._replace(data=_decode_payload(attachment), name=name, charset=attachment.get_content_charset())
+            inner = extract(detect_format(file, attachment.get_content_type(), is_named=True), file)
     except UnreadableError as error:
         content.omissions.append(f"its attachment {name} was skipped, as {error}")
         return
-    blocks = placed(inner.blocks, f"attachment {name}")
+    blocks = prefix_place(inner.blocks, f"attachment {name}")
     content.blocks += (block._replace(headings=(name, *block.headings)) for block in blocks)
     content.omissions += (f"in {name}, {omission}" for omission in inner.omissions)

@@ -14,12 +14,12 @@ from domain.frontmatter import split_frontmatter
 from domain.obsidian import WIKILINK, remove_comments
 from domain.text import squeeze
 from tools.reading.boilerplate import strip_invisible, strip_navigation
-from tools.reading.content import Content, Raw, stated_date
+from tools.reading.content import Content, Raw, parse_date
 from tools.reading.elements import Element
 from tools.reading.html import parse
-from tools.reading.inline import text_of
+from tools.reading.inline import extract_text
 from tools.reading.status import read_status
-from tools.reading.walk import blocks_of
+from tools.reading.walk import extract_blocks
 
 _TAGS = (
     "a|abbr|b|blockquote|br|center|code|dd|del|details|div|dl|dt|em|figcaption|figure|font|h[1-6]|hr|i|iframe|img|kbd"
@@ -37,10 +37,10 @@ _PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"]).use(deflis
 
 def read(raw: Raw) -> Content:
     properties, body = split_frontmatter(decode(raw.data, raw.charset))
-    return titled(rendered_content(rendered(body)), properties, body)
+    return apply_properties(read_rendered(render_markdown(body)), properties, body)
 
 
-def rendered(markdown: str) -> Element:
+def render_markdown(markdown: str) -> Element:
     tokens = _PARSER.parse(remove_comments(markdown))
     _keep_leading_numbers(tokens)
     for token in tokens:
@@ -51,18 +51,19 @@ def rendered(markdown: str) -> Element:
     return root
 
 
-def rendered_content(root: Element) -> Content:
-    """Of a page that was rendered from a lighter markup."""
+def read_rendered(root: Element) -> Content:
+    """Return the blocks and title of HTML that was rendered from Markdown or reStructuredText."""
     strip_navigation(root)
     top = root.findall(".//h1")
     opens_with_title = len(top) == 1 or (top and top[0].getprevious() is None)
-    heading = squeeze(text_of(top[0])) if opens_with_title else ""
-    return Content(blocks_of(root), heading)
+    heading = squeeze(extract_text(top[0])) if opens_with_title else ""
+    return Content(extract_blocks(root), heading)
 
 
-def titled(content: Content, properties: dict[str, object], body: str) -> Content:
+def apply_properties(content: Content, properties: dict[str, object], body: str) -> Content:
+    """Return the content with the title, date and status that its frontmatter or opening lines state."""
     title = properties.get("title")
-    published = stated_date(properties.get("published")) or stated_date(properties.get("date"))
+    published = parse_date(properties.get("published")) or parse_date(properties.get("date"))
     title = squeeze(title) if isinstance(title, str) and title else content.title
     return Content(content.blocks, title, published, status=read_status(properties, body))
 
@@ -78,10 +79,13 @@ def _simplify(token: Token) -> None:
         for pattern, replacement in _OBSIDIAN:
             token.content = pattern.sub(replacement, token.content)
         if "[[" in token.content:
-            token.type, token.content = "html_inline", WIKILINK.sub(_anchor, escape(token.content, quote=False))
+            token.type, token.content = (
+                "html_inline",
+                WIKILINK.sub(_render_wikilink, escape(token.content, quote=False)),
+            )
 
 
-def _anchor(link: re.Match[str]) -> str:
+def _render_wikilink(link: re.Match[str]) -> str:
     """Return a wikilink as HTML that keeps both its target and its label. An embed is dropped."""
     if link[0].startswith("!"):
         return ""
@@ -96,7 +100,7 @@ def _anchor(link: re.Match[str]) -> str:
 
 
 def _keep_leading_numbers(tokens: list[Token]) -> None:
-    """ "1905. The kiln was built" parses as a list, whose numbers are not text."""
+    """Put long list numbers back into their items' text, since "1905. The kiln was built" parses as a list."""
     for item, inline in zip(tokens, tokens[2:], strict=False):
         if item.type == "list_item_open" and len(item.info) > 2 and inline.children:
             inline.children.insert(0, Token("text", "", 0, content=f"{item.info}{item.markup} "))

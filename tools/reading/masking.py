@@ -10,11 +10,11 @@ from domain.source import Document, Passage, row_text
 from tools.reading.keys import find_keys
 from tools.reading.passwords import (
     Span,
+    classify_label,
     find_passwords,
     is_placeholder,
     is_prose,
     is_secret_value,
-    label_kind,
     looks_like_password,
 )
 
@@ -49,7 +49,7 @@ def mask_note(text: str) -> str:
 
 
 def mask_document(document: Document) -> Document:
-    """Return the same document if it holds no secret. Passages keep their numbers."""
+    """Return the document with its secrets masked, or the same object if it has none. Passages keep their numbers."""
     passages = document.passages
     others = dict.fromkeys([document.title, *(text for p in passages for text in (*p.headings, *p.columns, *p.links))])
     texts = [*(passage.text for passage in passages), *others]
@@ -57,12 +57,12 @@ def mask_document(document: Document) -> Document:
     whole = "\n".join(texts)  # searched as one, since a private key may run over several passages
     spans = _find_secrets(whole)
     for index, passage in enumerate(passages):
-        label = _label_above(passage, passages[index - 1].text if index else "", document.title)
-        found = _secret_cells(passage) if passage.kind == "row" else _secrets_under(label, passage.text)
+        label = _find_label_above(passage, passages[index - 1].text if index else "", document.title)
+        found = _find_secret_cells(passage) if passage.kind == "row" else _find_listed_secrets(label, passage.text)
         spans += ((starts[index] + start, starts[index] + end) for start, end in found)
     if not spans:
         return document
-    by_text = _split_spans(_with_repeats(whole, spans), starts)
+    by_text = _split_spans(_add_repeats(whole, spans), starts)
     masked = [_replace(text, by_text[index]) for index, text in enumerate(texts)]
     renamed = dict(zip(others, masked[len(passages) :], strict=True))
     changes = {
@@ -80,71 +80,71 @@ def _rewrite(passage: Passage, text: str, renamed: dict[str, str]) -> Passage:
 
 
 def _find_in_raw_text(text: str) -> list[Span]:
-    """No reader has seen this text, so its Markdown tables are taken apart here."""
+    """Return the spans of the secrets in unparsed text, including those in its Markdown tables."""
     spans = _find_secrets(text)
     for table in _MARKDOWN_TABLE.finditer(text):
         columns = tuple(name.strip(" *\r") for name in table[1].strip().strip("|").split("|"))
         for line in _MARKDOWN_ROW.finditer(text, *table.span(2)):
             cells = [cell.strip() for cell in line[1].split("|")]
             row = Passage(number=1, text=row_text(cells), kind="row", columns=columns)
-            values = (row.text[start:end] for start, end in _secret_cells(row))
-            spans += ((line.start(1) + start, line.start(1) + end) for start, end in _places_of(values, line[1]))
-    return _with_repeats(text, spans)
+            values = (row.text[start:end] for start, end in _find_secret_cells(row))
+            spans += ((line.start(1) + start, line.start(1) + end) for start, end in _find_occurrences(values, line[1]))
+    return _add_repeats(text, spans)
 
 
 def _find_secrets(text: str) -> list[Span]:
     private_keys = (found.span(1) for found in _PRIVATE_KEY.finditer(text))
     keys = (key for key in find_keys(text) if not is_placeholder(key) and "PRIVATE KEY" not in key)
     cards = (found.span() for found in _CARD.finditer(text) if _has_check_digit(found[0]))
-    return [*private_keys, *_places_of(keys, text), *find_passwords(text), *cards]
+    return [*private_keys, *_find_occurrences(keys, text), *find_passwords(text), *cards]
 
 
 def _has_check_digit(number: str) -> bool:
-    """Luhn's test, which every card's number passes, and one in ten others."""
+    """Return whether the number passes Luhn's test, as every card's number does, and one in ten others."""
     digits = [int(digit) for digit in reversed(number) if digit.isdecimal()]
     return (sum(digits[::2]) + sum(sum(divmod(2 * digit, 10)) for digit in digits[1::2])) % 10 == 0
 
 
-def _places_of(values: Iterable[str], text: str) -> Iterator[Span]:
+def _find_occurrences(values: Iterable[str], text: str) -> Iterator[Span]:
     for value in values:
         yield from (found.span() for found in re.finditer(re.escape(value), text))
 
 
-def _with_repeats(text: str, spans: list[Span]) -> list[Span]:
-    """Add the places where a secret is repeated without its label. Words and short values may mean something else."""
+def _add_repeats(text: str, spans: list[Span]) -> list[Span]:
+    """Return the spans plus each other place where a secret recurs. Plain words and short values are not sought."""
     values = {text[start:end] for start, end in spans[:1000]}
     distinct = (value for value in values if len(value) >= 7 and looks_like_password(value))
-    return sorted({*spans, *_places_of(distinct, text)})
+    return sorted({*spans, *_find_occurrences(distinct, text)})
 
 
-def _secret_cells(row: Passage) -> Iterator[Span]:
-    """Yield the cells under a column such as "Password", or beside a cell that says so."""
+def _find_secret_cells(row: Passage) -> Iterator[Span]:
+    """Yield the spans of a row's cells that hold a secret: under a column such as "Password", or beside that word."""
     if row.is_header and len(row.columns) > 2:
         return
     cells = [cell.strip() for cell in _BAR.split(row.text)]
-    kinds = [] if row.is_header else list(map(label_kind, row.columns))
+    kinds = [] if row.is_header else list(map(classify_label, row.columns))
     if len(cells) > len(kinds) and any(kinds):  # a cell holds a bar, so no column is certain
         kinds = [max(kinds)] * len(cells)
     start = 0
     for index, cell in enumerate(cells):
         start = row.text.index(cell, start)
         above = kinds[index] if index < len(kinds) else ""
-        beside = label_kind(cells[index - 1]) if index else ""
+        beside = classify_label(cells[index - 1]) if index else ""
         is_value = looks_like_password(cell) or (len(cells) == 2 and not row.is_header and " " not in cell)
         if (above and is_secret_value(cell, above)) or (beside and is_value and is_secret_value(cell, beside)):
             yield start, start + len(cell)
         start += len(cell)
 
 
-def _label_above(passage: Passage, previous: str, title: str) -> str:
+def _find_label_above(passage: Passage, previous: str, title: str) -> str:
     """Return the kind of secret that the line, heading or title above a passage announces."""
     lead_in = (
-        label_kind(re.sub(r".*?((?:\S+ )?\S+?)(?: is)?:$", r"\1", previous[-60:])) if previous.endswith(":") else ""
+        classify_label(re.sub(r".*?((?:\S+ )?\S+?)(?: is)?:$", r"\1", previous[-60:])) if previous.endswith(":") else ""
     )
-    return lead_in or label_kind(passage.headings[-1] if passage.headings else title)
+    return lead_in or classify_label(passage.headings[-1] if passage.headings else title)
 
 
-def _secrets_under(kind: str, text: str) -> Iterator[Span]:
+def _find_listed_secrets(kind: str, text: str) -> Iterator[Span]:
     """Yield the secrets in a list such as "Router: hunter22". Sentences and code about passwords are left."""
     if kind and not is_prose(text):
         for found in re.finditer(r"(?m)(?:^|(?<=[:/–—-] ))\S+(?=$| \S+:| [A-Z])", text):
@@ -162,7 +162,7 @@ def _split_spans(spans: Sequence[Span], starts: Sequence[int]) -> dict[int, list
 
 
 def _replace(text: str, spans: Sequence[Span]) -> str:
-    """`spans` are sorted, and may overlap."""
+    """Replace each span of the text with the mask. `spans` are sorted, and may overlap."""
     parts, done = [], 0
     for start, end in spans:
         if start >= done:

@@ -14,16 +14,17 @@ _BODY_SIZE = 11.0  # a picture has no scale, so its usual line is taken for this
 
 
 @cache
-def _engine() -> Any:
+def _load_engine() -> Any:
     disable_telemetry()
     from rapidocr import RapidOCR
 
     return RapidOCR(params={"Global.log_level": "error", "Global.use_cls": False})
 
 
-def recognised(picture: Image, page: int) -> list[Line]:
+def recognise_lines(picture: Image, page: int) -> list[Line]:
+    """Run OCR on a picture and return its lines of text, from top to bottom."""
     restart_clock()
-    found = _engine()(picture.convert("RGB"))
+    found = _load_engine()(picture.convert("RGB"))
     boxes = [
         (text.strip(), box)
         for text, box in zip(found.txts or (), found.boxes if found.txts else (), strict=True)
@@ -39,6 +40,6 @@ def recognised(picture: Image, page: int) -> list[Line]:
         middle, height = -float(corners[:, 1].mean()) * scale, float(corners[3][1] - corners[0][1]) / usual
         if lines and lines[-1].baseline - middle < _BODY_SIZE / 2:
             lines[-1].pieces = sorted([*lines[-1].pieces, piece], key=lambda piece: piece.left)
-        else:  # heights vary with the letters, so only a plain difference counts
+        else:  # heights vary with the letters, so only a much taller line counts as larger type
             lines.append(Line([piece], page, middle, _BODY_SIZE * (1.5 if height > 1.4 else 1), ocr=True))
     return lines

@@ -77,16 +77,16 @@ _MEASURE = re.compile(r"\d{1,3}(?:[.,]\d+)*[+%]?|\d+-[a-z]+(?:-[a-z]+)*|[A-Z]+\d
 
 def find_passwords(text: str) -> Iterator[Span]:
     """Yield the place of each value that a label, a command or an address shows to be secret."""
-    for label in _labels(text):
-        if (joint := _JOINT.match(text, label.end())) and (span := _value_after(text, label, joint)):
+    for label in _find_labels(text):
+        if (joint := _JOINT.match(text, label.end())) and (span := _find_value_after(text, label, joint)):
             yield span
-    yield from _near_mentions(text)
+    yield from _find_near_mentions(text)
     for pattern in _IN_COMMAND:
         yield from (found.span(1) for found in pattern.finditer(text) if not is_placeholder(found[1]))
 
 
 @lru_cache(maxsize=1024)
-def label_kind(name: str) -> str:
+def classify_label(name: str) -> str:
     """Return `password`, `code` or `key` if a column or heading of this name holds such secrets."""
     if len(name) > 60:
         return ""
@@ -101,7 +101,7 @@ def is_secret_value(value: str, kind: str) -> bool:
         return False
     if kind == "password":
         return not (value.isalpha() and _DESCRIPTION.fullmatch(value))
-    return _has_form(value, kind)
+    return _looks_like_secret(value, kind)
 
 
 def is_placeholder(value: str) -> bool:
@@ -118,7 +118,7 @@ def is_prose(text: str) -> bool:
     return bool(_FUNCTION_WORD.search(text))
 
 
-def _labels(text: str) -> Iterator[re.Match[str]]:
+def _find_labels(text: str) -> Iterator[re.Match[str]]:
     lowered, end = _lower(text), 0
     for hint in _HINTS.finditer(lowered):
         for label in _LABEL.finditer(text, max(end, hint.start() - 12), hint.end() + 30):
@@ -127,8 +127,8 @@ def _labels(text: str) -> Iterator[re.Match[str]]:
                 yield label
 
 
-def _near_mentions(text: str) -> Iterator[Span]:
-    """Yield what is spelt like a password, and stands within a few words of a mention of one, however it is phrased."""
+def _find_near_mentions(text: str) -> Iterator[Span]:
+    """Yield the spans of password-like tokens that stand within a few words of a mention of a password."""
     for mention in _MENTION.finditer(_lower(text)):
         first, last = max(0, mention.start() - _NEAR), mention.end() + _NEAR
         for token in _TOKEN.finditer(text, first, last + 40):
@@ -140,7 +140,8 @@ def _lower(text: str) -> str:
     return text.replace("İ", "I").lower()  # only that letter would change its length
 
 
-def _has_form(value: str, kind: str) -> bool:
+def _looks_like_secret(value: str, kind: str) -> bool:
+    """Return whether a value is shaped like a secret of this kind: a numeric code, or a long random key."""
     if kind == "code":
         return bool(re.fullmatch(r"(?=(?:\D*\d){4})[\w#*-]+(?: \d+)*", value))
     is_mixed = re.search(r"\d", value) and re.search("[A-Za-z]", value)
@@ -148,7 +149,8 @@ def _has_form(value: str, kind: str) -> bool:
     return bool(is_long) and " " not in value and not _PLAIN_WORD.fullmatch(value) and not _REFERENCE.fullmatch(value)
 
 
-def _value_after(text: str, label: re.Match[str], joint: re.Match[str]) -> Span | None:
+def _find_value_after(text: str, label: re.Match[str], joint: re.Match[str]) -> Span | None:
+    """Return the span of the secret after a label and its `joint` (such as ": " or " is "), or None."""
     kind, start = label.lastgroup or "key", joint.end()
     quoted, bare = _QUOTED.match(text, start), _BARE.match(text, start, start + 4000)
     span = quoted.span(quoted.lastindex or 0) if quoted else bare.span() if bare else None
@@ -161,18 +163,21 @@ def _value_after(text: str, label: re.Match[str], joint: re.Match[str]) -> Span 
         if quoted and joint["sign"] and len(value) >= 16 and " " not in value and not _REFERENCE.fullmatch(value):
             return span
         is_count = kind == "code" and not joint.lastgroup and not value.isdecimal()
-        return span if _has_form(value, kind) and not is_count else None
+        return span if _looks_like_secret(value, kind) and not is_count else None
     if quoted:
         is_argument = text[start] in "'\"" and not is_prose(value)
         is_given = joint.lastgroup or is_argument or (" " not in value and looks_like_password(value))
         return span if is_given and value == value.strip() else None
     if looks_like_password(value) and (joint.lastgroup or re.search(r"\d", value)):
         return span
-    return _words_after(text, label, joint, span)
+    return _find_words_after(text, label, joint, span)
 
 
-def _words_after(text: str, label: re.Match[str], joint: re.Match[str], first: Span) -> Span | None:
-    """Ordinary words are a password only where they end the line or the sentence, and describe nothing."""
+def _find_words_after(text: str, label: re.Match[str], joint: re.Match[str], first: Span) -> Span | None:
+    """Return the span of a password made of ordinary words after a label, or None.
+
+    Such words count only where they end the line or the sentence, and do not describe the password.
+    """
     value, words = text[first[0] : first[1]], _WORDS.match(text, first[0])
     if _REFERENCE.fullmatch(value) or (_DESCRIPTION.fullmatch(value) and joint["verb"]):
         return None

@@ -13,7 +13,7 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from domain.text import squeeze
-from tools.reading.content import lowered, raised
+from tools.reading.content import format_subscript, format_superscript
 from tools.reading.pdf_layout import Line, Piece
 
 _RUN = re.compile(r"[^\r\n\x02\ufffe]+[\x02\ufffe]?")  # PDFium marks a hyphen that ends a line, and omits the break
@@ -37,19 +37,19 @@ class _Glyph(NamedTuple):
     angle: int
 
 
-def page_lines(page: pdfium.PdfPage, number: int) -> list[Line]:
+def read_page_lines(page: pdfium.PdfPage, number: int) -> list[Line]:
     with closing(page.get_textpage()) as textpage:
-        lines = _Page(textpage, number).lines()
+        lines = _Page(textpage, number).read_lines()
     angles: Counter[int] = Counter()
     for line in lines:
-        pieces = (piece._replace(text=_legible(piece.text)) for piece in line.pieces)
+        pieces = (piece._replace(text=_clean_text(piece.text)) for piece in line.pieces)
         line.pieces = [piece for piece in pieces if piece.text]
         angles[line.angle] += len(line.text)
     # Stamps and watermarks run in another direction than the text.
     return [line for line in lines if line.text and line.angle == angles.most_common(1)[0][0]]
 
 
-def _legible(text: str) -> str:
+def _clean_text(text: str) -> str:
     text = text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")  # characters beyond 16 bits come in halves
     text = _LIGATURES.sub(lambda found: unicodedata.normalize("NFKC", found[0]), re.sub("[\x02\ufffe\xad]$", "-", text))
     text = re.sub("([¨´ˆ˜ˇ¸])([A-Za-z])", lambda found: found[2] + _ACCENTS[found[1]], text)  # as old TeX prints them
@@ -60,25 +60,25 @@ def _legible(text: str) -> str:
 class _Page:
     def __init__(self, textpage: pdfium.PdfTextPage, number: int) -> None:
         self.handle, self.number = textpage.raw, number
-        self.text = "".join(map(self.character, range(textpage.count_chars())))
-        self.text = _RIGHT_TO_LEFT.sub(lambda word: _ligatures_in_order(word, textpage), self.text)
+        self.text = "".join(map(self.read_character, range(textpage.count_chars())))
+        self.text = _RIGHT_TO_LEFT.sub(lambda word: _reorder_ligatures(word, textpage), self.text)
         spaces = [space.start() for space in re.finditer(" ", self.text)][:200]
         self.draws_spaces = sum(map(self.is_added, spaces)) < len(spaces) / 2  # TeX draws none
 
     def is_added(self, index: int) -> bool:
-        """Whether PDFium put the space there, for a gap."""
+        """Return whether the character is a space that PDFium inserted for a gap, and is not in the file."""
         return bool(raw.FPDFText_IsGenerated(self.handle, index) == 1)
 
-    def character(self, index: int) -> str:
+    def read_character(self, index: int) -> str:
         code = raw.FPDFText_GetUnicode(self.handle, index)
         # Where a font has no table of meanings, PDFium passes the glyph's number off as a character.
         unknown = code > 0x10FFFF or (code > 0xFF and raw.FPDFText_HasUnicodeMapError(self.handle, index) == 1)
-        if code in _TEX_T1 and not self.font(index):
+        if code in _TEX_T1 and not self.read_font(index):
             return _TEX_T1[code]
         return "\ufffd" if unknown else chr(code)
 
-    def glyph(self, index: int) -> _Glyph:
-        """Measured along the direction of writing, so that turned pages read like upright ones."""
+    def measure_glyph(self, index: int) -> _Glyph:
+        """Return a character's position, size and angle. The position is measured along the direction of writing."""
         x, y, matrix = ctypes.c_double(), ctypes.c_double(), raw.FS_MATRIX()
         raw.FPDFText_GetCharOrigin(self.handle, index, x, y)
         raw.FPDFText_GetMatrix(self.handle, index, matrix)
@@ -88,62 +88,79 @@ class _Page:
         along, across = x.value * cos + y.value * sin, y.value * cos - x.value * sin
         return _Glyph(along, across, round(size, 1) or 1.0, round(math.degrees(angle) / 10))
 
-    def font(self, index: int) -> bytes:
+    def read_font(self, index: int) -> bytes:
         name = ctypes.create_string_buffer(128)
         raw.FPDFText_GetFontInfo(self.handle, index, name, len(name), None)
         return name.value
 
-    def is_unseen(self, index: int) -> bool:
-        """As is the text that a scanner's own OCR lays over the picture."""
+    def is_invisible(self, index: int) -> bool:
+        """Return whether the character is drawn invisibly, like the text that a scanner's OCR lays over a picture."""
         drawn = raw.FPDFText_GetTextObject(self.handle, index)
         return bool(drawn and raw.FPDFTextObj_GetTextRenderMode(drawn) == raw.FPDF_TEXTRENDERMODE_INVISIBLE)
 
-    def lines(self) -> list[Line]:
-        """PDFium also breaks a line at each superscript, so runs on one baseline are joined again."""
+    def read_lines(self) -> list[Line]:
+        """Return the page's lines. PDFium breaks a line at each superscript, so runs on one baseline are rejoined."""
         lines: list[Line] = []
         for run in _RUN.finditer(self.text):
             inked = [index for index in range(*run.span()) if not self.text[index].isspace()]
             if not inked:
                 continue
-            line = self.measure(inked)
-            if lines and _runs_on(lines[-1], line):
-                _extend(lines[-1], self.spell(run, lines[-1], line))
+            line = self.measure_run(inked)
+            if lines and _continues_line(lines[-1], line):
+                _extend(lines[-1], self.split_run(run, lines[-1], line))
                 lines[-1].fixed_width &= line.fixed_width
                 if line.size > lines[-1].size and len(run[0]) > len(lines[-1].text) / 2:
                     lines[-1].size, lines[-1].baseline = line.size, line.baseline
             else:
-                line.pieces = self.spell(run, line, line)
+                line.pieces = self.split_run(run, line, line)
                 lines.append(line)
         return lines
 
-    def end(self, index: int) -> float:
-        """Where the character stops."""
-        glyph, box = self.glyph(index), raw.FS_RECTF()
+    def find_right_edge(self, index: int) -> float:
+        """Return the x coordinate at which the character ends."""
+        glyph, box = self.measure_glyph(index), raw.FS_RECTF()
         raw.FPDFText_GetLooseCharBox(self.handle, index, box)
         return glyph.x + glyph.size / 2 if glyph.angle else float(box.right)
 
-    def measure(self, inked: list[int]) -> Line:
-        """From three samples: the median of a long run, which may open with a large initial; else the largest."""
-        first, middle, last = (self.glyph(inked[place]) for place in (0, len(inked) // 2, -1))
+    def measure_run(self, inked: list[int]) -> Line:
+        """Return a line without text that has the position, size and style of the characters at these indexes.
+
+        It samples three. A long run may open with a large initial, so it takes their median size, not the largest.
+        """
+        first, middle, last = (self.measure_glyph(inked[place]) for place in (0, len(inked) // 2, -1))
         usual = sorted((first, middle, last), key=lambda glyph: glyph.size)[1 if len(inked) > 30 else 2]
-        fonts = [self.font(inked[place]) for place in (0, len(inked) // 2, -1)]
+        fonts = [self.read_font(inked[place]) for place in (0, len(inked) // 2, -1)]
         bold, fixed_width = (all(map(style.search, fonts)) for style in (_BOLD, _FIXED_WIDTH))
-        whole = Piece("", min(first.x, last.x), max(first.x, self.end(inked[-1])))
-        return Line([whole], self.number, usual.y, usual.size, bold, usual.angle, fixed_width, self.is_unseen(inked[0]))
+        whole = Piece("", min(first.x, last.x), max(first.x, self.find_right_edge(inked[-1])))
+        return Line(
+            [whole], self.number, usual.y, usual.size, bold, usual.angle, fixed_width, self.is_invisible(inked[0])
+        )
 
-    def spell(self, run: re.Match[str], line: Line, own: Line) -> list[Piece]:
-        """The run's text, cut at wide gaps, with small raised or lowered digits shown as such. `own` measures it."""
+    def split_run(self, run: re.Match[str], line: Line, own: Line) -> list[Piece]:
+        """Return the run's text in pieces, cut at wide gaps, with superscript and subscript digits marked.
 
-        def script(digit: re.Match[str]) -> str:
-            glyph = self.glyph(run.start() + digit.start())
+        `line` is the line that the run belongs to, and `own` holds the run's own measurements.
+        """
+
+        def mark_script(digit: re.Match[str]) -> str:
+            glyph = self.measure_glyph(run.start() + digit.start())
             rise = (glyph.y - line.baseline) / line.size if glyph.size < 0.85 * line.size else 0
-            return raised(digit[0]) if 0.2 < rise < 0.7 else lowered(digit[0]) if -0.5 < rise < -0.08 else digit[0]
+            return (
+                format_superscript(digit[0])
+                if 0.2 < rise < 0.7
+                else format_subscript(digit[0])
+                if -0.5 < rise < -0.08
+                else digit[0]
+            )
 
-        text = re.sub(r"[0-9]|[-−](?=[0-9])", script, run[0])
+        text = re.sub(r"[0-9]|[-−](?=[0-9])", mark_script, run[0])
         pieces, start, left = [], 0, own.left
         for space in re.finditer(r"(?<=\S) +(?=\S)", text):
-            stop, resumes = self.end(run.start() + space.start() - 1), self.glyph(run.start() + space.end()).x
-            is_stretched = text[space.start() - 1] in ".,;:" and not own.fixed_width  # as justified text is, most
+            stop, resumes = (
+                self.find_right_edge(run.start() + space.start() - 1),
+                self.measure_glyph(run.start() + space.end()).x,
+            )
+            is_stretched = text[space.start() - 1] in ".,;:" and not own.fixed_width  # justifying widens these most
             is_jump = self.draws_spaces and self.is_added(run.start() + space.start())
             if resumes - stop > (_JUMP if is_jump else 1.5 if is_stretched else _WIDE_GAP) * line.size:
                 pieces.append(Piece(text[start : space.start()], left, stop))
@@ -155,16 +172,17 @@ def _extend(line: Line, pieces: list[Piece]) -> None:
     last, first = line.pieces[-1], pieces[0]
     gap = (first.left - last.right) / line.size
     if gap <= _WIDE_GAP:
-        pieces[0] = Piece(line.pieces.pop().text + " " * (gap > 1 / 6) + first.text, last.left, first.right)
+        space = " " if gap > 1 / 6 else ""
+        pieces[0] = Piece(line.pieces.pop().text + space + first.text, last.left, first.right)
     line.pieces += pieces
 
 
-def _ligatures_in_order(word: re.Match[str], textpage: pdfium.PdfTextPage) -> str:
-    """In turning a right-to-left word round, PDFium also turns the letters that share one glyph."""
+def _reorder_ligatures(word: re.Match[str], textpage: pdfium.PdfTextPage) -> str:
+    """Return a right-to-left word with the letters of each ligature back in order, since PDFium reverses them."""
     glyphs = groupby(range(*word.span()), key=textpage.get_charbox)
     return "".join(word.string[index] for _, shared in glyphs for index in reversed(list(shared)))
 
 
-def _runs_on(line: Line, run: Line) -> bool:
+def _continues_line(line: Line, run: Line) -> bool:
     size = max(line.size, run.size)
     return abs(line.baseline - run.baseline) < 0.6 * size and run.left > line.right - size and line.angle == run.angle

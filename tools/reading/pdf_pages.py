@@ -12,8 +12,8 @@ from domain.text import squeeze
 from tools.reading.archives import LOCKED
 from tools.reading.formats import has_ocr
 from tools.reading.isolation import restart_clock
-from tools.reading.pdf_layout import Line, arranged
-from tools.reading.pdf_lines import page_lines
+from tools.reading.pdf_layout import Line, arrange_lines
+from tools.reading.pdf_lines import read_page_lines
 
 _FEWEST_LETTERS = 100  # on a page that a picture fills; fewer are a stamp or a page number
 _OCR_PIXELS = 2000
@@ -31,10 +31,11 @@ class Printed(NamedTuple):
     bookmarks: list[Bookmark]
     title: str
     damaged: list[int]  # the numbers of pages
-    scanned: list[int]  # of those that would need OCR
+    scanned: list[int]  # the numbers of pages that need OCR, which is not installed
 
 
-def printed(data: bytes, most_pages: int) -> Printed:
+def read_pages(data: bytes, most_pages: int) -> Printed:
+    """Return a PDF's lines by page, its bookmarks and title, and which pages could not be read."""
     try:
         pdf = pdfium.PdfDocument(data)
     except pdfium.PdfiumError as error:
@@ -43,18 +44,18 @@ def printed(data: bytes, most_pages: int) -> Printed:
     with closing(pdf):
         if len(pdf) > most_pages:
             raise UnreadableError(f"it has over {most_pages:,} pages; split it, or raise SOURCEBOOK_MAX_DOCUMENT_MB")
-        found = Printed([], *_navigation(pdf), [], [])
+        found = Printed([], *_read_bookmarks_and_title(pdf), [], [])
         for number in range(1, len(pdf) + 1):
             if number % _PAGES_A_TURN == 0:
                 restart_clock()
             try:
                 with closing(pdf[number - 1]) as page:
-                    lines = page_lines(page, number)
+                    lines = read_page_lines(page, number)
                     if (is_scan := _is_scan(page, lines)) and has_ocr():
-                        lines = _recognised(page, number)
+                        lines = _recognise_page(page, number)
                     elif is_scan:
                         found.scanned.append(number)
-                found.pages.append(arranged(lines))
+                found.pages.append(arrange_lines(lines))
             except pdfium.PdfiumError:
                 found.damaged.append(number)
         return found
@@ -68,13 +69,13 @@ def _is_scan(page: pdfium.PdfPage, lines: list[Line]) -> bool:
     return bool(covered > (math.prod(page.get_size()) / 2 if lines else 0))
 
 
-def _recognised(page: pdfium.PdfPage, number: int) -> list[Line]:
-    from tools.reading.ocr import recognised
+def _recognise_page(page: pdfium.PdfPage, number: int) -> list[Line]:
+    from tools.reading.ocr import recognise_lines
 
-    return recognised(page.render(scale=_OCR_PIXELS / max(page.get_size())).to_pil(), number)
+    return recognise_lines(page.render(scale=_OCR_PIXELS / max(page.get_size())).to_pil(), number)
 
 
-def _navigation(pdf: pdfium.PdfDocument) -> tuple[list[Bookmark], str]:
+def _read_bookmarks_and_title(pdf: pdfium.PdfDocument) -> tuple[list[Bookmark], str]:
     try:
         entries = ((entry, entry.get_dest()) for entry in pdf.get_toc())
         marks = [Bookmark(entry.level, entry.get_title(), (to.get_index() or 0) + 1) for entry, to in entries if to]

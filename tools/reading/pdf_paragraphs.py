@@ -1,4 +1,4 @@
-"""Printed lines as paragraphs again."""
+"""Groups a PDF's printed lines into paragraphs."""
 
 import re
 from collections import Counter
@@ -16,14 +16,19 @@ _CONTENTS_ENTRY = re.compile(r"(?:\. ?){5}\s*[\divx]+$")
 _UNSPACED = re.compile(f"(?![\uac00-\ud7af])[{CJK}，。、；：！？]")
 
 
-def without_furniture(pages: list[list[Line]]) -> list[Line]:
-    """Drops page numbers, entries of a table of contents, and lines that recur at the same edge of several pages."""
-    edges = [_edge_lines(page) for page in pages]
-    places = Counter(place for edge in edges for place in {_place(line) for line in edge})
+def remove_furniture(pages: list[list[Line]]) -> list[Line]:
+    """Return all lines except page numbers, entries of a table of contents, and running headers and footers."""
+    edges = [_find_edge_lines(page) for page in pages]
+    places = Counter(place for edge in edges for place in {_make_position_key(line) for line in edge})
     enough = max(2, min(3, len(pages)))
-    furniture = {id(line) for edge in edges for line in edge if places[_place(line)] >= enough and _is_label(line)}
+    furniture = {
+        id(line) for edge in edges for line in edge if places[_make_position_key(line)] >= enough and _is_label(line)
+    }
     furniture |= {
-        id(line) for edge in edges for line in edge if _PAGE_NUMBER.fullmatch(line.text) and _fits(line, pages)
+        id(line)
+        for edge in edges
+        for line in edge
+        if _PAGE_NUMBER.fullmatch(line.text) and _can_be_page_number(line, pages)
     }
     # A running head that names the section changes too often to recur, but it keeps to the height of those that do.
     heights = Counter((round(line.baseline), line.size) for edge in edges for line in edge if id(line) in furniture)
@@ -38,8 +43,8 @@ def without_furniture(pages: list[list[Line]]) -> list[Line]:
     ]
 
 
-def _edge_lines(page: list[Line]) -> list[Line]:
-    """The top and bottom lines, when they stand apart from the rest."""
+def _find_edge_lines(page: list[Line]) -> list[Line]:
+    """Return a page's top and bottom lines, if they stand apart from the rest."""
     heights = sorted({round(line.baseline) for line in page})
     if len(heights) < 2:
         return []
@@ -47,20 +52,20 @@ def _edge_lines(page: list[Line]) -> list[Line]:
     return [line for line in page if gaps.get(round(line.baseline), 0) > 1.5 * line.size]
 
 
-def _place(line: Line) -> tuple[str, int]:
+def _make_position_key(line: Line) -> tuple[str, int]:
     return re.sub(r"[\d\s]+", "", line.text), round(line.baseline / 4)
 
 
 def _is_label(line: Line) -> bool:
-    """Rather than a heading such as "Chapter 2", which opens several pages alike."""
+    """Return whether a line is short and small enough for a running header, unlike a heading such as "Chapter 2"."""
     return len(line.text) < 150 and line.size < 13
 
 
-def _fits(number: Line, pages: list[list[Line]]) -> bool:
+def _can_be_page_number(number: Line, pages: list[list[Line]]) -> bool:
     return len(pages) > 1 or number.text.strip("-– ") == "1" or "age" in number.text
 
 
-def paragraphs(lines: list[Line]) -> Iterator[list[Line]]:
+def group_paragraphs(lines: list[Line]) -> Iterator[list[Line]]:
     steps = Counter(
         round((a.baseline - b.baseline) / b.size, 1)
         for a, b in pairwise(lines)
@@ -69,21 +74,21 @@ def paragraphs(lines: list[Line]) -> Iterator[list[Line]]:
     leading = next((step for step, _ in steps.most_common() if 0.9 <= step <= 2.6), 1.2)
     start = 0
     for index in range(1, len(lines)):
-        if _breaks(lines[index - 1], lines[index], _margin(lines, index - 1), leading):
+        if _starts_paragraph(lines[index - 1], lines[index], _find_right_margin(lines, index - 1), leading):
             yield lines[start:index]
             start = index
     if lines:
         yield lines[start:]
 
 
-def _margin(lines: list[Line], index: int) -> float:
-    """How far to the right the neighbouring lines of the same column reach."""
+def _find_right_margin(lines: list[Line], index: int) -> float:
+    """Return how far to the right the neighbouring lines of the same column reach."""
     line = lines[index]
     near = lines[max(0, index - 3) : index + 4]
     return max(other.right for other in near if other.page == line.page and abs(other.left - line.left) < 4 * line.size)
 
 
-def _breaks(above: Line, line: Line, margin: float, leading: float) -> bool:
+def _starts_paragraph(above: Line, line: Line, margin: float, leading: float) -> bool:
     if above.cells or line.cells:
         return True
     if above.fixed_width and line.fixed_width:
@@ -108,7 +113,7 @@ def _breaks(above: Line, line: Line, margin: float, leading: float) -> bool:
 
 
 class Joiner:
-    """Joins lines. The document's other words tell a hyphen that belongs to a word from one that only broke it."""
+    """Joins printed lines. It uses the document's other words to decide whether a hyphen at a line's end stays."""
 
     def __init__(self, lines: list[Line]) -> None:
         unbroken = re.sub(r"(?<!\S)\S+-\n\S+", " ", "\n".join(line.text for line in lines).lower())
@@ -119,14 +124,14 @@ class Joiner:
         for line in lines[1:]:
             before = re.search(r"(\w+)[-–]$", parts[-1])
             after = re.match(r"\w+", line.text)
-            if before and after and parts[-1].endswith("-") and self._only_broke(before[1], after[0]):
+            if before and after and parts[-1].endswith("-") and self._is_split_word(before[1], after[0]):
                 parts[-1] = parts[-1][:-1]
             elif not (before and after) and not (_UNSPACED.match(parts[-1][-1]) and _UNSPACED.match(line.text)):
                 parts.append(" ")
             parts.append(line.text)
         return "".join(parts)
 
-    def _only_broke(self, head: str, tail: str) -> bool:
+    def _is_split_word(self, head: str, tail: str) -> bool:
         if not (head + tail).isalpha():
             return False
         if (head + tail).lower() in self._known:

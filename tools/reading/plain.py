@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from domain.decoding import decode
 from domain.frontmatter import split_frontmatter
 from domain.text import squeeze
-from tools.reading.content import Block, Content, Outline, Raw, without_blank_ends
-from tools.reading.markdown import titled
+from tools.reading.content import Block, Content, Outline, Raw, strip_blank_lines
+from tools.reading.markdown import apply_properties
 
 _UNDERLINED = re.compile(r"(?:[=~^*#-]{3,}\n)?(.{1,120})\n([=~^*#-])\2{2,}[ \t]*(?:\n|$)")
-# Rules, as AsciiDoc draws them around code, are told from an overlined heading by the text's length or its prompt.
+# AsciiDoc puts lines of dashes around code. Unlike an overlined heading, such code has several lines or a prompt.
 _FENCED = re.compile(
     r"(?m)^```[\w+-]*\n((?:(?!```).*\n)*+)```[ \t]*$"
     r"|(?:\A|(?<=\n\n)|(?<=\n\+\n)|(?<=\]\n))(-{4,})\n(?=[$%>] |.+\n(?!-{4}))((?s:.{0,20000}?))\n\2[ \t]*$"
@@ -26,40 +26,43 @@ _WRAP_WIDTH = 130
 
 def read(raw: Raw) -> Content:
     properties, body = split_frontmatter(decode(raw.data, raw.charset))
-    blocks = text_blocks(body)
+    blocks = parse_plain_text(body)
     opening = _UNDERLINED.match(body.lstrip())
-    return titled(Content(blocks, squeeze(opening[1]) if opening else ""), properties, body)
+    return apply_properties(Content(blocks, squeeze(opening[1]) if opening else ""), properties, body)
 
 
-def text_blocks(text: str) -> list[Block]:
+def parse_plain_text(text: str) -> list[Block]:
     blocks, outline, levels = list[Block](), Outline(), dict[str, int]()
-    for paragraph, is_code in _parts(text):
+    for paragraph, is_code in _split_parts(text):
         if is_code:
-            blocks.append(Block(without_blank_ends(paragraph), "code", outline.path))
+            blocks.append(Block(strip_blank_lines(paragraph), "code", outline.path))
             continue
         if heading := _UNDERLINED.match(paragraph):
             outline.enter(levels.setdefault(heading[2], len(levels)), squeeze(heading[1]))
             paragraph = paragraph[heading.end() :]
-        blocks += (_block(lines, outline.path) for lines in _pieces(paragraph.rstrip().split("\n")))
+        blocks += (_make_block(lines, outline.path) for lines in _unwrap_lines(paragraph.rstrip().split("\n")))
     return blocks
 
 
-def _parts(text: str) -> Iterator[tuple[str, bool]]:
-    """Each paragraph or piece of code, and whether it is code."""
+def _split_parts(text: str) -> Iterator[tuple[str, bool]]:
+    """Yield each paragraph or piece of code, and whether it is code."""
     start = 0
     for fenced in _FENCED.finditer(text):
-        yield from _unfenced(text[start : fenced.start()])
+        yield from _split_unfenced(text[start : fenced.start()])
         yield fenced[1] or fenced[3] or "", True
         start = fenced.end()
-    yield from _unfenced(text[start:])
+    yield from _split_unfenced(text[start:])
 
 
-def _unfenced(text: str) -> Iterator[tuple[str, bool]]:
-    """Code runs on over blank lines for as long as it is indented further than the prose before it."""
+def _split_unfenced(text: str) -> Iterator[tuple[str, bool]]:
+    """Yield each paragraph or piece of code in text without fences, and whether it is code.
+
+    Code runs on over blank lines for as long as it is indented further than the prose before it.
+    """
     margin, opened = 0, None
     for found in _PARAGRAPH.finditer(text):
-        lead, paragraph = _lead_in(found[0], margin)
-        is_indented = _indent(paragraph) >= (_indent(lead) if lead else margin) + 2
+        lead, paragraph = _split_lead_in(found[0], margin)
+        is_indented = _measure_indent(paragraph) >= (_measure_indent(lead) if lead else margin) + 2
         if opened is not None and is_indented and not lead and not _is_prose(paragraph, 8):
             continue
         if opened is not None:
@@ -68,21 +71,26 @@ def _unfenced(text: str) -> Iterator[tuple[str, bool]]:
             yield lead, False
         opened = found.end() - len(paragraph) if _is_code(paragraph, is_indented) else None
         if opened is None:
-            margin = _indent(paragraph)
+            margin = _measure_indent(paragraph)
             yield paragraph, False
     if opened is not None:
         yield text[opened:], True
 
 
-def _lead_in(paragraph: str, margin: int) -> tuple[str, str]:
-    """A line such as "Run this:", if there is one with code straight below it, and the rest."""
+def _split_lead_in(paragraph: str, margin: int) -> tuple[str, str]:
+    """Return an opening line such as "Run this:" and the code below it, or else "" and the whole paragraph."""
     first, _, rest = paragraph.partition("\n")
-    opens = first.endswith(":") and rest.strip() and _indent(first) <= margin and _indent(rest) > _indent(first)
+    opens = (
+        first.endswith(":")
+        and rest.strip()
+        and _measure_indent(first) <= margin
+        and _measure_indent(rest) > _measure_indent(first)
+    )
     is_sentence = opens and first.lstrip()[0].isupper() and _is_prose(first, 1)
     return (first, rest) if is_sentence and not _is_prose(rest) else ("", paragraph)
 
 
-def _indent(text: str) -> int:
+def _measure_indent(text: str) -> int:
     return min(len(line) - len(line.lstrip()) for line in text.expandtabs().split("\n") if line.strip())
 
 
@@ -105,8 +113,8 @@ def _is_code(paragraph: str, is_indented: bool) -> bool:
     return (is_indented or (len(lines) > 1 and 2 * marked >= len(lines))) and not _is_prose(paragraph)
 
 
-def _pieces(lines: list[str]) -> Iterator[str]:
-    """A list item starts a new piece, and so does the line after one too long to have been wrapped."""
+def _unwrap_lines(lines: list[str]) -> Iterator[str]:
+    """Join wrapped lines into pieces of text. A new piece starts at a list item, or after a very long line."""
     start = 0
     for index, line in enumerate(lines[1:], 1):
         if _BULLET.match(line) or _NUMBERED.match(line) or len(lines[index - 1]) > _WRAP_WIDTH:
@@ -115,7 +123,7 @@ def _pieces(lines: list[str]) -> Iterator[str]:
     yield " ".join(lines[start:])
 
 
-def _block(text: str, headings: tuple[str, ...]) -> Block:
+def _make_block(text: str, headings: tuple[str, ...]) -> Block:
     if bullet := _BULLET.match(text):
         return Block(squeeze(text[bullet.end() :]), "item", headings)
     return Block(squeeze(text), "item" if _NUMBERED.match(text) else "text", headings)

@@ -13,7 +13,7 @@ from domain.decoding import decode
 from domain.frontmatter import split_frontmatter
 from tools.reading.content import Content, Raw
 from tools.reading.html import parse
-from tools.reading.markdown import rendered_content, titled
+from tools.reading.markdown import apply_properties, read_rendered
 
 _SETTINGS = {
     "_disable_config": True,  # a docutils.conf in the current folder must not turn the next two on
@@ -37,7 +37,7 @@ class _AnyOption(defaultdict[str, Any]):
 
 
 class _Extension(Directive):  # type: ignore[misc]
-    """Docutils drops the text of a directive that it does not know."""
+    """Keeps the text of a directive that Docutils does not know, and would otherwise drop."""
 
     optional_arguments, final_argument_whitespace, has_content = 1, True, True
     option_spec = _AnyOption(lambda: directives.unchanged)
@@ -55,7 +55,7 @@ class _Extension(Directive):  # type: ignore[misc]
         return [nodes.definition_list("", nodes.definition_list_item("", nodes.term(text=term), body))]
 
 
-def _reference(name: str, source: str, text: str, *_: Any, **__: Any) -> tuple[list[nodes.Node], list[Any]]:
+def _render_unknown_role(name: str, source: str, text: str, *_: Any, **__: Any) -> tuple[list[nodes.Node], list[Any]]:
     return [nodes.inline(text=re.sub(r"^[~!]|\s*<[^<>]+>$", "", nodes.unescape(text)) or text)], []
 
 
@@ -66,6 +66,6 @@ def read(raw: Raw) -> Content:
             directives.register_directive(name.lower(), _Extension)
     for name in set(re.findall(r":([\w:+.-]{1,40}):`", text)):
         if name.lower() not in en.roles:
-            roles.register_local_role(name, _reference)
+            roles.register_local_role(name, _render_unknown_role)
     body = publish_parts(text, writer="html5", settings_overrides=_SETTINGS)["body"]
-    return titled(rendered_content(parse("<body>" + body)), properties, text)
+    return apply_properties(read_rendered(parse("<body>" + body)), properties, text)

@@ -8,7 +8,7 @@ from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, Shee
 from domain.errors import UnreadableError
 from tools.reading.archives import COMPOUND_FILE, LOCKED, open_archive
 from tools.reading.content import Content, Raw
-from tools.reading.tables import DITTO, grid_blocks
+from tools.reading.tables import DITTO, read_grid
 
 
 def read(raw: Raw) -> Content:
@@ -28,13 +28,13 @@ def read(raw: Raw) -> Content:
         first = sheet.start[0] + 1 if sheet.start else 1
         content.blocks += (
             block._replace(headings=(about.name,), place=f"{about.name}, row {number}")
-            for number, block in enumerate(grid_blocks(_rows(sheet)), first)
+            for number, block in enumerate(read_grid(_read_rows(sheet)), first)
         )
     return content
 
 
-def _rows(sheet: CalamineSheet) -> list[list[str]]:
-    rows = [list(map(shown, row)) for row in sheet.to_python()]
+def _read_rows(sheet: CalamineSheet) -> list[list[str]]:
+    rows = [list(map(format_value, row)) for row in sheet.to_python()]
     top, left = sheet.start or (0, 0)
     for (first, column), (last, _) in sheet.merged_cell_ranges or ():
         if 0 <= first - top < len(rows) and 0 <= column - left < len(rows[0]) and rows[first - top][column - left]:
@@ -43,8 +43,8 @@ def _rows(sheet: CalamineSheet) -> list[list[str]]:
     return rows
 
 
-def shown(value: object) -> str:
-    """As a spreadsheet shows a value that has no format: 15 digits at most, so that 0.1 + 0.2 is 0.3."""
+def format_value(value: object) -> str:
+    """Return a cell's value as a spreadsheet shows it. Numbers have at most 15 digits, so 0.1 + 0.2 is 0.3."""
     if isinstance(value, float):
         return f"{value:.15g}"
     if isinstance(value, datetime) and value.time() == time():

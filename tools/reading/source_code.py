@@ -41,19 +41,22 @@ def read(raw: Raw) -> Content:
     lines = text.split("\n")
     if len(text) > _MINIFIED * len(lines) + _MOST_CHARACTERS:
         raise UnreadableError("it is minified or generated")
-    owners = _owners(text, len(lines), raw.suffix)
+    owners = _find_enclosing_names(text, len(lines), raw.suffix)
     blocks: list[Block] = []
     for names, group in groupby(range(len(lines)), owners.__getitem__):
         rows = list(group)
-        for code, first, last in stretches(lines[rows[0] : rows[-1] + 1], rows[0] + 1):
+        for code, first, last in split_code(lines[rows[0] : rows[-1] + 1], rows[0] + 1):
             place = f"lines {first}-{last}" if last > first else f"line {first}"
             if any(map(str.isalnum, code)):  # rather than the brace that closes a class
                 blocks.append(Block(code, "code", names, place=place))
     return Content(blocks, raw.name)
 
 
-def stretches(lines: list[str], number: int = 1) -> Iterator[tuple[str, int, int]]:
-    """Code in pieces short enough to quote, cut at blank lines where it can be, with their first and last line."""
+def split_code(lines: list[str], number: int = 1) -> Iterator[tuple[str, int, int]]:
+    """Yield pieces of code short enough to quote, each with its first and last line number.
+
+    It cuts at blank lines where it can. `number` is that of the first line.
+    """
     start = 0
     while start < len(lines):
         if not lines[start].strip():
@@ -71,7 +74,7 @@ def stretches(lines: list[str], number: int = 1) -> Iterator[tuple[str, int, int
 
 
 def _load_parser(suffix: str) -> "Parser | None":
-    """Return None for a language that has no grammar, or if the `code` extra is not installed."""
+    """Return the Tree-sitter parser for a suffix, or None if it has no grammar or the `code` extra is missing."""
     if suffix not in GRAMMARS:
         return None
     module, function = GRAMMARS[suffix]
@@ -83,8 +86,8 @@ def _load_parser(suffix: str) -> "Parser | None":
         return None
 
 
-def _owners(text: str, count: int, suffix: str) -> list[tuple[str, ...]]:
-    """For each line, the definitions that enclose it."""
+def _find_enclosing_names(text: str, count: int, suffix: str) -> list[tuple[str, ...]]:
+    """Return, for each line, the names of the definitions that enclose it."""
     owners: list[tuple[str, ...]] = [()] * count
     if not (parser := _load_parser(suffix)):
         return owners
@@ -92,17 +95,17 @@ def _owners(text: str, count: int, suffix: str) -> list[tuple[str, ...]]:
     pending: list[tuple[Node, tuple[str, ...]]] = [(node, ()) for node in reversed(tree.root_node.named_children)]
     while pending:
         node, names = pending.pop()
-        if name := _name(node):
+        if name := _get_definition_name(node):
             names = (*names, name)
-            first, last = _first_row(node), node.end_point[0]
+            first, last = _find_first_row(node), node.end_point[0]
             owners[first : last + 1] = [names] * (last + 1 - first)
         if not name or node.type in _CONTAINERS:
             pending += ((child, names) for child in reversed(node.named_children))
     return owners
 
 
-def _name(node: "Node") -> str:
-    """Empty unless the node is a definition."""
+def _get_definition_name(node: "Node") -> str:
+    """Return the name that the node defines, or an empty string if it is no definition."""
     field = node.child_by_field_name
     if node.type in _BINDINGS:
         value = field("value") or field("right")
@@ -117,8 +120,8 @@ def _name(node: "Node") -> str:
     return name.text.decode() if name and name.text else ""
 
 
-def _first_row(node: "Node") -> int:
-    """A definition starts with the decorators and comments that stand directly above it."""
+def _find_first_row(node: "Node") -> int:
+    """Return the row where a definition starts, counting the decorators and comments directly above it."""
     while node.parent and node.parent.type in _WRAPPERS and node.parent.end_point[0] == node.end_point[0]:
         node = node.parent
     while (above := node.prev_named_sibling) and re.search("comment|attribute_item|decorator", above.type):

@@ -13,9 +13,9 @@ _OPENING, _LONGEST = 3000, 120  # characters
 
 
 def read_status(properties: Mapping[str, object], body: str) -> str:
-    """Return words to show, such as "superseded by 3333", or nothing if the document is current."""
+    """Return a document's status, such as "superseded by 3333", or an empty string if it is current."""
     given = {**_read_header(body), **properties}
-    fields = {re.sub("[-_]", " ", str(name).lower()): _as_text(value) for name, value in given.items()}
+    fields = {re.sub("[-_]", " ", str(name).lower()): _format_value(value) for name, value in given.items()}
     stated = fields.get("status", "")
     parts = [flag for flag in _FLAGS if fields.get(flag, "").lower() in ("true", "yes")]
     parts += [f"{name} {fields[name]}" for name in _SUCCESSORS if fields.get(name)]
@@ -34,7 +34,7 @@ def _read_header(body: str) -> dict[str, str]:
     return header
 
 
-def _as_text(value: object) -> str:
+def _format_value(value: object) -> str:
     items = value if isinstance(value, list) else [value]
     words = [str(item) for item in items if item and not isinstance(item, list | dict)]
     return squeeze(", ".join(words)).replace("[[", "").replace("]]", "")

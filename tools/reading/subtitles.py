@@ -24,7 +24,7 @@ class _Cue(NamedTuple):
 
 def read(raw: Raw) -> Content:
     said: list[_Cue] = []
-    for cue in _cues(decode(raw.data, raw.charset)):
+    for cue in _parse_cues(decode(raw.data, raw.charset)):
         last = said[-1] if said else None
         is_near = last and last.speaker == cue.speaker and 0 <= cue.seconds - last.seconds < _LONGEST_SECONDS
         if last and is_near and len(last.text) < _LONGEST_TEXT and not _SENTENCE_END.search(last.text):
@@ -33,15 +33,16 @@ def read(raw: Raw) -> Content:
             said.append(cue)
     if not said:
         raise UnreadableError("it holds no timed captions")
-    return Content([Block(f"{speaker}: " * bool(speaker) + text, place=_clock(start)) for start, speaker, text in said])
+    return Content([Block(f"{who}: {text}" if who else text, place=_format_time(start)) for start, who, text in said])
 
 
-def _cues(text: str) -> Iterator[_Cue]:
+def _parse_cues(text: str) -> Iterator[_Cue]:
     timings = list(_TIMING.finditer(text))
     shown = ""
     for timing, end in zip(timings, [*(each.start() for each in timings[1:]), len(text)], strict=False):
         # After a blank line come comments and the next cue's name. Careless files leave the blank line out.
-        body, *rest = re.split(r"\n[^\S\n]*\n", text[timing.end() : end].lstrip(" \n") + "\n" * 2 * (end == len(text)))
+        closing = "\n\n" if end == len(text) else ""
+        body, *rest = re.split(r"\n[^\S\n]*\n", text[timing.end() : end].lstrip(" \n") + closing)
         body = body if rest else re.sub(r"(?:^|\n)\d+\s*$", "", body)
         lines = [unescape(_STYLING.sub("", line)).strip() for line in body.split("\n")]
         fresh = lines[1:] if lines[0] == shown else lines  # rolling captions repeat the line before
@@ -52,5 +53,5 @@ def _cues(text: str) -> Iterator[_Cue]:
             yield _Cue(3600 * hours + 60 * minutes + seconds, voice[1].strip() if voice else "", " ".join(fresh))
 
 
-def _clock(seconds: int) -> str:
+def _format_time(seconds: int) -> str:
     return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}"

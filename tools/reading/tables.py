@@ -21,7 +21,7 @@ class Cell(NamedTuple):
 
 
 class Table:
-    """Takes a table's rows in order."""
+    """Turns a table's rows, given in order, into blocks. It remembers the header and the cells that span rows."""
 
     def __init__(self) -> None:
         self.columns: tuple[str, ...] = ()
@@ -29,7 +29,7 @@ class Table:
         self._spanned: dict[int, int] = {}  # how many more rows each column's cell covers
 
     def row(self, cells: Iterable[Cell], is_header: bool = False) -> Block:
-        laid = list(self._laid_out(cells))
+        laid = list(self._expand_spans(cells))
         texts = [text for text, _ in laid]
         if not is_header:
             self._in_header = False
@@ -39,8 +39,8 @@ class Table:
         self.columns, self._in_header = tuple(squeeze(" ".join(pair)) for pair in names), True
         return Block(row_text(texts), "row", columns=tuple(texts))
 
-    def _laid_out(self, cells: Iterable[Cell]) -> Iterator[tuple[str, str]]:
-        """For each column, its text and the name that it would give the column."""
+    def _expand_spans(self, cells: Iterable[Cell]) -> Iterator[tuple[str, str]]:
+        """Yield, for each column of a row, its text and the name that the column would get if this is a header."""
         covered, column = set(self._spanned), 0
         self._spanned = {place: left - 1 for place, left in self._spanned.items() if left > 1}
         for cell in cells:
@@ -53,41 +53,41 @@ class Table:
                     self._spanned[column] = cell.down - 1
                 yield "" if offset else text, text
                 column += 1
-        yield from ((DITTO * (place in covered), "") for place in range(column, max(covered, default=-1) + 1))
+        yield from ((DITTO if place in covered else "", "") for place in range(column, max(covered, default=-1) + 1))
 
 
-def names_columns(cells: Sequence[str]) -> bool:
-    """Whether a first row that nothing marks reads as a header: it has words, and no figures but years and dates."""
+def is_header_row(cells: Sequence[str]) -> bool:
+    """Return whether an unmarked first row reads as a header: it has words, and no figures but years and dates."""
     figures = [cell.strip() for cell in cells if any(map(str.isdigit, cell)) and not any(map(str.isalpha, cell))]
     return any(map(str.isalpha, "".join(cells))) and all(map(_DATE.fullmatch, figures))
 
 
-def grid_blocks(rows: Sequence[Sequence[str]]) -> list[Block]:
-    """One block for each row. The table starts at the first row that is over half full; titles may stand above it."""
+def read_grid(rows: Sequence[Sequence[str]]) -> list[Block]:
+    """Return one block for each row. The table starts at the first row that is over half full, below any titles."""
     filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
     fullest = max(filled, default=0)
     width = max((index for row in rows for index, cell in enumerate(row, 1) if cell.strip()), default=0)
     start = next((index for index, count in enumerate(filled) if _is_full(rows[index], count, fullest)), 0)
     blocks, table = [Block(" ".join(row)) for row in rows[:start]], Table()
     has_body = any(filled[start + 1 :])
-    if has_body and _groups(rows, start):
-        blocks.append(table.row(_spanning(rows[start][:width]), is_header=True))
-    elif has_body and start and _groups(rows, start - 1):
-        blocks[-1] = table.row(_spanning(rows[start - 1][:width]), is_header=True)
+    if has_body and _is_group_header(rows, start):
+        blocks.append(table.row(_merge_empty_cells(rows[start][:width]), is_header=True))
+    elif has_body and start and _is_group_header(rows, start - 1):
+        blocks[-1] = table.row(_merge_empty_cells(rows[start - 1][:width]), is_header=True)
     body = rows[len(blocks) :]
-    is_named = has_body and names_columns(body[0])
+    is_named = has_body and is_header_row(body[0])
     return blocks + [table.row(map(Cell, row[:width]), is_named and not index) for index, row in enumerate(body)]
 
 
-def _groups(rows: Sequence[Sequence[str]], index: int) -> bool:
-    """Whether the row names groups of the columns that the next one names."""
+def _is_group_header(rows: Sequence[Sequence[str]], index: int) -> bool:
+    """Return whether this row names groups of columns, above a row that names the single columns."""
     upper, lower = (sum(bool(cell.strip()) for cell in row[1:]) for row in rows[index : index + 2])
     are_names = ":" not in "".join(rows[index]) and len(rows[index]) >= len(rows[index + 1])
-    return 0 < upper < lower and are_names and len(rows) > index + 2 and names_columns(rows[index + 1])
+    return 0 < upper < lower and are_names and len(rows) > index + 2 and is_header_row(rows[index + 1])
 
 
-def _spanning(row: Sequence[str]) -> list[Cell]:
-    """Each name stands over the empty cells after it."""
+def _merge_empty_cells(row: Sequence[str]) -> list[Cell]:
+    """Return the row's cells, each widened to span the empty cells after it."""
     cells: list[Cell] = []
     for text in row:
         if cells and not text.strip():
@@ -98,5 +98,5 @@ def _spanning(row: Sequence[str]) -> list[Cell]:
 
 
 def _is_full(row: Sequence[str], count: int, fullest: int) -> bool:
-    """The corner above the rows' names is often empty."""
+    """Return whether a row with `count` filled cells is full enough to start the table. Its corner may be empty."""
     return count > fullest / 2 or (0 < count == fullest - 1 and not row[0].strip())

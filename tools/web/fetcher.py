@@ -13,7 +13,7 @@ from domain.run import Json
 from domain.settings import Settings
 from domain.source import Document
 from tools.reading import READER_VERSION, read_bytes
-from tools.retry_after import retry_after
+from tools.retry_after import parse_retry_after
 from tools.web.addresses import Resolver, canonical, check_domain, guarded, parse_url
 from tools.web.cache import WebCache
 from tools.web.pacing import WIKIPEDIA_ADVICE, Limit, back_off, pause, rate_limited, throttle
@@ -102,7 +102,7 @@ class Fetcher:
         while True:
             with rate_limited(provider, self._settings, self._journal):
                 reply = get(url, self._settings, self._resolver, check_redirect)
-            asked = retry_after(reply.headers)
+            asked = parse_retry_after(reply.headers)
             is_busy = reply.status == 429 or (reply.status == 503 and asked is not None)
             if not is_busy or (seconds := back_off(server, attempt, asked, self._settings)) is None:
                 return reply

@@ -12,7 +12,7 @@ from domain.errors import UnreadableError
 from domain.settings import Settings
 from tests.support import formats
 from tools.reading import read_bytes
-from tools.reading.isolation import Limits, isolated
+from tools.reading.isolation import Limits, run_isolated
 
 FILES = formats.mixed_folder()
 ARCHIVES = [name for name, data in FILES.items() if data.startswith(b"PK")]
@@ -64,9 +64,9 @@ def test_a_locked_nested_or_enormous_file_is_skipped(name, data, reason):
 
 def test_a_reader_that_hangs_or_dies_costs_only_that_file():
     with pytest.raises(UnreadableError, match=r"takes over 0\.2 seconds"):
-        isolated(Limits(0.2, 2000), re.match, "(a+)+b", "a" * 60)
+        run_isolated(Limits(0.2, 2000), re.match, "(a+)+b", "a" * 60)
     with pytest.raises(UnreadableError, match="exit status 7"):
-        isolated(Limits(60, 2000), os._exit, 7)
+        run_isolated(Limits(60, 2000), os._exit, 7)
     assert read("a.csv", b"Still,here").passage(1).text == "Still | here"
 
 

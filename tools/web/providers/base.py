@@ -11,8 +11,8 @@ from domain.errors import SourcebookError, UnreadableError
 from domain.settings import Settings
 from domain.source import Document, Passage
 from domain.text import squeeze
-from tools.reading.content import stated_date
-from tools.retry_after import retry_after
+from tools.reading.content import parse_date
+from tools.retry_after import parse_retry_after
 from tools.web.addresses import parse_url
 from tools.web.transport import NetworkError, get
 
@@ -41,7 +41,7 @@ def check_status(status: int, headers: Mapping[str, str], advice: Mapping[int, s
     busy = status in (202, 408, 429) or status >= 500
     meaning = "is failing" if status >= 500 else "is blocked" if busy or status in (401, 403) else "was refused"
     reason = "; ".join(filter(None, (f"search {meaning} (HTTP {status})", (advice or {}).get(status))))
-    raise ProviderError(reason, busy, retry_after(headers), status)
+    raise ProviderError(reason, busy, parse_retry_after(headers), status)
 
 
 def ask(
@@ -81,5 +81,5 @@ def paper(url: str, title: str, abstract: str, published: object, full_text: str
     if not text or not title:
         return Result(url=full_text or url)
     passage = Passage(number=1, text=text)
-    document = Document(origin=url, title=title, passages=(passage,), published=stated_date(published))
+    document = Document(origin=url, title=title, passages=(passage,), published=parse_date(published))
     return Result(url=url, abstract=document, full_text=full_text)
