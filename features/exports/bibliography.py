@@ -21,51 +21,51 @@ _LATEX = str.maketrans(
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
 
-def bibtex(cited: Iterable[Evidence]) -> str:
-    return "\n".join(map(_entry, _sources(cited)))
+def write_bibtex(cited: Iterable[Evidence]) -> str:
+    return "\n".join(map(_format_entry, _list_sources(cited)))
 
 
-def csl_json(cited: Iterable[Evidence]) -> str:
-    return json.dumps(list(map(_item, _sources(cited))), indent=2, ensure_ascii=False) + "\n"
+def write_csl_json(cited: Iterable[Evidence]) -> str:
+    return json.dumps(list(map(_build_csl_item, _list_sources(cited))), indent=2, ensure_ascii=False) + "\n"
 
 
-def _sources(cited: Iterable[Evidence]) -> list[Evidence]:
+def _list_sources(cited: Iterable[Evidence]) -> list[Evidence]:
     return list({evidence.source: evidence for evidence in cited if evidence.kind != "Note"}.values())
 
 
-def _key(source: Evidence) -> str:
-    """The same in every export, so that the files of several pages can be joined."""
+def _make_key(source: Evidence) -> str:
+    """Return the source's citation key. It is the same in every export, so that several files can be joined."""
     plain = unicodedata.normalize("NFKD", source.title).encode("ascii", "ignore").decode()
     return f"{next(iter(terms(plain)), 'source')[:20]}-{source.source}"
 
 
-def _doi(source: Evidence) -> str:
+def _find_doi(source: Evidence) -> str:
     found = _DOI.match(source.origin)
     return unquote(found[1]) if found else ""
 
 
-def _entry(source: Evidence) -> str:
+def _format_entry(source: Evidence) -> str:
     day = source.published
     fields = {
         "title": "{" + squeeze(source.title).translate(_LATEX) + "}",  # inner braces keep its capitals
         "year": str(day.year) if day else "",
-        "doi": re.sub(r"[{}\\\s]", "", _doi(source)),
+        "doi": re.sub(r"[{}\\\s]", "", _find_doi(source)),
         "url": web_address(source),
         "howpublished": f"Local file {squeeze(name).translate(_LATEX)}" if (name := file_of(source)) else "",
     }
     lines = [f"  {field} = {{{value}}},\n" for field, value in fields.items() if value]
     lines += [f"  month = {_MONTHS[day.month - 1]},\n"] if day else []
-    return f"@misc{{{_key(source)},\n{''.join(lines)}}}\n"
+    return f"@misc{{{_make_key(source)},\n{''.join(lines)}}}\n"
 
 
-def _item(source: Evidence) -> dict[str, object]:
+def _build_csl_item(source: Evidence) -> dict[str, object]:
     day, address = source.published, web_address(source)
     item = {
-        "id": _key(source),
+        "id": _make_key(source),
         "type": _CSL_TYPES.get(source.kind, "webpage" if address else "document"),
         "title": squeeze(source.title),
         "issued": day and {"date-parts": [[day.year, day.month, day.day]]},
-        "DOI": _doi(source),
+        "DOI": _find_doi(source),
         "URL": address,
         "archive_location": file_of(source),
     }

@@ -13,21 +13,21 @@ _NOTICE = re.compile(r"(?m)^> \[!(?:note|info|warning)\]\n(?:>.*\n)+")
 _NESTED = re.compile(rf"(?P<code>{CODE.pattern})|(?P<heading>^#{{1,5}} )|{FOOTNOTE_REFERENCE.pattern}", re.MULTILINE)
 
 
-def joined(index: Ledger, text: str, chapters: Sequence[tuple[Ledger, str]]) -> str:
-    """The index's text, then each page's under its name. A notice that the index bears is not given again."""
+def join_dossier(index: Ledger, text: str, chapters: Sequence[tuple[Ledger, str]]) -> str:
+    """Return the index's text followed by each page's, under a heading. The index's notices are not repeated."""
     shared = {*_NOTICE.findall(text), part_of(index.path)}
     for number, (page, body) in enumerate(chapters, 1):
         body = _NOTICE.sub(lambda notice: "" if notice[0] in shared else notice[0], body)
         name = file_name(page.part)
         text = text.replace(link(page.path), f"[[#{name}|{name}]]")
-        text += f"\n## {escape_heading(page.part)}\n\n{_nested(body, number).strip()}\n"
+        text += f"\n## {escape_heading(page.part)}\n\n{_nest_chapter(body, number).strip()}\n"
     return text
 
 
-def _nested(body: str, number: int) -> str:
-    """With its headings one level down, and footnote labels that no other page has."""
+def _nest_chapter(body: str, number: int) -> str:
+    """Return a page's body with its headings one level down, and `number` put before its footnote labels."""
 
-    def moved(found: re.Match[str]) -> str:
+    def rewrite(found: re.Match[str]) -> str:
         return found["code"] or (f"#{found[0]}" if found["heading"] else f"[^{number}-{found[0][2:]}")
 
-    return _NESTED.sub(moved, body)
+    return _NESTED.sub(rewrite, body)

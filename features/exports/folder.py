@@ -25,7 +25,11 @@ class Changes(BaseModel):
 
 
 def update(folder: Path, files: dict[str, str], dry_run: bool) -> Changes:
-    """Refuses before it writes anything. After a kill, the next call completes the work."""
+    """Make the folder hold these files and drop our old ones, and return the changes.
+
+    If someone else made or changed one of the files, nothing is written. After a kill, the next call completes the
+    work.
+    """
     try:
         return _update(folder, {name: text.encode(errors="replace") for name, text in files.items()}, dry_run)
     except OSError as error:
@@ -34,8 +38,8 @@ def update(folder: Path, files: dict[str, str], dry_run: bool) -> Changes:
 
 
 def _update(folder: Path, files: dict[str, bytes], dry_run: bool) -> Changes:
-    ours, wanted = _manifest(folder).files, {name: _hash(data) for name, data in files.items()}
-    present = {name: _hash_of(folder / name) for name in sorted({*ours, *wanted}) if os.path.lexists(folder / name)}
+    ours, wanted = _read_manifest(folder).files, {name: _hash(data) for name, data in files.items()}
+    present = {name: _hash_file(folder / name) for name in sorted({*ours, *wanted}) if os.path.lexists(folder / name)}
     if foreign := [name for name, found in present.items() if found not in ours.get(name, ())]:
         raise InputError(
             f"{folder / foreign[0]} was made or changed by someone else, so nothing was written. "
@@ -48,16 +52,16 @@ def _update(folder: Path, files: dict[str, bytes], dry_run: bool) -> Changes:
     )
     if not dry_run:
         folder.mkdir(parents=True, exist_ok=True)
-        _record(folder, present, wanted)
+        _write_manifest(folder, present, wanted)
         for name in changes.written:
             _write(folder / name, files[name])
         for name in changes.removed:
             (folder / name).unlink()
-        _record(folder, wanted)
+        _write_manifest(folder, wanted)
     return changes
 
 
-def _manifest(folder: Path) -> Manifest:
+def _read_manifest(folder: Path) -> Manifest:
     try:
         return Manifest.model_validate_json((folder / MANIFEST).read_bytes())
     except FileNotFoundError:
@@ -66,7 +70,7 @@ def _manifest(folder: Path) -> Manifest:
         raise InputError(f"{folder / MANIFEST} is damaged. Restore it, or publish to an empty folder.") from None
 
 
-def _record(folder: Path, *states: dict[str, str]) -> None:
+def _write_manifest(folder: Path, *states: dict[str, str]) -> None:
     files = {name: [state[name] for state in states if name in state] for each in states for name in each}
     _write(folder / MANIFEST, Manifest(files=files).model_dump_json(indent=1).encode())
 
@@ -82,5 +86,5 @@ def _hash(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
-def _hash_of(path: Path) -> str:
+def _hash_file(path: Path) -> str:
     return _hash(path.read_bytes()) if path.is_file() and not path.is_symlink() else "not a file"

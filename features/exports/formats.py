@@ -1,4 +1,4 @@
-"""The formats in which one page can leave."""
+"""The formats in which one page can be exported."""
 
 from typing import Literal, NamedTuple
 

@@ -1,4 +1,4 @@
-"""Titles, tags, headings and table labels for strangers: one with the note's own words gives way to the source's."""
+"""Replaces public titles, tags, headings and table labels that would reveal the words of the user's note."""
 
 import re
 from collections import Counter
@@ -45,7 +45,9 @@ def relabel_units(vault: Vault, page: Ledger, units: list[Unit], cited: Citation
         text = WIKILINK.sub(lambda link: _relabel_link(vault, link[0]), unit.text)
         if unit.is_heading and text.startswith("#"):
             if not page.base.knows(unit) or (tuple(words(text)) in planned and own.are_in(text)):
-                evidence = [each for label in _labels_under(unit, units[at + 1 :]) for _, each in cited.get(label, ())]
+                evidence = [
+                    each for label in _list_labels_under(unit, units[at + 1 :]) for _, each in cited.get(label, ())
+                ]
                 name = _name_after([each for each in evidence if each in own.sourced])
                 if (text := f"{text.split()[0]} {escape_heading(name)}") == last_heading:
                     continue
@@ -56,7 +58,7 @@ def relabel_units(vault: Vault, page: Ledger, units: list[Unit], cited: Citation
     return shown
 
 
-def _labels_under(heading: Unit, following: list[Unit]) -> list[str]:
+def _list_labels_under(heading: Unit, following: list[Unit]) -> list[str]:
     section = takewhile(lambda unit: not unit.text.startswith("#") or belongs_under(heading, unit), following)
     return labels_in("\n".join(unit.text for unit in section))
 
@@ -70,7 +72,7 @@ def _name_after(evidence: Sequence[Evidence]) -> str:
 
 
 def _relabel_row(row: str, is_header: bool, own: NoteWords) -> str:
-    """Below the header, only the first cell is a label."""
+    """Return a table row with labels that use the note's words withheld. Labels are header cells and first cells."""
     cells = _BAR.split(row)
     return "|".join(
         f" {WITHHELD} " if (is_header or number == 1) and own.are_in(cell) else cell
@@ -79,7 +81,7 @@ def _relabel_row(row: str, is_header: bool, own: NoteWords) -> str:
 
 
 def _relabel_link(vault: Vault, link: str) -> str:
-    """A link shows the file name of its page, which follows the title that it had at first."""
+    """Return the link, or its page's public title as plain text if the link's file name reveals the note's words."""
     for page in map(vault.page, find_linked_pages(vault, link)):
         if read_note_words(vault, page).are_in(link):
             return escape(relabel_page(vault, page).title)

@@ -74,13 +74,18 @@ class Layout(BaseModel):
 
 
 def lay_out(title: str, subtitle: str, markup: str) -> Layout:
-    """From the HTML that the browser gets, so that every format reads Markdown alike."""
-    reader = _Reader(html.fragment_fromstring(_printable(markup), create_parent="div"))
+    """Parse a page's HTML into blocks and footnotes for Word and PDF, so that every format reads Markdown alike."""
+    reader = _Reader(html.fragment_fromstring(_replace_unprintable(markup), create_parent="div"))
     blocks = list(reader.blocks(reader.root))
-    return Layout(title=_printable(title), subtitle=_printable(subtitle), blocks=blocks, footnotes=reader.footnotes)
+    return Layout(
+        title=_replace_unprintable(title),
+        subtitle=_replace_unprintable(subtitle),
+        blocks=blocks,
+        footnotes=reader.footnotes,
+    )
 
 
-def _printable(text: str) -> str:
+def _replace_unprintable(text: str) -> str:
     return _NOT_XML.sub("\ufffd", text)
 
 
@@ -94,25 +99,25 @@ class _Reader:
             section.drop_tree()
 
     def blocks(self, parent: Element) -> Iterator[Block]:
-        """An item of a tight list holds its text without a paragraph around it."""
-        loose = _text(parent.text, Span())
+        """Yield the blocks inside an HTML element. Loose text, as in a tight list's item, becomes a paragraph."""
+        loose = _make_spans(parent.text, Span())
         for child in parent:
             if child.tag in (*_BLOCKS, "img"):
-                yield from _paragraph(loose)
-                yield from self._block(child)
+                yield from _make_paragraph(loose)
+                yield from self._read_block(child)
                 loose = []
             else:
-                loose += self._spans(child, Span())
-            loose += _text(child.tail, Span())
-        yield from _paragraph(loose)
+                loose += self._read_spans(child, Span())
+            loose += _make_spans(child.tail, Span())
+        yield from _make_paragraph(loose)
 
-    def _block(self, element: Element) -> Iterator[Block]:
+    def _read_block(self, element: Element) -> Iterator[Block]:
         if element.tag in _HEADINGS:  # the title is the page's only first level
-            yield from _paragraph(self._spans(element, Span()), heading=max(1, _HEADINGS.index(element.tag)))
+            yield from _make_paragraph(self._read_spans(element, Span()), heading=max(1, _HEADINGS.index(element.tag)))
         elif element.tag == "p":
             is_title = "callout-title" in element.classes
-            yield from _paragraph(self._spans(element, Span(bold=is_title)), leads=is_title)
-            yield from (block for image in element.iter("img") for block in self._block(image))
+            yield from _make_paragraph(self._read_spans(element, Span(bold=is_title)), leads=is_title)
+            yield from (block for image in element.iter("img") for block in self._read_block(image))
         elif element.tag == "img":
             yield Picture(png=list(base64.b64decode(element.get("src").removeprefix(DATA))))
         elif element.tag == "pre":
@@ -123,47 +128,50 @@ class _Reader:
             start = int(element.get("start", 1)) if element.tag == "ol" else None
             yield Items(start=start, items=[list(self.blocks(item)) for item in element])
         elif element.tag == "table":
-            rows = [[self._cell(cell) for cell in row] for row in element.iter("tr")]
+            rows = [[self._read_cell(cell) for cell in row] for row in element.iter("tr")]
             yield Table(rows=rows)
         else:
             yield from self.blocks(element)
 
-    def _cell(self, cell: Element) -> list[Span]:
-        return _legible(self._spans(cell, Span(bold=cell.tag == "th")))
+    def _read_cell(self, cell: Element) -> list[Span]:
+        return _separate_marks(self._read_spans(cell, Span(bold=cell.tag == "th")))
 
-    def _spans(self, element: Element, style: Span, in_footnote: bool = False) -> list[Span]:
+    def _read_spans(self, element: Element, style: Span, in_footnote: bool = False) -> list[Span]:
         address = element.get("href", "")
         if address in self._definitions and not in_footnote:
-            return [self._reference(address)]
+            return [self._cite_footnote(address)]
         if element.tag in ("br", "input"):  # an input is a task's box
             return [Span(text="\n" if element.tag == "br" else "☒" if element.get("checked") else "☐")]
         changes: dict[str, object] = {_STYLES[element.tag]: True} if element.tag in _STYLES else {}
         changes |= {"link": address} if address.lower().startswith(("http://", "https://", "mailto:")) else {}
         style = style.model_copy(update=changes)
-        spans = _text(element.text, style)
+        spans = _make_spans(element.text, style)
         for child in element:
-            spans += self._spans(child, style, in_footnote) + _text(child.tail, style)
+            spans += self._read_spans(child, style, in_footnote) + _make_spans(child.tail, style)
         return spans
 
-    def _reference(self, address: str) -> Span:
+    def _cite_footnote(self, address: str) -> Span:
         if repeated := address in self._numbers:
             return Span(footnote=self._numbers[address], repeated=repeated)
-        self.footnotes.append(_trimmed(self._spans(self._definitions[address], Span(), in_footnote=True)))
+        self.footnotes.append(_trim_spans(self._read_spans(self._definitions[address], Span(), in_footnote=True)))
         return Span(footnote=self._numbers.setdefault(address, len(self.footnotes)))
 
 
-def _text(text: str | None, style: Span) -> list[Span]:
-    """A line end in HTML is only a space."""
+def _make_spans(text: str | None, style: Span) -> list[Span]:
+    """Return the text as one span in this style, with line ends as spaces; no span if it is empty."""
     return [style.model_copy(update={"text": text.replace("\n", " ")})] if text else []
 
 
-def _paragraph(spans: list[Span], heading: int = 0, leads: bool = False) -> Iterator[Paragraph]:
-    if spans := _trimmed(spans):
-        yield Paragraph(spans=_legible(spans), heading=heading, leads=leads)
+def _make_paragraph(spans: list[Span], heading: int = 0, leads: bool = False) -> Iterator[Paragraph]:
+    if spans := _trim_spans(spans):
+        yield Paragraph(spans=_separate_marks(spans), heading=heading, leads=leads)
 
 
-def _legible(spans: list[Span]) -> list[Span]:
-    """Footnotes 1 and 2 must not read as 12, nor footnote 5 after 10 as a power."""
+def _separate_marks(spans: list[Span]) -> list[Span]:
+    """Return the spans with commas between adjacent footnote marks, and brackets around marks after a digit.
+
+    Otherwise footnotes 1 and 2 would read as 12, and footnote 5 after 10 as a power.
+    """
     done: list[Span] = []
     for are_marks, run in groupby(spans, lambda span: bool(span.footnote)):
         if not are_marks:
@@ -175,8 +183,8 @@ def _legible(spans: list[Span]) -> list[Span]:
     return done
 
 
-def _trimmed(spans: list[Span]) -> list[Span]:
-    """Without spaces at either end, or at the start of a line."""
+def _trim_spans(spans: list[Span]) -> list[Span]:
+    """Return the spans without blank ones at either end, and without spaces at the start of a line."""
     kept = [place for place, span in enumerate(spans) if span.footnote or span.text.strip()]
     spans = spans[kept[0] : kept[-1] + 1] if kept else []
     for previous, span in zip([None, *spans], spans, strict=False):

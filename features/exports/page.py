@@ -15,8 +15,8 @@ from domain.errors import InputError
 from domain.experiment import PLOT
 from domain.obsidian import BLOCK_ID, CALLOUT, CODE, HIGHLIGHT, WIKILINK, remove_comments
 from domain.text import squeeze
-from features.exports.bibliography import bibtex, csl_json
-from features.exports.dossier import joined
+from features.exports.bibliography import write_bibtex, write_csl_json
+from features.exports.dossier import join_dossier
 from features.exports.formats import FORMATS, Format
 from features.exports.layout import lay_out
 from features.exports.pdf import can_write_pdf, write_pdf
@@ -53,65 +53,67 @@ def available_formats() -> list[Format]:
 
 
 def export_page(vault: Vault, ref: str, form: Format, public: bool = False, alone: bool = False) -> Export:
-    """As the file reads today, without its properties and `%%comments%%`. If `public`, as the static site has it.
+    """Return a page as a file in this format, without its properties and `%%comments%%`.
 
-    A dossier's index brings its pages along, unless it is wanted `alone`.
+    If `public`, it holds only what the static site shows. A dossier's index brings its pages along, unless `alone`.
     """
     path, text, page = find(vault, ref)
     yaml = frontmatter.split(text)[0]
-    body = _body(vault, path, text, page, public)
+    body = _prepare_body(vault, path, text, page, public)
     page = public_page(vault, page) if page and public else page
     title = squeeze(page.title if page else str((frontmatter.load(yaml) or {}).get("title") or stem(path)))
-    chapters = list(_chapters(vault, page, public)) if page and not alone else []
+    chapters = list(_read_chapters(vault, page, public)) if page and not alone else []
     if form in ("bibtex", "csl-json"):
         if not page:
             raise InputError(f"{path} is not a research page, so it has no sources to export.")
-        made: str | bytes = _sources(form, [(page, body), *chapters])
+        made: str | bytes = _write_sources(form, [(page, body), *chapters])
     else:
-        made = _document(form, title, joined(page, body, chapters) if page else body, page, inline_plots(vault))
+        made = _write_document(
+            form, title, join_dossier(page, body, chapters) if page else body, page, inline_plots(vault)
+        )
     data = made.encode(errors="replace") if isinstance(made, str) else made
     return Export(file_name(title) + FORMATS[form].suffix, data)
 
 
-def _body(vault: Vault, path: str, text: str, page: Ledger | None, public: bool) -> str:
+def _prepare_body(vault: Vault, path: str, text: str, page: Ledger | None, public: bool) -> str:
     if public:
-        return _public_body(vault, path, text, page)
+        return _prepare_public_body(vault, path, text, page)
     body = remove_comments(frontmatter.split(text)[1], strictly=True)
-    return hide_credentials(with_references(body, citations(page), page.base if page else _base(vault, text)))
+    return hide_credentials(with_references(body, citations(page), page.base if page else _read_base(vault, text)))
 
 
-def _chapters(vault: Vault, index: Ledger, public: bool) -> Iterator[tuple[Ledger, str]]:
+def _read_chapters(vault: Vault, index: Ledger, public: bool) -> Iterator[tuple[Ledger, str]]:
     for page in vault.dossier(index, with_retired=True)[1:]:
         with suppress(InputError):  # it has no public form
-            body = _body(vault, *find(vault, page.id), public)
+            body = _prepare_body(vault, *find(vault, page.id), public)
             yield public_page(vault, page) if public else page, body
 
 
-def _base(vault: Vault, text: str) -> Base | None:
-    """What we last wrote to a file of ours that is no page, such as a concept's."""
+def _read_base(vault: Vault, text: str) -> Base | None:
+    """Return the record of what we last wrote to a file that is not a research page, such as a concept's."""
     record = read_record(vault.root, record_path(mark), Tracked) if _FILE_ID.fullmatch(mark := mark_in(text)) else None
     return record.base if record else None
 
 
-def _public_body(vault: Vault, path: str, text: str, page: Ledger | None) -> str:
+def _prepare_public_body(vault: Vault, path: str, text: str, page: Ledger | None) -> str:
     reason = why_not_public(vault, page, text) if page else "it is not a research page"
     if page and not reason and ((body := public_part(vault, page, text).markdown) or page.contents):
         return body
     raise InputError(f"{path} has no public form: {reason or 'none of its statements can be shown'}.")
 
 
-def _sources(form: Format, pages: list[tuple[Ledger, str]]) -> str:
+def _write_sources(form: Format, pages: list[tuple[Ledger, str]]) -> str:
     cited = []
     for page, body in pages:
         known = citations(page)
         cited += [known[label][0][1] for label in labels_in(_DEFINITION.sub("", body)) if label in known]
-    return bibtex(cited) if form == "bibtex" else csl_json(cited)
+    return write_bibtex(cited) if form == "bibtex" else write_csl_json(cited)
 
 
-def _document(form: Format, title: str, body: str, page: Ledger | None, links: Links) -> str | bytes:
+def _write_document(form: Format, title: str, body: str, page: Ledger | None, links: Links) -> str | bytes:
     if form == "markdown":
         body = _PLOT.sub(lambda found: f"![A plot]({data})" if (data := links.plot(found[1])) else found[0], body)
-        return f"# {escape_heading(title)}\n\n{portable(body).strip()}\n"
+        return f"# {escape_heading(title)}\n\n{convert_to_commonmark(body).strip()}\n"
     markup = to_html("\n" + body, links)
     if form == "html":
         return render("page.html", title=title, page=page, body=markup, tags={}, related={}, home=None)
@@ -126,25 +128,25 @@ def _document(form: Format, title: str, body: str, page: Ledger | None, links: L
     return write_word(layout)
 
 
-def portable(markdown: str) -> str:
-    """CommonMark with GitHub's tables and footnotes."""
-    return _OBSIDIAN.sub(_plain, markdown)
+def convert_to_commonmark(markdown: str) -> str:
+    """Convert Obsidian's Markdown to CommonMark with GitHub's tables and footnotes."""
+    return _OBSIDIAN.sub(_convert_markup, markdown)
 
 
-def _plain(found: re.Match[str]) -> str:
+def _convert_markup(found: re.Match[str]) -> str:
     if found["callout"]:
         return f"{found['quote']}**{found['title'] or found['callout'].capitalize()}**\n{found['quote'].rstrip()}"
     if found["marked"]:
-        return f"**{portable(found['marked'])}**"
+        return f"**{convert_to_commonmark(found['marked'])}**"
     return found["code"] or found["label"] or found["target"] or ""
 
 
 def render(template: str, **context: object) -> str:
-    return _templates().get_template(template).render(context)
+    return _load_templates().get_template(template).render(context)
 
 
 @cache
-def _templates() -> Environment:
+def _load_templates() -> Environment:
     loader = FileSystemLoader(Path(__file__).with_name("templates"))
     templates = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     styles = (Path(__file__).with_name("styles") / name for name in ("base.css", "prose.css"))

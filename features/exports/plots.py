@@ -11,7 +11,7 @@ DATA = "data:image/png;base64,"
 
 
 def inline_plots(vault: Vault) -> Links:
-    """A plot that is missing or damaged is only named."""
+    """Return links that embed each plot as a data URL. A plot that is missing or damaged is only named."""
 
     def plot(path: str) -> str | None:
         data = None if (vault.root / path).is_symlink() else read_bytes(vault.root / path)

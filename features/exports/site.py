@@ -43,7 +43,7 @@ class Article(NamedTuple):
 
     @property
     def file(self) -> str:
-        return _file(self.page.title, self.page.id[2:])
+        return _name_file(self.page.title, self.page.id[2:])
 
 
 def publish_site(vault: Vault, target: Path, title: str = "Sourcebook", dry_run: bool = False) -> Report:
@@ -52,20 +52,20 @@ def publish_site(vault: Vault, target: Path, title: str = "Sourcebook", dry_run:
         raise InputError(f"{target} is inside the vault, where the site could be taken for a source. Name another.")
     if not vault.root.is_dir():  # or a mistyped vault would empty the site
         raise InputError(f"There is no vault at {vault.root}. Set SOURCEBOOK_VAULT, or research a first note.")
-    articles, left_out = _articles(vault)
-    changes = folder.update(target, _files(articles, title, inline_plots(vault)), dry_run)
+    articles, left_out = _collect_articles(vault)
+    changes = folder.update(target, _render_files(articles, title, inline_plots(vault)), dry_run)
     pages = [PublishedPage(page=each.page.path, file=each.file, withheld=each.withheld) for each in articles]
     return Report(**dict(changes), folder=str(target), dry_run=dry_run, pages=pages, left_out=left_out)
 
 
-def _articles(vault: Vault) -> tuple[list[Article], dict[str, str]]:
+def _collect_articles(vault: Vault) -> tuple[list[Article], dict[str, str]]:
     entries = vault.catalogue()
     with vault.reading() as catalogue:
         left_out = catalogue.problems()
     articles = []
     for entry in entries:
         try:
-            outcome = _article(vault, vault.page(entry.id))
+            outcome = _build_article(vault, vault.page(entry.id))
         except (NotFoundError, VaultError) as error:
             outcome = str(error)
         if isinstance(outcome, str):
@@ -75,8 +75,8 @@ def _articles(vault: Vault) -> tuple[list[Article], dict[str, str]]:
     return sorted(articles, key=lambda each: (each.page.title.casefold(), each.page.id)), left_out
 
 
-def _article(vault: Vault, page: Ledger) -> Article | str:
-    """Or else the reason why the page is left out."""
+def _build_article(vault: Vault, page: Ledger) -> Article | str:
+    """Return the page as a public article, or else the reason why it is left out."""
     text = read_inside(vault, page.path) or ""
     if reason := why_not_public(vault, page, text):
         return reason
@@ -87,20 +87,22 @@ def _article(vault: Vault, page: Ledger) -> Article | str:
     return Article(public_page(vault, page), markdown, withheld, shorten(lead, 220, placeholder="…"))
 
 
-def _file(name: str, key: str) -> str:
-    """In ASCII, which every host serves; the key tells equal names apart."""
+def _name_file(name: str, key: str) -> str:
+    """Return an HTML file name in ASCII, which every host serves. The key tells equal names apart."""
     words = re.findall(r"[a-z0-9]+", unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().lower())
     return "-".join([*words[:8], key])[-100:].lstrip("-") + ".html"
 
 
-def _files(articles: list[Article], title: str, plots: Links) -> dict[str, str]:
+def _render_files(articles: list[Article], title: str, plots: Links) -> dict[str, str]:
     by_id = {article.page.id: article for article in articles}
     tagged: defaultdict[str, list[Article]] = defaultdict(list)
     spellings: dict[str, str] = {}
     for article in articles:
         for key, tag in {tag_key(tag): tag for tag in article.page.tags}.items():
             tagged[spellings.setdefault(key, tag)].append(article)
-    tags = {tag: _file(f"tag {tag}", digest(tag_key(tag), length=6)) for tag in sorted(tagged) if len(tagged[tag]) > 1}
+    tags = {
+        tag: _name_file(f"tag {tag}", digest(tag_key(tag), length=6)) for tag in sorted(tagged) if len(tagged[tag]) > 1
+    }
     files = {"index.html": render("list.html", title=title, articles=articles, tags=tags, home=None)}
     for tag, file in tags.items():
         files[file] = render("list.html", title=f"#{tag}", articles=tagged[tag], tags={}, home=title)

@@ -36,7 +36,7 @@ class _Writer:
         properties = self.document.core_properties
         properties.title, properties.author, properties.comments = layout.title[:255], "", ""
         properties.created = properties.modified = datetime.now(UTC)
-        self._footnotes = _footnotes_part(self.document.part)
+        self._footnotes = _add_footnotes_part(self.document.part)
         self.document.add_paragraph(layout.title, "Title")
         if layout.subtitle:
             self.document.add_paragraph(layout.subtitle, "Subtitle")
@@ -45,26 +45,26 @@ class _Writer:
         for block in blocks:
             match block:
                 case Paragraph():
-                    paragraph = self._paragraph(f"Heading {block.heading}" if block.heading else place.style, place)
+                    paragraph = self._add_paragraph(f"Heading {block.heading}" if block.heading else place.style, place)
                     paragraph.paragraph_format.keep_with_next = block.leads or None
                     self._write(paragraph, block.spans, self.document.part)
                 case Code():
-                    self._paragraph("Code", place).add_run(block.text)
+                    self._add_paragraph("Code", place).add_run(block.text)
                 case Picture():
-                    self._paragraph(place.style, place).add_run().add_picture(BytesIO(bytes(block.png)), Pt(360))
+                    self._add_paragraph(place.style, place).add_run().add_picture(BytesIO(bytes(block.png)), Pt(360))
                 case Quote():
                     self.add(block.blocks, _Place(place.depth + 1, "Quote"))
                 case Items():
-                    self._items(block, replace(place, depth=place.depth + 1))
+                    self._add_items(block, replace(place, depth=place.depth + 1))
                 case Table():
-                    self._table(block)
+                    self._add_table(block)
 
-    def _paragraph(self, style: str, place: _Place) -> WordParagraph:
+    def _add_paragraph(self, style: str, place: _Place) -> WordParagraph:
         paragraph = self.document.add_paragraph(style=style)
         paragraph.paragraph_format.left_indent = Pt(INDENT * place.depth) if place.depth else None
         return paragraph
 
-    def _items(self, block: Items, place: _Place) -> None:
+    def _add_items(self, block: Items, place: _Place) -> None:
         number = add_list(self.document, block.start, place.depth)
         for item in block.items:
             paragraph = self.document.add_paragraph(style=place.style)
@@ -75,7 +75,7 @@ class _Writer:
                 item = item[1:]
             self.add(item, place)
 
-    def _table(self, block: Table) -> None:
+    def _add_table(self, block: Table) -> None:
         table = self.document.add_table(len(block.rows), len(block.rows[0]), "Table Grid")
         table.rows[0]._tr.get_or_add_trPr().append(element("tblHeader"))
         for row, cells in zip(table.rows, block.rows, strict=True):
@@ -84,11 +84,11 @@ class _Writer:
         self.document.add_paragraph()  # Word joins two tables that touch
 
     def _write(self, paragraph: WordParagraph, spans: list[Span], part: XmlPart) -> None:
-        """A link's address is kept with the part that holds the paragraph."""
+        """Append the spans to the paragraph. Links are registered with `part`, the file part that holds it."""
         for span in spans:
             if span.footnote:
                 paragraph._p.extend(
-                    self._cross_reference(span.footnote) if span.repeated else self._note(span.footnote)
+                    self._cross_reference(span.footnote) if span.repeated else self._add_footnote(span.footnote)
                 )
                 continue
             run = paragraph.add_run(span.text)
@@ -99,32 +99,32 @@ class _Writer:
                 target = part.relate_to(span.link, RELATIONSHIP_TYPE.HYPERLINK, is_external=True)
                 paragraph._p.append(element("hyperlink", run._r, **{"r:id": target}))
 
-    def _note(self, number: int) -> list[Xml]:
-        """Adds the footnote, and gives its mark, under a bookmark that later citations refer to."""
-        text = element("p", element("pPr", element("pStyle", val="FootnoteText")), _mark(element("footnoteRef")))
+    def _add_footnote(self, number: int) -> list[Xml]:
+        """Add the footnote, and return the XML of its mark, inside a bookmark that later citations refer to."""
+        text = element("p", element("pPr", element("pStyle", val="FootnoteText")), _make_mark(element("footnoteRef")))
         self._footnotes.element.append(element("footnote", text, id=number))
         spans = [Span(text=" "), *self._layout.footnotes[number - 1]]
         self._write(WordParagraph(text, self.document), spans, self._footnotes)
         return [
             element("bookmarkStart", id=number, name=f"_Ref{number}"),
-            _mark(element("footnoteReference", id=number)),
+            _make_mark(element("footnoteReference", id=number)),
             element("bookmarkEnd", id=number),
         ]
 
     def _cross_reference(self, number: int) -> list[Xml]:
-        """A field, which follows the footnote's number when the reader adds footnotes of their own."""
+        """Return the XML of a field that cites an earlier footnote again, and follows it when it is renumbered."""
         instruction, shown = element("instrText"), element("t")
         instruction.text, shown.text = rf"NOTEREF _Ref{number} \f \h", str(number)
         begin, middle, end = (element("fldChar", fldCharType=kind) for kind in ("begin", "separate", "end"))
-        return [_mark(part) for part in (begin, instruction, middle, shown, end)]
+        return [_make_mark(part) for part in (begin, instruction, middle, shown, end)]
 
 
-def _mark(content: Xml) -> Xml:
+def _make_mark(content: Xml) -> Xml:
     return element("r", element("rPr", element("rStyle", val="FootnoteReference")), content)
 
 
-def _footnotes_part(main: Any) -> XmlPart:
-    """python-docx has no footnotes. Word wants two special ones first: the rules that part them from the text."""
+def _add_footnotes_part(main: Any) -> XmlPart:
+    """Add the footnotes part that python-docx lacks, with the two separators that Word requires, and return it."""
     rules = [
         element("footnote", element("p", element("r", element(kind))), type=kind, id=number)
         for number, kind in ((-1, "separator"), (0, "continuationSeparator"))

@@ -14,7 +14,7 @@ INDENT = 20  # points for each level of a list or quotation
 
 
 def element(tag: str, *children: Xml, **attributes: object) -> Xml:
-    """Names are WordprocessingML's, unless they have a prefix."""
+    """Return a new XML element. Names without a prefix are in WordprocessingML's namespace."""
     named = {qn(name if ":" in name else f"w:{name}"): str(value) for name, value in attributes.items()}
     made = OxmlElement(f"w:{tag}", named)
     made.extend(children)
@@ -53,7 +53,7 @@ _CHARACTERS = ("Inline Code", "Hyperlink", "Footnote Reference")
 
 
 def add_list(document: Document, start: int | None, depth: int) -> int:
-    """The id of a new list, so that each counts from its own start."""
+    """Define a new bulleted or numbered list and return its id, so that each list counts from its own start."""
     numbering: Xml = document.part.numbering_part.element
     definition = 1 + max(map(int, numbering.xpath("w:abstractNum/@w:abstractNumId")))
     level = element(

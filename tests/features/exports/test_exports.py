@@ -5,7 +5,7 @@ from lxml import html
 
 from domain.errors import InputError, NotFoundError
 from features.exports import folder
-from features.exports.page import export_page, portable
+from features.exports.page import convert_to_commonmark, export_page
 from features.exports.site import publish_site
 from tests.support.documents import claim, document
 from tests.support.vaults import conflict, edit, open_vault, publication
@@ -59,7 +59,7 @@ def test_markdown_has_none_of_obsidians_additions(vault):
 
 def test_portable_markdown_leaves_code_and_escapes_alone():
     kept = "`[[x]] ==y==` \\[\\[z\\]\\]\n```\n[[1]] ^a\n```\n"
-    assert portable(f"[[A#B]] [[C|see]] ==hot== ^id\n{kept}") == f"A see **hot**\n{kept}"
+    assert convert_to_commonmark(f"[[A#B]] [[C|see]] ==hot== ^id\n{kept}") == f"A see **hot**\n{kept}"
 
 
 def test_a_concept_page_names_no_local_folder(vault):
