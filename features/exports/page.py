@@ -21,8 +21,8 @@ from features.exports.formats import FORMATS, Format
 from features.exports.layout import lay_out
 from features.exports.pdf import can_write_pdf, write_pdf
 from features.exports.plots import inline_plots
-from features.exports.public import public_page, public_part, why_not_public
-from features.exports.references import citations, labels_in, with_references
+from features.exports.public import extract_public_part, public_page, why_not_public
+from features.exports.references import collect_citations, labels_in, rewrite_footnotes
 from vault.browse import find
 from vault.merging.base import Base
 from vault.obsidian import frontmatter
@@ -79,7 +79,9 @@ def _prepare_body(vault: Vault, path: str, text: str, page: Ledger | None, publi
     if public:
         return _prepare_public_body(vault, path, text, page)
     body = remove_comments(frontmatter.split(text)[1], strictly=True)
-    return hide_credentials(with_references(body, citations(page), page.base if page else _read_base(vault, text)))
+    return hide_credentials(
+        rewrite_footnotes(body, collect_citations(page), page.base if page else _read_base(vault, text))
+    )
 
 
 def _read_chapters(vault: Vault, index: Ledger, public: bool) -> Iterator[tuple[Ledger, str]]:
@@ -97,7 +99,7 @@ def _read_base(vault: Vault, text: str) -> Base | None:
 
 def _prepare_public_body(vault: Vault, path: str, text: str, page: Ledger | None) -> str:
     reason = why_not_public(vault, page, text) if page else "it is not a research page"
-    if page and not reason and ((body := public_part(vault, page, text).markdown) or page.contents):
+    if page and not reason and ((body := extract_public_part(vault, page, text).markdown) or page.contents):
         return body
     raise InputError(f"{path} has no public form: {reason or 'none of its statements can be shown'}.")
 
@@ -105,7 +107,7 @@ def _prepare_public_body(vault: Vault, path: str, text: str, page: Ledger | None
 def _write_sources(form: Format, pages: list[tuple[Ledger, str]]) -> str:
     cited = []
     for page, body in pages:
-        known = citations(page)
+        known = collect_citations(page)
         cited += [known[label][0][1] for label in labels_in(_DEFINITION.sub("", body)) if label in known]
     return write_bibtex(cited) if form == "bibtex" else write_csl_json(cited)
 

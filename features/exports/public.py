@@ -14,7 +14,7 @@ from domain.obsidian import remove_comments
 from domain.privacy import read_publish_mark
 from features.exports.labels import WITHHELD, relabel_page, relabel_units
 from features.exports.quotes import narrow_quote
-from features.exports.references import Citations, citations, labels_in, reference
+from features.exports.references import Citations, collect_citations, format_footnote, labels_in
 from tools.reading.masking import mask_text
 from vault.browse import read_inside
 from vault.merging.merge import belongs_under, require_mergeable
@@ -47,7 +47,7 @@ def why_not_public(vault: Vault, page: Ledger, text: str) -> str | None:
         return "it has the property `publish: false`"
     if not wanted and any(_is_unpublished(vault, run) for run in page.runs):
         return "its note has the property `publish: false`. To publish it, give the page `publish: true`"
-    if _measured_notes(vault, page):
+    if _may_have_measured_notes(vault, page):
         return "it has measurements by a script that could read your notes"
     if page.is_retired:
         return f"it is {page.conclusion}"
@@ -59,14 +59,14 @@ def why_not_public(vault: Vault, page: Ledger, text: str) -> str | None:
 
 
 def _is_unpublished(vault: Vault, run: str) -> bool:
-    """Whether the run's note had `publish: false`, or its file has it now."""
+    """Return whether the run's note had `publish: false`, or the note's file has it now."""
     receipt = vault.receipt(run)
     is_marked_now = bool(receipt and read_marks(receipt.note_file).unpublished)
     return is_marked_now or read_publish_mark(read_run_note(vault, run)) is False
 
 
-def _measured_notes(vault: Vault, page: Ledger) -> bool:
-    """A script may print anything that it reads, and its output names no file."""
+def _may_have_measured_notes(vault: Vault, page: Ledger) -> bool:
+    """Return whether the page cites an experiment whose script could read, and so print, the user's notes."""
     if all(each.kind != "Internal measurement" for claim in page.claims() for each in claim.evidence):
         return False
     sources = filter(Path.is_absolute, map(Path, list_sources(vault, page)))
@@ -79,13 +79,13 @@ def _measured_notes(vault: Vault, page: Ledger) -> bool:
     )
 
 
-def notes_folder(root: Path) -> Path:
-    """Where the user's own notes are: the vault, or the Obsidian vault that it is part of."""
+def find_notes_folder(root: Path) -> Path:
+    """Return the folder of the user's own notes: the vault, or the Obsidian vault that it is part of."""
     return find_obsidian_vault(root) or root
 
 
-def public_part(vault: Vault, page: Ledger, text: str) -> Public:
-    is_withheld, cited = partial(is_personal, vault, list_sources(vault, page)), citations(page)
+def extract_public_part(vault: Vault, page: Ledger, text: str) -> Public:
+    is_withheld, cited = partial(is_personal, vault, list_sources(vault, page)), collect_citations(page)
     citable = {label for label, uses in cited.items() if not any(is_withheld(each) for _, each in uses)}
     sums = {label: each for label, each in gather_footnotes(page).items() if _is_sourced_sum(each)}
     citable |= sums.keys()
@@ -101,29 +101,29 @@ def public_part(vault: Vault, page: Ledger, text: str) -> Public:
         if not is_closed and (unit.is_heading or _is_public(unit, page, citable)):
             shown.append(Unit(unit.key, unit.text))
         else:
-            rest = [] if is_closed else _rest(unit, page, citable)
-            shown += rest or _stand_in(unit, following, unit.key in summary)
+            rest = [] if is_closed else _keep_unedited(unit, page, citable)
+            shown += rest or _make_placeholder(unit, following, unit.key in summary)
             withheld += 1
     narrow = {label: [(claim, narrow_quote(claim, each)) for claim, each in uses] for label, uses in cited.items()}
     own = read_note_words(vault, page)
-    shown = relabel_units(vault, page, _without_empty_sections(shown), cited, own)
+    shown = relabel_units(vault, page, _drop_empty_sections(shown), cited, own)
     body = join_units([_narrow_unit(unit, cited, narrow) for unit in shown])
     labels = (label for label in labels_in(body) if label in citable)
-    footnotes = "".join(f"{define_footnote(x, sums[x]) if x in sums else reference(x, narrow)}\n" for x in labels)
+    footnotes = "".join(f"{define_footnote(x, sums[x]) if x in sums else format_footnote(x, narrow)}\n" for x in labels)
     return Public(own.cut_addresses(hide_credentials(f"\n{body}\n{footnotes}")) if footnotes else "", withheld)
 
 
 def public_claims(vault: Vault, page: Ledger) -> list[Claim]:
-    """The statements of the page's public part, in reading order. A damaged page raises `VaultError`."""
+    """Return the claims in the page's public part, in reading order. A damaged page raises `VaultError`."""
     text, is_withheld = read_inside(vault, page.path) or "", partial(is_personal, vault, list_sources(vault, page))
     if why_not_public(vault, page, text):
         return []
-    shown = public_page(vault, page).vouched(public_part(vault, page, text).markdown)
+    shown = public_page(vault, page).vouched(extract_public_part(vault, page, text).markdown)
     return [claim for claim in shown if not _is_personal(claim, is_withheld)]
 
 
 def public_page(vault: Vault, page: Ledger) -> Ledger:
-    """The page with the title, tags and addresses that anyone may see."""
+    """Return a copy of the page with the title, tags and addresses that anyone may see."""
     cut = read_note_words(vault, page).cut_addresses
 
     def with_public_addresses(claim: Claim) -> Claim:
@@ -134,7 +134,7 @@ def public_page(vault: Vault, page: Ledger) -> Ledger:
 
 
 def _narrow_unit(unit: Unit, cited: Citations, narrow: Citations) -> Unit:
-    """A side of a conflict prints its whole quote, and earlier releases printed the original under adapted code."""
+    """Return the block with a conflict's quotes narrowed, and without the original that follows adapted code."""
     text = _ORIGINAL_CODE.sub("", unit.text)
     for label in cited.keys() & labels_in(text) if "\n  > - " in text else ():
         for (_, whole), (_, part) in zip(cited[label], narrow[label], strict=True):
@@ -143,20 +143,20 @@ def _narrow_unit(unit: Unit, cited: Citations, narrow: Citations) -> Unit:
 
 
 def _is_sourced_sum(footnote: Footnote) -> bool:
-    """A sum that cites no source may be over the note's figures."""
+    """Return whether the footnote is a calculation whose claims all cite a source, and not only the user's note."""
     return not footnote.evidence and all(claim.citations for claim in footnote.claims)
 
 
 def _is_personal(claim: Claim, is_withheld: Callable[[Evidence], bool]) -> bool:
-    """Whether it rests on the user's notes, or holds a password that an earlier release did not mask."""
+    """Return whether the claim rests on the user's notes, or holds a password that an earlier release did not mask."""
     return any(map(is_withheld, claim.evidence)) or mask_text(claim.statement) != claim.statement
 
 
 def _is_public(unit: Unit, page: Ledger, citable: set[str]) -> bool:
-    """A block that rests on no source may repeat the idea note, but for our notices in callouts."""
+    """Return whether anyone may see the block: we wrote it, and it rests on citable sources or is our own notice."""
     if not page.base.wrote(unit) or _NOTE_SIDE in unit.text:
         return False
-    labels, claims = set(labels_in(unit.text)), _claims_in(unit, page)
+    labels, claims = set(labels_in(unit.text)), _list_claims_in(unit, page)
     if labels:
         return labels <= citable
     if claims:
@@ -164,12 +164,12 @@ def _is_public(unit: Unit, page: Ledger, citable: set[str]) -> bool:
     return unit.text.startswith(">") and unit.key.startswith("b-")
 
 
-def _claims_in(unit: Unit, page: Ledger) -> list[Claim]:
+def _list_claims_in(unit: Unit, page: Ledger) -> list[Claim]:
     return [claim for block in page.blocks() if block.id == unit.key for claim in block.all_claims()]
 
 
-def _rest(unit: Unit, page: Ledger, citable: set[str]) -> list[Unit]:
-    """The sentences or rows that the user has left alone. A step, or a block with its code, is whole or withheld."""
+def _keep_unedited(unit: Unit, page: Ledger, citable: set[str]) -> list[Unit]:
+    """Return the sentences or rows of an edited block that are still ours. A step or code is never shown in part."""
     ours = None if page.base.wrote(unit) else page.base.remove_user_text(unit)  # else it is withheld for what it says
     is_step = (item := _ITEM.match(unit.text)) and item["number"]
     if ours is None or is_step or any(part.is_below for part in unit.parts):
@@ -180,15 +180,15 @@ def _rest(unit: Unit, page: Ledger, citable: set[str]) -> list[Unit]:
     return [] if lost_header or not set(labels_in(ours.text)) <= citable else [Unit(unit.key, ours.text)]
 
 
-def _stand_in(unit: Unit, following: Unit | None, in_summary: bool) -> list[Unit]:
-    """A summary or a procedure must not seem whole without a part, nor an item pass its children to its neighbour."""
+def _make_placeholder(unit: Unit, following: Unit | None, in_summary: bool) -> list[Unit]:
+    """Return a "(withheld)" placeholder for a hidden summary block, numbered step or parent item; else nothing."""
     if not (item := _ITEM.match(unit.text)):
         return [Unit(unit.key, f"> {WITHHELD}")] if in_summary else []
     is_parent = following and len(following.text) - len(following.text.lstrip("> ")) > len(item["indent"]) + 1
     return [Unit(unit.key, f"{item[0]}{WITHHELD}")] if item["number"] or is_parent or in_summary else []
 
 
-def _without_empty_sections(units: list[Unit]) -> list[Unit]:
+def _drop_empty_sections(units: list[Unit]) -> list[Unit]:
     kept: list[Unit] = []
     for unit in reversed(units):
         if not unit.is_heading or (kept and belongs_under(unit, kept[-1])):

@@ -23,7 +23,7 @@ _TABLE = re.compile(r"([> ]*)\|")
 Citations = dict[str, list[tuple[Claim, Evidence]]]  # by the footnote's label
 
 
-def citations(page: Ledger | None) -> Citations:
+def collect_citations(page: Ledger | None) -> Citations:
     found: defaultdict[str, list[tuple[Claim, Evidence]]] = defaultdict(list)
     disputed = [side.claim for each in page.disputes for side in (each.old, each.new) if side.claim] if page else []
     for claim in [*page.claims(), *disputed] if page else ():
@@ -39,24 +39,24 @@ def labels_in(markdown: str) -> list[str]:
     return list(dict.fromkeys(FOOTNOTE_REFERENCE.findall(without_code(markdown))))
 
 
-def with_references(body: str, cited: Citations, base: Base | None) -> str:
-    """With our footnotes rewritten, and a mark on what bears one but is no longer what we checked."""
+def rewrite_footnotes(body: str, cited: Citations, base: Base | None) -> str:
+    """Return the body with our footnotes made self-contained, and cited text that the user changed marked as edited."""
     units, altered = split_units(body), set[str]()
     for unit in units:
         if unit.labels and base and not unit.is_footnote and not base.wrote(unit):
             parts = base.split_known(unit).parts
             edited = [part for part in parts if not base.own(part)]
             altered.update(label for part in edited for label in part.labels)
-            unit.text = _marked(unit, parts, edited) if edited or unit.afterthought else unit.text
+            unit.text = _mark_edited(unit, parts, edited) if edited or unit.afterthought else unit.text
     for unit in units:
         if unit.is_footnote and _OUR_LABEL.fullmatch(label := unit.key[2:].partition("]")[0]):
             unknown = _ADDRESS_ONWARDS.split(" ".join(unit.text.split()))[0]
-            unit.text = reference(label, cited, altered) if label in cited else unknown
+            unit.text = format_footnote(label, cited, altered) if label in cited else unknown
     return join_units(units)
 
 
-def _marked(unit: Unit, parts: Sequence[Part], edited: list[Part]) -> str:
-    """Each edited sentence bears the mark. The line of the block bears it for the code or quote below."""
+def _mark_edited(unit: Unit, parts: Sequence[Part], edited: list[Part]) -> str:
+    """Return the block's text with "(edited)" after each edited sentence, or once for a table, code or quote."""
     if table := _TABLE.match(unit.text):
         return f"{table[1]}*(edited table)*\n{table[1].rstrip()}\n{unit.text}"
     if not (unit.afterthought or any(part.is_below for part in edited)):
@@ -64,8 +64,8 @@ def _marked(unit: Unit, parts: Sequence[Part], edited: list[Part]) -> str:
     return _END_OF_STATEMENT.sub(r" *(edited)*\g<0>", unit.text, count=1)
 
 
-def reference(label: str, cited: Citations, altered: Collection[str] = ()) -> str:
-    """A quote that the page prints as its statement is not repeated, unless the user has altered it there."""
+def format_footnote(label: str, cited: Citations, altered: Collection[str] = ()) -> str:
+    """Return a footnote's self-contained definition. A quote that the page prints is repeated only if `altered`."""
     uses = cited[label]
     if uses[0][1].kind == "Note":
         return f"[^{label}]: The author's own note."

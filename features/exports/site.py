@@ -15,7 +15,7 @@ from domain.text import digest
 from features.exports import folder
 from features.exports.page import render
 from features.exports.plots import inline_plots
-from features.exports.public import notes_folder, public_page, public_part, why_not_public
+from features.exports.public import extract_public_part, find_notes_folder, public_page, why_not_public
 from vault.browse import read_inside
 from vault.obsidian.html import Links, to_html
 from vault.pages.ledger import Ledger
@@ -48,7 +48,7 @@ class Article(NamedTuple):
 
 def publish_site(vault: Vault, target: Path, title: str = "Sourcebook", dry_run: bool = False) -> Report:
     target = target.expanduser().resolve()
-    if target.is_relative_to(notes_folder(vault.root)):
+    if target.is_relative_to(find_notes_folder(vault.root)):
         raise InputError(f"{target} is inside the vault, where the site could be taken for a source. Name another.")
     if not vault.root.is_dir():  # or a mistyped vault would empty the site
         raise InputError(f"There is no vault at {vault.root}. Set SOURCEBOOK_VAULT, or research a first note.")
@@ -80,7 +80,7 @@ def _build_article(vault: Vault, page: Ledger) -> Article | str:
     text = read_inside(vault, page.path) or ""
     if reason := why_not_public(vault, page, text):
         return reason
-    markdown, withheld = public_part(vault, page, text)
+    markdown, withheld = extract_public_part(vault, page, text)
     if not (markdown or page.contents):
         return "none of its statements can be shown"
     lead = next((claim.statement for claim in page.vouched(markdown)), "")
