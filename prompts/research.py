@@ -12,7 +12,8 @@ attribute to a source is there, and that your sums are right.
 
 ## Research
 - Search with up to eight short queries at once, in the terms that the sources would use. Search only points the way:
-  read the sections. The exception, the warning and the exact command are usually in the next passage.
+  read the sections, from the one that says what a thing is and how it is used. The exception, the warning and the
+  exact command are usually in the next passage.
 - Serve every concern in the note, also those that are not put as questions. Test what the user believes. Look for
   what could hurt them: prerequisites, limits, deadlines, what cannot be undone, a document that is out of date.
 - If no source bears on the note, end with no_evidence, and say what you looked for. Never pad a page.
@@ -60,6 +61,9 @@ your own sentences after the citation, or in a paragraph of their own, or close 
   The reader gets a footnote with the working.
 - No mark, or `[^judgement]`: your own advice or knowledge, or the user's own facts. It is printed as plain text, with
   *(unsourced)* after a figure or name that no source, note or sum has.
+- `[^REF][^judgement]`: your own words, which rest on these passages. There is no footnote, but the user can open them,
+  and they are kept with the page. **Use this wherever you draw on a passage without a footnote:** in the opening, a
+  table cell, a step, the sentence over your code. Every passage that shaped your answer should be named somewhere.
 - Use `[^=…]` once for each result that the decision rests on, and then repeat it freely. A single step on the note's
   own figures needs no mark. Several sums at the end of one sentence share a footnote.
 - Code that follows a cited sentence is the source's, or is marked *(adapted)*. Code that you wrote for the user's case

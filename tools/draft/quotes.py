@@ -9,8 +9,10 @@ from typing import NamedTuple
 from domain.claim import Evidence
 from domain.text import STOP_WORDS, sentence_spans, stem, stems, words
 from tools.draft.citing import Cited
+from tools.draft.statements import Statement
 from tools.verify.rules import missing_figures
 
+_PARAGRAPH = 200  # words
 _WORTH_A_SENTENCE = 3  # words or pairs of words that a further piece must add, for each one quoted from its passage
 
 
@@ -43,6 +45,16 @@ def supporting_quotes(statement: str, cited: Sequence[Cited]) -> list[Evidence]:
             chosen.append(piece)
             lacking = rest
     return list(_join_neighbours(chosen))
+
+
+def premises(statement: Statement, cited: Sequence[Cited]) -> list[Evidence]:
+    """Return what the writer's own sentence rests on. Advice follows from a whole paragraph, not from its wording.
+
+    Of code and of very long passages, only the pieces that bear on it are kept.
+    """
+    whole = [each for each in cited if each.passage.kind != "code" and len(each.passage.text.split()) <= _PARAGRAPH]
+    rest = [each for each in cited if all(each is not other for other in whole)]
+    return [*(each.evidence(each.passage.text) for each in whole), *supporting_quotes(statement.text, rest)]
 
 
 def _pieces(cited: Cited) -> Iterator[_Piece]:

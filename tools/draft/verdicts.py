@@ -9,7 +9,7 @@ from domain.text import digest
 from tools.draft import code, rules
 from tools.draft.citing import Cited, cite_note
 from tools.draft.judging import Ruling
-from tools.draft.quotes import supporting_quotes
+from tools.draft.quotes import premises, supporting_quotes
 from tools.draft.rules import Case, listed
 from tools.draft.sources import Sources
 from tools.draft.statements import Statement, blank_out
@@ -51,11 +51,16 @@ class Examiner:
         is_writers = verdict.claim.is_own or bool(statement.is_code and verdict.claim.wording) or not case.cited
         if not (verdict.error or self.trusted) and is_writers and not _rests_on_note(verdict.claim):
             verdict.error = ruling.problem if ruling else _UNVOUCHED
-        if not verdict.error and (missing := [name for name in statement.targets("page") if not self.find_page(name)]):
-            spans = [span for span in verdict.claim.spans if span.kind != "page" or span.target]
-            verdict.fallback = verdict.claim.model_copy(update={"spans": spans})
-            verdict.error = f"The vault has no page {listed(missing)}. Link only to pages that recall has shown."
+        self._check_page_links(statement, verdict)
         return verdict
+
+    def _check_page_links(self, statement: Statement, verdict: Verdict) -> None:
+        """A link to no page becomes plain words. That is an error, unless the user's note has the same link."""
+        verdict.claim.spans = [span for span in verdict.claim.spans if span.kind != "page" or span.target]
+        missing = [name for name in statement.targets("page") if not self.find_page(name)]
+        if not verdict.error and (invented := [name for name in missing if f"[[{name}" not in self.sources.note]):
+            verdict.fallback = verdict.claim
+            verdict.error = f"The vault has no page {listed(invented)}. Link only to pages that recall has shown."
 
     def _check_addresses(self, statement: Statement, verdict: Verdict) -> None:
         """An unknown address is refused, unless it stands in the writer's own code. There it is marked."""
@@ -93,7 +98,9 @@ class Examiner:
                 is_attributed = share is None or share >= _OWN_RUN_ON
             elif not sums.calculations and not statement.text.endswith(":"):  # that only introduces what it cites
                 error = self.sources.reference_objection(statement, case.cited)
-        quotes = supporting_quotes(statement.attributed if is_attributed else statement.text, case.cited)
+        quotes = (
+            supporting_quotes(statement.attributed, case.cited) if is_attributed else premises(statement, case.cited)
+        )
         unsourced = self.sources.unsourced(statement.prose(statement.unattributed), self.results)
         claim = Claim(
             id="c-" + digest(statement.reading, length=10),

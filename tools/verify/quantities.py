@@ -78,7 +78,8 @@ class Quantity:
 
     def equals(self, other: "Quantity") -> bool:
         if "label" in (self.dimension, other.dimension):
-            return self.text.lstrip("0") == other.text.lstrip("0")
+            # 09:30 is 9:30, and so is 09:30:00.
+            return len({re.sub(r"(?<=:\d\d):00$", "", each.text.lstrip("0")) for each in (self, other)}) == 1
         return math.isclose(self.value, other.value) or math.isclose(self.binary, other.binary)
 
     def rounds(self, other: "Quantity") -> bool:

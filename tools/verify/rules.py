@@ -23,16 +23,20 @@ def lacking(text: str, evidence: str, label: bool = False) -> list[str]:
     prose = without_quantities(split_dates(split_addresses(text)[1])[1])
     return [
         *unknown_addresses(text, evidence),
-        *missing_figures(text, evidence),
+        *missing_figures(text, evidence, own_counts=False),
         *unknown_names(prose, evidence, label),
     ]
 
 
-def missing_figures(text: str, evidence: str) -> list[str]:
-    """Return the text's dates and numbers that the evidence does not have, in any spelling or unit."""
+def missing_figures(text: str, evidence: str, own_counts: bool = True) -> list[str]:
+    """Return the text's dates and numbers that the evidence does not have, in any spelling or unit.
+
+    With `own_counts`, a small count in words, as in "three catches", passes unless the evidence counts the same thing.
+    """
     dates, prose = split_dates(split_addresses(normalise(text))[1])
     figures: list[Date | Quantity] = [*dates, *quantities(prose)]
-    return [figure.text for figure in figures if not (has_figure(figure, evidence) or _is_wording(figure, evidence))]
+    unknown = (figure for figure in figures if not has_figure(figure, evidence))
+    return [figure.text for figure in unknown if not _is_wording(figure, evidence, own_counts)]
 
 
 def has_figure(figure: Date | Quantity, evidence: str) -> bool:
@@ -42,13 +46,13 @@ def has_figure(figure: Date | Quantity, evidence: str) -> bool:
     return any(follows(figure, other) for other in numbers)
 
 
-def _is_wording(figure: Date | Quantity, evidence: str) -> bool:
+def _is_wording(figure: Date | Quantity, evidence: str, own_counts: bool) -> bool:
     """Return whether the figure is only a turn of phrase, like "three catches", which the evidence need not have."""
     if isinstance(figure, Date) or not figure.in_words:
         return False
     if figure.idiom and not figure.unit:
         return True
-    is_count = figure.idiom or (not figure.unit and figure.value <= _COUNTABLE)
+    is_count = figure.idiom or (own_counts and not figure.unit and figure.value <= _COUNTABLE)
     return is_count and not any(figure.kind and figure.kind == other.kind for other in _find_figures(evidence)[1])
 
 

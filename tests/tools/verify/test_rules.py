@@ -20,6 +20,7 @@ from tools.verify.statements import split_statements
         ("It seats 40 guests.", "It seats about 40 guests."),
         ("Use 9,000.", "Use 9,000 or more."),
         ("There is a 13-day wait.", "Wait for up to 13 days."),
+        ("It runs at 9:00.", "It runs at 09:00:00."),
         ("It is 20%.", "It is 0.2."),
         ("It is 0.46.", "It is 0.4567."),
         ("It reached 212 °F.", "It reached 100 degrees Celsius."),
