@@ -17,15 +17,15 @@ from domain.errors import CancelledError, StaleError
 from domain.note import Note
 from domain.records import EventKind
 from domain.run import Request
+from graphs.context import RunContext
 from graphs.research import build_graph
-from graphs.workbench import Workbench
 from service.config import load_settings
-from service.runs.advance import conclude, explained, waiting_at
+from service.runs.advance import explain_error, record_outcome, record_pause
 from service.runs.sources import named
 from service.services import Services
 from service.store.journal import StoredJournal
 from service.store.tables import runs
-from service.wiring import assemble
+from service.wiring import build_context
 from tools.reading.masking import mask_note
 
 
@@ -40,31 +40,27 @@ class _Journal(StoredJournal):
             self.store.move(self.run_id, "running", "Working in Studio", runs.c.status.in_(("waiting", "failed")))
         super().emit(kind, message, **data)
 
-    def show(self, **fields: Any) -> None:
-        super().show(**fields)
-        if outcome := fields.get("outcome"):
-            conclude(_services(), self.run_id, outcome)
-
 
 @lru_cache(maxsize=4)
-def _bench(run_id: str, request_json: str) -> Workbench:
+def _register_run(run_id: str, request_json: str) -> RunContext:
+    """Enter a run that Studio started in the run store, and return its context."""
     request = Request.model_validate_json(request_json)
     note = mask_note(Note.parse(request.note).written)
     request = request.model_copy(update={"note": note, "sources": named(request.sources)})
     _services().store.create(run_id, request, status="running", studio=True)
-    return assemble(request, _services().settings, _Journal(_services().store, run_id), _services().cache)
+    return build_context(request, _services().settings, _Journal(_services().store, run_id), _services().cache)
 
 
-def _open_bench(run_id: str, request: Request) -> Workbench:
+def _open_context(run_id: str, request: Request) -> RunContext:
     _require_own(run_id)  # Studio starts a node without waiting to hear whether its checkpoint was refused
-    return _bench(run_id, request.model_dump_json())
+    return _register_run(run_id, request.model_dump_json())
 
 
-graph = build_graph(_open_bench).compile()
+graph = build_graph(_open_context)
 
 
 class _SharedCheckpoints(BaseCheckpointSaver[str]):
-    """Studio reads any run, and writes only its own: it does not take the lock that guards the others."""
+    """The service's checkpoints. Studio may read any run's, and write only its own, since it takes no run's lock."""
 
     def __init__(self, saver: BaseCheckpointSaver[str]) -> None:
         super().__init__(serde=saver.serde)
@@ -74,35 +70,36 @@ class _SharedCheckpoints(BaseCheckpointSaver[str]):
         return self.saver.get_next_version(current, channel)
 
     async def aget_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
-        return await to_thread(self.saver.get_tuple, _with_text_id(config))
+        return await to_thread(self.saver.get_tuple, _normalize_config(config))
 
     async def alist(self, config: RunnableConfig | None, **options: Any) -> AsyncIterator[CheckpointTuple]:
-        for found in await to_thread(lambda: list(self.saver.list(config and _with_text_id(config), **options))):
+        for found in await to_thread(lambda: list(self.saver.list(config and _normalize_config(config), **options))):
             yield found
 
     async def aput(self, config: RunnableConfig, *checkpoint: Any) -> RunnableConfig:
-        await to_thread(_require_own, _run_id(config))
-        return await to_thread(self.saver.put, _with_text_id(config), *checkpoint)
+        await to_thread(_require_own, _get_run_id(config))
+        return await to_thread(self.saver.put, _normalize_config(config), *checkpoint)
 
     async def aput_writes(
         self, config: RunnableConfig, writes: Sequence[tuple[str, Any]], task_id: str, task_path: str = ""
     ) -> None:
-        await to_thread(_require_own, _run_id(config))
-        await to_thread(self.saver.put_writes, _with_text_id(config), writes, task_id, task_path)
-        await to_thread(_mirror, _run_id(config), dict(writes))
+        await to_thread(_require_own, _get_run_id(config))
+        await to_thread(self.saver.put_writes, _normalize_config(config), writes, task_id, task_path)
+        if not config["configurable"].get("checkpoint_ns"):  # a subgraph's pause or end reaches its parent too
+            await to_thread(_mirror_status, _get_run_id(config), dict(writes))
 
     async def adelete_thread(self, thread_id: str) -> None:
         if not await to_thread(_services().store.ids, runs.c.id == str(thread_id), ~runs.c.studio):
             await to_thread(self.saver.delete_thread, str(thread_id))
 
 
-def _run_id(config: RunnableConfig) -> str:
-    """Studio may name a thread by a UUID object."""
+def _get_run_id(config: RunnableConfig) -> str:
+    """Return the thread's id as text. Studio may give it as a UUID object."""
     return str(config["configurable"]["thread_id"])
 
 
-def _with_text_id(config: RunnableConfig) -> RunnableConfig:
-    return {**config, "configurable": config["configurable"] | {"thread_id": _run_id(config)}}
+def _normalize_config(config: RunnableConfig) -> RunnableConfig:
+    return {**config, "configurable": config["configurable"] | {"thread_id": _get_run_id(config)}}
 
 
 def _require_own(run_id: str) -> None:
@@ -110,13 +107,16 @@ def _require_own(run_id: str) -> None:
         raise StaleError(f"Studio can only read this run. Carry it on with: sourcebook resume {run_id[:8]}")
 
 
-def _mirror(run_id: str, writes: dict[str, Any]) -> None:
+def _mirror_status(run_id: str, writes: dict[str, Any]) -> None:
+    """Set the run's status in the run store from what a node wrote: a pause, an outcome or an error."""
     if interrupts := writes.get("__interrupt__"):
-        waiting_at(_services(), run_id, interrupts[0])
+        record_pause(_services(), run_id, interrupts[0])
+    elif outcome := writes.get("outcome"):
+        record_outcome(_services(), run_id, outcome)
     elif isinstance(error := writes.get("__error__"), CancelledError):
-        conclude(_services(), run_id, "aborted")
+        record_outcome(_services(), run_id, "aborted")
     elif isinstance(error, Exception):
-        _services().store.move(run_id, "failed", explained(error))
+        _services().store.move(run_id, "failed", explain_error(error))
 
 
 @asynccontextmanager

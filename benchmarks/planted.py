@@ -16,7 +16,7 @@ from domain.note import Note
 from domain.plan import Plan
 from domain.run import Json, Request
 from domain.settings import Settings
-from service.wiring import assemble
+from service.wiring import build_context
 from tests.support.memory import MemoryCache, MemoryJournal
 from tools.draft import Checked, Context
 from tools.draft.checker import WHOLE_PAGE
@@ -27,7 +27,7 @@ FATES = ("error", "marked", "passed")
 
 def check(settings: Settings, row: Json, draft: str) -> Checked:
     request = Request(note="-", sources=[str(MANUAL / name) for name in row["sources"]])
-    bench = assemble(request, settings, MemoryJournal(), MemoryCache())
+    bench = build_context(request, settings, MemoryJournal(), MemoryCache())
     for name in row["sources"]:
         bench.lookup.read(name)
     note = note_as_document(Note.parse(row.get("note", "A question.")), {})

@@ -20,7 +20,7 @@ from benchmarks.manual import Case, read_cases
 from domain.note import Note
 from domain.protocols import Library
 from domain.settings import Settings
-from graphs.analysts.encoder.concerns import concerns, without_asides
+from graphs.tasks.note.concerns import concerns, without_asides
 from tests.support.memory import MemoryCache, MemoryJournal
 from tools.encoders import load_encoders
 from tools.index import CachedEncoders

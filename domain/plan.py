@@ -31,6 +31,13 @@ Line = Annotated[str, BeforeValidator(_one_line)]
 Lines = Annotated[list[Line], BeforeValidator(_listed)]
 
 
+class PrimerPart(BaseModel):
+    """One of the five standard parts of a primer, such as Principles, on its subject."""
+
+    subject: str
+    name: str
+
+
 class Question(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
@@ -41,6 +48,7 @@ class Question(BaseModel):
     added: bool = Field(default=False, exclude_if=operator.not_)  # by the user, after the plan was approved
     # In a dossier, the name of the page that answers it. With none, the index does.
     page: Annotated[Line, BeforeValidator(lambda name: name or "")] = Field(default="", max_length=80)
+    primer: PrimerPart | None = Field(default=None, exclude_if=operator.not_)  # set until the user rewords the question
 
 
 class Estimate(BaseModel):
@@ -119,7 +127,9 @@ class Plan(BaseModel):
         plan = _validated(self.model_dump(), changes)
         before = {question.text: question for question in self.questions}
         for question in plan.questions:
-            for name in {"documents", "page"} - question.model_fields_set:
+            if question.text not in before and question.primer in (each.primer for each in self.questions):
+                question.primer = None
+            for name in {"documents", "page", "primer"} - question.model_fields_set:
                 setattr(question, name, getattr(before.get(question.text, question), name))
         return plan
 

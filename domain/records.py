@@ -11,7 +11,7 @@ from domain.claim import Claim
 from domain.page import Draft
 from domain.plan import Plan
 from domain.problem import Coverage, Problem, Rejection
-from domain.run import Json, Outcome
+from domain.run import Json
 from domain.trace import RoundReport
 
 T = TypeVar("T")
@@ -69,7 +69,6 @@ class Shown(TypedDict, total=False):
     decisions: list[Decision]
     page: str
     pages: list[str]
-    outcome: Outcome | Literal["aborted"] | None
 
 
 DRAFT = Table("draft", Draft)["latest"]

@@ -1,19 +1,14 @@
-"""What a run remembers of its rounds: the data that the method's rules read."""
-
-from typing import Literal
+"""What a run remembers and reports of its rounds of search."""
 
 from pydantic import BaseModel, ConfigDict
 
-from domain.analyst import Step, Strategy
 from domain.plan import Question
 from domain.source import Phase
-
-# Only `escalation` changes what a run does. Runs of earlier releases may hold `self-correcting`.
-Course = Literal["exploring", "on course", "self-correcting", "escalation", "converging"]
+from domain.task import Step, Strategy
 
 
 class Round(BaseModel):
-    """One pass of scope, search, extract and verify for one sub-question. Claims are named by id."""
+    """One search for one of the plan's questions, and what came of it. Claims are named by id."""
 
     number: int
     question: Question
@@ -21,21 +16,19 @@ class Round(BaseModel):
     phase: Phase = "survey"
     step: Step = Step()
     addresses: list[str] = []  # the search results, in rank order
-    read: list[str] = []
-    proposed: list[str] = []
     accepted: list[str] = []  # new to this sub-question
-    refuted: int = 0
+    refuted: int = 0  # claims whose quotes were not in their sources
     answered: bool = False  # it needs no further round
     seconds: float = 0.0
 
 
 class Readings(BaseModel):
-    """Divergence and credibility need at least one finding."""
+    """How well the research keeps to its plan. Divergence and credibility are None until something is found."""
 
     divergence: float | None = None
     coverage: float = 0.0
     credibility: float | None = None
-    state: Course = "exploring"
+    state: str = "exploring"  # or `converging` or `escalation`. It is only shown, and stored reports hold others
 
 
 class RoundReport(Readings):

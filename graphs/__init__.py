@@ -1,1 +1,1 @@
-"""The agent: LangGraph state, thin nodes, routing, and the analysts that nodes consult."""
+"""The LangGraph agent. Start reading at `research.py`."""

@@ -1,27 +1,27 @@
-"""One fact is one statement, however many sources give it and whether or not the page has it already."""
+"""Merges claims that state the same fact, within a draft and with the page that it updates."""
 
 from collections.abc import Sequence
 
 from domain.claim import Claim, Evidence
 from domain.page import Draft
-from graphs.findings import document_of, with_evidence
-from graphs.workbench import Workbench
+from graphs.context import RunContext
+from graphs.findings import add_evidence, load_document
 from quality.credibility import confidence
 from tools.verify.statements import Statement, quoted, stated
 from vault.pages.ledger import map_claims
 
 
 class _Corroboration:
-    def __init__(self, bench: Workbench, findings: Sequence[Claim], on_page: Sequence[Claim]) -> None:
-        self._bench = bench
+    def __init__(self, run: RunContext, findings: Sequence[Claim], on_page: Sequence[Claim]) -> None:
+        self._run = run
         found = {claim.id: claim for claim in findings if claim.is_sourced_fact}
         self._quotes = [item for claim in found.values() for item in claim.evidence]
         self._known = [claim for claim in on_page if claim.is_sourced_fact]
         self._said: list[Claim] = []
         self._verdicts: dict[tuple[Statement, Statement], bool] = {}
 
-    def merged(self, claim: Claim) -> Claim | None:
-        """The claim with its second sources; or the page's claim that says the same; or nothing, for a repeat."""
+    def merge_claim(self, claim: Claim) -> Claim | None:
+        """Return the claim with its second sources, or the page's claim that says the same, or None for a repeat."""
         # A writer may say a thing twice, as in the summary and again in the body.
         if not claim.wording and any(self._repeats(claim, earlier) for earlier in self._said):
             return None
@@ -34,14 +34,15 @@ class _Corroboration:
         cited = {item.source for item in claim.evidence}
         seconds = [item for item in offered if item.source not in cited and self._backs(item, claim)]
         self._said.append(claim)
-        return self.graded(with_evidence(claim, seconds))
+        return self.grade_claim(add_evidence(claim, seconds))
 
-    def graded(self, claim: Claim) -> Claim:
+    def grade_claim(self, claim: Claim) -> Claim:
+        """Return the claim with its confidence set by how many independent sources state it."""
         if claim.confidence == "contested":
             return claim
         several = claim.is_sourced_fact and len({item.source for item in claim.evidence}) > 1
         agreeing = [item for item in claim.evidence if several and self._backs(item, claim)]
-        documents = {item.source: document_of(self._bench, item) for item in agreeing} if len(agreeing) > 1 else {}
+        documents = {item.source: load_document(self._run, item) for item in agreeing} if len(agreeing) > 1 else {}
         return claim.model_copy(update={"confidence": confidence(claim, agreeing, documents)})
 
     def _backs(self, quote: Evidence, claim: Claim) -> bool:
@@ -49,7 +50,7 @@ class _Corroboration:
         return self._covers(quoted(quote), stated(claim))
 
     def _repeats(self, claim: Claim, other: Claim) -> bool:
-        """Whether its sentences are among the other's, or each of the two says all that the other does."""
+        """Whether the claim is an excerpt of the other, or each says all that the other does."""
         if claim.id == other.id:
             return True
         if claim.wording and not other.wording:
@@ -63,13 +64,13 @@ class _Corroboration:
 
     def _states(self, source: Statement, said: Statement) -> bool:
         if (source, said) not in self._verdicts:
-            self._verdicts[source, said] = self._bench.detector.states(source, said)
+            self._verdicts[source, said] = self._run.detector.states(source, said)
         return self._verdicts[source, said]
 
 
-def corroborate(bench: Workbench, draft: Draft, findings: Sequence[Claim], on_page: Sequence[Claim]) -> Draft:
-    """Adds second sources and confidence tags. A statement that the page has takes its place and id."""
-    corroboration = _Corroboration(bench, findings, on_page)
+def corroborate(run: RunContext, draft: Draft, findings: Sequence[Claim], on_page: Sequence[Claim]) -> Draft:
+    """Return the draft with second sources and confidence tags, and with the page's own claims for what it repeats."""
+    corroboration = _Corroboration(run, findings, on_page)
     # A procedure with a step or a command's introduction taken out would mislead.
     fixed = {
         claim.id
@@ -80,5 +81,7 @@ def corroborate(bench: Workbench, draft: Draft, findings: Sequence[Claim], on_pa
     }
     return map_claims(
         draft,
-        lambda c: corroboration.merged(c) if c.is_sourced_fact and c.id not in fixed else corroboration.graded(c),
+        lambda c: (
+            corroboration.merge_claim(c) if c.is_sourced_fact and c.id not in fixed else corroboration.grade_claim(c)
+        ),
     )

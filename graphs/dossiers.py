@@ -3,66 +3,66 @@
 import re
 from contextlib import suppress
 
-from domain.analyst import Extraction, Focus, Step
 from domain.claim import Claim
 from domain.errors import InputError
 from domain.note import Note
 from domain.page import Block, Draft, Section
 from domain.plan import MAX_PAGES, Plan, Question
+from domain.task import Extraction, Focus, Step
 from domain.text import stems
 from graphs import known, primer
-from graphs.workbench import Workbench
+from graphs.context import RunContext
 from prompts.planning import SPLIT
 
 _FURTHER = "Deep dives"  # takes the note's own questions in a primer
 _NAME = 60  # characters of a question that name its page
 
 
-def split(bench: Workbench, note: Note, plan: Plan) -> Plan:
-    """A page for each question; or the parts of a primer, also where there is only one. A model then sorts them."""
+def split_plan(run: RunContext, note: Note, plan: Plan) -> Plan:
+    """Return the plan with a page for each question, or with a primer's parts. A model may then regroup them."""
     if plan.intent != "primer" and len(plan.questions) > 1:
-        names = [_name(question.text.rstrip("?.")) for question in plan.questions]
+        names = [_shorten_name(question.text.rstrip("?.")) for question in plan.questions]
         paged = [q.model_dump() | {"page": names[min(n, MAX_PAGES - 1)]} for n, q in enumerate(plan.questions)]
         plan = plan.edited({"questions": paged})
     else:
-        plan = _as_primer(bench, note, plan)
+        plan = _make_primer(run, note, plan)
     with suppress(InputError):  # there is no model, or it has no better split
-        if (revised := bench.analyst.revise(plan, SPLIT)).pages:
+        if (revised := run.planner.revise(plan, SPLIT)).pages:
             return revised
     return plan
 
 
-def _name(text: str) -> str:
+def _shorten_name(text: str) -> str:
     return text if len(text) <= _NAME else text[:_NAME].rsplit(" ", 1)[0] + "…"
 
 
-def _as_primer(bench: Workbench, note: Note, plan: Plan) -> Plan:
-    """The parts take the place of the skill's questions, and of one that only asks for a primer on the subject."""
-    skill = bench.skills.get(plan.skill or "")
+def _make_primer(run: RunContext, note: Note, plan: Plan) -> Plan:
+    """Return the plan with a question for each part of a primer, and the note's own questions under one of them."""
+    skill = run.skills.get(plan.skill or "")
     phrases = skill.when if skill else []
-    subject = next(filter(None, (_after(phrase, note.prose) for phrase in phrases)), plan.title)
+    subject = next(filter(None, (_find_subject_after(phrase, note.prose) for phrase in phrases)), plan.title)
     bare = stems(" ".join([subject, *phrases]))
     own = [q for q in (skill.taken_from(plan) if skill else plan).questions if not stems(q.text) <= bare]
     ids = {question.id for question in own}
     questions: list[object] = []
     for page, part in primer.PARTS.items():
-        questions.append({"text": subject + part.asks, "page": page})
+        questions.append({"text": subject + part.asks, "page": page, "primer": {"subject": subject, "name": page}})
         for question in own if page == _FURTHER else []:
             needs = [name for name in question.depends_on if name in ids]
             questions.append(question.model_dump() | {"page": page, "depends_on": needs})
     return plan.edited({"title": plan.title if note.title else subject, "questions": questions[:100]})
 
 
-def _after(phrase: str, text: str) -> str:
-    """The few words that complete a skill's phrase, as in “a primer on …”."""
+def _find_subject_after(phrase: str, text: str) -> str:
+    """Return the few words that follow a skill's phrase in the text, as in “a primer on …”, or ""."""
     found = re.search(rf"(?im)\b{re.escape(phrase)}(?: of)? (.{{1,60}}?)(?:[.,;:!?](?: |$)|$)", text)
     return re.sub(r"^[a-z](?=[a-z]*(?: |$))", lambda first: first[0].upper(), found[1]) if found else ""
 
 
-def continued(bench: Workbench, plan: Plan, is_same_note: bool) -> Plan:
-    """A plan that updates a dossier starts from the split that the user last approved for it."""
-    index = known.open_page(bench, plan.updates)
-    receipts = map(bench.vault.receipt, reversed(index.runs)) if index and index.contents else ()
+def reuse_split(run: RunContext, plan: Plan, is_same_note: bool) -> Plan:
+    """Return the plan with the pages that the user last approved for the dossier that it updates, if it updates one."""
+    index = known.open_page(run, plan.updates)
+    receipts = map(run.vault.receipt, reversed(index.runs)) if index and index.contents else ()
     if not index or not (earlier := next((each.plan for each in receipts if each and each.plan.pages), None)):
         return plan
     asked = {question.text for question in earlier.questions}
@@ -70,40 +70,41 @@ def continued(bench: Workbench, plan: Plan, is_same_note: bool) -> Plan:
     return plan.edited({"title": index.title, "questions": [*earlier.model_dump()["questions"], *further][:100]})
 
 
-def aimed(bench: Workbench, plan: Plan) -> Plan:
-    """Several pages can only update a dossier. If the plan names one page of it, they update the whole."""
-    if not plan.pages or not (page := known.open_page(bench, plan.updates)) or page.contents:
+def aim_at_index(run: RunContext, plan: Plan) -> Plan:
+    """Return a plan of several pages so that it updates a dossier's index or makes a new one, never a single page."""
+    if not plan.pages or not (page := known.open_page(run, plan.updates)) or page.contents:
         return plan
-    if not (index := known.open_page(bench, page.dossier)):
-        bench.journal.warn(f"“{page.title}” is a single page, so it stays as it is and the dossier is a new one.")
+    if not (index := known.open_page(run, page.dossier)):
+        run.journal.warn(f"“{page.title}” is a single page, so it stays as it is and the dossier is a new one.")
     return plan.model_copy(update={"updates": index and index.path})
 
 
-def extract(bench: Workbench, focus: Focus, step: Step) -> Extraction:
-    """Search fills each page of a dossier by itself, with a whole page's room."""
+def extract_for_page(run: RunContext, focus: Focus, step: Step) -> Extraction:
+    """Return the quotes for a question. In a dossier, each page is searched as if its questions were the whole note."""
     question, plan = focus.question, focus.plan
-    if not (asked := primer.asked_by(question)):
-        own = _alone(focus, plan.for_page(question.page)) if plan.pages else focus
-        return bench.analyst.extract(own, step)
-    # Whether the sources are about the subject at all is for the analyst to say.
-    broad = plan.model_copy(update={"questions": [Question(id=question.id, text=asked[0])]})
-    if not (found := bench.analyst.extract(_alone(focus, broad).model_copy(update={"findings": []}), step)).claims:
+    if not (part := question.primer):
+        own = _narrow_focus(focus, plan.for_page(question.page)) if plan.pages else focus
+        return run.searcher.extract(own, step)
+    # Whether the sources are about the subject at all is for the searcher to say.
+    broad = plan.model_copy(update={"questions": [Question(id=question.id, text=part.subject)]})
+    if not (
+        found := run.searcher.extract(_narrow_focus(focus, broad).model_copy(update={"findings": []}), step)
+    ).claims:
         return found
-    claims = [
-        Claim.quoting(quote, question.id, question.text, share) for quote, share in primer.openings(bench, *asked)
-    ]
-    return Extraction(claims=claims, answered=bool(claims) or not bench.library.online)
+    openings = primer.find_openings(run, part.subject, part.name)
+    claims = [Claim.quoting(quote, question.id, question.text, share) for quote, share in openings]
+    return Extraction(claims=claims, answered=bool(claims) or not run.library.online)
 
 
-def _alone(focus: Focus, plan: Plan) -> Focus:
-    """As if that plan's questions were the whole note."""
+def _narrow_focus(focus: Focus, plan: Plan) -> Focus:
+    """Return the focus with this plan, and with its questions in place of the note."""
     text = "\n".join(f"- {question.text}" for question in plan.questions)
     note = Note(text=text, body=text)
     return focus.model_copy(update={"note": note, "plan": plan, "question": plan.question(focus.question.id)})
 
 
-def reading_lists(bench: Workbench, plan: Plan, found: list[Claim]) -> Draft:
-    """No page leads with an answer. The questions for which nothing was found are its open ones."""
+def make_reading_lists(plan: Plan, found: list[Claim]) -> Draft:
+    """Return a dossier's draft: each page lists its questions' quotes, and leaves open those that have none."""
     drafts = []
     for name in ("", *plan.pages):
         draft = Draft(title=name)

@@ -9,9 +9,9 @@ from pydantic import BaseModel
 from domain.claim import Claim
 from domain.page import Draft, Scores
 from domain.plan import Plan
-from graphs.analysts.encoder.concerns import asks, point
-from graphs.analysts.encoder.keywords import content
-from graphs.workbench import Workbench
+from graphs.context import RunContext
+from graphs.tasks.note.concerns import asks, point
+from graphs.tasks.note.keywords import content
 from quality import scores
 from quality.decay import review_days
 from quality.relevance import measure_relevance
@@ -27,17 +27,18 @@ class Vetting(BaseModel):
     objections: list[str] = []
 
 
-def rate_relevance(bench: Workbench, claims: Sequence[Claim], aims: Sequence[str]) -> list[float]:
+def rate_relevance(run: RunContext, claims: Sequence[Claim], aims: Sequence[str]) -> list[float]:
     """Return each statement's relevance to the nearest of the aims."""
-    found = measure_relevance([claim.text for claim in claims], aims, bench.similarity, bench.settings)
+    found = measure_relevance([claim.text for claim in claims], aims, run.similarity, run.settings)
     return [float(row.max()) for row in found]
 
 
-def rate_opening(bench: Workbench, draft: Draft, aims: Sequence[str]) -> float:
-    return max(rate_relevance(bench, draft.claims()[:_LEAD], aims))
+def rate_opening(run: RunContext, draft: Draft, aims: Sequence[str]) -> float:
+    """Return how relevant the best of the draft's first statements is to the aims."""
+    return max(rate_relevance(run, draft.claims()[:_LEAD], aims))
 
 
-def measure_coverage(bench: Workbench, plan: Plan, draft: Draft) -> float | None:
+def measure_coverage(run: RunContext, plan: Plan, draft: Draft) -> float | None:
     """Return the share of the plan's questions that the writer answers, or admits to be open.
 
     The note's background needs no answer, and nothing can be matched to a question as bare as "is it safe?".
@@ -48,13 +49,13 @@ def measure_coverage(bench: Workbench, plan: Plan, draft: Draft) -> float | None
     planned = {question.text for question in plan.questions}
     admitted = [gap for gap in draft.all_gaps() if gap not in planned]  # code adds the others
     said = [*(claim.text for claim in draft.claims()), *(section.heading for section in draft.sections), *admitted]
-    nearest = measure_relevance(said, [point(each.text) for each in asked], bench.similarity, bench.settings).max(0)
+    nearest = measure_relevance(said, [point(each.text) for each in asked], run.similarity, run.settings).max(0)
     answered = {claim.question for claim in draft.claims()}
     return fmean(each.id in answered or value >= _ADDRESSED for each, value in zip(asked, nearest, strict=True))
 
 
 def measure_scores(
-    bench: Workbench,
+    run: RunContext,
     plan: Plan,
     claims: Sequence[Claim],
     aims: Sequence[str],
@@ -63,14 +64,14 @@ def measure_scores(
     unchanged: float,
     coverage: float | None,
 ) -> Scores:
-    """Only statements that cite a source are scored, so advice, sums and the writer's own code cost nothing."""
+    """Return the parts of the quality score. Only cited statements count, so advice, sums and own code cost nothing."""
     cited = [claim for claim in claims if claim.citations]
     parts = {
-        "coherence": scores.coherence(cited, rate_relevance(bench, cited, aims)),
-        "density": scores.density(cited, bench.settings),
+        "coherence": scores.coherence(cited, rate_relevance(run, cited, aims)),
+        "density": scores.density(cited, run.settings),
         "faithfulness": scores.faithfulness(cited, failed),
         "citation_quality": scores.citation_quality(cited),
-        "freshness": scores.freshness(cited, unchanged, review_days(plan.intent, bench.settings), date.today()),
+        "freshness": scores.freshness(cited, unchanged, review_days(plan.intent, run.settings), date.today()),
         "coverage": coverage,
     }
     return Scores(**{name: None if value is None else round(value, 3) for name, value in parts.items()})

@@ -9,9 +9,9 @@ from itertools import groupby
 from typing import NamedTuple
 
 from domain.claim import Evidence
-from domain.plan import Question
+from domain.plan import Plan, PrimerPart
 from domain.source import Document, unnumbered
-from graphs.workbench import Workbench
+from graphs.context import RunContext
 from tools.retrieval import best_first
 from tools.retrieval.excerpts import Excerpt, is_navigation, length
 
@@ -46,24 +46,28 @@ class _Section(NamedTuple):
         return f"{self.opening.label}. {self.opening.quote}"[:700]
 
 
-def asked_by(question: Question) -> tuple[str, str] | None:
-    """The subject and the part, if it is still a part's own question. A reworded one is searched like any other."""
-    asked = ((question.text.removesuffix(part.asks), name) for name, part in PARTS.items())
-    return next((each for each in asked if each[0] != question.text), None)
+def upgrade_plan(plan: Plan) -> Plan:
+    """Return a plan that an earlier release stored, with `primer` set on the questions that stand for its parts."""
+    plan = plan.model_copy(deep=True)
+    for question in plan.questions:
+        for name, part in PARTS.items():
+            if not question.primer and question.text.endswith(part.asks):
+                question.primer = PrimerPart(subject=question.text.removesuffix(part.asks), name=name)
+    return plan
 
 
-def openings(bench: Workbench, subject: str, part: str) -> list[tuple[Evidence, float]]:
-    """Of that part's sections, each with its relevance, best first."""
-    ranks = bench.library.rank_documents(subject, 600)
-    documents = map(bench.library.document, sorted(ranks, key=ranks.__getitem__, reverse=True)[:_MATCHING])
-    if not (outlines := [sections for document in documents if (sections := list(_sections(document)))]):
+def find_openings(run: RunContext, subject: str, part: str) -> list[tuple[Evidence, float]]:
+    """Return the opening of each section that suits this part of the primer, with its relevance, best first."""
+    ranks = run.library.rank_documents(subject, 600)
+    documents = map(run.library.document, sorted(ranks, key=ranks.__getitem__, reverse=True)[:_MATCHING])
+    if not (outlines := [sections for document in documents if (sections := list(_list_sections(document)))]):
         return []
-    leads = bench.similarity([subject], [outline[0].preview for outline in outlines])[0]
+    leads = run.similarity([subject], [outline[0].preview for outline in outlines])[0]
     sections = [section for at in best_first(leads)[:_READ] for section in outlines[at]]
-    closeness = bench.similarity([subject], [each.preview for each in sections])[0]
+    closeness = run.similarity([subject], [each.preview for each in sections])[0]
     shares = closeness / max(float(closeness.max()), 0.01)
     usual = {heading: name for name, each in PARTS.items() for heading in each.headings}
-    alike = bench.similarity([each.heading for each in sections], list(usual))
+    alike = run.similarity([each.heading for each in sections], list(usual))
     parts = [
         list(usual.values())[row.argmax()] if row.max() >= _SAME_HEADING else section.by_form
         for section, row in zip(sections, alike, strict=True)
@@ -72,8 +76,8 @@ def openings(bench: Workbench, subject: str, part: str) -> list[tuple[Evidence, 
     return [(sections[at].opening, round(float(shares[at]), 3)) for at in chosen[:_QUOTED]]
 
 
-def _sections(document: Document) -> Iterator[_Section]:
-    """A document's first section introduces its subject; one with steps or commands is practice."""
+def _list_sections(document: Document) -> Iterator[_Section]:
+    """Yield the document's sections that open with a quotable paragraph, each with the part that its form suggests."""
     groups = [list(group) for _, group in groupby(document.passages, lambda passage: passage.headings[:1])]
     for number, group in enumerate(groups[:_SECTIONS]):
         prose = [each for each in group if each.kind == "text" and not is_navigation(each)]

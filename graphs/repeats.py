@@ -7,9 +7,9 @@ from domain.page import Page
 from domain.plan import Plan
 from domain.skill import fitting
 from domain.text import digest, squeeze
-from graphs.known import is_current, open_page, with_parts
-from graphs.state import State
-from graphs.workbench import Workbench
+from graphs.context import RunContext
+from graphs.known import open_page, open_with_parts
+from graphs.state import Brief
 
 _WEB_IS_TRUSTED_FOR = 24 * 3600
 
@@ -24,39 +24,43 @@ class Earlier(BaseModel):
     gaps: list[str]
 
 
-def _key(state: State) -> str:
-    return digest(squeeze(state.idea.written), *sorted(state.sources))
+def _make_key(brief: Brief) -> str:
+    return digest(squeeze(brief.parsed_note.written), *sorted(brief.sources))
 
 
-def _fingerprint(state: State, bench: Workbench) -> str:
-    skill = fitting(bench.skills.values(), state.idea.prose)
-    model = bench.settings.model if state.researcher_given(bench.settings.model) == "model" else None
-    return digest(bench.library.fingerprint(), state.depth, model or "", repr(skill))
+def _make_fingerprint(brief: Brief, run: RunContext) -> str:
+    """Return a hash of all that could change the result: the source files, the depth, the model and the skill."""
+    skill = fitting(run.skills.values(), brief.parsed_note.prose)
+    model = run.settings.model if brief.researcher_given(run.settings.model) == "model" else None
+    return digest(run.library.fingerprint(), brief.depth, model or "", repr(skill))
 
 
-def remember(state: State, bench: Workbench, page: Page, claims: list[Claim], gaps: list[str]) -> None:
-    """After a partial page, or one that the model failed to write, the same note deserves another try."""
-    fingerprint = "" if state.stopped or state.degraded else _fingerprint(state, bench)
-    earlier = Earlier(plan=state.plan, fingerprint=fingerprint, page=page.id, claims=[c.id for c in claims], gaps=gaps)
-    bench.cache.put("researched", _key(state), earlier.model_dump(mode="json"))
+def remember_run(
+    brief: Brief, run: RunContext, page: Page, claims: list[Claim], gaps: list[str], is_complete: bool
+) -> None:
+    """Store which page this note made. Only a complete run can spare a later one its research."""
+    fingerprint = _make_fingerprint(brief, run) if is_complete else ""
+    earlier = Earlier(plan=brief.plan, fingerprint=fingerprint, page=page.id, claims=[c.id for c in claims], gaps=gaps)
+    run.cache.put("researched", _make_key(brief), earlier.model_dump(mode="json"))
 
 
-def earlier_run(state: State, bench: Workbench, max_age: float | None = None) -> tuple[Earlier, Page] | None:
-    if not (saved := bench.cache.get("researched", _key(state), max_age)):
+def find_earlier_run(brief: Brief, run: RunContext, max_age: float | None = None) -> tuple[Earlier, Page] | None:
+    """Return the last run of this note over these sources, with its page, unless that is gone or retired."""
+    if not (saved := run.cache.get("researched", _make_key(brief), max_age)):
         return None
     earlier = Earlier.model_validate(saved)
-    page = open_page(bench, earlier.page)
-    return (earlier, page) if page and is_current(page) else None
+    page = open_page(run, earlier.page)
+    return (earlier, page) if page and not page.is_retired else None
 
 
-def still_current(state: State, bench: Workbench) -> tuple[Earlier, Page] | None:
-    """The earlier run, if doing it again could find nothing new and its work is still on the page."""
-    if state.refresh or state.new_page or state.interview or state.researcher == "agent":
+def find_unchanged_run(brief: Brief, run: RunContext) -> tuple[Earlier, Page] | None:
+    """Return the earlier run and its page, if its claims are still there and a new run could find nothing new."""
+    if brief.refresh or brief.new_page or brief.interview or brief.researcher == "agent":
         return None
-    on_the_web = bench.library.online or state.idea.urls or any("://" in source for source in state.sources)
-    if not (found := earlier_run(state, bench, _WEB_IS_TRUSTED_FOR if on_the_web else None)):
+    on_the_web = run.library.online or brief.parsed_note.urls or any("://" in source for source in brief.sources)
+    if not (found := find_earlier_run(brief, run, _WEB_IS_TRUSTED_FOR if on_the_web else None)):
         return None
     earlier, page = found
-    intact = set(earlier.claims) <= {claim.id for each in with_parts(bench, page.id) for claim in each.claims()}
-    wanted = (not state.updates or open_page(bench, state.updates) == page) and (page.contents or not state.dossier)
-    return found if intact and wanted and earlier.fingerprint == _fingerprint(state, bench) else None
+    intact = set(earlier.claims) <= {claim.id for each in open_with_parts(run, page.id) for claim in each.claims()}
+    wanted = (not brief.updates or open_page(run, brief.updates) == page) and (page.contents or not brief.dossier)
+    return found if intact and wanted and earlier.fingerprint == _make_fingerprint(brief, run) else None

@@ -1,64 +1,47 @@
-"""The research graph: from a note to an approved plan, through one of three researchers, to a published page."""
+"""The parent graph: from a note to an approved plan, through one of three researchers, to a published page."""
 
-from langgraph.graph import END, START
+from langgraph.checkpoint.base import BaseCheckpointSaver
+from langgraph.graph import START
 
 from graphs import routing
-from graphs.binding import Builder, Graph, OpenBench
-from graphs.nodes import assistant, experiments, gate, loop, pauses, planning, publishing, rounds, steering, writing
+from graphs.builder import END, Builder, Graph, OpenContext
+from graphs.nodes import checking, gate, pauses, planning, publishing, starting
+from graphs.researchers import assistant, model, rerun, search
+from graphs.state import State
 
 
-def build_graph(open_bench: OpenBench) -> Graph:
-    build = Builder(open_bench)
+def build_graph(open_context: OpenContext, checkpointer: BaseCheckpointSaver[str] | None = None) -> Graph:
+    build = Builder(State, open_context)
 
-    build.nodes(planning.observe, planning.inquire, pauses.interview, planning.expand, planning.echo)
-    build.nodes(planning.synthesize, pauses.approval, planning.revise)
-    build.path(START, "observe")
-    build.fork("observe", routing.after_observe)
-    build.fork("inquire", routing.after_inquire)
-    build.fork("interview", routing.after_interview)
-    build.path("expand", "echo", "synthesize", "approval")
-    build.fork("approval", routing.after_approval)
-    build.path("revise", "approval")
+    build.add_nodes(observe=planning.observe, interview=pauses.ask_interview, expand=planning.expand)
+    build.add_nodes(echo=planning.echo, synthesize=planning.synthesize, approval=pauses.ask_approval)
+    build.add_edge(START, "observe")
+    build.add_route("observe", routing.route_observe)
+    build.add_route("interview", routing.route_interview)
+    build.add_edge("expand", "echo")
+    build.add_edge("echo", "synthesize")
+    build.add_route("synthesize", routing.route_synthesize)
+    build.add_route("approval", routing.route_approval)
 
-    build.nodes(steering.begin, assistant.brief, pauses.research, assistant.examine)
-    build.fork("begin", routing.to_researcher)
-    build.path("brief", "research")
-    build.fork("research", routing.after_research)
-    build.fork("examine", routing.after_examine)
+    search_graph = search.build_graph(open_context)
+    build.add_nodes(research=starting.start_research)
+    build.add_researcher("assistant", assistant.build_graph(open_context))
+    build.add_researcher("model", model.build_graph(open_context, search_graph))
+    build.add_researcher("search", search_graph)
+    build.add_route("research", routing.choose_researcher)
+    build.add_route("assistant", routing.route_assistant)
+    build.add_route("model", routing.route_model)
+    build.add_edge("search", "check")
 
-    build.nodes(loop.branch, loop.converse, loop.think, loop.act)
-    build.path("branch", "converse", "think")
-    build.fork("think", routing.after_think)
-    build.fork("act", routing.after_act)
+    build.add_nodes(check=checking.check, grade=gate.grade, review=pauses.ask_review)
+    build.add_nodes(reconcile=publishing.reconcile, conflict=pauses.ask_conflict, publish=publishing.publish)
+    build.add_route("check", routing.route_check)
+    build.add_route("grade", routing.route_grade)
+    build.add_route("review", routing.route_review)
+    build.add_route("reconcile", routing.route_reconcile)
+    build.add_route("conflict", routing.route_conflict)
+    build.add_edge("publish", END)
 
-    build.nodes(pauses.experiment, experiments.conduct, experiments.measure_again)
-    build.fork("experiment", routing.after_experiment)
-    build.fork("conduct", routing.after_conduct)
-    build.fork("measure_again", routing.after_measure_again)
-
-    build.nodes(steering.scope, rounds.worker, steering.measure, pauses.escalation, steering.replan)
-    for name, stage in rounds.STAGES.items():
-        build.node(name, rounds.in_round(stage))
-    build.fork("scope", routing.after_scope)
-    build.path("decide", "search", "extract", "verify", "measure")
-    build.path("worker", "measure")
-    build.path("measure", "scope")
-    build.fork("escalation", routing.after_escalation)
-    build.fork("replan", routing.after_replan)
-
-    build.nodes(writing.write, gate.grade, writing.roll_back, pauses.review, writing.dig_deeper)
-    build.fork("write", routing.after_write)
-    build.fork("grade", routing.after_grade)
-    build.fork("review", routing.after_review)
-    build.path("roll_back", "review")
-    build.fork("dig_deeper", routing.to_researcher)
-
-    build.nodes(publishing.reconcile, pauses.conflict, publishing.publish)
-    build.nodes(publishing.report_unchanged, publishing.report_nothing, writing.report_answer, publishing.finish)
-    build.fork("reconcile", routing.after_conflicts)
-    build.fork("conflict", routing.after_conflicts)
-    build.fork("report_unchanged", routing.after_report_unchanged)
-    build.path("publish", "finish", END)
-    build.path("report_nothing", "finish")
-    build.path("report_answer", "finish")
-    return build.graph
+    build.add_researcher("rerun", rerun.build_graph(open_context))
+    build.add_edge("rerun", END)
+    return build.graph.compile(checkpointer)

@@ -1,156 +1,80 @@
-"""Where the run goes next: pure functions of the state and the settings."""
+"""Where the parent graph goes after each node: pure functions of the state and the settings."""
 
 from typing import Literal
 
-from langgraph.types import Send
-
+from domain.page import Researcher
 from domain.settings import Settings
-from graphs import agenda
+from graphs.builder import END, End
 from graphs.state import State
-from tools.model.endpoint import Endpoint
 
-LEAST_WINDOW = 16_000  # tokens; in less, a brief, a section and a draft do not fit together
-
-
-def _action(state: State) -> str:
-    return state.answer.action if state.answer else ""
+Subgraph = Literal["assistant", "model", "search"]
+_SUBGRAPHS: dict[Researcher, Subgraph] = {"agent": "assistant", "model": "model", "encoders": "search"}
 
 
-def _converses(state: State, settings: Settings) -> bool:
-    if not settings.model or state.researcher_given(settings.model) != "model" or state.toolless or state.degraded:
-        return False
-    return Endpoint.of(settings.model, "SOURCEBOOK_MODEL", settings).window >= LEAST_WINDOW
+def _is_answer(state: State, action: str) -> bool:
+    return state.answer is not None and state.answer.action == action
 
 
-def is_written(state: State, settings: Settings) -> bool:
-    """Whether someone reads and writes freely, in place of the rounds of search."""
-    return state.researcher == "agent" or _converses(state, settings)
-
-
-def _branches(state: State, most: int) -> list[list[str]]:
-    """Questions that build on each other stay together."""
-    groups: list[set[str]] = []
-    for question in state.plan.questions:
-        linked = {question.id, *question.depends_on}
-        groups = [group for group in groups if not group & linked] + [linked.union(*(g for g in groups if g & linked))]
-    return [sorted(set[str]().union(*groups[start::most])) for start in range(min(most, len(groups)))]
-
-
-def to_researcher(
-    state: State, settings: Settings
-) -> Literal["grade", "brief", "converse", "branch", "scope"] | list[Send]:
-    if state.keeps:
-        return "grade"
-    if not _converses(state, settings):
-        return "brief" if state.researcher == "agent" else "scope"
-    if state.messages or len(branches := _branches(state, settings.parallel_branches)) < 2:
-        return "converse"
-    return [Send("branch", state.model_dump(mode="json") | {"branch": names}) for names in branches]
-
-
-def _to_gate(state: State) -> Literal["grade", "report_answer", "report_nothing"]:
-    return "report_nothing" if not state.drafted else "report_answer" if state.answer_only else "grade"
-
-
-def after_research(state: State, settings: Settings) -> Literal["finish", "experiment", "examine"]:
-    return "finish" if state.outcome else "experiment" if state.terms else "examine"
-
-
-def after_experiment(state: State, settings: Settings) -> Literal["finish", "conduct"]:
-    return "finish" if state.outcome else "conduct"
-
-
-def after_conduct(state: State, settings: Settings) -> Literal["measure_again", "research", "think", "scope"]:
-    if state.reruns:
-        return "measure_again"
-    return "research" if state.researcher == "agent" else "think" if _converses(state, settings) else "scope"
-
-
-def after_measure_again(state: State, settings: Settings) -> Literal["finish", "experiment"]:
-    return "finish" if state.outcome else "experiment"
-
-
-def after_examine(state: State, settings: Settings) -> Literal["brief", "grade", "report_answer", "report_nothing"]:
-    return "brief" if state.problems else _to_gate(state)
-
-
-def after_think(
-    state: State, settings: Settings
-) -> Literal["act", "scope", "grade", "report_answer", "report_nothing"]:
-    return _to_gate(state) if state.drafted else "act" if _converses(state, settings) else "scope"
-
-
-def after_act(
-    state: State, settings: Settings
-) -> Literal["think", "experiment", "escalation", "scope", "grade", "report_answer", "report_nothing"]:
-    if state.drafted or state.abstained:
-        return _to_gate(state)
-    if state.degraded:
-        return "scope"
-    if state.terms:
-        return "experiment"
-    return (
-        "escalation"
-        if state.readings and state.readings[-1].state == "escalation" and not state.drift_accepted
-        else "think"
-    )
-
-
-def after_observe(state: State, settings: Settings) -> Literal["measure_again", "approval", "inquire", "expand"]:
-    if state.reruns:
-        return "measure_again"
-    return "approval" if state.proposal else "inquire" if state.interview else "expand"
-
-
-def after_inquire(state: State, settings: Settings) -> Literal["interview", "expand"]:
+def route_observe(state: State, settings: Settings) -> Literal["interview", "expand", "synthesize"]:
+    if state.proposal:
+        return "synthesize"
     return "interview" if state.asking else "expand"
 
 
-def after_interview(state: State, settings: Settings) -> Literal["finish", "inquire", "expand"]:
-    return "finish" if state.outcome else "inquire" if _action(state) == "answer" else "expand"
+def route_interview(state: State, settings: Settings) -> Literal["observe", "expand"] | End:
+    if state.outcome:
+        return END
+    return "observe" if _is_answer(state, "answer") else "expand"
 
 
-def after_approval(state: State, settings: Settings) -> Literal["finish", "revise", "report_unchanged", "begin"]:
-    if _action(state) != "approve":
-        return "finish" if state.outcome else "revise"
-    return "report_unchanged" if state.repeat and not state.experiments else "begin"
+def route_synthesize(state: State, settings: Settings) -> Literal["approval", "rerun"]:
+    return "rerun" if state.reruns else "approval"  # a rerun asks about each script instead
 
 
-def after_report_unchanged(state: State, settings: Settings) -> Literal["finish", "begin"]:
-    return "finish" if state.outcome else "begin"
+def route_approval(state: State, settings: Settings) -> Literal["research", "synthesize"] | End:
+    if state.outcome:
+        return END
+    return "research" if _is_answer(state, "approve") else "synthesize"
 
 
-def after_scope(state: State, settings: Settings) -> Literal["decide", "worker", "replan"] | list[Send]:
-    if len(state.batch) < 2:
-        return "decide" if state.batch else "replan"
-    # A worker's own round comes first in its batch; it sees the others as still under way.
-    plain = state.model_dump(mode="json")
-    return [Send("worker", plain | {"batch": sorted(state.batch, key=own.__ne__)}) for own in state.batch]
+def choose_researcher(state: State, settings: Settings) -> Subgraph | Literal["grade"] | End:
+    """Return the subgraph that researches. A run that keeps an earlier answer has its draft already, and needs none."""
+    if state.outcome:
+        return END
+    return "grade" if state.keeps else _SUBGRAPHS[state.researcher_given(settings.model)]
 
 
-def after_escalation(state: State, settings: Settings) -> Literal["finish", "revise", "think", "scope"]:
-    if _action(state) != "continue":
-        return "finish" if state.outcome else "revise"
-    return "think" if state.messages and _converses(state, settings) else "scope"
+def route_assistant(state: State, settings: Settings) -> Literal["check"] | End:
+    return END if state.outcome else "check"
 
 
-def after_replan(state: State, settings: Settings) -> Literal["scope", "write"]:
-    return "scope" if not state.stopped and agenda.open_questions(state, settings) else "write"
+def route_model(state: State, settings: Settings) -> Literal["check", "synthesize"] | End:
+    if state.outcome:
+        return END
+    return "synthesize" if _is_answer(state, "modify") else "check"  # the user may change the plan after drift
 
 
-def after_write(state: State, settings: Settings) -> Literal["grade", "report_answer", "report_nothing"]:
-    return _to_gate(state)
+def route_check(state: State, settings: Settings) -> Literal["research", "grade", "publish"]:
+    if state.returned:
+        return "research"
+    return "grade" if state.has_claims and not state.answer_only else "publish"
 
 
-def after_grade(state: State, settings: Settings) -> Literal["dig_deeper", "review", "reconcile"]:
+def route_grade(state: State, settings: Settings) -> Literal["research", "review", "reconcile"]:
     if state.grade is None:  # the user has added a topic meanwhile
-        return "dig_deeper"
+        return "research"
     return "reconcile" if state.grade.decision == "promote" and not settings.review_every_page else "review"
 
 
-def after_review(state: State, settings: Settings) -> Literal["finish", "dig_deeper", "reconcile"]:
-    return "finish" if state.outcome else "dig_deeper" if _action(state) == "more" else "reconcile"
+def route_review(state: State, settings: Settings) -> Literal["research", "reconcile"] | End:
+    if state.outcome:
+        return END
+    return "research" if _is_answer(state, "more") else "reconcile"
 
 
-def after_conflicts(state: State, settings: Settings) -> Literal["finish", "conflict", "publish"]:
-    return "finish" if state.outcome else "conflict" if None in state.conflicts.values() else "publish"
+def route_reconcile(state: State, settings: Settings) -> Literal["conflict", "publish"]:
+    return "conflict" if None in state.conflicts.values() else "publish"
+
+
+def route_conflict(state: State, settings: Settings) -> Literal["conflict", "publish"] | End:
+    return END if state.outcome else route_reconcile(state, settings)

@@ -1,82 +1,58 @@
-"""The graph's state. Checkpoints hold it as plain JSON; claims and drafts lie in the journal and are named by id."""
+"""The graph's state, and what passes between it and a researcher. Large values lie in the run's journal instead."""
 
 from functools import cached_property
 from typing import Annotated, Any, Literal
 
-from domain.actors import Actor, Decision
-from domain.experiment import Result, Terms
+from pydantic import BaseModel
+
+from domain.actors import Decision
 from domain.note import Exchange, Note, Observation
-from domain.page import ConflictChoice
+from domain.page import ConflictChoice, Researcher
 from domain.plan import Plan, Question
-from domain.problem import Problem
+from domain.problem import Feedback, Problem
 from domain.run import Answer, Json, Outcome, PauseKind, Request
-from domain.trace import Readings, Round
 from quality.gate import Grade
 
 Update = dict[str, Any]
 
 
-def _merged(old: Update, new: Update) -> Update:
+def merge_dicts(old: Update, new: Update) -> Update:
     return old | new
 
 
-class State(Request):
-    """The request's fields are the input; the rest is filled in as the run goes, as is `proposal`."""
+class Submission(BaseModel):
+    """What a researcher gives back. A reading list itself is too large for the state, and lies in the journal."""
 
-    # Planning
-    observation: Observation = Observation()
-    exchanges: list[Exchange] = []
-    asking: list[str] = []  # the interview's open questions
-    candidates: list[Question] = []
-    modified: bool = False
-    repeat: bool = False  # this very plan was carried out before, over the same sources
-    answer: Answer | None = None  # to the latest pause
+    kind: Literal["markdown", "reading_list", "no_evidence"]
+    author: Researcher
+    text: str = ""  # the Markdown, or what was looked for in vain
+    final: bool = False  # the writer will mend nothing more
+    trusted: bool = False  # the writer's word may stand for what no check confirms
+    read_by: str = ""  # the second reader, if the writer found one
+    doubts: list[Problem] = []  # reasons to send it back that no check would find
+    is_fallback: bool = False  # a reading list that stands in for a draft which a model failed to write
+
+
+class Returned(BaseModel):
+    """A draft that goes back to its writer."""
+
+    submission: Submission
+    feedback: Feedback
+    sheet_offered: bool = False  # it, or an earlier version, went back with the second reader's sheet
+
+
+class Brief(Request):
+    """All that a researcher is told: the request, the approved plan in `proposal`, and what the user has said since."""
+
+    exchanges: list[Exchange] = []  # the interview
     decisions: list[Decision] = []  # who answered each pause, and how
-    objection: str = ""  # why that answer could not be followed
-
-    # The loop
-    rounds: Annotated[dict[str, Round], _merged] = {}  # by number; parallel workers each write their own
-    batch: list[str] = []  # the rounds under way
-    readings: list[Readings] = []
-    heeded: int = 0  # how much of the user's steering
-    extra_rounds: int = 0
-    reopened: dict[str, int] = {}  # sub-question → the number of rounds that it must reach
-    dropped: list[str] = []  # findings that a run of the first release rolled back
-    stopped: str = ""  # why the loop ended before it was done
-    drift_accepted: bool = False
-
-    # An assistant's or a model's research
-    briefing: str = ""  # what an assistant is given to start from
-    messages: list[Json] = []  # the model's conversation, as LangChain's messages
-    branches: Annotated[dict[str, str], _merged] = {}  # what parallel researchers found, by their first question
-    branch: list[str] = []  # the questions of the branch that this state was sent to
-    turns_left: int = 0
-    seconds: float = 0.0
-    draft: str = ""  # the latest that was submitted
-    problems: list[Problem] = []  # why it came back
-    notes: list[str] = []  # and what the page will mark in it
-    sheet_offered: bool = False  # a draft has come back for a second reader
-    read_by: str = ""  # who that was
-    remarks: list[str] = []  # what the reviewer asked for
-    abstained: bool = False  # the model found that the sources do not answer
-    toolless: bool = False  # the model turned out unable to call tools
-    degraded: bool = False  # the model gave no usable draft, so search chooses the passages
-
-    # Experiments
-    terms: Terms | None = None  # of the script that waits for the user, or is about to run
-    proposals: int = 0  # how many the user has answered
-    result: Result | None = None  # of the latest
-    rejection: str = ""  # or what the researcher is told in its place
-
-    # Writing and publishing
-    drafted: bool = False
-    grade: Grade | None = None
-    conflicts: dict[str, ConflictChoice | None] = {}
-    outcome: Outcome | Literal["aborted"] | None = None
-    page: str | None = None
+    remarks: list[str] = []  # the feedback, or "", from each time that a reviewer asked for more
+    steering_seen: int = 0  # how many of the user's steering messages have been followed
+    stopped: str = ""  # why the research ends before it is done
+    returned: Returned | None = None
 
     @cached_property
-    def idea(self) -> Note:
+    def parsed_note(self) -> Note:
         return Note.parse(self.note)
 
     @property
@@ -86,23 +62,52 @@ class State(Request):
 
     @property
     def request(self) -> Request:
-        """With the sources of the plan, which the user may have edited."""
+        """The request, with the plan's sources in place of its own, since the user may have edited them."""
         fields = {name: getattr(self, name) for name in Request.model_fields}
         return Request(**fields | {"sources": (self.proposal and self.proposal.sources) or self.sources})
 
+    def find_decision(self, pause: PauseKind) -> Decision | None:
+        """Return the latest answer to a pause of this kind."""
+        return next((each for each in reversed(self.decisions) if each.pause == pause), None)
+
     @property
-    def current(self) -> Round:
-        return self.rounds[self.batch[0]]
+    def drift_accepted(self) -> bool:
+        """Whether the user chose to continue after the research drifted from the plan."""
+        return any((each.pause, each.action) == ("escalation", "continue") for each in self.decisions)
 
-    def answered_by(self, pause: PauseKind) -> Actor:
-        """Who gave the latest answer to a pause of this kind. Earlier releases recorded nobody but the user."""
-        return next((each.by for each in reversed(self.decisions) if each.pause == pause), "user")
 
-    def rounds_of(self, question: Question) -> list[Round]:
-        """The finished rounds. A sub-question that the user has reworded starts afresh."""
-        own = (past for name, past in self.rounds.items() if name not in self.batch)
-        same = [past for past in own if (past.question.id, past.question.text) == (question.id, question.text)]
-        return sorted(same, key=lambda past: past.number)
+class Results(BaseModel):
+    """The fields that a subgraph may set for its parent."""
 
-    def found_for(self, question: Question) -> list[str]:
-        return [name for past in self.rounds_of(question) for name in past.accepted if name not in self.dropped]
+    submission: Submission | None = None
+    answer: Answer | None = None  # to the latest pause
+    outcome: Outcome | Literal["aborted"] | None = None  # once it is set, the run ends
+    page: str | None = None
+
+
+class ResearchState(Results):
+    """The base of each subgraph's own state."""
+
+    brief: Brief
+
+    @property
+    def request(self) -> Request:
+        return self.brief.request
+
+
+class State(Results, Brief):
+    """The parent graph's state. The request's fields are its input."""
+
+    observation: Observation = Observation()
+    asking: list[str] = []  # the interview's open questions
+    candidates: list[Question] = []  # from `expand` and `echo`
+    placeholder: Plan | None = None  # the plan for a web page that may be read only after approval
+    modified: bool = False  # the user has changed the plan
+    objection: str = ""  # why the latest change could not be made
+    repeat: bool = False  # this very plan was carried out before, over the same sources
+    online: bool = False  # the fetches that had to wait for approval are done
+    # Each subgraph's own state, by its name. The parent never reads it, and hands it back with the next brief.
+    memory: Annotated[dict[str, Json], merge_dicts] = {}
+    has_claims: bool = False  # the checked draft says something
+    grade: Grade | None = None
+    conflicts: dict[str, ConflictChoice | None] = {}  # the user's choice for each, by id

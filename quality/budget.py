@@ -5,7 +5,7 @@ from domain.run import Usage
 from domain.settings import Settings
 
 
-def rounds_each(depth: Depth, settings: Settings) -> int:
+def get_rounds_per_question(depth: Depth, settings: Settings) -> int:
     return {
         "quick": settings.quick_rounds,
         "standard": settings.standard_rounds,
@@ -14,11 +14,12 @@ def rounds_each(depth: Depth, settings: Settings) -> int:
 
 
 def round_budget(questions: int, depth: Depth, settings: Settings) -> int:
-    return min(settings.max_rounds, questions * rounds_each(depth, settings))
+    """Return how many rounds of search a plan with this many questions gets in all."""
+    return min(settings.max_rounds, questions * get_rounds_per_question(depth, settings))
 
 
-def spent(usage: Usage, seconds: float, settings: Settings) -> str | None:
-    """Which of the user's limits the run has reached."""
+def find_spent_limit(usage: Usage, seconds: float, settings: Settings) -> str | None:
+    """Return which limit the run has reached, `token`, `cost` or `time`, or None."""
     limits = {
         "token": (usage.prompt_tokens + usage.completion_tokens, settings.max_tokens),
         "cost": (usage.cost, settings.max_cost),

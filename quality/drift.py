@@ -6,12 +6,13 @@ from statistics import fmean
 from domain.claim import Claim
 
 
-def divergence(relevances: Sequence[float]) -> float | None:
-    """The mean distance of the nearer half of the findings: spare ones are left out of the page, and are no drift."""
+def measure_divergence(relevances: Sequence[float]) -> float | None:
+    """Return how far the findings lie from the plan, from 0 to 1. Only the more relevant half counts."""
     nearer = sorted(relevances)[len(relevances) // 2 :]
     return round(1 - fmean(nearer), 3) if nearer else None
 
 
-def credibility(findings: Sequence[Claim]) -> float | None:
+def measure_credibility(findings: Sequence[Claim]) -> float | None:
+    """Return the mean credibility of the findings' sources, each counted once."""
     sources = {evidence.source: evidence.credibility for claim in findings for evidence in claim.evidence}
     return round(fmean(sources.values()), 2) if sources else None

@@ -23,7 +23,7 @@ _ADVICE = {
 
 class Grade(BaseModel):
     scores: Scores
-    decision: Literal["promote", "hold", "rollback"]  # older checkpoints may hold the last, which is read as a hold
+    decision: Literal["promote", "hold"]
     reasons: list[str] = []
 
     def show_scores(self) -> dict[str, float | None]:

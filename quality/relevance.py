@@ -13,8 +13,8 @@ RELEVANT = 0.5
 _ENOUGH_WORDS = 0.5  # share of a question's terms that a wholly relevant text would hold
 
 
-def calibrated(cosine: float, settings: Settings) -> float:
-    """A raw cosine on the common scale: 0 for unrelated text, 1 for text that is plainly relevant."""
+def scale_cosine(cosine: float, settings: Settings) -> float:
+    """Return a cosine as a relevance: 0 for unrelated text, and 1 for text that is plainly relevant."""
     span = max(settings.related_similarity - settings.unrelated_similarity, 1e-6)
     return min(1.0, max(0.0, (cosine - settings.unrelated_similarity) / span))
 
@@ -22,14 +22,14 @@ def calibrated(cosine: float, settings: Settings) -> float:
 def measure_relevance(
     texts: Sequence[str], questions: Sequence[str], similarity: Similarity, settings: Settings
 ) -> NDArray[np.float32]:
-    """Return a row for each text and a column for each question."""
-    by_meaning = [[calibrated(cosine, settings) for cosine in row] for row in similarity(texts, questions).tolist()]
-    by_words = [[_share_words(text, question) for question in questions] for text in texts]
+    """Return the relevance of each text (rows) to each question (columns), by meaning or by shared words."""
+    by_meaning = [[scale_cosine(cosine, settings) for cosine in row] for row in similarity(texts, questions).tolist()]
+    by_words = [[_measure_shared_words(text, question) for question in questions] for text in texts]
     return np.maximum(by_meaning, by_words, dtype=np.float32).reshape(len(texts), len(questions))
 
 
-def _share_words(text: str, question: str) -> float:
-    """Embedders know little of rare names, so shared words count too. One word among several may be chance."""
+def _measure_shared_words(text: str, question: str) -> float:
+    """Return a relevance from 0 to 1 by the question's words that the text has. One word of several counts for none."""
     wanted = stems(question)
     shared = len(wanted & stems(text))
     if not wanted or shared < min(2, len(wanted)):

@@ -1,4 +1,4 @@
-"""Writes docs/cli.md and docs/settings.md from the code. Run it with `make docs`."""
+"""Writes docs/cli.md, docs/settings.md and the diagrams in docs/architecture.md. Run it with `make docs`."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,6 +10,7 @@ from app.cli import cli
 from app.cli.help import TASKS
 from domain.settings import EVERYDAY, Settings
 from domain.text import squeeze
+from scripts.diagrams import redraw_diagrams
 from service.settings_files import variable
 
 DOCS = Path(__file__).parents[1] / "docs"
@@ -82,7 +83,11 @@ def settings_reference() -> str:
     return "\n\n".join(parts) + "\n"
 
 
-PAGES = {"cli.md": cli_reference, "settings.md": settings_reference}
+def draw_architecture() -> str:
+    return redraw_diagrams((DOCS / "architecture.md").read_text(encoding="utf-8"))
+
+
+PAGES = {"cli.md": cli_reference, "settings.md": settings_reference, "architecture.md": draw_architecture}
 
 if __name__ == "__main__":
     for page, write in PAGES.items():

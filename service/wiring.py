@@ -2,17 +2,16 @@
 
 from functools import partial
 
-from domain.analyst import Analyst
 from domain.note import Note
 from domain.protocols import Cache, Encoders, Journal, Judge, Library
 from domain.run import Request
 from domain.settings import Settings
 from domain.skill import fitting
-from graphs.analysts.assessing import AssessingAnalyst
-from graphs.analysts.encoder import EncoderAnalyst
-from graphs.analysts.model import ModelAnalyst
-from graphs.analysts.reading import ReadingAnalyst
-from graphs.workbench import Workbench
+from graphs.context import RunContext
+from graphs.tasks.assessment import AssessmentTask
+from graphs.tasks.model_planner import ModelPlanner
+from graphs.tasks.note.task import NoteTask
+from graphs.tasks.reading.task import ReadingTask
 from service.ratings import load_ratings
 from tools.draft import Checker, Verifier
 from tools.draft.judging import Panel
@@ -33,24 +32,26 @@ def open_checks(settings: Settings, cache: Cache, journal: Journal | None = None
     return Verifier(encoders, settings, panel), ConflictDetector(encoders, settings, judges[0] if judges else None)
 
 
-def _guidance(profile: Profile, request: Request) -> str:
-    """With the skill that the plan names or, while there is no plan, the one that it will name."""
+def _open_task(
+    request: Request, model: LanguageModel | None, guidance: str, judge: Judge | None, *tools: *Tools
+) -> NoteTask:
+    """Return what plans this kind of request, and searches for it."""
+    if request.kind == "reading":
+        return ReadingTask(request.sources[0], *tools)
+    if request.kind == "assessment":
+        return AssessmentTask(Note.parse(request.note), judge, *tools)
+    return ModelPlanner(model, guidance, *tools) if model else NoteTask(*tools)
+
+
+def _choose_guidance(profile: Profile, request: Request) -> str:
+    """Return the user's guidance, with the skill that the plan names or, before there is a plan, that fits the note."""
     if request.proposal:
         return profile.guidance(profile.skills.get(request.proposal.skill or ""))
     return profile.guidance(fitting(profile.skills.values(), Note.parse(request.note).prose))
 
 
-def _analyst(
-    request: Request, model: LanguageModel | None, guidance: str, judge: Judge | None, *tools: *Tools
-) -> Analyst:
-    if request.kind == "reading":
-        return ReadingAnalyst(request.sources[0], *tools)
-    if request.kind == "assessment":
-        return AssessingAnalyst(Note.parse(request.note), judge, *tools)
-    return ModelAnalyst(model, guidance, *tools) if model else EncoderAnalyst(*tools)
-
-
-def assemble(request: Request, settings: Settings, journal: Journal, cache: Cache) -> Workbench:
+def build_context(request: Request, settings: Settings, journal: Journal, cache: Cache) -> RunContext:
+    """Return the tools for one run. One that asks for search alone gets no model and no judge."""
     if request.researcher == "encoders":
         settings = settings.model_copy(update={"model": None, "judges": []})
     lookup = open_lookup(request.sources, settings, cache, journal, request.refresh)
@@ -59,12 +60,14 @@ def assemble(request: Request, settings: Settings, journal: Journal, cache: Cach
     profile = load_profile(vault.root) if request.kind == "synthesis" else Profile()
     for problem in profile.problems:
         journal.warn(problem)
-    guidance = _guidance(profile, request)
-    return Workbench(
+    guidance = _choose_guidance(profile, request)
+    task = _open_task(request, model, guidance, detector.judge, library, encoders, settings, journal)
+    return RunContext(
         settings=settings,
         journal=journal,
         cache=cache,
-        analyst=_analyst(request, model, guidance, detector.judge, library, encoders, settings, journal),
+        planner=task,
+        searcher=task,
         library=library,
         encoders=encoders,
         detector=detector,

@@ -1,1 +1,1 @@
-"""The nodes of the research graph, by stage. Each takes the state and the workbench, and returns what changed."""
+"""The parent graph's nodes. Each takes the state and the run's context, and returns the fields that change."""

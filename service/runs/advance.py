@@ -18,21 +18,20 @@ from service.store.tables import runs
 if TYPE_CHECKING:
     from langchain_core.runnables import RunnableConfig
     from langgraph.checkpoint.base import BaseCheckpointSaver
-    from langgraph.pregel import Pregel
     from langgraph.runtime import RunControl
     from langgraph.types import Interrupt, StateSnapshot
 
-    from graphs.binding import OpenBench
-    from graphs.workbench import Workbench
+    from graphs.builder import Graph, OpenContext
+    from graphs.context import RunContext
     from service.services import Services
 
 log = logging.getLogger(__name__)
 MAX_CRASHES = 8
-_open_bench: "ContextVar[OpenBench]" = ContextVar("open_bench")
+_open_context: "ContextVar[OpenContext]" = ContextVar("open_context")
 
 
 def advance(services: "Services", run_id: str, control: "RunControl | None" = None) -> bool:
-    """Work until the run ends or waits. Harmless to call twice; false when another process has the run.
+    """Move the run until it ends or waits, and return False if another process has it. It is harmless to call twice.
 
     Once `control` asks for a drain, the run stops at its next checkpoint and is left queued.
     """
@@ -41,9 +40,9 @@ def advance(services: "Services", run_id: str, control: "RunControl | None" = No
         if lock and (row := _claim(services, run_id)):
             token, services.claimed[run_id] = current_run.set(run_id), row.turn
             try:
-                _work(services, row, lock, control)
+                _run_and_record(services, row, lock, control)
                 if services.store.row(run_id).status in FINISHED:
-                    _prune(services, lock)
+                    _prune_finished_runs(services, lock)
             finally:
                 current_run.reset(token)
                 services.claimed.pop(run_id, None)
@@ -51,6 +50,7 @@ def advance(services: "Services", run_id: str, control: "RunControl | None" = No
 
 
 def _claim(services: "Services", run_id: str) -> Row | None:
+    """Mark the run as running and return its row, or return None if it is not due, is cancelled or keeps crashing."""
     store, row = services.store, services.store.row(run_id)
     if row.studio or row.status not in ACTIVE:
         return None
@@ -68,7 +68,8 @@ def _claim(services: "Services", run_id: str) -> Row | None:
     return None
 
 
-def _work(services: "Services", row: Row, lock: object, control: "RunControl | None") -> None:
+def _run_and_record(services: "Services", row: Row, lock: object, control: "RunControl | None") -> None:
+    """Run the graph, and store the status in which it stops."""
     from langgraph.errors import GraphDrained
 
     store, still_ours = services.store, (runs.c.status == "running") & (runs.c.turn == row.turn)
@@ -84,21 +85,23 @@ def _work(services: "Services", row: Row, lock: object, control: "RunControl | N
             raise  # the run stays due, and is taken up again once the database is back
         if not isinstance(error, SourcebookError):
             log.exception("The run failed unexpectedly")
-        store.move(row.id, "failed", explained(error), still_ours)
+        store.move(row.id, "failed", explain_error(error), still_ours)
     else:
         if not state.interrupts:
-            conclude(services, row.id, state.values["outcome"], still_ours)
-        elif not waiting_at(services, row.id, state.interrupts[0], still_ours, ~runs.c.cancelled):
+            record_outcome(services, row.id, state.values["outcome"], still_ours)
+        elif not record_pause(services, row.id, state.interrupts[0], still_ours, ~runs.c.cancelled):
             store.move(row.id, "aborted", "Cancelled", still_ours)
 
 
-def waiting_at(services: "Services", run_id: str, interrupt: "Interrupt", *conditions: Any) -> bool:
+def record_pause(services: "Services", run_id: str, interrupt: "Interrupt", *conditions: Any) -> bool:
+    """Mark the run as waiting at this interrupt if the conditions still hold, and return whether they did."""
     pause = Pause.model_validate(interrupt.value | {"id": interrupt.id})
     asked = {"pause": pause.model_dump(mode="json"), "pause_id": pause.id, "answer": None}
     return services.store.move(run_id, "waiting", pause.message, *conditions, **asked)
 
 
-def conclude(services: "Services", run_id: str, outcome: str, *conditions: Any) -> None:
+def record_outcome(services: "Services", run_id: str, outcome: str, *conditions: Any) -> None:
+    """Mark the run as done or aborted, if the conditions still hold."""
     store = services.store
     if outcome == "aborted":
         store.move(run_id, "aborted", "Aborted", *conditions)
@@ -113,52 +116,58 @@ def _run_graph(
 ) -> "StateSnapshot":
     from langgraph.types import Command
 
-    graph = _compiled_graph().copy({"checkpointer": checkpointer})
+    from service.runs.migration import migrate_run
+
+    graph = _compile_graph().copy({"checkpointer": checkpointer})
     config: RunnableConfig = {"configurable": {"thread_id": row.id}}
-    state = graph.get_state(config)
-    due: Any = None if state.created_at else row.request
-    # By id: once the graph has moved past this pause, the stored answer fits no other.
-    if row.answer and any(interrupt.id == row.pause_id for interrupt in state.interrupts):
-        due = Command(resume={row.pause_id: row.answer})
-    token = _open_bench.set(_benches(services))
+    token = _open_context.set(_make_context_opener(services))
     try:
+        row = migrate_run(services.store, row, graph, checkpointer)
+        state = graph.get_state(config)
+        due: Any = None if state.created_at else row.request
+        # By id: once the graph has moved past this pause, the stored answer fits no other.
+        if row.answer and any(interrupt.id == row.pause_id for interrupt in state.interrupts):
+            due = Command(resume={row.pause_id: row.answer})
         graph.invoke(due, config, durability="sync", control=control)
     finally:
-        _open_bench.reset(token)
+        _open_context.reset(token)
     return graph.get_state(config)
 
 
 @cache
-def _compiled_graph() -> "Pregel[Any, None, Any, Any]":
-    """Compiling takes a third of a second, so a process's runs share the graph, and each brings its own workbenches."""
+def _compile_graph() -> "Graph":
+    """Return the graph that all runs of this process share, since compiling it is slow."""
     from graphs.research import build_graph
 
-    return build_graph(lambda run_id, request: _open_bench.get()(run_id, request)).compile()
+    return build_graph(lambda run_id, request: _open_context.get()(run_id, request))
 
 
-def _benches(services: "Services") -> "OpenBench":
-    """Opens each workbench once. They go when the run stops, so a waiting run holds none."""
-    from service.wiring import assemble
+def _make_context_opener(services: "Services") -> "OpenContext":
+    """Return a function that builds a run's context once for each set of sources. A waiting run holds none."""
+    from service.wiring import build_context
 
-    opened: dict[tuple[str, ...], Workbench] = {}
+    opened: dict[tuple[str, ...], RunContext] = {}
 
-    def open_bench(run_id: str, request: Request) -> "Workbench":
+    def open_context(run_id: str, request: Request) -> "RunContext":
         if (key := tuple(request.sources)) not in opened:
-            opened[key] = assemble(request, services.settings, StoredJournal(services.store, run_id), services.cache)
+            opened[key] = build_context(
+                request, services.settings, StoredJournal(services.store, run_id), services.cache
+            )
         return opened[key]
 
-    return open_bench
+    return open_context
 
 
-def explained(error: Exception) -> str:
+def explain_error(error: Exception) -> str:
+    """Return what to tell the user about an error that failed a run."""
     if isinstance(error, SourcebookError):
         return str(error)
     cause = cause_of(error)[:300].rstrip(".")
     return f"Unexpected {type(error).__name__}: {cause}. The log has the traceback; the run can be resumed."
 
 
-def _prune(services: "Services", lock: object) -> None:
-    """Checkpoints of all finished runs, so also of those that were cancelled or whose process died just now."""
+def _prune_finished_runs(services: "Services", lock: object) -> None:
+    """Delete the checkpoints of all finished runs and, once an hour, old cache entries and working records."""
     with services.database.checkpointer(lock) as checkpointer:
         for run_id in services.store.ids(~runs.c.pruned, runs.c.status.in_(FINISHED), ~runs.c.studio):
             checkpointer.delete_thread(run_id)

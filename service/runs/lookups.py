@@ -149,23 +149,27 @@ class Lookups:
     def check(self, run: str, draft: str) -> Feedback:
         """Publishes nothing. Its doubts count as shown, so the same draft can then be submitted."""
         from graphs import briefing
-        from service.wiring import assemble
+        from service.wiring import build_context
 
         journal, request, plan = self._waiting(run)
-        bench = assemble(request, self._settings, journal, self._cache)
-        feedback = bench.checker.check(draft, briefing.context(bench, Note.parse(request.note), plan)).feedback
-        bench.checker.mark_shown(feedback.problems)
+        context = build_context(request, self._settings, journal, self._cache)
+        feedback = context.checker.check(
+            draft, briefing.build_check_context(context, Note.parse(request.note), plan)
+        ).feedback
+        context.checker.mark_shown(feedback.problems)
         return feedback
 
     def sheet(self, run: str, draft: str | None = None, part: int = 1) -> SheetPart:
         """Return a part of the second reader's sheet for this draft, or for the last one that got a sheet."""
         from graphs import briefing, second_reader
-        from service.wiring import assemble
+        from service.wiring import build_context
 
         journal, request, plan = self._waiting(run)
         if draft is not None:
-            bench = assemble(request, self._settings, journal, self._cache)
-            second_reader.prepare_sheet(bench, draft, briefing.context(bench, Note.parse(request.note), plan))
+            context = build_context(request, self._settings, journal, self._cache)
+            second_reader.prepare_sheet(
+                context, draft, briefing.build_check_context(context, Note.parse(request.note), plan)
+            )
         if not (sheet := journal.load(second_reader.SHEET)):
             raise InputError("The run has no draft yet. Submit one first.")
         parts = second_reader.split_sheet(sheet)

@@ -15,7 +15,7 @@ from domain.errors import InputError
 from domain.experiment import Proposal
 from domain.run import Answer, Request
 from features.exports.public import why_not_public
-from graphs.nodes import experiments
+from graphs.researchers import experiments, rerun
 from service.runs.advance import advance
 from tests.support.minds import Honest, shown, turn
 from tests.support.model import Calls, LoopbackModel
@@ -107,7 +107,7 @@ def test_a_measurement_is_approved_cited_captured_and_repeated(client, waiting, 
     draft = f"{count['text']}[^{count['ref']}]\n\n## Plot\n{plot['text']}[^{plot['ref']}]"
     run = answered(client, run, "submit", draft=draft)
     text, (image,) = (page := vault.root / run["page"]).read_text(), vault.root.glob("raw/plots/*")
-    assert "[Internal measurement]" in text and f"![[raw/plots/{image.name}]]" in text
+    assert "Internal measurement, experiment:" in text and f"![[raw/plots/{image.name}]]" in text
     assert f'src="/raw/plots/{image.name}"' in client.get(f"/wiki/{run['page']}").text
     assert client.get(f"/raw/plots/{image.name}").content == PNG
     assert SCRIPT in (vault.root / run["claims"][0]["evidence"][0]["capture"]).read_text()
@@ -121,9 +121,9 @@ def test_a_measurement_is_approved_cited_captured_and_repeated(client, waiting, 
         assert "apt install bubblewrap" in settled(client, again)["error"]
     again = settled(client, client.post(f"/v1/runs/{again['id']}/resume").json())
     assert again["pause"]["details"]["script"] == SCRIPT
-    noted = experiments._noted
+    noted = rerun._note_changes
     with monkeypatch.context() as patch:  # it fails just after its commit
-        patch.setattr(experiments, "_noted", lambda *arguments: noted(*arguments) and 1 / 0)
+        patch.setattr(rerun, "_note_changes", lambda *arguments: noted(*arguments) and 1 / 0)
         assert answered(client, again, "approve")["status"] == "failed"
     again = settled(client, client.post(f"/v1/runs/{again['id']}/resume").json())
     change = "The library holds 4 documents. (was 3, +33%)"
@@ -152,7 +152,7 @@ def test_a_kill_takes_the_script_along_and_a_finished_one_is_not_run_again(clien
         eventually(lambda: not is_running(), 20)
     client.services.settings = client.services.settings.model_copy(update={"experiment_seconds": 1})
     with monkeypatch.context() as patch:
-        patch.setattr(experiments, "_result", None)
+        patch.setattr(experiments, "_make_citable", None)
         assert settled(client, run)["status"] == "failed"
     run = settled(client, client.post(f"/v1/runs/{run['id']}/resume").json())
     assert "time limit" in run["pause"]["details"]["experiment"]["passages"][0]["text"]

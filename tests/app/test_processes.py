@@ -8,6 +8,7 @@ import threading
 import pytest
 
 from domain.run import Request
+from tests.support.model import LoopbackModel
 from tests.support.postgres import private_server
 from tests.support.service import NOTE, ROOT, SOURCEBOOK, Process, Server, commits, eventually
 
@@ -59,17 +60,20 @@ def assert_published_once(services, web):
     assert set(web.fetches.values()) == {1}
 
 
-def test_a_kill_at_every_node_repeats_no_fetch_and_commits_once(services, web, tmp_path):
+def test_a_kill_at_every_node_of_each_researcher_repeats_no_fetch_and_commits_once(services, web, tmp_path):
     (tmp_path / "plan.yaml").write_text("title: Firing")
-    with Process(
-        [sys.executable, "-P", ROOT / "tests/support/killer.py", NOTE, "searxng", "plan.yaml"], tmp_path
-    ) as killer:
-        assert killer.wait() == 0, killer.output
-    assert_published_once(services, web)
-    [run] = services.runs.recent().runs
-    nodes = {event.data["node"] for event in services.runs.trace(run.id) if event.kind == "step"}
-    assert set((tmp_path / "killed.txt").read_text().split()) == nodes >= {"approval", "revise", "search", "publish"}
-    assert run.page == "wiki/syntheses/Firing.md"
+    with LoopbackModel() as model:
+        command = [sys.executable, "-P", ROOT / "tests/support/killer.py", NOTE, "searxng", "plan.yaml", "ollama/m"]
+        environment = {"SOURCEBOOK_MODEL_URL": model.url, "SOURCEBOOK_MODEL_WINDOW": "128000"}
+        with Process(command, tmp_path, environment) as killer:
+            assert killer.wait() == 0, killer.output
+    runs = services.runs.recent().runs
+    assert [run.outcome for run in runs] == ["created"] * 3 and runs[-1].page == "wiki/syntheses/Firing.md"
+    assert len(commits(services.settings.vault)) == len({run.page for run in runs}) == 3
+    assert set(web.fetches.values()) == {1}
+    nodes = {event.data["node"] for run in runs for event in services.runs.trace(run.id) if event.kind == "step"}
+    assert set((tmp_path / "killed.txt").read_text().split()) == nodes
+    assert nodes >= {"approval", "search.round", "assistant.draft", "model.act", "publish"}
 
 
 def test_a_restarted_server_finishes_what_a_killed_one_began(services, web, gate, tmp_path):

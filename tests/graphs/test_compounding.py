@@ -5,9 +5,9 @@ import subprocess
 import pytest
 
 from domain.note import Observation
-from tests.support.analysts import staged
 from tests.support.memory import MemoryCache
 from tests.support.research import Desk
+from tests.support.staging import staged
 from tests.support.web import LoopbackWeb
 
 NOTE = "How tall is the Eddystone Lighthouse?"
@@ -105,7 +105,7 @@ def test_a_conflict_is_asked_once_and_the_answer_remembered(desk):
 
 def test_evidence_against_the_note_is_put_to_the_user(desk):
     belief = "The Eddystone Lighthouse is 90 metres tall."
-    run = desk.research(f"{belief} {NOTE}", staged(observe=lambda bench, note: Observation(assertions=[belief])))
+    run = desk.research(f"{belief} {NOTE}", staged(observe=lambda context, note: Observation(assertions=[belief])))
     assert (run.pause["kind"], run.pause["details"]["old"]["text"]) == ("conflict", belief)
     assert "conflict_status: detected" in run.answer("later").markdown
 

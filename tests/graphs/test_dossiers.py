@@ -14,6 +14,7 @@ from features.exports.page import available_formats, export_page
 from features.exports.public import public_claims
 from features.exports.site import publish_site
 from features.upkeep.updating import plans_of
+from graphs.primer import upgrade_plan
 from tests.support.minds import Honest, shown, turn
 from tests.support.model import LoopbackModel
 from tests.support.protocols import Calls
@@ -38,8 +39,8 @@ COIL = "Frost forms on the outdoor coil in damp air near freezing."
 
 
 def cite(run, sentence):
-    (bench,) = run.benches.values()
-    return f"{sentence}[^{bench.lookup.search([sentence]).passages[0].ref}]"
+    (context,) = run.contexts.values()
+    return f"{sentence}[^{context.lookup.search([sentence]).passages[0].ref}]"
 
 
 def submitted(run, draft):
@@ -60,6 +61,15 @@ def test_a_plan_keeps_its_pages_through_edits_and_gives_each_its_own_questions()
     ]
     with pytest.raises(InputError, match="over 12 pages"):
         plan.edited({"questions": [{"text": "a", "page": number + 1} for number in range(13)]})
+
+
+def test_a_primers_question_knows_its_part_until_it_is_reworded():
+    part = {"subject": "Kilns", "name": "Evolution"}
+    plan = Plan.proposed({"questions": [{"text": "Any wording", "primer": part}]})
+    assert plan.edited({"questions": ["Any wording"]}).questions[0].primer.model_dump() == part
+    assert plan.edited({"questions": [{"text": "Who built the first?", "primer": part}]}).questions[0].primer is None
+    stored = Plan.proposed({"questions": ["Kilns: its history, and changes since earlier versions"]})
+    assert upgrade_plan(stored).questions[0].primer.model_dump() == part
 
 
 @pytest.mark.slow

@@ -1,4 +1,4 @@
-from tests.support.analysts import staged
+from tests.support.staging import staged
 
 NOTE = "Do heat pumps still work below freezing?"
 
@@ -37,7 +37,7 @@ def test_an_action_that_is_not_offered_asks_again(desk):
 
 
 def test_the_interview_asks_two_at_a_time_until_it_knows(desk):
-    def interview(bench, brief):
+    def interview(context, brief):
         return [] if len(brief.interview) == 2 else ["Why?", "For whom?", "When?"]
 
     run = desk.research(NOTE, staged(interview=interview), interview=True, auto_approve=False)

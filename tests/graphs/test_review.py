@@ -5,7 +5,7 @@ import re
 import pytest
 
 from domain.run import Steering
-from tests.support.analysts import staged
+from tests.support.staging import staged
 
 FROST = "Do heat pumps still work below freezing?"
 NOTE = f"Our house is from 1930. The dog sleeps by the boiler.\n{FROST}\nWill we need bigger radiators?"
@@ -35,11 +35,11 @@ BREAD = [
 def write(desk, paragraphs, note=NOTE):
     """Return the run in which an assistant submits these paragraphs."""
     run = desk.research(note, researcher="agent", new_page=True)
-    (bench,) = run.benches.values()
+    (context,) = run.contexts.values()
 
     def cite(match):
-        hit = bench.library.search(match[1], 1)[0]
-        return f"[^{bench.lookup.references.to(hit.source, hit.origin, hit.passage.number)}]"
+        hit = context.library.search(match[1], 1)[0]
+        return f"[^{context.lookup.references.to(hit.source, hit.origin, hit.passage.number)}]"
 
     return run.answer("submit", draft=re.sub(r"\{(.*?)\}", cite, "\n\n".join(paragraphs)), final=True)
 
@@ -141,8 +141,8 @@ def test_a_reviewers_remark_is_no_open_question(held):
 
 
 def test_a_topic_that_comes_after_the_last_round_is_researched(desk):
-    def write_late(bench, *given):
-        bench.journal.said[:] = [Steering(topic="Does a heat pump need larger radiators?")]
-        return bench.analyst.write(*given)
+    def write_late(context, *given):
+        context.journal.said[:] = [Steering(topic="Does a heat pump need larger radiators?")]
+        return context.searcher.write(*given)
 
     assert "larger radiators when" in desk.research(FROST, staged(write=write_late)).markdown

@@ -20,12 +20,13 @@ def start(home, **settings):
     (desk.folder / "Syrup.md").write_text(text)
     plan = {"title": "Syrup", "questions": [{"id": "q1", "text": NOTE}], "criteria": ["It gives the interval"]}
     run = desk.research(NOTE, researcher="agent", proposal=plan)
-    ref = next(iter(run.benches.values())).lookup.read("Syrup.md").passages[0].ref
+    ref = next(iter(run.contexts.values())).lookup.read("Syrup.md").passages[0].ref
     return run, f"# Syrup\n{RULE}.[^{ref}] I would set an alarm."
 
 
 def test_an_unread_draft_comes_back_once_with_the_sheet(tmp_path):
     run, draft = start(tmp_path)
+    assert "Done when: It gives the interval" in run.pause["details"]["brief"]
     details = run.answer("submit", draft=draft).pause["details"]
     assert ["second reader" in problem["reason"] for problem in details["problems"]] == [True]
     for needed in (NOTE, "It gives the interval", EXCEPTION, "STATUS: superseded", "S2 [own] I would set an alarm."):

@@ -2,7 +2,7 @@
 
 from domain.run import Usage
 from domain.settings import Settings
-from quality.budget import round_budget, spent
+from quality.budget import find_spent_limit, round_budget
 from quality.decay import review_days
 
 SETTINGS = Settings()
@@ -14,9 +14,9 @@ def test_a_plan_gets_rounds_for_each_question_up_to_a_limit():
 
 def test_limits():
     usage = Usage(prompt_tokens=70, completion_tokens=30, cost=0.5)
-    assert spent(usage, 9, SETTINGS) is None
+    assert find_spent_limit(usage, 9, SETTINGS) is None
     limits = [{"max_tokens": 100}, {"max_cost": 0.4}, {"max_seconds": 5}, {"max_tokens": 101}]
-    assert [spent(usage, 9, Settings(**limit)) for limit in limits] == ["token", "cost", "time", None]
+    assert [find_spent_limit(usage, 9, Settings(**limit)) for limit in limits] == ["token", "cost", "time", None]
 
 
 def test_days_until_review_are_capped_unless_classic():

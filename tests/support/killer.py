@@ -1,8 +1,10 @@
-"""Drives one run through the command line, with a SIGKILL once in each node: its work done, its checkpoint unwritten.
+"""Drives a run of each researcher through the command line, with a SIGKILL once in each node that they pass.
 
-Each life is a fork, so that the libraries are imported only once. Arguments: the note, the source, an edited plan.
+The kill comes when the node's work is done and its checkpoint is unwritten. Each life is a fork, so that the libraries
+are imported only once. Arguments: the note, the source, an edited plan, and the model's name.
 """
 
+import json
 import os
 import signal
 import sys
@@ -15,7 +17,7 @@ from service.config import load_settings
 from service.services import Services
 from service.store.journal import StoredJournal
 
-KILLED = Path("killed.txt")
+KILLED, PRINTED, DRAFT = Path("killed.txt"), Path("printed.json"), Path("draft.md")
 _emit = StoredJournal.emit
 
 
@@ -28,7 +30,8 @@ def emit_or_die(journal, kind, message, **data):
 
 def life(*arguments):
     if not (child := os.fork()):
-        sys.argv = ["sourcebook", *arguments]
+        sys.argv = ["sourcebook", *map(str, arguments), "--json"]
+        os.dup2(os.open(PRINTED, os.O_WRONLY | os.O_CREAT | os.O_TRUNC), 1)
         main()
     return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
 
@@ -48,9 +51,19 @@ def run_id():
 
 
 if __name__ == "__main__":
-    note, source, plan = sys.argv[1:]
+    note, source, plan, model = sys.argv[1:]
+    research = ("research", note, "--source", source, "--new-page")
     KILLED.touch()
     StoredJournal.emit = emit_or_die
-    assert despite_kills("research", note, "--source", source) == 3
+    assert despite_kills(*research) == 3
     assert despite_kills("answer", run_id(), "modify", "--plan", plan) == 3
-    sys.exit(despite_kills("answer", run_id(), "approve"))
+    assert despite_kills("answer", run_id(), "approve") == 0
+
+    assert despite_kills(*research, "--yes", "--researcher", "agent") == 3
+    assert life("sources", "search", note, "--run", run_id()) == 0
+    passage = json.loads(PRINTED.read_text())["passages"][0]
+    DRAFT.write_text(f"{passage['text']}[^{passage['ref']}]")
+    assert despite_kills("draft", "submit", run_id(), DRAFT, "--final") == 0
+
+    os.environ["SOURCEBOOK_MODEL"] = model
+    sys.exit(despite_kills(*research, "--yes"))

@@ -9,7 +9,7 @@ from langgraph.types import Command
 from domain.claim import Claim
 from domain.settings import Settings
 from graphs.research import build_graph
-from service.wiring import assemble
+from service.wiring import build_context
 from tests.support.memory import MemoryCache, MemoryJournal
 
 
@@ -25,25 +25,26 @@ class Desk:
     def add(self, title, *paragraphs):
         (self.folder / f"{title}.md").write_text("\n\n".join([f"# {title}", *paragraphs]), encoding="utf-8")
 
-    def research(self, note, analyst=None, settings=None, journal=None, **request):
-        """`analyst` wraps the real one: it gets the workbench and returns the analyst to use."""
-        run = Run(Settings(**self.settings | (settings or {})), self.cache, analyst, journal)
+    def research(self, note, stage=None, settings=None, journal=None, **request):
+        """`stage` gets the real context, and returns the planner and searcher to use."""
+        run = Run(Settings(**self.settings | (settings or {})), self.cache, stage, journal)
         return run.go({"note": note, "sources": [str(self.folder)], "auto_approve": True, **request})
 
 
 class Run:
-    def __init__(self, settings, cache, analyst=None, journal=None):
+    def __init__(self, settings, cache, stage=None, journal=None):
         self.journal = journal or MemoryJournal(uuid.uuid4().hex)
-        self.settings, self.cache, self.wrap, self.benches = settings, cache, analyst, {}
-        self.graph = build_graph(self.open_bench).compile(checkpointer=InMemorySaver())
+        self.settings, self.cache, self.stage, self.contexts = settings, cache, stage, {}
+        self.graph = build_graph(self.open_context, InMemorySaver())
         self.config = {"configurable": {"thread_id": self.journal.run_id}}
 
-    def open_bench(self, run_id, request):
+    def open_context(self, run_id, request):
         key = tuple(request.sources)
-        if key not in self.benches:
-            bench = assemble(request, self.settings, self.journal, self.cache)
-            self.benches[key] = dataclasses.replace(bench, analyst=self.wrap(bench)) if self.wrap else bench
-        return self.benches[key]
+        if key not in self.contexts:
+            context = build_context(request, self.settings, self.journal, self.cache)
+            task = self.stage(context) if self.stage else context.planner
+            self.contexts[key] = dataclasses.replace(context, planner=task, searcher=task)
+        return self.contexts[key]
 
     def go(self, given=None):
         self.graph.invoke(given, self.config, durability="sync")

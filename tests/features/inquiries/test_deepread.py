@@ -5,7 +5,7 @@ from domain.run import Request
 from domain.source import Document, Passage
 from features.inquiries.reading import deepread
 from features.upkeep.reviews import review
-from graphs.analysts.reading.outline import outline, passed_over
+from graphs.tasks.reading.outline import outline, passed_over
 from tests.support.files import pdf, pdf_line, pdf_lines
 from tests.support.service import NOTE
 from vault.audit import audit

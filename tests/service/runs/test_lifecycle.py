@@ -8,7 +8,7 @@ import pytest
 
 from domain.errors import InputError, NotFoundError, StaleError
 from domain.run import Answer, Request, Steering
-from graphs.workbench import Workbench
+from graphs.context import RunContext
 from service.runs.advance import MAX_CRASHES, advance
 from service.store.journal import StoredJournal
 from tests.support.service import NOTE, commits
@@ -100,7 +100,7 @@ def test_of_simultaneous_answers_exactly_one_wins(services, open_services, waiti
     assert moved(services, waiting).status == {"abort": "aborted", "modify": "waiting"}[winner]
 
 
-@pytest.mark.parametrize("node", ["approval", "revise"])
+@pytest.mark.parametrize("node", ["approval", "synthesize"])
 def test_an_answer_is_applied_once_across_a_death(services, waiting, monkeypatch, node):
     services.runs.answer(waiting.id, Answer(action="modify", plan={"title": "Firing"}))
     after_step(monkeypatch, node, raising(Death))
@@ -108,17 +108,17 @@ def test_an_answer_is_applied_once_across_a_death(services, waiting, monkeypatch
         advance(services, waiting.id)
     again = moved(services, services.runs.resume(waiting.id))
     assert (again.status, again.plan.title) == ("waiting", "Firing") and again.pause.id != waiting.pause.id
-    assert len([step for step in steps(services, again) if step in ("approval", "revise")]) == 3  # one died
+    assert len([step for step in steps(services, again) if step in ("approval", "synthesize")]) == 4  # one died
 
 
-def test_a_waiting_run_holds_no_workbench(open_services, library):
-    def benches():
+def test_a_waiting_run_holds_no_context(open_services, library):
+    def contexts():
         gc.collect()
-        return sum(type(thing) is Workbench for thing in gc.get_objects())
+        return sum(type(thing) is RunContext for thing in gc.get_objects())
 
-    services, before = open_services(), benches()
+    services, before = open_services(), contexts()
     assert moved(services, start(services, library)).status == "waiting"
-    assert benches() <= before
+    assert contexts() <= before
 
 
 def test_bad_answers_change_nothing(services, open_services, library, waiting, tmp_path):

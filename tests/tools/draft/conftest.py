@@ -5,7 +5,7 @@ from domain.plan import Plan
 from domain.run import Request
 from domain.settings import Settings
 from graphs import briefing
-from service.wiring import assemble
+from service.wiring import build_context
 from tests.support.memory import MemoryCache, MemoryJournal
 
 MANUAL = """# Kiln controller
@@ -55,14 +55,16 @@ class Writer:
             "My unit is the 2019 model, and holds 80 kg. Can I update it? What does the warranty cover?"
         )
         settings = Settings(vault=home / "vault", state=home / "state")
-        self.bench = assemble(Request(note="-", sources=[str(home)]), settings, MemoryJournal(), MemoryCache())
+        self.bench = build_context(Request(note="-", sources=[str(home)]), settings, MemoryJournal(), MemoryCache())
         self.passages = self.bench.lookup.read("manual.md").passages
         self.plan = Plan.proposed({"questions": ["How is the controller updated?", "How long is the warranty?"]})
 
     def check(self, markdown, trusted=True):
         for word in ("Wireless", "Switch", "flasher", "ttyUSB0", "Restart", "1100", "1300", "kilnctl", "warranty"):
             markdown = markdown.replace(f"[^{word}]", f"[^{next(p.ref for p in self.passages if word in p.text)}]")
-        return self.bench.checker.check(markdown, briefing.context(self.bench, self.note, self.plan, trusted))
+        return self.bench.checker.check(
+            markdown, briefing.build_check_context(self.bench, self.note, self.plan, trusted)
+        )
 
     def problems(self, markdown, trusted=True):
         return self.check(f"Restart the controller.[^Restart]\n\n{markdown}", trusted).feedback.problems

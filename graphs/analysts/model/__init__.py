@@ -1,5 +1,0 @@
-"""Planning with a language model."""
-
-from graphs.analysts.model.analyst import ModelAnalyst
-
-__all__ = ["ModelAnalyst"]

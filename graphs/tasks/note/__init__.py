@@ -1,0 +1,1 @@
+"""Planning and searching for an ordinary note."""

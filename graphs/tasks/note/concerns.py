@@ -1,0 +1,119 @@
+"""A note taken apart into its concerns: its questions, list items and other sentences, in the user's words."""
+
+import re
+from collections.abc import Sequence
+
+from domain.note import Note
+from domain.protocols import Library
+from domain.text import STOP_WORDS, sentences, squeeze, words
+from graphs.tasks.note.keywords import content
+from tools.retrieval import Scorer
+from tools.retrieval.excerpts import preview
+
+_WH = r"(?:what|whats|why|how|where|when|which|who|whom|whose)\b"
+_AUXILIARY = r"(?:is|are|was|were|do|does|did|can|could|should|would|will|has|have)\b"
+_INDIRECT = r"\b(?:not sure|unsure|no idea|wonder(?:ing)?)\b"
+_ASKS = re.compile(rf"(?i)^(?:(?:and|but|so|also) )?(?:why\b|how\b|(?:{_WH}|{_AUXILIARY})[^.!]*$)|[?？؟]|{_INDIRECT}")
+_OPEN_ENDED = re.compile(r"(?i)\b(?:how to|should|vs|versus|best way|worth)\b")
+PERSONAL = re.compile(
+    r"\b[Ii]\b(?=[ '’][a-z])(?! (?:of|and|in|was|is)\b)|\b(?:we|our|my|us)\b|(?:^|[.?!] )(?:We|Our|My) [a-z]"
+)
+_BULLET = re.compile(r"^\s*(?:[-*+•>]|\d{1,2}[.)]|#{1,6})\s+(?:\[[ xX]\]\s+)?")
+_LOOSE_LINKS = re.compile(r"(?m)(?:^|(?<=[.?!]) )(?:[Ss]ee (?:also )?)?(?:#\S+ )*(?:\[\[[^\[\]\n]*\]\][ ,.]*)+(?=$|#)")
+_MARKUP = re.compile(r"(?m)^```(?s:.*?)^```|\*\*|`+|%%.*?%%|!\[\[[^\[\]]*\]\]|\[([^\[\]]*)\]\([^()]*\)")
+_WRAPPED = 60  # characters; a shorter line may have ended because its writer ended it
+_UNRELATED, _SPOKEN_TO = 0.12, 0.3  # similarities
+_LONGEST, _MOST = 2000, 30  # characters of a question in a plan, and questions
+
+
+def asks(text: str) -> bool:
+    return bool(_ASKS.search(text))
+
+
+def concerns(note: Note) -> list[str]:
+    """Never empty. Each question comes with the statements that lead up to it; other sentences stand alone."""
+    if question := definite_question(note):
+        return [question]
+    found: list[str] = []
+    for line in _lines(note):
+        own: list[str] = []
+        has_question = any(map(asks, said := sentences(line)))
+        for at, sentence in enumerate(said):
+            is_background = has_question and not (asks(said[at - 1]) and any(map(asks, said[at:])))
+            if own and (is_background or not (content(sentence) and content(own[-1]))):  # "Why?" names nothing
+                own[-1] += f" {sentence}"
+            else:
+                own.append(sentence)
+        found += own
+    wordless = squeeze(note.title or " ".join([*note.links, *note.tags]) or note.body)
+    return at_most(list(dict.fromkeys(text[:_LONGEST] for text in found or [wordless])), _MOST)
+
+
+def point(concern: str) -> str:
+    """Without its background, if its question names something by itself."""
+    asked = " ".join(filter(asks, sentences(concern)))
+    return asked if content(asked) else concern
+
+
+def gist(note: Note) -> str:
+    """The note on one line, without its markup."""
+    return " ".join(concerns(note))
+
+
+def without_asides(texts: Sequence[str], library: Library, scorer: Scorer) -> list[str]:
+    """An aside, such as an errand, asks nothing, and is unrelated both to the rest of the note and to the sources."""
+
+    def is_aside(text: str) -> bool:
+        if asks(text) or scorer.similarity([text], [other for other in texts if other != text]).max() >= _UNRELATED:
+            return False
+        return bool(scorer.similarity([text], list(map(preview, library.search(text, 5)))).max(initial=0) < _SPOKEN_TO)
+
+    return [texts[0], *(text for text in texts[1:] if len(texts) < 3 or not scorer.embeds or not is_aside(text))]
+
+
+def at_most(texts: Sequence[str], limit: int) -> list[str]:
+    """The shortest neighbours are joined until they fit, so that none is lost."""
+    size = max(1, len(texts) // (2 * limit))
+    found = [" ".join(texts[start : start + size])[:_LONGEST] for start in range(0, len(texts), size)]
+    while len(found) > limit:
+        at = min(range(len(found) - 1), key=lambda at: len(found[at]) + len(found[at + 1]))
+        found[at : at + 2] = [f"{found[at]} {found[at + 1]}"[:_LONGEST]]
+    return found
+
+
+def definite_question(note: Note) -> str | None:
+    """The note, if it is one impersonal question with a definite answer rather than a situation to look into."""
+    lines = _lines(note)
+    if len(lines) != 1 or len(words(lines[0])) > 80:
+        return None
+    bare = re.sub(r"[\"“][^\"“”]*[\"”]", "X", lines[0])
+    *background, last = sentences(bare)
+    if PERSONAL.search(bare) or _OPEN_ENDED.search(bare) or len(background) > 2 or any(map(asks, background)):
+        return None
+    if background and not last.endswith("?"):
+        return None
+    is_quiz = re.search(r"^[A-Z].* (?:is|was|are|were|[A-Z][a-z]+) .*\?$", bare)  # "Ludlow is on the river called?"
+    return lines[0] if is_quiz or re.search(rf"(?i)\b{_WH}|^{_AUXILIARY}", last) else None
+
+
+def _lines(note: Note) -> list[str]:
+    body = re.sub(r"\[\[[^\[\]|]*\|([^\[\]]*)\]\]", r"\1", _MARKUP.sub(r"\1", _LOOSE_LINKS.sub(" ", note.body)))
+    lines: list[str] = []
+    previous = ""
+    for raw in Note(text=body, body=body).prose.splitlines():
+        line = squeeze(_BULLET.sub("", raw))
+        if line and previous and not _BULLET.match(raw) and _runs_on(previous, line):
+            lines[-1] += f" {line}"
+        elif line:
+            lines.append(line)
+        previous = "" if raw.startswith("#") else line
+    return lines
+
+
+def _runs_on(previous: str, line: str) -> bool:
+    """Whether the line break falls inside a sentence."""
+    if previous[-1] in ".?!:。？！":
+        return False
+    if previous[-1] == "," or previous.split()[-1] in STOP_WORDS:
+        return True
+    return line[0].islower() and (previous[0].isupper() or len(previous) > _WRAPPED or asks(line) != asks(previous))

@@ -1,0 +1,1 @@
+"""Planning and taking reading notes on one document."""
