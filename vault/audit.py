@@ -215,7 +215,7 @@ def _check_scores(ledger: Ledger, path: str, text: str) -> Iterator[Problem]:
     for name, value in ledger.scores.measured().items():
         if not 0 <= value <= 1:
             yield Problem(path=path, kind="score", message=f"Its {name} score of {value} is not between 0 and 1.")
-    shown = frontmatter.edited(ledger.base.properties, frontmatter.split(text)[0]).get("quality_score")
+    shown = frontmatter.find_edits(ledger.base.properties, frontmatter.split(text)[0]).get("quality_score")
     if shown is not None:
         message = f"quality_score is {shown}, but its parts give {ledger.scores.overall}."
         yield Problem(path=path, kind="score", message=message)

@@ -169,8 +169,8 @@ def _read_last_written(path: Path, mark: str) -> Base:
 
 def _both_set_a_property(base: str, ours: str, theirs: str, written: Base) -> bool:
     old, mine, other = (frontmatter.split(text)[0] for text in (base, ours, theirs))
-    typed = frontmatter.edited(written.properties, mine)
-    changed = [frontmatter.edited(frontmatter.entries(old), yaml) for yaml in (mine, other)]
+    typed = frontmatter.find_edits(written.properties, mine)
+    changed = [frontmatter.find_edits(frontmatter.entries(old), yaml) for yaml in (mine, other)]
     clashing = (
         key for key in typed.keys() & changed[0].keys() & changed[1].keys() if changed[0][key] != changed[1][key]
     )

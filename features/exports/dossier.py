@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from domain.obsidian import CODE, FOOTNOTE_REFERENCE
 from vault.obsidian.markup import escape_heading
 from vault.pages.ledger import Ledger
-from vault.pages.render import part_of
+from vault.pages.render import render_dossier_link
 from vault.storage.names import file_name, link
 
 _NOTICE = re.compile(r"(?m)^> \[!(?:note|info|warning)\]\n(?:>.*\n)+")
@@ -15,7 +15,7 @@ _NESTED = re.compile(rf"(?P<code>{CODE.pattern})|(?P<heading>^#{{1,5}} )|{FOOTNO
 
 def join_dossier(index: Ledger, text: str, chapters: Sequence[tuple[Ledger, str]]) -> str:
     """Return the index's text followed by each page's, under a heading. The index's notices are not repeated."""
-    shared = {*_NOTICE.findall(text), part_of(index.path)}
+    shared = {*_NOTICE.findall(text), render_dossier_link(index.path)}
     for number, (page, body) in enumerate(chapters, 1):
         body = _NOTICE.sub(lambda notice: "" if notice[0] in shared else notice[0], body)
         name = file_name(page.part)

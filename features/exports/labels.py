@@ -28,7 +28,7 @@ def relabel_page(vault: Vault, page: Ledger) -> Ledger:
     """Return the page with its public title and tags. A title that the user gave the page itself stays."""
     own = read_note_words(vault, page)
     yaml = frontmatter.split(read_inside(vault, page.path) or "")[0]
-    is_chosen = bool(yaml and frontmatter.edited(page.base.properties, yaml).get("title"))
+    is_chosen = bool(yaml and frontmatter.find_edits(page.base.properties, yaml).get("title"))
     name = own.cut_addresses(_name_after(own.sourced))
     labels = {
         "title": name if own.are_in(page.title) and not is_chosen else page.title,

@@ -64,7 +64,7 @@ def _require_grounded(theory: Theory, laws: list[Law], inquiry: str) -> None:
     Words in lower case are allowed, since a theory may bring new concepts.
     """
     from tools.verify.names import unknown_names
-    from tools.verify.rules import lacking
+    from tools.verify.rules import find_unsupported
 
     text = "\n".join([theory.statement, theory.explanation, theory.scope, *theory.falsified_if])
     if _LINK.search(text):
@@ -74,12 +74,16 @@ def _require_grounded(theory: Theory, laws: list[Law], inquiry: str) -> None:
     for law in laws:
         text = text.replace(law.id, "it")
     # The writer may count the laws, if the count is right.
-    text = re.sub(r"(?<!\S)\w+(?= laws\b)", lambda word: word[0] if lacking(word[0], str(len(laws))) else "the", text)
+    text = re.sub(
+        r"(?<!\S)\w+(?= laws\b)", lambda word: word[0] if find_unsupported(word[0], str(len(laws))) else "the", text
+    )
     known = "\n".join(
         [inquiry, *map(_join_wording, laws), *(each.quote for law in laws for each in law.quotes.values())]
     )
     concepts = set(filter(str.islower, unknown_names(text, known)))
-    invented = re.findall(r"\bq-\w+", text) or [each for each in lacking(text, known) if each.lower() not in concepts]
+    invented = re.findall(r"\bq-\w+", text) or [
+        each for each in find_unsupported(text, known) if each.lower() not in concepts
+    ]
     if invented:
         cure = "Leave that out; or, if it is a term and no name, also use it in lower case."
         raise InputError(f"Its laws and their quotes do not have: {'; '.join(invented)}. {cure}")

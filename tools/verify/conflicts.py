@@ -9,7 +9,7 @@ from domain.settings.encoders import EncoderSettings
 from tools.verify.beliefs import find_rebuttal
 from tools.verify.distortions import find_distortion
 from tools.verify.figures import describe_differing_figure, find_differing_figures, has_same_figures
-from tools.verify.rules import lacking
+from tools.verify.rules import find_unsupported
 from tools.verify.statements import Statement, closeness, find_shared_words, split_statements
 from tools.verify.subjects import has_same_subject
 
@@ -60,7 +60,7 @@ class ConflictDetector:
             return not said.leans_on_label or source.label == said.label or has_same_subject(source, said)
         if len(said.words & source.words) < RESTATED * len(said.words) or not has_same_subject(source, said):
             return False
-        if lacking(said.text, f"{source.label}\n{source.text}") or find_distortion(said.text, source.text):
+        if find_unsupported(said.text, f"{source.label}\n{source.text}") or find_distortion(said.text, source.text):
             return False
         with tolerate_missing_encoder():
             return bool(self._encoders.entail([(source.in_context, said.text)])[0, 0] >= STATED)

@@ -14,10 +14,10 @@ _SHORT_YEAR = re.compile(r"\b([12]\d)(\d\d ?(?:[-–/]|--) ?)(\d\d)\b(?![-/]\d)"
 
 def invented(text: str, allowed: str) -> list[str]:
     """Return the addresses, dates, numbers and names in a title, heading or label that `allowed` lacks."""
-    return lacking(text, allowed, label=True)
+    return find_unsupported(text, allowed, label=True)
 
 
-def lacking(text: str, evidence: str, label: bool = False) -> list[str]:
+def find_unsupported(text: str, evidence: str, label: bool = False) -> list[str]:
     """Return the addresses, figures and names of the text that the evidence does not have."""
     text, evidence = normalise(text), normalise(evidence)
     prose = without_quantities(split_dates(split_addresses(text)[1])[1])

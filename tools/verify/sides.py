@@ -10,7 +10,7 @@ from domain.text import stems, words
 from tools.verify.beliefs import makes_exception
 from tools.verify.distortions import find_distortion
 from tools.verify.names import fold
-from tools.verify.rules import lacking
+from tools.verify.rules import find_unsupported
 from tools.verify.statements import Statement
 
 ENTAILED, CONTRADICTED = 0.97, 0.98  # probabilities
@@ -80,7 +80,7 @@ def _check_entailment(said: Statement, hypothesis: Statement, encoders: Encoders
     if _compares_another_aspect(said, hypothesis):
         return False, False
     entailed, _, contradicted = encoders.entail([(said.in_context, hypothesis.text)])[0]
-    bent = lacking(hypothesis.text, f"{said.label}\n{said.text}", label=True) or find_distortion(
+    bent = find_unsupported(hypothesis.text, f"{said.label}\n{said.text}", label=True) or find_distortion(
         hypothesis.text, said.text
     )
     return entailed >= ENTAILED and not bent, contradicted >= CONTRADICTED or makes_exception(said, hypothesis)

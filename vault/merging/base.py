@@ -104,7 +104,7 @@ class Base(BaseModel):
 
     def has_user_text(self, markdown: str) -> bool:
         yaml = frontmatter.split(markdown)[0]
-        if any(value is not None for value in frontmatter.edited(self.properties, yaml).values()):
+        if any(value is not None for value in frontmatter.find_edits(self.properties, yaml).values()):
             return True
         is_ours = ((own := self.remove_user_text(unit)) and own.text == unit.text for unit in units_of(markdown))
         return bool(re.search(r"(?m)(^|\s)#", yaml)) or not all(is_ours)

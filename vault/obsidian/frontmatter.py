@@ -65,7 +65,7 @@ def parse_value(entry: str) -> object:
     return None if value in ("", []) else value
 
 
-def edited(base: Mapping[str, str], yaml: str) -> dict[str, object]:
+def find_edits(base: Mapping[str, str], yaml: str) -> dict[str, object]:
     """Return the properties that the user added or changed, with None for those that they removed."""
     theirs = entries(yaml)
     differing = (key for key in {**base, **theirs} if base.get(key) != theirs.get(key) and not key.startswith("#"))
@@ -78,7 +78,7 @@ def merge(base: Mapping[str, str], ours: str, theirs: str, forced: Collection[st
     new, merged = entries(ours), entries(theirs)
     if merged == base:
         return ours
-    changed = edited(base, theirs)
+    changed = find_edits(base, theirs)
     for key in {**new, **base}:
         if new.get(key) == base.get(key) and key not in forced:
             continue

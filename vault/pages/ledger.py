@@ -149,7 +149,7 @@ class Ledger(WithProperties, Tracked, Page):
         """Return a copy of the ledger with the properties that the user set in the Markdown in place of ours."""
         page = self.model_copy(update={"properties": dict(self.properties)})
         yaml = frontmatter.split(markdown)[0]
-        for key, value in frontmatter.edited(self.base.properties, yaml).items() if yaml else ():
+        for key, value in frontmatter.find_edits(self.base.properties, yaml).items() if yaml else ():
             if key == "tags":
                 page.tags = list(filter(None, map(legal_tag, listed_tags(value))))
             elif key in ("title", "type"):

@@ -53,7 +53,7 @@ def render_page(ledger: Ledger, path_of_page: Callable[[str], str]) -> str:
         properties["next_review"] = ledger.next_review
     properties |= {key: value for key, value in ledger.properties.items() if key not in properties}
     index = ledger.dossier and path_of_page(ledger.dossier)
-    opening = f"{part_of(index)}\n" if index else ""
+    opening = f"{render_dossier_link(index)}\n" if index else ""
     contents = [
         "- "
         + _add_stable_id(f"page {name}", link(path) if path else f"{escape_line(name)}: open. Nothing was found on it.")
@@ -67,7 +67,7 @@ def render_page(ledger: Ledger, path_of_page: Callable[[str], str]) -> str:
     return frontmatter.render(properties) + opening + body
 
 
-def part_of(index: str) -> str:
+def render_dossier_link(index: str) -> str:
     """Return the notice that links a page of a dossier to the index at this path."""
     return _render_callout("info", [_add_stable_id("dossier", f"Part of the dossier {link(index)}.")]) + "\n"
 

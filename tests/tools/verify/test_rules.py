@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from tools.verify import invented
 from tools.verify.distortions import find_distortion, find_misattribution
-from tools.verify.rules import lacking
+from tools.verify.rules import find_unsupported
 from tools.verify.statements import split_statements
 
 
@@ -46,7 +46,7 @@ from tools.verify.statements import split_statements
     ],
 )
 def test_the_same_fact_in_another_spelling_passes(statement, evidence):
-    assert lacking(statement, evidence) == []
+    assert find_unsupported(statement, evidence) == []
 
 
 @pytest.mark.parametrize(
@@ -87,7 +87,7 @@ def test_the_same_fact_in_another_spelling_passes(statement, evidence):
     ],
 )
 def test_what_the_evidence_lacks_is_named(statement, evidence, missing):
-    assert missing in lacking(statement, evidence)
+    assert missing in find_unsupported(statement, evidence)
 
 
 def test_a_heading_may_use_ordinary_words_in_capitals():
@@ -146,7 +146,7 @@ PIECES = [
 
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=14).map("".join))
 def test_any_text_can_be_read_and_has_its_own_figures_and_names(text):
-    assert lacking(text, text) == []
-    lacking(text, "It holds 1 bead, 20 m and half a million.")
+    assert find_unsupported(text, text) == []
+    find_unsupported(text, "It holds 1 bead, 20 m and half a million.")
     for statement in split_statements(text):
         assert isinstance(statement.subject, tuple)
