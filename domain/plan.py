@@ -16,19 +16,19 @@ Depth = Literal["quick", "standard", "exhaustive"]
 MAX_PAGES = 12
 
 
-def _one_line(value: object) -> object:
-    """YAML reads `title: 1984` as a number, and editors leave stray line breaks."""
+def _to_one_line(value: object) -> object:
+    """Return a text or number as one clean line. YAML reads `title: 1984` as a number."""
     return squeeze(clean(str(value))) if isinstance(value, str | int | float) else value
 
 
-def _listed(value: object) -> object:
+def _to_list(value: object) -> object:
     if isinstance(value, str):
         return [part for part in value.split(",") if part.strip()]
     return [] if value is None else value
 
 
-Line = Annotated[str, BeforeValidator(_one_line)]
-Lines = Annotated[list[Line], BeforeValidator(_listed)]
+Line = Annotated[str, BeforeValidator(_to_one_line)]
+Lines = Annotated[list[Line], BeforeValidator(_to_list)]
 
 
 class PrimerPart(BaseModel):
@@ -111,7 +111,7 @@ class Plan(BaseModel):
         return [question for question in self.questions if question.page == page]
 
     def for_page(self, page: str) -> "Plan":
-        """One page of a dossier as a plan of its own. Any other plan is returned whole."""
+        """Return a plan with only the questions of one dossier page. A plan that is no dossier is returned whole."""
         own = {question.id for question in self.asked_on(page)}
         questions = [
             question.model_copy(update={"page": "", "depends_on": [q for q in question.depends_on if q in own]})
@@ -123,8 +123,11 @@ class Plan(BaseModel):
         return next(question for question in self.questions if question.id == name)
 
     def edited(self, changes: object) -> "Plan":
-        """This plan with the user's fields in place of its own. A question keeps the documents and page it had."""
-        plan = _validated(self.model_dump(), changes)
+        """Return this plan with the user's fields in place of its own.
+
+        A question keeps the documents and page it had.
+        """
+        plan = _build_plan(self.model_dump(), changes)
         before = {question.text: question for question in self.questions}
         for question in plan.questions:
             if question.text not in before and question.primer in (each.primer for each in self.questions):
@@ -135,25 +138,28 @@ class Plan(BaseModel):
 
     @classmethod
     def proposed(cls, fields: object) -> "Plan":
-        """A plan that a client wrote. Without a title, it is named after its first question."""
-        plan = _validated({"title": "?", "questions": []}, fields)
+        """Build a plan from the fields that a client wrote. Without a title, it is named after its first question."""
+        plan = _build_plan({"title": "?", "questions": []}, fields)
         return plan.model_copy(update={"title": plan.questions[0].text[:300]}) if plan.title == "?" else plan
 
 
-def _validated(base: dict[str, object], changes: object) -> Plan:
-    """A question may be bare text, or lack an id."""
+def _build_plan(base: dict[str, object], changes: object) -> Plan:
+    """Return the plan made of `base` and `changes`, or raise `InputError`.
+
+    A question may be bare text, or lack an id.
+    """
     if not isinstance(changes, dict):
         raise InputError("The plan must be a mapping with fields such as title, tags and questions.")
     fields = base | changes
     if isinstance(fields["questions"], list):
-        fields["questions"] = _with_ids(fields["questions"])
+        fields["questions"] = _add_ids(fields["questions"])
     try:
         return Plan.model_validate(fields)
     except ValidationError as error:
-        raise InputError(f"The plan is not valid: {_in_words(error.errors()[0])}.") from None
+        raise InputError(f"The plan is not valid: {_describe_problem(error.errors()[0])}.") from None
 
 
-def _in_words(problem: ErrorDetails) -> str:
+def _describe_problem(problem: ErrorDetails) -> str:
     place = " ".join(str(part + 1) if isinstance(part, int) else part for part in problem["loc"])
     place, limits = place.replace("questions ", "question "), problem.get("ctx", {})
     return {
@@ -169,7 +175,7 @@ def _in_words(problem: ErrorDetails) -> str:
     }.get(problem["type"], f"{place} {problem['msg'].removeprefix('Input ')}")
 
 
-def _with_ids(questions: list[object]) -> list[object]:
+def _add_ids(questions: list[object]) -> list[object]:
     entries = [{"text": entry} if isinstance(entry, str) else entry for entry in questions]
     taken = {str(entry.get("id")) for entry in entries if isinstance(entry, dict)}
     free = (name for number in range(1, 2 * len(entries) + 1) if (name := f"q{number}") not in taken)

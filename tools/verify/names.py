@@ -108,6 +108,8 @@ class Vocabulary:
 
     def __init__(self, text: str) -> None:
         tokens = _TOKEN.findall(text) + re.findall(r"(?<=\d)[^\W\d]\w*", text)
+        if not text.isascii():  # after a letter of another alphabet, digits are read as a number and leave the name
+            tokens += _TOKEN.findall(without_quantities(text))
         self._tokens = set(tokens)
         self._words = [fold(token) for token in tokens]
         self._known = {*self._words, *(part for word in self._words for part in word.split("_"))}

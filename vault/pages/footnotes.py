@@ -121,10 +121,7 @@ def _is_named_after(file: str, title: str) -> bool:
 
 def _select_unprinted(evidence: list[Evidence], claims: list[Claim]) -> list[Evidence]:
     """Return the evidence whose words the page does not print already."""
-    said = {squeeze(claim.statement).rstrip(".") for claim in claims}
-    if said == {squeeze(each.quote).rstrip(".") for each in evidence}:
-        return []
-    # A writer's verbatim sentence has no quotation marks, so beside other quotes its own must be given too.
+    # A writer's verbatim sentence has no quotation marks, so its quote is given all the same.
     quoted = {claim.statement for claim in claims if not claim.wording}
     code = [claim for claim in claims if claim.kind == "code" and not claim.is_paraphrase]
     return [each for each in evidence if each.quote not in quoted and all(each not in c.evidence for c in code)]

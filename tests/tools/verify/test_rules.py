@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from tools.verify import invented
@@ -144,6 +144,7 @@ PIECES = [
 ]
 
 
+@example("İ1")
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=14).map("".join))
 def test_any_text_can_be_read_and_has_its_own_figures_and_names(text):
     assert find_unsupported(text, text) == []
