@@ -19,6 +19,7 @@ from tools.guidance import Profile, load_profile
 from tools.lookup import open_encoders, open_lookup
 from tools.model import LanguageModel, open_judges, open_model
 from tools.model.judge import judge_models
+from tools.own_note import OWN_NOTE, OwnNote
 from tools.retrieval import Scorer
 from tools.verify import ConflictDetector
 from vault.browse import link_name
@@ -54,6 +55,7 @@ def build_context(request: Request, settings: Settings, journal: Journal, cache:
     """Return the tools for one run. One that asks for search alone gets no model and no judge."""
     if request.researcher == "encoders":
         settings = settings.model_copy(update={"model": None, "judges": []})
+    journal.save(OWN_NOTE, OwnNote(Note.parse(request.note).body, request.note_file))
     lookup = open_lookup(request.sources, settings, cache, journal, request.refresh)
     vault, encoders, library = lookup.vault, lookup.encoders, lookup.library
     model, (verifier, detector) = open_model(settings, cache, journal), open_checks(settings, cache, journal)

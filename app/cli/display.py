@@ -77,6 +77,7 @@ def show_pause(run: Run) -> None:
     kind, details = run.pause.kind, run.pause.details
     if kind in ("plan", "escalation") and run.plan:
         show_plan(run.plan)
+        section("What leaves this machine", [details["searches"]] if "searches" in details else [])
     if kind == "escalation":
         say(_format_figures(details["readings"]), lead="Readings ")
     elif kind == "experiment":

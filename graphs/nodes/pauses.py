@@ -7,6 +7,7 @@ from domain.note import Exchange
 from domain.run import ACTIONS, Answer, Json, Pause, PauseKind, Proposing
 from graphs.context import RunContext
 from graphs.findings import CONFLICTS, load_draft, load_required
+from graphs.searches import describe_searches
 from graphs.state import Brief, State, Update
 
 
@@ -49,7 +50,8 @@ def ask_approval(state: State, run: RunContext) -> Update:
     aim = f"update {state.plan.updates}" if state.plan.updates else f"create {new}"
     aim += ", and keep it private" if state.is_private else ""
     message = f"{state.objection} Approve this plan? It will {aim}.".strip()
-    return record_answer(state, run, "plan", ask_user("plan", message, {}))
+    details: Json = {"searches": searches} if (searches := describe_searches(state, run)) else {}
+    return record_answer(state, run, "plan", ask_user("plan", message, details))
 
 
 def ask_review(state: State, run: RunContext) -> Update:

@@ -57,6 +57,7 @@ def _write_to_vault(state: State, run: RunContext, draft: Draft) -> Published:
     publication = Publication(
         run_id=run.journal.run_id,
         note=hide_credentials(state.parsed_note.written),
+        note_file=state.note_file,
         type="dossier" if draft.pages else state.kind,
         plan=state.plan.model_copy(update={"sources": list(map(strip_credentials, state.plan.sources))}),
         draft=draft,

@@ -18,9 +18,11 @@ def may_see_run(services: "Services", run: Run, viewer: Actor | None = None) -> 
 
     With no viewer, the answer is for a way out that only sends, such as a notification.
     """
+    from vault.note_files import is_private_note  # imported late, like the rest of the vault
+
     request = Request.model_validate(services.store.row(run.id).request)
     is_own = viewer == request.started_by or (viewer == "assistant" and request.researcher == "agent")
-    if request.is_private:
+    if request.is_private or is_private_note(request.note_file, request.note, request.sources):
         return is_own
     if is_own and not run.page:
         return True

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from typing import get_args
 
 from domain.settings import Settings
 from domain.source import Phase
@@ -42,6 +43,12 @@ def fallback_chains(chosen: Sequence[str], settings: Settings, phase: Phase) -> 
         "verify": [engines, *papers, *reference],
     }
     return [chain for chain in ranked[phase] if chain]
+
+
+def list_providers(chosen: Sequence[str], settings: Settings) -> list[str]:
+    """Return every provider that a query may reach, with the stand-ins."""
+    chains = (chain for phase in get_args(Phase) for chain in fallback_chains(chosen, settings, phase))
+    return list(dict.fromkeys(name for chain in chains for name in chain))
 
 
 def shortened(query: str) -> str:

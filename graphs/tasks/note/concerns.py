@@ -4,8 +4,9 @@ import re
 from collections.abc import Sequence
 
 from domain.note import Note
+from domain.plan import Plan
 from domain.protocols import Library
-from domain.text import STOP_WORDS, sentences, squeeze, words
+from domain.text import STOP_WORDS, sentences, squeeze, stems, words
 from graphs.tasks.note.keywords import content
 from tools.retrieval import Scorer
 from tools.retrieval.excerpts import preview
@@ -23,6 +24,7 @@ _LOOSE_LINKS = re.compile(r"(?m)(?:^|(?<=[.?!]) )(?:[Ss]ee (?:also )?)?(?:#\S+ )
 _MARKUP = re.compile(r"(?m)^```(?s:.*?)^```|\*\*|`+|%%.*?%%|!\[\[[^\[\]]*\]\]|\[([^\[\]]*)\]\([^()]*\)")
 _WRAPPED = 60  # characters; a shorter line may have ended because its writer ended it
 _UNRELATED, _SPOKEN_TO = 0.12, 0.3  # similarities
+_SEARCHABLE = 0.2  # stricter, since a remark that is searched for leaves the machine
 _LONGEST, _MOST = 2000, 30  # characters of a question in a plan, and questions
 
 
@@ -69,6 +71,24 @@ def without_asides(texts: Sequence[str], library: Library, scorer: Scorer) -> li
         return bool(scorer.similarity([text], list(map(preview, library.search(text, 5)))).max(initial=0) < _SPOKEN_TO)
 
     return [texts[0], *(text for text in texts[1:] if len(texts) < 3 or not scorer.embeds or not is_aside(text))]
+
+
+def find_aside_words(note: Note, scorer: Scorer, plan: Plan | None = None) -> frozenset[str]:
+    """Return the stems that only the note's remarks have: sentences that ask nothing, and are off its subject.
+
+    A word that the user has written into the plan's questions is not among them.
+    """
+    said = [] if definite_question(note) else [each for line in _lines(note) for each in sentences(line)]
+    subject = [note.title, *said[:1], *filter(asks, said)]
+    has_question = any(map(asks, said))
+    remarks = [s for s in said if s not in subject and (PERSONAL.search(s) or (has_question and s[-1] in ".!"))]
+    if not remarks:
+        return frozenset()
+    closeness = scorer.similarity(remarks, list(filter(None, subject))).max(axis=1)
+    asides = [text for text, cosine in zip(remarks, closeness, strict=True) if cosine < _SEARCHABLE]
+    planned = [each for question in plan.questions for each in sentences(question.text)] if plan else []
+    rest = [text for text in (*said, *planned) if not any(aside in text for aside in asides)]
+    return stems(" ".join(asides)) - stems(" ".join([note.title, *rest]))
 
 
 def at_most(texts: Sequence[str], limit: int) -> list[str]:

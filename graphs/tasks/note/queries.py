@@ -20,6 +20,12 @@ def untried(queries: Iterable[str], tried: Iterable[str] = ()) -> list[str]:
     return list({own: query for query in queries if (own := stems(query)) not in seen}.values())
 
 
+def drop_words(queries: Iterable[str], unwanted: frozenset[str]) -> list[str]:
+    """Return the queries without the words that have those stems. A query with no word left is dropped."""
+    kept = (" ".join(word for word in query.split() if unwanted.isdisjoint(stems(word))) for query in queries)
+    return list(dict.fromkeys(filter(None, kept)))
+
+
 def plainly(question: str) -> str:
     """A short question keeps all its telling words: "first" and "last" matter there."""
     telling = [token.strip("?,") for token in question.split() if terms(token) or (token.isupper() and token != "I")]

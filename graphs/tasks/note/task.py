@@ -12,7 +12,15 @@ from domain.protocols import Encoders, Journal, Library
 from domain.settings import Settings
 from domain.task import Background, Extraction, Focus, Step
 from graphs.tasks.note import observing, pages, queries, selection, subjects
-from graphs.tasks.note.concerns import asks, at_most, concerns, definite_question, point, without_asides
+from graphs.tasks.note.concerns import (
+    asks,
+    at_most,
+    concerns,
+    definite_question,
+    find_aside_words,
+    point,
+    without_asides,
+)
 from graphs.tasks.note.documents import DocumentEdits, with_documents
 from graphs.tasks.note.keywords import content
 from graphs.tasks.note.selection import Selection
@@ -42,7 +50,8 @@ class NoteTask:
 
     def survey(self, background: Background) -> list[str]:
         note, scorer = background.note, self._scorer(background.note)
-        return queries.survey(background, note.title or ", ".join(subjects.subjects(note, [], scorer)[:2]))
+        wanted = queries.survey(background, note.title or ", ".join(subjects.subjects(note, [], scorer)[:2]))
+        return queries.drop_words(wanted, find_aside_words(note, scorer))
 
     def expand(self, background: Background) -> list[Question]:
         return make_questions(concerns(background.note))
@@ -75,11 +84,12 @@ class NoteTask:
     def choose_step(self, focus: Focus) -> Step:
         if not self._library.online:
             return Step()
-        wanted = queries.for_question(focus)
+        asides = find_aside_words(focus.note, self._scorer(focus.note), focus.plan)
+        wanted = queries.drop_words(queries.for_question(focus), asides)
         if definite_question(focus.note) and focus.round <= _HOP_ROUNDS:
             wanted = [queries.plainly(focus.question.text), *queries.onward(self._hops_for(focus.note, focus.question))]
         if fresh := queries.untried(wanted, focus.tried) or wanted[: focus.round == 1]:
-            return Step(queries=fresh, ahead=queries.ahead(focus))
+            return Step(queries=fresh, ahead=queries.drop_words(queries.ahead(focus), asides))
         return Step(tool="stop")
 
     def extract(self, focus: Focus, step: Step) -> Extraction:

@@ -6,7 +6,10 @@ import shutil
 
 import pytest
 
+from app.cli.options import open_services
 from domain.page import Block, Row, Section
+from domain.text import terms
+from service.runs.privacy import may_see_run
 from tests.support.documents import claim, document
 from tests.support.service import NOTE, PAGES
 from tests.support.vaults import dossier, open_vault, publication, written
@@ -271,6 +274,38 @@ def test_a_reading_list_shows_neither_the_notes_words_nor_its_parameters(sourceb
     for text in (site(), *exports):
         assert f"{web.url}/pages/stoneware" in text and not re.findall("(?i)marlowe|quillon|biopsy|must sell", text)
     assert "biopsy" not in list_shareable_tags(vault)
+
+
+@pytest.mark.parametrize("is_pasted", [False, True])
+def test_a_note_in_the_source_folder_is_no_source_of_its_own_run(sourcebook, ask, library, is_pasted):
+    (note := library / "Idea.md").write_text(f"My kiln was bought from Marlowe. {NOTE}")
+    given = [note.read_text()] if is_pasted else ["--file", note]
+    run = ask("research", *given, "--source", library, "--researcher", "agent", "--yes")["id"]
+    found = sourcebook("sources", "search", "kiln bought", "--run", run)[1]
+    assert "insulated chamber" in found and "Marlowe" not in found
+    assert sourcebook("sources", "read", "Idea.md", "--run", run)[0] == 2
+    assert "Marlowe" in sourcebook("sources", "search", "kiln bought", "--source", library)[1], "others still read it"
+
+
+def test_a_note_that_is_marked_later_takes_its_page_and_its_plan_along(ask, research, site, library, vault, tmp_path):
+    page = research(NOTE, "--source", library, "--yes")["page"]
+    services = open_services()
+    waiting = services.runs.get(research(NOTE, "--source", library, "--new-page")["id"])
+    assert "1,300" in site() and may_see_run(services, waiting)
+    (note := tmp_path / "note.md").write_text(PRIVATE + NOTE)
+    assert "1,300" not in site() and not may_see_run(services, waiting)
+    note.rename(tmp_path / "Renamed.md")
+    assert is_private(vault, page) and not may_see_run(services, waiting)
+
+
+def test_the_plan_says_which_words_are_searched_for_and_an_aside_is_not(sourcebook, ask, research, web):
+    note = f"# Firing stoneware\n\n{NOTE} Does it hold water? My landlord Marlowe must not know."
+    run = research(note, "--source", "searxng")
+    told = run["pause"]["details"]["searches"]
+    assert "searxng" in told and "marlowe" not in told and "Queries to searxng" in sourcebook("show", run["id"])[1]
+    ask("answer", run["id"], "approve")
+    sent = {word for seen in web.seen if seen.path == "/search" for word in terms(seen.query["q"])}
+    assert "stoneware" in sent and sent - {"overview", "problems", "forum"} <= set(terms(told))
 
 
 BOILERPLATE = "Read all of these safety instructions with care before you first connect the appliance to the mains."
