@@ -24,7 +24,6 @@ from service.runs.advance import explain_error, record_outcome, record_pause
 from service.runs.sources import named
 from service.services import Services
 from service.store.journal import StoredJournal
-from service.store.tables import runs
 from service.wiring import build_context
 from tools.reading.masking import mask_note
 
@@ -37,7 +36,7 @@ def _services() -> Services:
 class _Journal(StoredJournal):
     def emit(self, kind: EventKind, message: str, **data: Any) -> None:
         if kind == "step":
-            self.store.move(self.run_id, "running", "Working in Studio", runs.c.status.in_(("waiting", "failed")))
+            self.store.move(self.run_id, "running", "Working in Studio", {"status": ["waiting", "failed"]})
         super().emit(kind, message, **data)
 
 
@@ -89,7 +88,7 @@ class _SharedCheckpoints(BaseCheckpointSaver[str]):
             await to_thread(_mirror_status, _get_run_id(config), dict(writes))
 
     async def adelete_thread(self, thread_id: str) -> None:
-        if not await to_thread(_services().store.ids, runs.c.id == str(thread_id), ~runs.c.studio):
+        if not await to_thread(_is_foreign, str(thread_id)):
             await to_thread(self.saver.delete_thread, str(thread_id))
 
 
@@ -102,8 +101,13 @@ def _normalize_config(config: RunnableConfig) -> RunnableConfig:
     return {**config, "configurable": config["configurable"] | {"thread_id": _get_run_id(config)}}
 
 
+def _is_foreign(run_id: str) -> bool:
+    """Whether the run was started outside Studio."""
+    return any(not row.studio for row in _services().store.list_by_id([run_id]))
+
+
 def _require_own(run_id: str) -> None:
-    if _services().store.ids(runs.c.id == run_id, ~runs.c.studio):
+    if _is_foreign(run_id):
         raise StaleError(f"Studio can only read this run. Carry it on with: sourcebook resume {run_id[:8]}")
 
 

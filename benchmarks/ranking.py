@@ -20,7 +20,7 @@ from benchmarks.manual import Case, read_cases
 from domain.note import Note
 from domain.protocols import Library
 from domain.settings import Settings
-from graphs.tasks.note.concerns import concerns, without_asides
+from graphs.tasks.note.concerns import drop_asides, split_concerns
 from tests.support.memory import MemoryCache, MemoryJournal
 from tools.encoders import load_encoders
 from tools.index import CachedEncoders
@@ -53,7 +53,7 @@ class Trial:
 
 
 def ours(case: Case, library: Library, scorer: Scorer) -> Trial:
-    ranking = rank(library, scorer, without_asides(concerns(Note.parse(case.question)), library, scorer))
+    ranking = rank(library, scorer, drop_asides(split_concerns(Note.parse(case.question)), library, scorer))
     excerpts = [Excerpt.around(library.document(hit.source), hit.passage.number) for hit in ranking.hits]
     texts = [f"{excerpt.evidence().label} {excerpt.text}" for excerpt in excerpts]
     return Trial(texts, [case.facts_in([text]) for text in texts], ranking.features | {"cosine": ranking.cosines})

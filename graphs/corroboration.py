@@ -6,7 +6,7 @@ from domain.claim import Claim, Evidence
 from domain.page import Draft
 from graphs.context import RunContext
 from graphs.findings import add_evidence, load_document
-from quality.credibility import confidence
+from quality.credibility import rate_confidence
 from tools.verify.statements import Statement, quoted, stated
 from vault.pages.ledger import map_claims
 
@@ -43,7 +43,7 @@ class _Corroboration:
         several = claim.is_sourced_fact and len({item.source for item in claim.evidence}) > 1
         agreeing = [item for item in claim.evidence if several and self._backs(item, claim)]
         documents = {item.source: load_document(self._run, item) for item in agreeing} if len(agreeing) > 1 else {}
-        return claim.model_copy(update={"confidence": confidence(claim, agreeing, documents)})
+        return claim.model_copy(update={"confidence": rate_confidence(claim, agreeing, documents)})
 
     def _backs(self, quote: Evidence, claim: Claim) -> bool:
         """Whether this quote alone says every sentence of the claim."""

@@ -12,7 +12,7 @@ from domain.source import Document
 from domain.text import digest
 from graphs.context import RunContext
 from graphs.grading import Vetting
-from quality.credibility import rate
+from quality.credibility import rate_source
 from vault.storage.names import capture_path
 
 
@@ -49,7 +49,7 @@ def load_document(run: RunContext, evidence: Evidence) -> Document:
 
 def _rate_evidence(run: RunContext, evidence: Evidence) -> Evidence:
     """Return the evidence with its source's kind, credibility and name, and the path of its capture."""
-    kind, credibility = rate(evidence.origin, run.ratings)
+    kind, credibility = rate_source(evidence.origin, run.ratings)
     capture = evidence.capture or capture_path(evidence.title, evidence.source)
     if evidence.kind == "Note":
         return evidence.model_copy(update={"capture": capture})

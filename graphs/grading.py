@@ -10,10 +10,10 @@ from domain.claim import Claim
 from domain.page import Draft, Scores
 from domain.plan import Plan
 from graphs.context import RunContext
-from graphs.tasks.note.concerns import asks, point
-from graphs.tasks.note.keywords import content
+from graphs.tasks.note.concerns import is_asking, strip_background
+from graphs.tasks.note.keywords import list_content_words
 from quality import scores
-from quality.decay import review_days
+from quality.decay import count_review_days
 from quality.relevance import measure_relevance
 
 _LEAD = 3  # statements
@@ -43,13 +43,19 @@ def measure_coverage(run: RunContext, plan: Plan, draft: Draft) -> float | None:
 
     The note's background needs no answer, and nothing can be matched to a question as bare as "is it safe?".
     """
-    asked = [question for question in plan.questions if asks(question.text) and len(content(point(question.text))) > 1]
+    asked = [
+        question
+        for question in plan.questions
+        if is_asking(question.text) and len(list_content_words(strip_background(question.text))) > 1
+    ]
     if not asked:
         return None
     planned = {question.text for question in plan.questions}
     admitted = [gap for gap in draft.all_gaps() if gap not in planned]  # code adds the others
     said = [*(claim.text for claim in draft.claims()), *(section.heading for section in draft.sections), *admitted]
-    nearest = measure_relevance(said, [point(each.text) for each in asked], run.similarity, run.settings).max(0)
+    nearest = measure_relevance(
+        said, [strip_background(each.text) for each in asked], run.similarity, run.settings
+    ).max(0)
     answered = {claim.question for claim in draft.claims()}
     return fmean(each.id in answered or value >= _ADDRESSED for each, value in zip(asked, nearest, strict=True))
 
@@ -67,11 +73,13 @@ def measure_scores(
     """Return the parts of the quality score. Only cited statements count, so advice, sums and own code cost nothing."""
     cited = [claim for claim in claims if claim.citations]
     parts = {
-        "coherence": scores.coherence(cited, rate_relevance(run, cited, aims)),
-        "density": scores.density(cited, run.settings),
-        "faithfulness": scores.faithfulness(cited, failed),
-        "citation_quality": scores.citation_quality(cited),
-        "freshness": scores.freshness(cited, unchanged, review_days(plan.intent, run.settings), date.today()),
+        "coherence": scores.measure_coherence(cited, rate_relevance(run, cited, aims)),
+        "density": scores.measure_density(cited, run.settings),
+        "faithfulness": scores.measure_faithfulness(cited, failed),
+        "citation_quality": scores.measure_citation_quality(cited),
+        "freshness": scores.measure_freshness(
+            cited, unchanged, count_review_days(plan.intent, run.settings), date.today()
+        ),
         "coverage": coverage,
     }
     return Scores(**{name: None if value is None else round(value, 3) for name, value in parts.items()})

@@ -5,7 +5,7 @@ from itertools import islice
 
 from domain.addresses import strip_credentials
 from domain.claim import Claim
-from domain.errors import EncoderError, NotFoundError, VaultError
+from domain.errors import NotFoundError, VaultError, tolerate_missing_encoder
 from domain.page import Page
 from domain.plan import Plan, Question
 from domain.similarity import jaccard, numbered
@@ -13,7 +13,7 @@ from domain.source import Document
 from domain.text import stems
 from graphs.context import RunContext
 from graphs.state import Brief
-from quality.credibility import host
+from quality.credibility import get_host
 from vault import privacy
 from vault.store import Ledger
 
@@ -89,7 +89,7 @@ def recall_quotes(run: RunContext, plan: Plan, question: Question, queries: Sequ
         for claim in run.vault.vouched(page)
         if claim.confidence not in ("contested", "inferred")
         and claim.is_sourced_fact
-        and all(host(item.origin) and run.library.covers(item.origin) for item in claim.evidence)
+        and all(get_host(item.origin) and run.library.covers(item.origin) for item in claim.evidence)
     }
     claims = [claim.model_copy(update={"wording": None}) for claim in known.values()]
     if not claims:
@@ -97,21 +97,18 @@ def recall_quotes(run: RunContext, plan: Plan, question: Question, queries: Sequ
     cosines = run.similarity([claim.text for claim in claims], [question.text, *queries]).max(axis=1)
     ranked = sorted(zip(cosines.tolist(), claims, strict=True), key=lambda pair: -pair[0])[: 2 * _REUSED]
     near = [claim for cosine, claim in ranked if cosine >= run.settings.related_similarity]
-    try:
+    logits = [_ANSWERS] * len(near)  # with no reranker, all that are near count
+    with tolerate_missing_encoder():
         logits = run.encoders.rerank(question.text, [claim.text for claim in near]) if near else []
-    except EncoderError:
-        logits = [_ANSWERS] * len(near)  # the run has been warned; common words must do
-    answering = [claim for claim, logit in zip(near, logits, strict=True) if logit >= _ANSWERS]
-    return [claim.model_copy(update={"question": question.id, "supports": question.text}) for claim in answering][
-        :_REUSED
-    ]
+    answering = [claim for claim, logit in zip(near, logits, strict=True) if logit >= _ANSWERS][:_REUSED]
+    return [claim.model_copy(update={"question": question.id, "supports": question.text}) for claim in answering]
 
 
 def read_current_sources(brief: Brief, run: RunContext, claims: Sequence[Claim]) -> dict[str, Document]:
     """Return today's version of each source that the claims cite and this run may read, by origin."""
     cited = dict.fromkeys(evidence.origin for claim in claims for evidence in claim.evidence)
     named = {*map(strip_credentials, brief.plan.sources), *brief.parsed_note.urls}
-    origins = [origin for origin in cited if run.library.online or origin in named or not host(origin)]
+    origins = [origin for origin in cited if run.library.online or origin in named or not get_host(origin)]
     return {document.origin: document for document in run.library.read(origins)} if origins else {}
 
 

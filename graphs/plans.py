@@ -9,7 +9,7 @@ from domain.task import Background
 from graphs import dossiers, known, primer, repeats
 from graphs.context import RunContext
 from graphs.state import Brief, State
-from quality.budget import round_budget
+from quality.budget import count_plan_rounds
 from tools.permits import permit_addresses
 from vault.privacy import list_shareable_tags
 
@@ -82,8 +82,8 @@ def apply_changes(state: State, run: RunContext) -> tuple[Plan, str]:
             plan.skill, objection = old.skill, f"{error} Your other changes were made."
     if plan.updates and plan.updates != old.updates:
         plan.updates = run.vault.page(plan.updates).path
-    if plan.rounds == old.rounds == round_budget(len(old.questions), old.depth, run.settings):
-        plan.rounds = round_budget(len(plan.questions), plan.depth, run.settings)  # unless the user has set it
+    if plan.rounds == old.rounds == count_plan_rounds(len(old.questions), old.depth, run.settings):
+        plan.rounds = count_plan_rounds(len(plan.questions), plan.depth, run.settings)  # unless the user has set it
     return plan, objection
 
 

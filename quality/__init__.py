@@ -1,1 +1,1 @@
-"""Scores, the gate, drift, plateau and decay rules: pure functions of data."""
+"""Scores, the gate, budgets, credibility and review dates: pure functions of data."""

@@ -13,7 +13,7 @@ def get_rounds_per_question(depth: Depth, settings: Settings) -> int:
     }[depth]
 
 
-def round_budget(questions: int, depth: Depth, settings: Settings) -> int:
+def count_plan_rounds(questions: int, depth: Depth, settings: Settings) -> int:
     """Return how many rounds of search a plan with this many questions gets in all."""
     return min(settings.max_rounds, questions * get_rounds_per_question(depth, settings))
 

@@ -50,59 +50,63 @@ _KNOWN: list[tuple[SourceKind, float, str]] = [
 _TABLE = {domain: (kind, score) for kind, score, domains in _KNOWN for domain in domains.split()}
 
 
-def host(origin: str) -> str:
-    """The site of a URL; empty for a file."""
+def get_host(origin: str) -> str:
+    """Return a URL's host name without "www.", or "" for a file."""
     return (urlsplit(origin).hostname or "").removeprefix("www.") if origin.startswith(("http:", "https:")) else ""
 
 
 @cache
-def _public_suffixes() -> "PublicSuffixList":
+def _load_public_suffixes() -> "PublicSuffixList":
     from publicsuffixlist import PublicSuffixList  # reads its bundled list, and makes no request
 
     return PublicSuffixList()
 
 
-def _site(origin: str) -> str:
-    """The registered domain: one for blog.a.org and www.a.org, but two for a.co.uk and b.co.uk."""
-    name = host(origin)
+def _get_site(origin: str) -> str:
+    """Return the registered domain: the same for blog.a.org and www.a.org, but not for a.co.uk and b.co.uk."""
+    name = get_host(origin)
     is_address = name.replace(".", "").isdecimal()
-    return name if is_address else str(_public_suffixes().privatesuffix(name) or name)
+    return name if is_address else str(_load_public_suffixes().privatesuffix(name) or name)
 
 
-def _places(origin: str) -> list[str]:
-    """The domains or folders that hold an origin, nearest first."""
-    if site := host(origin):
+def _list_places(origin: str) -> list[str]:
+    """Return the domains or folders that hold an origin, nearest first."""
+    if site := get_host(origin):
         labels = site.split(".")
         return [".".join(labels[start:]) for start in range(len(labels))]
     parts = origin.replace("\\", "/").split("/")
     return ["/".join(parts[:end]) for end in range(len(parts), 1, -1)]
 
 
-def rate(origin: str, ratings: Mapping[str, float]) -> tuple[SourceKind, float]:
-    """The kind and credibility of a source. The user's `ratings`, by domain or folder, come first."""
+def rate_source(origin: str, ratings: Mapping[str, float]) -> tuple[SourceKind, float]:
+    """Return a source's kind and credibility. The user's `ratings`, by domain or folder, overrule the built-in ones."""
     if origin.startswith(ORIGIN):
         return "Internal measurement", OWN_FILES
-    places = _places(origin)
-    default: tuple[SourceKind, float] = ("Blog", UNKNOWN) if host(origin) else ("Local", OWN_FILES)
+    places = _list_places(origin)
+    default: tuple[SourceKind, float] = ("Blog", UNKNOWN) if get_host(origin) else ("Local", OWN_FILES)
     kind, score = next((_TABLE[place] for place in places if place in _TABLE), default)
     score = next((ratings[place] for place in places if place in ratings), score)
     return "Official" if kind == "Blog" and score >= PRIMARY else kind, score
 
 
-def _runs(document: Document) -> set[str]:
+def _list_word_runs(document: Document) -> set[str]:
     text = words(" ".join(passage.text for passage in document.passages))
     return {" ".join(text[start : start + 5]) for start in range(max(1, len(text) - 4))}
 
 
-def independent(a: Evidence, b: Evidence, documents: Mapping[str, Document]) -> bool:
-    """Two pages of one site, two versions of one file, mirrors and syndicated copies all count once."""
-    if a.source == b.source or a.origin == b.origin or (host(a.origin) and _site(a.origin) == _site(b.origin)):
+def are_independent(a: Evidence, b: Evidence, documents: Mapping[str, Document]) -> bool:
+    """Whether two quotes count as two sources. Pages of one site, versions of one file and copies do not."""
+    if (
+        a.source == b.source
+        or a.origin == b.origin
+        or (get_host(a.origin) and _get_site(a.origin) == _get_site(b.origin))
+    ):
         return False
-    return overlap(_runs(documents[a.source]), _runs(documents[b.source])) < _COPIED
+    return overlap(_list_word_runs(documents[a.source]), _list_word_runs(documents[b.source])) < _COPIED
 
 
-def confidence(claim: Claim, agreeing: Sequence[Evidence], documents: Mapping[str, Document]) -> Confidence:
-    """`agreeing` is the evidence that states the whole claim on its own."""
+def rate_confidence(claim: Claim, agreeing: Sequence[Evidence], documents: Mapping[str, Document]) -> Confidence:
+    """Return the claim's confidence tag. `agreeing` holds its quotes that each state the whole claim."""
     if claim.premises or claim.kind == "judgement":
         return "inferred"
     if not (sourced := [evidence.credibility for evidence in claim.evidence if evidence.kind != "Note"]):
@@ -112,4 +116,6 @@ def confidence(claim: Claim, agreeing: Sequence[Evidence], documents: Mapping[st
     # A sentence that needs all its quotes is as strong as the weakest of them.
     if max((evidence.credibility for evidence in agreeing), default=min(sourced)) >= PRIMARY:
         return "verified"
-    return "corroborated" if any(independent(a, b, documents) for a, b in combinations(agreeing, 2)) else "plausible"
+    return (
+        "corroborated" if any(are_independent(a, b, documents) for a, b in combinations(agreeing, 2)) else "plausible"
+    )

@@ -31,7 +31,8 @@ class Grade(BaseModel):
         return {} if self.scores.overall is None else {"overall": self.scores.overall, **self.scores.model_dump()}
 
 
-def _weak_parts(scores: Scores, settings: Settings) -> list[str]:
+def _explain_weak_parts(scores: Scores, settings: Settings) -> list[str]:
+    """Return a sentence of advice for each part of the score that is low enough to hold the page."""
     parts = {name: score for name, score in scores.measured().items() if name in _ADVICE}
     weak = [name for name, score in parts.items() if score < settings.promote_part]
     if not weak and scores.soundness is not None and scores.soundness < settings.promote_score:
@@ -48,10 +49,10 @@ def is_mostly_own(claims: Sequence[Claim]) -> bool:
     return cited < min(len(claims) / 3, max(_WELL_CITED, len(claims) / 10))
 
 
-def decide(
+def grade_draft(
     scores: Scores, opening: float, claims: Sequence[Claim], objections: Sequence[str], settings: Settings
 ) -> Grade:
-    """Grade a written draft.
+    """Return whether a written draft is published or held, and the reasons for a hold.
 
     `opening` is how relevant its first statements are to the note. `objections` are a judge's, and still stand.
     """
@@ -67,7 +68,7 @@ def decide(
         reasons.append(
             f"Most of the plan stays open: coverage is {scores.coverage:.0%}. Ask for more, or approve a partial page."
         )
-    reasons += _weak_parts(scores, settings)
+    reasons += _explain_weak_parts(scores, settings)
     if opening < RELEVANT:
         reasons.append("The opening statements may not answer your note. Ask for more, and say what is missing.")
     return Grade(scores=scores, decision="hold" if reasons else "promote", reasons=reasons)

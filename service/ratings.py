@@ -9,7 +9,7 @@ from ruamel.yaml.error import YAMLError
 
 from domain.decoding import decode
 from domain.errors import InputError, UnreadableError
-from quality.credibility import host
+from quality.credibility import get_host
 
 RATINGS = "meta/credibility.yaml"
 _TABLE = TypeAdapter(dict[str, Annotated[float, Field(ge=0, le=4)]])
@@ -19,7 +19,7 @@ def _normalize_place(name: str) -> str:
     """Return a folder, file or domain in the form in which `quality.credibility.rate` looks it up."""
     if (path := Path(name).expanduser()).is_absolute():
         return path.resolve().as_posix()
-    return host(name if "://" in name else f"https://{name.lstrip('*.')}")
+    return get_host(name if "://" in name else f"https://{name.lstrip('*.')}")
 
 
 def load_ratings(vault: Path) -> dict[str, float]:

@@ -2,7 +2,7 @@
 
 from domain.errors import InputError
 from domain.settings import Settings
-from quality.credibility import host, rate
+from quality.credibility import get_host, rate_source
 from service.ratings import RATINGS, load_ratings
 from service.user_files import parse_yaml
 from vault.pages.ledger import Ledger
@@ -19,7 +19,7 @@ def add_authorities(vault: Vault, page: Ledger, settings: Settings) -> list[str]
     added = {}
     for claim in vault.vouched(page):
         for origin in (evidence.origin for evidence in claim.evidence if claim.confidence != "contested"):
-            site, (kind, rating) = host(origin), rate(origin, {})
+            site, (kind, rating) = get_host(origin), rate_source(origin, {})
             is_rated = any(f".{site}".endswith(f".{place}") for place in users)
             if site and not is_rated and kind not in ("Community", "News") and site not in _OPEN_SITES:
                 added[site] = max(rating, settings.adopted_credibility)

@@ -11,7 +11,7 @@ from features.upkeep.announcing import format_headline
 from features.upkeep.discretion import conceal_signal, is_private_proposal, is_private_revision
 from features.upkeep.signals import Signal, list_signals
 from service.runs.privacy import may_see_run
-from service.runs.view import views
+from service.runs.view import load_runs
 from service.services import Services
 from service.store.memos import Memos
 from tools.notify import defuse_text
@@ -40,7 +40,7 @@ def gather_digest(services: Services, since: datetime | None = None, with_privat
         work.append((revision.time, revision.summary if is_shown else _PRIVATE_WORK))
     # These leave no trace in the vault's history.
     fruitless = services.store.list_ended(("unchanged", "no_evidence", "rejected"), since.timestamp())
-    for run in views(services.store, fruitless):
+    for run in load_runs(services.store, fruitless):
         line = f"Research {run.title}: {str(run.outcome).replace('_', ' ')}"
         work.append((run.updated, line if with_private or may_see_run(services, run) else _PRIVATE_WORK))
     return Digest(

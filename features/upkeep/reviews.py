@@ -14,7 +14,7 @@ from domain.page import RETIRED
 from domain.text import squeeze
 from features.upkeep.authorities import add_authorities
 from features.upkeep.updating import list_experiments, plans_of, start_afresh, start_rerun, start_update
-from quality.decay import review_days
+from quality.decay import count_review_days
 from service.runs.view import Run
 from service.services import Services
 from vault.pages.ledger import Ledger
@@ -144,7 +144,7 @@ def _schedule_review(
     today, why = date.today(), _clean_reason(classic) or build_standing(page).classic_theory
     if typed is None:
         plans = plans_of(services.vault, page)
-        days = review_days(plans[0].intent if plans else "exploratory", services.settings, bool(why))
+        days = count_review_days(plans[0].intent if plans else "exploratory", services.settings, bool(why))
         return today + timedelta(days=days), why
     if (day := parse_day(typed, today)) <= today:
         raise InputError(f"{day} is not in the future. Choose a later day for the next review.")

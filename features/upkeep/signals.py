@@ -11,7 +11,7 @@ from domain.errors import InputError
 from domain.settings import Settings
 from features.inquiries.items import read_inventory
 from features.upkeep import failures
-from service.runs.view import Run, views
+from service.runs.view import Run, load_runs
 from service.services import Services
 from service.store.memos import Memos
 from vault.pages.ledger import Entry
@@ -112,7 +112,7 @@ def _find_inquiry_signals(services: Services) -> Iterator[Signal]:
 
 def _find_run_signals(services: Services, now: datetime) -> Iterator[Signal]:
     long_ago = (now - timedelta(days=services.settings.idle_medium_days)).timestamp()
-    for run in views(services.store, services.store.list_stuck(long_ago)):
+    for run in load_runs(services.store, services.store.list_stuck(long_ago)):
         kind, severity, since = _classify_run(run, now, services.settings)
         state = run.pause.message if run.pause else run.error or f"It is {run.status}, but nothing works on it."
         days = (now - run.updated).days

@@ -14,8 +14,8 @@ from domain.run import Request, RunKind
 from domain.text import squeeze
 from features.inquiries.assessing import assess
 from features.inquiries.items import Item, read_inventory
-from quality.budget import round_budget
-from service.runs.view import Run, views
+from quality.budget import count_plan_rounds
+from service.runs.view import Run, load_runs
 from service.services import Services
 from service.store.journal import StoredJournal
 from vault.pages.ledger import Ledger
@@ -119,7 +119,7 @@ def _start(services: Services, request: Request, page: Ledger, sources: Sequence
 def _recover_addresses(services: Services, page: Ledger) -> dict[str, str]:
     """Map addresses as the vault keeps them, without credentials, to the whole ones that this machine knows."""
     known = list(services.runs.offered or services.settings.sources)
-    for run in views(services.store, services.store.list_by_id(page.runs))[::-1]:
+    for run in load_runs(services.store, services.store.list_by_id(page.runs))[::-1]:
         known += [*find_addresses(run.note), *run.sources, *(run.plan.sources if run.plan else [])]
     return {strip_credentials(address): address for address in known if not has_lost_credentials(address)}
 
@@ -159,5 +159,5 @@ def _merge_plans(plans: list[Plan], page: Ledger, services: Services) -> Plan:
                 id=ids[question.id], text=question.text, depends_on=needs, page=question.page
             )
     listed = list(questions.values()) or plans[0].questions
-    rounds = max(plans[0].rounds, round_budget(len(listed), plans[0].depth, services.settings))
+    rounds = max(plans[0].rounds, count_plan_rounds(len(listed), plans[0].depth, services.settings))
     return plans[0].model_copy(update={"title": page.title, "tags": page.tags, "questions": listed, "rounds": rounds})

@@ -7,7 +7,7 @@ from graphs import grading, known
 from graphs.context import RunContext
 from graphs.findings import PAGE_SCORES, VETTING, load_draft, load_required
 from graphs.state import State, Update
-from quality.gate import Grade, decide
+from quality.gate import Grade, grade_draft
 
 
 def grade(state: State, run: RunContext) -> Update:
@@ -49,4 +49,4 @@ def _grade_written(state: State, run: RunContext, draft: Draft) -> tuple[Grade, 
         merged = list({claim.id: claim for claim in (*known.list_standing_claims(state, run), *claims)}.values())
         of_page = measure(merged, [*aims, page.title, *(section.heading for section in page.sections)])
     opening = grading.rate_opening(run, draft, aims)
-    return decide(scores, opening, claims, vetting.objections, run.settings), of_page
+    return grade_draft(scores, opening, claims, vetting.objections, run.settings), of_page

@@ -7,7 +7,7 @@ from domain.skill import fitting
 from graphs import plans, repeats
 from graphs.context import RunContext
 from graphs.state import State, Update
-from quality.budget import round_budget
+from quality.budget import count_plan_rounds
 from tools.permits import set_offline
 
 
@@ -67,7 +67,7 @@ def synthesize(state: State, run: RunContext) -> Update:
     if skill := fitting(run.skills.values(), state.parsed_note.prose):
         plan = skill.applied_to(plan)
     plan = plans.aim_plan(state, run, plan)
-    rounds = round_budget(len(plan.questions), state.depth, run.settings)
+    rounds = count_plan_rounds(len(plan.questions), state.depth, run.settings)
     rounds = max(rounds, len(plan.questions)) if state.kind == "reading" else rounds
     plan = plans.finish_plan(run, plan.model_copy(update={"depth": state.depth, "rounds": rounds}))
     run.journal.emit("plan", f"Planned “{plan.title}”")

@@ -11,7 +11,7 @@ from graphs import disputes, known, repeats
 from graphs.context import RunContext
 from graphs.findings import CONFLICTS, PAGE_SCORES, load_document, load_draft, load_required, save_draft
 from graphs.state import State, Update
-from quality.decay import review_days
+from quality.decay import count_review_days
 
 _FOLLOW_UPS = 3
 
@@ -67,7 +67,7 @@ def _write_to_vault(state: State, run: RunContext, draft: Draft) -> Published:
         private=state.is_private,
         decisions=state.decisions,
         conflicts=_load_answered_conflicts(state, run),
-        next_review=date.today() + timedelta(days=review_days(state.plan.intent, run.settings, classic)),
+        next_review=date.today() + timedelta(days=count_review_days(state.plan.intent, run.settings, classic)),
     )
     published = run.vault.publish(publication)
     for warning in published.warnings:

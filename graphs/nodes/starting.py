@@ -7,7 +7,7 @@ from graphs.context import RunContext
 from graphs.nodes.publishing import report_page
 from graphs.state import State, Update
 from graphs.tasks.questions import make_questions
-from quality.budget import round_budget
+from quality.budget import count_plan_rounds
 from tools.permits import set_offline
 
 
@@ -42,6 +42,6 @@ def _replace_placeholder(state: State, run: RunContext, placeholder: Plan) -> Pl
         "direction": read.direction,
         "tags": approved.tags or read.tags,
         "questions": make_questions(texts),
-        "rounds": max(len(texts), round_budget(len(texts), approved.depth, run.settings)),
+        "rounds": max(len(texts), count_plan_rounds(len(texts), approved.depth, run.settings)),
     }
     return plans.finish_plan(run, approved.model_copy(update=changes))

@@ -7,7 +7,7 @@ import numpy as np
 
 from domain.assessment import AGAINST, FOR, HEADINGS, Stance, Thesis
 from domain.claim import Claim, Evidence
-from domain.errors import EncoderError
+from domain.errors import tolerate_missing_encoder
 from domain.note import Note
 from domain.page import Block, Draft, Section
 from domain.plan import Plan, Question
@@ -16,7 +16,7 @@ from domain.settings import Settings
 from domain.source import Hit
 from domain.task import Background, Extraction, Focus, Step
 from domain.text import STOP_WORDS, sentence_spans, stems
-from graphs.tasks.fixed import FixedPlanTask, tags_of
+from graphs.tasks.fixed import FixedPlanTask, suggest_tags
 from graphs.tasks.questions import make_questions
 from tools.retrieval import search
 from tools.verify.sides import stances
@@ -45,23 +45,23 @@ class AssessmentTask(FixedPlanTask):
 
     def synthesize(self, background: Background, questions: list[Question]) -> Plan:
         direction = self._thesis.direction
-        title, tags = f"Evidence on “{self._thesis.short}”", tags_of(self._thesis.statement)
+        title, tags = f"Evidence on “{self._thesis.short}”", suggest_tags(self._thesis.statement)
         return Plan(title=title, direction=direction, intent="evaluative", tags=tags, questions=questions)
 
     def choose_step(self, focus: Focus) -> Step:
-        """Both sides are searched at once, since a page found for one often speaks for the other."""
+        """Return both sides' queries in the first round, since a page found for one often speaks for the other."""
         if focus.question.text not in self._sides:
             return super().choose_step(focus)
         if focus.round > 1:
             return Step(tool="stop")
         first = next(question for question in focus.plan.questions if question.text in self._sides)
-        return Step(queries=self._queries() if focus.question == first else [])
+        return Step(queries=self._make_queries() if focus.question == first else [])
 
     def extract(self, focus: Focus, step: Step) -> Extraction:
         if not (side := self._sides.get(focus.question.text)):
             return super().extract(focus, step)
-        cited = [(quote, focus.question.text) for quote in self._sorted[side]]
-        cited += [(quote, focus.plan.title) for quote in self._sorted["related"] if side == "against"]
+        cited = [(quote, focus.question.text) for quote in self._quotes_by_side[side]]
+        cited += [(quote, focus.plan.title) for quote in self._quotes_by_side["related"] if side == "against"]
         claims = [Claim.quoting(quote, focus.question.id, supports, 1.0) for quote, supports in cited]
         return Extraction(claims=claims, answered=bool(claims))
 
@@ -78,61 +78,66 @@ class AssessmentTask(FixedPlanTask):
             notices=[_NOTICE.format("language" if self._judge else "small")],
         )
 
-    def _queries(self) -> list[str]:
-        thesis, subject = self._thesis, _keywords(self._thesis.statement, 8)
-        queries = [_keywords(f"{thesis.statement} {thesis.scope}", 12), f"{subject} evidence against"]
-        return [*queries, f"{subject} exceptions", *(_keywords(criterion, 8) for criterion in thesis.falsified_if[:3])]
+    def _make_queries(self) -> list[str]:
+        thesis, subject = self._thesis, _pick_keywords(self._thesis.statement, 8)
+        queries = [_pick_keywords(f"{thesis.statement} {thesis.scope}", 12), f"{subject} evidence against"]
+        return [
+            *queries,
+            f"{subject} exceptions",
+            *(_pick_keywords(criterion, 8) for criterion in thesis.falsified_if[:3]),
+        ]
 
-    def _quotes(self, hit: Hit) -> Iterator[Evidence]:
-        """Each sentence. One that opens with "it" or "this" comes with the sentences that it leans on."""
+    def _cut_quotes(self, hit: Hit) -> Iterator[Evidence]:
+        """Yield each sentence of a passage as a quote, together with earlier ones that its "it" or "this" needs."""
         text, document, start = hit.passage.text, self._library.document(hit.source), 0
         for own_start, end in sentence_spans(text)[:12] if hit.passage.kind in ("text", "item") else []:
             start = start if Statement(text[own_start:end]).points_back else own_start
             if not text[start:end].endswith("?"):
                 yield Evidence.of(document, hit.passage.number, text[start:end])
 
-    def _nearest(self) -> list[Evidence]:
-        """The quotes nearest in meaning to the statement or to one of its falsification criteria."""
-        hits = [hit for query in self._queries() for hit in search(self._library, self._encoders, query, _HITS)]
+    def _find_nearest_quotes(self) -> list[Evidence]:
+        """Return the quotes nearest in meaning to the statement, or to something that would falsify it."""
+        hits = [hit for query in self._make_queries() for hit in search(self._library, self._encoders, query, _HITS)]
         aims = [self._thesis.statement, *self._thesis.falsified_if]
-        found = {(quote.source, quote.quote): quote for hit in hits for quote in self._quotes(hit)}
+        found = {(quote.source, quote.quote): quote for hit in hits for quote in self._cut_quotes(hit)}
         quotes = [quote for quote in found.values() if stems(quote.quote) & stems(" ".join(aims))]
         vectors = self._encoders.embed([*aims, *(quote.quote for quote in quotes)])
         near = (vectors[len(aims) :] @ vectors[: len(aims)].T).max(axis=1)
         ranked = np.argsort(-near, kind="stable")[:_WEIGHED]
         return [quotes[index] for index in ranked if near[index] >= self._settings.related_similarity]
 
+    def _find_quotes(self) -> list[Evidence]:
+        with tolerate_missing_encoder(self._journal.warn, "the quotes are chosen by their words alone"):
+            return self._find_nearest_quotes()
+        hits, wanted = self._library.search(self._make_queries()[0], _EACH_SIDE), stems(self._thesis.statement)
+        quotes = (quote for hit in hits for quote in self._cut_quotes(hit))
+        return [quote for quote in quotes if 2 * len(stems(quote.quote) & wanted) >= len(wanted)]
+
     @cached_property
-    def _sorted(self) -> dict[Stance, list[Evidence]]:
-        try:
-            quotes = self._nearest()
-        except EncoderError as error:
-            self._journal.warn(f"The quotes were chosen by their words alone. {error}")
-            hits = self._library.search(self._queries()[0], _EACH_SIDE)
-            wanted = stems(self._thesis.statement)
-            quotes = [q for hit in hits for q in self._quotes(hit) if 2 * len(stems(q.quote) & wanted) >= len(wanted)]
+    def _quotes_by_side(self) -> dict[Stance, list[Evidence]]:
+        quotes = self._find_quotes()
         self._journal.check_cancelled()
-        found = list(zip(quotes, self._stances(quotes), strict=True))
+        found = list(zip(quotes, self._judge_stances(quotes), strict=True))
         sides: dict[Stance, list[Evidence]] = {side: [] for side in HEADINGS}
         # Of two quotes that share a sentence, the one that takes a side is kept.
         for quote, side in sorted(found, key=lambda pair: pair[1] == "related"):
-            if len(sides[side]) < _EACH_SIDE and not any(_overlap(quote, q) for kept in sides.values() for q in kept):
+            if len(sides[side]) < _EACH_SIDE and not any(
+                _start_together(quote, q) for kept in sides.values() for q in kept
+            ):
                 sides[side].append(quote)
         return sides
 
-    def _stances(self, quotes: list[Evidence]) -> list[Stance]:
-        try:
+    def _judge_stances(self, quotes: list[Evidence]) -> list[Stance]:
+        with tolerate_missing_encoder(self._journal.warn, "no quote is put on a side"):
             return stances(self._thesis, quotes, self._encoders, self._judge)
-        except EncoderError as error:
-            self._journal.warn(f"No quote was put on a side. {error}")
-            return ["related"] * len(quotes)
+        return ["related"] * len(quotes)
 
 
-def _keywords(text: str, limit: int) -> str:
-    """As they were typed, so that "C++" stays itself."""
+def _pick_keywords(text: str, limit: int) -> str:
+    """Return up to `limit` words that are no stop words, spelled as typed, so that "C++" stays itself."""
     typed = (word.strip('.,;:!?"“”()') for word in text.split())
     return " ".join([word for word in typed if word.casefold() not in STOP_WORDS or word[1:].isupper()][:limit])[:200]
 
 
-def _overlap(a: Evidence, b: Evidence) -> bool:
+def _start_together(a: Evidence, b: Evidence) -> bool:
     return (a.source, a.passage, a.offset) == (b.source, b.passage, b.offset)

@@ -1,15 +1,15 @@
-"""What the analysts share whose plan follows from their task rather than from a note's wording."""
+"""The base of the tasks whose plan follows from what they are for, and not from a note's wording."""
 
 from domain.errors import InputError
 from domain.note import Note, Observation
 from domain.plan import Plan, Question
 from domain.task import Background
-from graphs.tasks.note.keywords import key_phrases
+from graphs.tasks.note.keywords import list_key_phrases
 from graphs.tasks.note.task import NoteTask
 
 
 class FixedPlanTask(NoteTask):
-    """`expand` gives the questions as they will stand, and each has one round."""
+    """A task whose `expand` gives the final questions, so that there is nothing to observe or to drop."""
 
     def observe(self, note: Note) -> Observation:
         return Observation()
@@ -21,5 +21,5 @@ class FixedPlanTask(NoteTask):
         raise InputError("This kind of plan takes no changes in words. Edit it instead.")
 
 
-def tags_of(text: str) -> list[str]:
-    return [phrase for phrase in key_phrases(text) if len(phrase.split()) <= 3][:2]
+def suggest_tags(text: str) -> list[str]:
+    return [phrase for phrase in list_key_phrases(text) if len(phrase.split()) <= 3][:2]

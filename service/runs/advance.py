@@ -12,8 +12,7 @@ from service.logs import current_run
 from service.store.database import cause_of
 from service.store.journal import SHOWN_SCORES, StoredJournal
 from service.store.metrics import tally
-from service.store.runs import ACTIVE, FINISHED, Row
-from service.store.tables import runs
+from service.store.runs import ACTIVE, FINISHED, Expected, Row
 
 if TYPE_CHECKING:
     from langchain_core.runnables import RunnableConfig
@@ -54,7 +53,7 @@ def _claim(services: "Services", run_id: str) -> Row | None:
     store, row = services.store, services.store.row(run_id)
     if row.studio or row.status not in ACTIVE:
         return None
-    unchanged, crashed = runs.c.status == row.status, row.status == "running"
+    unchanged, crashed = Expected(status=[row.status]), row.status == "running"
     if row.cancelled:
         store.move(run_id, "aborted", "Cancelled", unchanged)
     elif row.crashes >= MAX_CRASHES:
@@ -72,7 +71,7 @@ def _run_and_record(services: "Services", row: Row, lock: object, control: "RunC
     """Run the graph, and store the status in which it stops."""
     from langgraph.errors import GraphDrained
 
-    store, still_ours = services.store, (runs.c.status == "running") & (runs.c.turn == row.turn)
+    store, still_ours = services.store, Expected(status=["running"], turn=row.turn)
     try:
         with services.database.checkpointer(lock) as checkpointer:
             state = _run_graph(services, row, checkpointer, control)
@@ -89,23 +88,23 @@ def _run_and_record(services: "Services", row: Row, lock: object, control: "RunC
     else:
         if not state.interrupts:
             record_outcome(services, row.id, state.values["outcome"], still_ours)
-        elif not record_pause(services, row.id, state.interrupts[0], still_ours, ~runs.c.cancelled):
+        elif not record_pause(services, row.id, state.interrupts[0], still_ours | {"cancelled": False}):
             store.move(row.id, "aborted", "Cancelled", still_ours)
 
 
-def record_pause(services: "Services", run_id: str, interrupt: "Interrupt", *conditions: Any) -> bool:
-    """Mark the run as waiting at this interrupt if the conditions still hold, and return whether they did."""
+def record_pause(services: "Services", run_id: str, interrupt: "Interrupt", only_if: Expected | None = None) -> bool:
+    """Mark the run as waiting at this interrupt if it is still as expected, and return whether it was."""
     pause = Pause.model_validate(interrupt.value | {"id": interrupt.id})
     asked = {"pause": pause.model_dump(mode="json"), "pause_id": pause.id, "answer": None}
-    return services.store.move(run_id, "waiting", pause.message, *conditions, **asked)
+    return services.store.move(run_id, "waiting", pause.message, only_if, **asked)
 
 
-def record_outcome(services: "Services", run_id: str, outcome: str, *conditions: Any) -> None:
-    """Mark the run as done or aborted, if the conditions still hold."""
+def record_outcome(services: "Services", run_id: str, outcome: str, only_if: Expected | None = None) -> None:
+    """Mark the run as done or aborted, if it is still as expected."""
     store = services.store
     if outcome == "aborted":
-        store.move(run_id, "aborted", "Aborted", *conditions)
-    elif store.move(run_id, "done", f"Done: {outcome.replace('_', ' ')}", *conditions, outcome=outcome):
+        store.move(run_id, "aborted", "Aborted", only_if)
+    elif store.move(run_id, "done", f"Done: {outcome.replace('_', ' ')}", only_if, outcome=outcome):
         scores = StoredJournal(store, run_id).load(SHOWN_SCORES)
         if scores and scores.overall is not None:
             services.database.write(tally(services.database, "quality_score", "", scores.overall))
@@ -169,7 +168,7 @@ def explain_error(error: Exception) -> str:
 def _prune_finished_runs(services: "Services", lock: object) -> None:
     """Delete the checkpoints of all finished runs and, once an hour, old cache entries and working records."""
     with services.database.checkpointer(lock) as checkpointer:
-        for run_id in services.store.ids(~runs.c.pruned, runs.c.status.in_(FINISHED), ~runs.c.studio):
+        for run_id in services.store.list_unpruned_ids():
             checkpointer.delete_thread(run_id)
             services.database.retire_lock(run_id)
             services.store.update(run_id, pruned=True)

@@ -1,4 +1,4 @@
-"""What each action takes. The graph trusts answers, so they are checked here."""
+"""Checks an answer to a pause before it is stored, since the graph trusts what it is given."""
 
 from domain.actors import Actor
 from domain.decoding import clean
@@ -9,8 +9,8 @@ MAX_FEEDBACK = 10_000
 TAKES_FEEDBACK = ("answer", "modify", "more", "no_evidence")
 
 
-def checked(answer: Answer, pause: Pause, has_model: bool, by: Actor) -> Answer:
-    """The answer with clean feedback, if the pause offers its action and nothing in it would be dropped."""
+def validate_answer(answer: Answer, pause: Pause, has_model: bool, by: Actor) -> Answer:
+    """Return the answer cleaned. Raises `InputError` if the pause lacks its action, or part of it would be ignored."""
     action, feedback = answer.action, clean(answer.feedback or "").strip() or None
     if action not in pause.actions:
         raise InputError(

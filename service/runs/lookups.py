@@ -46,7 +46,8 @@ class _NoRun:
         return f"{self.run_id} {record.table.name} {record.key}"
 
     def warn(self, message: str) -> None:
-        self.warnings += [message] * (message not in self.warnings)
+        if message not in self.warnings:
+            self.warnings.append(message)
 
     def emit(self, kind: str, message: str, **data: Any) -> None: ...
 
@@ -101,7 +102,7 @@ class Reader:
         return self._lookup.recall(question)
 
     def _take_warnings(self, repeat: bool = False) -> list[str]:
-        """With no run there is nowhere else to see them, so `repeat` tells them again when nothing was found."""
+        """Return the warnings not yet told. With no run to show them, `repeat` returns all of them again."""
         warnings, journal = self._list_warnings(), self._lookup.journal
         untold = [warning for warning in warnings if warning not in self._told]
         self._told += untold
@@ -119,12 +120,12 @@ class Lookups:
         self._readers: dict[tuple[str, ...], Reader] = {}
 
     def reader(self, run: str | None, sources: Sequence[str] = ()) -> Reader:
-        """For that run's sources; or, with no run, for those named, by default the offered or configured ones."""
+        """Return the reading tools for a run's sources or, with no run, for those named or the default ones."""
         if run and sources:
             raise InputError("A run reads only the sources of its plan. Name the run or sources, not both.")
         journal: Journal
         if run:
-            journal, request, _ = self._waiting(run)
+            journal, request, _ = self._require_waiting(run)
             sources, refresh = request.sources, request.refresh
         else:
             sources, refresh = self._runs.sources(sources), False
@@ -147,15 +148,14 @@ class Lookups:
         return Reader(lookup, list_warnings, list_warnings())  # the run told these when research began
 
     def check(self, run: str, draft: str) -> Feedback:
-        """Publishes nothing. Its doubts count as shown, so the same draft can then be submitted."""
+        """Return the problems of a draft, and publish nothing. Its doubts then count as shown to the writer."""
         from graphs import briefing
         from service.wiring import build_context
 
-        journal, request, plan = self._waiting(run)
+        journal, request, plan = self._require_waiting(run)
         context = build_context(request, self._settings, journal, self._cache)
-        feedback = context.checker.check(
-            draft, briefing.build_check_context(context, Note.parse(request.note), plan)
-        ).feedback
+        against = briefing.build_check_context(context, Note.parse(request.note), plan)
+        feedback = context.checker.check(draft, against).feedback
         context.checker.mark_shown(feedback.problems)
         return feedback
 
@@ -164,7 +164,7 @@ class Lookups:
         from graphs import briefing, second_reader
         from service.wiring import build_context
 
-        journal, request, plan = self._waiting(run)
+        journal, request, plan = self._require_waiting(run)
         if draft is not None:
             context = build_context(request, self._settings, journal, self._cache)
             second_reader.prepare_sheet(
@@ -177,7 +177,8 @@ class Lookups:
             raise InputError(f"The sheet has no part {part}. Ask for 1 to {len(parts)}.")
         return SheetPart(text=parts[part - 1], next=part + 1 if part < len(parts) else None)
 
-    def _waiting(self, run: str) -> tuple[Journal, Request, Plan]:
+    def _require_waiting(self, run: str) -> tuple[Journal, Request, Plan]:
+        """Return the journal, request and plan of a run that waits for a draft. Raises `StaleError` for any other."""
         row = self._store.row(run)
         if row.status != "waiting" or (row.pause or {}).get("kind") != "research":
             state = f"waits at its {row.pause['kind']}" if row.status == "waiting" and row.pause else f"is {row.status}"

@@ -14,9 +14,9 @@ if TYPE_CHECKING:
 
 
 def may_see_run(services: "Services", run: Run, viewer: Actor | None = None) -> bool:
-    """A private run is seen only where its note came from, and by the assistant that was asked to research it.
+    """Whether the viewer may see the run. A private one is seen only by who started it, or researches it.
 
-    With no viewer, the answer is for a way out that only sends, such as a notification.
+    Give no viewer for a way out that only sends, such as a notification.
     """
     from vault.note_files import is_private_note  # imported late, like the rest of the vault
 
@@ -30,7 +30,7 @@ def may_see_run(services: "Services", run: Run, viewer: Actor | None = None) -> 
 
 
 def is_private_page(vault: "Vault", ref: str) -> bool:
-    """A page that is gone is not private; one that is damaged may be."""
+    """Whether the page is private. A deleted page is not, and a damaged one counts as private."""
     from vault.privacy import why_private  # imported late: most commands never open the vault
 
     with suppress(InputError):

@@ -5,8 +5,6 @@ import uuid
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-import sqlalchemy as sa
-
 from domain.actors import ACTOR_NAMES, Actor
 from domain.addresses import find_addresses
 from domain.decoding import clean
@@ -20,10 +18,9 @@ from domain.settings import Settings
 from domain.text import digest, squeeze
 from service.runs import answers, sources
 from service.runs.privacy import is_private_page
-from service.runs.view import Event, Run, RunList, views
+from service.runs.view import Event, Run, RunList, load_runs
 from service.store.journal import StoredJournal
-from service.store.runs import FINISHED, Row, RunStore
-from service.store.tables import runs
+from service.store.runs import FINISHED, Expected, Row, RunStore
 from tools.permits import permit_addresses
 from tools.reading.masking import mask_note
 
@@ -32,7 +29,10 @@ if TYPE_CHECKING:
 
 
 class RunService:
-    """`offered` holds the sources among which clients choose; without it, the caller is the machine's own user."""
+    """Starts, reads, answers and cancels runs.
+
+    `offered` holds the sources among which a server's clients choose. Without it, the caller may name any source.
+    """
 
     def __init__(
         self, settings: Settings, store: RunStore, vault: "Callable[[], Vault]", offered: Sequence[str] | None = None
@@ -51,7 +51,7 @@ class RunService:
         checked = {
             "note": mask_note(Note.parse(request.note).written),
             "sources": self.sources(wanted, also),
-            "updates": self._page(request.updates),
+            "updates": self._resolve_page(request.updates),
         }
         if request.updates and request.new_page:
             raise InputError("A run cannot both update a page and make a new one. Choose one of them.")
@@ -60,16 +60,15 @@ class RunService:
         if request.experiments and request.researcher_given(self.settings.model) == "encoders":
             raise InputError("Search alone writes no experiment. Name a model, or choose the researcher agent.")
         request = request.model_copy(update=checked)
-        request = request if plan is None else self._proposing(request, plan)
+        request = request if plan is None else self._attach_plan(request, plan)
         request.private = self._is_private(request.updates, request.started_by) or request.private
-        key = digest(idempotency_key) if idempotency_key else None
-        if earlier := self._started(key, request):
+        if earlier := self._find_started(idempotency_key, request):
             return earlier
         if self.offered is not None and self.store.count("queued") >= self.settings.max_queued:
             raise BusyError(f"{self.settings.max_queued} runs are queued already. Try again later.", retry_after=30)
         run_id = str(uuid.uuid4())  # Studio opens only threads whose id is a UUID
-        self.store.create(run_id, request, key)
-        return self._started(key, request, unless=run_id) or self._queued(run_id)
+        self.store.create(run_id, request, digest(idempotency_key) if idempotency_key else None)
+        return self._find_started(idempotency_key, request, unless=run_id) or self._wake_worker(run_id)
 
     def keep(self, ref: str) -> Run:
         """Queue a run that takes an answer through the gate and the conflict check to a page."""
@@ -81,30 +80,25 @@ class RunService:
         request = Request.model_validate(self.store.row(answered.id).request).model_copy(update=changes)
         # It waits until it has the answer's records, and the same id makes a second call finish the first.
         self.store.create(run_id := str(uuid.uuid5(uuid.UUID(answered.id), "keep")), request, status="waiting")
-        unstarted = runs.c.status == "waiting", runs.c.turn == 0
-        if self.store.ids(runs.c.id == run_id, *unstarted):
+        if (row := self.store.row(run_id)).status == "waiting" and row.turn == 0:
             StoredJournal(self.store, run_id).inherit(answered.id)
-            self.store.move(run_id, "queued", "Keeping the answer", *unstarted)
-        return self._queued(run_id)
+            self.store.move(run_id, "queued", "Keeping the answer", Expected(status=["waiting"], turn=0))
+        return self._wake_worker(run_id)
 
     def get(self, ref: str) -> Run:
-        """By its id, or the id's beginning."""
-        return views(self.store, [self.store.row(ref)])[0]
+        """Return the run with this id, or whose id begins so."""
+        return load_runs(self.store, [self.store.row(ref)])[0]
 
     def recent(self, status: Status | None = None, limit: int = 20, after: str | None = None) -> RunList:
-        conditions = [runs.c.status == status] if status else []
-        if after:
-            last = self.store.row(after)
-            conditions.append(sa.tuple_(runs.c.created, runs.c.id) < (last.created, last.id))
-        rows = self.store.rows(*conditions, limit=limit + 1)
-        return RunList(runs=views(self.store, rows[:limit]), next=rows[limit - 1].id if len(rows) > limit else None)
+        rows = self.store.list_recent(status, limit + 1, self.store.row(after) if after else None)
+        return RunList(runs=load_runs(self.store, rows[:limit]), next=rows[limit - 1].id if len(rows) > limit else None)
 
     def events(self, ref: str, after: int = 0) -> list[Event]:
         rows = self.store.events(self.store.row(ref).id, after)
         return [Event.model_validate(row, from_attributes=True) for row in rows]
 
     def trace(self, ref: str) -> list[Event]:
-        """The steps that the run has taken, and its changes of status."""
+        """Return the events for the run's steps, its model's turns and its changes of status."""
         return [event for event in self.events(ref) if event.kind in ("step", "status", "turn")]
 
     def answer(
@@ -114,7 +108,7 @@ class RunService:
 
         A script is approved only through a way in that shows it whole, and never by an assistant.
         """
-        run = self.get(self._ours(ref).id)
+        run = self.get(self._require_own(ref).id)
         if not run.pause:
             raise StaleError(f"The run is {run.status} and waits for no answer.")
         if pause_id not in (None, run.pause.id):
@@ -124,31 +118,31 @@ class RunService:
                 f"Only the user approves a script, having read it: with `sourcebook resume {run.id[:8]}` "
                 "in a terminal, or in the inbox of the web pages."
             )
-        answer = answers.checked(answer, run.pause, has_model=self.has_model(run), by=by)
+        answer = answers.validate_answer(answer, run.pause, has_model=self.has_model(run), by=by)
         answer.feedback = answer.feedback and mask_note(answer.feedback)
         if answer.plan is not None:
-            answer.plan = self._edited(run, answer.plan, by).model_dump(mode="json")
+            answer.plan = self._edit_plan(run, answer.plan, by).model_dump(mode="json")
         if by != "assistant":
             permit_addresses(StoredJournal(self.store, run.id), find_addresses(f"{answer.feedback} {answer.plan}"))
-        return self._answered(run, answer)
+        return self._store_answer(run, answer)
 
     def propose(self, ref: str, proposal: Proposal) -> Run:
         """Take an assistant's script to the user. Nothing of it runs yet."""
         from tools.experiments.record import require_runnable
 
-        run = self.get(self._ours(ref).id)
+        run = self.get(self._require_own(ref).id)
         if not run.pause or run.pause.kind != "research":
             state = f"waits at its {run.pause.kind}" if run.pause else f"is {run.status}"
             raise StaleError(f"The run {state}. Propose a script while an agent run waits for its draft.")
-        return self._answered(run, Proposing(proposal=require_runnable(proposal), by="assistant"))
+        return self._store_answer(run, Proposing(proposal=require_runnable(proposal), by="assistant"))
 
-    def _answered(self, run: Run, answer: Answer) -> Run:
+    def _store_answer(self, run: Run, answer: Answer) -> Run:
         assert run.pause
-        still_open = runs.c.status == "waiting", runs.c.pause_id == run.pause.id
+        still_open = Expected(status=["waiting"], pause_id=run.pause.id)
         message = f"Answered: {answer.action}, by {ACTOR_NAMES[answer.by]}"
-        if not self.store.move(run.id, "queued", message, *still_open, answer=answer.model_dump()):
+        if not self.store.move(run.id, "queued", message, still_open, answer=answer.model_dump()):
             raise StaleError("Another answer to that pause came first. Read the run again.")
-        return self._queued(run.id)
+        return self._wake_worker(run.id)
 
     def has_model(self, run: Run) -> bool:
         """Whether a model can act on words that the user says to this run."""
@@ -170,40 +164,47 @@ class RunService:
         return self.get(row.id)
 
     def cancel(self, ref: str) -> Run:
-        """A run that is at work stops at its next step; any other, at once."""
+        """Abort the run, and return it. One that is working stops at its next step, and any other at once."""
         run = self.get(ref)
         if run.status == "done" or run.page:
             raise StaleError("The run is done. `sourcebook undo` takes back what it published.")
         self.store.update(run.id, cancelled=True)
         with self.store.database.try_lock(run.id) as idle:
-            stoppable = ("queued", "waiting", "failed", "running") if idle else ("queued", "waiting", "failed")
-            self.store.move(run.id, "aborted", "Cancelled", runs.c.status.in_(stoppable))
+            stoppable: list[Status] = ["queued", "waiting", "failed"]
+            self.store.move(
+                run.id, "aborted", "Cancelled", Expected(status=[*stoppable, "running"] if idle else stoppable)
+            )
         return self.get(run.id)
 
     def resume(self, ref: str) -> Run:
         """Queue a run that failed or whose process died. Harmless for any other."""
-        row = self._ours(ref)
-        self.store.move(row.id, "queued", "Resumed", runs.c.status == "failed", crashes=0)
-        return self._queued(row.id)
+        row = self._require_own(ref)
+        self.store.move(row.id, "queued", "Resumed", Expected(status=["failed"]), crashes=0)
+        return self._wake_worker(row.id)
 
-    def _queued(self, run_id: str) -> Run:
+    def _wake_worker(self, run_id: str) -> Run:
+        """Return the run, and tell the job queue if it is due."""
         run = self.get(run_id)  # read first, so that the reply cannot already show a later pause
         if run.active:
             self.on_queued(run_id)
         return run
 
-    def _ours(self, ref: str) -> Row:
+    def _require_own(self, ref: str) -> Row:
+        """Return the run's row. Raises `StaleError` if Studio started the run, since only Studio may move it."""
         if (row := self.store.row(ref)).studio:
             raise StaleError("This run was started in Studio. Continue it there.")
         return row
 
-    def _started(self, key: str | None, request: Request, unless: str = "") -> Run | None:
-        rows = self.store.rows(runs.c.idempotency_key == key, runs.c.id != unless) if key else []
-        if rows and Request.model_validate(rows[0].request) != request:
+    def _find_started(self, key: str | None, request: Request, unless: str = "") -> Run | None:
+        """Return the run that has this idempotency key, other than `unless`. Raises if its request differs."""
+        row = self.store.find_by_key(key) if key else None
+        if not row or row.id == unless:
+            return None
+        if Request.model_validate(row.request) != request:
             raise InputError("That Idempotency-Key was used for a different request. Use a new key.")
-        return views(self.store, rows)[0] if rows else None
+        return load_runs(self.store, [row])[0]
 
-    def _edited(self, run: Run, changes: Json, by: Actor) -> Plan:
+    def _edit_plan(self, run: Run, changes: Json, by: Actor) -> Plan:
         assert run.plan
         plan = run.plan.edited(changes)
         if plan.sources != run.plan.sources:
@@ -211,25 +212,29 @@ class RunService:
                 raise InputError("The plan is not valid: it has no sources. Keep at least one.")
             plan.sources = self.sources(plan.sources, also=[*run.sources, *run.plan.sources])
         if plan.updates != run.plan.updates:
-            plan.updates = self._page(plan.updates)
+            plan.updates = self._resolve_page(plan.updates)
             self._is_private(plan.updates, by)
         if plan.skill and not re.fullmatch(r"[\w][\w -]*", plan.skill):
             raise InputError("The plan is not valid: skill must be a name. Remove it or correct it.")
         return plan
 
-    def _proposing(self, request: Request, fields: Json) -> Request:
-        """The plan's sources and page are checked like the request's own, and take their place."""
+    def _attach_plan(self, request: Request, fields: Json) -> Request:
+        """Return the request with a client's own plan, whose sources and page are checked and replace the request's."""
         plan = Plan.proposed({"depth": request.depth} | fields)
         plan.sources = self.sources(plan.sources) if plan.sources else request.sources
-        changes = {"sources": plan.sources, "updates": self._page(plan.updates) or request.updates, "proposal": plan}
+        changes = {
+            "sources": plan.sources,
+            "updates": self._resolve_page(plan.updates) or request.updates,
+            "proposal": plan,
+        }
         return request.model_copy(update=changes)
 
     def sources(self, wanted: Sequence[str], also: Sequence[str] = ()) -> list[str]:
-        """Those that the caller may name, or by default the offered or configured ones."""
+        """Return the wanted sources if the caller may name them, or by default the offered or configured ones."""
         wanted = wanted or self.offered or self.settings.sources
         if self.offered is None:
             return sources.named(wanted)
-        return sources.chosen(wanted, list(dict.fromkeys([*self.offered, *also])))
+        return sources.choose_offered(wanted, list(dict.fromkeys([*self.offered, *also])))
 
     def _is_private(self, page: str | None, asker: Actor) -> bool:
         """Whether the page to update is private. An assistant may not choose such a page: the brief would show it."""
@@ -238,6 +243,6 @@ class RunService:
             raise InputError("That page is private, so only the user can have it updated.")
         return is_private
 
-    def _page(self, ref: str | None) -> str | None:
-        """The path that the vault itself has for the page, so that the user's text goes no further."""
+    def _resolve_page(self, ref: str | None) -> str | None:
+        """Return the vault's own path for a page's title, path or id."""
         return self.vault().page(ref).path if ref else None

@@ -12,12 +12,12 @@ from service.config import absolute
 
 
 def named(sources: Sequence[str]) -> list[str]:
-    """Provider names, URLs and absolute paths that exist."""
-    return list(dict.fromkeys(_named(source.strip()) for source in sources))
+    """Return the sources as provider names, URLs and absolute paths. Raises `InputError` for an unreadable path."""
+    return list(dict.fromkeys(_resolve_source(source.strip()) for source in sources))
 
 
-def chosen(sources: Sequence[str], offered: Sequence[str]) -> list[str]:
-    """A client's choice. It is only ever compared with the offer, so it reveals nothing about the disk."""
+def choose_offered(sources: Sequence[str], offered: Sequence[str]) -> list[str]:
+    """Return the offered sources that a client asked for. Any other raises `InputError`, and no disk is read."""
     whole = {strip_credentials(source): source for source in offered}  # an assistant is not shown credentials
     sources = [whole.get(source, source) for source in sources]
     if unknown := [source for source in sources if source not in offered]:
@@ -25,7 +25,7 @@ def chosen(sources: Sequence[str], offered: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(sources))
 
 
-def _named(source: str) -> str:
+def _resolve_source(source: str) -> str:
     if source.lower() in PROVIDERS:
         return source.lower()
     if source.lower().startswith(("http://", "https://")):

@@ -81,17 +81,18 @@ class Event(BaseModel):
     data: Json
 
 
-def views(store: RunStore, rows: list[Row]) -> list[Run]:
+def load_runs(store: RunStore, rows: list[Row]) -> list[Run]:
+    """Return the runs of these rows as clients read them, with what their graphs have shown."""
     shown: dict[str, Json] = {row.id: {"warnings": []} for row in rows}
     for record in store.records(list(shown), *READ_KINDS):
         if record.kind == SHOWN:
             shown[record.run_id][record.key] = record.value
         elif record.kind == WARNING:
             shown[record.run_id]["warnings"].append(record.key)
-    return [Run.model_validate(shown[row.id] | _own_fields(row)) for row in rows]
+    return [Run.model_validate(shown[row.id] | _read_row(row)) for row in rows]
 
 
-def _own_fields(row: Row) -> Json:
+def _read_row(row: Row) -> Json:
     return {name: getattr(row, name) for name in ("id", "status", "outcome", "error", "created", "updated")} | {
         "pause": row.pause if row.status == "waiting" else None,
         "note": row.request["note"],

@@ -4,7 +4,7 @@ import logging
 import time
 from collections.abc import Callable, Collection
 from itertools import pairwise
-from typing import Any
+from typing import Any, TypedDict
 
 import sqlalchemy as sa
 
@@ -22,6 +22,15 @@ ACTIVE = ("queued", "running")
 FINISHED = ("done", "aborted")
 # Kinds of record that belong to the run as users read it. All others are the graph's working records.
 SHOWN, WARNING, STEERING = READ_KINDS = ("run.shown", "run.warning", "run.steering")
+
+
+class Expected(TypedDict, total=False):
+    """What a run's row must still hold for a change to be made."""
+
+    status: Collection[Status]  # any of them
+    turn: int
+    pause_id: str
+    cancelled: bool
 
 
 class RunStore:
@@ -62,6 +71,17 @@ class RunStore:
         """Return the run that was started with this idempotency key."""
         return next(iter(self.rows(runs.c.idempotency_key == digest(key))), None)
 
+    def list_recent(self, status: Status | None, limit: int, after: Row | None = None) -> list[Row]:
+        """Return runs newest first, of one status if it is given, and starting behind the run `after`."""
+        conditions = [runs.c.status == status] if status else []
+        if after:
+            conditions.append(sa.tuple_(runs.c.created, runs.c.id) < (after.created, after.id))
+        return self.rows(*conditions, limit=limit)
+
+    def list_unpruned_ids(self) -> list[str]:
+        """Return the finished runs that still have checkpoints, except those of Studio."""
+        return self.ids(~runs.c.pruned, runs.c.status.in_(FINISHED), ~runs.c.studio)
+
     def list_by_id(self, run_ids: Collection[str]) -> list[Row]:
         return self.rows(runs.c.id.in_(run_ids))
 
@@ -89,7 +109,7 @@ class RunStore:
 
     def interrupt(self, run_id: str, turn: int, message: str) -> None:
         """Mark the run as failed, if it is still running in this turn."""
-        self.move(run_id, "failed", message, runs.c.status == "running", runs.c.turn == turn)
+        self.move(run_id, "failed", message, {"status": ["running"], "turn": turn})
 
     def ping(self) -> None:
         """Raise one of the database's `outages` if it cannot be reached."""
@@ -98,10 +118,10 @@ class RunStore:
     def count(self, status: Status) -> int:
         return int(self.database.read(sa.select(sa.func.count()).where(runs.c.status == status))[0][0])
 
-    def move(
-        self, run_id: str, status: Status, message: str, *conditions: sa.ColumnElement[bool], **columns: Any
-    ) -> bool:
-        """Change the run's status and record an event, if the conditions still hold. Return whether they did."""
+    def move(self, run_id: str, status: Status, message: str, only_if: Expected | None = None, **columns: Any) -> bool:
+        """Change the status and record its event, if the run is still as expected. Return whether it was."""
+        expected: dict[str, Any] = dict(only_if or {})
+        conditions = [runs.c[name].in_(value if name == "status" else [value]) for name, value in expected.items()]
         message = self.redact(clean(message))
         values = {"status": status, "error": message if status == "failed" else None} | columns
         with self.database.engine.begin() as connection:

@@ -1,7 +1,7 @@
 import pytest
 
 from domain.errors import InputError
-from quality.credibility import confidence, rate
+from quality.credibility import rate_confidence, rate_source
 from service.ratings import load_ratings
 from tests.support.documents import claim, document
 
@@ -20,7 +20,7 @@ STORY = "The pottery at the end of the lane has fired its wood kiln every spring
     ],
 )
 def test_default_ratings(origin, rating):
-    assert rate(origin, {}) == rating
+    assert rate_source(origin, {}) == rating
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -29,10 +29,10 @@ def test_the_users_table_comes_first(tmp_path, encoding):
     table = f"https://www.Kilns.example/: 3.5\r\nnature.com: 1\r\n{tmp_path}/lab/: 4\r\n"
     (tmp_path / "meta/credibility.yaml").write_bytes(table.encode(encoding))
     ratings = load_ratings(tmp_path)
-    assert rate("https://docs.kilns.example/a", ratings) == ("Official", 3.5)
-    assert rate("https://nature.com/a", ratings) == ("Paper", 1.0)
-    assert rate(f"{tmp_path}/lab/2024/log.md", ratings) == ("Local", 4.0)
-    assert rate(f"{tmp_path}/labels/log.md", ratings) == ("Local", 3.0)
+    assert rate_source("https://docs.kilns.example/a", ratings) == ("Official", 3.5)
+    assert rate_source("https://nature.com/a", ratings) == ("Paper", 1.0)
+    assert rate_source(f"{tmp_path}/lab/2024/log.md", ratings) == ("Local", 4.0)
+    assert rate_source(f"{tmp_path}/labels/log.md", ratings) == ("Local", 3.0)
 
 
 def test_a_broken_table_is_named(tmp_path):
@@ -66,7 +66,7 @@ def test_a_broken_table_is_named(tmp_path):
 def test_only_independent_sources_corroborate(second, expected):
     first = document("Kilns", FACT, STORY, origin="https://a.example/1")
     evidence = [claim(first).evidence[0], claim(second).evidence[0]]
-    assert confidence(claim(first), evidence, {first.id: first, second.id: second}) == expected
+    assert rate_confidence(claim(first), evidence, {first.id: first, second.id: second}) == expected
 
 
 @pytest.mark.parametrize(
@@ -81,4 +81,4 @@ def test_a_site_is_its_registered_domain(hosts, expected):
     others = (STORY, "Earthenware stays porous unless it is glazed, unlike porcelain, so it may crack in a hard frost.")
     pages = [document("Clay", FACT, text, origin=f"https://{host}/") for host, text in zip(hosts, others, strict=True)]
     evidence = [claim(page).evidence[0] for page in pages]
-    assert confidence(claim(pages[0]), evidence, {page.id: page for page in pages}) == expected
+    assert rate_confidence(claim(pages[0]), evidence, {page.id: page for page in pages}) == expected

@@ -2,14 +2,14 @@
 
 from domain.run import Usage
 from domain.settings import Settings
-from quality.budget import find_spent_limit, round_budget
-from quality.decay import review_days
+from quality.budget import count_plan_rounds, find_spent_limit
+from quality.decay import count_review_days
 
 SETTINGS = Settings()
 
 
 def test_a_plan_gets_rounds_for_each_question_up_to_a_limit():
-    assert [round_budget(questions, "exhaustive", SETTINGS) for questions in (2, 20)] == [12, 30]
+    assert [count_plan_rounds(questions, "exhaustive", SETTINGS) for questions in (2, 20)] == [12, 30]
 
 
 def test_limits():
@@ -20,6 +20,6 @@ def test_limits():
 
 
 def test_days_until_review_are_capped_unless_classic():
-    assert review_days("exploratory", Settings(familiarity="depth")) == 15
-    assert review_days("primer", Settings(familiarity="new")) == 60
-    assert review_days("primer", Settings(familiarity="new"), classic=True) == 180
+    assert count_review_days("exploratory", Settings(familiarity="depth")) == 15
+    assert count_review_days("primer", Settings(familiarity="new")) == 60
+    assert count_review_days("primer", Settings(familiarity="new"), classic=True) == 180

@@ -7,7 +7,7 @@ from domain.note import Note
 from domain.plan import Plan
 from domain.protocols import Library
 from domain.text import STOP_WORDS, sentences, squeeze, stems, words
-from graphs.tasks.note.keywords import content
+from graphs.tasks.note.keywords import list_content_words
 from tools.retrieval import Scorer
 from tools.retrieval.excerpts import preview
 
@@ -28,45 +28,51 @@ _SEARCHABLE = 0.2  # stricter, since a remark that is searched for leaves the ma
 _LONGEST, _MOST = 2000, 30  # characters of a question in a plan, and questions
 
 
-def asks(text: str) -> bool:
+def is_asking(text: str) -> bool:
+    """Whether the text asks something, with or without a question mark."""
     return bool(_ASKS.search(text))
 
 
-def concerns(note: Note) -> list[str]:
-    """Never empty. Each question comes with the statements that lead up to it; other sentences stand alone."""
-    if question := definite_question(note):
+def split_concerns(note: Note) -> list[str]:
+    """Return the note's concerns: each question with the statements that lead up to it, and each other sentence."""
+    if question := find_definite_question(note):
         return [question]
     found: list[str] = []
-    for line in _lines(note):
+    for line in _split_lines(note):
         own: list[str] = []
-        has_question = any(map(asks, said := sentences(line)))
+        has_question = any(map(is_asking, said := sentences(line)))
         for at, sentence in enumerate(said):
-            is_background = has_question and not (asks(said[at - 1]) and any(map(asks, said[at:])))
-            if own and (is_background or not (content(sentence) and content(own[-1]))):  # "Why?" names nothing
+            is_background = has_question and not (is_asking(said[at - 1]) and any(map(is_asking, said[at:])))
+            if own and (
+                is_background or not (list_content_words(sentence) and list_content_words(own[-1]))
+            ):  # "Why?" names nothing
                 own[-1] += f" {sentence}"
             else:
                 own.append(sentence)
         found += own
     wordless = squeeze(note.title or " ".join([*note.links, *note.tags]) or note.body)
-    return at_most(list(dict.fromkeys(text[:_LONGEST] for text in found or [wordless])), _MOST)
+    return merge_to_limit(list(dict.fromkeys(text[:_LONGEST] for text in found or [wordless])), _MOST)
 
 
-def point(concern: str) -> str:
-    """Without its background, if its question names something by itself."""
-    asked = " ".join(filter(asks, sentences(concern)))
-    return asked if content(asked) else concern
+def strip_background(concern: str) -> str:
+    """Return only the concern's questions, or all of it if they name no subject by themselves."""
+    asked = " ".join(filter(is_asking, sentences(concern)))
+    return asked if list_content_words(asked) else concern
 
 
-def gist(note: Note) -> str:
-    """The note on one line, without its markup."""
-    return " ".join(concerns(note))
+def flatten_note(note: Note) -> str:
+    """Return the note on one line, without its markup."""
+    return " ".join(split_concerns(note))
 
 
-def without_asides(texts: Sequence[str], library: Library, scorer: Scorer) -> list[str]:
-    """An aside, such as an errand, asks nothing, and is unrelated both to the rest of the note and to the sources."""
+def drop_asides(texts: Sequence[str], library: Library, scorer: Scorer) -> list[str]:
+    """Return the texts without those that ask nothing and have nothing to do with the others or with the sources."""
 
     def is_aside(text: str) -> bool:
-        if asks(text) or scorer.similarity([text], [other for other in texts if other != text]).max() >= _UNRELATED:
+        if (
+            is_asking(text)
+            or scorer.similarity([text], [other for other in texts if other != text]).max() >= _UNRELATED
+        ):
             return False
         return bool(scorer.similarity([text], list(map(preview, library.search(text, 5)))).max(initial=0) < _SPOKEN_TO)
 
@@ -78,9 +84,9 @@ def find_aside_words(note: Note, scorer: Scorer, plan: Plan | None = None) -> fr
 
     A word that the user has written into the plan's questions is not among them.
     """
-    said = [] if definite_question(note) else [each for line in _lines(note) for each in sentences(line)]
-    subject = [note.title, *said[:1], *filter(asks, said)]
-    has_question = any(map(asks, said))
+    said = [] if find_definite_question(note) else [each for line in _split_lines(note) for each in sentences(line)]
+    subject = [note.title, *said[:1], *filter(is_asking, said)]
+    has_question = any(map(is_asking, said))
     remarks = [s for s in said if s not in subject and (PERSONAL.search(s) or (has_question and s[-1] in ".!"))]
     if not remarks:
         return frozenset()
@@ -91,8 +97,8 @@ def find_aside_words(note: Note, scorer: Scorer, plan: Plan | None = None) -> fr
     return stems(" ".join(asides)) - stems(" ".join([note.title, *rest]))
 
 
-def at_most(texts: Sequence[str], limit: int) -> list[str]:
-    """The shortest neighbours are joined until they fit, so that none is lost."""
+def merge_to_limit(texts: Sequence[str], limit: int) -> list[str]:
+    """Return at most `limit` texts, by joining the shortest neighbours, so that none is lost."""
     size = max(1, len(texts) // (2 * limit))
     found = [" ".join(texts[start : start + size])[:_LONGEST] for start in range(0, len(texts), size)]
     while len(found) > limit:
@@ -101,14 +107,14 @@ def at_most(texts: Sequence[str], limit: int) -> list[str]:
     return found
 
 
-def definite_question(note: Note) -> str | None:
-    """The note, if it is one impersonal question with a definite answer rather than a situation to look into."""
-    lines = _lines(note)
+def find_definite_question(note: Note) -> str | None:
+    """Return the note's text if it is one impersonal question with a definite answer, and otherwise None."""
+    lines = _split_lines(note)
     if len(lines) != 1 or len(words(lines[0])) > 80:
         return None
     bare = re.sub(r"[\"“][^\"“”]*[\"”]", "X", lines[0])
     *background, last = sentences(bare)
-    if PERSONAL.search(bare) or _OPEN_ENDED.search(bare) or len(background) > 2 or any(map(asks, background)):
+    if PERSONAL.search(bare) or _OPEN_ENDED.search(bare) or len(background) > 2 or any(map(is_asking, background)):
         return None
     if background and not last.endswith("?"):
         return None
@@ -116,7 +122,8 @@ def definite_question(note: Note) -> str | None:
     return lines[0] if is_quiz or re.search(rf"(?i)\b{_WH}|^{_AUXILIARY}", last) else None
 
 
-def _lines(note: Note) -> list[str]:
+def _split_lines(note: Note) -> list[str]:
+    """Return the note's lines without markup, with those joined that were wrapped in mid-sentence."""
     body = re.sub(r"\[\[[^\[\]|]*\|([^\[\]]*)\]\]", r"\1", _MARKUP.sub(r"\1", _LOOSE_LINKS.sub(" ", note.body)))
     lines: list[str] = []
     previous = ""
@@ -136,4 +143,6 @@ def _runs_on(previous: str, line: str) -> bool:
         return False
     if previous[-1] == "," or previous.split()[-1] in STOP_WORDS:
         return True
-    return line[0].islower() and (previous[0].isupper() or len(previous) > _WRAPPED or asks(line) != asks(previous))
+    return line[0].islower() and (
+        previous[0].isupper() or len(previous) > _WRAPPED or is_asking(line) != is_asking(previous)
+    )

@@ -13,10 +13,10 @@ from domain.source import Document
 _OFFERED = Table("plan", dict[str, dict[str, str]])["documents"]  # for each concern, origins by name
 
 
-def with_documents(
+def offer_documents(
     questions: Sequence[Question], origins: Mapping[str, Sequence[str]], library: Library, journal: Journal
 ) -> list[Question]:
-    """The journal keeps the lists, since only a comparison with them shows what the user has struck."""
+    """Return the questions with the documents that each would read, and store the lists to see later edits by."""
     offered = {text: {library.name_of(origin): origin for origin in own} for text, own in origins.items()}
     journal.save(_OFFERED, offered)
     return [question.model_copy(update={"documents": list(offered[question.text])}) for question in questions]
@@ -24,20 +24,21 @@ def with_documents(
 
 @dataclass(frozen=True)
 class DocumentEdits:
-    """By concern. A document that is struck from one list does not come back under another that does not list it."""
+    """The documents that the user struck from, or added to, each concern's list in the plan."""
 
     struck: Mapping[str, frozenset[str]] = field(default_factory=dict)  # origins
     added: Mapping[str, Sequence[Document]] = field(default_factory=dict)
     offered: Collection[str] = ()  # the concerns for which this run showed a list
 
     @classmethod
-    def of(cls, questions: Sequence[Question], library: Library, journal: Journal) -> Self:
+    def compare_with_offer(cls, questions: Sequence[Question], library: Library, journal: Journal) -> Self:
+        """Return how the questions' lists of documents differ from those that the plan first showed."""
         offered = journal.load(_OFFERED) or {}
         gone = {name: at for q in questions for name, at in offered.get(q.text, {}).items() if name not in q.documents}
         new = {q.text: [name for name in q.documents if name not in offered.get(q.text, {})] for q in questions}
         return cls(
             {q.text: frozenset(origin for name, origin in gone.items() if name not in q.documents) for q in questions},
-            {text: _found(names, library, journal) for text, names in new.items()},
+            {text: _find_documents(names, library, journal) for text, names in new.items()},
             list(offered),
         )
 
@@ -53,8 +54,8 @@ class DocumentEdits:
     def allow(self, concern: str, origin: str) -> bool:
         return origin not in self.struck.get(concern, ())
 
-    def beyond(self, quoted: Collection[str]) -> Self:
-        """A plan that is run again lists what an earlier run quoted. What is still quoted anyway is no addition."""
+    def drop_known(self, quoted: Collection[str]) -> Self:
+        """Return the edits without the additions that an earlier run's plan listed and that are `quoted` anyway."""
         added = {
             concern: [each for each in own if concern in self.offered or each.origin not in quoted]
             for concern, own in self.added.items()
@@ -62,7 +63,8 @@ class DocumentEdits:
         return type(self)(self.struck, added)
 
 
-def _found(names: Sequence[str], library: Library, journal: Journal) -> list[Document]:
+def _find_documents(names: Sequence[str], library: Library, journal: Journal) -> list[Document]:
+    """Return the documents with these names, and warn of each name that is no source of this run."""
     documents = []
     for name in names:
         try:

@@ -34,12 +34,13 @@ _CHINESE_FILLER = re.compile(
 )
 
 
-def content(text: str) -> list[str]:
+def list_content_words(text: str) -> list[str]:
+    """Return the text's words that say what it is about, without filler words and quantities."""
     return [term for term in terms(text) if term not in _FILLER and not _QUANTITY.fullmatch(term)]
 
 
-def distinct(phrases: Iterable[str]) -> list[str]:
-    """Without those whose words an earlier one already has, or that only add words to an earlier one."""
+def drop_similar_phrases(phrases: Iterable[str]) -> list[str]:
+    """Return the phrases without any whose words are a subset or superset of an earlier one's."""
     kept: dict[frozenset[str], str] = {}
     for phrase in phrases:
         if (own := stems(phrase)) and not any(own <= other or other <= own for other in kept):
@@ -55,7 +56,8 @@ class Run(NamedTuple):
     after: str
 
 
-def runs(text: str) -> list[Run]:
+def split_word_runs(text: str) -> list[Run]:
+    """Return each stretch of content words in the text."""
     tokens = [re.sub(r"(?<=\w)['’]s$", "", token) for token in _TOKEN.findall(_CHINESE_FILLER.sub("，", text))]
     groups = [(is_filler, list(own)) for is_filler, own in groupby([".", *tokens, "."], _is_filler)]
     return [
@@ -67,15 +69,15 @@ def runs(text: str) -> list[Run]:
 
 def _is_filler(token: str) -> bool:
     is_acronym = len(token) == 2 and token.isalpha() and token.isupper()  # US and IT are not us and it
-    return not is_acronym and not content(token)
+    return not is_acronym and not list_content_words(token)
 
 
-def key_phrases(text: str) -> list[str]:
-    return list(dict.fromkeys(" ".join(run.words) for run in runs(text)))
+def list_key_phrases(text: str) -> list[str]:
+    return list(dict.fromkeys(" ".join(run.words) for run in split_word_runs(text)))
 
 
-def keywords(text: str, limit: int = 10) -> str:
-    """A short query for a search engine. Names outlast other words when it has to be cut."""
+def make_query(text: str, limit: int = 10) -> str:
+    """Return a search query of at most `limit` of the text's content words. Names and years are kept first."""
     named = {word for name in names(text) for word in name.split()}
     named |= set(re.findall(r"\b(?:1[5-9]|20)\d\d\b|(?<=[a-z] )[A-HJ-Z]\b", text))  # a year, or the A of vitamin A
     tokens = [token for token in dict.fromkeys(_TOKEN.findall(text)) if token in named or not _is_filler(token)]

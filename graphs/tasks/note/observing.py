@@ -5,8 +5,8 @@ import re
 from domain.note import Intent, Note, Observation
 from domain.task import Background
 from domain.text import sentences, terms, words
-from graphs.tasks.note.concerns import PERSONAL, asks, concerns, definite_question, gist
-from graphs.tasks.note.keywords import content, distinct
+from graphs.tasks.note.concerns import PERSONAL, find_definite_question, flatten_note, is_asking, split_concerns
+from graphs.tasks.note.keywords import drop_similar_phrases, list_content_words
 from tools.retrieval.names import names
 
 # The kind sets the days until a page's review and a writer's outline. It plays no part in choosing passages.
@@ -28,14 +28,14 @@ _INTERVIEW = (
 )
 
 
-def observe(note: Note) -> Observation:
-    text = gist(note)
+def observe_note(note: Note) -> Observation:
+    text = flatten_note(note)
     statements = (
         []
-        if definite_question(note)
-        else [said for text in concerns(note) for said in sentences(text) if not asks(said)]
+        if find_definite_question(note)
+        else [said for text in split_concerns(note) for said in sentences(text) if not is_asking(said)]
     )
-    named = distinct(names(text))[:6]
+    named = drop_similar_phrases(names(text))[:6]
     return Observation(
         subjects=named,
         intent=next((name for name, cue in _INTENTS.items() if re.search(cue, text, re.IGNORECASE)), "exploratory"),
@@ -46,15 +46,17 @@ def observe(note: Note) -> Observation:
 
 
 def _is_assertion(text: str) -> bool:
-    """A whole sentence about the world, which a source could contradict; not one about the writer's own affairs."""
-    is_sentence = text[0].isupper() and text.endswith(".") and len(words(text)) >= 5 and len(content(text)) >= 3
+    """Whether it is a whole sentence about the world, which a source could contradict, and not about the writer."""
+    is_sentence = (
+        text[0].isupper() and text.endswith(".") and len(words(text)) >= 5 and len(list_content_words(text)) >= 3
+    )
     return (
         is_sentence and bool(_FINITE.search(text)) and not any(cue.search(text) for cue in (PERSONAL, _HEDGED, _WISH))
     )
 
 
-def interview(background: Background) -> list[str]:
-    """Each thing is asked once, whatever the answer."""
+def list_interview_questions(background: Background) -> list[str]:
+    """Return up to two questions for the note's writer that have not been asked yet."""
     asked = {question for turn in background.interview for question in turn.questions}
     meanings = [f"What do you mean by “{name}”?" for name in background.observation.ambiguities]
     origins = [f"Where did you learn that “{text.rstrip('.')}”?" for text in background.observation.assertions[:1]]

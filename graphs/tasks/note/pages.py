@@ -8,8 +8,8 @@ from domain.plan import Plan
 from domain.protocols import Library
 from domain.source import Hit, unnumbered
 from domain.text import stems
-from graphs.tasks.note.concerns import asks, point
-from graphs.tasks.note.keywords import content
+from graphs.tasks.note.concerns import is_asking, strip_background
+from graphs.tasks.note.keywords import list_content_words
 from tools.retrieval import Scorer
 from tools.retrieval.abstention import unknown_names
 
@@ -19,48 +19,50 @@ _TOUCHED = 0.3  # similarity from which a passage under another heading may answ
 _HEADING = 160  # characters
 
 
-def nothing_found(plan: Plan, ranked: Sequence[Hit], library: Library) -> Draft:
+def report_nothing_found(plan: Plan, ranked: Sequence[Hit], library: Library) -> Draft:
+    """Return a draft with no claims, whose gaps say what was looked for and what came closest."""
     gaps = [f"Looked for: {question.text}" for question in plan.questions]
     if unknown := unknown_names(" ".join(question.text for question in plan.questions), ranked, library):
         gaps.append(f"The sources say little or nothing of {', '.join(unknown)}.")
-    gaps += [f"Closest, but not on the subject: {section}" for section in _sections(ranked, library)[:_CLOSEST]]
+    gaps += [f"Closest, but not on the subject: {section}" for section in _name_sections(ranked, library)[:_CLOSEST]]
     return Draft(title=plan.title, researcher="encoders", gaps=gaps)
 
 
-def reading_list(
+def arrange_reading_list(
     plan: Plan, findings: Sequence[Claim], unread: Sequence[Hit], library: Library, scorer: Scorer, is_definite: bool
 ) -> Draft:
-    """In the plan's order, and best first under each heading. The answer to a definite question leads."""
+    """Return the findings under the plan's questions, best first. For a definite question, the best come on top."""
     best = list({claim.id: claim for claim in sorted(findings, key=lambda claim: -claim.relevance)}.values())
-    lead = best[: _SHORT_ANSWER * is_definite]
+    lead = best[:_SHORT_ANSWER] if is_definite else []
     sections = [
-        Section(heading=heading(question.text), blocks=[Block(claims=[claim]) for claim in own])
+        Section(heading=make_heading(question.text), blocks=[Block(claims=[claim]) for claim in own])
         for question in plan.questions
         if (own := [claim for claim in best[len(lead) :] if claim.question == question.id])
     ]
     found = {claim.question for claim in findings}
-    unmet = [point(question.text) for question in plan.questions if question.id not in found]
+    unmet = [strip_background(question.text) for question in plan.questions if question.id not in found]
     return Draft(
         title=plan.title,
         researcher="encoders",
         summary=[Block(claims=[claim]) for claim in lead],
         sections=sections,
-        gaps=[text for text in unmet if asks(text) and not _is_touched(text, best, scorer)],
-        further_reading=_sections(unread, library)[:_READ_NEXT],
+        gaps=[text for text in unmet if is_asking(text) and not _is_touched(text, best, scorer)],
+        further_reading=_name_sections(unread, library)[:_READ_NEXT],
     )
 
 
-def heading(concern: str) -> str:
-    text = concern if len(concern) <= _HEADING else point(concern)
+def make_heading(concern: str) -> str:
+    text = concern if len(concern) <= _HEADING else strip_background(concern)
     return text if len(text) <= _HEADING else text[:_HEADING].rsplit(" ", 1)[0] + "…"
 
 
 def _is_touched(question: str, claims: Sequence[Claim], scorer: Scorer) -> bool:
+    """Whether a claim under another heading may answer this question too."""
     texts = [claim.text for claim in claims]
-    has_its_words = stems(" ".join(content(question))) <= frozenset().union(*map(stems, texts))
+    has_its_words = stems(" ".join(list_content_words(question))) <= frozenset().union(*map(stems, texts))
     return has_its_words or bool(scorer.similarity([question], texts).max() >= _TOUCHED)
 
 
-def _sections(hits: Sequence[Hit], library: Library) -> list[str]:
+def _name_sections(hits: Sequence[Hit], library: Library) -> list[str]:
     paths = ((hit, dict.fromkeys(map(unnumbered, (hit.title, *hit.passage.headings[:1])))) for hit in hits)
     return list(dict.fromkeys(f"{' › '.join(path)} ({library.name_of(hit.origin)})" for hit, path in paths))

@@ -9,7 +9,7 @@ from domain.claim import Evidence
 from domain.protocols import Library
 from domain.source import Hit
 from domain.text import sentences
-from graphs.tasks.note.concerns import point
+from graphs.tasks.note.concerns import strip_background
 from graphs.tasks.note.documents import DocumentEdits
 from tools.retrieval import Scorer
 from tools.retrieval.abstention import is_about
@@ -40,11 +40,11 @@ class Selection:
     unread: list[Hit] = field(default_factory=list)  # relevant, but there was no room
 
 
-def for_question(hops: Hops, library: Library, scorer: Scorer, budget: int, edits: DocumentEdits) -> Selection:
-    """For a definite question."""
+def select_answers(hops: Hops, library: Library, scorer: Scorer, budget: int, edits: DocumentEdits) -> Selection:
+    """Return the quotes most likely to answer a definite question, within `budget` words."""
     asked = hops.question
     if not hops.is_addressed():  # its few keyword matches may have missed what the wider search finds
-        return for_concerns([asked], library, scorer, budget, edits)
+        return select_passages([asked], library, scorer, budget, edits)
     ranked = [each for each in hops.candidates if all(edits.allow(asked, step.hit.origin) for step in each.chain)]
     least = _UNLIKELY_IF_SHORT if hops.is_short else _UNLIKELY
     found = answers(ranked, library, scorer, budget, least)
@@ -52,20 +52,20 @@ def for_question(hops: Hops, library: Library, scorer: Scorer, budget: int, edit
         Pick(quote, asked, round(float(np.interp(chance, [0, 0.15, 1], [0.2, 0.5, 1])), 3)) for quote, chance in found
     ]
     if unread := {document.id for document in edits.added.get(asked, ())} - {pick.evidence.source for pick in picks}:
-        more = for_concerns([asked], library, scorer, budget, edits).picks
+        more = select_passages([asked], library, scorer, budget, edits).picks
         picks += [pick for pick in more if pick.evidence.source in unread]
     return Selection(picks, [each.hit for each in ranked])
 
 
-def for_concerns(
+def select_passages(
     concerns: Sequence[str], library: Library, scorer: Scorer, budget: int, edits: DocumentEdits
 ) -> Selection:
-    """Whole passages, best first, until relevance ends or `budget` words are spent."""
+    """Return whole passages for the concerns, best first, until relevance ends or `budget` words are spent."""
     named = [document for own in edits.added.values() for document in own]
     ranking = rank(library, scorer, concerns, named, edits.struck_from_all)
     if not (hits := ranking.hits):
         return Selection([], [])
-    fit = scorer.similarity([point(concern) for concern in concerns], list(map(preview, hits)))
+    fit = scorer.similarity([strip_background(concern) for concern in concerns], list(map(preview, hits)))
     fit[[[not edits.allow(concern, hit.origin) for hit in hits] for concern in concerns]] = -1
     owners, shares = fit.argmax(axis=0), ranking.scores / ranking.scores[0]
     relevant = (shares >= _SHARE_OF_SCORE) & (ranking.cosines >= _SHARE_OF_COSINE * ranking.cosines.max())
@@ -83,22 +83,24 @@ def for_concerns(
                 owners[at], shares[at] = row, 1
                 firsts.insert(0, at)
     budget = budget * min(sum(len(sentences(concern)) for concern in concerns), _WHOLE_PAGE) // _WHOLE_PAGE
-    chosen = _fitting(hits, [*order[:1], *firsts, *_best_of_each_document(hits, order), *order], library, budget)
+    chosen = _fit_to_budget(
+        hits, [*order[:1], *firsts, *_pick_best_of_each_document(hits, order), *order], library, budget
+    )
     picks = [Pick(each.evidence(), concerns[owners[at]], round(float(shares[at]), 3)) for at, each in chosen.items()]
     quoted = {(each.document.id, number) for each in chosen.values() for number in range(each.first, each.last + 1)}
     return Selection(picks, hits, [hits[at] for at in order if place(hits[at]) not in quoted])
 
 
-def _best_of_each_document(hits: Sequence[Hit], order: Sequence[int]) -> list[int]:
-    """The best document may be the wrong one, so the next ones get a passage before it gets its second."""
+def _pick_best_of_each_document(hits: Sequence[Hit], order: Sequence[int]) -> list[int]:
+    """Return the index of the best hit in each of the first few documents, so that the list spreads over them."""
     best: dict[str, int] = {}
     for at in order:
         best.setdefault(hits[at].source, at)
     return list(best.values())[:_DOCUMENTS]
 
 
-def _fitting(hits: Sequence[Hit], order: Sequence[int], library: Library, budget: int) -> dict[int, Excerpt]:
-    """Each passage once. The same words in a second document are kept, as further evidence, and cost nothing."""
+def _fit_to_budget(hits: Sequence[Hit], order: Sequence[int], library: Library, budget: int) -> dict[int, Excerpt]:
+    """Return the excerpts, by index of their hit, that fit `budget` words in this order. A copy costs nothing."""
     chosen: dict[int, Excerpt] = {}
     for at in order:
         excerpt = Excerpt.around(library.document(hits[at].source), hits[at].passage.number)

@@ -13,8 +13,8 @@ _DEFINED = re.compile(rf"\w \(({_ABBREVIATION})s?\)")
 _LEAD_IN = 6  # words; a shorter sentence only names what the next one explains
 
 
-def definitions(document: Document) -> dict[str, Quote]:
-    """By abbreviation: the first sentence that gives it in brackets after its full name."""
+def find_definitions(document: Document) -> dict[str, Quote]:
+    """Return, for each abbreviation, the first sentence that gives it in brackets after its full name."""
     found: dict[str, Quote] = {}
     for passage in document.passages:
         said = sentences(passage.text) if passage.kind in ("text", "item") and _DEFINED.search(passage.text) else []
@@ -25,5 +25,5 @@ def definitions(document: Document) -> dict[str, Quote]:
     return found
 
 
-def used_in(texts: Iterable[str]) -> list[str]:
+def list_abbreviations(texts: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(name for text in texts for name in re.findall(rf"\b({_ABBREVIATION})s?\b", text)))

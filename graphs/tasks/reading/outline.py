@@ -45,42 +45,46 @@ class Part:
     quotes: list[Quote] = field(default_factory=list)
 
 
-def outline(document: Document) -> list[Part]:
-    """In the document's order, at the finest level of headings that gives no more than `MAX_SECTIONS`."""
-    quotes = [quote for passage in _body(document) for quote in _quotable(document, passage)]
+def outline_document(document: Document) -> list[Part]:
+    """Return the document's sections in order, at the finest level of headings that gives at most `MAX_SECTIONS`."""
+    quotes = [quote for passage in _list_body_passages(document) for quote in _list_quotable(document, passage)]
     references = [each.number for each in document.passages if each.headings and is_bibliography(each.headings[0])]
     end = references[-1] if references else len(document.passages)
     for depth in (3, 2, 1):
-        runs = _runs(quotes, depth)
+        runs = _group_by_heading(quotes, depth)
         if 1 < len(runs) <= MAX_SECTIONS:
             paths = [path for path, _ in runs]
-            return _distinct([Part(_name(path, paths), own[0].first.passage > end, own) for path, own in runs])
-    return _distinct(list(_even_parts(quotes)))
+            return _merge_namesakes(
+                [Part(_name_section(path, paths), own[0].first.passage > end, own) for path, own in runs]
+            )
+    return _merge_namesakes(list(_split_evenly(quotes)))
 
 
-def passed_over(document: Document, parts: Sequence[Part]) -> list[str]:
-    """The headings of sections with much text but no sentence to quote, such as those that are all formulas."""
-    quoted = {_start(quote).headings for part in parts for quote in part.quotes}
-    sizes = Counter(each.headings for each in _body(document) for _ in each.text.split())
+def list_unquotable_sections(document: Document, parts: Sequence[Part]) -> list[str]:
+    """Return the headings of sections with much text but no sentence to quote, such as those that are all formulas."""
+    quoted = {_get_first_passage(quote).headings for part in parts for quote in part.quotes}
+    sizes = Counter(each.headings for each in _list_body_passages(document) for _ in each.text.split())
     return [path[-1] for path, words in sizes.items() if path and words >= _MUCH_TEXT and path not in quoted]
 
 
-def prose_share(text: str) -> float:
-    """The share that is words or figures. A lone variable or operator counts half, as it still reads well."""
+def measure_prose_share(text: str) -> float:
+    """Return the share of the text's tokens that are words or figures. A lone variable or operator counts half."""
     tokens = text.split()
     return fmean(1 if _WORD.fullmatch(token) or length(token) > 3 else (len(token) <= 3) / 2 for token in tokens)
 
 
-def _runs(quotes: Sequence[Quote], depth: int) -> list[tuple[tuple[str, ...], list[Quote]]]:
-    return [(path, list(own)) for path, own in groupby(quotes, lambda quote: _start(quote).headings[:depth])]
+def _group_by_heading(quotes: Sequence[Quote], depth: int) -> list[tuple[tuple[str, ...], list[Quote]]]:
+    return [
+        (path, list(own)) for path, own in groupby(quotes, lambda quote: _get_first_passage(quote).headings[:depth])
+    ]
 
 
-def _start(quote: Quote) -> Passage:
+def _get_first_passage(quote: Quote) -> Passage:
     return quote.document.passage(quote.first.passage)
 
 
-def _body(document: Document) -> Iterator[Passage]:
-    """The running text, without proofs: one lasts until the next numbered statement or heading."""
+def _list_body_passages(document: Document) -> Iterator[Passage]:
+    """Yield the passages of running text, without captions, proofs, contents or references."""
     for headings, passages in groupby(document.passages, lambda passage: passage.headings):
         in_proof = False
         for passage in () if any(map(_APPARATUS.fullmatch, headings)) else passages:
@@ -89,7 +93,7 @@ def _body(document: Document) -> Iterator[Passage]:
                 yield passage
 
 
-def _quotable(document: Document, passage: Passage) -> Iterator[Quote]:
+def _list_quotable(document: Document, passage: Passage) -> Iterator[Quote]:
     for index, sentence in enumerate(sentences(passage.text)):
         if length(sentence) >= 6 and not points_away(sentence):
             quote = Quote.around(document, Place(passage.number, index))
@@ -99,26 +103,32 @@ def _quotable(document: Document, passage: Passage) -> Iterator[Quote]:
 
 def _is_prose(text: str) -> bool:
     is_whole = _WHOLE.fullmatch(text) and text[2:].count("(") == text[2:].count(")") and length(text) <= 90
-    return bool(is_whole) and not _DEBRIS.search(text) and not _SCAFFOLD.match(text) and prose_share(text) >= _PROSE
+    return (
+        bool(is_whole)
+        and not _DEBRIS.search(text)
+        and not _SCAFFOLD.match(text)
+        and measure_prose_share(text) >= _PROSE
+    )
 
 
-def _name(path: tuple[str, ...], paths: Sequence[tuple[str, ...]]) -> str:
+def _name_section(path: tuple[str, ...], paths: Sequence[tuple[str, ...]]) -> str:
     is_shared = sum(other[-1:] == path[-1:] for other in paths) > 1
     return squeeze(" › ".join(path[-1 - is_shared :]))[:200] or "Opening"
 
 
-def _even_parts(quotes: Sequence[Quote]) -> Iterator[Part]:
+def _split_evenly(quotes: Sequence[Quote]) -> Iterator[Part]:
+    """Yield parts of equal size, named by their pages, for a document whose headings do not divide it."""
     words = sum(length(quote.text) for quote in quotes)
     size = -(-len(quotes) // min(MAX_SECTIONS, 1 + words // _PART_WORDS)) or 1
     for number, start in enumerate(range(0, len(quotes), size), 1):
         own = list(quotes[start : start + size])
-        first, last = _start(own[0]).page, _start(own[-1]).page
+        first, last = _get_first_passage(own[0]).page, _get_first_passage(own[-1]).page
         pages = f"Page {first}" if first == last else f"Pages {first}–{last}"
         yield Part(pages if first else f"Part {number}", quotes=own)
 
 
-def _distinct(parts: list[Part]) -> list[Part]:
-    """A plan names a section by its heading, so those that share one become one."""
+def _merge_namesakes(parts: list[Part]) -> list[Part]:
+    """Return the parts with those joined that share a heading, since a plan names a section by its heading."""
     merged: dict[str, Part] = {}
     for part in parts:
         merged.setdefault(part.heading, Part(part.heading, part.is_appendix)).quotes += part.quotes

@@ -43,13 +43,14 @@ _REACH = 3  # sentences by which a quote may grow backwards
 
 
 class Place(NamedTuple):
-    """Of a sentence in its document."""
+    """Where a sentence stands in its document."""
 
     passage: int
     sentence: int
 
 
 def leans_back(sentence: str) -> bool:
+    """Whether the sentence needs the one before it, as when it opens with "However" or "This"."""
     bare = _PREAMBLE.sub("", sentence).removeprefix("Note that ")
     if bare.startswith("(") and bare.endswith(")"):
         return True
@@ -57,13 +58,13 @@ def leans_back(sentence: str) -> bool:
 
 
 def points_away(sentence: str) -> bool:
-    """Whether it only sends the reader somewhere else."""
+    """Whether the sentence only sends the reader somewhere else, as "See section 3" does."""
     return bool(_POINTS_AWAY.search(sentence))
 
 
 @dataclass(frozen=True)
 class Quote:
-    """Sentences of one passage."""
+    """One or more consecutive sentences of a passage."""
 
     document: Document = field(compare=False)
     first: Place
@@ -71,7 +72,7 @@ class Quote:
 
     @classmethod
     def around(cls, document: Document, place: Place) -> "Quote":
-        """That sentence, with those that it refers back to."""
+        """Return the sentence at this place, with the earlier sentences that it refers back to."""
         said, start = sentences(document.passage(place.passage).text), place.sentence
         while start and place.sentence - start < _REACH and leans_back(said[start]):
             start -= 1

@@ -12,10 +12,10 @@ from domain.settings import Settings
 from domain.source import Document
 from domain.task import Background, Extraction, Focus, Step
 from domain.text import squeeze
-from graphs.tasks.fixed import FixedPlanTask, tags_of
+from graphs.tasks.fixed import FixedPlanTask, suggest_tags
 from graphs.tasks.questions import make_questions
-from graphs.tasks.reading.abbreviations import definitions, used_in
-from graphs.tasks.reading.outline import MAX_SECTIONS, Part, outline, passed_over
+from graphs.tasks.reading.abbreviations import find_definitions, list_abbreviations
+from graphs.tasks.reading.outline import MAX_SECTIONS, Part, list_unquotable_sections, outline_document
 from graphs.tasks.reading.quotes import Quote
 from graphs.tasks.reading.salience import Salience
 from tools.retrieval import best_first
@@ -26,7 +26,7 @@ _BEARS = -4.0  # the reranker's logit; a hint is seldom a well-formed question
 
 
 class ReadingTask(FixedPlanTask):
-    """What follows the note's first line is the reader's hint. So is any sub-question that names no section."""
+    """Takes notes on one document. The note's later lines, and any question that names no section, steer them."""
 
     def __init__(self, origin: str, library: Library, encoders: Encoders, settings: Settings, journal: Journal) -> None:
         super().__init__(library, encoders, settings, journal)
@@ -40,7 +40,7 @@ class ReadingTask(FixedPlanTask):
 
     @cached_property
     def _parts(self) -> dict[str, Part]:
-        return {part.heading: part for part in outline(self._document)}
+        return {part.heading: part for part in outline_document(self._document)}
 
     @cached_property
     def _salience(self) -> Salience:
@@ -49,14 +49,13 @@ class ReadingTask(FixedPlanTask):
     def expand(self, background: Background) -> list[Question]:
         hint = squeeze(background.note.body.partition("\n")[2])
         headings = [name for name, part in self._parts.items() if self._salience.is_on_topic(part)]
-        return make_questions(
-            [hint] * (hint not in ("", *headings)) + headings or ["What does the document say in prose?"]
-        )
+        texts = headings if hint in ("", *headings) else [hint, *headings]
+        return make_questions(texts or ["What does the document say in prose?"])
 
     def synthesize(self, background: Background, questions: list[Question]) -> Plan:
         title = self._document.title[:280]
         direction = f"Read “{title}” section by section, and quote what each says, from that document alone."
-        return Plan(title=f"Notes on {title}", direction=direction, tags=tags_of(title), questions=questions)
+        return Plan(title=f"Notes on {title}", direction=direction, tags=suggest_tags(title), questions=questions)
 
     def choose_step(self, focus: Focus) -> Step:
         return Step()
@@ -65,28 +64,34 @@ class ReadingTask(FixedPlanTask):
         plan, asked = focus.plan, focus.question
         if part := self._parts.get(asked.text):
             wishes = [question.text for question in plan.questions if question.text not in self._parts]
-            quotes = self._salience.notes(part, wishes, [claim.statement for claim in focus.findings])
-            quotes = quotes or self._salience.notes(part, wishes, [])[:1]  # a section that only repeats is no gap
+            quotes = self._salience.choose_notes(part, wishes, [claim.statement for claim in focus.findings])
+            quotes = (
+                quotes or self._salience.choose_notes(part, wishes, [])[:1]
+            )  # a section that only repeats is no gap
         else:
-            quotes = self._answers(focus.note, asked.text)
+            quotes = self._find_answers(focus.note, asked.text)
         claims = [Claim.quoting(quote.evidence(), asked.id, plan.title if part else "", 1.0) for quote in quotes]
         said = [*(claim.statement for claim in focus.findings), *(quote.text for quote in quotes)]
-        claims += [Claim.quoting(quote.evidence(), asked.id, _TERMS, 1.0) for quote in self._undefined(quotes, said)]
+        claims += [
+            Claim.quoting(quote.evidence(), asked.id, _TERMS, 1.0)
+            for quote in self._find_missing_definitions(quotes, said)
+        ]
         return Extraction(claims=claims, answered=True)
 
     @cached_property
     def _definitions(self) -> dict[str, Quote]:
-        return definitions(self._document)
+        return find_definitions(self._document)
 
-    def _undefined(self, quotes: list[Quote], said: list[str]) -> list[Quote]:
-        """The definitions that the quotes need, and that the notes do not hold yet."""
-        needed = (self._definitions.get(name) for name in used_in(quote.text for quote in quotes))
+    def _find_missing_definitions(self, quotes: list[Quote], said: list[str]) -> list[Quote]:
+        """Return the definitions of the abbreviations that the quotes use and that the notes do not explain yet."""
+        needed = (self._definitions.get(name) for name in list_abbreviations(quote.text for quote in quotes))
         return [quote for quote in dict.fromkeys(needed) if quote and not any(quote.text in text for text in said)]
 
-    def _answers(self, note: Note, wish: str) -> list[Quote]:
+    def _find_answers(self, note: Note, wish: str) -> list[Quote]:
+        """Return the document's few sentences that best answer what the reader asked."""
         quotes = [quote for part in self._parts.values() for quote in part.quotes]
-        near = self._salience.nearest(wish, quotes)[:_CANDIDATES]
-        logits = self._scorer(note).rerank(wish, [f"{quote.evidence().heading}. {quote.text}" for quote in near])
+        near = self._salience.rank_quotes(wish, quotes)[:_CANDIDATES]
+        logits = self._get_scorer(note).rerank(wish, [f"{quote.evidence().heading}. {quote.text}" for quote in near])
         kept: list[Quote] = []
         for index in best_first(logits):
             if logits[index] >= _BEARS and not any(map(near[index].overlaps, kept)):
@@ -96,15 +101,16 @@ class ReadingTask(FixedPlanTask):
     def write(self, note: Note, plan: Plan, findings: list[Claim]) -> Draft:
         terms = sorted((c for c in findings if c.supports == _TERMS), key=lambda claim: claim.evidence[0].passage)
         notes = [claim for claim in findings if all(claim.id != term.id for term in terms)]
-        blocks = {q.text: [_block(claim) for claim in notes if claim.question == q.id] for q in plan.questions}
+        blocks = {q.text: [_make_block(claim) for claim in notes if claim.question == q.id] for q in plan.questions}
         summary = [block for asked, own in blocks.items() if asked not in self._parts for block in own]
         sections = [Section(heading=name, blocks=blocks[name]) for name in self._parts if blocks.get(name)]
-        sections = [Section(heading=_TERMS, blocks=list(map(_block, terms)))] * bool(terms) + sections
-        silent = passed_over(self._document, list(self._parts.values()))[:MAX_SECTIONS]
+        if terms:
+            sections.insert(0, Section(heading=_TERMS, blocks=list(map(_make_block, terms))))
+        silent = list_unquotable_sections(self._document, list(self._parts.values()))[:MAX_SECTIONS]
         gaps = [f"“{heading}” has no whole sentence of prose to quote; read it in the original." for heading in silent]
         return Draft(title=plan.title, summary=summary, sections=sections, gaps=gaps)
 
 
-def _block(claim: Claim) -> Block:
+def _make_block(claim: Claim) -> Block:
     evidence = claim.evidence[0]
     return Block(claims=[claim], label=f"p. {evidence.page}" if evidence.page else f"¶ {evidence.passage}")

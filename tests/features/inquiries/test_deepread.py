@@ -5,7 +5,7 @@ from domain.run import Request
 from domain.source import Document, Passage
 from features.inquiries.reading import deepread
 from features.upkeep.reviews import review
-from graphs.tasks.reading.outline import outline, passed_over
+from graphs.tasks.reading.outline import list_unquotable_sections, outline_document
 from tests.support.files import pdf, pdf_line, pdf_lines
 from tests.support.service import NOTE
 from vault.audit import audit
@@ -82,13 +82,15 @@ def test_only_whole_prose_is_quotable():
         *((text, {"headings": ("B",)}) for text in [prose[1], *debris]),
         ("x = y + 1 " * 50, {"headings": ("C",)}),
     )
-    parts = outline(document)
-    assert [quote.text for part in parts for quote in part.quotes] == prose and passed_over(document, parts) == ["C"]
+    parts = outline_document(document)
+    assert [quote.text for part in parts for quote in part.quotes] == prose and list_unquotable_sections(
+        document, parts
+    ) == ["C"]
 
 
 def test_a_document_without_headings_is_read_by_pages():
     text = "The kiln was fired again, and the pots came out well. " * 30
-    assert [part.heading for part in outline(paper(*((text, {"page": page}) for page in range(1, 7))))] == [
+    assert [part.heading for part in outline_document(paper(*((text, {"page": page}) for page in range(1, 7))))] == [
         "Pages 1–3",
         "Pages 4–6",
     ]

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from domain.errors import InputError
 from domain.note import Exchange, Note
 from domain.task import Background, Focus
-from graphs.tasks.note.concerns import concerns, definite_question
-from graphs.tasks.note.keywords import keywords
+from graphs.tasks.note.concerns import find_definite_question, split_concerns
+from graphs.tasks.note.keywords import make_query
 
 
 def test_a_messy_note_becomes_its_concerns_with_the_documents_for_each(study):
@@ -93,7 +93,7 @@ def test_tags_are_subjects_and_not_filler(study):
 
 @pytest.mark.parametrize("subject", ["C++ C#", "vitamin A", "US IT spending"])
 def test_a_web_query_keeps_short_subjects_as_typed(subject):
-    assert keywords(f"what about {subject}?") == subject
+    assert make_query(f"what about {subject}?") == subject
 
 
 @pytest.mark.parametrize(
@@ -165,12 +165,12 @@ def test_feedback_in_words_points_to_editing_the_plan(study):
     ],
 )
 def test_a_definite_question_is_told_from_a_situation(note, is_single):
-    assert bool(definite_question(Note.parse(note))) == is_single
+    assert bool(find_definite_question(Note.parse(note))) == is_single
 
 
 def test_a_wrapped_line_is_one_clause_and_a_list_is_several():
     note = "Our neighbours have complained about the smell from the heap at the\nend of the garden.\n- rats\n- flies"
-    assert [text[-7:] for text in concerns(Note.parse(note))] == ["garden.", "rats", "flies"]
+    assert [text[-7:] for text in split_concerns(Note.parse(note))] == ["garden.", "rats", "flies"]
 
 
 @pytest.mark.parametrize(
