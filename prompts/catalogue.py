@@ -17,7 +17,7 @@ BRIEF = "research"  # the method in a researcher's brief, which asks for no stru
 
 
 def read_overrides(folder: Path | None) -> dict[str, str]:
-    """Instructions by prompt name. They are plain text, not templates."""
+    """Return the user's own instructions, by prompt name. They are plain text, not templates."""
     if folder is None:
         return {}
     try:

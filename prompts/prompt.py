@@ -24,13 +24,13 @@ def _tidy(text: str) -> str:
 
 
 def _untitled(schema: Json) -> None:
-    """Providers bill for the schema, and titles only repeat the names of the fields."""
+    """Remove the fields' titles from a schema, since providers bill for them and they only repeat the names."""
     for field in schema["properties"].values():
         field.pop("title", None)
 
 
 def at_most(count: int) -> Any:
-    """A required list. The bound stops a small model that would go on for ever; a longer reply is still read."""
+    """Return a required list field whose schema has this bound. A longer reply is still read."""
     return Field(json_schema_extra={"maxItems": count})
 
 
@@ -55,7 +55,7 @@ class Prompt(Generic[R]):
     guided: bool = False  # whether the user's identity, method and skill text goes with it
 
     def system(self, guidance: str = "") -> str:
-        """Constrained decoding does not show a model the schema, so the prompt outlines it."""
+        """Return the system message: the instructions, the user's guidance, and an outline of the reply's schema."""
         schema = self.reply.model_json_schema()
         wishes = f"The user's standing guidance. It shapes focus and style, never what counts as evidence:\n{guidance}"
         shape = f"Reply with JSON only: {_outline(schema, schema.get('$defs', {}))}"
@@ -63,7 +63,7 @@ class Prompt(Generic[R]):
 
 
 def as_message(data: object) -> str:
-    """JSON escapes every delimiter, so no source can close its own quotation or be read as a template."""
+    """Return the data as JSON, so that no source can close its own quotation or be read as a template."""
     return json.dumps(data, ensure_ascii=False, separators=(",", ":"))
 
 

@@ -47,7 +47,7 @@ class Worked:
 
 
 def work_out(expression: str) -> Worked:
-    """Raises `InputError`, in words for the writer, when the expression is malformed or has no bounded value."""
+    """Return the expression's value and operands. Raise `InputError` if it is malformed or unbounded."""
     from pint import PintError
 
     if len(expression) > MAX_LENGTH:
@@ -140,7 +140,7 @@ def _without_percent(value: Value) -> Value:
 
 
 def _calendar_time(span: Value) -> relativedelta:
-    """A month after 31 January is the end of February, not 30.4 days later."""
+    """Return a span of time to add to a date. Whole months and years follow the calendar."""
     if str(span.units) in ("month", "year") and (months := span.to("month").magnitude) == round(months):
         return relativedelta(months=round(months))
     return relativedelta(seconds=round(span.to("second").magnitude))

@@ -23,7 +23,7 @@ class Assembly:
     _printed: Counter[str] = field(default_factory=Counter)
 
     def assemble(self, manuscript: Manuscript, plan: Plan, similarity: Similarity) -> tuple[Draft, list[Coverage]]:
-        """Also return how far each question is answered, on the page that asks it."""
+        """Return the page or dossier as a draft, and how far it answers each of the plan's questions."""
         drafts, coverage = [], dict[str, Coverage]()
         for name in ("", *plan.pages):
             asked = plan.asked_on(name)
@@ -80,7 +80,7 @@ class Assembly:
         return block
 
     def _claims(self, part: Part, statements: list[Statement]) -> list[Claim]:
-        """A quote that stands in for several failed sentences is printed once. A writer may repeat itself."""
+        """Return the claims to print for these statements. A quote that replaces several is printed once."""
         claims = []
         for statement in statements:
             verdict = self.verdicts[statement]

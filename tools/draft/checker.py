@@ -80,7 +80,10 @@ class Checker:
     journal: Journal
 
     def check(self, markdown: str, context: Context) -> Checked:
-        """Raises `InputError` for a draft that cannot be read. Call `mark_shown` once its writer has the feedback."""
+        """Return the draft's problems, and the page that it would become. Raise `InputError` if it is unreadable.
+
+        Call `mark_shown` once its writer has the feedback.
+        """
         manuscript, cited, faults = self._read(markdown, context)
         record = self._record()
         self._ask_judges(manuscript, cited, context, record)
@@ -154,7 +157,10 @@ class Checker:
     def _ask_judges(
         self, manuscript: Manuscript, cited: dict[Statement, list[Cited]], context: Context, record: _Record
     ) -> None:
-        """A trusted writer's page is read once, unless it is rewritten. Of any other, each change is read too."""
+        """Have the named judges read the draft, and keep their rulings in `record`.
+
+        A trusted writer's page is read once, unless it is rewritten. For any other writer, each change is read too.
+        """
         unread = [each for each in cited if _key(each) not in record.rulings]
         is_new_page = 2 * len(unread) > len(cited)
         if not (self.verifier.panel and unread) or (context.trusted and not is_new_page):
@@ -198,7 +204,7 @@ class Checker:
         return Checked(Feedback(problems=problems, notes=notes, coverage=coverage, words=words), draft, len(failed))
 
     def _add_findings(self, checked: Checked, rulings: dict[Statement, Ruling], record: _Record) -> None:
-        """What the judges found goes to the writer as doubts, each with the passage that shows it."""
+        """Add the judges' findings to the feedback as doubts, each with the passage that shows it."""
         findings = [(each.reading, ruling) for each, ruling in rulings.items() if ruling.problem]
         for text, ruling in [*findings, *((WHOLE_PAGE, ruling) for ruling in record.omissions)]:
             doubt = Problem(text=text, kind="doubt", reason=ruling.problem, passage=self._passage(ruling.ref))
@@ -213,7 +219,7 @@ class Checker:
 
 
 def _key(statement: Statement) -> str:
-    """A reader takes a statement in its place, so under another heading it is another statement."""
+    """Return the key under which a statement's checks are cached. It changes with its heading and marks."""
     marks = repr((statement.marks, statement.literals, statement.own))
     return digest(statement.heading, statement.reading, marks, length=20)
 

@@ -27,7 +27,7 @@ _ORDERS = re.compile(
 
 
 def note_as_document(note: Note, linked: dict[str, str]) -> Document:
-    """The user's own words, with the notes that they link to, so that they can be quoted like a source."""
+    """Return the note and the notes that it links to as a document, so that they can be quoted like a source."""
     texts = {(): note.body} | {(title,): mask_text(text) for title, text in linked.items()}
     lines = [
         (headings, squeeze(line)) for headings, text in texts.items() for line in text.split("\n\n") if line.strip()
@@ -53,7 +53,7 @@ class Cited:
 
     @property
     def gives_orders(self) -> bool:
-        """Spots only the blunt attempts to instruct a model. The checks on wording are the real guard."""
+        """Whether the passage bluntly tries to instruct a model. Subtler attempts are left to the other checks."""
         return not self.is_note and bool(_ORDERS.search(self.passage.text))
 
     @property
@@ -62,16 +62,16 @@ class Cited:
 
     @property
     def text(self) -> str:
-        """A row is read with its headers."""
+        """The passage's text. In a table row, each cell follows its column's header."""
         return "; ".join(f"{column}: {cell}" for column, cell in cells(self.passage) if cell) or self.passage.text
 
     @cached_property
     def section(self) -> list[Passage]:
-        """An experiment is one section: its environment and script name what its output is about."""
+        """The passages of its section. An experiment's script and output count as one section."""
         return list(self.document.passages) if self.is_measured else around(self.document, self.passage, _SECTION)
 
     def beside(self, passage: Passage) -> "Cited":
-        """Another passage of the same document."""
+        """Return another passage of the same document, with its reference."""
         return Cited(self.document, passage, f"{self.ref.rpartition('-')[0]}-{passage.number}")
 
     def overlap(self, statement: str) -> int:
@@ -83,7 +83,7 @@ class Cited:
 
 
 def cells(passage: Passage) -> list[tuple[str, str]]:
-    """A row's cells with their headers; none where a bar inside a cell makes that uncertain."""
+    """Return a table row's cells with their headers, or nothing if a bar inside a cell makes that uncertain."""
     parts = [part.strip() for part in f" {passage.text} ".split(CELL_SEPARATOR.strip())]
     return list(zip(passage.columns, parts, strict=True)) if len(parts) == len(passage.columns) else []
 
@@ -120,7 +120,7 @@ def _resolve(mark: str, references: References) -> list[Cited]:
     return [Cited(document, each, f"{span[1]}-{each.number}", mark) for each in document.passages[first - 1 : last]]
 
 
-def passages_of(cited: Sequence[Cited]) -> str:
+def join_passages(cited: Sequence[Cited]) -> str:
     """Return their text, with all that a reader sees around it: titles, headings, pages, dates and links."""
     lines = []
     for each in cited:
@@ -129,12 +129,12 @@ def passages_of(cited: Sequence[Cited]) -> str:
     return "\n".join(lines)
 
 
-def documents_of(cited: Sequence[Cited]) -> str:
+def join_documents(cited: Sequence[Cited]) -> str:
     return "\n".join(map(whole_text, {each.document.id: each.document for each in cited}.values()))
 
 
 def whole_text(document: Document) -> str:
-    """With its address, which often names the product that its pages take for granted."""
+    """Return all of a document's words and links. Its address is included, since that often names its product."""
     headings = dict.fromkeys(heading for passage in document.passages for heading in passage.headings)
     texts = (text for passage in document.passages for text in (passage.text, *passage.links))
     return "\n".join([document.title, document.origin, *headings, *texts])

@@ -28,7 +28,7 @@ class Covered(NamedTuple):
 def cover(
     questions: Sequence[Question], placed: Sequence[tuple[Part, Claim]], gaps: Sequence[Gap], similarity: Similarity
 ) -> Covered:
-    """Also sets each claim's `question`."""
+    """Return how far each question is answered, and the open questions to print. Also set each claim's `question`."""
     asked, ids = [question.text for question in questions], [question.id for question in questions]
     texts = [f"{part.path}: {claim.text}" if part.heading else claim.text for part, claim in placed]
     answered: set[str] = set()

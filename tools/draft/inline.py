@@ -22,7 +22,7 @@ _SHORT_LINE = 30  # characters
 
 
 def _read_bracketed(state: StateInline, silent: bool) -> bool:
-    """A rule for the parser, so that the stars of `[^=5*28]` are never taken for emphasis."""
+    """Read a `[^mark]` or `[[link]]` as one token, so that the stars of `[^=5*28]` are not taken for emphasis."""
     if not (found := _BRACKETED.match(state.src, state.pos, state.posMax)):
         return False
     if not silent:
@@ -83,12 +83,12 @@ def read_line(markdown: str, questions: Collection[str] = ()) -> Line:
 
 
 def _is_short_line(text: str) -> bool:
-    """Nobody wraps prose this early, so the break was meant, as after a mail's greeting."""
+    """Whether the text ends in a short line with a comma, such as a mail's greeting, whose line break was meant."""
     return len(text.rpartition("\n")[2]) < _SHORT_LINE and text.endswith(",")
 
 
 def _close_span(line: Line, tag: str, start: int, address: str) -> None:
-    """A link to a file or a script stays plain words."""
+    """Record the emphasis or link that ends here. A link to a file or a script stays plain words."""
     if tag != "a":
         line.spans.append(Span(start=start, end=len(line.text), kind="strong" if tag == "strong" else "emphasis"))
     elif address.lower().startswith(_LINKED):
@@ -118,7 +118,7 @@ def _add_mark(line: Line, content: str, questions: Collection[str]) -> None:
 
 
 def split_statements(line: Line) -> list[Statement]:
-    """A mark covers the sentences before it, back to the previous mark."""
+    """Return the line's sentences as statements. One with no marks takes those of the next that has some."""
     starts = _sentence_starts(line)
     found = [_statement(line, start, end, start == starts[0]) for start, end in pairwise([*starts, len(line.text)])]
     for later, earlier in pairwise(reversed(found)):
@@ -141,7 +141,7 @@ def _statement(line: Line, start: int, end: int, is_first: bool) -> Statement:
 
 
 def _place_marks(statement: Statement, groups: dict[int, Marks]) -> None:
-    """A sentence may cite a source for one clause, and go on in the writer's own voice."""
+    """Record where a sentence's marks stand, and which of its clauses no citation covers."""
     text = statement.text
     groups = {at if _has_words(text[at:]) and _has_words(text[:at]) else len(text): m for at, m in groups.items()}
     if citing := [marks for marks in groups.values() if marks.attributes]:
@@ -161,7 +161,7 @@ def _has_words(text: str) -> bool:
 
 
 def _sentence_starts(line: Line) -> Sequence[int]:
-    """Inline code is masked, so that its dots end no sentence. A mark after a full stop always ends one."""
+    """Return where each sentence starts. A dot in inline code ends none, and a mark after a full stop ends one."""
     masked = line.text.replace("\n", " ")
     for first, last in [*line.literals, *((span.start, span.end) for span in line.spans if span.target)]:
         masked = masked[:first] + "X".ljust(last - first, "x")[: last - first] + masked[last:]
@@ -173,6 +173,6 @@ def _sentence_starts(line: Line) -> Sequence[int]:
 
 
 def _lead_in_ends(line: Line) -> set[int]:
-    """A few bold words that open a line are a label, and belong to the sentence after them."""
+    """Return where the text resumes after a short bold label that opens the line. No sentence starts there."""
     labels = (span for span in line.spans if span.kind == "strong" and not span.start)
     return {span.end + 1 for span in labels if len(line.text[: span.end].split()) <= _LEAD_IN_WORDS}

@@ -71,7 +71,7 @@ class Panel:
         return joint
 
     def _read(self, model: LanguageModel, sheet: Sheet, statements: Sequence[Statement]) -> Reading:
-        """A sheet that is too long for the model's window first loses context, and is then read in halves."""
+        """Return one judge's reading. A sheet that is too long for its window loses context, and then is split."""
         planted, control = _plant_control(sheet, statements)
         texts = (planted.text([*statements, control], reach) for reach in REACHES)
         if text := next((text for text in texts if size({"sheet": text}) <= model.room(REVIEW)), ""):
@@ -109,7 +109,10 @@ def _ruling(finding: Finding) -> Ruling:
 
 
 def _plant_control(sheet: Sheet, statements: Sequence[Statement]) -> tuple[Sheet, Statement]:
-    """Its words and place vary with the draft, so no source can vouch for it; the same draft still hits the cache."""
+    """Return the sheet with a false statement added to test the judge, and that statement.
+
+    Its words and place vary with the draft, so no source can vouch for it, and the same draft still hits the cache.
+    """
     dice = random.Random(" ".join(each.text for each in statements).encode(errors="replace"))
     cited = [each for each in statements if each.marks.attributes and sheet.cited[each]]
     host = dice.choice(cited or statements)

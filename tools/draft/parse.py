@@ -26,12 +26,15 @@ _EMPTY_CELLS = ("", "-", "–", "—")
 
 
 def require_readable(markdown: str) -> None:
-    """Raises `InputError` for a draft that cannot be checked at all."""
+    """Raise `InputError` for a draft that cannot be checked at all."""
     parse(markdown, ())
 
 
 def parse(markdown: str, questions: Collection[str], pages: Collection[str] = ()) -> Manuscript:
-    """`questions` are the plan's ids, which a writer may use as marks. A `#` heading opens each of the `pages`."""
+    """Return the draft's sections and statements. Raise `InputError` if it is empty, too long or has open code.
+
+    `questions` are the plan's ids, which a writer may use as marks. A `#` heading opens each of a dossier's `pages`.
+    """
     if len(markdown) > MAX_CHARACTERS:
         raise InputError(f"The draft is over {MAX_CHARACTERS:,} characters. Shorten it, or split the note in two.")
     text = split_frontmatter(clean(markdown).strip())[1]
@@ -117,7 +120,7 @@ class _Reader:
                 statement.marks, statement.is_run_on = line.all_marks, not statement.is_code
 
     def _code(self, node: Node, depth: int) -> None:
-        """Code takes the marks on its fence, or else those of the sentence that introduces it."""
+        """Add a code sample, with the marks on its fence or else those of the sentence that introduces it."""
         first, end = node.map or (0, 0)
         if node.type == "fence" and end - first < node.content.count("\n") + 2:
             raise InputError(f"The code that opens on line {first + 1} is never closed. End it with {node.markup}.")
@@ -133,7 +136,7 @@ class _Reader:
         paragraphs[-1].statements.append(Statement(node.content.strip("\n"), marks, is_code=True, language=language))
 
     def _table(self, lines: list[list[Line]]) -> None:
-        """A citation on a row's label or a column's heading serves its cells. So does a column of citations alone."""
+        """Add a table. A citation on a row's label or a column's heading serves the cells that have none."""
         if self._lists_gaps:
             self._manuscript.gaps += [Gap(": ".join(c.plain for c in row), page=self._part.page) for row in lines[1:]]
             return

@@ -33,7 +33,7 @@ class _Piece(NamedTuple):
         return self.cited.text if self.cited.passage.kind == "row" else self.cited.passage.text[self.start : self.end]
 
 
-def supporting_quotes(statement: str, cited: Sequence[Cited]) -> list[Evidence]:
+def choose_quotes(statement: str, cited: Sequence[Cited]) -> list[Evidence]:
     """Return the few pieces that together hold the statement's words and figures, the most telling passage first."""
     pieces = [piece for each in cited for piece in _pieces(each)]
     if not pieces:
@@ -47,14 +47,14 @@ def supporting_quotes(statement: str, cited: Sequence[Cited]) -> list[Evidence]:
     return list(_join_neighbours(chosen))
 
 
-def premises(statement: Statement, cited: Sequence[Cited]) -> list[Evidence]:
+def choose_premises(statement: Statement, cited: Sequence[Cited]) -> list[Evidence]:
     """Return what the writer's own sentence rests on. Advice follows from a whole paragraph, not from its wording.
 
     Of code and of very long passages, only the pieces that bear on it are kept.
     """
     whole = [each for each in cited if each.passage.kind != "code" and len(each.passage.text.split()) <= _PARAGRAPH]
     rest = [each for each in cited if all(each is not other for other in whole)]
-    return [*(each.evidence(each.passage.text) for each in whole), *supporting_quotes(statement.text, rest)]
+    return [*(each.evidence(each.passage.text) for each in whole), *choose_quotes(statement.text, rest)]
 
 
 def _pieces(cited: Cited) -> Iterator[_Piece]:

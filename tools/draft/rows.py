@@ -27,7 +27,7 @@ def _other_rows(cited: Sequence[Cited]) -> list[list[str]]:
 
 
 def _borrowed(statement: Statement, cited: Sequence[Cited]) -> str:
-    """A cell that fits another row of the source's table better than the one that it cites."""
+    """Return an error if the cell fits another row of the source's table better than the row that it cites."""
     said, own = stems(statement.text), [cell for each in cited for _, cell in cells(each.passage)]
     if not statement.is_cell or any(words(cell) == words(statement.text) for cell in own):
         return ""
@@ -40,7 +40,7 @@ def _borrowed(statement: Statement, cited: Sequence[Cited]) -> str:
 
 
 def _wrong_row(statement: Statement, cited: Sequence[Cited]) -> str:
-    """A row goes by its first cell. Of two keys that a statement names, the longer is meant."""
+    """Return an error if the statement names another row than it cites. A row's name is its first cell."""
     subject = f"{statement.row} ; {statement.column}" if statement.is_cell else statement.text
     own = [cells(each.passage)[0][1] for each in cited]
     others = [row[0] for row in _other_rows(cited) if _named(row[0], subject) and row[0] not in own]
@@ -50,7 +50,7 @@ def _wrong_row(statement: Statement, cited: Sequence[Cited]) -> str:
 
 
 def _wrong_column(statement: Statement, cited: Sequence[Cited]) -> str:
-    """Where a cell's headings name one of the source's columns, its value must come from that column."""
+    """Return an error if the cell's headings name a column of the source, and its value is from another."""
     asked = stems(f"{statement.row} {statement.column}")
     pairs = [pair for each in cited for pair in cells(each.passage)[1:]]
     fits = [len(stems(column) & asked) / max(len(stems(column)), 1) for column, _ in pairs]

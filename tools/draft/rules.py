@@ -10,7 +10,7 @@ from difflib import get_close_matches
 from functools import cached_property
 
 from domain.text import squeeze, words
-from tools.draft.citing import Cited, documents_of, passages_of
+from tools.draft.citing import Cited, join_documents, join_passages
 from tools.draft.rows import wrong_cell
 from tools.draft.statements import Statement
 from tools.verify.names import is_remote, unknown_addresses, unknown_proper_names
@@ -43,12 +43,12 @@ class Case:
 
     @cached_property
     def passages(self) -> str:
-        """The note is evidence only where it is cited."""
-        return "\n".join([passages_of(self.cited), self.note if self.statement.marks.note else ""])
+        """The text of the cited passages, and of the note if the statement cites it."""
+        return "\n".join([join_passages(self.cited), self.note if self.statement.marks.note else ""])
 
     @cached_property
     def documents(self) -> str:
-        return f"{documents_of(self.cited)}\n{self.note}"
+        return f"{join_documents(self.cited)}\n{self.note}"
 
 
 def objection(case: Case) -> str:
@@ -57,7 +57,7 @@ def objection(case: Case) -> str:
     if figures := _missing_figures(prose, case) or _swapped_units(prose, case):
         return _explain_figures(figures, case)
     if terms := [*_missing_addresses(prose, case), *_missing_code(case)]:
-        hint = _home(terms, case)
+        hint = _hint_at_passage(terms, case)
         return f"What it cites lacks {listed(terms)}. Correct that, or also cite a passage that has it{hint}."
     # The passages are tried first, since reading a whole document's words is slow.
     names = unknown_proper_names(prose, case.passages) if case.cited else []
@@ -84,8 +84,10 @@ def _missing_figures(prose: str, case: Case) -> list[str]:
         return []
 
     def unless_a_name(found: re.Match[str]) -> str:
-        """A number that is part of a name counts as a name, unless the passages give that name another number."""
-        is_name = contains_token(documents_of(case.cited), found[0]) and not re.search(rf"{found[1]}\d", case.passages)
+        """Blank out a name such as "TLS 1.3" if the document has it, and the passages give it no other number."""
+        is_name = contains_token(join_documents(case.cited), found[0]) and not re.search(
+            rf"{found[1]}\d", case.passages
+        )
         return ";" if is_name else found[0]
 
     prose = _NUMBERED_NAME.sub(unless_a_name, prose)
@@ -123,11 +125,11 @@ def _explain_figures(figures: list[str], case: Case) -> str:
         )
     return (
         f"What it cites does not have {listed(figures)}{theirs}. Correct that, show the sum with [^=…], "
-        f"or also cite a passage that has it{_home(figures, case)}."
+        f"or also cite a passage that has it{_hint_at_passage(figures, case)}."
     )
 
 
-def _home(terms: list[str], case: Case) -> str:
+def _hint_at_passage(terms: list[str], case: Case) -> str:
     """Return a hint that names the nearest passage with the first of these terms."""
     for each in case.cited:
         for passage in sorted(each.document.passages, key=lambda passage: abs(passage.number - each.passage.number)):
@@ -137,7 +139,7 @@ def _home(terms: list[str], case: Case) -> str:
 
 
 def _missing_addresses(prose: str, case: Case) -> list[str]:
-    """A file name or a dotted word counts as a name. A path may be the user's own."""
+    """Return the addresses that the passages lack. A path may come from the note, and a file name from the document."""
     missing = []
     for address in unknown_addresses(prose, case.passages):
         wider = "" if is_remote(address) else case.note if "/" in address else case.documents
@@ -148,7 +150,7 @@ def _missing_addresses(prose: str, case: Case) -> list[str]:
 
 
 def _missing_code(case: Case) -> list[str]:
-    """Options, numbers and addresses in inline code are held like figures, and a lone word of code like a name."""
+    """Return the options, numbers, addresses and names in inline code that the cited sources lack."""
     missing, known = [], f"{case.passages}\n{case.note}"
     for code in _inline_code(case.statement) if case.cited else []:
         if contains_token(squeeze(known), code):
@@ -164,7 +166,7 @@ def _missing_code(case: Case) -> list[str]:
 
 
 def _has_option(option: str, code: str, case: Case) -> bool:
-    """An option that the sentence explains must be in its passage. Those of a whole command may be anywhere."""
+    """Whether the sources have this option: in the passages if it stands alone, else anywhere in the documents."""
     is_subject = len(OPTION.findall(code)) == 1
     return contains_token(f"{case.passages}\n{case.note}" if is_subject else case.documents, option)
 
@@ -203,7 +205,10 @@ def adapts_command(case: Case) -> bool:
 
 
 def contains_token(text: str, literal: str) -> bool:
-    """As a whole: `--force` is not in `--force-with-lease`. Case matters only to one-letter options."""
+    """Whether the text has the literal as a whole word: `--force` is not in `--force-with-lease`.
+
+    Case matters only to one-letter options.
+    """
     flags = re.NOFLAG if re.search(r"(?<![\w-])-\w\b", literal) else re.IGNORECASE
     return bool(re.search(rf"(?<![\w-]){re.escape(literal)}(?![\w-])", text, flags))
 

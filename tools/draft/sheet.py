@@ -27,7 +27,7 @@ class Sheet:
         return {statement: number for number, statement in enumerate(self.manuscript.statements(), 1)}
 
     def text(self, only: Collection[Statement] | None = None, reach: int = REACHES[0]) -> str:
-        """With `only`, the sheet holds just those statements and their sources, and asks for no omissions."""
+        """Return the sheet as text. With `only`, it holds just those statements and their sources."""
         numbers = {each: n for each, n in self.numbers().items() if only is None or each in only}
         is_whole = len(numbers) == len(self.numbers())
         cited = [each for statement in numbers for each in self.cited[statement]]
@@ -63,7 +63,7 @@ class Sheet:
         return f"S{number} [{', '.join(cites)}] {sign}{_wording(statement)}"
 
     def _sections(self, numbers: Mapping[Statement, int], reach: int) -> Iterator[str]:
-        """Each stretch of a source is followed by the statements that cite it, so that the two can be compared."""
+        """Yield each cited stretch of a source, followed by the statements that cite it."""
         uses = [(each, statement) for statement in numbers for each in self.cited[statement]]
         documents = list(dict.fromkeys(each.document.id for each, _ in uses))
         uses.sort(key=lambda use: (documents.index(use[0].document.id), use[0].passage.number))
@@ -93,7 +93,7 @@ class Sheet:
 
 
 def _wording(statement: Statement) -> str:
-    """A clause that the writer has set outside the citation is marked as its own."""
+    """Return the statement as the sheet shows it, with any clause outside its citation marked as the writer's own."""
     if statement.is_code:
         return "code:\n" + "\n".join(f"    {line}" for line in statement.text.split("\n"))
     text = statement.text
@@ -121,7 +121,7 @@ def _surroundings(cited: Cited, reach: int) -> list[Passage]:
 
 
 def _within(neighbours: Sequence[Passage], characters: int, passage: Passage) -> list[Passage]:
-    """Text under another heading counts fourfold: a warning may stand there, but seldom far off."""
+    """Return the first neighbours that fit in so many characters. Text under another heading counts fourfold."""
     taken = []
     for each in neighbours:
         if characters <= 0:

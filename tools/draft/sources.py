@@ -11,7 +11,7 @@ from urllib.parse import unquote
 
 from domain.protocols import Library
 from domain.text import is_english, stem, stems, terms
-from tools.draft.citing import Cited, documents_of, passages_of
+from tools.draft.citing import Cited, join_documents, join_passages
 from tools.draft.coverage import Similarity
 from tools.draft.rules import listed, without_page_references
 from tools.draft.statements import Statement
@@ -42,18 +42,18 @@ class Sources:
 
     @cached_property
     def _documents(self) -> str:
-        return f"{documents_of(self.cited)}\n{self.note}"
+        return f"{join_documents(self.cited)}\n{self.note}"
 
     @cached_property
     def _passages(self) -> str:
-        return f"{passages_of(self.cited)}\n{self.note}\n{date.today()}"
+        return f"{join_passages(self.cited)}\n{self.note}\n{date.today()}"
 
     def _search(self, query: str) -> str:
         hits = self.library.search(query, _HITS)
         return "\n".join(" ; ".join([hit.origin, hit.passage.text, *hit.passage.links]) for hit in hits)
 
     def address_objection(self, text: str, links: Sequence[str] = ()) -> str:
-        """Nobody may send the reader to an address that no source has."""
+        """Return an error if the text or the links have a web or mail address that no source has."""
         unknown = self._unknown_addresses(text, links)
         return f"No source has the address {listed(unknown)}. Leave it out, or copy it exactly." if unknown else ""
 
@@ -90,7 +90,7 @@ class Sources:
 
     def repeats_note(self, statement: Statement) -> bool:
         """Whether it has a figure or name that only the note has, or in the writer's own words any such word."""
-        text, theirs = " ; ".join([statement.reading, *statement.marks.sums]), passages_of(self.cited)
+        text, theirs = " ; ".join([statement.reading, *statement.marks.sums]), join_passages(self.cited)
         figures = missing_figures(text, theirs)
         if not set(figures) <= set(missing_figures(text, self.note)) or any(map(self._is_one_step, figures)):
             return True
@@ -99,7 +99,10 @@ class Sources:
         return any(not self.library.mentions(word) for word in shared)
 
     def label_objection(self, text: str, trusted: bool) -> str:
-        """For a title, heading or open question. A writer that is not trusted may add no figure or name either."""
+        """Return an error if a title, heading or open question has an address that no source has.
+
+        A writer that is not trusted may add no figure or name either.
+        """
         unknown = [] if trusted else invented(text, self._documents)
         if unknown := [word for word in unknown if not (word.isidentifier() and self.library.mentions(word))]:
             return f"Neither the note nor the cited documents have {listed(unknown)}. Reword it without."
@@ -110,7 +113,7 @@ class Sources:
         weights = self._weights(statement)
         if len(weights) < 3 or is_english(statement.text) != is_english(cited[0].text):
             return None
-        return _share(weights, passages_of(cited))
+        return _share(weights, join_passages(cited))
 
     def reference_objection(self, statement: Statement, cited: Sequence[Cited]) -> str:
         """Return why the statement seems to cite the wrong passage, or nothing."""
@@ -135,7 +138,10 @@ class Sources:
         return len(self.library.rank_documents(name, _WIDELY)) == _WIDELY
 
     def _weights(self, statement: Statement) -> dict[str, float]:
-        """Words that no source has are the writer's way of putting it, and say nothing about the reference."""
+        """Return the statement's words, weighted by their rarity in the sources.
+
+        Words that no source has are left out.
+        """
         counts = {stem(word): self.library.mentions(word) for word in terms(statement.attributed)}
         users = stems(self.note) if statement.marks.note else frozenset()
         size = self.library.size()
@@ -143,7 +149,7 @@ class Sources:
 
 
 def _is_plan_date(figure: str) -> bool:
-    """A day with no year, as in "do it by 12 January", is the writer's proposal and no claim about the world."""
+    """Whether the figure is a day with no year, as in "do it by 12 January": a proposal, which needs no source."""
     return any(day.day and not day.year for day in split_dates(figure)[0])
 
 

@@ -57,7 +57,7 @@ class Statement:
 
     @property
     def reading(self) -> str:
-        """What it says when it stands alone."""
+        """Its text, after its row and column if it is a table cell."""
         return f"{self.context}: {self.text}" if self.is_cell else self.text
 
     @property

@@ -9,7 +9,7 @@ from datetime import date, datetime, time
 from domain.claim import Calculation
 from domain.errors import InputError
 from tools.draft.arithmetic import Value, Worked, work_out
-from tools.draft.citing import Cited, passages_of
+from tools.draft.citing import Cited, join_passages
 from tools.draft.statements import Statement
 from tools.verify.dates import Date, split_dates
 from tools.verify.quantities import Quantity, normalise, quantities
@@ -32,7 +32,10 @@ class Sums:
 
 
 def check_sums(cited: Mapping[Statement, Sequence[Cited]], note: str) -> dict[Statement, Sums]:
-    """A summary may use a result that is worked out further down, so failed sums are tried until none succeeds."""
+    """Return each statement's checked sums, or what is wrong with them.
+
+    A summary may use a result that is worked out further down, so failed sums are tried again until none succeeds.
+    """
     outcomes = {statement: Sums() for statement in cited}
     pending = list(_runs(list(cited)))
     stated = _stated_figures(cited) if pending else {}
@@ -40,7 +43,7 @@ def check_sums(cited: Mapping[Statement, Sequence[Cited]], note: str) -> dict[St
     while True:
         faults = []
         for run, expression in pending:
-            known = [note, str(date.today()), passages_of(cited[run[-1]]), *results, *_other_figures(run[-1], stated)]
+            known = [note, str(date.today()), join_passages(cited[run[-1]]), *results, *_other_figures(run[-1], stated)]
             try:
                 statement, calculation, operands = _check(expression, run, known, stated[run[-1]])
             except InputError as error:
@@ -72,7 +75,7 @@ def _stated_figures(cited: Mapping[Statement, Sequence[Cited]]) -> dict[Statemen
     """Return the figures of each statement that a sum may use: those of its passages, or the writer's assumptions."""
     stated = {}
     for statement, passages in cited.items():
-        sourced = [each for each in _figures_in(statement.attributed) if has_figure(each, passages_of(passages))]
+        sourced = [each for each in _figures_in(statement.attributed) if has_figure(each, join_passages(passages))]
         stated[statement] = [
             each.text for each in (*sourced, *_figures_in(f"{statement.row} ; {statement.unattributed}"))
         ]
@@ -80,7 +83,7 @@ def _stated_figures(cited: Mapping[Statement, Sequence[Cited]]) -> dict[Statemen
 
 
 def _other_figures(statement: Statement, stated: Mapping[Statement, list[str]]) -> Iterator[str]:
-    """An assumption must come before its use. A cited figure may stand anywhere."""
+    """Yield the figures that a sum may take from the rest of the draft: any before it, and cited ones after it."""
     is_later = False
     for other, figures in stated.items():
         is_later = is_later or other is statement
@@ -96,7 +99,10 @@ def _figures_in(text: str) -> list[Quantity | Date]:
 def _check(
     expression: str, run: list[Statement], known: list[str], assumed: list[str]
 ) -> tuple[Statement, Calculation, list[str]]:
-    """`assumed` are the figures of the sum's own sentence. Its result cannot be its own operand."""
+    """Return the sentence that has the sum's result, the calculation, and its sourced operands; or raise `InputError`.
+
+    `assumed` are the figures of the sum's own sentence. Its result cannot be its own operand.
+    """
     worked = work_out(expression)
     found = ((each, figure) for each in reversed(run) for figure in _figures_in(f"{each.text} ; {each.row}"))
     statement, figure = next(((each, f) for each, f in found if _equals(f, worked.value)), (None, None))

@@ -9,7 +9,7 @@ from domain.text import digest
 from tools.draft import code, rules
 from tools.draft.citing import Cited, cite_note
 from tools.draft.judging import Ruling
-from tools.draft.quotes import premises, supporting_quotes
+from tools.draft.quotes import choose_premises, choose_quotes
 from tools.draft.rules import Case, listed
 from tools.draft.sources import Sources
 from tools.draft.statements import Statement, blank_out
@@ -43,7 +43,7 @@ class Examiner:
     code: str  # all its code samples
 
     def examine(self, statement: Statement, cited: Sequence[Cited], sums: Sums, ruling: Ruling | None) -> Verdict:
-        """A sentence may repeat any checked result of the draft, and the operands of its own sums."""
+        """Check one statement, and return its claim with any error and what to print in its place."""
         worked = " ; ".join([self.results, *sums.operands])
         case = Case(statement, cited, self.sources.note, worked, self.code, self.sources.is_common_name)
         verdict = self._code(case) if statement.is_code else self._sentence(case, sums, ruling)
@@ -55,7 +55,7 @@ class Examiner:
         return verdict
 
     def _check_page_links(self, statement: Statement, verdict: Verdict) -> None:
-        """A link to no page becomes plain words. That is an error, unless the user's note has the same link."""
+        """Turn links to missing pages into plain words, and record an error unless the note has the same link."""
         verdict.claim.spans = [span for span in verdict.claim.spans if span.kind != "page" or span.target]
         missing = [name for name in statement.targets("page") if not self.find_page(name)]
         if not verdict.error and (invented := [name for name in missing if f"[[{name}" not in self.sources.note]):
@@ -63,7 +63,7 @@ class Examiner:
             verdict.error = f"The vault has no page {listed(invented)}. Link only to pages that recall has shown."
 
     def _check_addresses(self, statement: Statement, verdict: Verdict) -> None:
-        """An unknown address is refused, unless it stands in the writer's own code. There it is marked."""
+        """Record an error for an address that no source has. In the writer's own code, only mark it as unsourced."""
         own = statement.text if verdict.claim.is_own else statement.unattributed
         spans = [(0, len(own))] if statement.is_code else statement.literals
         spans = [(start, end) for start, end in spans if own[start:end].strip()]
@@ -99,7 +99,7 @@ class Examiner:
             elif not sums.calculations and not statement.text.endswith(":"):  # that only introduces what it cites
                 error = self.sources.reference_objection(statement, case.cited)
         quotes = (
-            supporting_quotes(statement.attributed, case.cited) if is_attributed else premises(statement, case.cited)
+            choose_quotes(statement.attributed, case.cited) if is_attributed else choose_premises(statement, case.cited)
         )
         unsourced = self.sources.unsourced(statement.prose(statement.unattributed), self.results)
         claim = Claim(
@@ -117,9 +117,9 @@ class Examiner:
         return Verdict(claim, fallback, error, unsourced)
 
     def _from_note(self, statement: Statement) -> list[Evidence]:
-        """The note is recorded wherever it is used, cited or not, so that public exports can withhold the statement."""
+        """Return a quote from the note if the statement uses it, cited or not, so that public exports can withhold it."""
         if statement.marks.note or self.sources.repeats_note(statement):
-            return supporting_quotes(statement.text, cite_note(self.note))[:1]
+            return choose_quotes(statement.text, cite_note(self.note))[:1]
         return []
 
     def _linked(self, span: Span) -> Span:

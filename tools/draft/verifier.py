@@ -11,7 +11,7 @@ from domain.text import squeeze, words
 from tools.draft import rules
 from tools.draft.citing import Cited
 from tools.draft.judging import Panel, Ruling
-from tools.draft.quotes import supporting_quotes
+from tools.draft.quotes import choose_quotes
 from tools.draft.rules import Case
 from tools.draft.sheet import Sheet
 from tools.draft.statements import Manuscript, Marks, Paragraph, Part, Statement
@@ -29,9 +29,10 @@ class Verifier:
     panel: Panel | None = None
 
     def verify(self, case: Case, ruling: Ruling | None = None, trusted: bool = False) -> Judgement:
-        """The rules come first, and then a judge's ruling. Without one, the entailer must confirm the wording.
+        """Return whether the passages support the statement: by the rules, then a judge's ruling or else the entailer.
 
-        A `trusted` writer answers for its own wording: on its drafts, nearly all of the entailer's doubts are needless.
+        A `trusted` writer needs only the rules, since nearly all of the entailer's doubts about its drafts are
+        needless.
         """
         if reason := rules.objection(case):
             return Judgement(verdict="unsupported", reason=reason)
@@ -56,7 +57,7 @@ class Verifier:
         case = Case(statement, [Cited(document, passage, f"source-{passage.number}") for passage in passages])
         if not self.panel or rules.objection(case):
             return self.verify(case)
-        quotes = supporting_quotes(statement.text, case.cited)
+        quotes = choose_quotes(statement.text, case.cited)
         quoted = [each for each in case.cited if each.passage.number in {quote.passage for quote in quotes}]
         manuscript = Manuscript(parts=[Part(paragraphs=[Paragraph("paragraph", statements=[statement])])])
         reading = self.panel.read(Sheet(manuscript, {statement: quoted}), [statement])
@@ -64,7 +65,10 @@ class Verifier:
         return judgement.model_copy(update={"quotes": judgement.quotes or [quote.quote for quote in quotes]})
 
     def _entail(self, case: Case) -> Judgement:
-        """Clause by clause, since a small entailer passes a sentence that is only half true."""
+        """Return the entailer's verdict.
+
+        It reads clause by clause, since it would pass a sentence that is half true.
+        """
         texts = [each.text for each in case.cited] + ([case.note] if case.statement.marks.note else [])
         source, text = "\n".join(texts), case.statement.reading
         if squeeze(case.statement.text) in map(squeeze, texts):
@@ -85,7 +89,7 @@ class Verifier:
         return Judgement(verdict="unsupported", reason="It does not plainly follow from what it cites.", quotes=quotes)
 
     def _confirm(self, clause: str, windows: Windows, label: str) -> Judgement:
-        """The reason is given only where the source speaks against the clause."""
+        """Return the verdict on one clause, with a reason only if the source speaks against it."""
         closest = windows.closest(clause)
         if bent := find_distortion(clause, closest) or find_misattribution(clause, " ".join(windows.sentences)):
             return Judgement(verdict="unsupported", reason=f"{bent.capitalize()}.", quotes=[closest])
