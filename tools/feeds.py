@@ -15,7 +15,7 @@ from domain.decoding import clean
 from domain.errors import UnreadableError
 from domain.settings import Settings
 from domain.text import digest, squeeze
-from tools.web.addresses import canonical, check_domain, guarded, parse_url, resolve
+from tools.web.addresses import canonicalize_url, check_domain, guard_resolver, parse_url, resolve
 from tools.web.transport import get
 
 _MOST_ITEMS = 500
@@ -53,7 +53,7 @@ def poll_feed(address: str, settings: Settings, conditions: Mapping[str, str]) -
     """Fetch a feed's items, unless `conditions` show that it has not changed. Raises `UnreadableError`."""
     url = parse_url(re.sub(r"(?i)^feed:(?://)?(?:(http)|\b)", lambda found: found[1] or "https://", address))
     check_domain(url, settings)
-    resolver = guarded(resolve, settings.allow_hosts)
+    resolver = guard_resolver(resolve, settings.allow_hosts)
     reply = get(url, settings, resolver, lambda hop: check_domain(hop, settings), conditions)
     if reply.status == 304 and conditions:
         return Feed([], dict(conditions))
@@ -77,7 +77,7 @@ def _parse_item(entry: Any, base: str) -> Item:
     summary = _extract_text(entry.get("summary_detail") or next(iter(entry.get("content", ())), {}), 1000)
     title = _extract_text(entry.get("title_detail", {}), 200) or summary[:100]
     try:
-        link = canonical(urljoin(base, entry["link"])) if entry.get("link") else ""
+        link = canonicalize_url(urljoin(base, entry["link"])) if entry.get("link") else ""
     except (UnreadableError, ValueError):
         link = ""
     return Item(title, summary, link if len(link) <= 2000 else "")

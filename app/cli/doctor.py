@@ -81,10 +81,10 @@ def _check_sources(settings: "Settings") -> str:
 
 def _check_network(settings: "Settings") -> str:
     from tools.web.addresses import parse_url
-    from tools.web.network import proxy_for, ssl_context
+    from tools.web.network import find_proxy, ssl_context
 
     ssl_context()
-    proxy = proxy_for(parse_url(settings.wikipedia_url))
+    proxy = find_proxy(parse_url(settings.wikipedia_url))
     route = f"Through the proxy {proxy.netloc.decode()}." if proxy else "No proxy."
     slow = " Wikipedia allows 10 requests a minute until you set SOURCEBOOK_WEB_CONTACT."
     return route if settings.web_contact else route + slow

@@ -31,7 +31,7 @@ class Reference(BaseModel):
 
 def normalize_address(typed: str) -> str:
     """Return the canonical URL of a link, DOI or arXiv id, however it is written."""
-    from tools.web.addresses import canonical
+    from tools.web.addresses import canonicalize_url
 
     text = clean(typed).strip().strip("<>")
     if found := _DOI.fullmatch(text):
@@ -39,7 +39,7 @@ def normalize_address(typed: str) -> str:
     elif found := _ARXIV.fullmatch(text):
         text = f"https://arxiv.org/abs/{found[1]}"
     try:
-        text = text if text.startswith("file:///") else canonical(re.sub(r"(?i)^(?=www\.)", "https://", text))
+        text = text if text.startswith("file:///") else canonicalize_url(re.sub(r"(?i)^(?=www\.)", "https://", text))
     except UnreadableError:
         raise InputError(f"{text[:80]!r} is no reference. Give an http(s) address, a DOI or an arXiv id.") from None
     return quote(text, safe="%/:?#@!&'+,;=~", errors="replace").replace("%%", "%25%")

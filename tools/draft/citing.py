@@ -12,7 +12,7 @@ from domain.note import Note
 from domain.source import CELL_SEPARATOR, Document, Passage, unnumbered
 from domain.text import digest, squeeze, stems
 from tools.lookup import References
-from tools.lookup.sections import around
+from tools.lookup.sections import list_nearby_passages
 from tools.reading.masking import mask_text
 
 _NOTE = "note:"
@@ -68,7 +68,11 @@ class Cited:
     @cached_property
     def section(self) -> list[Passage]:
         """The passages of its section. An experiment's script and output count as one section."""
-        return list(self.document.passages) if self.is_measured else around(self.document, self.passage, _SECTION)
+        return (
+            list(self.document.passages)
+            if self.is_measured
+            else list_nearby_passages(self.document, self.passage, _SECTION)
+        )
 
     def beside(self, passage: Passage) -> "Cited":
         """Return another passage of the same document, with its reference."""

@@ -12,7 +12,7 @@ _loaded: dict[tuple[str, str, str, int], LocalEncoders] = {}
 
 
 def load_encoders(settings: EncoderSettings) -> LocalEncoders:
-    """One set for each process and choice of models. Nothing is read or downloaded before its first use."""
+    """Return this process's shared encoders for these settings. No model is loaded or downloaded before first use."""
     choice = (settings.embedder, settings.reranker, settings.entailer, settings.encoder_threads)
     with _lock:
         if choice not in _loaded:

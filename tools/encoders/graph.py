@@ -18,7 +18,7 @@ _FLOATS = {"F32": np.float32, "F16": np.float16}
 
 
 def read_weights(path: Path) -> dict[str, NDArray[Any]]:
-    """Memory-mapped, and named without the model's prefix."""
+    """Return a safetensors file's float tensors, memory-mapped, by their names without the model's prefix."""
     with path.open("rb") as file:
         size = int.from_bytes(file.read(8), "little")
         if not 0 < size < path.stat().st_size:
@@ -34,7 +34,7 @@ def read_weights(path: Path) -> dict[str, NDArray[Any]]:
 
 
 class Graph:
-    """Values are referred to by name; an array given in place of a name becomes a constant."""
+    """Builds an ONNX graph. Values are referred to by name; an array given in place of a name becomes a constant."""
 
     def __init__(self, data: BinaryIO) -> None:
         self._data = data
@@ -63,12 +63,12 @@ class Graph:
         return name
 
     def int8_linear(self, x: str, weight: NDArray[np.float32], bias: NDArray[np.float32]) -> str:
-        """The quickest kind: one scale for the whole input, and one for each row of weights."""
+        """Add an int8 linear layer, with one scale for the input and one per row of weights, and return its output."""
         scales = np.maximum(np.abs(weight).max(axis=1), 1e-12) / 127
         return self.op("DynamicQuantizeMatMul", x, np.round(weight.T / scales).astype(np.int8), scales, "", bias)
 
     def blockwise_linear(self, x: str, weight: NDArray[np.float32], bias: NDArray[np.float32]) -> str:
-        """Weights and inputs are scaled to int8 block by block, so an outlier cannot blur the rest."""
+        """Add an int8 linear layer that scales block by block, so that outliers do less harm, and return its output."""
         rows, columns = weight.shape
         blocks = np.pad(weight, ((0, 0), (0, -columns % BLOCK))).reshape(rows, -1, BLOCK)
         scales = np.maximum(np.abs(blocks).max(axis=2), 1e-12) / 127

@@ -14,7 +14,7 @@ from domain.settings.encoders import EncoderSettings
 if TYPE_CHECKING:
     from tools.encoders.network import Network
 
-RETRY_SECONDS = 300.0  # seconds: a run does not wait for the hub again, and a server still recovers
+RETRY_SECONDS = 300.0  # before a model that failed to load is tried again
 MAX_TOKENS = {"embedder": 256, "reranker": 384, "entailer": 320}
 NLI_LABELS = ("entail", "neutral", "contradict")
 
@@ -49,27 +49,27 @@ class LocalEncoders:
     def entail(self, pairs: Sequence[tuple[str, str]]) -> NDArray[np.float32]:
         if not pairs:
             return np.zeros((0, 3), np.float32)
-        logits = self._run("entailer", pairs)[:, self._nli_columns()]
+        logits = self._run("entailer", pairs)[:, self._find_nli_columns()]
         odds: NDArray[np.float32] = np.exp(logits - logits.max(axis=1, keepdims=True))
         odds /= odds.sum(axis=1, keepdims=True)
         return odds
 
-    def _nli_columns(self) -> list[int]:
-        labels = self._network("entailer").labels
+    def _find_nli_columns(self) -> list[int]:
+        labels = self._get_network("entailer").labels
         columns = [i for wanted in NLI_LABELS for i, label in enumerate(labels) if label.lower().startswith(wanted)]
         if len(columns) != len(NLI_LABELS):
-            raise self._error("entailer", "its labels are not entailment, neutral and contradiction")
+            raise self._make_error("entailer", "its labels are not entailment, neutral and contradiction")
         return columns
 
     def _run(self, role: str, inputs: Sequence[tuple[str, ...]]) -> NDArray[np.float32]:
-        network = self._network(role)
+        network = self._get_network(role)
         with self._running:
             started = time.process_time()
             outputs = network.run(inputs)
             self.cpu_seconds += time.process_time() - started
         return outputs
 
-    def _network(self, role: str) -> "Network":
+    def _get_network(self, role: str) -> "Network":
         with self._loading[role]:
             if role not in self._networks:
                 self._networks[role] = self._load(role)
@@ -91,9 +91,9 @@ class LocalEncoders:
                     return network
                 reason = "it is another kind of model"
             self._failures[role] = (time.monotonic(), reason)
-        raise self._error(role, reason)
+        raise self._make_error(role, reason)
 
-    def _error(self, role: str, reason: str) -> EncoderError:
+    def _make_error(self, role: str, reason: str) -> EncoderError:
         return EncoderError(
             f"Cannot use the {role} {getattr(self._settings, role)}: {reason}. "
             f"Check the name and the connection, or set SOURCEBOOK_{role.upper()} to a folder that holds such a model."

@@ -20,7 +20,7 @@ CHARACTERS_PER_TOKEN = 12  # generous; spares the tokenizer text that would be c
 
 class Network:
     def __init__(self, files: ModelFiles, max_tokens: int, threads: int, arena: bool = False) -> None:
-        """An `arena` saves allocating memory for each batch, but keeps the peak for good."""
+        """Load the model and its tokenizer. An `arena` reuses memory between batches, but never gives it back."""
         try:
             config = json.loads((files.folder / "config.json").read_bytes())
             self._first_token_pooling = _pools_first_token(files.folder)
@@ -41,11 +41,11 @@ class Network:
         self._width = (len(self.labels) or 2) if self.classifies else config.get("hidden_size", 0)
 
     def run(self, inputs: Sequence[tuple[str, ...]]) -> NDArray[np.float32]:
-        """Each input is one text or a pair. Gives logits for a classifier, and otherwise pooled vectors."""
+        """Return a row for each text or pair of texts: a classifier's logits, or else a pooled vector."""
         distinct = list(dict.fromkeys(inputs))
         encodings = [self._encode(*map(self._clean, texts)) for texts in distinct]
         rows: dict[tuple[str, ...], NDArray[np.float32]] = {}
-        for batch in batches([len(encoding) for encoding in encodings]):
+        for batch in batch_by_length([len(encoding) for encoding in encodings]):
             outputs = self._run_batch([encodings[i] for i in batch])
             rows.update(zip((distinct[i] for i in batch), outputs, strict=True))
         return np.stack([rows[texts] for texts in inputs]) if inputs else np.zeros((0, self._width), np.float32)
@@ -54,7 +54,7 @@ class Network:
         return self._tokenizer.encode(text, pair)
 
     def _clean(self, text: str) -> str:
-        """The tokenizer refuses lone surrogates."""
+        """Cut the text to the longest useful length, and replace lone surrogates, which the tokenizer refuses."""
         return text[: self._max_characters].encode("utf-8", "replace").decode()
 
     def _run_batch(self, encodings: list[Encoding]) -> NDArray[np.float32]:
@@ -76,8 +76,8 @@ class Network:
         return mean
 
 
-def batches(lengths: Sequence[int]) -> Iterator[list[int]]:
-    """Indexes grouped by similar length, so that little is spent on padding."""
+def batch_by_length(lengths: Sequence[int]) -> Iterator[list[int]]:
+    """Yield batches of indexes whose lengths are similar, so that little is spent on padding."""
     batch: list[int] = []
     for index in sorted(range(len(lengths)), key=lengths.__getitem__):
         padded = lengths[index] * (len(batch) + 1)

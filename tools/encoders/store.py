@@ -36,26 +36,31 @@ DOWNLOAD_MB = {
 
 
 def prepare(name: str) -> ModelFiles:
-    """`name` is a folder or a hub name. Raises `EncoderError` with the bare reason."""
+    """Return the files of the model in a folder or on the hub, downloading and converting it if needed.
+
+    Raises `EncoderError` with only the reason.
+    """
     try:
         folder = Path(name).expanduser()
         if not folder.is_dir():
             if _is_path(name):
                 raise EncoderError("there is no such folder")
-            return _cached(name, digest(FORMAT, name), None)
-        if graph := _ready_graph(folder):
+            return _ensure_cached(name, digest(FORMAT, name), None)
+        if graph := _find_ready_graph(folder):
             return ModelFiles(folder, graph)
         if not (folder / WEIGHTS).is_file():
             raise EncoderError(f"the folder holds neither {GRAPH} nor {WEIGHTS}")
         stat = (folder / WEIGHTS).stat()
-        return _cached(name, digest(FORMAT, str(folder.resolve()), str(stat.st_size), str(stat.st_mtime_ns)), folder)
+        return _ensure_cached(
+            name, digest(FORMAT, str(folder.resolve()), str(stat.st_size), str(stat.st_mtime_ns)), folder
+        )
     except OSError as error:
         raise EncoderError(str(error)) from error
 
 
 def is_on_disk(name: str) -> bool:
     """Return whether the model can be used without a download. A path counts, since loading it reports any fault."""
-    return _is_path(name) or _cache_folder(name, digest(FORMAT, name)).is_dir()
+    return _is_path(name) or _locate_cache_folder(name, digest(FORMAT, name)).is_dir()
 
 
 def _is_path(name: str) -> bool:
@@ -63,16 +68,16 @@ def _is_path(name: str) -> bool:
     return folder.is_dir() or folder.is_absolute() or name.startswith(("/", ".", "~"))
 
 
-def _cache_folder(name: str, key: str) -> Path:
+def _locate_cache_folder(name: str, key: str) -> Path:
     return user_cache_path("sourcebook") / "encoders" / f"{Path(name).name}-{key[:10]}"
 
 
-def _ready_graph(folder: Path) -> Path | None:
+def _find_ready_graph(folder: Path) -> Path | None:
     return next((folder / name for name in READY_GRAPHS if (folder / name).is_file()), None)
 
 
-def _cached(name: str, key: str, source: Path | None) -> ModelFiles:
-    folder = _cache_folder(name, key)
+def _ensure_cached(name: str, key: str, source: Path | None) -> ModelFiles:
+    folder = _locate_cache_folder(name, key)
     _make_once(folder, lambda target: _build(name, *((source, WEIGHTS) if source else _download(name)), target))
     if not (folder / DATA).exists():  # a published graph; ours need no rewriting
         with suppress(OSError, EncoderError):  # the cache may be read-only, and loading reports a damaged graph
@@ -82,7 +87,7 @@ def _cached(name: str, key: str, source: Path | None) -> ModelFiles:
 
 
 def _make_once(folder: Path, fill: Callable[[Path], None]) -> None:
-    """The folder appears by one rename, so a kill at any moment leaves it whole or absent."""
+    """Create the folder with `fill`, unless it exists. It appears by one rename, so a kill never leaves half of it."""
     if not folder.is_dir():
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(f"{folder}.lock"):
@@ -110,8 +115,11 @@ def _build(name: str, source: Path, model: str, target: Path) -> None:
         raise EncoderError(done.stderr.strip().rpartition("\n")[2] or "its conversion was killed")
 
 
-def _snapshot(name: str) -> Path:
-    """The model's folder in the hub's cache. A mirror, or a cache that is used offline, may have only the latest."""
+def _fetch_snapshot(name: str) -> Path:
+    """Download the model's config.json and return its folder in the hub's cache.
+
+    A pinned revision is preferred, but a mirror or an offline cache may have only the latest.
+    """
     from huggingface_hub import hf_hub_download, is_offline_mode
     from huggingface_hub.errors import LocalEntryNotFoundError, RevisionNotFoundError
 
@@ -122,18 +130,18 @@ def _snapshot(name: str) -> Path:
 
 
 def _download(name: str) -> tuple[Path, str]:
-    """The folder in the hub's cache, and the file in it to use: a published graph, or else weights to convert."""
+    """Download a model, and return its folder and the file to use: a published graph, or weights to convert."""
     from huggingface_hub import hf_hub_download, is_offline_mode, list_repo_files
 
-    from tools.encoders.transformer import architecture
+    from tools.encoders.transformer import choose_architecture
 
     offline = is_offline_mode()
     try:
-        folder = _snapshot(name)
+        folder = _fetch_snapshot(name)
         cached = [path.relative_to(folder).as_posix() for path in folder.rglob("*")]
         offered = cached if offline else list_repo_files(name, revision=folder.name)
         graphs = [graph for graph in READY_GRAPHS if f"{graph}_data" not in offered]  # only one file is kept
-        weights = [WEIGHTS] if architecture(json.loads((folder / "config.json").read_bytes())) else []
+        weights = [WEIGHTS] if choose_architecture(json.loads((folder / "config.json").read_bytes())) else []
         model = [file for file in (weights + graphs if name in REVISIONS else graphs + weights) if file in offered][:1]
         needed = [file for file in (*DESCRIPTION[1:], *model) if model and file in offered and file not in cached]
         if needed:

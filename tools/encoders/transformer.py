@@ -63,7 +63,7 @@ class Bert:
         bias = self.position_bias(query, key, f"{name}.attention.self")
         shape = {"num_heads": self.heads, "scale": self.scale}
         attended = self.op("MultiHeadAttention", query, key, value, "", self.mask, bias, **shape)
-        if first_token_only:  # all that the head reads, which spares most of the last layer
+        if first_token_only:  # the head reads only the first token, so most of the last layer is skipped
             x, attended = (self.op("Slice", states, [0], [1], [1]) for states in (x, attended))
         x = self.add_and_norm(x, attended, f"{name}.attention.output")
         inner = self.op("Gelu", self.linear(x, f"{name}.intermediate.dense"))
@@ -90,7 +90,7 @@ class Deberta(Bert):
         gain, shift = self.affine("encoder.LayerNorm")
         centred = table - table.mean(axis=1, keepdims=True)
         self.distances = centred / np.sqrt(centred.var(axis=1, keepdims=True) + self.epsilon) * gain + shift
-        buckets = distance_buckets(config["max_position_embeddings"], config["position_buckets"])
+        buckets = compute_distance_buckets(config["max_position_embeddings"], config["position_buckets"])
         used = self.op("Slice", buckets, [0, 0], self.op("Concat", self.length, self.length, axis=0))
         # A short text uses few of the distances, so only those are multiplied.
         self.nearest = self.op("Reshape", self.op("ReduceMin", used), [1])
@@ -101,7 +101,7 @@ class Deberta(Bert):
         self.by_key = self.op("Expand", self.op("Transpose", index), shape)
 
     def linear(self, x: str, name: str) -> str:
-        """DeBERTa's activations have outliers: with one scale for all of them, logits were off by up to 3."""
+        """Add a linear layer that is quantized block by block. With one scale for all, logits were off by up to 3."""
         return self.graph.blockwise_linear(x, *self.affine(name))
 
     def embeddings(self) -> str:
@@ -121,8 +121,8 @@ class Deberta(Bert):
         return self.op("GatherElements", scores, index, axis=3)
 
 
-def distance_buckets(length: int, buckets: int) -> NDArray[np.int64]:
-    """The row of the distance table for each pair of tokens: exact when near, logarithmic when far."""
+def compute_distance_buckets(length: int, buckets: int) -> NDArray[np.int64]:
+    """Return the row of the distance table for each pair of tokens: exact when near, logarithmic when far."""
     distance = np.arange(length)[:, None] - np.arange(length)
     near = buckets // 2
     far = np.ceil(np.log(np.maximum(np.abs(distance), near) / near) / np.log((length - 1) / near) * (near - 1)) + near
@@ -131,8 +131,8 @@ def distance_buckets(length: int, buckets: int) -> NDArray[np.int64]:
     return rows
 
 
-def architecture(config: dict[str, Any]) -> type[Bert] | None:
-    """`None` for any variant that these graphs would compute wrongly."""
+def choose_architecture(config: dict[str, Any]) -> type[Bert] | None:
+    """Return the class that builds this model's graph, or None if it is no variant that can be converted."""
     if config.get("hidden_act") != "gelu":
         return None
     if config.get("model_type") == "bert":

@@ -24,7 +24,7 @@ def limits_of(settings: Settings) -> Limits:
 
 
 def require_runnable(proposal: Proposal) -> Proposal:
-    """So that the user is never asked to approve what cannot run."""
+    """Return the checked proposal, or raise if it cannot run here, so that the user is not asked to approve it."""
     proposal = proposal.checked()
     sandbox.require_sandbox()
     if proposal.packages:
@@ -35,17 +35,17 @@ def require_runnable(proposal: Proposal) -> Proposal:
 def conduct(
     terms: Terms, title: str, origin: str, settings: Settings, check_cancelled: Callable[[], None]
 ) -> tuple[int, Document]:
-    """Run an approved script. Its exit status, and the record of it."""
+    """Run an approved script in the sandbox, and return its exit status and a document that records the run."""
     limits, started = limits_of(settings), datetime.now(UTC)
-    with sandbox.workspace(terms.script) as folder:
-        mounts = supplies.mounted(terms.sources, settings, folder / "masked", check_cancelled)
-        target = sandbox.site_packages(folder)
+    with sandbox.open_workspace(terms.script) as folder:
+        mounts = supplies.build_mounts(terms.sources, settings, folder / "masked", check_cancelled)
+        target = sandbox.locate_site_packages(folder)
         if complaint := terms.packages and supplies.install(terms.packages, target):
             ending, outcome = Ending(1, complaint), "The script did not run: its packages could not be installed."
         else:
             ending = sandbox.run(folder, mounts.arguments, limits, check_cancelled)
-            outcome = _outcome(ending)
-        packages = ", ".join(supplies.installed(target)) or "none"
+            outcome = _describe_outcome(ending)
+        packages = ", ".join(supplies.list_installed(target)) or "none"
     plots = {name: f"{PLOTS}/{hashlib.sha256(data).hexdigest()[:16]}.png" for name, data in ending.plots.items()}
     passages: list[Passage] = []
 
@@ -73,7 +73,7 @@ def conduct(
     )
 
 
-def _outcome(ending: Ending) -> str:
+def _describe_outcome(ending: Ending) -> str:
     if ending.stopped:
         return f"The script was stopped: it reached the {ending.stopped}."
     return f"The script {'failed' if ending.exit_status else 'finished'} with exit status {ending.exit_status}."

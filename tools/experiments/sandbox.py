@@ -44,7 +44,7 @@ if os.write(1, b"\\0") and os.read(0, 1):
 
 
 class SandboxError(OutageError):
-    """No sandbox can be made here. Nothing is run in its place."""
+    """No sandbox can be made on this machine, so the script is not run."""
 
 
 @dataclass(frozen=True)
@@ -55,50 +55,52 @@ class Ending:
     plots: dict[str, bytes] = field(default_factory=dict)  # by file name; empty for one that cannot be kept
 
 
-def _interpreter() -> Path:
+def _find_interpreter() -> Path:
     return Path(getattr(sys, "_base_executable", sys.executable)).resolve()
 
 
 @contextmanager
-def workspace(script: str) -> Iterator[Path]:
-    """The script in an empty virtual environment, so that it sees none of Sourcebook's packages."""
+def open_workspace(script: str) -> Iterator[Path]:
+    """Yield a temporary folder with the script and an empty virtual environment, which lacks Sourcebook's packages."""
     for left in Path(tempfile.gettempdir()).glob(f"{_PREFIX}*"):
         with suppress(OSError):  # it is gone, or another user's
             if time.time() - left.lstat().st_mtime > _ABANDONED:
                 shutil.rmtree(left)
     with tempfile.TemporaryDirectory(prefix=_PREFIX) as name:
         (folder := Path(name)).joinpath("bin").mkdir()
-        (folder / "bin/python").symlink_to(_interpreter())
-        (folder / "pyvenv.cfg").write_text(f"home = {_interpreter().parent}\ninclude-system-site-packages = false\n")
+        (folder / "bin/python").symlink_to(_find_interpreter())
+        (folder / "pyvenv.cfg").write_text(
+            f"home = {_find_interpreter().parent}\ninclude-system-site-packages = false\n"
+        )
         (folder / "script.py").write_bytes(script.encode())
         yield folder
 
 
-def site_packages(folder: Path) -> Path:
+def locate_site_packages(folder: Path) -> Path:
     return Path(sysconfig.get_path("purelib", "venv", {"base": str(folder)}))
 
 
 def require_sandbox() -> str:
-    """The path of bubblewrap, once an empty script has run in it. Otherwise an error says how to get it."""
-    bwrap = _bubblewrap()
-    with workspace("") as folder:
+    """Return bubblewrap's path after an empty script has run in it, or raise `SandboxError` with the cure."""
+    bwrap = _find_bubblewrap()
+    with open_workspace("") as folder:
         if (ending := run(folder, [], Limits(30, 200, 1))).exit_status:
-            raise _refusal(ending.output)
+            raise _make_sandbox_error(ending.output)
     return bwrap
 
 
-def _bubblewrap() -> str:
+def _find_bubblewrap() -> str:
     if sys.platform != "linux" or not (bwrap := shutil.which("bwrap")):
-        raise _refusal("bwrap is not on the PATH")
+        raise _make_sandbox_error("bwrap is not on the PATH")
     return bwrap
 
 
-def _refusal(cause: str) -> SandboxError:
+def _make_sandbox_error(cause: str) -> SandboxError:
     return SandboxError(f"Experiments have no sandbox here ({' '.join(cause.split())[:300].rstrip('.')}). {_CURE}")
 
 
-def _arguments(folder: Path, mounts: Sequence[str], limits: Limits) -> list[str]:
-    python = [str(_interpreter()), *(f"{sys.base_prefix}/{name}" for name in ("lib", "lib64"))]
+def _build_arguments(folder: Path, mounts: Sequence[str], limits: Limits) -> list[str]:
+    python = [str(_find_interpreter()), *(f"{sys.base_prefix}/{name}" for name in ("lib", "lib64"))]
     kernel = {
         "RLIMIT_DATA": limits.memory_mb * MB,
         "RLIMIT_NPROC": 2 * limits.processes,  # above the watch's, so that the watch can tell why
@@ -121,9 +123,9 @@ def _arguments(folder: Path, mounts: Sequence[str], limits: Limits) -> list[str]
 def run(
     folder: Path, mounts: Sequence[str], limits: Limits, check_cancelled: Callable[[], None] = lambda: None
 ) -> Ending:
-    """Run a `workspace`. Raises `SandboxError`, having run nothing of it, if the sandbox cannot be made."""
+    """Run a workspace's script in the sandbox, and return how it ended. Raises `SandboxError` if there is none."""
     with ExitStack() as stack:
-        sandbox, first = _start(stack, _arguments(folder, mounts, limits))
+        sandbox, first = _start(stack, _build_arguments(folder, mounts, limits))
         assert sandbox.stdin
         root = Path(f"/proc/{first}/root")
         scratch = os.open(root / "tmp", os.O_RDONLY | os.O_DIRECTORY)  # this keeps the folder once the sandbox is gone
@@ -139,12 +141,12 @@ def run(
                     os.kill(first, signal.SIGKILL)  # every process of a namespace dies with its first
         status = sandbox.wait() or int(bool(stopped))
         lines = watch.output[:MAX_BYTES].decode(errors="replace").splitlines()
-        return Ending(status, "\n".join(lines[:MAX_LINES]), stopped, {} if stopped else _plots(scratch))
+        return Ending(status, "\n".join(lines[:MAX_LINES]), stopped, {} if stopped else _read_plots(scratch))
 
 
 def _start(stack: ExitStack, arguments: list[str]) -> "tuple[subprocess.Popen[bytes], int]":
-    """Bubblewrap, ready and waiting; and the id of the first process inside."""
-    bwrap, pipe = _bubblewrap(), subprocess.PIPE
+    """Start bubblewrap, paused before the script, and return its process and the id of the first process inside."""
+    bwrap, pipe = _find_bubblewrap(), subprocess.PIPE
     with tempfile.TemporaryFile() as rules, tempfile.TemporaryFile() as report:
         files = rules.fileno(), report.fileno()
         command = [bwrap, "--seccomp", str(files[0]), "--info-fd", str(files[1]), *arguments]
@@ -154,17 +156,20 @@ def _start(stack: ExitStack, arguments: list[str]) -> "tuple[subprocess.Popen[by
                 command, bufsize=0, stdin=pipe, stdout=pipe, stderr=subprocess.STDOUT, env=_ENVIRONMENT, pass_fds=files
             )
         except OSError as error:
-            raise _refusal(str(error)) from None
+            raise _make_sandbox_error(str(error)) from None
         stack.enter_context(sandbox)
         assert sandbox.stdout
         if (greeting := sandbox.stdout.read(1)) != b"\0":
-            raise _refusal((greeting + sandbox.communicate()[0]).decode(errors="replace"))
+            raise _make_sandbox_error((greeting + sandbox.communicate()[0]).decode(errors="replace"))
         report.seek(0)
         return sandbox, json.load(report)["child-pid"]
 
 
-def _plots(scratch: int) -> dict[str, bytes]:
-    """The script chose these files, so no link is followed, no pipe is opened and no image is decoded."""
+def _read_plots(scratch: int) -> dict[str, bytes]:
+    """Return the PNG files that the script saved, by name; one that is invalid or too large is empty.
+
+    The script is untrusted, so no link is followed, no pipe is opened and no image is decoded.
+    """
     plots = {}
     with suppress(PermissionError):  # it has closed the folder
         for name in sorted(name for name in os.listdir(scratch) if name.endswith(".png"))[:MAX_PLOTS]:

@@ -51,7 +51,7 @@ def _screen(name: str, file: IO[bytes], settings: Settings, depth: int) -> bytes
     refuse_private_note(name, data)
     if suffix in (".zip", ".tar", *_DECOMPRESSORS):
         file.seek(0)
-        members = _members(name, file)
+        members = _iter_members(name, file)
         if depth == _DEEPEST_ARCHIVE or any(_screen(*member, settings, depth + 1) for member in members):
             raise UnreadableError(_UNMASKABLE)
         return None
@@ -64,7 +64,7 @@ def _screen(name: str, file: IO[bytes], settings: Settings, depth: int) -> bytes
     return masked
 
 
-def _members(name: str, file: IO[bytes]) -> Iterator[tuple[str, IO[bytes]]]:
+def _iter_members(name: str, file: IO[bytes]) -> Iterator[tuple[str, IO[bytes]]]:
     path = Path(name.lower())
     if path.suffix == ".zip":
         with zipfile.ZipFile(file) as archive:
@@ -79,7 +79,10 @@ def _members(name: str, file: IO[bytes]) -> Iterator[tuple[str, IO[bytes]]]:
 
 
 def _mask(name: str, data: bytes) -> bytes | None:
-    """A masked copy of text is in UTF-8. A binary file cannot be edited, so only its strings are searched."""
+    """Return a masked UTF-8 copy of the data, or None if nothing needs masking.
+
+    A binary file cannot be edited, so a secret in its strings raises `UnreadableError`.
+    """
     try:
         text = decode_exactly(data, None)
     except UnreadableError:
@@ -109,7 +112,7 @@ def _mask_columns(table: str) -> str:
 
 
 def _require_clean_document(name: str, data: bytes, settings: Settings) -> None:
-    """Only its reader sees the text of a workbook, a PDF or an attachment."""
+    """Read a file such as a workbook or a PDF, and raise `UnreadableError` if its text holds secrets."""
     try:
         omissions = read_bytes(data, name, None, settings).omissions
     except UnreadableError as error:

@@ -18,7 +18,10 @@ class _Comparison(ctypes.Structure):
 
 
 def write_filter(file: IO[bytes]) -> None:
-    """Raises `OSError` without the library. A network namespace does not hold every family of socket."""
+    """Write a seccomp filter that refuses risky system calls and all but Unix sockets.
+
+    Raises `OSError` without libseccomp. Sockets are filtered because a network namespace does not confine every kind.
+    """
     library = ctypes.CDLL("libseccomp.so.2")
     library.seccomp_init.restype = ctypes.c_void_p
     rules = ctypes.c_void_p(library.seccomp_init(_ALLOW))

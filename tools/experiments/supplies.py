@@ -21,7 +21,7 @@ _INSTALL_SECONDS = 600
 
 
 def places(sources: Sequence[str]) -> dict[str, str]:
-    """The local ones, by their paths in the sandbox."""
+    """Return the local files and folders among the sources, by the path that each gets in the sandbox."""
     found: dict[str, str] = {}
     for source in (Path(source) for source in sources if Path(source).is_absolute()):
         place = f"/sources/{source.name or 'root'}"
@@ -37,10 +37,13 @@ class Mounts:
     descriptions: list[str] = field(default_factory=list)
 
 
-def mounted(
+def build_mounts(
     sources: Mapping[str, str], settings: Settings, copies: Path, check_cancelled: Callable[[], None]
 ) -> Mounts:
-    """Cover up what may not be read, and lay masked copies over files with secrets. A link out leads nowhere."""
+    """Return bubblewrap's arguments to mount the sources read-only, and sentences that describe them.
+
+    Files that may not be read are hidden, and those with secrets are replaced by masked copies.
+    """
     mounts = Mounts()
     copies.mkdir()
     for place, source in sources.items():
@@ -51,7 +54,7 @@ def mounted(
         while unseen:
             check_cancelled()
             path = unseen.pop()
-            inside, name = str(place / path.relative_to(root)), path.name + "/" * path.is_dir()
+            inside, name = str(place / path.relative_to(root)), f"{path.name}/" if path.is_dir() else path.name
             is_open = path == root or not (is_hidden(name) or is_credential_name(name) or path == settings.state)
             if is_open and path.is_file():
                 files.append(path.stat())
@@ -63,14 +66,14 @@ def mounted(
             else:
                 mounts.arguments += ["--ro-bind", os.devnull, inside]
         changed = datetime.fromtimestamp(max((file.st_mtime for file in files), default=0), UTC)
-        size = f"{len(files)} file{'s' * (len(files) != 1)} of {sum(file.st_size for file in files)} bytes"
+        size = f"{len(files)} {'file' if len(files) == 1 else 'files'} of {sum(file.st_size for file in files)} bytes"
         mounts.descriptions.append(f"It could read {place}: {size}, last changed {changed:%Y-%m-%d %H:%M:%S} UTC.")
         mounts.descriptions += sorted(changes)
     return mounts
 
 
 def _screen(path: Path, inside: str, settings: Settings, copies: Path, mounts: Mounts) -> list[str]:
-    """Mount something else over a file that holds secrets, and return a sentence that says so."""
+    """Hide or mask a file that holds secrets, by adding to `mounts`. Return a sentence that says so, if it did."""
     try:
         masked = screen_file(path, settings)
     except UnreadableError as error:
@@ -91,7 +94,7 @@ def require_installer() -> str:
 
 
 def install(packages: Sequence[str], target: Path) -> str:
-    """Unpacks wheels, and runs nothing of them. Returns the installer's complaint, if it fails.
+    """Install the packages' wheels into `target` without running their code. Return the error text if that fails.
 
     pip would not do: it builds a dependency that a wheel names by its address, even when told to take only wheels.
     """
@@ -110,5 +113,5 @@ def install(packages: Sequence[str], target: Path) -> str:
     return (done.stderr.decode(errors="replace")[-1000:] or "uv failed.") if done.returncode else ""
 
 
-def installed(target: Path) -> list[str]:
+def list_installed(target: Path) -> list[str]:
     return sorted(f"{each.name} {each.version}" for each in distributions(path=[str(target)]))

@@ -41,7 +41,7 @@ class Watch:
     output: bytes = b""
 
     def follow(self, sandbox: "Popen[bytes]", check_cancelled: Callable[[], None]) -> str:
-        """Until the script ends or passes a limit, which is then named."""
+        """Collect the script's output until it ends or passes a limit. Return that limit's name, or an empty string."""
         assert sandbox.stdout
         asked = started = time.monotonic()
         with selectors.DefaultSelector() as selector:
@@ -50,20 +50,20 @@ class Watch:
                 has_ended, now = sandbox.poll() is not None, time.monotonic()
                 chunk = os.read(sandbox.stdout.fileno(), MAX_BYTES + 1) if selector.select(0) else b""
                 self.output += chunk
-                if (passed := self._passed(now - started)) or (has_ended and not chunk):
+                if (passed := self._find_passed_limit(now - started)) or (has_ended and not chunk):
                     return passed
                 if now - asked > _CANCEL_TICK:
                     asked = now
                     check_cancelled()
                 time.sleep(_TICK)
 
-    def _passed(self, seconds: float) -> str:
-        limits, disk, processes = self.limits, os.fstatvfs(self.scratch), self._threads()
+    def _find_passed_limit(self, seconds: float) -> str:
+        limits, disk, processes = self.limits, os.fstatvfs(self.scratch), self._list_threads()
         if sum(map(len, processes)) > limits.processes:  # first, since each moment doubles a fork bomb
             return f"limit of {limits.processes} processes and threads"
         passed = {
             f"time limit of {limits.seconds} seconds": seconds > limits.seconds,
-            f"memory limit of {limits.memory_mb} MB": _holds_over(processes, limits.memory_mb * MB),
+            f"memory limit of {limits.memory_mb} MB": _exceeds_memory(processes, limits.memory_mb * MB),
             f"disk limit of {limits.disk_mb} MB": not disk.f_bavail,
             f"disk limit of {MAX_FILES} files": disk.f_files - disk.f_ffree > MAX_FILES,
             f"output limit of {MAX_BYTES // 1000} kB": len(self.output) > MAX_BYTES,
@@ -71,8 +71,8 @@ class Watch:
         }
         return next((name for name, is_passed in passed.items() if is_passed), "")
 
-    def _threads(self) -> list[list[Path]]:
-        """Those of each of the script's processes."""
+    def _list_threads(self) -> list[list[Path]]:
+        """Return the /proc folders of the script's threads, as one list for each process."""
         found: list[list[Path]] = []
         with suppress(OSError):  # the sandbox has just ended
             for process in [each for each in self.processes.iterdir() if each.name.isdigit() and each.name != "1"]:
@@ -81,14 +81,17 @@ class Watch:
         return found
 
 
-def _holds_over(processes: list[list[Path]], most: int) -> bool:
-    """The quick count takes pages that forked processes share once for each, so the exact one has the last word."""
+def _exceeds_memory(processes: list[list[Path]], most: int) -> bool:
+    """Return whether the processes together hold more than `most` bytes of memory.
+
+    The quick count includes shared pages once for each process, so the exact count must confirm it.
+    """
     threads = [thread for process in processes for thread in process[-1:]]  # the first shows nothing once it exits
-    return all(sum(_memory(thread, file) for thread in threads) > most for file in ("status", "smaps_rollup"))
+    return all(sum(_read_memory(thread, file) for thread in threads) > most for file in ("status", "smaps_rollup"))
 
 
-def _memory(thread: Path, file: str) -> int:
+def _read_memory(thread: Path, file: str) -> int:
     try:
         return 1024 * sum(map(int, _HELD.findall((thread / file).read_bytes())))
     except OSError:  # it has ended, or keeps the exact count to itself
-        return 0 if file == "status" else _memory(thread, "status")
+        return 0 if file == "status" else _read_memory(thread, "status")

@@ -1,4 +1,4 @@
-"""What a researcher reads with: documents, search, outline, read and recall. Every way in is a thin adapter."""
+"""The tools that a researcher reads with: documents, search, outline, read and recall."""
 
 from tools.lookup.lookup import Lookup, open_encoders, open_lookup
 from tools.lookup.references import References

@@ -45,7 +45,7 @@ def is_pattern(name: str) -> bool:
 
 
 def find_document(library: Library, name: str) -> Document:
-    """By its name or address; failing that, by its title, or its file's name without the ending."""
+    """Return a document by its name or address, or else by its title or its file's name without the ending."""
     try:
         return library.find(name)
     except NotFoundError as error:

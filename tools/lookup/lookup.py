@@ -19,7 +19,7 @@ from tools.lookup.documents import filter_documents, find_document, is_pattern, 
 from tools.lookup.references import References, is_reference, parse_range
 from tools.lookup.replies import Catalog, Entry, Excerpt, Known, Outline, Reading, Recollection, Results
 from tools.lookup.searching import Searcher, check_queries
-from tools.lookup.sections import find_passages, find_section, path_of, sections, with_neighbours
+from tools.lookup.sections import add_neighbours, find_passages, find_section, format_path, list_sections
 from tools.lookup.trimming import fit
 from tools.permits import permit_links
 
@@ -33,7 +33,7 @@ _OUTLINED = 120
 
 
 class Lookup:
-    """`sent` names the passages that the reader has in full already. They come back as a few words.
+    """The researcher's tools. Passages whose references are in `sent` were shown before, and come back shortened.
 
     The vault and the encoders are imported on first use, so that a command which only reads starts quickly.
     """
@@ -74,7 +74,10 @@ class Lookup:
         sent: Collection[str] = (),
         characters: int = _SEARCH_CHARACTERS,
     ) -> Results:
-        """`within` is a document, a folder or a pattern. With `exact`, or in double quotes, a query is a phrase."""
+        """Return the passages that match each query.
+
+        `within` is a document, a folder or a pattern. With `exact`, or in double quotes, a query is a phrase.
+        """
         results = Results(passages=[], queries=check_queries(queries, offset))
         searcher = Searcher(self.library, lambda: self.encoders, within, self._narrow(within), results.warnings)
         if not within:
@@ -86,7 +89,7 @@ class Lookup:
             listed = {each.origin: each for each in self.library.catalog([hit.source for hit in hits])} if hits else {}
             for hit in hits:
                 about = listed.get(hit.origin) or Listed(source=hit.source, origin=hit.origin, title=hit.title, words=0)
-                excerpt = self._excerpt(hit.source, about, hit.passage).model_copy(update={"query": query})
+                excerpt = self._make_excerpt(hit.source, about, hit.passage).model_copy(update={"query": query})
                 results.passages.append(excerpt.reminder() if excerpt.ref in had else excerpt)
                 had.add(excerpt.ref)
         results.passages = fit(results.passages, characters)
@@ -98,8 +101,8 @@ class Lookup:
         return results
 
     def outline(self, source: str, section: str = "") -> Outline:
-        document = self._document(source)
-        listed = list(enumerate(sections(document), 1))
+        document = self._resolve_document(source)
+        listed = list(enumerate(list_sections(document), 1))
         if section:
             outer = find_section(document, section)
             listed = [(number, each) for number, each in listed if outer.first <= each.first <= each.last <= outer.last]
@@ -123,18 +126,18 @@ class Lookup:
     def read(
         self, source: str, section: str = "", sent: Collection[str] = (), characters: int = PAGE_CHARACTERS
     ) -> Reading:
-        """A reference or a range may stand for the source or the section. A reference comes with its neighbours."""
-        source, section = _bare(source), _bare(section)
+        """Return a page of passages from a document, a section, a range, or a reference with its neighbours."""
+        source, section = _strip_brackets(source), _strip_brackets(section)
         if is_reference(reference := section or source):
             document, passage = self.references.resolve(reference)
-            wanted, sent = with_neighbours(document, passage, characters), ()
+            wanted, sent = add_neighbours(document, passage, characters), ()
         elif span := parse_range(section or source):
             document, passage = self.references.resolve(span[0])
             wanted = list(document.passages[passage.number - 1 : span[1]])
         else:
-            document = self._document(source)
+            document = self._resolve_document(source)
             wanted = find_passages(document, section) if section else list(document.passages)
-        reading = self._page(document, wanted, sent, characters)
+        reading = self._build_page(document, wanted, sent, characters)
         if self._has_changed(document):
             reading.warnings.append(f"{reading.source} has changed or gone since. This is the text that it had.")
         heading = reading.passages[0].section
@@ -152,7 +155,7 @@ class Lookup:
         return Recollection(statements=statements, pages=[result.page for result in reply.related])
 
     def citable(self, evidence: Sequence[Evidence]) -> list[str]:
-        """References to captured quotes, as far as their sources are this run's too."""
+        """Return references for the quotes whose sources belong to this run, and add their captures to its library."""
         refs = []
         for item in (item for item in evidence if self.library.covers(item.origin)):
             try:
@@ -174,13 +177,13 @@ class Lookup:
     def _narrow(self, within: str) -> list[str]:
         """Return the ids of the documents to search, or none for all."""
         if not is_pattern(within):
-            return [self._document(within).id] if within else []
+            return [self._resolve_document(within).id] if within else []
         if not (fitting := filter_documents(self.library, within)):
             raise NotFoundError(f"No document fits {within[:200]}. The list of documents has their names.")
         return [each.source for _, each in fitting]
 
-    def _document(self, source: str) -> Document:
-        if not (source := _bare(source)):
+    def _resolve_document(self, source: str) -> Document:
+        if not (source := _strip_brackets(source)):
             raise InputError("No source is named. Give one as search names it, or a reference.")
         reference = span[0] if (span := parse_range(source)) else source
         is_named = not is_reference(reference)
@@ -189,14 +192,14 @@ class Lookup:
             raise NotFoundError(f"{source} holds no text. Use another source.")
         return document
 
-    def _page(self, document: Document, wanted: list[Passage], sent: Collection[str], characters: int) -> Reading:
+    def _build_page(self, document: Document, wanted: list[Passage], sent: Collection[str], characters: int) -> Reading:
         reading = Reading(source=self.library.name_of(document.origin), passages=[], total=len(document.passages))
         linked = {reading.source}
         if sum(len(passage.text) for passage in wanted) <= 1.3 * characters:  # spares a call for the last few lines
             characters *= 2
         for passage in [passage for passage in wanted if not passage.is_header] or wanted:
-            excerpt = self._excerpt(document.id, document, passage)
-            excerpt.links = [name for name in self._targets(passage, reading.source) if name not in linked]
+            excerpt = self._make_excerpt(document.id, document, passage)
+            excerpt.links = [name for name in self._resolve_links(passage, reading.source) if name not in linked]
             linked.update(excerpt.links)
             excerpt = excerpt.reminder() if excerpt.ref in sent else excerpt
             characters -= len(excerpt.text) + len(excerpt.ref)
@@ -206,15 +209,15 @@ class Lookup:
             reading.passages.append(excerpt)
         return reading
 
-    def _targets(self, passage: Passage, source: str) -> list[str]:
-        """By the names under which they can be read."""
+    def _resolve_links(self, passage: Passage, source: str) -> list[str]:
+        """Return the passage's links as the names or addresses under which their targets can be read."""
         files = (link.partition("#")[0] for link in passage.links)
         folder = posixpath.dirname(source)
         return list(
             dict.fromkeys(f if "://" in f else posixpath.normpath(posixpath.join(folder, f)) for f in files if f)
         )
 
-    def _excerpt(self, source: str, document: Document | Listed, passage: Passage) -> Excerpt:
+    def _make_excerpt(self, source: str, document: Document | Listed, passage: Passage) -> Excerpt:
         permit_links(self.journal, passage)
         return Excerpt(
             ref=self.references.to(source, document.origin, passage.number),
@@ -222,7 +225,7 @@ class Lookup:
             title=document.title,
             date=document.published,
             status=document.status,
-            section=path_of(document.title, passage.headings),
+            section=format_path(document.title, passage.headings),
             text=passage.text,
             kind=passage.kind,
             place=passage.location,
@@ -241,7 +244,7 @@ def open_lookup(sources: Sequence[str], settings: Settings, cache: Cache, journa
     return Lookup(sources, settings, cache, journal, refresh)
 
 
-def _bare(name: str) -> str:
-    """A reference or a range may come with the brackets in which it was shown."""
+def _strip_brackets(name: str) -> str:
+    """Return the name cleaned, and without the `[^…]` in which a reference or a range was shown."""
     name = clean(name).strip()
     return re.sub(r"\[\^([^\[\]]*)\]", r"\1", name) if name.startswith("[^") else name

@@ -10,7 +10,7 @@ _PLAIN_MARKS = dict(zip("‘’“”‐‑–—−", "''\"\"-----", strict=Tru
 
 
 def fold(text: str) -> str:
-    """Return the text without what a searcher cannot know: its case, its spacing, and its kind of quotes and dashes."""
+    """Return the text in lower case, with single spaces and plain quotes and dashes, for exact matching."""
     for mark, plain in _PLAIN_MARKS.items():  # much quicker than `translate`, and this runs on every passage
         text = text.replace(mark, plain)
     return " ".join(text.casefold().split())
@@ -23,7 +23,10 @@ def unquote(query: str) -> str | None:
 
 
 def find_phrase(library: Library, phrase: str, within: Sequence[str]) -> tuple[list[Hit], bool]:
-    """Return the matches in order, and whether that is all. A heading that matches is shown by its first passage."""
+    """Return the passages that hold the phrase, and whether that is all of them.
+
+    A heading that matches is shown by its first passage.
+    """
     wanted = fold(phrase)
     found, sections = [], set()
     hits = library.scan(lambda text: wanted in fold(text), _MOST, within)

@@ -37,7 +37,7 @@ def parse_range(text: str) -> tuple[str, int] | None:
 
 
 class References:
-    """A document's id follows its words, so a reference means the same passage in every run."""
+    """Makes and resolves references. A document's id is a hash of its words, so they hold across runs."""
 
     def __init__(self, library: Library, journal: Journal) -> None:
         self._library, self._journal = library, journal
@@ -50,11 +50,11 @@ class References:
         return f"{self._labels[source]}-{number}"
 
     def given(self) -> dict[str, str]:
-        """The origin of each document that the run's researcher was shown, by its id."""
+        """Return the origin of each document that the run's researcher was shown, by its id."""
         return {each.source: each.origin for each in self._journal.load_all(_GIVEN).values()}
 
     def resolve(self, reference: str) -> tuple[Document, Passage]:
-        """Raises `NotFoundError`, with the reason, unless the passage is in one of this run's sources."""
+        """Return a reference's document and passage. Raises `NotFoundError` unless it is in this run's sources."""
         if not (parts := _REFERENCE.fullmatch(reference)):
             raise NotFoundError(f"{reference} is no reference. Copy one that search or read gave.")
         label, number = parts[1], int(parts[2])
@@ -67,7 +67,7 @@ class References:
         return document, document.passage(number)
 
     def _choose_label(self, source: str, origin: str) -> str:
-        """The start of the id, or all of it if another document's starts the same."""
+        """Return and record a document's label: the start of its id, or all of it if another's starts the same."""
         label = source[:_SHORT]
         given = self._journal.load(_GIVEN[label])
         if given and given.source == source:
@@ -78,7 +78,7 @@ class References:
         return label
 
     def _find_current(self, label: str, reference: str) -> _Given:
-        """For a reference from outside this run: its document, if one of the run's sources still has those words."""
+        """Find the source of a reference from another run, or raise `NotFoundError` if none has those words now."""
         current = {each.source: each.origin for each in self._library.catalog() if each.source.startswith(label)}
         history = self._library.history(label)
         if len({source for source, _ in history}) > 1:

@@ -1,4 +1,4 @@
-"""What the tools answer: JSON for programs, and compact text for a reader who pays by the word."""
+"""What the tools answer: JSON for programs, and compact text for a model."""
 
 import datetime
 import json
@@ -30,7 +30,7 @@ class Call(BaseModel):
 Spell = Callable[[Call], str]
 
 
-def _read_call(source: str) -> Call:
+def _make_read_call(source: str) -> Call:
     return Call(tool="read", arguments={"source": source})
 
 
@@ -94,7 +94,7 @@ class Excerpt(BaseModel):
         return self.model_copy(update={"text": f"{start} […shown above]", "cut": True, "repeated": True, "links": []})
 
 
-def _lines(passages: list[Excerpt], spell: Spell) -> Iterator[str]:
+def _format_passages(passages: list[Excerpt], spell: Spell) -> Iterator[str]:
     for previous, passage in zip([None, *passages], passages, strict=False):
         if not previous or previous.source != passage.source:
             names = dict.fromkeys([passage.source, passage.title, passage.section])
@@ -108,13 +108,13 @@ def _lines(passages: list[Excerpt], spell: Spell) -> Iterator[str]:
         body = {"code": f"\n{fenced(passage.text)}", "item": f" - {passage.text}"}.get(passage.kind, f" {passage.text}")
         yield f"[^{passage.ref}]{place}{body}" + (f" → {', '.join(passage.links)}" if passage.links else "")
         if passage.cut and not passage.repeated:
-            yield f"(That is only part of the passage. All of it: {spell(_read_call(passage.ref))})"
+            yield f"(That is only part of the passage. All of it: {spell(_make_read_call(passage.ref))})"
         elif passage.query and passage.text.endswith(":"):
-            yield f"(All that it introduces: {spell(_read_call(passage.ref))})"
+            yield f"(All that it introduces: {spell(_make_read_call(passage.ref))})"
 
 
-def _by_document(passages: list[Excerpt]) -> list[Excerpt]:
-    """The best document comes first, and each one's passages in their order, as they are meant to be read."""
+def _sort_by_document(passages: list[Excerpt]) -> list[Excerpt]:
+    """Group the passages by document, the best document first, and each one's passages in reading order."""
     sources = [passage.source for passage in passages]
     return sorted(passages, key=lambda passage: (sources.index(passage.source), passage.number))
 
@@ -137,8 +137,8 @@ class Results(BaseModel):
     def as_text(self, spell: Spell = Call.as_function) -> str:
         parts = []
         for search in self.searches:
-            found = _by_document([passage for passage in self.passages if passage.query == search.query])
-            lines = [f"# Search: {search.query}", *_lines(found, spell), search.summary]
+            found = _sort_by_document([passage for passage in self.passages if passage.query == search.query])
+            lines = [f"# Search: {search.query}", *_format_passages(found, spell), search.summary]
             if not found and not search.summary:
                 lines.append("Nothing found.")
             if search.more:
@@ -158,9 +158,12 @@ class Reading(BaseModel):
 
     def as_text(self, spell: Spell = Call.as_function) -> str:
         first, last = self.passages[0].number, self.passages[-1].number
-        lines = [f"# Read: {self.source}, passages {first} to {last} of {self.total}", *_lines(self.passages, spell)]
+        lines = [
+            f"# Read: {self.source}, passages {first} to {last} of {self.total}",
+            *_format_passages(self.passages, spell),
+        ]
         if self.next:
-            lines.append(f"More: {spell(_read_call(self.next))}")
+            lines.append(f"More: {spell(_make_read_call(self.next))}")
         return "\n".join([*lines, *self.warnings])
 
 
@@ -185,7 +188,7 @@ class Outline(BaseModel):
         for each in self.sections:
             lines.append(f"{'  ' * each.section.count(SEPARATOR)}{each.heading} ({each.words} words) {each.range}")
         if self.sections:
-            lines.append(f"To read one: {spell(_read_call(self.sections[0].range))}")
+            lines.append(f"To read one: {spell(_make_read_call(self.sections[0].range))}")
         if self.omitted:
             largest = max(self.sections, key=lambda each: each.words)
             call = Call(tool="outline", arguments={"source": self.source, "section": largest.section})
@@ -212,5 +215,5 @@ class Recollection(BaseModel):
 
     def as_text(self) -> str:
         lines = [f"{statement.as_text()} In {statement.page}" for statement in self.statements]
-        nearest = [f"Nearest pages: {', '.join(self.pages)}"] * bool(self.pages)
+        nearest = [f"Nearest pages: {', '.join(self.pages)}"] if self.pages else []
         return "\n".join([*(lines or ["The vault does not answer that."]), *nearest])

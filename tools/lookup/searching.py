@@ -72,7 +72,7 @@ class Searcher:
 
     def _rank(self, query: str, limit: int) -> list[Hit]:
         hits = [*self._find_definition(query), *self._retrieve(query, limit)]
-        whole = {(each.source, each.passage.number): each for hit in hits for each in self._with_sequel(hit)}
+        whole = {(each.source, each.passage.number): each for hit in hits for each in self._add_next_passage(hit)}
         return list(whole.values())[:limit]
 
     def _retrieve(self, query: str, limit: int) -> list[Hit]:
@@ -96,8 +96,8 @@ class Searcher:
         headed = [hit for hit in hits if hit.passage.headings]
         return [hit for hit in headed if re.split(r"\W", hit.passage.headings[-1].casefold())[0] in names][:_DEFINING]
 
-    def _with_sequel(self, hit: Hit) -> list[Hit]:
-        """A short line that ends in a colon says nothing without the code or list that follows it."""
+    def _add_next_passage(self, hit: Hit) -> list[Hit]:
+        """Return the hit, followed by the next passage if the hit is only a short line that ends in a colon."""
         if not hit.passage.text.endswith(":") or len(hit.passage.text) > _LEAD_IN:
             return [hit]
         later = self.library.document(hit.source, hit.origin).passages[hit.passage.number :]

@@ -15,7 +15,7 @@ _LISTED = ("item", "row")
 
 @dataclass
 class Section:
-    """With its subsections. Text before any heading is a section named after the document."""
+    """A heading's passages, with its subsections'. Text before any heading is a section named after the document."""
 
     name: str  # the path of headings, numbered if it comes again
     headings: tuple[str, ...]
@@ -28,7 +28,7 @@ class Section:
         return self.headings[-1] if self.headings else self.name
 
 
-def sections(document: Document) -> list[Section]:
+def list_sections(document: Document) -> list[Section]:
     found: list[Section] = []
     enclosing: list[Section] = []
     named: Counter[str] = Counter()
@@ -36,8 +36,9 @@ def sections(document: Document) -> list[Section]:
         paths = [passage.headings[:depth] for depth in range(1, len(passage.headings) + 1)] or [()]
         enclosing = [section for section, path in zip(enclosing, paths, strict=False) if section.headings == path]
         for path in paths[len(enclosing) :]:
-            named[name := path_of(document.title, path)] += 1
-            name += f" ({named[name]})" * (named[name] > 1)
+            named[name := format_path(document.title, path)] += 1
+            if named[name] > 1:
+                name += f" ({named[name]})"
             enclosing.append(Section(name, path, passage.number, passage.number))
             found.append(enclosing[-1])
         for section in enclosing:
@@ -45,18 +46,22 @@ def sections(document: Document) -> list[Section]:
     return found
 
 
-def path_of(title: str, headings: tuple[str, ...]) -> str:
+def format_path(title: str, headings: tuple[str, ...]) -> str:
     return SEPARATOR.join(headings) or title
 
 
 def find_section(document: Document, wanted: str) -> Section:
-    """By its name, its number in the outline, its heading, or a part of its name."""
-    listed, key = sections(document), _key(wanted)
+    """Return the section that matches by name, number in the outline, heading or part of its name, in that order."""
+    listed, key = list_sections(document), _normalize_name(wanted)
     matches = [
-        *(section for section in listed if _key(section.name) == key),
+        *(section for section in listed if _normalize_name(section.name) == key),
         *(section for number, section in enumerate(listed, 1) if str(number) == key),
-        *(section for section in listed if key in (_key(section.heading), _key(unnumbered(section.heading)))),
-        *(section for section in listed if key in _key(section.name) and not key.isdigit()),
+        *(
+            section
+            for section in listed
+            if key in (_normalize_name(section.heading), _normalize_name(unnumbered(section.heading)))
+        ),
+        *(section for section in listed if key in _normalize_name(section.name) and not key.isdigit()),
     ]
     if not matches:
         raise NotFoundError(f"“{document.title}” has no section “{wanted[:80]}”. Its outline lists them.")
@@ -72,7 +77,7 @@ def find_passages(document: Document, wanted: str) -> list[Passage]:
     return list(document.passages[section.first - 1 : section.last])
 
 
-def with_neighbours(document: Document, passage: Passage, characters: int) -> list[Passage]:
+def add_neighbours(document: Document, passage: Passage, characters: int) -> list[Passage]:
     """Return the passage with those around it, whatever their headings, since a condition may stand in either.
 
     A list or table at either end is followed further, to the line that introduces it or to its end.
@@ -89,21 +94,21 @@ def with_neighbours(document: Document, passage: Passage, characters: int) -> li
     return [*before, *passages[at : last + 1]]
 
 
-def _key(name: str) -> str:
+def _normalize_name(name: str) -> str:
     return squeeze(name).casefold().replace(" > ", SEPARATOR)
 
 
-def around(document: Document, passage: Passage, reach: int) -> list[Passage]:
-    """The passage, and up to `reach` on each side that stand under the same heading or one below it."""
+def list_nearby_passages(document: Document, passage: Passage, reach: int) -> list[Passage]:
+    """Return the passage, and up to `reach` on each side that stand under the same heading or one below it."""
     depth, first, last = len(passage.headings), passage.number, passage.number
 
-    def belongs(number: int) -> bool:
+    def is_nearby(number: int) -> bool:
         if not 1 <= number <= len(document.passages) or abs(number - passage.number) > reach:
             return False
         return document.passage(number).headings[: depth or 1] == passage.headings
 
-    while belongs(first - 1):
+    while is_nearby(first - 1):
         first -= 1
-    while belongs(last + 1):
+    while is_nearby(last + 1):
         last += 1
     return list(document.passages[first - 1 : last])

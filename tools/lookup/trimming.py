@@ -22,7 +22,7 @@ def fit(excerpts: list[Excerpt], characters: int) -> list[Excerpt]:
 
 
 def _trim(excerpt: Excerpt, characters: int) -> Excerpt:
-    """Keep whole sentences, or lines of code: the best match, the next one, other matches, then the nearest."""
+    """Shorten an excerpt to about `characters`, keeping the sentences or lines of code that best match its query."""
     text, is_code = excerpt.text, excerpt.kind == "code"
     spans = [line.span() for line in re.finditer(r".+", text)] if is_code else sentence_spans(text)
     if len(text) <= characters or not spans:

@@ -16,7 +16,7 @@ from tools.model.endpoint import Endpoint
 from tools.model.failures import OverloadedError
 from tools.model.providers import open_provider
 from tools.model.providers.base import Request
-from tools.model.replies import tidied
+from tools.model.replies import tidy_reply
 from tools.model.status import StatusError
 from tools.model.tokens import conversation_tokens
 
@@ -36,14 +36,14 @@ class Client:
         estimate, waited = conversation_tokens(messages, tools), 0.0
         for waits in itertools.count():
             try:
-                reply = self._adapting(messages, shape, tools, self._endpoint.reply_limit(estimate))
+                reply = self._send_adapting(messages, shape, tools, self._endpoint.reply_limit(estimate))
                 break
             except OverloadedError as busy:
                 waited += self._wait(busy, waits, waited)
-        self._count(reply, estimate)
-        return tidied(reply, [tool["function"]["name"] for tool in tools])
+        self._record_usage(reply, estimate)
+        return tidy_reply(reply, [tool["function"]["name"] for tool in tools])
 
-    def _adapting(
+    def _send_adapting(
         self, messages: Sequence[BaseMessage], shape: Json | None, tools: Sequence[Json], limit: int
     ) -> AIMessage:
         while True:
@@ -51,12 +51,12 @@ class Client:
             try:
                 return self._provider.send(request, refused)
             except StatusError as response:
-                failure = failures.explained(self._endpoint, response)
-                if not (isinstance(failure, OutageError) and self._learn(response, request, refused)):
+                failure = failures.classify_response(self._endpoint, response)
+                if not (isinstance(failure, OutageError) and self._drop_refused_option(response, request, refused)):
                     raise failure from None
 
-    def _learn(self, response: StatusError, request: Request, refused: frozenset[str]) -> bool:
-        """Whether the next request will go without what this one was refused for."""
+    def _drop_refused_option(self, response: StatusError, request: Request, refused: frozenset[str]) -> bool:
+        """Drop the option, or halve the reply limit, that the server refused. Return whether to try again."""
         if response.status not in (400, 403, 404, 422):
             return False
         if _LIMIT_TOO_HIGH.search(response.body) and request.limit // 2 >= LEAST_LIMIT:
@@ -90,8 +90,8 @@ class Client:
                 self._journal.check_cancelled()
         return seconds
 
-    def _count(self, reply: AIMessage, estimate: int) -> None:
-        """Some compatible servers report no usage; an estimate keeps the run's limits working."""
+    def _record_usage(self, reply: AIMessage, estimate: int) -> None:
+        """Add the reply's tokens and cost to the run's usage, estimating them if the server reports none."""
         usage = reply.usage_metadata or UsageMetadata(input_tokens=0, output_tokens=0, total_tokens=0)
         prompt = usage["input_tokens"] or estimate
         # Gemini bills for thinking, but counts it only in the total.

@@ -9,10 +9,10 @@ from tools.model.failures import require_usable
 
 
 def detect(settings: Settings) -> list[str]:
-    """The state of each named model; with none, the line to set for each that could be used."""
+    """Return lines for `doctor` on each configured model's state or, if none is set, on those that could be used."""
     named = [(settings.model, "SOURCEBOOK_MODEL"), (settings.light_model, "SOURCEBOOK_LIGHT_MODEL")]
     named += [(judge, "SOURCEBOOK_JUDGES") for judge in settings.judges]
-    lines = [_state(Endpoint.of(name, setting, settings)) for name, setting in named if name]
+    lines = [_describe_state(Endpoint.of(name, setting, settings)) for name, setting in named if name]
     try:
         if overrides := read_overrides(settings.prompt_folder):
             lines.append(f"Your own prompts: {', '.join(overrides)}.")
@@ -20,25 +20,25 @@ def detect(settings: Settings) -> list[str]:
         lines.append(str(error))
     if settings.model:
         return lines
-    return ["SOURCEBOOK_MODEL is not set, so the encoders plan and write.", *lines, *_offers(settings)]
+    return ["SOURCEBOOK_MODEL is not set, so the encoders plan and write.", *lines, *_suggest_models(settings)]
 
 
-def _state(endpoint: Endpoint) -> str:
+def _describe_state(endpoint: Endpoint) -> str:
     try:
         require_usable(endpoint)
     except SourcebookError as error:
         return str(error).replace(", then resume", "")
     if endpoint.provider != "ollama":
         return f"{endpoint.label} is set, at {endpoint.host}, with a window of {endpoint.window:,}. It was not called."
-    if (models := _ollama_models(endpoint)) is None:
+    if (models := _list_ollama_models(endpoint)) is None:
         return f"Ollama does not answer at {endpoint.host}. Run `ollama serve`, or correct SOURCEBOOK_MODEL_URL."
     if endpoint.name.removesuffix(":latest").lower() not in map(str.lower, models):
         return f"Ollama lacks {endpoint.name}. Run `ollama pull {endpoint.name}`, or correct {endpoint.setting}."
     return f"{endpoint.label} is ready at {endpoint.host}, with a window of {endpoint.window:,}."
 
 
-def _offers(settings: Settings) -> list[str]:
-    models = _ollama_models(Endpoint.of("ollama/any", "SOURCEBOOK_MODEL", settings))
+def _suggest_models(settings: Settings) -> list[str]:
+    models = _list_ollama_models(Endpoint.of("ollama/any", "SOURCEBOOK_MODEL", settings))
     lines = [f"Ollama is running. To use it, set SOURCEBOOK_MODEL=ollama/{name}" for name in (models or [])[:3]]
     if models == []:
         lines.append("Ollama is running with no chat model. Run `ollama pull NAME`; set SOURCEBOOK_MODEL=ollama/NAME")
@@ -48,14 +48,14 @@ def _offers(settings: Settings) -> list[str]:
     return lines
 
 
-def _ollama_models(endpoint: Endpoint) -> list[str] | None:
-    """Those that can chat; `None` when no Ollama answers."""
+def _list_ollama_models(endpoint: Endpoint) -> list[str] | None:
+    """Return the names of the Ollama server's chat models, or None if it does not answer."""
     import httpx2
 
-    from tools.model.transport import http_client
+    from tools.model.transport import open_http_client
 
     try:
-        with http_client(endpoint) as http:
+        with open_http_client(endpoint) as http:
             listing = http.get(endpoint.url.removesuffix("/v1") + "/api/tags", timeout=3).raise_for_status().json()
         names = [str(model["name"]).removesuffix(":latest") for model in listing["models"] or []]
     except (httpx2.HTTPError, SourcebookError, ValueError, KeyError, TypeError):

@@ -40,11 +40,14 @@ class Endpoint:
 
     @classmethod
     def of(cls, model: str, setting: str, settings: Settings) -> Self:
-        """`model_url` belongs to the provider of the main model; models of other providers use their own."""
+        """Build the endpoint for a name such as `ollama/qwen3`.
+
+        `model_url` applies only to the main model's provider.
+        """
         provider, _, name = model.partition("/")
         main = settings.model or next(iter(settings.judges), model)
         given = (settings.model_url or "") if main.startswith(f"{provider}/") else ""
-        url = _sdk_url(provider, name, given) if given else DEFAULT_URLS[provider]
+        url = _make_base_url(provider, name, given) if given else DEFAULT_URLS[provider]
         secret = settings.key_of(provider)
         self_hosted = provider == "ollama" or url.startswith("http://")
         window = settings.model_window or (SMALL_WINDOW if self_hosted else HOSTED_WINDOW)
@@ -72,7 +75,7 @@ class Endpoint:
 
     @property
     def host(self) -> str:
-        """Safe to print: without any password or path."""
+        """The server's host and port, without any password or path, so that it is safe to print."""
         return urlsplit(self.url).netloc.rpartition("@")[2] or "Amazon Bedrock"
 
     @property
@@ -94,7 +97,7 @@ class Endpoint:
             return bool(re.fullmatch(r"[^.]+|.+\.(localhost|local|internal)", host))
 
     def reply_limit(self, prompt_tokens: int) -> int:
-        """In a small window a reasoning model needs all that the prompt leaves, or it never gets past thinking."""
+        """Return the most tokens that the reply may take: what the prompt leaves free, within the set bounds."""
         return max(self.reply_tokens, min(self.longest_reply, self.window - prompt_tokens - TEMPLATE_TOKENS))
 
     def cost(self, prompt_tokens: int, completion_tokens: int, cached: int = 0) -> float:
@@ -102,8 +105,8 @@ class Endpoint:
         return ((prompt_tokens - cached) * price.prompt + cached * price.cached + completion_tokens * price.reply) / 1e6
 
 
-def _sdk_url(provider: str, name: str, given: str) -> str:
-    """People paste a host, a base address or a whole route. Each SDK adds its own part of the path."""
+def _make_base_url(provider: str, name: str, given: str) -> str:
+    """Return the base URL that the provider's SDK expects, from a pasted host, base address or whole route."""
     parts = urlsplit(given)
     path = re.sub(r"/(chat/completions|responses|messages)$", "", parts.path.rstrip("/"))
     if provider == "anthropic":

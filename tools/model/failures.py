@@ -39,19 +39,22 @@ class TooLongError(ModelError):
 
 
 class BadReplyError(Exception):
-    """Worth another call. The message tells the model what to correct."""
+    """The reply was not valid, and another call may be. The message tells the model what to correct."""
 
 
 class OverloadedError(Exception):
-    """Worth another call after a wait; an outage if it lasts."""
+    """The server is busy. The call is repeated after a wait, and becomes an outage if that lasts."""
 
     def __init__(self, message: str, retry_after: float | None = None) -> None:
         super().__init__(message)
         self.retry_after = retry_after
 
 
-def explained(endpoint: Endpoint, response: StatusError) -> Exception:
-    """Only what concerns this one prompt is a `ModelError`: anything else would spoil the whole run in silence."""
+def classify_response(endpoint: Endpoint, response: StatusError) -> Exception:
+    """Return the exception for a server's error response: an outage, a wait, or a `ModelError`.
+
+    Only a fault of this one prompt is a `ModelError`, since skipping other faults would spoil the run in silence.
+    """
     status, body = response.status, response.body
     said = f"The model server at {endpoint.host} answered HTTP {status}{response.quoted(endpoint)}."
     if _OVER_RATE.search(body):
@@ -60,7 +63,7 @@ def explained(endpoint: Endpoint, response: StatusError) -> Exception:
     # Gemini names a wait of seconds even when the day's quota is gone.
     if status == 402 or (_SPENT.search(body) and (not response.retry_after or "PerDay" in body)):
         return spent
-    if status != 429 and not _LIMITED.search(body) and (error := _about_the_prompt(response)):
+    if status != 429 and not _LIMITED.search(body) and (error := _find_prompt_error(response)):
         return error
     if status in (408, 409, 429) or status >= 500 or "tool_use_failed" in body:  # Groq's word for a garbled call
         return OverloadedError(said, response.retry_after)
@@ -74,7 +77,7 @@ def explained(endpoint: Endpoint, response: StatusError) -> Exception:
     return OutageError(f"{said} {check} {endpoint.setting} and SOURCEBOOK_MODEL_URL, then resume.")
 
 
-def _about_the_prompt(response: StatusError) -> ModelError | None:
+def _find_prompt_error(response: StatusError) -> ModelError | None:
     if response.status == 413 or _TOO_LONG.search(response.body):
         return TooLongError("the server found the prompt too long; lower SOURCEBOOK_MODEL_WINDOW")
     if _NO_TOOLS.search(response.body):
@@ -84,7 +87,7 @@ def _about_the_prompt(response: StatusError) -> ModelError | None:
     return None
 
 
-def unreachable(endpoint: Endpoint) -> OutageError:
+def make_unreachable_error(endpoint: Endpoint) -> OutageError:
     start = "Check the connection" if endpoint.local else "Check the connection and any proxy"
     start = "Start it with `ollama serve`" if endpoint.provider == "ollama" else start
     return OutageError(
@@ -92,18 +95,18 @@ def unreachable(endpoint: Endpoint) -> OutageError:
     )
 
 
-def dropped(endpoint: Endpoint) -> OverloadedError:
+def make_dropped_error(endpoint: Endpoint) -> OverloadedError:
     return OverloadedError(f"The model server at {endpoint.host} closed the connection before its reply ended.")
 
 
-def too_slow(endpoint: Endpoint) -> OutageError:
+def make_timeout_error(endpoint: Endpoint) -> OutageError:
     return OutageError(
         f"The model server at {endpoint.host} did not finish a reply in {endpoint.timeout:g} seconds. "
         "Check SOURCEBOOK_MODEL_URL or raise SOURCEBOOK_MODEL_TIMEOUT_SECONDS, then resume."
     )
 
 
-def not_a_model(endpoint: Endpoint) -> OutageError:
+def make_protocol_error(endpoint: Endpoint) -> OutageError:
     return OutageError(
         f"The server at {endpoint.host} does not answer as {endpoint.provider} does. "
         f"Check SOURCEBOOK_MODEL_URL and {endpoint.setting}, then resume."
@@ -111,7 +114,7 @@ def not_a_model(endpoint: Endpoint) -> OutageError:
 
 
 def require_usable(endpoint: Endpoint) -> None:
-    """What can be known without a call."""
+    """Raise `OutageError` if the endpoint lacks its package or a well-formed key. No call is made."""
     if endpoint.provider == "bedrock" and not find_spec("langchain_aws"):
         raise OutageError(f"{endpoint.label} needs {describe_missing('bedrock')}. Then resume.")
     if endpoint.official and not endpoint.key:

@@ -13,7 +13,7 @@ from prompts.prompt import Prompt, R
 from tools.model.endpoint import Endpoint
 from tools.model.failures import ModelError
 from tools.model.language_model import LanguageModel
-from tools.model.tokens import batches, size
+from tools.model.tokens import batch_by_tokens, size
 
 RULING_TOKENS = 50
 MOST_RULINGS = 20
@@ -28,7 +28,7 @@ class ModelJudge:
     def supports(self, pairs: Sequence[tuple[str, str]]) -> list[Judgement | None]:
         room = self._model.room(SUPPORTS) - size({"cases": []})
         most = min(MOST_RULINGS, self._endpoint.reply_tokens // RULING_TOKENS)
-        groups = batches(pairs, room, lambda pair: _case(MOST_RULINGS, pair), most)
+        groups = batch_by_tokens(pairs, room, lambda pair: _make_case(MOST_RULINGS, pair), most)
         return [judgement for group in groups for judgement in self._rule_on(group)]
 
     def contradicts(self, a: str, b: str) -> bool | None:
@@ -36,7 +36,7 @@ class ModelJudge:
         return reply.contradict if reply else None
 
     def _may_compare(self, pair: str) -> bool:
-        """The pairs are stored, so that a resumed run judges the same ones."""
+        """Return whether the run's limit on comparisons allows this pair, and record it for a resumed run."""
         if not self._journal or pair in (compared := self._journal.load_all(_COMPARED)):
             return True
         if len(compared) >= MOST_COMPARISONS:
@@ -46,7 +46,7 @@ class ModelJudge:
         return True
 
     def _rule_on(self, pairs: list[tuple[str, str]]) -> list[Judgement | None]:
-        reply = self._ask(SUPPORTS, {"cases": [_case(number, pair) for number, pair in enumerate(pairs, 1)]})
+        reply = self._ask(SUPPORTS, {"cases": [_make_case(number, pair) for number, pair in enumerate(pairs, 1)]})
         rulings = reply.rulings if reply else []
         found = {ruling.id: Judgement(verdict=ruling.verdict, reason=ruling.problem) for ruling in rulings}
         return [found.get(number) for number in range(1, len(pairs) + 1)]
@@ -60,12 +60,12 @@ class ModelJudge:
             return None
 
 
-def _case(number: int, pair: tuple[str, str]) -> Json:
+def _make_case(number: int, pair: tuple[str, str]) -> Json:
     return {"id": number, "statement": pair[0], "quote": pair[1]}
 
 
 def judge_models(settings: Settings, cache: Cache, journal: Journal | None) -> list[LanguageModel]:
-    """Those of the `judges` setting, or else the one model, or else none."""
+    """Return the models that the `judges` setting names, or else the main model, or else none."""
     setting = "SOURCEBOOK_JUDGES" if settings.judges else "SOURCEBOOK_MODEL"
     endpoints = [Endpoint.of(name, setting, settings) for name in settings.judges or [settings.model or ""] if name]
     return [LanguageModel(each, each, settings, cache, journal) for each in endpoints]

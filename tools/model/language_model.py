@@ -15,7 +15,7 @@ from prompts.catalogue import PROMPTS, read_overrides
 from prompts.prompt import Prompt, R, Role, as_message
 from tools.model.endpoint import TEMPLATE_TOKENS, Endpoint
 from tools.model.failures import BadReplyError, ModelError, TooLongError
-from tools.model.tokens import clip, conversation_tokens, count_tokens, said
+from tools.model.tokens import clip, conversation_tokens, count_tokens, unpack_message
 
 if TYPE_CHECKING:
     from langchain_core.messages import AIMessage, BaseMessage
@@ -51,28 +51,35 @@ class LanguageModel:
         self._check_settings()
 
     def room(self, prompt: Prompt[Any], guidance: str = "") -> int:
-        """Tokens left for the data of this prompt."""
+        """Return how many tokens of the model's window are left for this prompt's data."""
         endpoint = self.endpoints[prompt.role]
         return endpoint.window - endpoint.reply_tokens - RESERVED_TOKENS - self.overhead(prompt, guidance)
 
     def overhead(self, prompt: Prompt[Any], guidance: str = "") -> int:
-        """Tokens that the prompt takes before any data."""
-        return count_tokens(self._system(prompt, guidance))
+        """Return how many tokens the prompt takes before any data."""
+        return count_tokens(self._build_system_prompt(prompt, guidance))
 
     def ask(self, prompt: Prompt[R], data: Json, guidance: str = "") -> R:
-        """Raises `ModelError` when the step must do without the model, and `OutageError` when the run must stop."""
-        endpoint, system, message = self.endpoints[prompt.role], self._system(prompt, guidance), as_message(data)
+        """Return the model's structured reply to the prompt and data, from the cache if it was asked before.
+
+        Raises `ModelError` when the step must do without the model, and `OutageError` when the run must stop.
+        """
+        endpoint, system, message = (
+            self.endpoints[prompt.role],
+            self._build_system_prompt(prompt, guidance),
+            as_message(data),
+        )
         key = digest(endpoint.label, endpoint.url, system, message, as_message(prompt.reply.model_json_schema()))
         if (cached := self._cache.get("reply", key)) is not None:
             return prompt.reply.model_validate(cached)
         if count_tokens(message) > self.room(prompt, guidance):
-            raise _beyond_window(endpoint)
-        reply = self._obtain(endpoint, system, message, prompt.reply, digest(key, _budget(endpoint)))
+            raise _make_too_long_error(endpoint)
+        reply = self._call_with_retries(endpoint, system, message, prompt.reply, digest(key, _format_budget(endpoint)))
         self._cache.put("reply", key, reply.model_dump(mode="json"))
         return reply
 
     def converse(self, messages: Sequence["BaseMessage"], tools: Sequence["BaseTool"]) -> "AIMessage":
-        """The strong model's next turn. Within a run, the same conversation gets the same reply without a call.
+        """Return the strong model's next turn. Within a run, the same conversation gets the same reply without a call.
 
         Raises `NoToolsError`, `TooLongError`, `ModelError` for a refusal or a spent limit, and `OutageError`.
         """
@@ -80,13 +87,15 @@ class LanguageModel:
         from langchain_core.utils.function_calling import convert_to_openai_tool
 
         endpoint, offered = self.endpoints["strong"], [convert_to_openai_tool(tool) for tool in tools]
-        request = as_message([offered, *map(said, messages)])
-        key = self._journal and digest(self._journal.run_id, endpoint.label, endpoint.url, _budget(endpoint), request)
+        request = as_message([offered, *map(unpack_message, messages)])
+        key = self._journal and digest(
+            self._journal.run_id, endpoint.label, endpoint.url, _format_budget(endpoint), request
+        )
         if not (turn := key and self._cache.get("turn", key)):
             if conversation_tokens(messages, offered) > endpoint.window:  # Ollama would drop the start in silence
-                raise _beyond_window(endpoint)
+                raise _make_too_long_error(endpoint)
             self._check_may_call()
-            turn = self._client(endpoint).send(messages, tools=offered).model_dump(mode="json")
+            turn = self._get_client(endpoint).send(messages, tools=offered).model_dump(mode="json")
             if key:
                 self._cache.put("turn", key, turn)
         reply = AIMessage.model_validate(turn)
@@ -94,21 +103,24 @@ class LanguageModel:
             raise ModelError(refusal)
         return reply
 
-    def _system(self, prompt: Prompt[Any], guidance: str) -> str:
+    def _build_system_prompt(self, prompt: Prompt[Any], guidance: str) -> str:
         own = replace(prompt, instructions=self._overrides.get(prompt.name, prompt.instructions))
         return own.system(guidance if prompt.guided else "")
 
-    def _obtain(self, endpoint: Endpoint, system: str, message: str, reply: type[R], key: str) -> R:
-        """Failed calls go on the run's record: a resumed run does not pay for them again, but a new run may try."""
-        from tools.model.structured import structured  # over a second of imports
+    def _call_with_retries(self, endpoint: Endpoint, system: str, message: str, reply: type[R], key: str) -> R:
+        """Call the model until its reply is valid, or raise `ModelError` after `MAX_CALLS` calls.
+
+        Failures are recorded, so that a resumed run does not pay for them again.
+        """
+        from tools.model.structured import request_structured  # over a second of imports
 
         failed = (self._journal and self._journal.load(_FAILURES[key])) or _Failure()
         for call in range(failed.calls + 1, MAX_CALLS + 1):
             self._check_may_call()
             correction = f"\nYour last reply was refused: {failed.problem}" if failed.problem else ""
             try:
-                send = self._client(endpoint).send
-                return structured(send, system + clip(correction, CORRECTION_TOKENS), message, reply)
+                send = self._get_client(endpoint).send
+                return request_structured(send, system + clip(correction, CORRECTION_TOKENS), message, reply)
             except BadReplyError as error:
                 failed = self._record(key, _Failure(call, problem=str(error)))
             except ModelError as error:
@@ -132,7 +144,7 @@ class LanguageModel:
         if cost is not None and usage.cost >= cost:
             raise ModelError("the run has spent SOURCEBOOK_MAX_COST")
 
-    def _client(self, endpoint: Endpoint) -> "Client":
+    def _get_client(self, endpoint: Endpoint) -> "Client":
         with self._lock:
             from tools.model.client import Client
 
@@ -155,17 +167,17 @@ class LanguageModel:
                 )
 
 
-def _budget(endpoint: Endpoint) -> str:
-    """A reply that failed or was cut off is worth another call once one of these settings has changed."""
+def _format_budget(endpoint: Endpoint) -> str:
+    """Return the window, reply limit and effort as part of a cache key, so that changing one allows a new call."""
     return f"{endpoint.window} {endpoint.longest_reply} {endpoint.effort}"
 
 
-def _beyond_window(endpoint: Endpoint) -> TooLongError:
+def _make_too_long_error(endpoint: Endpoint) -> TooLongError:
     return TooLongError(f"its input does not fit a window of {endpoint.window:,}; raise SOURCEBOOK_MODEL_WINDOW")
 
 
 def open_model(settings: Settings, cache: Cache, journal: Journal | None) -> LanguageModel | None:
-    """None unless the user has named a model. Nothing is contacted until the first prompt."""
+    """Return the configured language model, or None if there is none. Nothing is contacted until the first prompt."""
     if not settings.model:
         return None
     strong = Endpoint.of(settings.model, "SOURCEBOOK_MODEL", settings)

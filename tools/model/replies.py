@@ -18,11 +18,14 @@ _DECODER = json.JSONDecoder(strict=False)
 LONGEST_CHATTER = 400  # with more words than this around it, a call is an example in a draft
 
 
-def tidied(reply: AIMessage, tools: Collection[str]) -> AIMessage:
-    """Without thinking in its text, with calls as calls, and with `cut_off` and `refusal` in its metadata."""
+def tidy_reply(reply: AIMessage, tools: Collection[str]) -> AIMessage:
+    """Return the reply without its thinking, and with tool calls that were written as text made real.
+
+    Its metadata gains `cut_off` and `refusal`.
+    """
     text = _THINKING.sub("", reply.text)
     calls = reply.tool_calls
-    if tools and not calls and not reply.invalid_tool_calls and (calls := _calls_in(text, tools)):
+    if tools and not calls and not reply.invalid_tool_calls and (calls := _find_tool_calls(text, tools)):
         text = ""
     content = reply.content
     if text != reply.text:
@@ -31,11 +34,11 @@ def tidied(reply: AIMessage, tools: Collection[str]) -> AIMessage:
     facts = reply.response_metadata
     ends = {facts.get(name) for name in ("finish_reason", "stop_reason", "stopReason")}
     ends = {str(end).partition(":")[0] for end in ends | {(facts.get("incomplete_details") or {}).get("reason")}}
-    facts = facts | {"cut_off": bool(ends & _CUT_OFF), "refusal": _refusal(reply, bool(ends & _REFUSED))}
+    facts = facts | {"cut_off": bool(ends & _CUT_OFF), "refusal": _describe_refusal(reply, bool(ends & _REFUSED))}
     return reply.model_copy(update={"content": content, "tool_calls": calls, "response_metadata": facts})
 
 
-def _refusal(reply: AIMessage, stopped: bool) -> str | None:
+def _describe_refusal(reply: AIMessage, stopped: bool) -> str | None:
     blocks = (block.get("refusal") for block in reply.content if isinstance(block, dict))
     words = reply.additional_kwargs.get("refusal") or next(filter(None, blocks), None)
     if words:
@@ -43,8 +46,8 @@ def _refusal(reply: AIMessage, stopped: bool) -> str | None:
     return "it refused, or the provider's content filter stopped its reply" if stopped else None
 
 
-def json_in(text: str) -> str | None:
-    """The first JSON object, whatever fence or chatter surrounds it."""
+def find_json(text: str) -> str | None:
+    """Return the first JSON object in the text, whatever surrounds it, or None."""
     start = re.search(r'\{\s*["}]', text)
     try:
         return json.dumps(_DECODER.raw_decode(text, start.start())[0]) if start else None
@@ -52,17 +55,17 @@ def json_in(text: str) -> str | None:
         return None
 
 
-def call_id() -> str:
+def make_call_id() -> str:
     return secrets.token_hex(5)[:9]  # Mistral takes nine letters and digits, and nothing else
 
 
-def _calls_in(text: str, tools: Collection[str]) -> list[ToolCall]:
+def _find_tool_calls(text: str, tools: Collection[str]) -> list[ToolCall]:
     calls: list[ToolCall] = []
     chatter, position = len(text), 0
     while (start := text.find("{", position)) >= 0:
         try:
             value, position = _DECODER.raw_decode(text, start)
-            found = [_call(each) for each in value.get("tool_calls", [value])]
+            found = [_parse_tool_call(each) for each in value.get("tool_calls", [value])]
         except (ValueError, RecursionError, AttributeError, TypeError):
             position = start + 1
             continue
@@ -72,8 +75,10 @@ def _calls_in(text: str, tools: Collection[str]) -> list[ToolCall]:
     return calls if chatter <= LONGEST_CHATTER and not re.search(r"(?m)^#+ ", text) else []
 
 
-def _call(written: Any) -> ToolCall:
+def _parse_tool_call(written: Any) -> ToolCall:
     call = written["function"] if isinstance(written.get("function"), dict) else written
     arguments: Any = next((call[name] for name in ("arguments", "parameters", "args", "input") if name in call), {})
     arguments = json.loads(arguments) if isinstance(arguments, str) else arguments
-    return ToolCall(name=str(call.get("name") or call.get("tool")), args={**arguments}, id=call_id(), type="tool_call")
+    return ToolCall(
+        name=str(call.get("name") or call.get("tool")), args={**arguments}, id=make_call_id(), type="tool_call"
+    )

@@ -16,7 +16,7 @@ _KEY_LIKE = re.compile(r"\bsk-[\w*-]+|(?=[\w+/=-]*\d)(?=[\w+/=-]*[A-Z])[\w+/=-]{
 
 
 class StatusError(Exception):
-    """The body may hold keys and prompts, so it stays out of the exception's text."""
+    """A server's error response. The body may hold keys and prompts, so it stays out of the exception's text."""
 
     def __init__(self, status: int, body: str, headers: Mapping[str, str]) -> None:
         super().__init__(f"HTTP {status}")
@@ -24,26 +24,26 @@ class StatusError(Exception):
         self.retry_after = parse_retry_after(headers, self.body)
 
     def quoted(self, endpoint: Endpoint) -> str:
-        """The reason, as the end of a sentence; nothing when the body is a web page."""
+        """Return the server's reason as `: "reason"` to end a sentence, or an empty string if it gave none."""
         try:
-            reason = _reason_in(json.loads(self.body))
+            reason = _extract_reason(json.loads(self.body))
         except ValueError:
             reason = "" if self.body.lstrip().startswith(("<", "{", "[")) else self.body
-        return f': "{reason}"' if (reason := redacted(reason, endpoint)) else ""
+        return f': "{reason}"' if (reason := redact_reason(reason, endpoint)) else ""
 
 
-def redacted(reason: str, endpoint: Endpoint) -> str:
-    """One short line, with no secret in it."""
+def redact_reason(reason: str, endpoint: Endpoint) -> str:
+    """Return the reason as one short line, with keys and passwords hidden."""
     in_query = (value for name, value in parse_qsl(endpoint.query) if name != "api-version")
     for secret in filter(None, [endpoint.key, urlsplit(endpoint.url).password, *in_query]):
         reason = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", "[hidden]", reason)
     return _KEY_LIKE.sub("[hidden]", squeeze(clean(reason))[: 4 * LONGEST_REASON])[:LONGEST_REASON].rstrip(".")
 
 
-def _reason_in(error: object) -> str:
-    """Each provider nests it in its own way. OpenRouter keeps the upstream provider's words under `raw`."""
+def _extract_reason(error: object) -> str:
+    """Return the message in a JSON error, however the provider nests it. OpenRouter keeps some under `raw`."""
     if isinstance(error, list):
-        return " ".join(map(_reason_in, error))
+        return " ".join(map(_extract_reason, error))
     if isinstance(error, dict):
-        return _reason_in([error.get(name) for name in ("error", "message", "detail", "msg", "metadata", "raw")])
+        return _extract_reason([error.get(name) for name in ("error", "message", "detail", "msg", "metadata", "raw")])
     return error if isinstance(error, str) else ""

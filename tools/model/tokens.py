@@ -22,29 +22,31 @@ def count_tokens(text: str) -> int:
 
 
 def size(data: object) -> int:
-    """Tokens that the data takes in a prompt, with the comma that follows it."""
+    """Estimate the tokens that the data takes in a prompt, with the comma that follows it."""
     return count_tokens(as_message(data)) + 1
 
 
-def said(message: "BaseMessage") -> tuple[str, str, list[Json]]:
-    """Its role, text and tool calls: not the ids, which differ when a run is resumed."""
+def unpack_message(message: "BaseMessage") -> tuple[str, str, list[Json]]:
+    """Return a message's role, text and tool calls, without the ids, which differ when a run is resumed."""
     calls = [*getattr(message, "tool_calls", ()), *getattr(message, "invalid_tool_calls", ())]
     return message.type, str(message.text), [{"name": call["name"], "args": call["args"]} for call in calls]
 
 
 def conversation_tokens(messages: Sequence["BaseMessage"], tools: Sequence[Json] = ()) -> int:
-    return size(tools) + sum(count_tokens(text) + size([role, *calls]) for role, text, calls in map(said, messages))
+    return size(tools) + sum(
+        count_tokens(text) + size([role, *calls]) for role, text, calls in map(unpack_message, messages)
+    )
 
 
 def clip(text: str, tokens: int) -> str:
-    """The start of the text, within that many tokens of a prompt."""
+    """Return as much of the start of the text as fits in that many tokens of a prompt."""
     while text and (needed := size(text)) > tokens:
         text = text[: min(len(text) - 1, len(text) * max(tokens, 0) // needed)]
     return text
 
 
 def fitting(items: Iterable[T], tokens: int, shown: Callable[[T], object]) -> list[T]:
-    """The earliest items that fit together, passing over any that is too large."""
+    """Return the earliest items that fit in `tokens` together, skipping any that is too large for what is left."""
     kept = []
     for item in items:
         if (needed := size(shown(item))) <= tokens:
@@ -53,8 +55,8 @@ def fitting(items: Iterable[T], tokens: int, shown: Callable[[T], object]) -> li
     return kept
 
 
-def batches(items: Iterable[T], tokens: int, shown: Callable[[T], object], most: int) -> list[list[T]]:
-    """The items in order, in groups that each fit. One that is too large comes alone."""
+def batch_by_tokens(items: Iterable[T], tokens: int, shown: Callable[[T], object], most: int) -> list[list[T]]:
+    """Split the items, in order, into groups of at most `most` that fit in `tokens`. An oversized one comes alone."""
     groups: list[list[T]] = []
     left = 0
     for item in items:

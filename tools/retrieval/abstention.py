@@ -27,11 +27,14 @@ _BEST = 10  # passages
 
 
 def is_about(note: str, hits: Sequence[Hit], library: Library, scorer: Scorer, needed: int = 3) -> bool:
-    """`hits` are what was found, best first. If none of them answers the note, the `needed` closest decide."""
+    """Return whether the sources cover the note's subject, judging by `hits`, which are best first.
+
+    If no hit answers the note, the similarity of the `needed` closest ones decides.
+    """
     if not hits:
         return False
     strange = unknown_names(note, hits, library)
-    scopes = [name for name in _scopes(note) if name in strange]
+    scopes = [name for name in _find_scopes(note) if name in strange]
     if scorer.embeds and scorer.similarity([note], scopes).max(initial=0) >= _SUBJECT:
         return False
     if _is_close(note, hits, library, scorer, needed, len(strange)):
@@ -40,7 +43,7 @@ def is_about(note: str, hits: Sequence[Hit], library: Library, scorer: Scorer, n
 
 
 def _is_answered(note: str, hits: Sequence[Hit], scorer: Scorer) -> bool:
-    """Whether one passage has every word of the note, or answers it in the reranker's view."""
+    """Return whether one passage has every word of the note, or answers it in the reranker's view."""
     previews = [preview(hit, note) for hit in hits]
     if stems(note) and any(stems(note) <= stems(text) for text in previews):
         return True
@@ -48,13 +51,16 @@ def _is_answered(note: str, hits: Sequence[Hit], scorer: Scorer) -> bool:
 
 
 def _is_close(note: str, hits: Sequence[Hit], library: Library, scorer: Scorer, needed: int, strange: int) -> bool:
-    """`strange` counts the note's names that the sources lack."""
+    """Return whether the closest hits are similar enough to the note, after a penalty for unknown words.
+
+    `strange` counts the note's names that the sources lack.
+    """
     is_small = library.size() <= _SMALL_LIBRARY
     closest = np.sort(scorer.similarity([note], list(map(preview, hits)))[0])[-1 if is_small else -needed :]
     score = float(closest.mean()) - _UNKNOWN_NAME * min(strange, 3)
     if not scorer.embeds:
         return score >= min(_BAR.values())
-    unknown = set(_unknown([term for term in terms(note)[:120] if not term[0].isdigit()], hits, library))
+    unknown = set(_find_unknown([term for term in terms(note)[:120] if not term[0].isdigit()], hits, library))
     known = " ".join(token for token in note.split() if unknown.isdisjoint(words(token)))
     lost = 1 - float(scorer.similarity([note], [known])[0, 0])
     score -= _UNKNOWN_WORDS * lost / (2 if is_small else 1)
@@ -62,18 +68,21 @@ def _is_close(note: str, hits: Sequence[Hit], library: Library, scorer: Scorer, 
 
 
 def unknown_names(note: str, hits: Sequence[Hit], library: Library) -> list[str]:
-    """One with an underscore is often the writer's own, such as a column's."""
-    named = dict.fromkeys(word for name in (*_scopes(note), *names(note)) for word in name.split())
+    """Return the note's names that the sources barely mention.
+
+    Those with an underscore are skipped, being often the writer's own, such as a column's.
+    """
+    named = dict.fromkeys(word for name in (*_find_scopes(note), *names(note)) for word in name.split())
     proper = [word for word in named if len(word) > 3 and not word.islower() and "_" not in word]
-    return _unknown(proper[:20], hits, library)
+    return _find_unknown(proper[:20], hits, library)
 
 
-def _unknown(candidates: Sequence[str], hits: Sequence[Hit], library: Library) -> list[str]:
-    """The words that the sources mention at most in passing, and that the best passages lack."""
+def _find_unknown(candidates: Sequence[str], hits: Sequence[Hit], library: Library) -> list[str]:
+    """Return the words that the sources mention at most in passing, and that the best passages lack."""
     found = stems(" ".join(f"{preview(hit)} {hit.passage.text}" for hit in hits[:_BEST]))
     few = _IN_PASSING * library.size()
     return [word for word in candidates if not stems(word) <= found and library.mentions(word) <= few]
 
 
-def _scopes(note: str) -> list[str]:
+def _find_scopes(note: str) -> list[str]:
     return [match[1] or match[2] for match in _SCOPE.finditer(note)]

@@ -18,7 +18,7 @@ _MAX_SENTENCES = 24
 def answers(
     ranked: Sequence[Candidate], library: Library, scorer: Scorer, budget: int, least: float
 ) -> list[tuple[Evidence, float]]:
-    """Best first, each with the chance that it is needed, in at most `budget` words.
+    """Return quotes for the best candidates, each with the chance that it is needed, in at most `budget` words.
 
     A passage with less than the share `least` of the best one's chance is left out.
     """
@@ -40,13 +40,19 @@ def answers(
 
 
 def _is_outdone(candidate: Candidate, ranked: Sequence[Candidate]) -> bool:
-    """A title that matches the question lifts every passage under it, so one far behind its neighbour is left out."""
+    """Return whether another passage of the same document scores far higher for the same query.
+
+    This matters because a title that matches the question lifts every passage under it.
+    """
     rivals = (other for other in ranked if other.hit.source == candidate.hit.source and other.asked == candidate.asked)
     return any(other.logit > candidate.logit + _OUTDONE for other in rivals)
 
 
 def _quote(candidate: Candidate, library: Library, scorer: Scorer, enough: int) -> Evidence:
-    """Of a long paragraph, the sentence that answers best and the better of its neighbours until there is enough."""
+    """Return the candidate's passage as evidence.
+
+    A long one is cut to about `enough` words around its best sentence.
+    """
     document, passage = library.document(candidate.hit.source), candidate.hit.passage
     whole, text = Excerpt.around(document, passage.number), passage.text
     spans = sentence_spans(text)

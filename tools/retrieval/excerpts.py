@@ -19,7 +19,7 @@ _SIGNPOST = re.compile(
 
 
 def length(text: str) -> int:
-    """In words; for scripts without spaces, about as many as it takes to read."""
+    """Return the text's length in words. For scripts without spaces it is an estimate."""
     return max(len(text.split()), len(words(text)) // 2)
 
 
@@ -55,7 +55,7 @@ def _shorten_around(text: str, query: str) -> str:
 
 
 def is_navigation(passage: Passage) -> bool:
-    """A menu, caption, table header, cross-reference or entry in a bibliography: it says nothing by itself."""
+    """Return whether a passage is only a menu, caption, table header, cross-reference or bibliography entry."""
     text = passage.text
     if passage.kind in ("code", "row"):
         return passage.is_header
@@ -68,7 +68,7 @@ def is_navigation(passage: Passage) -> bool:
 
 @dataclass(frozen=True)
 class Excerpt:
-    """The passages from `first` to `last`."""
+    """A run of a document's passages, numbered `first` to `last`."""
 
     document: Document = field(compare=False, repr=False)
     first: int
@@ -85,7 +85,7 @@ class Excerpt:
                 break
         spans = [(first, last), (first, number), (number, last), (number, number), (number, min(last, number + 1))]
         fitting = (
-            cls(document, *span) for span in spans if _words(document.passages[span[0] - 1 : span[1]]) <= _LONGEST
+            cls(document, *span) for span in spans if _count_words(document.passages[span[0] - 1 : span[1]]) <= _LONGEST
         )
         return next((each for each in fitting if not each.text.endswith(":")), cls(document, number, number))
 
@@ -100,12 +100,12 @@ class Excerpt:
         return Evidence.of(self.document, self.first, self.text, self.last)
 
 
-def _words(passages: Sequence[Passage]) -> int:
+def _count_words(passages: Sequence[Passage]) -> int:
     return sum(length(passage.text) for passage in passages)
 
 
 def _continues(before: Passage, after: Passage) -> bool:
-    """Whether a reader of the one needs the other."""
+    """Return whether the second passage continues the first, as a list, code or an exception does."""
     if before.headings != after.headings:
         return False
     if after.kind == "text":

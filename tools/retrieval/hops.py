@@ -11,7 +11,7 @@ from domain.source import Hit
 from domain.text import sentences, stem, stems, terms
 from tools.retrieval.abstention import is_about, unknown_names
 from tools.retrieval.excerpts import is_navigation, place, preview
-from tools.retrieval.names import holds, names
+from tools.retrieval.names import has_name, names
 from tools.retrieval.scorer import Scorer
 
 _FOR_QUESTION, _FOR_NAME = 20, 3  # passages that each query brings in
@@ -51,21 +51,21 @@ class Candidate:
         return [*(self.via.chain if self.via else []), self]
 
 
-def subject(hit: Hit) -> str:
-    """What a document is about: its title without a qualifier."""
+def get_subject(hit: Hit) -> str:
+    """Return the title of the hit's document, without a qualifier in brackets or after a comma."""
     return re.sub(r"\s*\(.*\)$|, .*", "", hit.title)
 
 
-def _text(hit: Hit) -> str:
+def _join_title_and_text(hit: Hit) -> str:
     return f"{hit.title} {hit.passage.text}"
 
 
-def _sum(features: dict[str, float], weights: dict[str, float]) -> float:
+def _weigh_features(features: dict[str, float], weights: dict[str, float]) -> float:
     return weights.get("base", 0) + sum(weights.get(name, 0) * value for name, value in features.items())
 
 
-def _best_first(found: Iterable[Candidate]) -> list[Candidate]:
-    """Each passage once, by its best route."""
+def _keep_best_routes(found: Iterable[Candidate]) -> list[Candidate]:
+    """Return the candidates best first, keeping only the highest-scoring one for each passage."""
     best: dict[tuple[str, int], Candidate] = {}
     for each in sorted(found, key=lambda each: -each.score):
         best.setdefault(place(each.hit), each)
@@ -92,24 +92,24 @@ class Hops:
             features = {
                 "logit": logit,
                 "rank": math.log1p(rank),
-                "adds to best": self._gain(ranked[0][0], hit),
-                "is named": holds(self.question, subject(hit)),
+                "adds to best": self._measure_gain(ranked[0][0], hit),
+                "is named": has_name(self.question, get_subject(hit)),
             }
-            scored.append(Candidate(hit, logit, _sum(features, _DIRECT), self.question))
-        return _best_first(scored)
+            scored.append(Candidate(hit, logit, _weigh_features(features, _DIRECT), self.question))
+        return _keep_best_routes(scored)
 
     @cached_property
     def candidates(self) -> list[Candidate]:
         """The direct passages and those that they lead to, best first."""
-        ends = (end for bridge in self.direct[:_BRIDGES] for end in self._onward(bridge))
-        return _best_first([*self.direct, *ends])
+        ends = (end for bridge in self.direct[:_BRIDGES] for end in self._follow_names(bridge))
+        return _keep_best_routes([*self.direct, *ends])
 
     @property
     def is_short(self) -> bool:
         return len(self.question.split()) <= _SHORT
 
     def is_addressed(self) -> bool:
-        """Whether any passage is about what the question is about. The others may be about its further hops."""
+        """Return whether any passage found is about the question's subject, even if it does not answer all of it."""
         best = max((each.logit for each in self.direct), default=-math.inf)
         if best > 0:
             return True
@@ -119,34 +119,34 @@ class Hops:
         return is_about(self.question, [each.hit for each in self.candidates[:5]], self._library, self._scorer, 1)
 
     def is_settled(self) -> bool:
-        """Whether one passage answers the whole question, so that no name need be followed."""
+        """Return whether one passage answers the whole question, so that no name need be followed."""
         best = self.direct[:1] if self.is_short else []
-        return any(each.logit >= _SETTLED and self._coverage([each.hit]) > 0.99 for each in best)
+        return any(each.logit >= _SETTLED and self._measure_coverage([each.hit]) > 0.99 for each in best)
 
     def has_no_one_answer(self) -> bool:
-        """Whether a short question is answered by several sources, which may each mean something else, or by none."""
+        """Return whether the question is short and is answered by several sources or by none, not by exactly one."""
         answering = {each.hit.source for each in self.direct if each.logit > 0}
         return len(self.question.split()) <= _SHORT + 2 and len(answering) != 1
 
     def unanswered(self, bridge: Candidate) -> str:
-        """The question without the words that the chain so far accounts for."""
-        known = stems(" ".join(_text(each.hit) for each in bridge.chain))
+        """Return the question without the words that the bridge, or the passages that led to it, already hold."""
+        known = stems(" ".join(_join_title_and_text(each.hit) for each in bridge.chain))
         return " ".join(token for token in self.question.split() if not (own := stems(token)) or not own <= known)
 
     def unmet_names(self) -> list[str]:
-        """The question's names that no document is about yet, the longest first."""
-        subjects = [subject(each.hit) for each in self.direct]
-        unmet = (name for name in names(self.question) if not any(holds(name, each) for each in subjects))
+        """Return the question's names that match the title of no document found so far, the longest first."""
+        subjects = [get_subject(each.hit) for each in self.direct]
+        unmet = (name for name in names(self.question) if not any(has_name(name, each) for each in subjects))
         return sorted(unmet, key=len, reverse=True)
 
     def new_names(self, bridge: Candidate) -> list[str]:
-        """Those that the question does not have; first the ones in the sentences closest to it."""
+        """Return the bridge passage's names that the question lacks, starting with its most relevant sentences."""
         asked = stems(f"{self.question} {bridge.name}")
         closest = sorted(sentences(bridge.hit.passage.text), key=lambda text: -len(asked & stems(text)))
-        found = dict.fromkeys([subject(bridge.hit), *names(" ".join(closest))])
+        found = dict.fromkeys([get_subject(bridge.hit), *names(" ".join(closest))])
         return [name for name in found if not stems(name) <= asked][:_NAMES]
 
-    def _onward(self, bridge: Candidate) -> list[Candidate]:
+    def _follow_names(self, bridge: Candidate) -> list[Candidate]:
         rest = self.unanswered(bridge)
         routes: list[tuple[dict[str, float], str, Hit]] = []
         for order, name in enumerate(self.new_names(bridge)):
@@ -159,23 +159,30 @@ class Hops:
                 "question's length": math.log1p(len(self.question.split())),
             }
             for hit in self._library.search(f"{name} {rest}", 5) + self._library.search(name, 2):
-                if hit.source != bridge.hit.source and not is_navigation(hit.passage) and holds(_text(hit), name):
-                    own = {"adds to bridge": self._gain(bridge.hit, hit), "is named": holds(name, subject(hit))}
+                if (
+                    hit.source != bridge.hit.source
+                    and not is_navigation(hit.passage)
+                    and has_name(_join_title_and_text(hit), name)
+                ):
+                    own = {
+                        "adds to bridge": self._measure_gain(bridge.hit, hit),
+                        "is named": has_name(name, get_subject(hit)),
+                    }
                     routes.append((features | own, name, hit))
         chosen: dict[tuple[str, int], Candidate] = {}
-        for features, name, hit in sorted(routes, key=lambda route: -_sum(route[0], _PROMISE)):
+        for features, name, hit in sorted(routes, key=lambda route: -_weigh_features(route[0], _PROMISE)):
             if place(hit) not in chosen and len(chosen) < _NEXT:
                 asked = f"{name} {rest}"
                 logit = float(self._scorer.rerank(asked, [preview(hit, asked)])[0])
                 chosen[place(hit)] = Candidate(
-                    hit, logit, _sum(features | {"logit": logit}, _ONWARD), asked, bridge, name
+                    hit, logit, _weigh_features(features | {"logit": logit}, _ONWARD), asked, bridge, name
                 )
         return list(chosen.values())
 
-    def _gain(self, known: Hit, hit: Hit) -> float:
-        return self._coverage([known, hit]) - self._coverage([known])
+    def _measure_gain(self, known: Hit, hit: Hit) -> float:
+        return self._measure_coverage([known, hit]) - self._measure_coverage([known])
 
-    def _coverage(self, hits: Sequence[Hit]) -> float:
-        """The share of the question that the passages have, counting rare words for more."""
-        held = frozenset().union(*(stems(_text(hit)) for hit in hits))
+    def _measure_coverage(self, hits: Sequence[Hit]) -> float:
+        """Return the share of the question's words that the passages hold, counting rare words for more."""
+        held = frozenset().union(*(stems(_join_title_and_text(hit)) for hit in hits))
         return sum(idf for word, idf in self._idf.items() if word in held) / (sum(self._idf.values()) or 1)

@@ -15,20 +15,20 @@ _CALENDAR = re.compile(
 )
 
 
-def holds(text: str, name: str) -> bool:
+def has_name(text: str, name: str) -> bool:
     return f" {' '.join(words(name))} " in f" {' '.join(words(text))} "
 
 
 def names(text: str) -> list[str]:
-    """Quoted titles, capitalised names and identifiers, as they are spelled and in their order."""
+    """Return the text's quoted titles, capitalised names and identifiers, as they are spelled and in order."""
     found = [*_QUOTED.findall(text), *_IDENTIFIER.findall(text)]
-    found += [_trimmed(match, text) for sentence in sentences(text) for match in _NAME.finditer(sentence)]
+    found += [_trim_name(match, text) for sentence in sentences(text) for match in _NAME.finditer(sentence)]
     kept = (name for name in dict.fromkeys(found) if len(name) > 1 and terms(name) and not _CALENDAR.fullmatch(name))
     return sorted(kept, key=text.find)
 
 
-def _trimmed(match: re.Match[str], text: str) -> str:
-    """Any word is capitalised at the start of a sentence, so there a name needs a second sign."""
+def _trim_name(match: re.Match[str], text: str) -> str:
+    """Return a matched name without a possessive ending, or words that are capitalised only to start a sentence."""
     tokens = re.sub(r"['’]s?$", "", match[0]).split()
     if match.start() == 0:
         if match[0].isalpha() and match[0].istitle() and not re.search(rf"[a-z,] {match[0]}\b", text):

@@ -22,7 +22,7 @@ _PARAGRAPH = 80  # words
 
 @dataclass(frozen=True)
 class Ranking:
-    """Best first. Each array has a value for each hit."""
+    """Hits, best first, with arrays that hold a value for each."""
 
     hits: list[Hit]
     scores: Floats
@@ -31,14 +31,16 @@ class Ranking:
 
 
 def search(library: Library, encoders: Encoders, query: str, limit: int, within: Sequence[str] = ()) -> list[Hit]:
-    """Best first. Raises `EncoderError` when the embedder cannot be had."""
-    found = _unique(library.search(query, 2 * max(limit, _FOR_SEARCH), within))[: max(limit, _FOR_SEARCH)]
+    """Return the best passages for a query, by keywords and meaning. Raises `EncoderError` without an embedder."""
+    found = _drop_repeats_and_navigation(library.search(query, 2 * max(limit, _FOR_SEARCH), within))[
+        : max(limit, _FOR_SEARCH)
+    ]
     documents = library.rank_documents(query, _MATCHES)
     by_words: dict[tuple[str, ...], Hit] = {}  # a manual may hold one paragraph in two formats
-    for hit in _by_keywords(found, documents):
+    for hit in _sort_by_keywords(found, documents):
         by_words.setdefault((*words(hit.passage.text), *hit.passage.headings[-1:]), hit)
     shortlist = list(by_words.values())[: max(2 * limit, _EMBEDDED)]
-    return _ranked(shortlist, query, documents, Scorer(encoders, embeds=can_embed(encoders, query))).hits[:limit]
+    return _rank_hits(shortlist, query, documents, Scorer(encoders, embeds=can_embed(encoders, query))).hits[:limit]
 
 
 def rank(
@@ -48,69 +50,76 @@ def rank(
     named: Sequence[Document] = (),
     excluded: Collection[str] = (),
 ) -> Ranking:
-    """For a whole note. The `named` documents count as the best ones, and the `excluded` origins are not read."""
+    """Rank passages for all of a note's concerns.
+
+    `named` documents count as the best; `excluded` origins are skipped.
+    """
     note = " ".join(concerns)
     documents = library.rank_documents(note, _MATCHES)
     documents |= {document.id: max(documents.values(), default=1.0) for document in named}
     matches = [hit for hit in library.search(note, _MATCHES) if hit.origin not in excluded]
     keywords = {place(hit): hit.score for hit in matches}
 
-    def hits_of(document: Document, passages: Iterable[Passage]) -> list[Hit]:
+    def make_hits(document: Document, passages: Iterable[Passage]) -> list[Hit]:
         own = {"source": document.id, "origin": document.origin, "title": document.title}
         return [Hit(**own, passage=each, score=keywords.get((document.id, each.number), 0.0)) for each in passages]
 
-    found = _by_keywords(_unique(matches), documents)[:_FOR_NOTE]
+    found = _sort_by_keywords(_drop_repeats_and_navigation(matches), documents)[:_FOR_NOTE]
     # A concern that stands apart from the rest of the note is outvoted there, so each also has a search of its own.
     for hit in (hit for concern in concerns for hit in library.search(concern, _FOR_CONCERN)):
-        found += [hit.model_copy(update={"score": keywords.get(place(hit), 0.0)})] * (hit.origin not in excluded)
+        if hit.origin not in excluded:
+            found.append(hit.model_copy(update={"score": keywords.get(place(hit), 0.0)}))
     for document in named:
         matching = [hit.passage for hit in library.search(note, _FOR_DOCUMENT, [document.id])]
-        found += hits_of(document, [*matching, *document.passages][:_FOR_DOCUMENT])
+        found += make_hits(document, [*matching, *document.passages][:_FOR_DOCUMENT])
     # An answer seldom has the note's words, but it stands near a passage that has.
-    for hit in _ranked(_unique(found), note, documents, scorer).hits[:_READ_AROUND]:
+    for hit in _rank_hits(_drop_repeats_and_navigation(found), note, documents, scorer).hits[:_READ_AROUND]:
         document, at = library.document(hit.source), hit.passage.number - 1
         around = document.passages[max(0, at - _REACH) : at + _REACH + 1]
-        found += hits_of(document, (each for each in around if each.kind != "code"))
-    return _ranked(_unique(found), note, documents, scorer)
+        found += make_hits(document, (each for each in around if each.kind != "code"))
+    return _rank_hits(_drop_repeats_and_navigation(found), note, documents, scorer)
 
 
-def _unique(hits: Iterable[Hit]) -> list[Hit]:
+def _drop_repeats_and_navigation(hits: Iterable[Hit]) -> list[Hit]:
     return [hit for hit in {place(hit): hit for hit in hits}.values() if not is_navigation(hit.passage)]
 
 
-def _by_keywords(hits: list[Hit], documents: Mapping[str, float]) -> list[Hit]:
-    """The order in which candidates deserve the embedder's time."""
-    features = _lexical_features(hits, documents)
+def _sort_by_keywords(hits: list[Hit], documents: Mapping[str, float]) -> list[Hit]:
+    """Sort the hits by their keyword, document and length scores, to choose which are worth embedding."""
+    features = _compute_lexical_features(hits, documents)
     return [hits[at] for at in best_first(features["keywords"] + (features["document"] + features["length"]) / 2)]
 
 
-def _ranked(hits: list[Hit], text: str, documents: Mapping[str, float], scorer: Scorer) -> Ranking:
+def _rank_hits(hits: list[Hit], text: str, documents: Mapping[str, float], scorer: Scorer) -> Ranking:
     previews = list(map(preview, hits))
     cosines = scorer.similarity([text, *previews], previews)
-    features = {"meaning": _in_context(hits, cosines[0], cosines[1:]), **_lexical_features(hits, documents)}
+    features = {
+        "meaning": _score_in_context(hits, cosines[0], cosines[1:]),
+        **_compute_lexical_features(hits, documents),
+    }
     scores = np.sum([weight * features[name] for name, weight in WEIGHTS.items()], axis=0)
     order = best_first(scores)
     ordered = {name: values[order] for name, values in features.items()}
     return Ranking([hits[at] for at in order], scores[order], cosines[0][order], ordered)
 
 
-def _in_context(hits: list[Hit], with_text: Floats, with_each_other: Floats) -> Floats:
-    """The cosine that the text has with each passage's vector, once its neighbours' vectors are blended in."""
+def _score_in_context(hits: list[Hit], with_text: Floats, with_each_other: Floats) -> Floats:
+    """Return the text's cosine with each passage's vector, after the neighbouring passages' vectors are blended in."""
     sources, numbers = np.array([hit.source for hit in hits]), np.array([hit.passage.number for hit in hits])
     blend = (sources[:, None] == sources) * _CONTEXT ** np.abs(numbers[:, None] - numbers)
     norms = np.sqrt((blend @ with_each_other * blend).sum(axis=1))
     return np.asarray(blend @ with_text / np.maximum(norms, 1e-6), np.float32)
 
 
-def _lexical_features(hits: list[Hit], documents: Mapping[str, float]) -> dict[str, Floats]:
+def _compute_lexical_features(hits: list[Hit], documents: Mapping[str, float]) -> dict[str, Floats]:
     # Code counts as one line, however long it is.
     lengths = np.array([length(hit.passage.text.partition("\n")[0]) for hit in hits], np.float32)
     return {
-        "keywords": _share_of_best([hit.score for hit in hits]),
-        "document": _share_of_best([documents.get(hit.source, 0.0) for hit in hits]),
+        "keywords": _divide_by_best([hit.score for hit in hits]),
+        "document": _divide_by_best([documents.get(hit.source, 0.0) for hit in hits]),
         "length": np.minimum(lengths / _PARAGRAPH, 1),
     }
 
 
-def _share_of_best(scores: Sequence[float]) -> Floats:
+def _divide_by_best(scores: Sequence[float]) -> Floats:
     return np.array(scores, np.float32) / (max(scores, default=0) or 1)

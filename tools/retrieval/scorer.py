@@ -21,12 +21,12 @@ NOT_ENGLISH = (
 
 
 def best_first(scores: Floats) -> list[int]:
-    """Indexes, highest score first. Ties keep their order, so that a run can be repeated."""
+    """Return the scores' indexes, highest score first. Ties keep their order, so that a run can be repeated."""
     return [int(index) for index in np.argsort(-scores, kind="stable")]
 
 
 def can_read(role: str, model: str, text: str) -> bool:
-    """The default encoders read only English. One that the user chose is trusted with any language."""
+    """Return whether the encoder can read the text: the defaults only English, and any other every language."""
     return model != Settings.model_fields[role].default or is_english(text[:2000])
 
 
@@ -35,7 +35,7 @@ def can_embed(encoders: Encoders, text: str) -> bool:
 
 
 class Scorer:
-    """An encoder that cannot be had gives one warning in the journal; with no journal, an `EncoderError`."""
+    """Scores texts with the encoders. If one is missing, it warns and uses shared words; with no journal, it raises."""
 
     def __init__(
         self, encoders: Encoders, journal: Journal | None = None, embeds: bool = True, reranks: bool = True
@@ -50,7 +50,7 @@ class Scorer:
         return cls(encoders, journal, embeds, reranks=can_read("reranker", settings.reranker, note))
 
     def similarity(self, rows: Sequence[str], columns: Sequence[str]) -> Floats:
-        """About 0.1 for unrelated texts, 0.4 for one subject and 0.8 for one statement."""
+        """Return a similarity matrix: about 0.1 for unrelated texts, 0.4 for one subject, 0.8 for one statement."""
         if self.embeds and rows and columns:
             if self._journal:
                 self._journal.check_cancelled()
@@ -64,7 +64,7 @@ class Scorer:
         return np.sqrt(np.array(shared, np.float32)).reshape(len(rows), len(columns))
 
     def rerank(self, question: str, texts: Sequence[str]) -> Floats:
-        """A logit for each text: -11 when it is unrelated, above zero when it probably answers."""
+        """Return a logit for each text: -11 if it is unrelated, above zero if it probably answers the question."""
         if self.reranks:
             with self._tolerate_missing_encoder():
                 return np.array(self._encoders.rerank(question, texts), np.float32)

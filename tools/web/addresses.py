@@ -22,7 +22,7 @@ _LOCAL_ENDINGS = ("localhost", "localdomain", "local", "internal", "intranet", "
 
 
 class RefusedError(UnreadableError):
-    """A setting forbids it."""
+    """The address or its size is not allowed, usually by a setting."""
 
 
 @lru_cache(maxsize=1024)
@@ -38,16 +38,16 @@ def parse_url(address: str) -> httpx.URL:
 
 
 @lru_cache(maxsize=1024)
-def canonical(address: str) -> str:
-    """Without anchor, password and tracking parameters. A fragment such as `#/a` or `#!a` names a page, and stays."""
+def canonicalize_url(address: str) -> str:
+    """Return the URL without anchor, login and tracking parameters. A route such as `#/a` or `#!a` is kept."""
     url = parse_url(address)
     kept = [pair for pair in url.query.decode().split("&") if not unquote_plus(pair).startswith(_TRACKING)]
     url = url if url.fragment.startswith(("/", "!")) else url.copy_with(fragment=None)
     return str(url.copy_with(userinfo=b"", query="&".join(kept).encode() or None))
 
 
-def domain_of(entry: str) -> str:
-    """The host in a setting, which people also write as `*.example.org` or as a whole address."""
+def parse_domain(entry: str) -> str:
+    """Return the host in a setting's entry, which may be written as `*.example.org` or as a whole address."""
     bare = entry.strip().split("://")[-1].lstrip("*.")
     try:
         return httpx.URL(f"http://{bare}").host.rstrip(".")
@@ -55,14 +55,14 @@ def domain_of(entry: str) -> str:
         return bare.lower()
 
 
-def _within(host: str, domains: Iterable[str]) -> bool:
-    return any(f".{host.rstrip('.')}".endswith(f".{domain_of(domain)}") for domain in domains)
+def _is_in_domains(host: str, domains: Iterable[str]) -> bool:
+    return any(f".{host.rstrip('.')}".endswith(f".{parse_domain(domain)}") for domain in domains)
 
 
 def check_domain(url: httpx.URL, settings: Settings) -> None:
-    if _within(url.host, settings.blocked_domains):
+    if _is_in_domains(url.host, settings.blocked_domains):
         raise RefusedError(f"{url.host} is in SOURCEBOOK_BLOCKED_DOMAINS")
-    if settings.allowed_domains and not _within(url.host, settings.allowed_domains):
+    if settings.allowed_domains and not _is_in_domains(url.host, settings.allowed_domains):
         raise RefusedError(f"{url.host} is not in SOURCEBOOK_ALLOWED_DOMAINS")
 
 
@@ -82,16 +82,19 @@ def is_public(address: str) -> bool:
 
 
 def is_public_name(host: str) -> bool:
-    """Whether it is a name on the internet, and not an address in some spelling or a name on the local network."""
+    """Return whether the host is a name on the internet, and neither an IP address nor a local network's name."""
     domain, _, ending = host.rstrip(".").rpartition(".")
     return bool(domain) and ending[:1].isalpha() and ending not in _LOCAL_ENDINGS
 
 
-def guarded(resolver: Resolver, allow_hosts: Iterable[str]) -> Resolver:
-    """A resolver that refuses private addresses. Connections go only to what it returns, so DNS cannot switch them."""
-    allowed = {domain_of(entry) for entry in allow_hosts}
+def guard_resolver(resolver: Resolver, allow_hosts: Iterable[str]) -> Resolver:
+    """Wrap a resolver so that it refuses private addresses, except `allow_hosts`.
 
-    def admits(host: str, address: str) -> bool:
+    Connections go only to the addresses that it returns, so DNS cannot switch them afterwards.
+    """
+    allowed = {parse_domain(entry) for entry in allow_hosts}
+
+    def is_allowed(host: str, address: str) -> bool:
         through_vpn = ipaddress.ip_address(address) in _VPN_RANGE and is_public_name(host)
         return is_public(address) or address in allowed or through_vpn
 
@@ -105,7 +108,7 @@ def guarded(resolver: Resolver, allow_hosts: Iterable[str]) -> Resolver:
             if is_public_name(host):
                 raise
             raise refusal from None  # a proxy might know this name
-        if not all(admits(host, address) for address in addresses):
+        if not all(is_allowed(host, address) for address in addresses):
             raise refusal
         return addresses
 

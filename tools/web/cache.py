@@ -17,15 +17,15 @@ class WebCache:
         self._seen: dict[tuple[str, str], Json] = {}  # most queries of a run bring up the same pages
 
     def once(self, kind: str, key: str, work: Callable[[], Json]) -> Json:
-        """The stored result, or that of `work`, stored the moment that it is finished."""
+        """Return the cached result for this key, or else call `work` and cache its result at once."""
         key = digest(key)
         with self._locks.setdefault((kind, key), threading.Lock()):
-            if (entry := self._seen.get((kind, key)) or self._stored(kind, key)) is None:
+            if (entry := self._seen.get((kind, key)) or self._load_stored(kind, key)) is None:
                 entry = work() | {"run": self._run_id}
                 self._cache.put(kind, key, entry)
             return self._seen.setdefault((kind, key), entry)
 
-    def _stored(self, kind: str, key: str) -> Json | None:
+    def _load_stored(self, kind: str, key: str) -> Json | None:
         entry = self._cache.get(kind, key)
         if entry is None or entry["run"] == self._run_id:
             return entry

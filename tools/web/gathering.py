@@ -16,7 +16,7 @@ from domain.source import PROVIDERS, Document, Phase
 from tools.web.addresses import Resolver, resolve
 from tools.web.cache import WebCache
 from tools.web.fetcher import Fetcher, GoneError
-from tools.web.papers import best_text
+from tools.web.papers import choose_paper_text
 from tools.web.providers.base import Result
 from tools.web.searcher import Answer, Searcher
 from tools.web.strategy import fallback_chains, shortened
@@ -52,7 +52,7 @@ class Web:
         resolver: Resolver = resolve,
         only_urls: Sequence[str] = (),
     ) -> None:
-        """`only_urls` are the run's named pages, if it has no folder or file to fall back on."""
+        # `only_urls` are the run's named pages, if it has no folder or file to fall back on.
         if unknown := [name for name in providers if name not in PROVIDERS]:
             raise InputError(f"{unknown[0]} is not a search provider; choose from {', '.join(PROVIDERS)}")
         web_cache = WebCache(cache, settings, journal.run_id, refresh)
@@ -63,50 +63,53 @@ class Web:
         self._announced: dict[str, Document] = {}
 
     def gather(self, queries: Sequence[str], phase: Phase = "survey") -> tuple[list[str], list[Document]]:
-        """Every result's address in rank order, and the documents read from the best. Raises `OutageError`."""
+        """Search, and return all results' addresses in rank order and the best ones' documents.
+
+        Raises `OutageError`.
+        """
         chains = fallback_chains(self._providers, self._settings, phase)
         wanted = list(dict.fromkeys(filter(None, map(shortened, queries)))) if chains else []
-        outcomes = _concurrently(lambda query: self._search_and_read(query, chains), wanted)
+        outcomes = _map_concurrently(lambda query: self._search_and_read(query, chains), wanted)
         self._check_search(outcomes)
-        addresses = list(dict.fromkeys(_interleaved(outcome.addresses for outcome in outcomes)))
+        addresses = list(dict.fromkeys(_interleave(outcome.addresses for outcome in outcomes)))
         readings = {url: reading for outcome in outcomes for url, reading in outcome.readings.items()}
         self._check_network(list(readings.values()))
         self._check_access(readings)
-        return addresses, self._documents({url: readings[url] for url in addresses if url in readings})
+        return addresses, self._collect_documents({url: readings[url] for url in addresses if url in readings})
 
     def read(self, urls: Sequence[str]) -> list[Document]:
-        """The pages that can be read; each other one leaves a warning."""
-        readings = dict(zip(urls, _concurrently(self._named, urls), strict=True))
+        """Fetch the URLs and return the documents that could be read. Each other one leaves a warning."""
+        readings = dict(zip(urls, _map_concurrently(self._read_url, urls), strict=True))
         if not self._providers:  # these pages may be all that the run has
             self._check_network(list(readings.values()))
             named = self._only_urls and self._only_urls <= readings.keys()
             if named and not all(isinstance(reading, GoneError) for reading in readings.values()):
                 self._check_access(readings)
-        return self._documents(readings)
+        return self._collect_documents(readings)
 
     def _search_and_read(self, query: str, chains: list[list[str]]) -> _Outcome:
-        answers = _concurrently(lambda chain: self._searcher.search(query, chain), chains)
-        found = [each for each in _interleaved(answer.results for answer in answers) if not _echoes(each.url, query)]
+        answers = _map_concurrently(lambda chain: self._searcher.search(query, chain), chains)
+        found = [each for each in _interleave(answer.results for answer in answers) if not _is_echo(each.url, query)]
         results = {result.url: result for result in found} | {result.url: result for result in found if result.abstract}
         for paper in (result for result in results.values() if result.abstract):
             for url in filter(None, (paper.url, paper.full_text)):
                 self._journal.save(_PAPERS[url], paper)
         ranked, best = list(results.values()), self._settings.results_per_query
-        readings = _concurrently(self._reading, ranked[:best])
+        readings = _map_concurrently(self._read_result, ranked[:best])
         lost = sum(isinstance(reading, UnreadableError) for reading in readings)
-        readings += _concurrently(self._reading, ranked[best : best + lost])
+        readings += _map_concurrently(self._read_result, ranked[best : best + lost])
         return _Outcome(answers, list(results), dict(zip(results, readings, strict=False)))
 
-    def _named(self, url: str) -> Reading:
-        """A paper that a search has found is read as one, so that its publisher's wall cannot take its place."""
+    def _read_url(self, url: str) -> Reading:
+        """Return the URL's document or error. A paper that a search found falls back on its abstract, not a paywall."""
         paper = self._journal.load(_PAPERS[url])
-        return self._reading(paper) if paper else self._fetch(url)
+        return self._read_result(paper) if paper else self._fetch(url)
 
-    def _reading(self, result: Result) -> Reading:
+    def _read_result(self, result: Result) -> Reading:
         if result.abstract is None:
             return self._fetch(result.url)
         full = self._fetch(result.full_text) if result.full_text else None
-        return best_text(result.abstract, full) if isinstance(full, Document) else result.abstract
+        return choose_paper_text(result.abstract, full) if isinstance(full, Document) else result.abstract
 
     def _fetch(self, url: str) -> Reading:
         try:
@@ -114,7 +117,7 @@ class Web:
         except UnreadableError as error:
             return error
 
-    def _documents(self, readings: dict[str, Reading]) -> list[Document]:
+    def _collect_documents(self, readings: dict[str, Reading]) -> list[Document]:
         documents: dict[str, Document] = {}
         for url, reading in readings.items():
             if isinstance(reading, UnreadableError):
@@ -128,11 +131,14 @@ class Web:
         return list(documents.values())
 
     def _has_read(self) -> bool:
-        """Asked of the journal, since a run may go on in another process."""
+        """Return whether the run has read any web page, in this process or an earlier one."""
         return self._journal.load(_HAS_READ) is not None
 
     def _check_search(self, outcomes: list[_Outcome]) -> None:
-        """A stand-in's silence is no proof that there is nothing to find, unless the run has found things before."""
+        """Raise `OutageError` if search is not working, and otherwise warn of each provider that failed.
+
+        It is not working if no provider answered a query, or if the first choice failed and the run has found nothing.
+        """
         answers = [answer for outcome in outcomes for answer in outcome.answers]
         failures = list(dict.fromkeys(failure for answer in answers for failure in answer.failures))
         unasked = any(not any(answer.answered for answer in outcome.answers) for outcome in outcomes)
@@ -148,7 +154,7 @@ class Web:
             self._fail(f"No page could be fetched: {readings[0]}. Check the network, then resume the run.")
 
     def _check_access(self, readings: dict[str, Reading]) -> None:
-        """Pages that nobody could read are no proof that there is no evidence."""
+        """Raise `OutageError` if none of these pages could be read, and the run has read no page before."""
         if not readings or any(isinstance(reading, Document) for reading in readings.values()) or self._has_read():
             return
         examples = {str(reading): strip_credentials(url) for url, reading in readings.items()}
@@ -158,26 +164,29 @@ class Web:
         )
 
     def _fail(self, message: str) -> NoReturn:
-        """A resumed run must try everything afresh."""
+        """Raise `OutageError`, after forgetting past failures so that a resumed run tries everything again."""
         self._searcher.forget_failures()
         self._fetcher.forget_failures()
         raise OutageError(message)
 
 
-def _echoes(address: str, query: str) -> bool:
-    """Some engines turn an address in a query into a result, so a researcher could fetch any that it makes up."""
+def _is_echo(address: str, query: str) -> bool:
+    """Return whether a result's address was itself in the query.
+
+    Some engines turn such an address into a result, which would let a researcher fetch any that it makes up.
+    """
     place = unquote(address).casefold().partition("://")[2].removeprefix("www.").rstrip("/")
     named = (word.partition("://")[2].removeprefix("www.").rstrip("/") for word in unquote(query).casefold().split())
     return place in named or (any(sign in place for sign in "/?") and place in unquote(query).casefold())
 
 
-def _concurrently(work: Callable[[Item], Made], items: Sequence[Item]) -> list[Made]:
+def _map_concurrently(work: Callable[[Item], Made], items: Sequence[Item]) -> list[Made]:
     if len(items) < 2:
         return [work(item) for item in items]
     with ThreadPoolExecutor(min(_THREADS, len(items))) as pool:
         return list(pool.map(work, items))
 
 
-def _interleaved(rankings: Iterable[list[Item]]) -> list[Item]:
-    """Every first, then every second, and so on."""
+def _interleave(rankings: Iterable[list[Item]]) -> list[Item]:
+    """Merge the rankings into one list: the first item of each, then the second of each, and so on."""
     return [item for rank in zip_longest(*rankings) for item in rank if item is not None]

@@ -11,19 +11,19 @@ _OPERATORS = ("AND", "OR", "NOT", "ANDNOT")
 _MOST = 12
 
 
-def wordings(provider: str, query: str) -> list[str]:
-    """What to ask the provider, in turn until something is found."""
+def list_wordings(provider: str, query: str) -> list[str]:
+    """Return the forms of the query to send to this provider, one after another until something is found."""
     if provider not in ("wikipedia", "arxiv"):
         return [query]
-    if not (wanted := keywords(query)):
+    if not (wanted := extract_keywords(query)):
         return []
     if provider == "arxiv":
         return [" OR ".join(f"all:{word}" if word.isalnum() else f'all:"{word}"' for word in wanted)]
     return list(dict.fromkeys([" ".join(wanted), " OR ".join(wanted)]))  # Wikipedia wants every word to occur
 
 
-def keywords(query: str) -> list[str]:
-    """As they were typed. A query of nothing but common words, such as a title, is kept whole."""
+def extract_keywords(query: str) -> list[str]:
+    """Return the query's keywords as they were typed. A query of only common words, such as a title, is kept whole."""
     found = (re.sub(r"['’]s$", "", word.rstrip(".'’-/")) for word in _KEYWORD.findall(query))
     words = [word.lower() if word in _OPERATORS else word for word in found if any(map(str.isalnum, word))]
     kept = [word for place, word in enumerate(words) if word.lower() not in _FILLER or _is_name(words, place)]
@@ -31,7 +31,7 @@ def keywords(query: str) -> list[str]:
 
 
 def _is_name(words: list[str], place: int) -> bool:
-    """Whether a common word is a name here, as in US spending, vitamin A, World War I and The Who."""
+    """Return whether a common word is a name here, as in US spending, vitamin A, World War I and The Who."""
     word = words[place]
     if len(word) > 1:
         return word.isupper() or (place > 0 and word.istitle())

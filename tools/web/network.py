@@ -15,8 +15,8 @@ from domain.errors import InputError
 _PROXY_SCHEMES = ("http", "https", "socks5", "socks5h")
 
 
-def proxy_for(url: httpx.URL) -> httpx.URL | None:
-    """From the usual variables, or else the settings of Windows or macOS. This machine itself is reached directly."""
+def find_proxy(url: httpx.URL) -> httpx.URL | None:
+    """Return the proxy for the URL from the environment or the system's settings, or None. Loopback needs none."""
     proxies = getproxies()
     name = url.scheme if url.scheme in proxies else "all"
     if name not in proxies or _is_loopback(url.host) or proxy_bypass(url.netloc.decode()):
@@ -38,12 +38,12 @@ def _is_loopback(host: str) -> bool:
 
 
 def ssl_context() -> ssl.SSLContext:
-    """Trusts the system's authorities, and those in SSL_CERT_FILE or else Mozilla's, since a system may have none."""
-    return _trusting(os.environ.get("SSL_CERT_FILE") or certifi.where())
+    """Return a TLS context that trusts the system's authorities, and those in SSL_CERT_FILE or else Mozilla's."""
+    return _build_ssl_context(os.environ.get("SSL_CERT_FILE") or certifi.where())
 
 
 @cache
-def _trusting(bundle: str) -> ssl.SSLContext:
+def _build_ssl_context(bundle: str) -> ssl.SSLContext:
     context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     try:
         context.load_verify_locations(bundle)

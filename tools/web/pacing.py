@@ -19,7 +19,7 @@ _LONGEST_WAIT = 10  # seconds; beyond that, the next provider or page is the bet
 
 
 class Limit(NamedTuple):
-    """So many requests in any stretch of so many seconds, and so many at once."""
+    """A rate limit: at most `requests` in any span of `seconds`, and at most `at_once` at the same time."""
 
     requests: int
     seconds: float
@@ -48,8 +48,8 @@ _queues: dict[tuple[str, Limit], _Queue] = {}
 
 
 @contextmanager
-def rate_limited(provider: str, settings: Settings, journal: Journal) -> Iterator[None]:
-    """Around each request to a provider. A long wait is announced."""
+def respect_rate_limit(provider: str, settings: Settings, journal: Journal) -> Iterator[None]:
+    """Wait until the provider's rate limit allows the request inside this block. A long wait is announced."""
     known = provider == "wikipedia" and settings.web_contact
     if not (limit := LIMITS.get(f"{provider} with a contact" if known else provider)):
         yield
@@ -60,17 +60,17 @@ def rate_limited(provider: str, settings: Settings, journal: Journal) -> Iterato
             journal.warn(f"{provider} allows {limit.requests} requests a minute, which slows this run; {limit.advice}.")
         pause(seconds, provider, journal)
 
-    with _turn(getattr(settings, f"{provider}_url"), limit, wait):
+    with _take_turn(getattr(settings, f"{provider}_url"), limit, wait):
         yield
 
 
 def throttle(server: str, limit: Limit) -> None:
-    with _turn(server, limit, sleep):
+    with _take_turn(server, limit, sleep):
         pass
 
 
 @contextmanager
-def _turn(server: str, limit: Limit, wait: Callable[[float], None]) -> Iterator[None]:
+def _take_turn(server: str, limit: Limit, wait: Callable[[float], None]) -> Iterator[None]:
     fresh = _Queue(threading.Semaphore(limit.at_once), deque(maxlen=limit.requests))
     queue = _queues.setdefault((server, limit), fresh)
     with queue.places:
@@ -83,7 +83,7 @@ def _turn(server: str, limit: Limit, wait: Callable[[float], None]) -> Iterator[
 
 
 def back_off(server: str, attempt: int, retry_after: float | None, settings: Settings) -> float | None:
-    """The seconds until a busy server is asked again, or None to give up. A published limit is waited out."""
+    """Return the seconds to wait before asking a busy server again, or None to give up."""
     longest = max(_LONGEST_WAIT, LIMITS[server].seconds if server in LIMITS else 0)
     if attempt == _TRIES or (retry_after or 0) > longest:
         return None
@@ -91,7 +91,7 @@ def back_off(server: str, attempt: int, retry_after: float | None, settings: Set
 
 
 def pause(seconds: float, server: str, journal: Journal) -> None:
-    """A wait that the user can see and cancel."""
+    """Sleep for that long, announcing a long wait and stopping if the run is cancelled."""
     if seconds > _NOTICEABLE_SECONDS:
         journal.emit("wait", f"Waiting {seconds:.0f} s for the rate limit of {server}", seconds=seconds)
     for _ in range(steps := math.ceil(seconds)):

@@ -6,8 +6,11 @@ from domain.text import stems
 _SHARED_WORDS = 0.25  # of the title and abstract; a paper repeats nearly all of them
 
 
-def best_text(abstract: Document, fetched: Document) -> Document:
-    """The address was given as a PDF's, so a web page there is a wall, even one that shows the abstract."""
+def choose_paper_text(abstract: Document, fetched: Document) -> Document:
+    """Return the fetched full text if it is a PDF of this paper, and otherwise the abstract.
+
+    The address was given as a PDF's, so a web page there is a paywall, even one that shows the abstract.
+    """
     summary, text = (" ".join(passage.text for passage in each.passages) for each in (abstract, fetched))
     subject = stems(f"{abstract.title} {summary}")
     is_pdf = any(passage.page for passage in fetched.passages)

@@ -8,10 +8,10 @@ from time import monotonic
 from domain.protocols import Journal
 from domain.run import Json
 from domain.settings import Settings
-from tools.web.addresses import RefusedError, canonical, check_domain, parse_url
+from tools.web.addresses import RefusedError, canonicalize_url, check_domain, parse_url
 from tools.web.cache import WebCache
-from tools.web.keywords import wordings
-from tools.web.pacing import WIKIPEDIA_ADVICE, back_off, pause, rate_limited
+from tools.web.keywords import list_wordings
+from tools.web.pacing import WIKIPEDIA_ADVICE, back_off, pause, respect_rate_limit
 from tools.web.providers.base import ProviderError, Result
 from tools.web.strategy import query_key
 
@@ -20,7 +20,7 @@ _COOLDOWN = 60  # seconds for which a provider that failed is left alone
 
 @dataclass
 class Answer:
-    """One chain's answer to one query."""
+    """What a chain of providers answered to one query."""
 
     results: list[Result] = field(default_factory=list)
     answered: bool = False
@@ -34,13 +34,13 @@ class Searcher:
         self._cooldowns: dict[str, tuple[float, ProviderError]] = {}
 
     def search(self, query: str, chain: Sequence[str]) -> Answer:
-        """From the first provider that has results."""
+        """Ask the chain's providers in order until one has results, and note the failures on the way."""
         answer = Answer()
         for provider in chain:
             try:
-                answer.results, answer.answered = self._results(provider, query), True
+                answer.results, answer.answered = self._fetch_results(provider, query), True
             except ProviderError as error:
-                answer.failures.append(_explained(provider, error))
+                answer.failures.append(_explain_failure(provider, error))
                 answer.failed_first |= provider == chain[0]
             if answer.results:
                 break
@@ -49,13 +49,13 @@ class Searcher:
     def forget_failures(self) -> None:
         self._cooldowns = {}
 
-    def _results(self, provider: str, query: str) -> list[Result]:
+    def _fetch_results(self, provider: str, query: str) -> list[Result]:
         settings = self._settings
         domains = (settings.allowed_domains, settings.blocked_domains) if provider == "tavily" else ()
         key = f"{provider} {getattr(settings, f'{provider}_url')} {domains} {query_key(query)}"
         entry = self._cache.once("search", key, lambda: self._ask(provider, query))
         found = [Result.model_validate(result) for result in entry["results"]]
-        admitted = list(filter(None, map(self._admitted, found)))
+        admitted = list(filter(None, map(self._admit_result, found)))
         if found and not admitted:
             self._journal.warn(
                 f"Every result of {provider} for “{query}” was refused. "
@@ -63,10 +63,10 @@ class Searcher:
             )
         return admitted
 
-    def _admitted(self, result: Result) -> Result | None:
+    def _admit_result(self, result: Result) -> Result | None:
         try:
             check_domain(parse_url(result.url), self._settings)
-            return result.model_copy(update={"url": canonical(result.url)})
+            return result.model_copy(update={"url": canonicalize_url(result.url)})
         except RefusedError:
             return None
 
@@ -75,32 +75,32 @@ class Searcher:
         if failure and monotonic() < until:
             raise failure
         try:
-            answers = (self._with_retries(provider, wording) for wording in wordings(provider, query))
+            answers = (self._search_with_retries(provider, wording) for wording in list_wordings(provider, query))
             results = next(filter(None, answers), [])
         except ProviderError as error:
             self._cooldowns[provider] = (monotonic() + max(_COOLDOWN, error.retry_after or 0), error)
-            self._journal.emit("provider_error", _explained(provider, error), provider=provider)
+            self._journal.emit("provider_error", _explain_failure(provider, error), provider=provider)
             raise
         self._journal.count(searches=1)
         message = f"Searched {provider} for “{query}”: {len(results)} results"
         self._journal.emit("search", message, provider=provider, query=query, results=len(results))
         return {"results": [result.model_dump(mode="json", exclude_defaults=True) for result in results]}
 
-    def _with_retries(self, provider: str, query: str, attempt: int = 1) -> list[Result]:
+    def _search_with_retries(self, provider: str, query: str, attempt: int = 1) -> list[Result]:
         self._journal.check_cancelled()
         try:
-            with rate_limited(provider, self._settings, self._journal):
+            with respect_rate_limit(provider, self._settings, self._journal):
                 # Imported by name, so that a run pays only for the clients that it uses.
                 results: list[Result] = import_module(f"tools.web.providers.{provider}").search(query, self._settings)
         except ProviderError as error:
             if not error.busy or (seconds := back_off(provider, attempt, error.retry_after, self._settings)) is None:
                 raise
             pause(seconds, provider, self._journal)
-            return self._with_retries(provider, query, attempt + 1)
+            return self._search_with_retries(provider, query, attempt + 1)
         return results
 
 
-def _explained(provider: str, error: ProviderError) -> str:
+def _explain_failure(provider: str, error: ProviderError) -> str:
     if provider == "duckduckgo":
         return f"{provider}: {error} (wait, or set TAVILY_API_KEY or SOURCEBOOK_SEARXNG_URL)"
     if provider == "wikipedia" and error.status in (403, 429):

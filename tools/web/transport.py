@@ -21,7 +21,7 @@ from socksio import SOCKSError
 from domain.errors import UnreadableError
 from domain.settings import Settings
 from tools.web.addresses import RefusedError, Resolver, parse_url, resolve
-from tools.web.network import proxy_for, ssl_context
+from tools.web.network import find_proxy, ssl_context
 
 AGENT = "Sourcebook"
 _REDIRECTS = (301, 302, 303, 307, 308)
@@ -49,10 +49,12 @@ def get(
     check_redirect: Callable[[httpx.URL], None] | None = None,
     headers: Mapping[str, str] | None = None,
 ) -> Reply:
-    """Follows redirects, with the cookies that they set. Raises `UnreadableError`, but never for a status."""
+    """GET the URL, following redirects with their cookies. Raises `UnreadableError`, but never for an HTTP status."""
     deadline, cookies = time.monotonic() + settings.web_timeout_seconds, httpx.Cookies()
     for _ in range(_MOST_REDIRECTS + 1):
-        request = httpx.Request("GET", url, headers=_headers(url, settings) | dict(headers or {}), cookies=cookies)
+        request = httpx.Request(
+            "GET", url, headers=_build_headers(url, settings) | dict(headers or {}), cookies=cookies
+        )
         reply = _exchange(request, settings, resolver, deadline)
         if reply.status not in _REDIRECTS or "location" not in reply.headers:
             return reply
@@ -67,15 +69,15 @@ def get(
 
 
 def _exchange(request: httpx.Request, settings: Settings, resolver: Resolver, deadline: float) -> Reply:
-    url, proxy = request.url, proxy_for(request.url)
+    url, proxy = request.url, find_proxy(request.url)
     route = f" through the proxy {proxy.netloc.decode()}" if proxy else ""
     try:
         with (
-            _pool(url, proxy, resolver, deadline) as pool,
-            pool.stream("GET", _target(url), headers=request.headers.raw) as response,
+            _open_pool(url, proxy, resolver, deadline) as pool,
+            pool.stream("GET", _convert_url(url), headers=request.headers.raw) as response,
         ):
             headers = httpx.Headers(response.headers)
-            body = _body(response.iter_stream(), headers, settings) if response.status == 200 else b""
+            body = _read_body(response.iter_stream(), headers, settings) if response.status == 200 else b""
             return Reply(url, response.status, headers, body)
     except httpcore.TimeoutException as error:
         raise NetworkError(f"{url.host} did not answer in time{route} (SOURCEBOOK_WEB_TIMEOUT_SECONDS)") from error
@@ -88,7 +90,7 @@ def _exchange(request: httpx.Request, settings: Settings, resolver: Resolver, de
         raise NetworkError(f"{url.host} cannot be reached{route} ({str(error)[:100]})") from error
 
 
-def _pool(url: httpx.URL, proxy: httpx.URL | None, resolver: Resolver, deadline: float) -> httpcore.ConnectionPool:
+def _open_pool(url: httpx.URL, proxy: httpx.URL | None, resolver: Resolver, deadline: float) -> httpcore.ConnectionPool:
     context = ssl_context() if url.scheme == "https" else None
     if not proxy:
         return httpcore.ConnectionPool(context, network_backend=_Network(resolver, deadline))
@@ -96,15 +98,15 @@ def _pool(url: httpx.URL, proxy: httpx.URL | None, resolver: Resolver, deadline:
     with suppress(socket.gaierror):
         resolver(url.raw_host.decode())
     login = (proxy.username.encode(), proxy.password.encode()) if proxy.userinfo else None
-    via = httpcore.Proxy(_target(proxy), login, ssl_context=ssl_context() if proxy.scheme == "https" else None)
+    via = httpcore.Proxy(_convert_url(proxy), login, ssl_context=ssl_context() if proxy.scheme == "https" else None)
     return httpcore.ConnectionPool(context, proxy=via, network_backend=_Network(resolve, deadline))
 
 
-def _target(url: httpx.URL) -> httpcore.URL:
+def _convert_url(url: httpx.URL) -> httpcore.URL:
     return httpcore.URL(scheme=url.raw_scheme, host=url.raw_host, port=url.port, target=url.raw_path)
 
 
-def _headers(url: httpx.URL, settings: Settings) -> dict[str, str]:
+def _build_headers(url: httpx.URL, settings: Settings) -> dict[str, str]:
     headers = {
         "User-Agent": f"{AGENT}/1 ({settings.web_contact or 'personal research assistant'})",
         "Accept": "*/*",
@@ -115,7 +117,7 @@ def _headers(url: httpx.URL, settings: Settings) -> dict[str, str]:
     return headers
 
 
-def _body(chunks: Iterable[bytes], headers: httpx.Headers, settings: Settings) -> bytes:
+def _read_body(chunks: Iterable[bytes], headers: httpx.Headers, settings: Settings) -> bytes:
     limit = int(settings.max_document_mb * 1_000_000)
     too_large = RefusedError(settings.too_large)
     length = headers.get("content-length", "")

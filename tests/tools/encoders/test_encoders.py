@@ -10,7 +10,7 @@ from domain.errors import EncoderError
 from domain.settings import Settings
 from tools.encoders import LocalEncoders, convert, load_encoders, store
 from tools.encoders.files import ModelFiles
-from tools.encoders.network import BATCH_TOKENS, Network, batches
+from tools.encoders.network import BATCH_TOKENS, Network, batch_by_length
 
 REFERENCE = json.loads(convert.REFERENCE.read_bytes())
 KILN = ["A kiln fires pottery at high heat.", "Pots are baked in a very hot oven.", "The choir sings on Tuesdays."]
@@ -71,12 +71,12 @@ def test_the_guard_refuses_other_logits(monkeypatch, tmp_path):
     (tmp_path / "wrong.json").write_text(json.dumps(REFERENCE | {"logits": {name: [[0]] * 4}}))
     monkeypatch.setattr(convert, "REFERENCE", tmp_path / "wrong.json")
     with pytest.raises(EncoderError, match="off by"):
-        convert.guard(name, folder)
+        convert.check_conversion(name, folder)
 
 
 def test_batches_hold_everything_once_and_stay_small():
     lengths = [300, 10, 11, 600, 10, 100, 104, 99, 101, 102, 103]
-    groups = list(batches(lengths))
+    groups = list(batch_by_length(lengths))
     assert sorted(index for group in groups for index in group) == list(range(len(lengths)))
     assert all(len(group) == 1 or len(group) * lengths[group[-1]] <= BATCH_TOKENS for group in groups)
 

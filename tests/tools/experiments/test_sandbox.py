@@ -12,7 +12,7 @@ from domain.experiment import Terms
 from domain.settings import Settings
 from tests.support import formats
 from tools.experiments import record
-from tools.experiments.sandbox import workspace
+from tools.experiments.sandbox import open_workspace
 from tools.experiments.supplies import places
 
 pytestmark = pytest.mark.slow
@@ -80,7 +80,7 @@ def test_a_workspace_that_a_kill_left_behind_goes_once_it_is_old(tmp_path, monke
     for name in ("sourcebook-experiment-old", "other"):
         (tmp_path / name / "bin").mkdir(parents=True)
         os.utime(tmp_path / name, (0, 0))
-    with workspace("") as running, workspace("") as started:
+    with open_workspace("") as running, open_workspace("") as started:
         assert set(tmp_path.iterdir()) == {running, started, tmp_path / "other"}
 
 

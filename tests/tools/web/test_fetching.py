@@ -6,7 +6,7 @@ import pytest
 from domain.errors import OutageError
 from tests.support.files import pdf, pdf_lines
 from tests.support.web import LoopbackWeb, Reply
-from tools.web.addresses import RefusedError, canonical, guarded, is_public
+from tools.web.addresses import RefusedError, canonicalize_url, guard_resolver, is_public
 
 
 def redirect(to):
@@ -37,7 +37,7 @@ def test_addresses_that_are_not_public(address):
 @pytest.mark.parametrize("host", ["198.18.0.7", "198.18.7", "0xc6120007", "router", "nas.local", "db.internal"])
 def test_a_vpns_stand_in_address_is_admitted_only_for_a_name_on_the_internet(host):
     """Only the decision is tested: nothing connects."""
-    resolver = guarded(lambda _: ["198.18.0.7"], [])
+    resolver = guard_resolver(lambda _: ["198.18.0.7"], [])
     assert resolver("kilns.example.org") == ["198.18.0.7"]
     with pytest.raises(RefusedError):
         resolver(host)
@@ -148,11 +148,14 @@ def test_compressed_pages_and_pdfs_are_read(site, open_web):
 
 
 def test_an_address_loses_only_what_does_not_choose_the_page():
-    assert canonical("HTTP://u:p@Site.test/a%20b?id=1&utm_source=x&q=a+b#top") == "http://site.test/a%20b?id=1&q=a+b"
+    assert (
+        canonicalize_url("HTTP://u:p@Site.test/a%20b?id=1&utm_source=x&q=a+b#top")
+        == "http://site.test/a%20b?id=1&q=a+b"
+    )
 
 
 def test_a_fragment_that_names_a_page_is_kept():
-    assert canonical("http://site.test/#/kilns?utm=1") == "http://site.test/#/kilns?utm=1"
+    assert canonicalize_url("http://site.test/#/kilns?utm=1") == "http://site.test/#/kilns?utm=1"
 
 
 @pytest.mark.parametrize("path", ["/pages/kilns", "/robots.txt"])

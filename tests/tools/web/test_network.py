@@ -26,7 +26,7 @@ def no_outside_names(_):
 def _plain_network(monkeypatch):
     for name in [name for name in os.environ if name.upper().endswith(("_PROXY", "_CA_BUNDLE", "SSL_CERT_FILE"))]:
         monkeypatch.delenv(name)
-    network._trusting.cache_clear()
+    network._build_ssl_context.cache_clear()
 
 
 @pytest.fixture

@@ -7,13 +7,13 @@ from langchain_anthropic import ChatAnthropic
 from domain.run import Json
 from tools.model.endpoint import Endpoint
 from tools.model.providers.base import Provider, Request
-from tools.model.transport import model_client
+from tools.model.transport import open_model_client
 
 
 class Anthropic(Provider):
     def __init__(self, endpoint: Endpoint) -> None:
         super().__init__(endpoint)
-        http = model_client(endpoint)
+        http = open_model_client(endpoint)
         # The address and key are always given, or others would be taken from the environment.
         self.chat = ChatAnthropic(
             model=endpoint.name,

@@ -9,7 +9,7 @@ from langchain_core.messages import AIMessage, BaseMessage
 
 from domain.run import Json
 from tools.model.endpoint import Endpoint
-from tools.model.transport import failure_in
+from tools.model.transport import translate_error
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Request:
 
 
 class Provider(ABC):
-    """Makes exactly one HTTP request for each call: no SDK may retry on its own."""
+    """One vendor's chat model. Each call makes exactly one HTTP request: no SDK may retry on its own."""
 
     chat: BaseChatModel
     # What some servers or models refuse, with the words by which they say so. The request then goes without it.
@@ -32,10 +32,10 @@ class Provider(ABC):
 
     @abstractmethod
     def options(self, request: Request, refused: Set[str]) -> Json:
-        """Arguments for the chat model."""
+        """Return the chat model's arguments for this request, without the options in `refused`."""
 
     def failure(self, error: Exception) -> Exception | None:
-        return failure_in(self.endpoint, error)
+        return translate_error(self.endpoint, error)
 
     def send(self, request: Request, refused: Set[str]) -> AIMessage:
         chat = self.chat.bind_tools(request.tools) if request.tools else self.chat

@@ -13,7 +13,7 @@ from domain.run import Json
 from tools.model import failures
 from tools.model.endpoint import Endpoint
 from tools.model.providers.base import Provider, Request
-from tools.model.status import StatusError, redacted
+from tools.model.status import StatusError, redact_reason
 
 
 class Bedrock(Provider):
@@ -38,10 +38,10 @@ class Bedrock(Provider):
                 **key | maker,
             )
         except (ValueError, exceptions.BotoCoreError, exceptions.ClientError) as error:
-            raise self._not_set_up(error.__cause__ or error) from None
+            raise self._make_setup_error(error.__cause__ or error) from None
 
     def options(self, request: Request, refused: Set[str]) -> Json:
-        """Many of its models take neither tools nor a schema, so a structured reply rests on the prompt's outline."""
+        """Return the chat model's arguments. No schema is sent, as many models take none: the prompt describes it."""
         options: Json = {"max_tokens": request.limit}
         if not request.shape and "cache" not in refused and re.search("anthropic|nova", self.endpoint.name):
             options["cache_control"] = {"type": "ephemeral"}
@@ -57,19 +57,19 @@ class Bedrock(Provider):
                     http["HTTPStatusCode"], json.dumps({"message": said["Message"]}), http["HTTPHeaders"]
                 )
             case exceptions.ReadTimeoutError():
-                return failures.too_slow(self.endpoint)
+                return failures.make_timeout_error(self.endpoint)
             case exceptions.ConnectionError():
-                return failures.unreachable(self.endpoint)
+                return failures.make_unreachable_error(self.endpoint)
             case exceptions.HTTPClientError():
-                return failures.dropped(self.endpoint)
+                return failures.make_dropped_error(self.endpoint)
             case exceptions.BotoCoreError():
-                return self._not_set_up(error)
+                return self._make_setup_error(error)
             case ValueError() if "No 'output' key" in str(error):
-                return failures.not_a_model(self.endpoint)
+                return failures.make_protocol_error(self.endpoint)
         return None
 
-    def _not_set_up(self, error: BaseException) -> OutageError:
+    def _make_setup_error(self, error: BaseException) -> OutageError:
         return OutageError(
-            f"Cannot use Bedrock: {redacted(str(error), self.endpoint)}. Check SOURCEBOOK_BEDROCK_REGION or "
+            f"Cannot use Bedrock: {redact_reason(str(error), self.endpoint)}. Check SOURCEBOOK_BEDROCK_REGION or "
             "AWS_REGION, and BEDROCK_API_KEY or your AWS credentials; then resume."
         )

@@ -13,8 +13,8 @@ from langchain_openai.chat_models.base import BaseChatOpenAI
 from domain.run import Json
 from tools.model.endpoint import Endpoint
 from tools.model.providers.base import Provider, Request
-from tools.model.replies import call_id
-from tools.model.transport import model_client
+from tools.model.replies import make_call_id
+from tools.model.transport import open_model_client
 
 # Gemini, DeepSeek and OpenRouter refuse a tool's result unless the thinking behind the call comes back with it.
 _SENT_BACK = ("extra_content", "reasoning_content", "reasoning_details")
@@ -30,7 +30,7 @@ class OpenAI(Provider):
 
     def __init__(self, endpoint: Endpoint) -> None:
         super().__init__(endpoint)
-        http, query = model_client(endpoint), dict(parse_qsl(endpoint.query))
+        http, query = open_model_client(endpoint), dict(parse_qsl(endpoint.query))
         # The address and key are always given, or others would be taken from the environment.
         self.chat = _Chat(
             model=endpoint.name,
@@ -75,13 +75,13 @@ class _Chat(BaseChatOpenAI):
             reply["content"] = "".join(chunk.get("text") or "" for chunk in reply["content"])
         calls = reply.get("tool_calls") or []
         for call in calls:
-            call["id"] = call["id"] or call_id()
+            call["id"] = call["id"] or make_call_id()
             if not isinstance(arguments := call["function"]["arguments"], str):
                 call["function"]["arguments"] = json.dumps(arguments or {})
         if not (reply["content"] or "").strip() and not calls and choice["finish_reason"] != "length":
             reply["content"] = reply.get("reasoning_content") or reply.get("reasoning")  # LM Studio's answer is here
         result = super()._create_chat_result(body | {"choices": [choice | {"message": reply}]}, generation_info)
-        kept = {"message": _sent_back(reply), "calls": {call["id"]: _sent_back(call) for call in calls}}
+        kept = {"message": _pick_sent_back(reply), "calls": {call["id"]: _pick_sent_back(call) for call in calls}}
         result.generations[0].message.additional_kwargs["sent_back"] = kept
         return result
 
@@ -99,5 +99,5 @@ class _Chat(BaseChatOpenAI):
         return payload
 
 
-def _sent_back(part: Json) -> Json:
+def _pick_sent_back(part: Json) -> Json:
     return {name: part[name] for name in _SENT_BACK if part.get(name) is not None}

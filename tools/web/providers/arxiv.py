@@ -4,7 +4,7 @@ from typing import Any
 import feedparser
 
 from domain.settings import Settings
-from tools.web.providers.base import ProviderError, Result, ask, paper
+from tools.web.providers.base import ProviderError, Result, ask, make_paper_result
 
 
 def search(query: str, settings: Settings) -> list[Result]:
@@ -15,9 +15,9 @@ def search(query: str, settings: Settings) -> list[Result]:
         raise ProviderError("its answer is not an Atom feed")
     if any("/api/errors" in entry.get("id", "") for entry in feed.entries):
         raise ProviderError("its API answered with an error")
-    return [_result(entry) for entry in feed.entries if entry.get("link")]
+    return [_parse_result(entry) for entry in feed.entries if entry.get("link")]
 
 
-def _result(entry: Any) -> Result:
+def _parse_result(entry: Any) -> Result:
     pdf = next((link.get("href") for link in entry.get("links", []) if link.get("type") == "application/pdf"), None)
-    return paper(entry.link, entry.get("title", ""), entry.get("summary", ""), entry.get("published"), pdf)
+    return make_paper_result(entry.link, entry.get("title", ""), entry.get("summary", ""), entry.get("published"), pdf)

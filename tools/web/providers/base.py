@@ -20,7 +20,7 @@ MOST_RESULTS = 20
 
 
 class Result(BaseModel):
-    """A search's snippet may be a summary, so it is never kept."""
+    """One search result. The engine's snippet is not kept, since it may be a summary and not the page's words."""
 
     url: str
     abstract: Document | None = None  # of a paper: stands in when its full text cannot be read
@@ -28,7 +28,7 @@ class Result(BaseModel):
 
 
 class ProviderError(SourcebookError):
-    """`busy` means that asking again may work, after `retry_after` seconds if the provider says so."""
+    """A search failed. If `busy`, asking again may work, after `retry_after` seconds if the provider says so."""
 
     def __init__(self, reason: str, busy: bool = False, retry_after: float | None = None, status: int = 0) -> None:
         super().__init__(reason)
@@ -47,7 +47,10 @@ def check_status(status: int, headers: Mapping[str, str], advice: Mapping[int, s
 def ask(
     base: str, path: str, query: Mapping[str, str | int], settings: Settings, advice: Mapping[int, str] | None = None
 ) -> bytes:
-    """The user chose this server, so it may be a private one."""
+    """GET a provider's API and return the body, or raise `ProviderError`.
+
+    The server may be private: the user chose it.
+    """
     try:
         reply = get(parse_url(base.rstrip("/") + path).copy_merge_params(query), settings)
     except UnreadableError as error:
@@ -56,7 +59,7 @@ def ask(
     return reply.body
 
 
-def json_object(body: bytes) -> dict[str, Any]:
+def parse_json_object(body: bytes) -> dict[str, Any]:
     try:
         value = json.loads(body)
     except ValueError:
@@ -66,17 +69,17 @@ def json_object(body: bytes) -> dict[str, Any]:
     return value
 
 
-def records(value: object) -> list[dict[str, Any]]:
+def require_records(value: object) -> list[dict[str, Any]]:
     if not isinstance(value, list):
         raise ProviderError("its answer holds no list of results")
     return [record for record in value if isinstance(record, dict)]
 
 
-def links(urls: Iterable[object]) -> list[Result]:
+def make_link_results(urls: Iterable[object]) -> list[Result]:
     return [Result(url=clean(url)) for url in urls if isinstance(url, str) and url][:MOST_RESULTS]
 
 
-def paper(url: str, title: str, abstract: str, published: object, full_text: str | None) -> Result:
+def make_paper_result(url: str, title: str, abstract: str, published: object, full_text: str | None) -> Result:
     text, title = squeeze(clean(abstract)), squeeze(clean(title))
     if not text or not title:
         return Result(url=full_text or url)

@@ -6,12 +6,12 @@ from ddgs.engines.duckduckgo import Duckduckgo
 
 from domain.settings import Settings
 from tools.web.addresses import parse_url
-from tools.web.network import proxy_for
-from tools.web.providers.base import ProviderError, Result, check_status, links
+from tools.web.network import find_proxy
+from tools.web.providers.base import ProviderError, Result, check_status, make_link_results
 
 
 class _Engine(Duckduckgo):
-    """Used directly, since `DDGS.text` may ask other engines and reports a block as "No results found"."""
+    """DuckDuckGo's engine, used directly: `DDGS.text` may ask other engines, and reports a block as no results."""
 
     def request(self, *args: Any, **kwargs: Any) -> str:
         try:
@@ -27,8 +27,8 @@ class _Engine(Duckduckgo):
 
 
 def search(query: str, settings: Settings) -> list[Result]:
-    proxy = proxy_for(parse_url(settings.duckduckgo_url))
+    proxy = find_proxy(parse_url(settings.duckduckgo_url))
     engine = _Engine(str(proxy) if proxy else None, timeout=max(1, round(settings.web_timeout_seconds)))
     engine.search_url = settings.duckduckgo_url.rstrip("/") + "/html/"
     found = engine.search(re.sub(r"(?<!\S)[!\\]+", "", query))  # such words redirect to another site
-    return links(hit.href for hit in found or [])
+    return make_link_results(hit.href for hit in found or [])

@@ -1,7 +1,7 @@
 import re
 
 from domain.settings import Settings
-from tools.web.providers.base import ProviderError, Result, ask, json_object, links, records
+from tools.web.providers.base import ProviderError, Result, ask, make_link_results, parse_json_object, require_records
 
 _ADVICE = {403: "add json to search.formats in the server's settings.yml"}
 
@@ -11,8 +11,8 @@ def search(query: str, settings: Settings) -> list[Result]:
         raise ProviderError("no server is set")
     plain = re.sub(r"(?<!\S)[!:<]+", "", query)  # such words choose an engine, a language or a timeout
     base = settings.searxng_url.rstrip("/").removesuffix("/search")
-    answer = json_object(ask(base, "/search", {"q": plain, "format": "json"}, settings, _ADVICE))
-    hits = records(answer.get("results"))
+    answer = parse_json_object(ask(base, "/search", {"q": plain, "format": "json"}, settings, _ADVICE))
+    hits = require_records(answer.get("results"))
     if not hits and answer.get("unresponsive_engines"):
         raise ProviderError("search is blocked: the server's engines do not answer", busy=True)
-    return links(hit.get("url") for hit in hits)
+    return make_link_results(hit.get("url") for hit in hits)
