@@ -117,7 +117,7 @@ class Examiner:
         return Verdict(claim, fallback, error, unsourced)
 
     def _from_note(self, statement: Statement) -> list[Evidence]:
-        """Return a quote from the note if the statement uses it, cited or not, so that public exports can withhold it."""
+        """Return a quote from the note if the statement uses it, even uncited, so public exports can withhold it."""
         if statement.marks.note or self.sources.repeats_note(statement):
             return choose_quotes(statement.text, cite_note(self.note))[:1]
         return []
