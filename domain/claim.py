@@ -7,11 +7,30 @@ from pydantic import BaseModel
 
 from domain.addresses import Origin
 from domain.source import Document, PassageKind, SourceKind, location, unnumbered
-from domain.text import digest, squeeze
+from domain.text import digest, figures, squeeze
 
 Confidence = Literal["verified", "corroborated", "plausible", "inferred", "contested", "unverified"]
 ClaimKind = Literal["fact", "code", "judgement"]
 Verdict = Literal["supported", "partial", "unsupported", "uncertain"]
+FallCause = Literal["changed", "superseded", "retracted", "conflict"]
+
+
+class Fall(BaseModel):
+    """Why a quote no longer supports anything."""
+
+    cause: FallCause
+    now: str = ""  # what the changed source says in its place, or the words that won the conflict; may be empty
+    by: str = ""  # the name of the document that supersedes it, or the id of the conflict
+
+    @property
+    def reason(self) -> str:
+        """The cause in words. It leaves out `now`, which nobody has chosen to publish."""
+        return {
+            "changed": "the document no longer says this",
+            "superseded": "the document is superseded" + (f" by {self.by}" if self.by else ""),
+            "retracted": "the document is retracted",
+            "conflict": f"this lost conflict {self.by}".rstrip(),
+        }[self.cause]
 
 
 class Evidence(BaseModel):
@@ -36,6 +55,7 @@ class Evidence(BaseModel):
     kind: SourceKind = "Local"
     credibility: float = 2.0
     capture: str = ""  # relative to the vault
+    falls: list[Fall] = []  # empty while the quote stands
 
     @classmethod
     def of(cls, document: Document, number: int, quote: str, last: int | None = None) -> Self:
@@ -114,6 +134,7 @@ class Claim(BaseModel):
     supports: str = ""  # what it is cited for: usually that sub-question's text
     relevance: float = 0.0  # how well it bears on the sub-question: 0 not at all, 0.5 plainly, 1 directly
     premises: list[str] = []  # ids of the claims that an inferred one follows from
+    fallen_premises: list[str] = []  # ids of the outdated claims that it follows from, or takes an operand from
 
     @classmethod
     def quoting(cls, evidence: Evidence, question: str = "", supports: str = "", relevance: float = 0.0) -> Self:
@@ -133,6 +154,22 @@ class Claim(BaseModel):
         """Whether the claim is the writer's own sentence or code, and so is never evidence for anything."""
         is_own_code = self.kind == "code" and all(item.kind == "Note" for item in self.evidence)
         return self.kind == "judgement" or bool(self.premises) or is_own_code
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether a premise or operand has fallen, or no source supports the statement any more.
+
+        The quotes from one source support it together, so they fall together. Another source keeps it standing, unless
+        only the fallen quotes had one of its figures.
+        """
+        fallen = [item for item in self.evidence if item.falls]
+        if self.fallen_premises or not fallen:
+            return bool(self.fallen_premises)
+        lost = {item.source for item in fallen}
+        standing = [item for item in self.citations if item.source not in lost]
+        needed = figures(" ; ".join([self.statement, *(each.expression for each in self.calculations)]))
+        needed -= figures(" ; ".join(item.quote for item in standing))
+        return not standing or any(needed & figures(item.quote) for item in fallen)
 
     @property
     def citations(self) -> list[Evidence]:

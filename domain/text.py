@@ -53,6 +53,11 @@ def words(text: str) -> list[str]:
     return found
 
 
+def figures(text: str) -> set[str]:
+    """Return the numbers that the text writes in digits, without their thousands separators."""
+    return set(re.findall(r"\d+(?:[.,]\d+)*", re.sub(r"(?<=\d),(?=\d{3}\b)", "", text)))
+
+
 def terms(text: str) -> list[str]:
     """Return the distinct words that carry meaning, in order."""
     return list(dict.fromkeys(word for word in words(text) if word not in STOP_WORDS))

@@ -14,6 +14,7 @@ from vault.derived.catalogue import Catalogue
 from vault.merging.merge import merge, require_mergeable
 from vault.merging.shown import find_shown_claims, find_shown_twice, update_struck, wording_shown
 from vault.obsidian import frontmatter
+from vault.pages.falls import mark_dependents
 from vault.pages.ledger import Entry, Ledger, Tracked, read_ledger
 from vault.pages.patches import apply_patch, make_patch
 from vault.pages.render import render_page
@@ -113,7 +114,7 @@ class Change:
 
     def write_page(self, ledger: Ledger) -> PageVersion | None:
         """Write a page and its ledger. Return the new version, or None if only its links or path changed."""
-        stored = self.stored.get(ledger.id)
+        ledger, stored = mark_dependents(ledger), self.stored.get(ledger.id)
         before = stored.content() if stored else {}
         if patch := make_patch(before, ledger.content()):
             self.changes[ledger.id] = PageChange(before=before, patch=patch)

@@ -16,7 +16,7 @@ from vault.merging.meaning import normalize_text, plain
 NAME_LENGTH = 8
 SELF_CONTAINED = 5  # a shorter sentence, such as "Yes.", is the same only beside the same footnote
 
-MARKS = re.compile(r"\((?:(?:judgement|adapted|contested|unsourced|unverified)(?:, )?)+\)")
+MARKS = re.compile(r"\((?:(?:judgement|adapted|contested|unsourced|unverified|outdated)(?:, )?)+\)")
 CALLOUT_LINE = re.compile(rf"> ?{CALLOUT.pattern}\s*$")  # with no title of its own
 
 TASK_BOX = re.compile(r"(?<=[-*+.)][ \t])\[[ xX/-]\][ \t]")
@@ -25,7 +25,7 @@ _PREFIX = re.compile(rf"\A(?:[> \t]|(?:[-*+]|\d+[.)])[ \t])*(?:{TASK_BOX.pattern
 SPACE = r"(?:[ \t]|(?:(?<!\\)\\)?\n[> \t]*)"  # a formatter writes a hard line break as a backslash
 _UNESCAPED = r"(?<!(?<!\\)\\)"  # a sentence may end in a backslash of its own
 _REFERENCE = re.compile(rf"{_UNESCAPED}\[\^({OUR_LABEL})\]")
-_TAG = "adapted|contested|unsourced"
+_TAG = "adapted|contested|unsourced|outdated"
 # Format 1 printed a grade after each statement, and linked an inference to its premises.
 _MARK_WORD = f"{_TAG}|judgement|unverified|verified|corroborated|plausible|paraphrased|inferred|from"
 _MARK = rf"[*_]\(?(?:(?:{_MARK_WORD}),?{SPACE}*)+\)?[*_](?:{SPACE}+(?:and{SPACE}+)?\[\[#\^[^\]]+\]\])*"

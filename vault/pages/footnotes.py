@@ -72,14 +72,21 @@ def define_footnote(label: str, footnote: Footnote, stands_alone: bool = False, 
     parts = []
     for source in dict.fromkeys(each.source for each in footnote.evidence):  # two may chance to share a short label
         evidence = [each for each in footnote.evidence if each.source == source]
-        quotes = _join_quotes(evidence if repeats_quotes else _select_unprinted(evidence, footnote.claims))
-        parts.append(_name_source(evidence, stands_alone) + (f": {quotes}" if quotes else ""))
+        printed = evidence if repeats_quotes else _select_unprinted(evidence, footnote.claims)
+        for reason in dict.fromkeys(["", *map(explain_fall, evidence)]):  # the quotes that stand come first
+            quotes = _join_quotes([each for each in printed if explain_fall(each) == reason])
+            parts.append((inline(reason) or _name_source(evidence, stands_alone)) + (f": {quotes}" if quotes else ""))
         if not stands_alone:
             parts.append(f"[[{stem(path_of(evidence[0]))}#^p{evidence[0].passage}|passage]]")
     if not stands_alone:
         parts.append(", ".join(dict.fromkeys(footnote.places)))
         parts.append(", ".join(dict.fromkeys(claim.confidence for claim in footnote.claims)))
     return f"[^{label}]: {' · '.join(parts)}"
+
+
+def explain_fall(evidence: Evidence) -> str:
+    """Return why the quote has fallen, as plain text, or "" if it stands."""
+    return f"Outdated, as {' and '.join(fall.reason for fall in evidence.falls)}" if evidence.falls else ""
 
 
 def inline(text: str) -> str:

@@ -173,8 +173,8 @@ class Ledger(WithProperties, Tracked, Page):
         return find_shown_claims(self.claims(), markdown)
 
     def vouched(self, markdown: str) -> list[Claim]:
-        """Return the claims that the Markdown still shows and that rest on evidence, so not the writer's own."""
-        return [claim for claim in self.shown(markdown) if claim.evidence and not claim.is_own]
+        """Return the claims that the Markdown shows and that stand on evidence: not outdated, nor the writer's own."""
+        return [claim for claim in self.shown(markdown) if claim.evidence and not (claim.is_own or claim.is_outdated)]
 
 
 class Entry(WithProperties):

@@ -131,6 +131,8 @@ def _can_share_footnotes(claim: Claim, following: Claim) -> bool:
     """Return whether the footnotes after the following sentence serve for this one too. A quotation keeps its own."""
     if not (claim.wording and following.wording) or _render_inner_marks(claim) or _render_inner_marks(following):
         return False
+    if claim.is_outdated:  # a mark speaks of one sentence
+        return False
     return cited_by(claim).keys() == cited_by(following).keys() and _list_tags(claim) == _list_tags(following)
 
 
@@ -160,6 +162,7 @@ def _render_ending(claims: Sequence[Claim]) -> str:
 
 def _list_tags(claim: Claim) -> list[str]:
     tags = {"adapted": is_adapted(claim), "contested": claim.confidence == "contested", "unsourced": claim.unsourced}
+    tags["outdated"] = claim.is_outdated
     return [name for name, applies in tags.items() if applies]
 
 
