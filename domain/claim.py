@@ -160,11 +160,13 @@ class Claim(BaseModel):
         """Whether a premise or operand has fallen, or no source supports the statement any more.
 
         The quotes from one source support it together, so they fall together. Another source keeps it standing, unless
-        only the fallen quotes had one of its figures.
+        only the fallen quotes had one of its figures, or the user has decided a conflict against one of them.
         """
         fallen = [item for item in self.evidence if item.falls]
         if self.fallen_premises or not fallen:
             return bool(self.fallen_premises)
+        if any(fall.cause == "conflict" for item in fallen for fall in item.falls):
+            return True
         lost = {item.source for item in fallen}
         standing = [item for item in self.citations if item.source not in lost]
         needed = figures(" ; ".join([self.statement, *(each.expression for each in self.calculations)]))
