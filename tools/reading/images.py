@@ -8,8 +8,8 @@ from domain.errors import UnreadableError
 from tools.reading.content import Content, Raw
 from tools.reading.formats import describe_missing_ocr, has_ocr
 from tools.reading.ocr import recognise_lines
-from tools.reading.pdf import build_content
-from tools.reading.pdf_layout import arrange_lines
+from tools.reading.pdf.layout import arrange_lines
+from tools.reading.pdf.structure import build_content
 
 
 def read(raw: Raw) -> Content:

@@ -7,7 +7,7 @@ from typing import Any
 from PIL.Image import Image
 
 from tools.reading.isolation import restart_clock
-from tools.reading.pdf_layout import Line, Piece
+from tools.reading.pdf.layout import Line, Piece
 from tools.telemetry import disable_telemetry
 
 _BODY_SIZE = 11.0  # a picture has no scale, so its usual line is taken for this many points

@@ -122,7 +122,7 @@ def test_a_broken_page_costs_only_that_page():
 
 
 def test_a_scan_names_the_extra_that_reads_it(monkeypatch):
-    monkeypatch.setattr("tools.reading.pdf_pages.has_ocr", lambda: False)
+    monkeypatch.setattr("tools.reading.pdf.pages.has_ocr", lambda: False)
     monkeypatch.setattr("tools.reading.files.has_ocr", lambda: False)
     monkeypatch.setattr("tools.reading.files.run_isolated", lambda limits, function, *given: function(*given))
     for name, data in (("a.pdf", pdf(pdf_picture())), ("a.png", b"\x89PNG")):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from domain.text import CJK
-from tools.reading.pdf_layout import Line
+from tools.reading.pdf.layout import Line
 
 BULLET = re.compile(r"[•◦▪■●‣]\s*|[–*-]\s+")
 NUMBERED = re.compile(r"(?:\d{1,2}[.)]|\((?:\d{1,2}|[a-z]|[ivx]+)\))\s")

@@ -14,7 +14,7 @@ import pypdfium2.raw as raw
 
 from domain.text import squeeze
 from tools.reading.content import format_subscript, format_superscript
-from tools.reading.pdf_layout import Line, Piece
+from tools.reading.pdf.layout import Line, Piece
 
 _RUN = re.compile(r"[^\r\n\x02\ufffe]+[\x02\ufffe]?")  # PDFium marks a hyphen that ends a line, and omits the break
 _LIGATURES = re.compile("[\ufb00-\ufdff\ufe70-\ufefc]+")

@@ -12,8 +12,8 @@ from domain.text import squeeze
 from tools.reading.archives import LOCKED
 from tools.reading.formats import has_ocr
 from tools.reading.isolation import restart_clock
-from tools.reading.pdf_layout import Line, arrange_lines
-from tools.reading.pdf_lines import read_page_lines
+from tools.reading.pdf.layout import Line, arrange_lines
+from tools.reading.pdf.lines import read_page_lines
 
 _FEWEST_LETTERS = 100  # on a page that a picture fills; fewer are a stamp or a page number
 _OCR_PIXELS = 2000
@@ -29,7 +29,7 @@ class Bookmark(NamedTuple):
 class Printed(NamedTuple):
     pages: list[list[Line]]
     bookmarks: list[Bookmark]
-    title: str
+    metadata: dict[str, str]  # Title, Author, Subject, Keywords, doi and so on, where the file states them
     damaged: list[int]  # the numbers of pages
     scanned: list[int]  # the numbers of pages that need OCR, which is not installed
 
@@ -44,7 +44,7 @@ def read_pages(data: bytes, most_pages: int) -> Printed:
     with closing(pdf):
         if len(pdf) > most_pages:
             raise UnreadableError(f"it has over {most_pages:,} pages; split it, or raise SOURCEBOOK_MAX_DOCUMENT_MB")
-        found = Printed([], *_read_bookmarks_and_title(pdf), [], [])
+        found = Printed([], *_read_bookmarks_and_metadata(pdf), [], [])
         for number in range(1, len(pdf) + 1):
             if number % _PAGES_A_TURN == 0:
                 restart_clock()
@@ -75,10 +75,12 @@ def _recognise_page(page: pdfium.PdfPage, number: int) -> list[Line]:
     return recognise_lines(page.render(scale=_OCR_PIXELS / max(page.get_size())).to_pil(), number)
 
 
-def _read_bookmarks_and_title(pdf: pdfium.PdfDocument) -> tuple[list[Bookmark], str]:
+def _read_bookmarks_and_metadata(pdf: pdfium.PdfDocument) -> tuple[list[Bookmark], dict[str, str]]:
     try:
         entries = ((entry, entry.get_dest()) for entry in pdf.get_toc())
         marks = [Bookmark(entry.level, entry.get_title(), (to.get_index() or 0) + 1) for entry, to in entries if to]
-        return marks, squeeze(pdf.get_metadata_value("Title"))
+        return marks, {
+            key: value for key in (*pdf.METADATA_KEYS, "doi") if (value := squeeze(pdf.get_metadata_value(key)))
+        }
     except UnicodeDecodeError:
-        return [], ""
+        return [], {}

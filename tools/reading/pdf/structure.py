@@ -7,17 +7,14 @@ from itertools import groupby, pairwise
 from statistics import median
 from typing import NamedTuple
 
-from domain.errors import UnreadableError
 from domain.source import PassageKind
 from domain.text import sentence_spans
-from tools.reading.content import Block, Content, Outline, Raw, keep_letters
-from tools.reading.formats import describe_missing_ocr
-from tools.reading.pdf_layout import Line
-from tools.reading.pdf_pages import Bookmark, read_pages
-from tools.reading.pdf_paragraphs import BULLET, NUMBERED, Joiner, group_paragraphs, remove_furniture
+from tools.reading.content import Block, Content, Outline, keep_letters
+from tools.reading.pdf.layout import Line
+from tools.reading.pdf.pages import Bookmark
+from tools.reading.pdf.paragraphs import BULLET, NUMBERED, Joiner, group_paragraphs, remove_furniture
 from tools.reading.tables import is_header_row
 
-_BLOCKS_A_PAGE = 20
 _LONGEST_HEADING = 160
 _SECTION_NUMBER = re.compile(r"(?i)(?:(?:chapter|section|part|appendix) )?(?:\d+|[A-Z]|[IVX]+)(?:\.\d+)*\.?\s+")
 
@@ -29,23 +26,6 @@ class _Paragraph(NamedTuple):
     @property
     def size(self) -> float:
         return self.lines[0].size
-
-
-def read(raw: Raw) -> Content:
-    found = read_pages(raw.data, raw.max_blocks // _BLOCKS_A_PAGE)
-    content = build_content(found.pages, found.bookmarks, found.title)
-    if not content.blocks and (found.scanned or found.damaged):
-        raise UnreadableError(
-            f"it is a scan, and {describe_missing_ocr()}" if found.scanned else "it is not a sound PDF"
-        )
-    for numbers, reason in (
-        (found.damaged, "damaged"),
-        (found.scanned, f"only a picture, and {describe_missing_ocr()}"),
-    ):
-        if numbers:
-            pages = ", ".join(map(str, numbers[:5])) + (", …" if len(numbers) > 5 else "")
-            content.omissions.append(f"pages {pages} are {reason}" if numbers[1:] else f"page {pages} is {reason}")
-    return content
 
 
 def build_content(pages: list[list[Line]], bookmarks: list[Bookmark], stated_title: str) -> Content:
