@@ -11,6 +11,8 @@
 #show heading: set block(above: 1.4em, below: 0.8em)
 #show link: set text(fill: rgb("#1a4f8b"))
 #show footnote.entry: set text(size: 8.5pt)
+// Typst has this font itself. Some that a machine might offer instead leave the boxes of tasks blank.
+#show regex("[☐☒]"): set text(font: "DejaVu Sans Mono")
 
 #let styled(span) = {
   let body = if span.code { raw(span.text) } else { text(span.text) }
