@@ -63,7 +63,6 @@ def _require_grounded(theory: Theory, laws: list[Law], inquiry: str) -> None:
 
     Words in lower case are allowed, since a theory may bring new concepts.
     """
-    from tools.verify.names import unknown_names
     from tools.verify.rules import find_unsupported
 
     text = "\n".join([theory.statement, theory.explanation, theory.scope, *theory.falsified_if])
@@ -80,9 +79,9 @@ def _require_grounded(theory: Theory, laws: list[Law], inquiry: str) -> None:
     known = "\n".join(
         [inquiry, *map(_join_wording, laws), *(each.quote for law in laws for each in law.quotes.values())]
     )
-    concepts = set(filter(str.islower, unknown_names(text, known)))
+    concepts = set(filter(str.islower, re.findall(r"\w+", text)))
     invented = re.findall(r"\bq-\w+", text) or [
-        each for each in find_unsupported(text, known) if each.lower() not in concepts
+        each for each in find_unsupported(text, known) if not (each.istitle() and each.lower() in concepts)
     ]
     if invented:
         cure = "Leave that out; or, if it is a term and no name, also use it in lower case."
