@@ -195,11 +195,11 @@ def test_a_new_subsection_joins_its_parent(vault, text):
     ]
 
 
-def test_a_quote_that_the_page_prints_is_not_in_its_footnote_unless_a_clause_was_dropped():
+def test_a_footnote_holds_its_quote_unless_the_page_prints_it_as_a_quotation():
     source = document("Leaflet", "Take one every six hours, unless you have kidney disease.")
     for claims, is_repeated in (
         ([claim(source)], False),
-        ([says(source.passage(1).text, quote(source, 1))], False),
+        ([says(source.passage(1).text, quote(source, 1))], True),
         ([says("Take one every six hours.", quote(source, 1))], True),
     ):
         assert ("kidney" in body_of(paragraph(*claims)).splitlines()[-1]) == is_repeated

@@ -99,10 +99,10 @@ def test_a_note_about_a_product_that_no_source_has_is_declined_by_name(study, no
 def test_a_page_ends_where_relevance_does_though_it_has_room(open_study):
     examples = Path(__file__).parents[4] / "examples"
     draft = open_study(sources=[str(examples / "library")]).page((examples / "note.md").read_text(encoding="utf-8"))
-    assert [section.blocks[0].claims[0].evidence[0].title for section in draft.sections] == [
-        "Air-source heat pumps",
-        "Radiators and flow temperature",
-        "Ground-source heat pumps",
+    assert [{block.claims[0].evidence[0].title for block in section.blocks} for section in draft.sections] == [
+        {"Air-source heat pumps"},
+        {"Radiators and flow temperature"},
+        {"Ground-source heat pumps", "Air-source heat pumps"},
     ]
     assert not any(word in said(draft) for word in ("Bleeding", "Noise", "insulation"))
     assert draft.further_reading == []
