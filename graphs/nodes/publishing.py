@@ -7,6 +7,7 @@ from domain.addresses import hide_credentials, strip_credentials
 from domain.claim import Claim
 from domain.page import Conflict, Draft, Scores
 from domain.publication import Publication, Published
+from domain.text import sentences
 from graphs import disputes, known, repeats
 from graphs.context import RunContext
 from graphs.findings import CONFLICTS, PAGE_SCORES, load_document, load_draft, load_required, save_draft
@@ -96,7 +97,8 @@ def publish(state: State, run: RunContext) -> Update:
     reviewer = review.by if (review := state.find_decision("review")) else "user"
     approved = f"{ACTOR_NAMES[reviewer][0].upper()}{ACTOR_NAMES[reviewer][1:]} approved this page"
     if state.grade.decision != "promote":
-        draft.notices.append(f"{approved} although the gate held it. {state.grade.reasons[0]}")
+        finding = sentences(state.grade.reasons[0])[0]  # the rest tells the reviewer what to do
+        draft.notices.append(f"{approved} although the gate held it. {finding}")
     elif reviewer == "assistant":
         draft.notices.append(f"{approved} in your place.")
     published = _write_to_vault(state, run, draft)
