@@ -9,10 +9,12 @@ from typing import NamedTuple
 from domain.claim import Evidence
 from domain.text import STOP_WORDS, sentence_spans, stem, stems, words
 from tools.draft.citing import Cited
+from tools.draft.coverage import Similarity
 from tools.draft.statements import Statement
 from tools.verify.rules import missing_figures
 
 _PARAGRAPH = 200  # words
+_AS_NEAR = 0.1  # in cosine
 _WORTH_A_SENTENCE = 3  # words or pairs of words that a further piece must add, for each one quoted from its passage
 
 
@@ -33,12 +35,16 @@ class _Piece(NamedTuple):
         return self.cited.text if self.cited.passage.kind == "row" else self.cited.passage.text[self.start : self.end]
 
 
-def choose_quotes(statement: str, cited: Sequence[Cited]) -> list[Evidence]:
-    """Return the few pieces that together hold the statement's words and figures, the most telling passage first."""
+def choose_quotes(statement: str, cited: Sequence[Cited], similarity: Similarity | None = None) -> list[Evidence]:
+    """Return the few pieces that together hold the statement's words and figures, the most telling passage first.
+
+    With `similarity`, they start from the sentences nearest in meaning, which a free paraphrase may share no word with.
+    """
     pieces = [piece for each in cited for piece in _pieces(each)]
     if not pieces:
         return []
-    chosen = _cover_words(_features(statement), pieces)
+    nearest = _find_nearest(statement, pieces, similarity) if similarity else []
+    chosen = _cover_words(_features(statement), pieces, nearest)
     lacking = set(missing_figures(statement, " ; ".join(piece.text for piece in chosen)))
     for piece in sorted(pieces, key=lambda piece: -len(stems(statement) & stems(piece.text))) if lacking else []:
         if lacking and (rest := lacking & set(missing_figures(statement, piece.text))) != lacking:
@@ -75,8 +81,18 @@ def _features(text: str) -> frozenset[str]:
     return frozenset([*found, *map(" ".join, pairwise(found))])
 
 
-def _cover_words(wanted: frozenset[str], pieces: list[_Piece]) -> list[_Piece]:
-    chosen: list[_Piece] = []
+def _find_nearest(statement: str, pieces: list[_Piece], similarity: Similarity) -> list[_Piece]:
+    """Return the sentence nearest in meaning, and the next if it is about as near; or none if words are enough."""
+    wanted, prose = _features(statement), [piece for piece in pieces if piece.is_prose]
+    if len(prose) < 2 or any(2 * len(wanted & _features(piece.text)) > len(wanted) for piece in pieces):
+        return []
+    cosines = similarity([statement], [piece.text for piece in prose])[0]
+    return [prose[at] for at in (-cosines).argsort()[:2] if cosines[at] >= cosines.max() - _AS_NEAR]
+
+
+def _cover_words(wanted: frozenset[str], pieces: list[_Piece], start: list[_Piece]) -> list[_Piece]:
+    chosen = list(start)
+    wanted = wanted.difference(*(_features(piece.text) for piece in start))
 
     def gain(piece: _Piece) -> int:
         quoted = [other.number for other in chosen if other.cited is piece.cited]

@@ -10,7 +10,7 @@ from math import log
 from urllib.parse import unquote
 
 from domain.protocols import Library
-from domain.text import is_english, stem, stems, terms
+from domain.text import is_english, sentences, stem, stems, terms
 from tools.draft.citing import Cited, join_documents, join_passages
 from tools.draft.coverage import Similarity
 from tools.draft.rules import listed, without_page_references
@@ -126,7 +126,8 @@ class Sources:
         share, best = max(shares, key=lambda pair: pair[0], default=(0.0, None))
         if held >= _LITTLE and share < held + _BETTER:
             return ""
-        cosines = self.similarity([statement.reading], [f"{each.label}: {each.text}" for each in cited])
+        texts = [text for each in cited for text in (f"{each.label}: {each.text}", *sentences(each.text))]
+        cosines = self.similarity([statement.reading], texts)
         if share < held + _FAR_BETTER and cosines.max() >= _MEANS_THE_SAME:
             return ""
         if best and share >= held + _BETTER:

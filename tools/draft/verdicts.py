@@ -99,7 +99,9 @@ class Examiner:
             elif not sums.calculations and not statement.text.endswith(":"):  # that only introduces what it cites
                 error = self.sources.reference_objection(statement, case.cited)
         quotes = (
-            choose_quotes(statement.attributed, case.cited) if is_attributed else choose_premises(statement, case.cited)
+            choose_quotes(statement.attributed, case.cited, self.sources.similarity)
+            if is_attributed
+            else choose_premises(statement, case.cited)
         )
         unsourced = self.sources.unsourced(statement.prose(statement.unattributed), self.results)
         claim = Claim(

@@ -15,7 +15,7 @@ from tools.verify.units import find_unit_name
 _ADDRESS = re.compile(
     r"(?:\b[a-z][a-z0-9+.-]{1,20}://|\b(?:mailto|javascript|data|file|tel):(?=\S)|\bwww\.)[^\s<>\"]+"
     r"|(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+"
-    r"|(?<![\w.-])(?:[^\W_][\w-]*\.)+(?-i:[a-z]{2,}|COM|ORG|NET)\b(?:[/:?#][^\s<>\"]+)?"
+    r"|(?<![\w.-])(?:[^\W_][\w-]*\.)+(?-i:[a-z]{2,}|COM|ORG|NET)\b(?:(?!::)[/:?#][^\s<>\"]+)?"
     r"|(?<![\w/.])~?(?:/[\w.-]+){2,}",
     re.IGNORECASE,
 )

@@ -3,7 +3,10 @@
 import pytest
 
 from domain.errors import InputError
+from domain.source import Document, Passage
+from tools.draft.citing import Cited
 from tools.draft.parse import parse
+from tools.draft.quotes import choose_quotes
 
 TABLE = "| Model | Peak | Weight |\n| --- | --- | --- |\n"
 
@@ -108,6 +111,16 @@ def test_a_proposed_day_a_single_step_on_the_note_and_a_mail_are_not_marked(writ
 def test_advice_that_a_later_citation_happens_to_cover_stays_the_writers_own(writer):
     claims = writer.check("Clean the lid and cool the elements. The warranty lasts 3 years.[^warranty]").draft.claims()
     assert [claim.is_own for claim in claims] == [True, False]
+
+
+def test_a_free_paraphrase_is_quoted_by_its_meaning_and_not_by_stray_words(writer):
+    meant = "The company will refund your money if the oven is sent back within a month."
+    text = f"{meant} Buyers abroad pay for cash on delivery. The kiln is painted grey."
+    document = Document(origin="", title="Terms", passages=(Passage(number=1, text=text),))
+    cited = [Cited(document, document.passages[0], "terms-1")]
+    statement = "Buyers get their cash again when they return it in the first weeks."
+    assert meant not in choose_quotes(statement, cited)[0].quote
+    assert meant in choose_quotes(statement, cited, writer.bench.checker.similarity)[0].quote
 
 
 def test_the_quote_is_the_supporting_sentence_with_all_its_clauses(writer):
