@@ -19,6 +19,8 @@ SourceKind = Literal[
 PassageKind = Literal["text", "item", "code", "row"]
 # Which kind of source a search favours: institutions, papers, communities, primary sources.
 Phase = Literal["survey", "extract", "diversify", "verify"]
+UNREADABLE = "\ufffd"  # stands for a character that could not be read
+UNREADABLE_NOTE = f"{UNREADABLE} is a character that could not be read"
 CELL_SEPARATOR = " | "
 SECTION_NUMBER = r"(?:[\dA-Z]{1,2}(?:\.\d+)*\.? )?"
 BIBLIOGRAPHY = "references|bibliograph(?:y|ie)|works cited|literatur(?:verzeichnis)?|références|referencias|参考文献"

@@ -108,8 +108,9 @@ ODT = """<office:text><text:h text:outline-level="2">Sieves</text:h>
 <text:p>The finest sieve has 10<text:span text:style-name="T1">4</text:span> holes.</text:p>
 <text:p text:style-name="Preformatted_20_Text">sift</text:p><text:p
 text:style-name="Preformatted_20_Text"><text:s text:c="2"/>--fine</text:p>
-<table:table><table:table-row><table:table-cell>Mesh</table:table-cell><table:table-cell>Use</table:table-cell>
-</table:table-row><table:table-row><table:table-cell/><table:table-cell>Slip</table:table-cell></table:table-row>
+<table:table><table:table-row><table:table-cell><text:p>Mesh</text:p></table:table-cell>
+<table:table-cell><text:p>Use</text:p></table:table-cell></table:table-row>
+<table:table-row><table:table-cell/><table:table-cell><text:p>Slip</text:p></table:table-cell></table:table-row>
 </table:table></office:text>"""
 ODP = """<office:presentation><draw:page/><draw:page><draw:frame presentation:class="title"><text:p>Fair</text:p>
 </draw:frame><draw:frame><text:p>The craft fair opens on the ninth of June.</text:p></draw:frame></draw:page>

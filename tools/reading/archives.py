@@ -1,5 +1,6 @@
 """Opens Office, OpenDocument and EPUB files, which are ZIP archives of XML."""
 
+import posixpath
 import zipfile
 from io import BytesIO
 
@@ -43,3 +44,12 @@ def get_attribute(element: Element | None, name: str) -> str:
     """Return the value of the element's attribute, in whatever namespace, or an empty string."""
     values = {} if element is None else element.attrib
     return next((str(value) for key, value in values.items() if key.rpartition("}")[2] == name), "")
+
+
+def list_related(archive: zipfile.ZipFile, name: str) -> dict[str, str]:
+    """Return the names of the parts that a part of an Office file refers to, by the ids that it uses for them."""
+    folder, file = posixpath.split(name)
+    return {
+        each.get("Id", ""): posixpath.normpath(posixpath.join("/", folder, each.get("Target", ""))).lstrip("/")
+        for each in parse_part(archive, posixpath.join(folder, "_rels", file + ".rels"))
+    }

@@ -6,10 +6,10 @@ import warnings
 
 from lxml import etree
 
-from domain.errors import UnreadableError
 from tools.reading.content import Block, keep_letters
 from tools.reading.elements import Element
 from tools.reading.walk import extract_blocks
+from tools.reading.walls import has_challenge_markup, moves_on, refuse_wall
 
 _NEVER_TEXT = (
     *(
@@ -41,18 +41,9 @@ _HIDDEN = re.compile(r"(?i)display\s*:\s*none|visibility\s*:\s*hidden")
 _DOCUMENTATION = re.compile(
     r"(?i)docbook|docutils|sphinx|mkdocs|docusaurus|rustdoc|javadoc|doxygen|asciidoc|pandoc|texi"
 )
-_WALL = re.compile(
-    r"(?i)((^|[.!?,] )|please |you (must|need to|have to) )(enable|turn on|allow|activate|accept)\b[^.]{0,40}"
-    r"\b(javascript|js|scripts|cookies)\b"
-    r"|\b(this|our) (web ?)?(site|page|app|application) (requires|needs|uses) (javascript|scripts|cookies)"
-    r"|\b(javascript|cookies) (is|are|must be) (disabled|required|not available|enabled|turned)"
-    r"|work (properly )?without javascript|checking your browser|verify(ing)? (that )?you are (a )?human"
-    r"|are you a robot|^(just a moment|access denied|loading)\W*$|(subscribe|sign in|log in) to (continue|read)"
-)
 _DIRECTION = re.compile(r"(?is)\W*(?:(?:prev|previous|next)(?: page| chapter|:.*)?|up|home|(?:back to )?top)\W*")
 _LONGEST_LABELS = 60  # letters beside the links of a navigation bar, such as the name of the book
 _LONGEST_JUDGED = 1_000_000  # characters of text; a longer page is a book, and trafilatura would take minutes
-_WALL_REMAINDER = 150
 _SHINGLE = 12
 
 
@@ -69,6 +60,7 @@ def extract_main_blocks(root: Element) -> list[Block]:
     busy = next(root.iter("script", "form", "iframe"), None) is not None and not _DOCUMENTATION.search(generator)
     length = root.xpath("string-length(body)") - sum(len(code.text or "") for code in root.iter("script", "style"))
     approved = _extract_approved_text(root) if busy and length < _LONGEST_JUDGED else ""
+    is_challenge, is_passing = has_challenge_markup(root), moves_on(root)
     strip_invisible(root)
     strip_furniture(root)
     if approved:
@@ -78,7 +70,7 @@ def extract_main_blocks(root: Element) -> list[Block]:
     else:
         main = root.xpath("//main|//*[@role='main']")
         blocks = extract_blocks(main[0] if len(main) == 1 and "".join(main[0].itertext()).strip() else root)
-    _refuse_wall(blocks)
+    refuse_wall(blocks, is_challenge, is_passing)
     return blocks
 
 
@@ -182,12 +174,3 @@ def _keep_approved(blocks: list[Block], approved: str) -> list[Block]:
 def _measure_overlap(text: str, shingles: set[str]) -> float:
     starts = range(0, len(text) - _SHINGLE + 1, _SHINGLE // 2)
     return sum(text[start : start + _SHINGLE] in shingles for start in starts) / len(starts)
-
-
-def _refuse_wall(blocks: list[Block]) -> None:
-    """Raise `UnreadableError` if the page holds little but a demand for scripts, cookies or a sign-in."""
-    if sum(len(block.text) for block in blocks) > 4 * _WALL_REMAINDER:
-        return
-    rest = [block for block in blocks if not _WALL.search(block.text)]
-    if len(rest) < len(blocks) and sum(len(block.text) for block in rest) < _WALL_REMAINDER:
-        raise UnreadableError("it only asks for scripts, cookies or a sign-in; save the page from a browser instead")

@@ -83,6 +83,25 @@ def prefix_place(blocks: Iterable[Block], place: str) -> list[Block]:
     ]
 
 
+def append_block(blocks: list[Block], block: Block) -> None:
+    """Append a block, joining it to the previous one if both are code. Word makes each line of code a paragraph."""
+    if blocks and blocks[-1].kind == block.kind == "code" and blocks[-1].headings == block.headings:
+        block = block._replace(text=f"{blocks.pop().text}\n{block.text}")
+    blocks.append(block)
+
+
+def label_note(label: str, text: str, headings: tuple[str, ...]) -> Block:
+    """Return a footnote or endnote as a block. It follows the paragraph that refers to it, which it may qualify."""
+    return Block(f"[{label}] {text}" if label else text, headings=headings, place=f"note {label}".strip())
+
+
+def add_slide(content: Content, number: int, title: str, body: list[Block], notes: list[Block]) -> None:
+    blocks = prefix_place(body or [Block(title)], f"slide {number}")  # a slide may say all in its title
+    blocks += prefix_place(notes, f"slide {number}, notes")
+    content.blocks += (block._replace(headings=(title,)) for block in blocks)
+    content.title = content.title or (title if number == 1 else "")
+
+
 def strip_blank_lines(code: str) -> str:
     """Remove blank lines from both ends of the code. Spaces stay, since one may be part of a command."""
     lines = code.split("\n")
@@ -94,7 +113,8 @@ def format_superscript(text: str) -> str:
     """Return the text as a superscript in plain text, so that ten to the sixth never reads as 106."""
     if not text.strip(_SCRIPT_CHARACTERS + " "):
         return text.translate(_RAISED)
-    return "^" + text if text[0].isalnum() and text.strip() not in ("st", "nd", "rd", "th") else text
+    is_power = text.lstrip("+-−–(")[:1].isalnum()
+    return "^" + text if is_power and text.strip() not in ("st", "nd", "rd", "th") else text
 
 
 def format_subscript(text: str) -> str:

@@ -9,7 +9,7 @@ from itertools import islice
 
 from domain.decoding import decode
 from tools.reading.content import Content, Raw
-from tools.reading.tables import read_grid
+from tools.reading.grids import read_sheet
 
 _DELIMITERS = "\t;,|"  # on a tie the first wins: commas also stand in prose and in numbers
 _SAMPLE_ROWS = 100
@@ -18,8 +18,9 @@ _SAMPLE_ROWS = 100
 def read(raw: Raw) -> Content:
     if raw.data.count(b"\n") > raw.max_blocks + 1:  # its start may be enough to refuse it, without decoding the rest
         _parse_table(raw._replace(data=b"".join(islice(BytesIO(raw.data), raw.max_blocks + 2))))
-    blocks = read_grid(_parse_table(raw))
-    return Content([block._replace(place=f"row {number}") for number, block in enumerate(blocks, 1)])
+    rows = enumerate(_parse_table(raw), 1)
+    grid = {number: {at: text for at, text in enumerate(row) if text.strip()} for number, row in rows}
+    return Content([block._replace(place=f"row {number}") for number, block in read_sheet(grid)])
 
 
 def _parse_table(raw: Raw) -> list[list[str]]:

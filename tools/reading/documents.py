@@ -7,7 +7,7 @@ from urllib.parse import unquote, urljoin
 
 from domain.decoding import clean
 from domain.errors import UnreadableError
-from domain.source import Document, Passage, unnumbered
+from domain.source import UNREADABLE, Document, Passage, unnumbered
 from domain.text import sentence_spans, squeeze
 from tools.reading.content import KEPT_SPACE, Block, Content
 
@@ -88,7 +88,7 @@ def _tidy(text: str) -> str:
 def _split_block(block: Block) -> Iterator[str]:
     """Yield the block's text, cut between sentences if it is too long to be one passage."""
     text = clean(block.text) if block.kind == "code" else squeeze(_tidy(block.text))
-    if not (text.strip() if block.kind == "code" else any(map(str.isalnum, text))):
+    if not (text.strip() if block.kind == "code" else any(map(str.isalnum, text)) or UNREADABLE in text):
         return
     if len(text) <= _LONGEST_PASSAGE or block.kind == "code":
         yield text

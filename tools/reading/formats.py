@@ -36,7 +36,7 @@ _FORMATS = (
     Format("docx", "Word document", (".docx", ".docm"), (_OFFICE + "wordprocessingml.document",)),
     Format("slides", "presentation", (".pptx", ".pptm"), (_OFFICE + "presentationml.presentation",)),
     Format(
-        "sheets",
+        "workbooks",
         "workbook",
         (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"),
         (_OFFICE + "spreadsheetml.sheet", _OPEN + "spreadsheet"),

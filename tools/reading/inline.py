@@ -8,6 +8,7 @@ from lxml import etree
 from tools.reading.content import KEPT_SPACE, format_subscript, format_superscript
 from tools.reading.elements import Element
 from tools.reading.maths import format_mathml
+from tools.reading.runs import TICKED, UNTICKED
 
 LEVELS = {f"h{level}": level for level in range(1, 7)}
 BLOCKS = frozenset(
@@ -36,6 +37,9 @@ def flatten(root: Element) -> None:
     """Remove inline tags other than links, in place. Formulas, superscripts and struck words become plain text."""
     for formula in list(root.iter("math", "mml:math", "m:math")):
         _replace(formula, format_mathml(formula).strip())
+    for box in root.xpath(".//input[@type='checkbox' or @type='radio']"):
+        if (box.tail or "").strip() or box.xpath("ancestor::form|ancestor::td"):  # others work a page's menus
+            _replace(box, (UNTICKED if box.get("checked") is None else TICKED) + " ")
     for element in reversed(list(root.iter("sup", "sub"))):
         text = "".join(element.itertext())
         _replace(element, text and (format_superscript(text) if element.tag == "sup" else format_subscript(text)))
@@ -84,7 +88,7 @@ def _looks_like_header(first: Element, second: Element) -> bool:
 
 
 def apply_styles(root: Element, css: str) -> None:
-    """Turn spans that CSS raises or lowers into `sup` and `sub` elements. Converted books are styled that way."""
+    """Turn spans that CSS raises, lowers or strikes into `sup`, `sub` and `del`. Books and mail are styled so."""
     tags = {
         name: tag
         for selectors, _, rule in (block.rpartition("{") for block in css.split("}"))
@@ -97,7 +101,9 @@ def apply_styles(root: Element, css: str) -> None:
 
 
 def _find_script_tag(rule: str) -> str:
-    """Return `sup` or `sub` if a CSS rule raises or lowers text, and otherwise an empty string."""
+    """Return `sup`, `sub` or `del` if a CSS rule raises, lowers or strikes text, and otherwise an empty string."""
+    if re.search(r"text-decoration[\w-]*\s*:[^;]*line-through", rule):
+        return "del"
     if aligned := re.search(r"vertical-align\s*:\s*(sup|sub)", rule):
         return aligned[1]
     moved = "baseline" in rule and "font-size" in rule and re.search(r"(?<![\w-])top\s*:\s*(-?)0?\.\d+em", rule)

@@ -8,12 +8,15 @@ from email.message import EmailMessage, MIMEPart
 from itertools import groupby
 from typing import Any
 
+import quotequail
+
 from domain.decoding import decode
 from domain.errors import UnreadableError
 from tools.reading.boilerplate import strip_furniture, strip_invisible
 from tools.reading.content import Block, Content, Raw, prefix_place
 from tools.reading.formats import detect_format, extract
 from tools.reading.html import parse
+from tools.reading.inline import apply_styles
 from tools.reading.plain import parse_plain_text
 from tools.reading.walk import extract_blocks
 
@@ -47,8 +50,12 @@ def _read_message(message: EmailMessage, raw: Raw) -> Content:
     day: date | None = sent.date() if sent else None
     sender = next((each.display_name or each.addr_spec for each in getattr(message["from"], "addresses", ())), "")
     people = [Block(f"{name}: {message[name]}") for name in ("From", "To") if message[name]]
-    place = ", ".join(filter(None, [sender and f"from {sender}", str(day or "")]))
-    content = Content(prefix_place(people + _read_body(message), place), str(message["subject"] or ""), day)
+    own, quoted = (
+        ", ".join(filter(None, [sender and f"{how} {sender}", str(day or "")])) for how in ("from", "quoted by")
+    )
+    content = Content([], str(message["subject"] or ""), day)
+    for block in people + _read_body(message):
+        content.blocks += prefix_place([block], quoted if _QUOTED in block.headings else own)
     for attachment in _iter_attachments(message, message.get_body(_BODIES)):
         _add_attachment(content, attachment, raw)
     return content
@@ -59,14 +66,34 @@ def _read_body(message: EmailMessage) -> list[Block]:
     if body is None:
         return []
     text = decode(_decode_payload(body), body.get_content_charset())
+    # Outlook, and any program that forwards, puts the earlier message below a header and marks none of its lines.
     if body.get_content_subtype() == "html":
-        root = parse(text + "<p>")
-        strip_invisible(root)
-        strip_furniture(root)
-        for quote in root.xpath("//blockquote[@type='cite' or contains(@class, 'gmail_quote')]"):
-            quote[:0] = parse(f"<h6>{_QUOTED}</h6><p></p>").find("body")
-            quote[1].text, quote.text = quote.text, None
-        return extract_blocks(root)
+        blocks, thread = _read_html(text), quotequail.unwrap_html(text + "<p>") or {}
+        own = len(_read_html(thread.get("html_top", "")))
+    else:
+        thread = quotequail.unwrap(text) or {}
+        top = thread.get("text_top", "")
+        cut = text.find(top) + len(top) if thread.get("type") == "forward" else len(text)
+        own = len(blocks := _read_plain(text[:cut]))
+        blocks += _read_plain(text[cut:])
+    is_marked = any(_QUOTED in block.headings for block in blocks[own : own + 2])
+    if thread.get("type") != "forward" or is_marked:
+        return blocks
+    return blocks[:own] + [block._replace(headings=(_QUOTED,)) for block in blocks[own:]]
+
+
+def _read_html(markup: str) -> list[Block]:
+    root = parse(markup + "<p>")
+    apply_styles(root, "".join(root.xpath("//style/text()")))
+    strip_invisible(root)
+    strip_furniture(root)
+    for quote in root.xpath("//blockquote[@type='cite' or contains(@class, 'gmail_quote')]"):
+        quote[:0] = parse(f"<h6>{_QUOTED}</h6><p></p>").find("body")
+        quote[1].text, quote.text = quote.text, None
+    return extract_blocks(root)
+
+
+def _read_plain(text: str) -> list[Block]:
     blocks: list[Block] = []
     for is_quoted, lines in groupby(text.split("\n"), lambda line: line.startswith(">")):
         found = parse_plain_text("\n".join(re.sub(r"^(> ?)+", "", line) for line in lines))

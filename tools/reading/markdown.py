@@ -18,20 +18,33 @@ from tools.reading.content import Content, Raw, parse_date
 from tools.reading.elements import Element
 from tools.reading.html import parse
 from tools.reading.inline import extract_text
-from tools.reading.status import read_status
+from tools.reading.runs import TICKED, UNTICKED
+from tools.reading.status import read_header, read_status
 from tools.reading.walk import extract_blocks
 
 _TAGS = (
     "a|abbr|b|blockquote|br|center|code|dd|del|details|div|dl|dt|em|figcaption|figure|font|h[1-6]|hr|i|iframe|img|kbd"
     "|math|semantics|annotation|m(?:[ino]|row|frac|sqrt|root|su[bp]|subsup|text|over|under|underover|table|t[rd])"
+    "|button|svg"
     "|aside|li|mark|ol|p|picture|pre|s|script|small|source|span|strong|style|sub|summary|sup|table|tbody|td|th|thead|tr|u|ul"
 )
 _NOT_A_TAG = re.compile(rf"<(?!!--|/?(?:{_TAGS})(?:\s*/?>|\s+[\w-]+\s*=|\s+open>))")
+_ANY_TAG = re.compile(r"</?([A-Za-z][\w.-]*)(?:\s[^<>]*)?/?>")
+_LAYOUT_TAGS = ("article", "footer", "header", "label", "main", "nav", "path", "section", "video")
 _OBSIDIAN: tuple[tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]], ...] = (
-    (re.compile(r"(?:^|\s)\^[A-Za-z0-9-]+$|^\[[ xX]\] |^\[(?:TOC|toc)\]$"), ""),
+    (re.compile(r"(?:^|\s)\^[A-Za-z0-9-]+$|^\[(?:TOC|toc)\]$"), ""),
+    (re.compile(r"^\[([ xX])\] "), lambda box: f"{UNTICKED if box[1] == ' ' else TICKED} "),
     (re.compile(r"^\[!([\w-]+)\][+-]?"), lambda callout: callout[1].capitalize() + ":"),
     (re.compile(r"==(?=\S)([^=]+)(?<=\S)=="), r"\1"),
 )
+# Liquid, Jinja and Markdoc tags, and Hugo's shortcodes. A value such as `{{ version }}` stays, as it stands for words.
+_TEMPLATE_TAG = re.compile(
+    r"(?P<code>^[ \t]*(?P<fence>```+|~~~+).*?^[ \t]*(?P=fence)|(?P<ticks>`+)[^\n]+?(?P=ticks))"
+    r"|\{%-?\s*comment\s*-?%\}.{0,5000}?\{%-?\s*endcomment\s*-?%\}"
+    r"|\{\{[<%].{0,500}?[>%]\}\}|\{%.{0,500}?%\}",
+    re.DOTALL | re.MULTILINE,
+)
+_HIGHLIGHT = re.compile(r"(?m)^\{[%{][<%-]?\s*(?:end|/)?highlight\b.*\}[ \t]*$")
 _PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"]).use(deflist_plugin)
 
 
@@ -41,14 +54,22 @@ def read(raw: Raw) -> Content:
 
 
 def render_markdown(markdown: str) -> Element:
-    tokens = _PARSER.parse(remove_comments(markdown))
+    tokens = _PARSER.parse(_remove_template_tags(remove_comments(markdown)))
+    closed = set(re.findall(r"</([\w.-]+)>", markdown))
     _keep_leading_numbers(tokens)
     for token in tokens:
         for part in token.children or [token]:
-            _simplify(part)
+            _simplify(part, closed)
     root = parse("<body>" + _PARSER.renderer.render(tokens, _PARSER.options, {}))
     strip_invisible(root)
     return root
+
+
+def _remove_template_tags(markdown: str) -> str:
+    """Remove the tags that a site generator acts on, and keep the words between them. Code is left as it is."""
+    if "{%" not in markdown and "{{" not in markdown:
+        return markdown
+    return _TEMPLATE_TAG.sub(lambda found: found["code"] or "", _HIGHLIGHT.sub("```", markdown))
 
 
 def read_rendered(root: Element) -> Content:
@@ -62,13 +83,16 @@ def read_rendered(root: Element) -> Content:
 
 def apply_properties(content: Content, properties: dict[str, object], body: str) -> Content:
     """Return the content with the title, date and status that its frontmatter or opening lines state."""
-    title = properties.get("title")
+    header = {name.lower(): value for name, value in read_header(body).items()}
+    title = properties.get("title") or (header.get("title") if len(header) > 1 else None)
     published = parse_date(properties.get("published")) or parse_date(properties.get("date"))
     title = squeeze(title) if isinstance(title, str) and title else content.title
     return Content(content.blocks, title, published, status=read_status(properties, body))
 
 
-def _simplify(token: Token) -> None:
+def _simplify(token: Token, closed: set[str]) -> None:
+    if token.type in ("html_inline", "html_block"):
+        token.content = _ANY_TAG.sub(lambda tag: "" if _is_component(tag, closed) else tag[0], token.content)
     if token.type in ("html_inline", "html_block") and _NOT_A_TAG.search(token.content):
         # `List<String>` and `<Title of a play>` are words, though a browser would hide them.
         whole = token.type == "html_inline" and not token.content.startswith("<!--")
@@ -83,6 +107,12 @@ def _simplify(token: Token) -> None:
                 "html_inline",
                 WIKILINK.sub(_render_wikilink, escape(token.content, quote=False)),
             )
+
+
+def _is_component(tag: re.Match[str], closed: set[str]) -> bool:
+    """Return whether a tag is a site's own, such as `<Tabs>`. Unlike words in brackets, it has settings or an end."""
+    is_markup = tag[1] in closed or "=" in tag[0] or tag[0].endswith("/>")
+    return is_markup and not re.fullmatch(_TAGS, tag[1]) and (tag[1][0].isupper() or tag[1] in _LAYOUT_TAGS)
 
 
 def _render_wikilink(link: re.Match[str]) -> str:

@@ -1,108 +1,65 @@
 """PowerPoint presentations: each slide's text, tables, chart data and speaker's notes, under its title."""
 
+import zipfile
 from collections.abc import Iterable, Iterator
 from io import BytesIO
-from itertools import groupby
 from typing import Any
 
 from pptx import Presentation
 from pptx.shapes.group import GroupShape
 
-from tools.reading.archives import open_archive
-from tools.reading.content import Block, Content, Raw, format_subscript, format_superscript, prefix_place
-from tools.reading.elements import Element, get_local_name
-from tools.reading.maths import format_office_math
-from tools.reading.sheets import format_value
-from tools.reading.tables import DITTO, read_grid
+from tools.reading.archives import get_attribute, list_related, open_archive
+from tools.reading.content import Block, Content, Raw, add_slide
+from tools.reading.drawings import read_drawn_table, read_graphics, read_paragraphs
+from tools.reading.elements import Element
+from tools.reading.placement import Box, order_boxes
 
 _FURNITURE = ("SLIDE_NUMBER", "FOOTER", "HEADER", "DATE")
-_FIXED_WIDTH = ("courier", "consolas", "mono", "menlo")
 
 
 def read(raw: Raw) -> Content:
-    open_archive(raw)
-    content = Content([])
-    for number, slide in enumerate(Presentation(BytesIO(raw.data)).slides, 1):
+    archive, content = open_archive(raw), Content([])
+    deck = Presentation(BytesIO(raw.data))
+    names = {key: link.target_part.partname for key, link in deck.part.rels.items() if not link.is_external}
+    keys = [entry.rId for entry in deck.element.iterfind("{*}sldIdLst/{*}sldId")]
+    for number, (key, slide) in enumerate(zip(keys, deck.slides, strict=True), 1):  # `slides` renames their parts
         if slide.element.get("show") in ("0", "false"):
             content.omissions.append(f"slide {number} is hidden")
             continue
+        _choose_alternatives(slide.element)
         head = slide.shapes.title
-        title = " ".join(block.text for block in _read_paragraphs(head.element)) if head is not None else ""
-        body = list(_read_shapes(shape for shape in slide.shapes if shape != head))
+        title = " ".join(block.text for block in read_paragraphs(head.element)) if head is not None else ""
+        shapes = (shape for shape in slide.shapes if shape != head)
+        boxes = _read_shapes(shapes, archive, list_related(archive, names[key].lstrip("/")))
+        body = order_boxes([box for box in boxes if _is_on_slide(box, deck)])
         notes = slide.notes_slide.notes_placeholder if slide.has_notes_slide else None
-        blocks = prefix_place(body or [Block(title)], f"slide {number}")  # a slide may say all in its title
-        blocks += prefix_place(_read_paragraphs(notes.element), f"slide {number}, notes") if notes is not None else []
-        content.blocks += (block._replace(headings=(title,)) for block in blocks)
-        content.title = content.title or (title if number == 1 else "")
+        add_slide(content, number, title, body, [] if notes is None else read_paragraphs(notes.element))
     return content
 
 
-def _read_shapes(shapes: Iterable[Any]) -> Iterator[Block]:
-    """Yield the shapes' blocks from the top of the slide down. The file lists them in the order they were drawn."""
-    for shape in sorted(shapes, key=lambda shape: (shape.top or 0, shape.left or 0)):
+def _choose_alternatives(slide: Element) -> None:
+    """Put the newest form of a shape in place of its alternatives, which python-pptx skips. Formulas come so."""
+    for element in list(slide.iter("{*}AlternateContent")):
+        parent = element.getparent()
+        parent[parent.index(element) : parent.index(element) + 1] = element.findall("{*}Choice[1]/*")
+
+
+def _is_on_slide(box: Box, deck: Any) -> bool:
+    is_past = box.left > (deck.slide_width or box.left) or box.top > (deck.slide_height or box.top)
+    return not is_past and box.left + box.width >= 0 and box.top + box.height >= 0
+
+
+def _read_shapes(shapes: Iterable[Any], archive: zipfile.ZipFile, related: dict[str, str]) -> Iterator[Box]:
+    for shape in shapes:
+        element: Element = shape.element
+        if element.find("*/{*}cNvPr") is None or get_attribute(element.find("*/{*}cNvPr"), "hidden") in ("1", "true"):
+            continue
         role = shape.placeholder_format.type.name if shape.is_placeholder else ""
+        blocks: list[Block] = []
         if isinstance(shape, GroupShape):
-            yield from _read_shapes(shape.shapes)
+            blocks = order_boxes(list(_read_shapes(shape.shapes, archive, related)))
         elif getattr(shape, "has_table", False):
-            yield from read_grid(
-                [[_read_cell(cell) for cell in row.iterfind("{*}tc")] for row in shape.element.iter("{*}tr")]
-            )
-        elif getattr(shape, "has_chart", False):
-            yield from _read_chart(shape.chart.element)
+            blocks = list(read_drawn_table(element))
         elif role not in _FURNITURE:
-            yield from _read_paragraphs(shape.element, is_list=role in ("BODY", "OBJECT"))
-
-
-def _read_cell(cell: Element) -> str:
-    return DITTO if cell.get("vMerge") in ("1", "true") else " ".join(map(_read_text, cell.iter("{*}p")))
-
-
-def _read_chart(chart: Element) -> Iterator[Block]:
-    """Yield a chart's title, and its data as table rows. It reads the XML, as python-pptx refuses some charts."""
-
-    def read_points(series: Element, *names: str) -> dict[str, str]:
-        found = (point for name in names for point in series.iterfind(f"{{*}}{name}//{{*}}pt"))
-        return {point.get("idx"): point.findtext("{*}v") or "" for point in reversed(list(found))}
-
-    yield from (Block(_read_text(line)) for line in chart.iterfind("{*}chart/{*}title//{*}p"))
-    for labels, group in groupby(chart.iter("{*}ser"), lambda series: read_points(series, "cat", "xVal")):
-        columns = [(series.findtext("{*}tx//{*}v") or "", read_points(series, "val", "yVal")) for series in group]
-        rows = [
-            [labels[key], *(_format_number(values.get(key)) for _, values in columns)]
-            for key in sorted(labels, key=int)
-        ]
-        yield from read_grid([["", *(name for name, _ in columns)], *rows]) if rows else ()
-
-
-def _format_number(stored: str | None) -> str:
-    try:
-        return format_value(float(stored or ""))
-    except ValueError:
-        return stored or ""
-
-
-def _read_paragraphs(shape: Element, is_list: bool = False) -> list[Block]:
-    paragraphs = list(shape.iter("{*}p"))
-    fonts = [font.get("typeface", "").lower() for font in shape.iterfind(".//{*}r/{*}rPr/{*}latin")]
-    if fonts and sum(any(name in font for name in _FIXED_WIDTH) for font in fonts) == len(shape.findall(".//{*}r")):
-        return [Block("\n".join(map(_read_text, paragraphs)), "code")]
-    return [
-        Block(_read_text(paragraph), "item" if is_list or paragraph.find("{*}pPr/{*}buChar") is not None else "text")
-        for paragraph in paragraphs
-    ]
-
-
-def _read_text(paragraph: Element) -> str:
-    return "".join(map(_read_run, paragraph))
-
-
-def _read_run(run: Element) -> str:
-    if get_local_name(run) in ("br", "m"):
-        return format_office_math(run) or "\n"
-    text, style = run.findtext("{*}t") or "", run.find("{*}rPr")
-    if style is None or not text.strip():
-        return text
-    if style.get("strike", "noStrike") != "noStrike":
-        return f"~~{text}~~"
-    rise = float(style.get("baseline", "0").rstrip("%"))
-    return format_superscript(text) if rise > 0 else format_subscript(text) if rise < 0 else text
+            blocks = [*read_paragraphs(element, role in ("BODY", "OBJECT")), *read_graphics(element, archive, related)]
+        yield Box(shape.left or 0, shape.top or 0, shape.width or 0, shape.height or 0, blocks)

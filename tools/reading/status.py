@@ -14,7 +14,7 @@ _OPENING, _LONGEST = 3000, 120  # characters
 
 def read_status(properties: Mapping[str, object], body: str) -> str:
     """Return a document's status, such as "superseded by 3333", or an empty string if it is current."""
-    given = {**_read_header(body), **properties}
+    given = {**read_header(body), **properties}
     fields = {re.sub("[-_]", " ", str(name).lower()): _format_value(value) for name, value in given.items()}
     stated = fields.get("status", "")
     parts = [flag for flag in _FLAGS if fields.get(flag, "").lower() in ("true", "yes")]
@@ -24,7 +24,7 @@ def read_status(properties: Mapping[str, object], body: str) -> str:
     return "; ".join(filter(None, parts))[:_LONGEST]
 
 
-def _read_header(body: str) -> dict[str, str]:
+def read_header(body: str) -> dict[str, str]:
     """Return the `Name: value` lines that open a text or follow its title, as in a PEP or a decision record."""
     header: dict[str, str] = {}
     for paragraph in re.split(r"\n\s*\n", body[:_OPENING].strip())[:2]:

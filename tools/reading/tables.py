@@ -10,7 +10,7 @@ from domain.text import squeeze
 from tools.reading.content import Block
 
 DITTO = "〃"  # under a cell that spans rows: repeating its words would add to the source's text
-_DATE = re.compile(r"(?:\d\d?[-/.]){0,2}(?:19|20)\d\d(?:[-/.]\d\d?){0,2}")
+DATE = re.compile(r"(?:\d\d?[-/.]){0,2}(?:19|20)\d\d(?:[-/.]\d\d?){0,2}")
 _WIDEST_SPAN = 50
 
 
@@ -51,7 +51,7 @@ class Table:
             for offset in range(min(max(cell.across, 1), _WIDEST_SPAN)):
                 if cell.down > 1:
                     self._spanned[column] = cell.down - 1
-                yield "" if offset else text, text
+                yield "" if offset else text, "" if text == DITTO else text
                 column += 1
         yield from ((DITTO if place in covered else "", "") for place in range(column, max(covered, default=-1) + 1))
 
@@ -59,7 +59,8 @@ class Table:
 def is_header_row(cells: Sequence[str]) -> bool:
     """Return whether an unmarked first row reads as a header: it has words, and no figures but years and dates."""
     figures = [cell.strip() for cell in cells if any(map(str.isdigit, cell)) and not any(map(str.isalpha, cell))]
-    return any(map(str.isalpha, "".join(cells))) and all(map(_DATE.fullmatch, figures))
+    has_corner = bool(figures) and not cells[0].strip()  # years alone, over rows that are named on the left
+    return (has_corner or any(map(str.isalpha, "".join(cells)))) and all(map(DATE.fullmatch, figures))
 
 
 def read_grid(rows: Sequence[Sequence[str]]) -> list[Block]:

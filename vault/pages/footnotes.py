@@ -6,7 +6,7 @@ from pathlib import PureWindowsPath
 
 from domain.claim import Claim, Evidence
 from domain.page import Conflict, Draft
-from domain.source import unnumbered
+from domain.source import UNREADABLE, UNREADABLE_NOTE, unnumbered
 from domain.text import STOP_WORDS, squeeze
 from vault.merging.labels import CALCULATED, passage_label, sum_label
 from vault.obsidian.markup import escape, escape_line
@@ -118,6 +118,7 @@ def _name_source(evidence: list[Evidence], spells_address: bool) -> str:
     places = dict.fromkeys(each.location or squeeze(unnumbered(each.heading)) for each in evidence)
     where = [inline(place) for place in places if place not in ("", name)]
     details = [first.kind, "" if _is_named_after(file, name) else file, str(first.published or ""), first.status]
+    details += [UNREADABLE_NOTE] if any(UNREADABLE in each.quote for each in evidence) else []
     shown = f"{', '.join([title, *where])} ({inline(', '.join(filter(None, details)))})"
     return f"{shown} <{address}>" if address and spells_address else shown
 

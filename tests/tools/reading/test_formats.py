@@ -20,9 +20,10 @@ def files():
     return formats.mixed_folder()
 
 
-SENDER = "from Supplier, 2024-03-01"
+SENDER, QUOTER = "from Supplier, 2024-03-01", "quoted by Supplier, 2024-03-01"
 EXPECTED = {
     "plans.pptx": [
+        ("slide 1", "Studio plans"),
         ("slide 2", "The new pottery wheel costs 940 euros."),
         ("slide 2, notes", "Ask for a discount."),
         ("slide 3", "Bowl | 18", "Ware", "Price"),
@@ -43,7 +44,7 @@ EXPECTED = {
     "delivery.eml": [
         (SENDER, "From: Supplier <orders@example.org>"),
         (SENDER, "The feldspar delivery arrives on Thursday at noon."),
-        (SENDER, "Is it Monday?"),
+        (QUOTER, "Is it Monday?"),
     ],
     "wedging.srt": [("00:01:02", "Wedging removes air bubbles from the lump."), ("01:00:00", "42")],
     "raku.vtt": [("00:02:03", "Host: Raku ware cools in sawdust & smoke.")],
@@ -95,7 +96,7 @@ def test_a_mailbox_keeps_messages_apart_and_earlier_words_marked():
     last = read("a.mbox", formats.mbox(formats.eml("One", "Hello.\n\nFrom now on, pay."), formats.eml("Two"))).passages[
         -1
     ]
-    assert (last.place, last.headings) == (f"message 2, {SENDER}", ("Two", "Quoted from an earlier message"))
+    assert (last.place, last.headings) == (f"message 2, {QUOTER}", ("Two", "Quoted from an earlier message"))
 
 
 def test_attachments_are_read_or_accounted_for():

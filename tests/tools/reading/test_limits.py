@@ -70,8 +70,12 @@ def test_a_reader_that_hangs_or_dies_costs_only_that_file():
     assert read("a.csv", b"Still,here").passage(1).text == "Still | here"
 
 
+def test_a_cell_in_the_far_corner_costs_no_more_than_another():
+    assert read("corners.xlsx", formats.xlsx({"XFD5000": "far"})).passages[-1].text.endswith("| far")
+
+
 if sys.platform == "linux":  # no other system enforces the cap
 
-    def test_a_small_file_cannot_take_much_memory():
+    def test_a_reader_cannot_take_much_memory():
         with pytest.raises(UnreadableError, match="2,000 MB of memory"):
-            read("corners.xlsx", formats.xlsx({"XFD5000": "far"}))
+            run_isolated(Limits(60, 2000), bytearray, 3 * 10**9)

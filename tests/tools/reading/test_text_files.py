@@ -54,7 +54,7 @@ def test_markdown_becomes_plain_text_however_it_was_saved(tmp_path, encoding, en
     assert shape(document) == [
         ("text", "The kiln reached 900 °C by Noon hour (noon)."),
         ("text", "Warning: It is hot."),
-        ("item", "Wood ash"),
+        ("item", "☒ Wood ash"),
         ("row", "Cone | Heat"),
         ("row", "6 | 10³"),
         ("code", "fire [[now]]"),
