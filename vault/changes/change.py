@@ -11,8 +11,8 @@ from domain.errors import VaultError
 from domain.text import digest
 from vault.changes.revisions import ConflictChange, FileChange, PageChange, PageVersion
 from vault.derived.catalogue import Catalogue
-from vault.merging.merge import merge, require_mergeable
-from vault.merging.shown import find_shown_claims, find_shown_twice, update_struck, wording_shown
+from vault.merging.merge import Revised, merge, require_mergeable
+from vault.merging.shown import find_rewordings, find_shown_claims, find_shown_twice, update_struck, wording_shown
 from vault.obsidian import frontmatter
 from vault.pages.falls import mark_dependents
 from vault.pages.ledger import Entry, Ledger, Tracked, read_ledger
@@ -143,13 +143,14 @@ class Change:
         return PageVersion.model_validate({**dict(ledger), "outcome": outcome})
 
     def _write_rendered(self, ledger: Ledger) -> None:
-        forced = self.forced[ledger.id]
+        forced, stored = self.forced[ledger.id], self.stored.get(ledger.id, ledger)
+        revised = Revised([block.id for block in ledger.blocks()], find_rewordings(stored.claims(), ledger.claims()))
         rendering = render_page(prepare_for_rendering(ledger), self.path_of)
-        merged = self._merge_with_disk(ledger, rendering, forced)
+        merged = self._merge_with_disk(ledger, rendering, forced, revised)
         # A sentence that stays for the user's sake must not come again inside one of our quotes.
         if twice := find_shown_twice(ledger.claims(), merged):
             rendering = render_page(prepare_for_rendering(ledger, apart=twice), self.path_of)
-            merged = self._merge_with_disk(ledger, rendering, forced)
+            merged = self._merge_with_disk(ledger, rendering, forced, revised)
         self._write(ledger, rendering, merged)
 
     def _warn_of_kept_claims(self, ledger: Ledger, stored: Ledger | None) -> None:
@@ -165,9 +166,11 @@ class Change:
         was_listed = stored and not stored.missing
         self.listed[ledger.id] = Entry.model_validate(dict(stored)) if stored and was_listed else None
 
-    def _merge_with_disk(self, record: Tracked, rendering: str, forced: Collection[str] = ()) -> str:
+    def _merge_with_disk(
+        self, record: Tracked, rendering: str, forced: Collection[str] = (), revised: Revised | None = None
+    ) -> str:
         theirs = self.transaction.read(record.path)
-        return rendering if theirs is None else merge(record.base, rendering, theirs, forced)
+        return rendering if theirs is None else merge(record.base, rendering, theirs, forced, revised)
 
     def _write(self, record: Tracked, rendering: str, merged: str) -> None:
         record.base = record.base.succeeded_by(rendering, self.transaction.read(record.path) or merged, merged)

@@ -17,7 +17,8 @@ HISTORY = "meta/history"
 OLD_HISTORY = "meta/version-history.json"  # of format 1: still read, and never written again
 
 # An `answer` settles a conflict, `notebook` adds to the notebook, and `inquiry` records an event of an inquiry's item.
-RevisionKind = Literal["answer", "notebook", "inquiry", "other"]
+# `marks` only sets or clears marks of outdated statements.
+RevisionKind = Literal["answer", "notebook", "inquiry", "marks", "other"]
 
 
 class PageVersion(BaseModel):

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Self
 
@@ -11,6 +11,7 @@ from pydantic import BaseModel
 from domain.text import digest, squeeze
 from vault.merging.cutting import split_around_known
 from vault.merging.meaning import normalize_text
+from vault.merging.order import number_repeats, remember_order
 from vault.merging.parts import NAME_LENGTH, Part, Unit
 from vault.merging.units import split_units
 from vault.obsidian import frontmatter
@@ -27,13 +28,39 @@ def fingerprints(unit: Unit) -> list[str]:
 class Base(BaseModel):
     properties: dict[str, str] = {}
     written: dict[str, list[str]] = {}  # by key, the fingerprints of each unit and of its parts
+    prefixes: dict[str, str] = {}  # by key, in the order of our last rendering: a block's signs, or "#" for a heading
+    tables: dict[str, str] = {}  # by key, the Markdown of each table in that rendering
+    layouts: dict[str, list[str]] = {}  # the order of the file's units, and of each table's rows, with ours that left
     struck: list[str] = []  # the identities of the sentences that the user deleted or reworded
     units: dict[str, str] = {}  # in place of `written`, until a file of format 1 is next written
 
     @classmethod
     def of(cls, markdown: str) -> Self:
         properties = frontmatter.entries(frontmatter.split(markdown)[0])
-        return cls(properties=properties, written={unit.key: fingerprints(unit) for unit in units_of(markdown)})
+        units = units_of(markdown)
+        return cls(
+            properties=properties,
+            written={unit.key: fingerprints(unit) for unit in units},
+            prefixes={unit.key: "#" if unit.is_heading else unit.prefix for unit in units if not unit.is_footnote},
+            tables={unit.key: unit.text for unit in units if unit.is_our_table},
+        )
+
+    @property
+    def order(self) -> list[str]:
+        """The keys of the units that we last wrote, in our order."""
+        return list(self.prefixes or self.written)
+
+    def with_keys(self, renamed: Mapping[str, str]) -> "Base":
+        """Return a copy in which these units have their new keys."""
+        fields = {name: getattr(self, name) for name in ("written", "prefixes", "tables", "layouts")}
+        update = {name: {renamed.get(key, key): each for key, each in old.items()} for name, old in fields.items()}
+        return self.model_copy(update=update)
+
+    def recall_layout(self, now: Sequence[str], table: str = "") -> list[str]:
+        """Return the keys of the file's units or of a table's rows, with ours that have left in their old places."""
+        earlier = self.layouts.get(table, [])
+        ours = {key for key in earlier if table or key.startswith("b-") or self.prefixes.get(key) == "#"}
+        return remember_order(earlier, now, ours)
 
     def succeeded_by(self, ours: str, theirs: str, merged: str) -> "Base":
         """Return the base to store after `ours` was merged with `theirs` into `merged`.
@@ -48,7 +75,16 @@ class Base(BaseModel):
             seen = fingerprints(self.split_known(unit))
             if left := [each for each in seen if each not in current and (each in known or self.wrote(unit))]:
                 new.written[unit.key] = current + left
-        return Base(properties=new.properties, written=deleted | new.written, struck=self.struck)
+        new.layouts = self._extend_layouts(theirs)._extend_layouts(merged).layouts
+        return new.model_copy(update={"written": deleted | new.written, "struck": self.struck})
+
+    def _extend_layouts(self, markdown: str) -> "Base":
+        """Return a copy that also remembers the order of this file's units, and of the rows of our tables in it."""
+        units = [unit for unit in units_of(markdown) if not unit.is_footnote]
+        orders = {unit.key: number_repeats(row.label for row in unit.parts[1:]) for unit in units if unit.is_our_table}
+        orders[""] = [unit.key for unit in units]
+        layouts = {key: self.recall_layout(order, key) for key, order in orders.items()}
+        return self.model_copy(update={"layouts": self.layouts | layouts})
 
     def block_ids(self) -> list[str]:
         return [key for key in (*self.written, *self.units) if key.startswith("b-")]

@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from typing import Any
 
+from vault.merging.order import merge_order
 from vault.pages.ledger import Ledger, flat_map_claims, map_claims
 from vault.pages.sentences import identities, remove_sentences
 from vault.pages.update import add_draft, remove_repeats, with_block_ids
@@ -55,7 +56,8 @@ def merge_json(base: Any, ours: Any, theirs: Any) -> Any:
 def _merge_fields(base: dict[str, Any], ours: dict[str, Any], theirs: dict[str, Any]) -> dict[str, Any]:
     fields = {key: merge_json(base.get(key), ours[key], theirs[key]) for key in ours if key in theirs}
     alone = {key: value for key, value in (ours | theirs).items() if key not in fields}
-    return fields | {key: value for key, value in alone.items() if key not in base or value != base[key]}
+    fields |= {key: value for key, value in alone.items() if key not in base or value != base[key]}
+    return {key: fields[key] for key in merge_order(list(base), list(theirs), list(ours)) if key in fields}
 
 
 def _index_by_name(items: list[Any]) -> dict[str, Any]:
@@ -76,13 +78,8 @@ def _name_item(item: Any, number: int) -> str:
 
 
 def _merge_items(base: dict[str, Any], ours: dict[str, Any], theirs: dict[str, Any]) -> list[Any]:
-    order, place = list(ours), 0
-    for name in theirs:
-        if name not in order:
-            order.insert(place, name)
-        place = order.index(name) + 1
     items = []
-    for name in order:
+    for name in merge_order(list(base), list(theirs), list(ours)):
         if name not in base:
             items.append(
                 merge_json(None, ours[name], theirs[name]) if name in ours and name in theirs else (ours | theirs)[name]

@@ -1,15 +1,19 @@
 """The three-way merge of what we last wrote, what we would write now, and what the user made of the file."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from domain.errors import VaultError
 from domain.obsidian import FOOTNOTE_REFERENCE
 from vault.merging.base import Base, units_of
+from vault.merging.layout import arrange, mend_gaps, renumber_steps
 from vault.merging.parts import Unit
+from vault.merging.renaming import follow_renamings
 from vault.merging.splice import splice
-from vault.merging.units import join_units
+from vault.merging.tables import merge_table
+from vault.merging.units import has_open_fence, join_units
 from vault.obsidian import frontmatter
 from vault.obsidian.markup import without_code
 
@@ -27,24 +31,49 @@ def require_mergeable(path: str, markdown: str, base: Base) -> None:
         )
     yaml, body = frontmatter.split(markdown)
     unclosed = not yaml and re.match(r"(?:---[ \t]*\n)?[\w-]+:.*\n(?:.+\n)*?[\w-]+: ", body)
+    if has_open_fence(body):
+        raise VaultError(
+            f"{path} has a code fence that is never closed. Close it; until then the file is left as it is."
+        )
     if unclosed or (yaml != "".join(base.properties.values()) and frontmatter.load(yaml) is None):
         raise VaultError(f"{path} has broken frontmatter. Mend its YAML; until then the file is left as it is.")
 
 
-def merge(base: Base, ours: str, theirs: str, forced: Collection[str] = ()) -> str:
+class Revised(NamedTuple):
+    """What a page's ledger tells the merge beyond its rendering."""
+
+    blocks: Sequence[str] = ()  # the ids of all blocks in order, also of those that the user reworded
+    reworded: Mapping[str, str] = {}  # the name of each sentence that we now put in other words, and its new name
+
+
+def merge(base: Base, ours: str, theirs: str, forced: Collection[str] = (), revised: Revised | None = None) -> str:
     """Return the user's file (`theirs`) updated to our new rendering (`ours`).
 
-    What the user added, deleted or reworded since `base` stays that way, except for the `forced` properties.
+    What the user added, deleted, moved or reworded since `base` stays that way, except for the `forced` properties.
     """
     yaml = frontmatter.merge(base.properties, frontmatter.split(ours)[0], frontmatter.split(theirs)[0], forced)
+    blocks, reworded = revised or Revised()
     new, old = ([base.split_known(unit) for unit in units_of(text)] for text in (ours, theirs))
-    units, added = splice(base, new, old)
+    base, old = follow_renamings(base, new, old)
+    units, added = _merge_contents(base, new, old, reworded)
     # A block goes when nothing but its id is left, whoever took the last sentence.
-    units = _remove_units(units, {u.key for u in units if not (u.parts or u.afterthought) and base.knows(u)})
+    going = {unit.key for unit in units if not (unit.parts or unit.afterthought) and base.knows(unit)}
     units = _update_plain_units(base, new, units)
-    _insert(base, new, units, added)
-    body = join_units(_prune(base, new, units))
-    return frontmatter.join(yaml, body)
+    wanted = _select_wanted(base, new, {unit.key for unit in units} - going, added)
+    units = [unit for unit in arrange(base, wanted, units, going, blocks) if unit.key not in going]
+    units = renumber_steps(_prune(base, new, units), old, new)
+    return frontmatter.join(yaml, join_units(mend_gaps(units, old)))
+
+
+def _merge_contents(
+    base: Base, new: list[Unit], old: list[Unit], reworded: Mapping[str, str]
+) -> tuple[list[Unit], dict[str, Unit | None]]:
+    """Return the user's units with our changes applied, and by key what to add of each block of ours that they lack."""
+    ours, theirs = ({unit.key: unit for unit in units if unit.is_our_table} for units in (new, old))
+    tables = {key: merge_table(base, key, ours.get(key), theirs.get(key), reworded) for key in ours | theirs}
+    prose, added = splice(base, [u for u in new if not u.is_table], [u for u in old if not u.is_table], reworded)
+    merged = {unit.key: unit for unit in prose} | {key: tables[key] or theirs[key].with_parts([]) for key in theirs}
+    return [merged.get(unit.key, unit) for unit in old], added | tables
 
 
 def _update_plain_units(base: Base, new: list[Unit], units: list[Unit]) -> list[Unit]:
@@ -58,21 +87,17 @@ def _update_plain_units(base: Base, new: list[Unit], units: list[Unit]) -> list[
     ]
 
 
-def _insert(base: Base, new: list[Unit], units: list[Unit], added: Mapping[str, Unit | None]) -> None:
-    present = {unit.key for unit in units}
-    known = {unit.key for unit in units if base.knows(unit)} | {unit.key for unit in new}
+def _select_wanted(base: Base, new: list[Unit], present: set[str], added: Mapping[str, Unit | None]) -> list[Unit]:
+    """Return our units that the file has or is to get, so without those that the user deleted."""
     fresh = {unit.key: added.get(unit.key, None if base.knows(unit) else unit) for unit in new}
-    anchor = None
-    for number, unit in enumerate(new):
-        if unit.key not in present:
-            is_needed = unit.is_footnote or _is_heading_needed(new[number:], present, fresh)
-            if not (insertion := fresh[unit.key] or (unit if is_needed else None)):
-                continue
-            place = _find_insert_position(anchor, unit, units, known)
-            units.insert(place, replace(insertion, gap=None))
-            if place + 1 < len(units):
-                units[place + 1] = replace(units[place + 1], gap=None)
-        anchor = unit.key
+    return [
+        fresh[unit.key] or unit
+        for number, unit in enumerate(new)
+        if unit.key in present
+        or unit.is_footnote
+        or fresh[unit.key]
+        or _is_heading_needed(new[number:], present, fresh)
+    ]
 
 
 def _is_heading_needed(rest: list[Unit], present: set[str], fresh: Mapping[str, Unit | None]) -> bool:
@@ -84,29 +109,11 @@ def _is_heading_needed(rest: list[Unit], present: set[str], fresh: Mapping[str, 
     return present.isdisjoint(keys) and any(fresh[key] for key in keys)
 
 
-def _find_insert_position(anchor: str | None, unit: Unit, units: list[Unit], known: set[str]) -> int:
-    """Return the index at which to insert the unit: after the anchor and any text that the user attached to it."""
-    if anchor is None:
-        return next((place for place, other in enumerate(units) if other.key in known), len(units))
-    place = 1 + next(place for place, other in enumerate(units) if other.key == anchor)
-    closes_section = unit.is_heading or (unit.is_footnote and not units[place - 1].is_footnote)
-    while place < len(units) and (other := units[place]).key not in known and not other.is_footnote:
-        if not (
-            closes_section
-            or other.has_statements
-            or other.text[0].isspace()
-            or (other.gap == "" and not other.is_heading)
-        ):
-            break
-        place += 1
-    return place
-
-
 def _prune(base: Base, new: list[Unit], units: list[Unit]) -> list[Unit]:
     """Drop our units that are no longer wanted. A heading stays over the user's text, a footnote while it is cited."""
     wanted = {unit.key for unit in new}
     spent = {unit.key for unit in units if unit.key not in wanted and base.wrote(unit) and not unit.has_statements}
-    units = _remove_units(units, {u.key for u in units if u.key in spent and not (u.is_heading or u.is_footnote)})
+    units = [unit for unit in units if unit.key not in spent or unit.is_heading or unit.is_footnote]
     empty, following = set(), None
     for unit in reversed(units):
         if unit.is_heading and unit.key in spent and not belongs_under(unit, following):
@@ -117,7 +124,7 @@ def _prune(base: Base, new: list[Unit], units: list[Unit]) -> list[Unit]:
     cited = {f"[^{label}]" for text in texts for label in FOOTNOTE_REFERENCE.findall(text)}
     fresh = {unit.text for unit in new if unit.is_our_footnote}
     uncited = {u.key for u in units if u.is_our_footnote and u.key not in cited and (base.wrote(u) or u.text in fresh)}
-    return _remove_units(units, empty | uncited)
+    return [unit for unit in units if unit.key not in empty | uncited]
 
 
 def belongs_under(heading: Unit, unit: Unit | None) -> bool:
@@ -126,11 +133,3 @@ def belongs_under(heading: Unit, unit: Unit | None) -> bool:
     if unit.is_heading:
         return heading.text.startswith("## ") and unit.text.startswith("###")
     return unit.text.startswith(">") or not heading.text.startswith(">")
-
-
-def _remove_units(units: list[Unit], keys: set[str]) -> list[Unit]:
-    return [
-        replace(unit, gap=None) if previous and previous.key in keys else unit
-        for previous, unit in zip([None, *units], units, strict=False)
-        if unit.key not in keys
-    ]

@@ -55,6 +55,11 @@ class Part:
         """The start of the fingerprint, which stays the same when a sentence gains a footnote, or a row a cell."""
         return self.fingerprint[:NAME_LENGTH]
 
+    @property
+    def label(self) -> str:
+        """Of a table's row: the words of its first cell."""
+        return plain(_split_cells(self.text)[0])
+
     @cached_property
     def wording(self) -> str:
         """The part's text with its bold lead-ins. A line ends at each lead-in, footnote, cell and hard line break."""
@@ -123,8 +128,11 @@ class Unit:
 
     @property
     def shape(self) -> str:
-        is_nested = bool(re.match(r"(?:> ?)*+(?:  |\t)", self.prefix))
-        return f"{self.prefix.count('>')} {self.is_item} {is_nested}"
+        return f"{self.prefix.count('>')} {self.is_item} {self.is_nested}"
+
+    @property
+    def is_nested(self) -> bool:
+        return bool(re.match(r"(?:> ?)*+(?:  |\t)", self.prefix))
 
     @property
     def afterthought(self) -> str:
@@ -156,6 +164,10 @@ class Unit:
         return self.text.lstrip("> ").startswith("|")
 
     @property
+    def is_our_table(self) -> bool:
+        return self.is_table and self.key.startswith("b-")
+
+    @property
     def labels(self) -> frozenset[str]:
         return frozenset(label for part in self.parts for label in part.labels)
 
@@ -169,6 +181,18 @@ class Unit:
     def with_parts(self, new: Sequence[Part]) -> "Unit":
         below = "".join(part.lead + part.text for part in new if part.is_below)
         return replace(self, text=self.prefix + _join_parts(new) + self.suffix + below, parts=tuple(new))
+
+    def with_prefix(self, prefix: str) -> "Unit":
+        """Return the unit as another kind of block, or under another number. Its further lines follow suit."""
+        unit = replace(self, prefix=prefix)
+        old = re.compile(rf"\n(?:{re.escape(self.indent)}|{re.escape(self.indent.rstrip())}(?=\n)|)")
+
+        def shift(text: str) -> str:
+            return old.sub(f"\n{unit.indent}", text)
+
+        parts = [replace(part, lead=shift(part.lead), text=shift(part.text)) for part in self.parts]
+        text = prefix + shift(self.text.removeprefix(self.prefix))
+        return replace(unit, text=text, suffix=shift(self.suffix), parts=tuple(parts))
 
 
 def _make_fingerprint(name: str, meaning: str) -> str:

@@ -8,7 +8,7 @@ from domain.claim import Claim
 from domain.text import words
 from vault.merging.base import units_of
 from vault.merging.meaning import normalize_text
-from vault.merging.parts import SELF_CONTAINED, Unit, extract_wording, find_sentence
+from vault.merging.parts import SELF_CONTAINED, Unit, extract_wording, find_sentence, parse_sentence
 from vault.pages.footnotes import cited_by, footnote_label
 from vault.pages.sentences import identify_grounds, identities, sentences_in, split_claim
 from vault.pages.wording import render_wording
@@ -36,6 +36,20 @@ def wording_shown(claim: Claim) -> str:
     """Return the claim's words as they are read back from a page."""
     is_marked_up = claim.wording and claim.kind != "code" and claim.spans
     return normalize_text(extract_wording(render_wording(claim)) if is_marked_up else claim.statement)
+
+
+def find_rewordings(before: Sequence[Claim], after: Sequence[Claim]) -> dict[str, str]:
+    """Return the name of each written sentence that has left, with that of a new one that rests on the same quotes."""
+    old, new = (
+        {parse_sentence(render_wording(c)).name: list_quotes(c) for c in claims if c.wording and c.kind == "fact"}
+        for claims in (before, after)
+    )
+    fresh = {quotes: name for name, quotes in new.items() if quotes and name not in old}
+    return {name: fresh.pop(quotes) for name, quotes in old.items() if name not in new and quotes in fresh}
+
+
+def list_quotes(claim: Claim) -> frozenset[str]:
+    return frozenset(normalize_text(each.quote) for each in claim.evidence)
 
 
 def find_shown_claims(claims: Iterable[Claim], markdown: str) -> list[Claim]:

@@ -1,19 +1,26 @@
-"""Merging inside blocks: each sentence, row or piece of code follows our changes unless the user changed it."""
+"""Merging inside blocks: each sentence or piece of code follows our changes unless the user changed it."""
 
+import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from vault.merging.base import Base
 from vault.merging.meaning import normalize_text
+from vault.merging.order import merge_order, number_repeats
 from vault.merging.parts import TASK_BOX, Part, Unit, reindent
 
 
-def splice(base: Base, new: list[Unit], theirs: list[Unit]) -> tuple[list[Unit], dict[str, Unit | None]]:
-    """Return the user's units with our changes applied, and by key what to add of each block of ours that they lack."""
-    splicer = _Splicer(base, new, theirs)
+def splice(
+    base: Base, new: list[Unit], theirs: list[Unit], reworded: Mapping[str, str]
+) -> tuple[list[Unit], dict[str, Unit | None]]:
+    """Return the user's units with our changes applied, and by key what to add of each block of ours that they lack.
+
+    `reworded` maps the name of a sentence to that of its new wording, which takes its place before the user's remark.
+    """
+    splicer = _Splicer(base, new, theirs, reworded)
     kept = [splicer.keep_parts(unit, after) for unit, after in zip(theirs, [*theirs[1:], None], strict=False)]
-    units = [splicer.add_missing_parts(unit, parts) for unit, parts in zip(theirs, kept, strict=True)]
+    units = [splicer.reshape(splicer.add_missing_parts(unit, parts)) for unit, parts in zip(theirs, kept, strict=True)]
     present = {unit.key for unit in theirs}
     return units, {
         unit.key: splicer.select_new_parts(unit) for unit in new if unit.has_statements and unit.key not in present
@@ -21,8 +28,8 @@ def splice(base: Base, new: list[Unit], theirs: list[Unit]) -> tuple[list[Unit],
 
 
 class _Splicer:
-    def __init__(self, base: Base, new: list[Unit], theirs: list[Unit]) -> None:
-        self.base, self.wanted = base, {unit.key: unit for unit in new}
+    def __init__(self, base: Base, new: list[Unit], theirs: list[Unit], reworded: Mapping[str, str]) -> None:
+        self.base, self.wanted, self.reworded = base, {unit.key: unit for unit in new}, reworded
         self.anywhere = {part.name: part for unit in new if unit.has_statements for part in unit.parts if part.words}
         self.counts = Counter(part.name for unit in theirs if unit.has_statements for part in unit.parts)
         self.removed: list[Part] = []
@@ -54,6 +61,8 @@ class _Splicer:
                 if new is None and not self._is_annotated(unit, number, after):
                     self.removed.append(part)
                     continue
+                if new is None and not self.counts[successor := self.reworded.get(part.name, "")]:
+                    new = self.anywhere.get(successor)
                 if new and new.fingerprint != part.fingerprint:
                     part = replace(new, lead=part.lead)
             kept.append(part)
@@ -90,6 +99,7 @@ class _Splicer:
             return unit if tuple(parts) == unit.parts else unit.with_parts(parts)
         if not wanted.labels and unit.parts and not any(self._is_ours(unit, part) for part in unit.parts):
             return unit  # a notice that the user has rewritten does not get our new words
+        parts = self._reorder(wanted, parts)
         place, order = 0, {part.name for part in wanted.parts}
         for part in wanted.parts:
             names = [each.name for each in parts]
@@ -107,6 +117,20 @@ class _Splicer:
             return _copy_tick(wanted, unit) if unit.shape != wanted.shape else _copy_indentation(wanted, unit)
         return unit if tuple(parts) == unit.parts else unit.with_parts(parts)
 
+    def _reorder(self, wanted: Unit, parts: list[Part]) -> list[Part]:
+        """Return the parts with those moved that we have moved. A remark stays behind its sentence."""
+        keyed = dict(zip(number_repeats(part.name for part in parts), parts, strict=True))
+        old = (self.reworded.get(name, name) for name in self.base.names(wanted.key)[1:])
+        ours = [key for key in number_repeats(part.name for part in wanted.parts) if key in keyed]
+        return [keyed[key] for key in merge_order(number_repeats(old), ours, list(keyed))]
+
+    def reshape(self, unit: Unit) -> Unit:
+        """Return the unit as the kind of block that we have made of it since, such as a step or part of the summary."""
+        wanted, old = self.wanted.get(unit.key), self.base.prefixes.get(unit.key)
+        if not (wanted and unit.has_statements) or old is None or _kind_of(old) == _kind_of(wanted.prefix):
+            return unit
+        return unit.with_prefix(_copy_tick(wanted, unit).prefix)
+
     def select_new_parts(self, unit: Unit) -> Unit | None:
         if unit.key in self.base.units:
             return None  # format 1 does not tell which of its parts are new
@@ -116,16 +140,18 @@ class _Splicer:
         missing = [part for part in unit.parts if part.words and self._is_missing(unit, part)]
         if not missing or (self.base.knows(unit) and not any(part.labels for part in missing)):
             return None
-        if unit.is_table and missing == [unit.parts[0]]:
-            return None
-        # Code needs the line above it, and rows need their header.
-        keeps_first = missing[0].is_below or unit.is_table
+        keeps_first = missing[0].is_below  # code needs the line above it
         parts = [
             part
             for number, part in enumerate(unit.parts)
             if part in missing or (not number and keeps_first) or (not part.labels and self._is_missing(unit, part))
         ]
         return unit if tuple(parts) == unit.parts else unit.with_parts(parts)
+
+
+def _kind_of(prefix: str) -> str:
+    """Return a block's signs without its number and its tick."""
+    return re.sub(r"\d+", "1", TASK_BOX.sub("[ ] ", prefix))
 
 
 def _is_said_in(parts: Iterable[Part], part: Part) -> bool:

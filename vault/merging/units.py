@@ -58,6 +58,14 @@ def _split(body: str) -> tuple[Unit, ...]:
     return tuple(units)
 
 
+def has_open_fence(body: str) -> bool:
+    """Return whether a code fence is never closed, so that it swallows the rest of its list item, quote or page."""
+    if "```" not in body and "~~~" not in body:
+        return False
+    fences = (token for token in _parser().parse(body.rstrip("\n") + "\n") if token.type == "fence" and token.map)
+    return any(token.map and token.content.count("\n") + 2 > token.map[1] - token.map[0] for token in fences)
+
+
 def _restore_labels(body: str) -> str:
     """Return the body with our footnote labels restored from their definitions, where a formatter renumbered them."""
     for label, text in _DEFINITION.findall(body):

@@ -1,0 +1,219 @@
+"""When a page is rearranged, reworded or taken back, the user's text stays with what it stands beside."""
+
+import re
+
+import pytest
+
+from domain.page import Block, Row, Section
+from tests.support.documents import document
+from tests.support.vaults import edit, formatted, publication, text_of, without_footnotes
+from tests.support.written import paragraph, quote, says
+from vault.audit import audit
+from vault.obsidian.html import to_html
+
+WORDS = ["Alpha", "Bravo", "Charlie", "Delta", "Echo"]
+MANUAL = document("Manual", *(f"{word} is a thing to be done." for word in WORDS))
+
+
+def fact(word, wording="comes up in the manual"):
+    return says(f"{word} {wording}.", quote(MANUAL, WORDS.index(word) + 1))
+
+
+def block(word, kind="paragraph"):
+    return Block(id=f"b-{WORDS.index(word):08}", kind=kind, claims=[fact(word)])
+
+
+def section(heading, words, kind="paragraph"):
+    return Section(heading=heading, blocks=[block(word, kind) for word in words.split()])
+
+
+def table(columns="Heat Time", rows="Alpha Bravo"):
+    def cell(word, column):
+        return [says(f"{word}-{column}", quote(MANUAL, WORDS.index(word) + 1), context=f"{word}, {column}")]
+
+    body = [Row(label=word, cells=[cell(word, column) for column in columns.split()]) for word in rows.split()]
+    return Section(heading="One", blocks=[Block(id="b-000000aa", kind="table", columns=columns.split(), rows=body)])
+
+
+class Page:
+    def __init__(self, vault, *sections):
+        self.vault = vault
+        vault.publish(publication("Kilns", MANUAL, run="first", summary=[], sections=list(sections)))
+
+    def type_after(self, pattern, text):
+        found = re.search(pattern, self.text)[0]
+        edit(self.vault, "Kilns", found, found + text)
+
+    def revise(self, *sections, summary=()):
+        def replace(page):
+            page.summary, page.sections = list(summary), list(sections)
+
+        self.vault.amend("Kilns", "Revise", replace)
+        assert audit(self.vault) == []
+
+    def format(self, *style):
+        (self.vault.root / self.vault.page("Kilns").path).write_text(formatted(self.text, *style))
+
+    @property
+    def text(self):
+        return text_of(self.vault, "Kilns")
+
+    @property
+    def body(self):
+        return without_footnotes(self.text.partition("\n---\n")[2])
+
+    @property
+    def outline(self):
+        """The headings, the first words of our sentences, and the user's words."""
+        return " ".join(re.findall(rf"(?<=# )\w+|{'|'.join(WORDS)}|Mine\w*", self.body))
+
+    @property
+    def rows(self):
+        """The rows that a reader sees in the page's one table."""
+        markup = re.sub(r"<sup>.*?</sup>", "", str(to_html(self.text.partition("\n---\n")[2])))
+        assert markup.count("<table") == 1
+        cells = (re.findall(r"<t[hd]\b.*?>(.*?)</t[hd]>", row) for row in re.findall(r"(?s)<tr>.*?</tr>", markup))
+        return [" ".join(re.sub("<.*?>", "", cell) or "_" for cell in row) for row in cells]
+
+
+@pytest.mark.parametrize(
+    ("sections", "outline"),
+    [
+        ([("One", "Bravo Alpha"), ("Two", "Charlie")], "One Mine0 Bravo Mine2 Alpha Mine1 Two Charlie Mine3"),
+        ([("Two", "Charlie"), ("One", "Alpha Bravo")], "Two Charlie Mine3 One Mine0 Alpha Mine1 Bravo Mine2"),
+        ([("One", "Bravo"), ("Two", "Charlie Alpha")], "One Mine0 Bravo Mine2 Two Charlie Mine3 Alpha Mine1"),
+        ([("New", "Alpha Bravo"), ("Two", "Charlie")], "New Mine0 Alpha Mine1 Bravo Mine2 Two Charlie Mine3"),
+        ([("One", "Alpha Bravo Charlie")], "One Mine0 Alpha Mine1 Bravo Mine2 Charlie Mine3"),
+        ([("One", "Delta Echo"), ("Two", "Charlie")], "One Mine0 Delta Mine1 Echo Mine2 Two Charlie Mine3"),
+        ([("One", "Alpha Delta Bravo")], "One Mine0 Alpha Mine1 Delta Bravo Mine2 Two Mine3"),
+    ],
+)
+def test_remarks_follow_their_blocks_through_a_revision_and_its_undo(vault, sections, outline):
+    page = Page(vault, section("One", "Alpha Bravo"), section("Two", "Charlie"))
+    for number, start in enumerate(["## One", "Alpha", "Bravo", "Charlie"]):
+        page.type_after(f"(?m)^{start}.*\n", f"\nMine{number}.\n\n")
+    before = page.outline
+    page.revise(*(section(*each) for each in sections))
+    assert page.outline == outline
+    vault.undo("Kilns")
+    assert page.outline == before
+
+
+def test_the_users_own_order_and_headings_outlast_a_revision(vault):
+    page = Page(vault, section("One", "Alpha Bravo Charlie"), section("Two", "Delta"))
+    line = re.search(r"(?m)^Alpha.*\n", page.text)[0]
+    edit(vault, "Kilns", line, "")
+    page.type_after(r"(?m)^Delta.*\n", f"\n{line}")
+    edit(vault, "Kilns", "## One", "## Mine")
+    page.revise(section("Two", "Delta"), section("One", "Echo Alpha Charlie Bravo"))
+    assert page.outline == "Two Delta Alpha Mine Echo Charlie Bravo"
+
+
+@pytest.mark.parametrize("style", [(), ("gfm", 30)])
+def test_a_block_with_a_remark_moves_into_the_summary_and_out(vault, style):
+    page = Page(vault, section("One", "Alpha Bravo"))
+    page.type_after(r"Bravo comes.*?\]", " Mine is a remark that needs a second line.")
+    if style:
+        page.format(*style)
+    page.revise(section("One", "Alpha"), summary=[block("Bravo")])
+    summary, _, rest = page.body.strip().partition("\n\n")
+    assert all(line.startswith(">") for line in summary.split("\n")) and "Mine" in summary and "Mine" not in rest
+    vault.undo("Kilns")
+    assert page.outline == "One Alpha Bravo Mine" and ">" not in page.body
+
+
+def test_sentences_are_reordered_and_reworded_around_a_remark(vault):
+    def one(*claims):
+        return Section(heading="One", blocks=[paragraph(*claims, id="b-000000aa")])
+
+    page = Page(vault, one(fact("Alpha"), fact("Bravo"), fact("Charlie")))
+    page.type_after(r"Alpha comes.*?\]", " Mine.")
+    page.revise(one(fact("Charlie"), fact("Alpha"), fact("Bravo")))
+    assert page.outline == "One Charlie Alpha Mine Bravo"
+    page.revise(one(fact("Alpha", "is put in other words"), fact("Bravo")))
+    assert page.outline == "One Alpha Mine Bravo" and "other words" in page.body
+
+
+def test_reordered_steps_are_numbered_again(vault):
+    page = Page(vault, section("One", "Alpha Bravo Charlie", "step"))
+    page.type_after(r"Charlie comes.*?\]", " Mine1.")
+    page.type_after(r"Charlie comes.*\n", "   - Mine2\n")
+    page.revise(section("One", "Charlie Alpha Bravo", "step"))
+    assert re.findall(r"(?m)^ *\S+ [A-Z]\w+", page.body)[1:] == ["1. Charlie", "   - Mine2", "2. Alpha", "3. Bravo"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "outline"),
+    [
+        ("3. Charlie", "3. Mine: switch off first.\n4. Charlie", "One Alpha Bravo Mine Charlie Delta"),
+        ("1. Alpha", "1. Mine: switch off first.\n2. Alpha", "One Mine Alpha Bravo Charlie Delta"),
+        ("Bravo comes up", "Mine comes up", "One Alpha Mine Charlie Delta"),
+        ("Charlie comes up", "Mine comes up", "One Alpha Bravo Mine Delta"),
+    ],
+)
+def test_a_procedure_keeps_its_order_through_undo_and_redo(vault, old, new, outline):
+    page = Page(vault, section("One", "Alpha Bravo Charlie Delta", "step"))
+    edit(vault, "Kilns", old, new)
+    vault.undo("first")
+    assert page.outline == "One Mine"
+    edit(vault, "Kilns", "Mine", "Mine, truly,")
+    vault.redo("first")
+    assert page.outline == outline
+
+
+def test_a_new_step_follows_the_one_that_the_user_reworded(vault):
+    page = Page(vault, section("One", "Alpha Bravo", "step"))
+    edit(vault, "Kilns", "Bravo comes up", "Mine comes up")
+    page.revise(section("One", "Alpha Bravo Charlie", "step"))
+    assert page.outline == "One Alpha Mine Charlie"
+
+
+@pytest.mark.parametrize("above", ["--- |", "Alpha-Time.*", "Bravo-Time.*"])
+def test_a_row_of_the_users_stays_in_a_valid_table(vault, above):
+    page = Page(vault, table())
+    page.type_after(f"{above.replace('|', '[|]')}\n", "| Mine | hot | long |\n")
+    rows = page.rows
+    vault.undo("first")
+    assert page.rows == ["_ Heat Time", "Mine hot long"]
+    vault.redo("first")
+    assert page.rows == rows
+    page.revise(table(rows="Alpha Bravo Charlie"))
+    assert page.rows == [*rows, "Charlie Charlie-Heat Charlie-Time"]
+    vault.undo("Kilns")
+    assert page.rows == rows and audit(vault) == []
+
+
+@pytest.mark.parametrize(
+    ("columns", "rows"),
+    [
+        ("Time Heat", ["_ Time Heat", "Bravo Bravo-Time Bravo-Heat", "Alpha Alpha-Time Alpha-Heat", "Mine long hot"]),
+        (
+            "Cost Heat Time",
+            [
+                "_ Cost Heat Time",
+                "Bravo Bravo-Cost Bravo-Heat Bravo-Time",
+                "Alpha Alpha-Cost Alpha-Heat Alpha-Time",
+                "Mine — hot long",
+            ],
+        ),
+        ("Time", ["_ Heat Time", "Bravo — Bravo-Time", "Alpha — Alpha-Time", "Mine hot long"]),
+    ],
+)
+def test_the_users_cells_stay_under_their_columns(vault, columns, rows):
+    page = Page(vault, table())
+    page.type_after("Alpha-Time.*\n", "| Mine | hot | long |\n")
+    before = page.rows
+    page.revise(table(columns, "Bravo Alpha"))
+    assert page.rows == rows
+    vault.undo("Kilns")
+    assert page.rows == before
+
+
+def test_a_column_of_the_users_stays_while_our_cells_change(vault):
+    page = Page(vault, table("Heat", "Alpha"))
+    for old, new in (("| Heat |", "| Mine | Heat |"), ("| --- |", "| --- | --- |"), ("Alpha** |", "Alpha** | good |")):
+        edit(vault, "Kilns", old, new)
+    page.revise(table())
+    assert page.rows == ["_ Mine Heat Time", "Alpha good Alpha-Heat Alpha-Time", "Bravo — Bravo-Heat Bravo-Time"]
+    vault.undo("Kilns")
+    assert page.rows == ["_ Mine Heat", "Alpha good Alpha-Heat"]
