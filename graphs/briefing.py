@@ -83,6 +83,9 @@ def describe_task(brief: Brief, run: RunContext) -> str:
         "The user's guidance (it shapes focus and style, never what counts as evidence)": run.guidance,
         "The page that this updates": "\n".join(_describe_page(brief, run)),
         "What the other pages of its dossier say (do not repeat it)": "\n".join(elsewhere[:_KNOWN]),
+        "What other pages say (no evidence; declare any conflict with `[^against LABEL: why]`)": (
+            run.checker.rivals.describe_related(brief.plan, brief.parsed_note.prose)
+        ),
     }
     return "\n\n".join(f"## {heading}\n{text}" for heading, text in parts.items() if text)
 

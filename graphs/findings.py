@@ -27,6 +27,7 @@ class ReadingList(BaseModel):
 READING_LIST = Table("draft", ReadingList)["reading list"]
 REJECTED = Table("rejected", Rejection)
 CONFLICTS = Table("conflict", Conflict)
+DECLARED = Table("draft", list[Conflict])["declared conflicts"]
 VETTING = Table("draft", Vetting)["vetting"]
 PAGE_SCORES = Table("draft", Scores)["page scores"]  # of all that the page will hold
 
@@ -55,6 +56,14 @@ def _rate_evidence(run: RunContext, evidence: Evidence) -> Evidence:
         return evidence.model_copy(update={"capture": capture})
     name = evidence.name or run.library.name_of(evidence.origin) if kind == "Local" else ""
     return evidence.model_copy(update={"kind": kind, "credibility": credibility, "capture": capture, "name": name})
+
+
+def rate_sides(run: RunContext, conflict: Conflict) -> Conflict:
+    """Return the conflict with the sources of both sides rated."""
+    conflict = conflict.model_copy(deep=True)
+    for claim in filter(None, (conflict.old.claim, conflict.new.claim)):
+        claim.evidence = [item if item.capture else _rate_evidence(run, item) for item in claim.evidence]
+    return conflict
 
 
 def add_evidence(claim: Claim, more: Iterable[Evidence]) -> Claim:

@@ -17,7 +17,7 @@ from quality.credibility import get_host
 from vault import privacy
 from vault.store import Ledger
 
-_NEIGHBOURS = 8  # pages read for reuse and for conflicts
+_NEIGHBOURS = 8  # pages read for reuse
 _SAME_TITLE = 0.85  # cosine at which titles alone show one subject
 _SAME_SUBJECTS, _NEAR_TITLE = 0.6, 0.5  # or most named subjects are shared, and the titles are near
 _REUSED = 3  # claims for each sub-question

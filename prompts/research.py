@@ -64,6 +64,10 @@ your own sentences after the citation, or in a paragraph of their own, or close 
 - `[^REF][^judgement]`: your own words, which rest on these passages. There is no footnote, but the user can open them,
   and they are kept with the page. **Use this wherever you draw on a passage without a footnote:** in the opening, a
   table cell, a step, the sentence over your code. Every passage that shaped your answer should be named somewhere.
+- `[^REF][^against OTHER: why, in a few words]`: your cited sentence and OTHER cannot both be true. OTHER is the REF of
+  another passage, or the label of a statement on another page, such as `w3c9e1a`. The user then decides which stands,
+  so declare each such conflict, also a small one or one that follows only from dates or sums. Do not settle it by
+  leaving a side out. Different subjects, times or conditions make no conflict, and nor does rounding.
 - Use `[^=…]` once for each result that the decision rests on, and then repeat it freely. A single step on the note's
   own figures needs no mark. Several sums at the end of one sentence share a footnote.
 - Code that follows a cited sentence is the source's, or is marked *(adapted)*. Code that you wrote for the user's case

@@ -13,7 +13,7 @@ from graphs.tasks.model_planner import ModelPlanner
 from graphs.tasks.note.task import NoteTask
 from graphs.tasks.reading.task import ReadingTask
 from service.ratings import load_ratings
-from tools.draft import Checker, Verifier
+from tools.draft import Checker, Rivals, Verifier
 from tools.draft.judging import Panel
 from tools.guidance import Profile, load_profile
 from tools.lookup import open_encoders, open_lookup
@@ -64,6 +64,8 @@ def build_context(request: Request, settings: Settings, journal: Journal, cache:
         journal.warn(problem)
     guidance = _choose_guidance(profile, request)
     task = _open_task(request, model, guidance, detector.judge, library, encoders, settings, journal)
+    similarity = Scorer(encoders, journal).similarity
+    rivals = Rivals(lookup, similarity, reads_wiki=request.kind == "synthesis" and not request.answer_only)
     return RunContext(
         settings=settings,
         journal=journal,
@@ -78,6 +80,6 @@ def build_context(request: Request, settings: Settings, journal: Journal, cache:
         skills=profile.skills,
         guidance=guidance,
         lookup=lookup,
-        checker=Checker(lookup, verifier, Scorer(encoders, journal).similarity, partial(link_name, vault), journal),
+        checker=Checker(lookup, verifier, similarity, partial(link_name, vault), journal, rivals),
         model=model,
     )

@@ -69,7 +69,10 @@ def _describe_effort(plan: Plan) -> str:
 
 def show_side(name: str, side: Side) -> None:
     say(side.text, lead=f"  {name}  ")
-    say(side.claim.evidence[0].origin if side.claim else "your note", "dim", lead=" " * (len(name) + 4))
+    margin = " " * (len(name) + 4)
+    if side.claim and side.claim.is_paraphrase:
+        say(f"“{side.claim.evidence[0].quote}”", "dim", lead=margin)
+    say(side.claim.evidence[0].origin if side.claim else "your note", "dim", lead=margin)
 
 
 def show_pause(run: Run) -> None:

@@ -1,4 +1,4 @@
-"""Conflicts that were published undecided, side by side with their choices."""
+"""Conflicts that were published undecided or with both sides kept, side by side with their choices."""
 
 from collections.abc import Sequence
 from typing import Annotated
@@ -35,7 +35,8 @@ def _render_conflicts(request: Request, shared: Services, settled: str, warnings
         undecided=undecided[:PAGE_SIZE],
         warnings=warnings,
         total=len(undecided),
-        resolved=resolved[:PAGE_SIZE],
+        contested=[conflict for conflict in resolved if conflict.choice == "keep_both"],
+        resolved=[conflict for conflict in resolved if conflict.choice != "keep_both"][:PAGE_SIZE],
         settled=next((conflict for conflict in resolved if conflict.id == settled), None),
     )
 

@@ -9,7 +9,7 @@ from domain.text import squeeze
 from graphs import briefing, known, second_reader
 from graphs.context import RunContext
 from graphs.corroboration import corroborate
-from graphs.findings import READING_LIST, VETTING, load_required, record_rejection, save_draft, verify_quotes
+from graphs.findings import DECLARED, READING_LIST, VETTING, load_required, record_rejection, save_draft, verify_quotes
 from graphs.grading import Vetting
 from graphs.state import Returned, State, Submission, Update
 from tools.draft import Checked
@@ -21,6 +21,7 @@ def check(state: State, run: RunContext) -> Update:
     assert submission is not None
     if submission.kind == "markdown":
         return _check_markdown(state, run, submission)
+    run.journal.save(DECLARED, [])
     if submission.kind == "reading_list":
         listed = load_required(run, READING_LIST)
         return _store_draft(state, run, listed.draft, listed.findings, listed.coverage, Vetting())
@@ -70,6 +71,7 @@ def _accept_draft(state: State, run: RunContext, checked: Checked) -> Update:
     if state.modified or state.parsed_note.title or state.kind != "synthesis" or draft.pages:
         draft.title = state.plan.title  # it is the user's, or the task's, or part of each page's name
     run.journal.show(problems=[])
+    run.journal.save(DECLARED, checked.conflicts)
     vetting = Vetting(failed=checked.replaced, objections=checked.objections)
     return _store_draft(state, run, draft, [], checked.feedback.coverage, vetting)
 

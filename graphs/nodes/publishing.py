@@ -10,30 +10,24 @@ from domain.publication import Publication, Published
 from domain.text import sentences
 from graphs import disputes, known, repeats
 from graphs.context import RunContext
-from graphs.findings import CONFLICTS, PAGE_SCORES, load_document, load_draft, load_required, save_draft
+from graphs.findings import CONFLICTS, DECLARED, PAGE_SCORES, load_document, load_draft, load_required, rate_sides
 from graphs.state import State, Update
 from quality.decay import count_review_days
+from vault.changes.conflicts import claims_of
 
 _FOLLOW_UPS = 3
 
 
 def reconcile(state: State, run: RunContext) -> Update:
-    """Find the draft's conflicts. One that the user has settled before keeps that answer, and is not asked again."""
+    """Find the draft's conflicts. One that the user has answered before is not asked again: the vault applies that."""
     if state.kind != "synthesis":
         return {"conflicts": {}}  # notes report one document, and an assessment shows both sides by design
-    answered = [conflict for conflict in run.vault.conflicts() if conflict.choice]
-    draft = settled = load_draft(run)
-    found: dict[str, Conflict] = {}
-    for conflict in disputes.find_conflicts(state, run, draft):
-        if answer := disputes.find_answer(conflict, answered):
-            settled = disputes.remove_loser(settled, conflict, answer)
-        found.setdefault((answer or conflict).id, answer or conflict)
-    for conflict in found.values():
+    declared = [rate_sides(run, conflict) for conflict in run.journal.load(DECLARED) or []]
+    found = [*declared, *disputes.find_conflicts(state, run, load_draft(run))]
+    fresh = disputes.select_unanswered(found, run.vault.conflicts())
+    for conflict in fresh:
         run.journal.save(CONFLICTS[conflict.id], conflict)
-    if settled != draft:
-        run.journal.warn("A sentence of the draft was left out, since you settled a conflict against it.")
-        save_draft(run, settled)
-    return {"conflicts": {conflict.id: conflict.choice for conflict in found.values()}}
+    return {"conflicts": {conflict.id: None for conflict in fresh}}
 
 
 def _load_answered_conflicts(state: State, run: RunContext) -> list[Conflict]:
@@ -51,7 +45,9 @@ def _list_page_claims(state: State, run: RunContext) -> list[Claim]:
 
 def _write_to_vault(state: State, run: RunContext, draft: Draft) -> Published:
     page = known.open_page(run, state.plan.updates)
-    cited = {item.source: item for claim in draft.claims() for item in claim.evidence}
+    conflicts = _load_answered_conflicts(state, run)
+    disputed = [claim for conflict in conflicts for claim in claims_of(conflict)]
+    cited = {item.source: item for claim in (*disputed, *draft.claims()) for item in claim.evidence}
     uncaptured = [load_document(run, item) for item in cited.values() if not (run.vault.root / item.capture).exists()]
     today = known.read_current_sources(state, run, draft.claims() + _list_page_claims(state, run))
     classic = bool(page and page.properties.get("classic_theory"))
@@ -67,7 +63,7 @@ def _write_to_vault(state: State, run: RunContext, draft: Draft) -> Published:
         may_join=not state.new_page,
         private=state.is_private,
         decisions=state.decisions,
-        conflicts=_load_answered_conflicts(state, run),
+        conflicts=conflicts,
         next_review=date.today() + timedelta(days=count_review_days(state.plan.intent, run.settings, classic)),
     )
     published = run.vault.publish(publication)

@@ -8,9 +8,11 @@ from domain.claim import Claim, Evidence
 from domain.page import Block, Conflict, Draft, Side
 from domain.settings import Settings
 from graphs.corroboration import corroborate
-from graphs.disputes import find_answer, find_conflicts, remove_loser
+from graphs.disputes import find_conflicts, select_unanswered
 from tests.support.documents import claim, document
+from tests.support.vaults import open_vault
 from tools.verify import ConflictDetector
+from vault.pages.disputes import make_conflict
 
 TALL, LIT = "The Eddystone Lighthouse is 49 metres tall.", "The Eddystone Lighthouse was first lit in 1882."
 GUIDE = document("Guide", f"{TALL} {LIT}", "Boats leave Plymouth for the reef every morning in the summer season.")
@@ -57,26 +59,35 @@ def test_a_sentence_that_the_page_has_inside_a_longer_quote_is_not_said_again(co
     assert kept.id == claim(GUIDE).id
 
 
-def test_a_loser_in_new_words_is_not_asked_about_and_leaves_the_draft():
+def side(said):
+    return Side(text=said.text, sentence=said.wording or "", claim=said)
+
+
+def test_a_conflict_with_one_clause_names_that_clauses_quote_and_is_asked_once_in_any_words():
     rival = claim(document("Chart", TALL.replace("49", "72")))
-    winner = Side(text=rival.text, claim=rival)
+    compound = written("First lit in 1882, the Eddystone Lighthouse is 49 metres tall.")
+    met = make_conflict(side(compound), side(rival), "")
+    assert [each.quote for each in met.old.claim.evidence] == [TALL]
+    assert select_unanswered([met, make_conflict(side(rival), side(written("It is 49 m tall.")), "")], []) == [met]
     # As an earlier release recorded it, with the whole quote for a side.
-    answer = Conflict(id="x-1", old=Side(text=GUIDE.passage(1).text, claim=claim(GUIDE)), new=winner, choice="keep_new")
-    again, other = written("The tower is 49 metres tall."), written(LIT)
-    met = Conflict(id="x-2", old=winner, new=Side(text=again.text, sentence=again.text, claim=again))
-    assert find_answer(met, [answer]) == answer
-    assert remove_loser(draft(again, other), met, answer).claims() == [rival, other]
+    assert not select_unanswered([met], [Conflict(id="x-1", old=side(rival), new=side(claim(GUIDE)), choice="dismiss")])
 
 
 @pytest.mark.parametrize(
     ("other", "conflicts"),
     [("Electric elements give off no fumes, so nothing has to be vented.", 0), ("A gas kiln needs no chimney.", 1)],
 )
-def test_two_sentences_of_one_writer_conflict_only_if_their_sources_do(context, monkeypatch, other, conflicts):
-    monkeypatch.setattr("graphs.known.list_related_pages", lambda *_: [])
+def test_two_sentences_of_one_writer_conflict_only_if_their_sources_do(
+    context, encoders, tmp_path, monkeypatch, other, conflicts
+):
+    context.vault = open_vault(tmp_path)
+    context.encoders, context.settings = encoders, Settings(state=tmp_path / "state")
     monkeypatch.setattr("graphs.disputes._is_superseded", lambda *_: False)
     sources = document("Guide", "A gas kiln needs a chimney."), document("Manual", other)
     sentences = "The kiln needs a chimney.", "The kiln does not need a chimney."
     page = draft(*(written(text, *claim(source).evidence) for text, source in zip(sentences, sources, strict=True)))
     assert context.detector.compare(*sentences)
-    assert len(list(find_conflicts(SimpleNamespace(plan=SimpleNamespace(assertions=[])), context, page))) == conflicts
+    assert (
+        len(list(find_conflicts(SimpleNamespace(plan=SimpleNamespace(assertions=[], updates=None)), context, page)))
+        == conflicts
+    )

@@ -78,8 +78,10 @@ class Clone:
         return self.vault.root / self.pages[name].path
 
     def losers(self):
+        """The quotes that have lost. They may leave a page, but a writer's wording of them may not."""
         settled = (each for each in self.vault.conflicts() if each.choice in ("keep_old", "keep_new"))
-        return {facts((each.new if each.choice == "keep_old" else each.old).sentence)[0] for each in settled}
+        lost = (facts((each.new if each.choice == "keep_old" else each.old).sentence)[0] for each in settled)
+        return {fact.replace("gets to", "reaches") for fact in lost}
 
     def check(self):
         assert {name for name, typed in self.typed.items() if typed} <= self.pages.keys(), "a page of theirs is gone"
@@ -90,7 +92,8 @@ class Clone:
             assert not [each for each in self.typed[name] if text.count(each) != 1], f"user text is lost:\n{text}"
             assert max(said.values(), default=0) <= 1, f"{said.most_common(1)} is said twice:\n{text}"
             assert not (back := self.deleted[name] & said.keys()), f"{back} has returned:\n{text}"
-            assert not (back := self.shown[name] & losers), f"{back} lost, and is vouched for:\n{text}"
+            vouched = {f for c in self.vault.vouched(self.pages[name]) for f in facts(c.statement)}
+            assert not (back := with_sources(vouched) & losers), f"{back} lost, and is vouched for:\n{text}"
         assert not (problems := audit(self.vault)), problems
 
 
@@ -162,9 +165,7 @@ class Simulation:
         if target:
             shown = {f for c in clone.vault.shown(clone.vault.page(target)) for f in facts(c.statement)}
             kilns = {fact.split()[1] for fact in clone.deleted[target]}  # nor does it return in other words
-            losers = clone.losers()
-            standing = [c for c in claims if not (c.wording and any(facts(e.quote)[0] in losers for e in c.evidence))]
-            found = {fact for c in standing for fact in facts(c.statement) if fact.split()[1] not in kilns}
+            found = {fact for c in claims for fact in facts(c.statement) if fact.split()[1] not in kilns}
             assert not (lost := found - shown - clone.losers()), (
                 f"{lost} never arrived:\n{clone.file(target).read_text()}"
             )

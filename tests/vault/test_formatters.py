@@ -97,7 +97,8 @@ def test_a_formatted_vault_is_still_ours(vault, glazes, formatter):
     disputes = [conflict(run.draft.claims()[0], claim(glazes, 2), "keep_new")]
     vault.publish(publication("Kilns", glazes, updates="Kilns", conflicts=disputes))
     text = text_of(vault, "Kilns")
-    assert "as hot as" not in text and text.count("1200 C") == text.count("whole night of") == 1
+    assert text.count("as hot as") == text.count("1200 C") == text.count("whole night of") == 1
+    assert len(re.findall(r"[*_]\(outdated\)", text)) == 2  # the fact, and the advice that rests on it
     assert not vault.page("Kilns").base.has_user_text(text) and audit(vault) == []
     assert (vault.root / "wiki/index.md").read_text().count("[[Kilns]]") == 1
 

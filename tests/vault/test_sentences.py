@@ -29,6 +29,10 @@ def update(vault, *sources, **options):
     return vault.publish(publication("Kilns", *sources, updates="Kilns", **options))
 
 
+def standing(vault, ref="Kilns"):
+    return [each.statement for each in vault.vouched(vault.page(ref))]
+
+
 def paragraph(**options):
     claims = [written(LOG, 1, quote, wording) for quote, wording in WORDINGS.items()]
     return publication("Kilns", LOG, summary=[Block(kind="paragraph", claims=claims)], sections=[], **options)
@@ -46,6 +50,27 @@ def test_only_the_disputed_sentence_leaves_and_undo_brings_it_back(vault, at_onc
     assert text_of(vault, "Kilns").partition("\n---\n")[2] == before and vault.conflicts() == []
     vault.redo("rival")
     assert said(vault) == [LOADING, HOTTER, COOLING] and vault.conflicts()[0].choice == "keep_new"
+
+
+def test_an_answer_holds_for_every_page_and_wording_of_the_quote_and_cuts_no_prose(vault):
+    both = written(LOG, 1, f"{HEAT} {COOLING}", "It gets to 900 degrees, and takes a night of cooling.")
+    report = written(LOG, 1, HEAT, "One source has 900 degrees, and the other 1200.")
+    report.evidence += claim(RIVAL).evidence
+    vault.publish(paragraph())
+    vault.publish(publication("Firing", LOG, RIVAL, claims=[both, report]))
+    vault.publish(publication("Leads", LOG))
+    before = text_of(vault, "Kilns").partition("\n---\n")[2]
+    # As earlier releases recorded it: the side is a writer's sentence with all of its evidence.
+    vault.publish(publication("Rival", RIVAL, conflicts=[dispute("keep_both", both)]))
+    assert without_footnotes(text_of(vault, "Kilns")).count("(contested)") == 1
+    vault.resolve(vault.conflicts()[0].id, "keep_new")
+    assert said(vault) == [*WORDINGS.values()] and standing(vault) == [WORDINGS[LOADING], WORDINGS[COOLING]]
+    assert len(said(vault, "Firing")) == 2 and standing(vault, "Firing") == [report.wording]
+    assert said(vault, "Leads") == [LOADING, HOTTER, COOLING]
+    vault.publish(publication("Later", LOG, claims=[written(LOG, 1, HEAT, "Expect 900 degrees inside.")], run="later"))
+    assert said(vault, "Later") and not standing(vault, "Later") and audit(vault) == []
+    vault.undo(vault.history("Rival")[-1].run)
+    assert text_of(vault, "Kilns").partition("\n---\n")[2] == before and standing(vault, "Later")
 
 
 def test_a_settled_conflict_is_remembered_whichever_way_round_it_is_met(vault):
@@ -111,7 +136,7 @@ def test_the_other_sentences_of_an_edited_paragraph_are_still_ours(vault, typed)
     assert said(vault) == [WORDINGS[HEAT], WORDINGS[COOLING]]
     old = vault.vouched(vault.page("Kilns"))[0]
     update(vault, RIVAL, conflicts=[dispute("keep_new", old)])
-    assert said(vault) == [HOTTER, WORDINGS[COOLING]] and typed in text_of(vault, "Kilns")
+    assert standing(vault) == [WORDINGS[COOLING], HOTTER] and typed in text_of(vault, "Kilns")
     retold = [claim(LOG, quote=LOADING), written(LOG, 1, LOADING, "An hour goes on the loading.")]
     assert update(vault, LOG, claims=retold).outcome == vault.publish(paragraph(updates="Kilns")).outcome == "unchanged"
 

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from domain.claim import Judgement
 from domain.errors import NotFoundError
-from domain.page import Draft
+from domain.page import Conflict, Draft
 from domain.plan import Plan
 from domain.problem import Feedback, Problem
 from domain.protocols import Journal
@@ -20,6 +20,7 @@ from tools.draft.citing import Cited, resolve_marks
 from tools.draft.coverage import Similarity
 from tools.draft.judging import Ruling
 from tools.draft.parse import parse
+from tools.draft.rivals import Rivals
 from tools.draft.rules import Case, listed
 from tools.draft.sheet import Sheet
 from tools.draft.sources import Sources
@@ -52,6 +53,7 @@ class Checked:
     draft: Draft  # with the fallbacks applied
     replaced: int  # statements that gave way to their quotes, or were dropped
     objections: list[str] = field(default_factory=list)  # of the judge, that the writer has not met
+    conflicts: list[Conflict] = field(default_factory=list)  # that the writer declares
 
     @property
     def is_usable(self) -> bool:
@@ -78,6 +80,7 @@ class Checker:
     similarity: Similarity
     find_page: Callable[[str], str]
     journal: Journal
+    rivals: Rivals
 
     def check(self, markdown: str, context: Context) -> Checked:
         """Return the draft's problems, and the page that it would become. Raise `InputError` if it is unreadable.
@@ -98,6 +101,7 @@ class Checker:
         checked = self._assemble(manuscript, verdicts, sources, context)
         rulings = {each: ruling for each in cited if (ruling := record.rulings.get(_key(each)))}
         self._add_findings(checked, {each: rulings[each] for each in rulings if not verdicts[each].error}, record)
+        self._add_conflicts(checked, manuscript, verdicts, context, record)
         checked.objections = [
             r.problem for each, r in rulings.items() if r.problem and r.problem == verdicts[each].error
         ]
@@ -210,6 +214,19 @@ class Checker:
             doubt = Problem(text=text, kind="doubt", reason=ruling.problem, passage=self._passage(ruling.ref))
             doubt.seen = _name(doubt) in record.shown
             checked.feedback.problems.append(doubt)
+
+    def _add_conflicts(
+        self,
+        checked: Checked,
+        manuscript: Manuscript,
+        verdicts: dict[Statement, Verdict],
+        context: Context,
+        record: _Record,
+    ) -> None:
+        """Add the declared conflicts, and the doubts that other pages raise. Those come once, and are then left out."""
+        checked.conflicts, errors = self.rivals.read_declarations(manuscript, verdicts)
+        doubts = self.rivals.find_doubts(checked.draft, context.plan, context.trusted)
+        checked.feedback.problems += [*errors, *(each for each in doubts if _name(each) not in record.shown)]
 
     def _passage(self, ref: str) -> str:
         try:

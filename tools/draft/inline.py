@@ -12,10 +12,11 @@ from markdown_it.rules_inline import StateInline
 
 from domain.claim import Span
 from domain.text import sentence_spans
-from tools.draft.statements import Marks, Statement
+from tools.draft.statements import Declaration, Marks, Statement
 
 _BRACKETED = re.compile(r"\[\^(?P<mark>[^\[\]]+)\]|\[\[(?P<page>[^\[\]\n]+)\]\]")
 _WEB_ADDRESS = re.compile(r"\bhttps?://[^\s<>\"]*[^\s<>\".,;:!?)\]'”]")
+_AGAINST = re.compile(r"against\b[\s:^]*(?P<target>[^\s:,;]*)[\s:,;]*(?P<reason>.*)", re.IGNORECASE | re.DOTALL)
 _LINKED = ("http://", "https://", "mailto:")
 _LEAD_IN_WORDS = 8
 _SHORT_LINE = 30  # characters
@@ -43,6 +44,7 @@ class Line:
     spans: list[Span] = field(default_factory=list)
     marks: dict[int, Marks] = field(default_factory=dict)  # by where they stand, in order
     questions: list[str] = field(default_factory=list)
+    declarations: dict[Declaration, int] = field(default_factory=dict)  # where each stands
 
     @property
     def plain(self) -> str:
@@ -105,6 +107,9 @@ def _link_addresses(line: Line) -> None:
 def _add_mark(line: Line, content: str, questions: Collection[str]) -> None:
     if not line.literals or line.literals[-1][1] < len(line.text):
         line.text = line.text.rstrip(" ")
+    if against := _AGAINST.fullmatch(content):
+        line.declarations[Declaration(against["target"], " ".join(against["reason"].split()))] = len(line.text)
+        return
     if content.startswith("="):
         marks = Marks(sums=[content[1:].strip()])
     else:
@@ -131,6 +136,7 @@ def _statement(line: Line, start: int, end: int, is_first: bool) -> Statement:
     text = line.text[start:end].rstrip()
     groups = {max(at - start, 0): marks for at, marks in line.marks.items() if (is_first or start < at) and at <= end}
     statement = Statement(text, reduce(or_, groups.values(), Marks()))
+    statement.declarations = [each for each, at in line.declarations.items() if (is_first or start < at) and at <= end]
     statement.literals = [(a - start, b - start) for a, b in line.literals if start <= a < end]
     for span in line.spans:
         first, last = max(span.start - start, 0), min(span.end - start, len(text))

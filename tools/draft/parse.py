@@ -80,7 +80,9 @@ class _Reader:
 
     def _line(self, node: Node) -> Line:
         markdown = _TASK.sub("", _CALLOUT.sub(_as_lead_in, _DEFINITION.sub("", _source(node))))
-        return read_line(markdown.strip(), self._questions)
+        line = read_line(markdown.strip(), self._questions)
+        self._manuscript.declarations += line.declarations
+        return line
 
     def _heading(self, line: Line, level: int) -> None:
         manuscript = self._manuscript

@@ -31,6 +31,14 @@ class Marks:
 
 
 @dataclass(eq=False)
+class Declaration:
+    """An `[^against TARGET: reason]`, by which the writer declares that its sentence is in a conflict."""
+
+    target: str  # a reference, or the label of another page's statement
+    reason: str
+
+
+@dataclass(eq=False)
 class Statement:
     """One sentence, table cell or code sample, as plain text."""
 
@@ -40,6 +48,7 @@ class Statement:
     spans: list[Span] = field(default_factory=list)  # emphasis and links
     places: dict[str, int] = field(default_factory=dict)  # where a reference, or "=" for sums, stands in mid-sentence
     own: list[tuple[int, int]] = field(default_factory=list)  # in a cited sentence, the clauses that no citation covers
+    declarations: list[Declaration] = field(default_factory=list)
     is_run_on: bool = False  # its marks are those of a later sentence
     is_code: bool = False
     language: str = ""
@@ -132,6 +141,7 @@ class Manuscript:
     parts: list[Part] = field(default_factory=lambda: [Part()])
     gaps: list[Gap] = field(default_factory=list)
     strays: list[str] = field(default_factory=list)  # `#` headings that name no page of the dossier
+    declarations: list[Declaration] = field(default_factory=list)  # also those that stand on no sentence
 
     def statements(self) -> list[Statement]:
         return [statement for part in self.parts for statement in part.statements()]

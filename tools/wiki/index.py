@@ -110,6 +110,11 @@ class FileIndex:
         with self.database.reading() as db:
             return [Place(*row) for row in db.execute(query, (json.dumps(list(sources)),))]
 
+    def pages(self) -> dict[str, str]:
+        """Return the source of each page that we wrote, by its path."""
+        with self.database.reading() as db:
+            return dict(db.execute("select path, source from files where kind = 'page' order by path"))
+
     def dated(self, day: date) -> list[str]:
         """Return the sources of the notes about that day."""
         return self.column("select source from days cross join files using (path) where day = ?", str(day))

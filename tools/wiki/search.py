@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from datetime import date
 from itertools import islice
 
+import numpy as np
 from pydantic import BaseModel
 
 from domain.decoding import clean
@@ -102,6 +103,21 @@ class WikiSearch:
             if (document := documents[source]) and (source not in faint or logits.get(source, _UNRELATED) > _NOTICED)
         ]
         return sorted(results, key=lambda result: -result.score)[:limit]
+
+    def rank_pages(self, texts: Sequence[str]) -> Iterator[str]:
+        """Yield the paths of the pages, first those that lie nearest to any of the texts in meaning and words."""
+        self._synchronize()
+        pages, embedder = self.files.pages(), self.encoders.embedder_name
+        sources = list(dict.fromkeys(pages.values()))
+        matches = [self.keywords(text) for text in texts]
+        scores = {source: _KEYWORDS * np.array([each.get(source, 0) for each in matches]) for source in sources}
+        with self._tolerate_missing_vectors():
+            self._embed_some(sorted(sources, key=lambda source: -scores[source].max()))
+            asked = self.encoders.embed(texts)
+            scores |= {each: scores[each] + asked @ v for each, v in self.files.vectors(embedder, sources).items()}
+        for path in sorted(pages, key=lambda path: -scores[pages[path]].max()):
+            if self._with_private or not is_private(self.vault, path):
+                yield path
 
     def keywords(self, query: str, passages: int = _PASSAGES) -> dict[str, float]:
         """Return each matching source's BM25 score as a share of the highest, best first."""

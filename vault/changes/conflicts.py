@@ -1,4 +1,4 @@
-"""Conflicts and the user's choices: each is remembered in a file, and applied to every page that holds a side."""
+"""Conflicts and the user's choices: each is remembered in a file, and applied to every page that cites a side."""
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -10,7 +10,8 @@ from domain.errors import InputError, NotFoundError
 from domain.page import Conflict, ConflictChoice
 from vault.changes.change import Change
 from vault.changes.revisions import ConflictChange
-from vault.pages.settling import apply_choices, disputed_sentences
+from vault.pages.disputes import identify_dispute
+from vault.pages.settling import apply_choices
 from vault.storage.disk import list_files, read_record
 from vault.storage.names import file_name
 
@@ -73,7 +74,7 @@ def claims_of(conflict: Conflict) -> list[Claim]:
 
 
 def find_affected_pages(change: Change, conflicts: Iterable[Conflict]) -> list[str]:
-    names = [name for conflict in conflicts for name in disputed_sentences(conflict)]
+    names = [name for conflict in conflicts for name in identify_dispute(conflict)]
     return list(dict.fromkeys(page for name in names for page in change.catalogue.owners("sentence", name)))
 
 

@@ -23,10 +23,11 @@ from vault.derived.tag_graph import find_known_spellings
 from vault.obsidian import frontmatter
 from vault.obsidian.markup import fenced
 from vault.pages.captures import decode_plots, path_of, read_capture, render_capture
+from vault.pages.disputes import find_disputed_quotes, identify_dispute, identify_quotes, is_same_dispute
 from vault.pages.ledger import Ledger, map_claims
 from vault.pages.patches import Patch, make_patch
-from vault.pages.sentences import disputed_claims, identities
-from vault.pages.settling import apply_choices, disputed_sentences, find_losing_sentences, is_same_dispute
+from vault.pages.sentences import identities
+from vault.pages.settling import apply_choices, find_losing_sentences
 from vault.pages.sources import Versions, follow_moves, has_vanished, supersede
 from vault.pages.update import add_draft, clear_reading_list, remove_repeats, select_unanswered
 from vault.storage.disk import read_record
@@ -143,7 +144,7 @@ def _gather_conflicts(
         elif known.status != "resolved" and conflict.choice not in (None, "later"):
             conflicts[known.id] = _prepare_conflict(conflict, homes, known)
     for name, conflict in conflicts.items():
-        sides = filter(None, disputed_claims(conflict))
+        sides = filter(None, find_disputed_quotes(conflict))
         if any(all(has_vanished(each, versions) for each in claim.evidence) for claim in sides):
             conflicts[name] = conflict.model_copy(update={"status": "resolved", "choice": None})
     return conflicts, [conflict for name, conflict in conflicts.items() if conflict != stored.get(name)]
@@ -197,16 +198,16 @@ def _list_body_claims(page: Ledger) -> list[Claim]:
 def _revise_page(
     change: Change, old: Ledger, draft: Draft, plan: Plan, versions: Versions, conflicts: dict[str, Conflict]
 ) -> Ledger:
-    disputed = set[str]().union(*map(disputed_sentences, conflicts.values()))
+    disputed = set[str]().union(*map(identify_dispute, conflicts.values()))
 
     def prepare_claim(claim: Claim) -> Claim:
         """Add the capture paths, and drop the `contested` grade if a conflict already accounts for it."""
-        is_marked = claim.confidence == "contested" and disputed & identities([claim])
+        is_marked = claim.confidence == "contested" and disputed & identify_quotes([claim])
         return _add_capture_paths(claim).model_copy(update={"confidence": "plausible"} if is_marked else {})
 
     draft = map_claims(draft, prepare_claim)
     editable = old.base.list_unedited_keys(change.text(old)) if old.path else ()
-    barred = {*old.base.struck, *find_losing_sentences(old, conflicts.values())}
+    barred = {*old.base.struck, *find_losing_sentences(old, draft, conflicts.values())}
     page = supersede(clear_reading_list(old, draft), versions, retold=identities(draft.claims()))
     page = add_draft(page, draft, editable, barred)
     page = apply_choices(supersede(page, versions), conflicts.values())

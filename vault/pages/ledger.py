@@ -17,7 +17,7 @@ from domain.tags import legal_tag
 from vault.merging.base import Base
 from vault.merging.shown import find_shown_claims
 from vault.obsidian import frontmatter
-from vault.pages.sentences import disputed_claims, identities
+from vault.pages.disputes import identify_dispute, identify_quotes
 from vault.storage.disk import damaged, mark_in, read_record
 from vault.storage.names import is_inside, ledger_path
 
@@ -129,17 +129,22 @@ class Ledger(WithProperties, Tracked, Page):
 
     def contested(self) -> "Ledger":
         """Return a copy in which disputed claims are graded `contested`. The stored ledger keeps their own grades."""
-        disputed = identities(claim for each in self.disputes for claim in disputed_claims(each) if claim)
-        marked = {"confidence": "contested"}
-        return map_claims(self, lambda c: c.model_copy(update=marked) if disputed & identities([c]) else c)
+        disputed = {name for each in self.disputes for name in identify_dispute(each)}
+
+        def grade(claim: Claim) -> Claim:
+            is_disputed = disputed and claim.citations and disputed & identify_quotes([claim])
+            return claim.model_copy(update={"confidence": "contested"}) if is_disputed else claim
+
+        return map_claims(self, grade)
 
     def lookup_keys(self) -> dict[str, Iterable[str]]:
         """Return the values under which the catalogue finds the page, by kind of key."""
         evidence = [each for claim in self.claims() for each in claim.evidence]
-        disputed = [claim for each in self.disputes for claim in disputed_claims(each) if claim]
         return {
             "source": [f"{each.origin}\n{each.source}" for each in evidence],
-            "sentence": identities([*self.claims(), *self.superseded, *disputed]),
+            "sentence": identify_quotes([*self.claims(), *self.superseded]).union(
+                *map(identify_dispute, self.disputes)
+            ),
             "related": [*self.related, *filter(None, [self.dossier, *self.contents.values()])],
             "note": [self.note],
             "state": ["merged"] if self.merged else [],

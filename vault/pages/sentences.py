@@ -6,7 +6,6 @@ from itertools import groupby
 from typing import NamedTuple
 
 from domain.claim import Claim
-from domain.page import Conflict, Side
 from domain.source import PassageKind
 from domain.text import digest, sentence_spans, words
 from vault.merging.meaning import normalize_text
@@ -99,22 +98,3 @@ def narrow_claim(claim: Claim, first: Sentence, last: Sentence) -> Claim:
     }
     evidence = whole.model_copy(update=cut)
     return claim.model_copy(update={"id": Claim.quoting(evidence).id, "evidence": [evidence, *claim.evidence[1:]]})
-
-
-def disputed_claims(conflict: Conflict) -> tuple[Claim | None, Claim | None]:
-    """Return the old and the new side's claim, each cut to its disputed sentence. A note's assertion gives None."""
-    return _narrow_side(conflict.old, conflict.new), _narrow_side(conflict.new, conflict.old)
-
-
-def _narrow_side(side: Side, other: Side) -> Claim | None:
-    """Return the side's claim cut to the sentence that it names, or else to the one most like the other side."""
-    if side.claim is None:
-        return None
-    found = sentences_in(side.claim)
-    if len(found) == 1:
-        return side.claim
-    rival = other.sentence or (other.claim.statement if other.claim else other.text)
-    wanted = set(words(side.sentence or rival))
-    best = max(found, key=lambda each: len(wanted & set(words(each.text))) / len(wanted | {"", *words(each.text)}))
-    best = next((each for each in found if each.text == side.sentence), best)
-    return narrow_claim(side.claim, best, best)

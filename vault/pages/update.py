@@ -4,13 +4,13 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import zip_longest
 
 from domain.claim import Claim, Evidence
-from domain.page import Block, Draft, Row, Section
+from domain.page import Block, Conflict, Draft, Row, Section
 from domain.text import digest, squeeze, words
 from vault.merging.parts import SELF_CONTAINED
+from vault.pages.disputes import identify_dispute
 from vault.pages.ledger import AnyDraft, Ledger, flat_map_claims, map_claims
 from vault.pages.sentences import (
     cut_around,
-    disputed_claims,
     identify_grounds,
     identities,
     remove_sentences,
@@ -209,11 +209,10 @@ def retire(page: Ledger, gone: Collection[str]) -> Ledger:
     return _add_superseded(revised, [claim for claim in page.claims() if claim.id in gone])
 
 
-def retire_sentences(page: Ledger, successors: Mapping[str, Claim | None]) -> Ledger:
-    """Cut sentences out of the claims that hold them. A successor that the page lacks takes the sentence's place."""
+def retire_sentences(page: Ledger, successors: Mapping[str, Claim | None], spared: Collection[str] = ()) -> Ledger:
+    """Cut sentences out of the quotes whose ids are not `spared`. A successor that the page lacks takes the place."""
     present = identities(page.claims()) - successors.keys()
     retired: list[Claim] = []
-    cut: set[str] = set()
 
     def replace_sentences(claim: Claim) -> list[Claim]:
         claims = []
@@ -221,7 +220,6 @@ def retire_sentences(page: Ledger, successors: Mapping[str, Claim | None]) -> Le
             if is_kept:
                 claims.append(stretch)
                 continue
-            cut.add(claim.id)
             retired.append(stretch)
             for new in filter(None, (successors[sentence.identity] for sentence in sentences_in(stretch))):
                 if not identities([new]) <= present:
@@ -229,8 +227,8 @@ def retire_sentences(page: Ledger, successors: Mapping[str, Claim | None]) -> Le
                     claims.append(new)
         return claims
 
-    revised = flat_map_claims(page, replace_sentences)
-    return with_block_ids(retire(_add_superseded(revised, retired), cut)) if cut else revised
+    revised = flat_map_claims(page, lambda claim: [claim] if claim.id in spared else replace_sentences(claim))
+    return with_block_ids(_add_superseded(revised, retired)) if retired else revised
 
 
 def _add_superseded(page: Ledger, claims: list[Claim]) -> Ledger:
@@ -245,7 +243,11 @@ def prepare_for_rendering(page: Ledger, apart: Collection[str] = ()) -> Ledger:
         return page
     page = flat_map_claims(page, lambda claim: remove_sentences(claim, struck))
     page = with_block_ids(flat_map_claims(page, lambda claim: cut_around(claim, apart)))
-    page.disputes = [
-        each for each in page.disputes if struck.isdisjoint(identities(filter(None, disputed_claims(each))))
-    ]
+    page.disputes = [each for each in page.disputes if struck.isdisjoint(_identify_shown_sides(each))]
     return page
+
+
+def _identify_shown_sides(conflict: Conflict) -> set[str]:
+    """Return the identities of the disputed quotes, and of the writers' sentences that word them."""
+    worded = (side.claim for side in (conflict.old, conflict.new) if side.claim and side.claim.wording)
+    return identify_dispute(conflict) | identities(worded)

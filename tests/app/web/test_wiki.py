@@ -129,7 +129,9 @@ def test_a_conflict_is_compared_resolved_and_undone(visitor, kilns):
     assert "1 possible conflict" in words(visitor.read("/inbox"))
     page = visitor.read("/conflicts")
     assert page.xpath("//mark/text()") == ["1,200", "900"]
-    assert "No open conflicts" in words(visitor.press(page, "Keep the new statement"))
+    assert "No open conflicts" in words(visitor.press(page, "Keep both, as contested"))
+    (link,) = visitor.read(f"/wiki/{kilns.id}").xpath("//a[.='Decide now']/@href")
+    assert "Kept the new one" in words(visitor.press(visitor.read(link.partition("#")[0]), "Keep the new statement"))
     assert "1,200" not in text_of(visitor.vault, "Kilns")
     history = visitor.read(f"/history?page={kilns.id}")
     assert "1,200" in words(history, "//del") and "1,200" not in words(history, "//ins")
