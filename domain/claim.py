@@ -79,6 +79,9 @@ class Evidence(BaseModel):
             status=document.status,
         )
 
+    def fall_by(self, cause: FallCause) -> Fall | None:
+        return next((fall for fall in self.falls if fall.cause == cause), None)
+
     @property
     def location(self) -> str:
         return location(self.place, self.page, self.ocr)

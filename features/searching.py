@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from domain.errors import SourcebookError
 from domain.settings import Settings
+from service.watching.check import try_check_sources
 from tools import wiki
 from tools.encoders import load_encoders
 from tools.wiki import Reply, Result, WikiSearch
@@ -38,9 +39,10 @@ def search(services: "Services", query: str, limit: int = 10, with_private: bool
 
 
 def ask(services: "Services", question: str, with_private: bool = True) -> Reply:
+    unchecked = try_check_sources(services.runs)
     index = open_search(services.settings, with_private)
     reply = wiki.ask(index, question)
-    reply.warnings += _catch_up(services, index)
+    reply.warnings += unchecked + _catch_up(services, index)
     return reply
 
 
@@ -48,6 +50,7 @@ def ask_in_public(services: "Services", question: str) -> Reply:
     """Answer from the vault's public statements only, without related pages or warnings, which may be private."""
     from features.exports.public import public_claims, public_page
 
+    try_check_sources(services.runs)
     index = open_search(services.settings, with_private=False)
     reply = wiki.ask(index, question, partial(public_claims, index.vault))
     for claim in reply.claims:

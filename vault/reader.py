@@ -31,7 +31,7 @@ from vault.storage.names import RESEARCHER, plan_path, record_path
 from vault.storage.transaction import SCRATCH
 
 _OUR_RECORDS = re.compile(
-    r"meta/(?:(?:pages|plans|files|history|conflicts)/.*|format|conflicts|tag-graph|version-history)\.json"
+    r"meta/(?:(?:pages|plans|files|history|conflicts|sources)/.*|format|conflicts|tag-graph|version-history)\.json"
 )
 _GUIDANCE = re.compile(rf"(?i){RESEARCHER}/(?:(?:identity|method|memory)\.md|skills/.*)")
 

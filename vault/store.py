@@ -1,13 +1,14 @@
 """The vault as the rest of Sourcebook sees it: all that `VaultReader` reads, and the writes."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import get_args
 
 from domain.errors import InputError, NotFoundError
 from domain.page import ConflictChoice
 from domain.publication import Publication, Published
-from vault.changes import proposals, undo
+from domain.source import Document
+from vault.changes import proposals, sources, undo
 from vault.changes.amend import amend
 from vault.changes.change import Change
 from vault.changes.commit import commit, rebuild_derived
@@ -19,6 +20,7 @@ from vault.derived.catalogue import open_catalogue
 from vault.derived.lookup import find_page
 from vault.pages.ledger import Entry, Ledger, require_known_format
 from vault.reader import VaultReader
+from vault.statuses import Mark
 from vault.storage.disk import reporting
 from vault.storage.names import is_inside, stem
 from vault.storage.transaction import lock_vault, require_writable
@@ -92,6 +94,26 @@ class Vault(VaultReader):
             commit(change, summary)
             return self.page(page_id)
 
+    def mark_pages(self, page_ids: Iterable[str], mark: Callable[[Ledger], Ledger]) -> Revision:
+        """Commit what `mark` makes of the evidence on these pages. The warnings name any that cannot be written."""
+        return self._follow_sources("Check the sources", lambda change: sources.edit_pages(change, page_ids, mark))
+
+    def mark_changes(self, documents: Iterable[Document]) -> Revision:
+        """Hold every quote from these documents' addresses against them, and set or clear its mark."""
+        return self._follow_sources("Check the sources", lambda change: sources.mark_changes(change, documents))
+
+    def set_status(self, origin: str, source: str, mark: Mark | None) -> Revision:
+        summary = f"Mark a source as {mark.status if mark else 'current'}"
+        return self._follow_sources(summary, lambda change: sources.set_status(change, origin, source, mark))
+
+    def move_sources(self, places: Mapping[str, str]) -> Revision:
+        return self._follow_sources("Follow moved sources", lambda change: sources.move_sources(change, places))
+
+    def _follow_sources(self, summary: str, follow: Callable[[Change], None]) -> Revision:
+        with self._changing() as change:
+            follow(change)
+            return commit(change, summary, kind="marks").model_copy(update={"warnings": change.warnings})
+
     def write_file(self, key: str, path: str, markdown: str, summary: str) -> str:
         """Create or update another Markdown file of ours, known by `key`, merging with the user's edits.
 
@@ -141,7 +163,8 @@ class Vault(VaultReader):
 
     def _take_back(self, ref: str, redo: bool) -> Revision:
         with self._changing() as change:
-            revision = undo.take_back(change, self.history(ref), ref, redo)
+            candidates = [each for each in self.history(ref) if each.kind != "marks"]  # they go with their cause
+            revision = undo.take_back(change, candidates, ref, redo)
         (self.root / undo.UNREPORTED).unlink(missing_ok=True)
         return revision
 

@@ -7,9 +7,11 @@ from fastapi import APIRouter, Depends, Query
 
 from app.http.dependencies import Body, Shared
 from domain.problem import Feedback, SheetPart
+from features.upkeep.documents import Marked, mark_document
 from service.runs.lookups import Reader
 from tools.lookup import Catalog, Outline, Reading, Recollection, Results
 from tools.lookup.searching import MAX_RESULTS
+from vault.statuses import Status
 
 router = APIRouter(prefix="/v1", tags=["sources"])
 
@@ -18,6 +20,13 @@ Offset = Annotated[int, Query(ge=0, description="How many to skip.")]
 
 class DraftText(Body):
     draft: str
+
+
+class NewMark(Body):
+    document: str
+    status: Status
+    by: str | None = None
+    sources: list[str] = []
 
 
 def _open_run_reader(id: str, shared: Shared) -> Reader:
@@ -66,6 +75,12 @@ def _add_tools(prefix: str, opened: Callable[..., Reader]) -> None:
 
 _add_tools("/runs/{id}/sources", _open_run_reader)
 _add_tools("/sources", _open_server_reader)
+
+
+@router.post("/sources/mark")
+def mark_source(body: NewMark, shared: Shared) -> Marked:
+    """Mark a document as superseded or retracted, which outdates what stands on it, or as current again."""
+    return mark_document(shared, body.document, body.status, body.by, body.sources)
 
 
 @router.post("/runs/{id}/draft")

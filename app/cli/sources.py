@@ -12,11 +12,12 @@ from app.cli.terminal import print_json, strip_controls
 
 if TYPE_CHECKING:
     from domain.problem import Feedback
+    from features.upkeep.documents import Marked
     from service.runs.lookups import Reader
     from tools.lookup import Call, Catalog, Outline, Reading, Recollection, Results
 
 commands = typer.Typer()
-sources = typer.Typer(help="Look things up in your sources, for a run or without one.", no_args_is_help=True)
+sources = typer.Typer(help="Look things up in your sources, or mark one as superseded or moved.", no_args_is_help=True)
 draft = typer.Typer(help="Check or hand in the draft that a run waits for.", no_args_is_help=True)
 commands.add_typer(sources, name="sources")
 commands.add_typer(draft, name="draft")
@@ -135,6 +136,37 @@ def recall(
 ) -> None:
     """Print what the vault says about a question, with the references that a draft may cite."""
     _show(_open_reader(run, source).recall(question), as_json)
+
+
+@sources.command()
+def mark(
+    document: Annotated[str, typer.Argument(metavar="DOCUMENT", help="Its name, title or URL.")],
+    status: Annotated[Literal["superseded", "retracted", "current"], typer.Argument(case_sensitive=False)],
+    by: Annotated[str | None, typer.Option(metavar="DOCUMENT", help="The one that supersedes it.")] = None,
+    source: Sources = None,
+    as_json: AsJson = False,
+) -> None:
+    """Mark a document as superseded or retracted, which outdates what stands on it, or as current again."""
+    from features.upkeep.documents import mark_document
+
+    _show_marked(mark_document(open_services(), document, status, by, source or ()), as_json)
+
+
+@sources.command()
+def move(
+    old: Annotated[str, typer.Argument(metavar="OLD", help="The file or folder as the pages cite it.")],
+    new: Annotated[str, typer.Argument(metavar="NEW", help="Its path now.")],
+    as_json: AsJson = False,
+) -> None:
+    """Tell the pages where a cited file or folder is now. No file is moved."""
+    from features.upkeep.documents import move_documents
+
+    _show_marked(move_documents(open_services(), old, new), as_json)
+
+
+def _show_marked(marked: "Marked", as_json: bool) -> None:
+    lines = [f"Outdated statements in {page}: {count}." for page, count in marked.outdated.items()]
+    print_json(marked) if as_json else _print_unwrapped("\n".join([marked.message, *lines]))
 
 
 def read_draft(file: Path) -> str:

@@ -23,6 +23,7 @@ _REPLIES = {
 }
 _ON_SIGNALS = {"review": ["still_valid", "update", "outdated"], "challenged": ["refuted", "keep_active"]}
 _ON_SIGNALS["review_date"] = _ON_SIGNALS["review"]
+_ON_SIGNALS |= {"outdated": ["update"], "new_document": ["update", "still_valid"]}
 
 
 def start(services: Services, note: str, key: str, owner: str, place: Place) -> Run:

@@ -12,6 +12,9 @@ from tools.notify import defuse_text
 _HEADLINES = {
     "review": "Review",
     "review_date": "Unclear review date",
+    "outdated": "Outdated",
+    "missing": "Source missing",
+    "new_document": "New document",
     "escalation": "Off course",
     "challenged": "Challenged",
     "idle": "Idle",

@@ -9,16 +9,23 @@ from domain.errors import SourcebookError
 from features.inquiries.assessing import watch_monitors
 from features.upkeep import failures, notifications
 from features.upkeep.announcing import post_signals
+from features.upkeep.arrivals import read_arrivals
 from features.upkeep.digest import post_digest
 from features.upkeep.inbox import take_notes
 from features.upkeep.polling import poll_feeds
 from service.services import Services
+from service.watching.check import check_sources
 
 log = logging.getLogger(__name__)
 Chore = Callable[[Services], list[str] | None]  # returns lines that say what it did
 
+
+def check_cited_files(services: Services) -> list[str]:
+    return check_sources(services.runs)
+
+
 # Further scheduled work goes here. A pass comes every minute, so a chore with nothing due must cost little.
-CHORES: list[Chore] = [take_notes, poll_feeds, watch_monitors]
+CHORES: list[Chore] = [check_cited_files, read_arrivals, take_notes, poll_feeds, watch_monitors]
 
 
 class Report(BaseModel):

@@ -7,22 +7,27 @@ from typing import Literal
 from pydantic import BaseModel
 
 from domain.dates import parse_day
-from domain.errors import InputError
+from domain.errors import InputError, VaultError
 from domain.settings import Settings
 from features.inquiries.items import read_inventory
 from features.upkeep import failures
+from features.upkeep.arrivals import read_arrivals
+from features.upkeep.staleness import list_concerns
 from service.runs.view import Run, load_runs
 from service.services import Services
 from service.store.memos import Memos
+from service.watching.check import check_sources
 from vault.pages.ledger import Entry
 
 Severity = Literal["high", "medium", "low"]
 _ORDER: list[Severity] = ["high", "medium", "low"]
+_CHECKING = "chore:check_cited_files"
 
 
 class Signal(BaseModel):
     id: str
-    # review, review_date, escalation, idle, waiting, failed; or of a failure: feed, inbox, notification, chore
+    # Of a page: outdated, missing, new_document, review, review_date. Of an inquiry: challenged.
+    # Of a run: escalation, idle, waiting, failed. Of a failure: feed, inbox, notification, chore.
     kind: str
     severity: Severity
     subject: str
@@ -43,6 +48,7 @@ class Signal(BaseModel):
 
 def list_signals(services: Services) -> list[Signal]:
     """Return all that needs the user's attention, with due times: the most severe first, then the oldest."""
+    _look_at_sources(services)
     now, sent = datetime.now(UTC), Memos(services.database, "signal").all()
     found = [
         *_find_page_signals(services),
@@ -61,11 +67,26 @@ def list_signals(services: Services) -> list[Signal]:
     return sorted(found, key=lambda signal: (_ORDER.index(signal.severity), signal.since, signal.id))
 
 
+def _look_at_sources(services: Services) -> None:
+    """Check the cited files and read the new ones. A vault that cannot take the marks becomes a signal itself."""
+    try:
+        check_sources(services.runs)
+        read_arrivals(services)
+    except VaultError as error:
+        failures.report(services, _CHECKING, "Check the sources", str(error))
+    else:
+        failures.clear(services, _CHECKING)
+
+
 def _find_page_signals(services: Services) -> Iterator[Signal]:
-    today = date.today()
+    today, concerns = date.today(), list_concerns(services)
     for entry in services.vault.catalogue():
         if entry.is_retired:
             continue
+        for kind, message, since in concerns.get(entry.id, ()):
+            signal = _build_page_signal(entry, kind, "medium" if kind == "outdated" else "low", message, since)
+            signal.command = None if kind == "missing" else f"{signal.command} update"
+            yield signal
         if entry.next_review and entry.next_review <= today:
             contradicted = entry.conflict_status == "detected"
             message = f"Due for review since {entry.next_review}"

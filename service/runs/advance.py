@@ -73,8 +73,11 @@ def _run_and_record(services: "Services", row: Row, lock: object, control: "RunC
 
     store, still_ours = services.store, Expected(status=["running"], turn=row.turn)
     try:
+        _check_sources(services, row.id)
         with services.database.checkpointer(lock) as checkpointer:
             state = _run_graph(services, row, checkpointer, control)
+        if not state.interrupts:  # its page may cite a file that changed while it was being written
+            _check_sources(services, row.id)
     except GraphDrained:
         store.move(row.id, "queued", "Handing over to the next worker", still_ours)
     except CancelledError:
@@ -90,6 +93,14 @@ def _run_and_record(services: "Services", row: Row, lock: object, control: "RunC
             record_outcome(services, row.id, state.values["outcome"], still_ours)
         elif not record_pause(services, row.id, state.interrupts[0], still_ours | {"cancelled": False}):
             store.move(row.id, "aborted", "Cancelled", still_ours)
+
+
+def _check_sources(services: "Services", run_id: str) -> None:
+    """Bring the marks of outdated statements up to date, so that the graph can rely on them."""
+    from service.watching.check import try_check_sources
+
+    for warning in try_check_sources(services.runs):
+        StoredJournal(services.store, run_id).warn(warning)
 
 
 def record_pause(services: "Services", run_id: str, interrupt: "Interrupt", only_if: Expected | None = None) -> bool:

@@ -14,11 +14,13 @@ from domain.protocols import Cache, Journal
 from domain.records import Record, T, Table
 from domain.run import Request, Steering, Usage
 from domain.settings import Settings
+from domain.source import Document
 from domain.text import digest
 from service.runs.service import RunService
 from service.store.journal import SHOWN_PLAN, StoredJournal
 from service.store.runs import WARNING, RunStore
 from tools.lookup import Catalog, Lookup, Outline, Reading, Recollection, Results, open_lookup
+from tools.lookup.documents import find_document
 from tools.permits import permit_addresses
 
 _WARNED = Table("reader", list[str])["warned"]  # with no run, each is said once a day, or when nothing is found
@@ -70,8 +72,10 @@ class Reader:
     `list_warnings` gives all of the run's. Those that are not yet `told` go out with the next reply.
     """
 
-    def __init__(self, lookup: Lookup, list_warnings: Callable[[], list[str]], told: Sequence[str]) -> None:
-        self._lookup, self._list_warnings, self._told = lookup, list_warnings, list(told)
+    def __init__(
+        self, runs: RunService, lookup: Lookup, list_warnings: Callable[[], list[str]], told: Sequence[str]
+    ) -> None:
+        self._runs, self._lookup, self._list_warnings, self._told = runs, lookup, list_warnings, list(told)
         self.opened = time.monotonic()
 
     def documents(self, match: str = "", offset: int = 0) -> Catalog:
@@ -99,7 +103,15 @@ class Reader:
         permit_addresses(self._lookup.journal, [address])
 
     def recall(self, question: str) -> Recollection:
-        return self._lookup.recall(question)
+        from service.watching.check import try_check_sources  # imported late, so that reading starts quickly
+
+        warnings = try_check_sources(self._runs)
+        return self._lookup.recall(question).model_copy(update={"warnings": warnings})
+
+    def find(self, name: str) -> tuple[Document, str]:
+        """Return the document of this name or title, with the name that the tools give it."""
+        document = find_document(self._lookup.library, name)
+        return document, self._lookup.library.name_of(document.origin)
 
     def _take_warnings(self, repeat: bool = False) -> list[str]:
         """Return the warnings not yet told. With no run to show them, `repeat` returns all of them again."""
@@ -140,12 +152,12 @@ class Lookups:
     def _open_reader(self, sources: Sequence[str], journal: Journal, refresh: bool) -> Reader:
         lookup = open_lookup(sources, self._settings, self._cache, journal, refresh)
         if isinstance(journal, _NoRun):
-            return Reader(lookup, lambda: journal.warnings, journal.load(_WARNED) or [])
+            return Reader(self._runs, lookup, lambda: journal.warnings, journal.load(_WARNED) or [])
 
         def list_warnings() -> list[str]:
             return [record.key for record in self._store.records([journal.run_id], WARNING)]
 
-        return Reader(lookup, list_warnings, list_warnings())  # the run told these when research began
+        return Reader(self._runs, lookup, list_warnings, list_warnings())  # the run told these when research began
 
     def check(self, run: str, draft: str) -> Feedback:
         """Return the problems of a draft, and publish nothing. Its doubts then count as shown to the writer."""

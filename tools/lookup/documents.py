@@ -8,14 +8,15 @@ from domain.errors import InputError, NotFoundError
 from domain.protocols import Library
 from domain.source import Document, Listed
 from tools.lookup.replies import Call, Catalog, DocumentEntry
+from vault.statuses import Statuses
 
 DOCUMENTS = 100  # on one page of the list
 
 
-def list_documents(library: Library, match: str, offset: int) -> Catalog:
+def list_documents(library: Library, statuses: Statuses, match: str, offset: int) -> Catalog:
     if offset < 0:
         raise InputError("The offset cannot be negative.")
-    listed = filter_documents(library, match)
+    listed = filter_documents(library, match, statuses)
     entries = [
         DocumentEntry(source=name, title=each.title, words=each.words, date=each.published, status=each.status)
         for name, each in listed[offset : offset + DOCUMENTS]
@@ -26,9 +27,11 @@ def list_documents(library: Library, match: str, offset: int) -> Catalog:
     )
 
 
-def filter_documents(library: Library, match: str) -> list[tuple[str, Listed]]:
+def filter_documents(library: Library, match: str, statuses: Statuses | None = None) -> list[tuple[str, Listed]]:
     """Return each document, with its name, that fits a pattern such as `hr/*.md` or has all the words."""
     named = [(library.name_of(each.origin), each) for each in library.catalog()]
+    for _, each in named:
+        each.status = statuses.describe(each.origin, each.source, each.status) if statuses else each.status
     match = match.strip().casefold()
     if is_pattern(match):
         pattern = f"{match}*" if match.endswith("/") else match

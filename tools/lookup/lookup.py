@@ -22,6 +22,7 @@ from tools.lookup.searching import Searcher, check_queries
 from tools.lookup.sections import add_neighbours, find_passages, find_section, format_path, list_sections
 from tools.lookup.trimming import fit
 from tools.permits import permit_links
+from vault.statuses import Statuses
 
 if TYPE_CHECKING:
     from vault.reader import VaultReader
@@ -62,7 +63,7 @@ class Lookup:
         return open_encoders(self.settings)
 
     def documents(self, match: str = "", offset: int = 0) -> Catalog:
-        return list_documents(self.library, clean(match), offset)
+        return list_documents(self.library, Statuses(self.settings.vault), clean(match), offset)
 
     def search(
         self,
@@ -82,14 +83,16 @@ class Lookup:
         searcher = Searcher(self.library, lambda: self.encoders, within, self._narrow(within), results.warnings)
         if not within:
             self.library.gather(results.queries)
-        had = set(sent)
+        had, statuses = set(sent), Statuses(self.settings.vault)
         for query in results.queries:
             hits, search = searcher.run(query, exact, limit, offset)
             results.searches.append(search)
             listed = {each.origin: each for each in self.library.catalog([hit.source for hit in hits])} if hits else {}
             for hit in hits:
                 about = listed.get(hit.origin) or Listed(source=hit.source, origin=hit.origin, title=hit.title, words=0)
-                excerpt = self._make_excerpt(hit.source, about, hit.passage).model_copy(update={"query": query})
+                excerpt = self._make_excerpt(hit.source, about, hit.passage, statuses).model_copy(
+                    update={"query": query}
+                )
                 results.passages.append(excerpt.reminder() if excerpt.ref in had else excerpt)
                 had.add(excerpt.ref)
         results.passages = fit(results.passages, characters)
@@ -119,7 +122,7 @@ class Lookup:
             title=document.title,
             sections=entries,
             date=document.published,
-            status=document.status,
+            status=Statuses(self.settings.vault).describe(document.origin, document.id, document.status),
             omitted=len(listed) - len(entries),
         )
 
@@ -152,12 +155,14 @@ class Lookup:
         statements = [Known(text=each.text, page=each.page, refs=self.citable(each.evidence)) for each in reply.claims]
         statements += [Known(text=note.text, page=note.page, users_own=True) for note in reply.notes]
         self.journal.emit("recall", f"Asked the vault: {reply.question}")
-        return Recollection(statements=statements, pages=[result.page for result in reply.related])
+        return Recollection(
+            statements=statements, pages=[result.page for result in reply.related], outdated=reply.outdated
+        )
 
     def citable(self, evidence: Sequence[Evidence]) -> list[str]:
         """Return references for the quotes whose sources belong to this run, and add their captures to its library."""
         refs = []
-        for item in (item for item in evidence if self.library.covers(item.origin)):
+        for item in (item for item in evidence if self.library.covers(item.origin) and not item.falls):
             try:
                 self.library.adopt(self.vault.capture(item))
             except VaultError as error:
@@ -194,11 +199,11 @@ class Lookup:
 
     def _build_page(self, document: Document, wanted: list[Passage], sent: Collection[str], characters: int) -> Reading:
         reading = Reading(source=self.library.name_of(document.origin), passages=[], total=len(document.passages))
-        linked = {reading.source}
+        linked, statuses = {reading.source}, Statuses(self.settings.vault)
         if sum(len(passage.text) for passage in wanted) <= 1.3 * characters:  # spares a call for the last few lines
             characters *= 2
         for passage in [passage for passage in wanted if not passage.is_header] or wanted:
-            excerpt = self._make_excerpt(document.id, document, passage)
+            excerpt = self._make_excerpt(document.id, document, passage, statuses)
             excerpt.links = [name for name in self._resolve_links(passage, reading.source) if name not in linked]
             linked.update(excerpt.links)
             excerpt = excerpt.reminder() if excerpt.ref in sent else excerpt
@@ -217,14 +222,14 @@ class Lookup:
             dict.fromkeys(f if "://" in f else posixpath.normpath(posixpath.join(folder, f)) for f in files if f)
         )
 
-    def _make_excerpt(self, source: str, document: Document | Listed, passage: Passage) -> Excerpt:
+    def _make_excerpt(self, source: str, document: Document | Listed, passage: Passage, statuses: Statuses) -> Excerpt:
         permit_links(self.journal, passage)
         return Excerpt(
             ref=self.references.to(source, document.origin, passage.number),
             source=self.library.name_of(document.origin),
             title=document.title,
             date=document.published,
-            status=document.status,
+            status=statuses.describe(document.origin, source, document.status),
             section=format_path(document.title, passage.headings),
             text=passage.text,
             kind=passage.kind,

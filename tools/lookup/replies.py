@@ -212,8 +212,11 @@ class Known(BaseModel):
 class Recollection(BaseModel):
     statements: list[Known]
     pages: list[str]  # the nearest, whether or not they answer
+    outdated: list[str] = []  # the pages on which a statement would answer, were it not outdated
+    warnings: list[str] = []
 
     def as_text(self) -> str:
         lines = [f"{statement.as_text()} In {statement.page}" for statement in self.statements]
+        stale = [f"{page} has an outdated statement on this. Look in the sources." for page in self.outdated]
         nearest = [f"Nearest pages: {', '.join(self.pages)}"] if self.pages else []
-        return "\n".join([*(lines or ["The vault does not answer that."]), *nearest])
+        return "\n".join([*(lines or ["The vault does not answer that."]), *stale, *nearest, *self.warnings])

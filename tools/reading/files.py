@@ -1,5 +1,6 @@
 """Reading a file or a download, within limits."""
 
+import hashlib
 import os
 import re
 from importlib.util import find_spec
@@ -18,6 +19,7 @@ from tools.reading.isolation import Limits, run_isolated
 from tools.reading.masking import mask_document
 
 READER_VERSION = 10
+EMPTY = "it is empty"
 
 _HAS_TREE_SITTER = find_spec("tree_sitter") is not None
 _SMALL = 300_000  # bytes; a smaller page or note cannot unpack to more, so it is read without a worker process
@@ -25,22 +27,31 @@ _SMALL = 300_000  # bytes; a smaller page or note cannot unpack to more, so it i
 
 def read_file(path: Path, settings: Settings) -> Document:
     """Read a file as a document, or raise `UnreadableError` with the reason. It is safe across threads."""
+    data = _load_bytes(path, settings)
+    refuse_private_note(path.name, data)
+    return read_bytes(data, str(path.absolute()), None, settings)
+
+
+def hash_file(path: Path, settings: Settings) -> str:
+    """Return a checksum of the file's bytes, or raise `UnreadableError`."""
+    return hashlib.sha256(_load_bytes(path, settings)).hexdigest()
+
+
+def _load_bytes(path: Path, settings: Settings) -> bytes:
     try:
         status = path.stat()
         require_regular(status.st_mode)
         _check_size(status.st_size, settings)
-        data = path.read_bytes()
+        return path.read_bytes()
     except OSError as error:
         raise UnreadableError(f"it cannot be opened ({error.strerror})") from error
-    refuse_private_note(path.name, data)
-    return read_bytes(data, str(path.absolute()), None, settings)
 
 
 def read_bytes(data: bytes, origin: str, content_type: str | None, settings: Settings) -> Document:
     """Read bytes as a document with its secrets masked. `content_type` is the HTTP header, if there was one."""
     _check_size(len(data), settings)
     if not data.strip():
-        raise UnreadableError("it is empty")
+        raise UnreadableError(EMPTY)
     path = PurePosixPath(unquote(urlsplit(origin).path)) if origin.startswith(WEB) else Path(origin)
     charset = re.search(r"""(?i)charset\s*=\s*["']?([\w-]+)""", content_type or "")
     raw = Raw(data, path.name, charset[1] if charset else None, int(settings.max_document_mb * 1e6), settings.too_large)

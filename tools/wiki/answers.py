@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from datetime import date
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from domain.claim import Claim, ClaimKind, Confidence, Evidence
 from domain.errors import NotFoundError, VaultError, tolerate_missing_encoder
@@ -36,6 +36,7 @@ class CitedClaim(BaseModel):
     evidence: list[Evidence]
     page: str
     title: str
+    is_outdated: bool = Field(default=False, exclude=True)  # then it is never given as an answer
     block: str  # the id of the block that holds it on its page
 
 
@@ -52,6 +53,7 @@ class Reply(BaseModel):
     known: bool
     claims: list[CitedClaim] = []
     notes: list[OwnWords] = []
+    outdated: list[str] = []  # the pages on which a statement would answer, were it not outdated
     related: list[Result] = []  # the nearest pages, whether or not they answer
     warnings: list[str] = []
 
@@ -71,20 +73,28 @@ def ask(wiki: WikiSearch, question: str, only: Callable[[Ledger], list[Claim]] |
     statements: dict[str, Statement] = {}
     for result in read:
         for statement in _load_claims(wiki, result, only) if result.kind == "page" else _read_own_words(wiki, result):
-            statements.setdefault(statement.text, statement)
+            if statement.text not in statements or _is_outdated(statements[statement.text]):
+                statements[statement.text] = statement
     days = _find_dated_notes(wiki, question)
     chosen = _select_answers(wiki, question, list(statements.values()), days)
     asked, answered = _strip_false_names(question), " ".join(_add_context(each, days) for each in chosen)
     if invented(asked, answered) or unknown_lowercase_names(asked, answered):
         chosen = []  # they are about something else of the kind
+    outdated = list(dict.fromkeys(each.page for each in chosen if _is_outdated(each)))
+    chosen = [each for each in chosen if not _is_outdated(each)]
     return Reply(
         question=question,
+        outdated=outdated,
         known=bool(chosen),
         claims=[each for each in chosen if isinstance(each, CitedClaim)],
         notes=[each for each in chosen if isinstance(each, OwnWords)],
         related=results[:3],
         warnings=wiki.warnings,
     )
+
+
+def _is_outdated(statement: Statement) -> bool:
+    return isinstance(statement, CitedClaim) and statement.is_outdated
 
 
 def _find_dated_notes(wiki: WikiSearch, question: str) -> dict[str, str]:
@@ -101,11 +111,12 @@ def _strip_false_names(question: str) -> str:
 def _load_claims(wiki: WikiSearch, result: Result, only: Callable[[Ledger], list[Claim]] | None) -> list[CitedClaim]:
     try:
         page = wiki.vault.page(result.page)
-        vouched = (only or wiki.vault.vouched)(page)
+        # An outdated statement is weighed too, so that the user learns why there is no answer.
+        claims = only(page) if only else [c for c in wiki.vault.shown(page) if c.evidence and not c.is_own]
     except (NotFoundError, VaultError) as error:
         wiki.warn(str(error))
         return []
-    return [] if page.is_retired else [_cite_claim(claim, page) for claim in vouched]
+    return [] if page.is_retired else [_cite_claim(claim, page) for claim in claims]
 
 
 def _cite_claim(claim: Claim, page: Page) -> CitedClaim:
@@ -115,7 +126,8 @@ def _cite_claim(claim: Claim, page: Page) -> CitedClaim:
         confidence=claim.confidence,
         paraphrased=claim.is_paraphrase,
         kind=claim.kind,
-        evidence=[each.model_copy(update={"capture": path_of(each)}) for each in claim.evidence],
+        evidence=[each.model_copy(update={"capture": path_of(each)}) for each in claim.evidence if not each.falls],
+        is_outdated=claim.is_outdated,
         page=page.path,
         title=page.title,
         block=next(block.id for block in page.blocks() if any(each.id == claim.id for each in block.all_claims())),

@@ -187,6 +187,15 @@ class Catalogue:
         same = {f"{origin}\n{document.id}" for document in current}
         return [page for page, key in self.database.execute(query, (f"{origin}\n", f"{origin}\v")) if key not in same]
 
+    def list_citations(self) -> list[tuple[str, str, str]]:
+        """Return the page's id, the origin and the document's id for each document that a page cites."""
+        rows = self.database.execute("SELECT owner, value FROM keys WHERE kind = 'source'")
+        return [(page, *key.rsplit("\n", 1)) for page, key in rows]
+
+    def signatures(self) -> dict[str, str]:
+        """Return a string for each existing page that changes with its ledger or its file, by the page's id."""
+        return dict(self.database.execute("SELECT id, signature FROM pages WHERE path != ''"))
+
     def path(self, page_id: str) -> str:
         return next(iter(self.column("SELECT path FROM pages WHERE id = ?", page_id)), "")
 
