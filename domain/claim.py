@@ -23,11 +23,16 @@ class Fall(BaseModel):
     by: str = ""  # the name of the document that supersedes it, or the id of the conflict
 
     @property
+    def status(self) -> str:
+        """Of a marked document: its status in words."""
+        return f"{self.cause} by {self.by}" if self.by else self.cause
+
+    @property
     def reason(self) -> str:
         """The cause in words. It leaves out `now`, which nobody has chosen to publish."""
         return {
             "changed": "the document no longer says this",
-            "superseded": "the document is superseded" + (f" by {self.by}" if self.by else ""),
+            "superseded": f"the document is {self.status}",
             "retracted": "the document is retracted",
             "conflict": f"this lost conflict {self.by}".rstrip(),
         }[self.cause]
@@ -85,6 +90,12 @@ class Evidence(BaseModel):
     @property
     def location(self) -> str:
         return location(self.place, self.page, self.ocr)
+
+    @property
+    def standing(self) -> str:
+        """The document's date and status, as far as they are known, and any mark that the user has given it."""
+        marks = [fall.status for fall in self.falls if fall.cause in ("superseded", "retracted")]
+        return ", ".join(dict.fromkeys(filter(None, [str(self.published or ""), *marks, self.status])))
 
     @property
     def label(self) -> str:

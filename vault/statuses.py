@@ -25,10 +25,6 @@ class Mark(BaseModel):
         return f"{FOLDER}/{digest(self.origin, length=12)}.json"
 
     @property
-    def label(self) -> str:
-        return f"{self.status} by {self.by}" if self.by else self.status
-
-    @property
     def fall(self) -> Fall:
         return Fall(cause=self.status, by=self.by)
 
@@ -49,4 +45,6 @@ class Statuses:
 
     def describe(self, origin: str, source: str, declared: str) -> str:
         """Return a document's status in words: the user's mark, and then what the document declares itself."""
-        return "; ".join(dict.fromkeys(filter(None, [*(m.label for m in self.find_all(origin, source)), declared])))
+        return "; ".join(
+            dict.fromkeys(filter(None, [*(m.fall.status for m in self.find_all(origin, source)), declared]))
+        )

@@ -8,6 +8,7 @@ from app.cli.options import AsJson, Sources, current_settings, open_services
 from app.cli.terminal import print_json, say, section
 
 if TYPE_CHECKING:
+    from domain.claim import Evidence
     from features.answering import Answer
     from tools.wiki import Reply, Result
 
@@ -88,16 +89,21 @@ def _show_answer(answer: "Answer") -> None:
             say()
         say("From the sources:", "bold")
         for claim in answer.from_sources:
-            say(f"{claim.text} (the writer's own)" if claim.is_own else claim.text, lead="- ")
+            text = f"{claim.text} (the writer's own)" if claim.is_own else claim.text
+            say(f"{text} (outdated)" if claim.is_outdated else text, lead="- ")
             for calculation in claim.calculations:
                 say(calculation.working, "dim", lead="  Calculated: ")
             for item in claim.citations:
                 quote = f'"{item.quote}" ' if claim.is_paraphrase else ""
-                say(f"{quote}{item.title} — {item.name or item.origin}", "dim", lead="  Source: ")
+                say(f"{quote}{_name_source(item)} — {item.name or item.origin}", "dim", lead="  Source: ")
         section("You could ask next", answer.follow_ups)
         say(f"\nKeep it as a page with: sourcebook keep {answer.run[:8]}", "dim")
     elif answer.status == "done":
         say("The sources do not answer it.")
+
+
+def _name_source(evidence: "Evidence") -> str:
+    return f"{evidence.title} ({evidence.standing})" if evidence.standing else evidence.title
 
 
 def _show_reply(reply: "Reply") -> None:
@@ -105,7 +111,7 @@ def _show_reply(reply: "Reply") -> None:
         say(f"{claim.text} ({claim.confidence}{', paraphrased' if claim.paraphrased else ''})", lead="- ")
         for evidence in claim.evidence:
             quote = f'"{evidence.quote}" ' if claim.paraphrased else ""
-            say(f"{quote}{evidence.title} — {evidence.origin}", "dim", lead="  Source: ")
+            say(f"{quote}{_name_source(evidence)} — {evidence.origin}", "dim", lead="  Source: ")
         say(claim.page, "dim", lead="  Page:   ")
     if reply.notes:
         if reply.claims:
@@ -114,7 +120,9 @@ def _show_reply(reply: "Reply") -> None:
     for note in reply.notes:
         say(note.text, lead="- ")
         say(note.page, "dim", lead="  Note:   ")
-    if not reply.known:
+    for page in reply.outdated:
+        say(f"What {page} says on this is outdated. See `sourcebook signals`.", "yellow")
+    if not (reply.known or reply.outdated):
         say("The vault does not know. Find out with `sourcebook research`.")
         for result in reply.related:
             say(result.page, "dim", lead="  Nearest: ")

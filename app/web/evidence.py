@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from markupsafe import Markup
 
-from domain.claim import Claim, Evidence
+from domain.claim import Claim, Evidence, Fall
 from domain.errors import NotFoundError, VaultError
 from domain.source import Document, Passage
 from vault.changes.conflicts import claims_of
@@ -26,6 +26,19 @@ class Exhibit:
     passages: list[tuple[Passage, Markup]] = field(default_factory=list)
     total: int = 0
     problem: str = ""
+
+    @property
+    def changes(self) -> list[tuple[str, str, Fall]]:
+        """Each fall of the evidence, after its source's label and the old words: the passage if it is like the new."""
+        captured = {passage.number: passage.text for passage, _ in self.passages}
+        found = {}
+        for each in (*self.evidence, *self.other_evidence):
+            for fall in each.falls:
+                passage = captured.get(each.passage, "") if each in self.evidence else ""
+                is_nearer = abs(len(passage) - len(fall.now)) < abs(len(each.quote) - len(fall.now))
+                old = passage if fall.cause == "changed" and each.quote in passage and is_nearer else each.quote
+                found[old, fall.cause] = (each.label, old, fall)
+        return list(found.values())
 
     @property
     def other_evidence(self) -> list[Evidence]:

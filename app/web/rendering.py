@@ -70,6 +70,7 @@ templates = Environment(
     loader=PackageLoader("app.web"), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
 )
 templates.filters |= {
+    "differences": mark_differences,
     "page_url": page_url,
     "tag_url": tag_url,
     "moment": format_time,

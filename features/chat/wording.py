@@ -48,12 +48,15 @@ def _format_statement(claim: Claim | CitedClaim) -> str:
     text = f"“{claim.evidence[0].quote}”" if is_quote else claim.text
     if isinstance(claim, Claim) and claim.unsourced:
         return f"{text} (unsourced)"
+    if claim.is_outdated:
+        return f"{text} (outdated)"
     return f"{text} (contested)" if claim.confidence == "contested" else text
 
 
 def _format_source(evidence: Evidence) -> str:
     name = "Your note" if evidence.kind == "Note" else evidence.label or "Source"
-    return " ".join(filter(None, [name, evidence.location, web_address(evidence).replace("@", "%40")]))
+    standing = evidence.standing and f"({evidence.standing})"
+    return " ".join(filter(None, [name, evidence.location, standing, web_address(evidence).replace("@", "%40")]))
 
 
 def format_pause(run: Run) -> tuple[str, str]:

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from domain.claim import Evidence
 from domain.text import squeeze, terms
-from vault.pages.footnotes import file_of, web_address
+from vault.pages.footnotes import explain_fall, file_of, web_address
 
 _DOI = re.compile(r"https?://(?:dx\.)?doi\.org/(10\.[^?#]+)")
 _CSL_TYPES = {"Paper": "article", "News": "article-newspaper", "Blog": "post-weblog", "Community": "post"}
@@ -30,7 +30,12 @@ def write_csl_json(cited: Iterable[Evidence]) -> str:
 
 
 def _list_sources(cited: Iterable[Evidence]) -> list[Evidence]:
-    return list({evidence.source: evidence for evidence in cited if evidence.kind != "Note"}.values())
+    """Return one piece of evidence for each source: a fallen one if there is any, so that the entry can say so."""
+    sources: dict[str, Evidence] = {}
+    for evidence in cited:
+        if evidence.kind != "Note" and (evidence.falls or evidence.source not in sources):
+            sources[evidence.source] = evidence
+    return list(sources.values())
 
 
 def _make_key(source: Evidence) -> str:
@@ -44,6 +49,10 @@ def _find_doi(source: Evidence) -> str:
     return unquote(found[1]) if found else ""
 
 
+def _describe_standing(source: Evidence) -> str:
+    return squeeze("; ".join(filter(None, [source.status, explain_fall(source)])))
+
+
 def _format_entry(source: Evidence) -> str:
     day = source.published
     fields = {
@@ -52,6 +61,7 @@ def _format_entry(source: Evidence) -> str:
         "doi": re.sub(r"[{}\\\s]", "", _find_doi(source)),
         "url": web_address(source),
         "howpublished": f"Local file {squeeze(name).translate(_LATEX)}" if (name := file_of(source)) else "",
+        "note": _describe_standing(source).translate(_LATEX),
     }
     lines = [f"  {field} = {{{value}}},\n" for field, value in fields.items() if value]
     lines += [f"  month = {_MONTHS[day.month - 1]},\n"] if day else []
@@ -68,5 +78,6 @@ def _build_csl_item(source: Evidence) -> dict[str, object]:
         "DOI": _find_doi(source),
         "URL": address,
         "archive_location": file_of(source),
+        "note": _describe_standing(source),
     }
     return {field: value for field, value in item.items() if value}

@@ -108,7 +108,7 @@ def _write_sources(form: Format, pages: list[tuple[Ledger, str]]) -> str:
     cited = []
     for page, body in pages:
         known = collect_citations(page)
-        cited += [known[label][0][1] for label in labels_in(_DEFINITION.sub("", body)) if label in known]
+        cited += [each for label in labels_in(_DEFINITION.sub("", body)) for _, each in known.get(label, ())]
     return write_bibtex(cited) if form == "bibtex" else write_csl_json(cited)
 
 

@@ -46,7 +46,7 @@ def mark_document(
             origin=document.origin, source=document.source, status=status, by=successor.name if successor else ""
         )
     revision = services.vault.set_status(document.origin, document.source, mark)
-    return _report(services, revision, document.name, f"is marked as {mark.label if mark else status}")
+    return _report(services, revision, document.name, f"is marked as {mark.fall.status if mark else status}")
 
 
 def move_documents(services: Services, old: str, new: str) -> Marked:

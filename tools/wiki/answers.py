@@ -76,21 +76,24 @@ def ask(wiki: WikiSearch, question: str, only: Callable[[Ledger], list[Claim]] |
             if statement.text not in statements or _is_outdated(statements[statement.text]):
                 statements[statement.text] = statement
     days = _find_dated_notes(wiki, question)
-    chosen = _select_answers(wiki, question, list(statements.values()), days)
-    asked, answered = _strip_false_names(question), " ".join(_add_context(each, days) for each in chosen)
-    if invented(asked, answered) or unknown_lowercase_names(asked, answered):
-        chosen = []  # they are about something else of the kind
-    outdated = list(dict.fromkeys(each.page for each in chosen if _is_outdated(each)))
-    chosen = [each for each in chosen if not _is_outdated(each)]
+    chosen = _find_answers(wiki, question, [each for each in statements.values() if not _is_outdated(each)], days)
+    outdated = _find_answers(wiki, question, list(filter(_is_outdated, statements.values())), days)
     return Reply(
         question=question,
-        outdated=outdated,
         known=bool(chosen),
         claims=[each for each in chosen if isinstance(each, CitedClaim)],
         notes=[each for each in chosen if isinstance(each, OwnWords)],
+        outdated=list(dict.fromkeys(each.page for each in outdated)),
         related=results[:3],
         warnings=wiki.warnings,
     )
+
+
+def _find_answers(wiki: WikiSearch, question: str, among: list[Statement], days: dict[str, str]) -> list[Statement]:
+    """Return the statements that answer the question, or none if they are about something else of the kind."""
+    chosen = _select_answers(wiki, question, among, days) if among else []
+    asked, answered = _strip_false_names(question), " ".join(_add_context(each, days) for each in chosen)
+    return [] if invented(asked, answered) or unknown_lowercase_names(asked, answered) else chosen
 
 
 def _is_outdated(statement: Statement) -> bool:
