@@ -35,17 +35,17 @@ _SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprtvz" for vowel in "a
 _WORDS = [first + second + end for first in _SYLLABLES for second in _SYLLABLES for end in "nl"]
 
 
-def invent(number: int, tag_count: int) -> Publication:
+def invent(number: int, tag_count: int, library: Path = Path("/library")) -> Publication:
     """A page of five quotes in made-up words. As in real vaults, a few tags are on very many pages."""
     chance = random.Random(number)
     title = f"{' '.join(chance.sample(_WORDS, 2)).capitalize()} {number}"
     tags = list(dict.fromkeys(_WORDS[int(tag_count ** chance.random()) - 1] for _ in range(3)))
     texts = (f"{title} {' '.join(chance.sample(_WORDS, 20) + tags)}." for _ in range(5))
     passages = tuple(Passage(number=n, text=text) for n, text in enumerate(texts, 1))
-    source = Document(origin=f"/library/{number}.md", title=title, passages=passages)
+    source = Document(origin=str(library / f"{number}.md"), title=title, passages=passages)
     blocks = [Block(claims=[Claim.quoting(Evidence.of(source, each.number, each.text))]) for each in passages]
     draft = Draft(title=title, tags=tags, summary=blocks[:1], sections=[Section(heading="Findings", blocks=blocks[1:])])
-    plan = Plan(title=title, questions=[Question(id="q1", text=f"What is {title}?")])
+    plan = Plan(title=title, questions=[Question(id="q1", text=f"What is {title}?")], sources=[str(library)])
     return Publication(run_id=f"run-{number}", note=title, plan=plan, draft=draft, documents=[source])
 
 
@@ -67,13 +67,13 @@ def _files(run: Publication, now: datetime) -> tuple[Revision, dict[str, str]]:
     }
 
 
-def build_vault(settings: Settings, pages: int) -> Vault:
+def build_vault(settings: Settings, pages: int, library: Path = Path("/library")) -> Vault:
     """A committed vault of `invent(0, pages // 5)` and so on. Only the last page's tags have concept pages."""
     vault, now, revisions = Vault(settings), datetime.now(UTC), []
     for folder in (names.SYNTHESES, "meta/pages", "meta/plans", HISTORY, "raw/sources", "raw/notes"):
         (vault.root / folder).mkdir(parents=True)
     for number in range(pages - 1):
-        revision, files = _files(invent(number, pages // 5), now)
+        revision, files = _files(invent(number, pages // 5, library), now)
         revisions.append(revision)
         for path, text in files.items():
             (vault.root / path).write_text(text, encoding="utf-8")
@@ -81,7 +81,7 @@ def build_vault(settings: Settings, pages: int) -> Vault:
     log = (f"- {now:%F %R} UTC · {r.summary} · created {names.link(r.pages[0].path)} ^{r.id}\n" for r in revisions)
     (vault.root / names.LOG).write_text(frontmatter.render({"sourcebook": "log"}) + "".join(log), encoding="utf-8")
     _import_into_git(vault.root)
-    vault.publish(invent(pages - 1, pages // 5))  # writes the index and the tag graph, and fills the cache
+    vault.publish(invent(pages - 1, pages // 5, library))  # writes the index and the tag graph, and fills the cache
     return vault
 
 

@@ -81,7 +81,7 @@ class Document(BaseModel):
     passages: tuple[Passage, ...]
     published: date | None = None
     status: str = ""  # as it declares itself, such as "superseded by 3333"; empty when it is current
-    checksum: str | None = None  # of a captured file's bytes, by which it is known to be unchanged
+    checksum: str | None = ""  # of a captured file's bytes, if they are known; None in captures of earlier releases
     omissions: tuple[str, ...] = Field(default=(), exclude=True)  # parts that could not be read, to tell the user
     plots: dict[str, str] = {}  # those of an experiment until it is captured, in base64 by their paths in the vault
 

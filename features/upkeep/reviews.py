@@ -12,7 +12,9 @@ from domain.decoding import clean
 from domain.errors import InputError, NotFoundError, VaultError
 from domain.page import RETIRED
 from domain.text import squeeze
+from features.upkeep.arrivals import dismiss_arrivals
 from features.upkeep.authorities import add_authorities
+from features.upkeep.staleness import list_page_concerns
 from features.upkeep.updating import list_experiments, plans_of, start_afresh, start_rerun, start_update
 from quality.decay import count_review_days
 from service.runs.view import Run
@@ -108,7 +110,7 @@ def review(
         _refuse_options(
             "A review without a verdict", reason=reason, classic=classic, next_review=next_review, sources=sources
         )
-        return build_standing(page)
+        return build_standing(page).model_copy(update={"warnings": list_page_concerns(services, page)})
     if verdict in ("still_valid", "update", "rerun") and page.is_retired:
         raise InputError(f"{page.title} is marked as {page.conclusion}. Adopt it again first, or research it afresh.")
     if verdict == "still_valid":
@@ -204,7 +206,9 @@ def _confirm(services: Services, page: Ledger, clock: tuple[date, str | None]) -
     page = services.vault.amend(
         page.id, f"Confirm {page.title} as still valid", edit, also=_list_followers(services, page)
     )
+    dismiss_arrivals(services, [each.id for each in services.vault.dossier(page)])
     result = build_standing(page, f"{page.title} is still valid. Its next review is on {page.next_review}.")
+    result.warnings += list_page_concerns(services, page)
     if page.conflict_status:
         result.warnings.append("It still has a possible conflict. See `sourcebook conflicts`.")
     return result

@@ -4,11 +4,13 @@ from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from typing import Literal, NamedTuple
 
+from domain.errors import InputError
 from features.upkeep.arrivals import list_arrivals
 from service.services import Services
-from service.watching.check import PageCheck, read_checks
+from service.watching.check import PageCheck, read_checks, try_check_sources
 from service.watching.files import MISSING
 from service.watching.folders import Arrival
+from vault.pages.ledger import Ledger
 
 _NAMED = 3  # causes or files in one message
 CURES = (
@@ -28,6 +30,29 @@ def list_concerns(services: Services) -> dict[str, list[Concern]]:
     checks = read_checks(services.runs)
     arrivals = list_arrivals(services, checks)
     return {page: list(_describe(check, arrivals.get(page, []))) for page, check in checks.items()}
+
+
+def list_page_concerns(services: Services, page: Ledger) -> list[str]:
+    """Check the sources, and return what there is to say about this page's."""
+    warnings = try_check_sources(services.runs)
+    return warnings + [concern.message for concern in list_concerns(services).get(page.id, [])]
+
+
+def require_something_to_read(services: Services, page: Ledger) -> list[str]:
+    """Raise `InputError`, with what would help, if an update has nothing to read. Else warn of each missing file."""
+    cited = [each for claim in page.claims() for each in claim.evidence if each.kind != "Note"]
+    others = f"To research it in other sources: sourcebook review {page.id} update --source SOURCE."
+    if cited and all(each.kind == "Internal measurement" for each in cited):
+        raise InputError(
+            f"{page.title} cites only experiments, and an update repeats none. Choose rerun to measure again, or "
+            f"still_valid to keep it as it is. {others}"
+        )
+    try_check_sources(services.runs)
+    concerns = {concern.kind: concern.message for concern in list_concerns(services).get(page.id, [])}
+    unread = read_checks(services.runs).get(page.id, PageCheck()).unread
+    if cited and all(each.origin in unread for each in cited) and list(concerns) == ["missing"]:
+        raise InputError(f"{concerns['missing']} {others}")
+    return [concerns["missing"]] if "missing" in concerns else []
 
 
 def _describe(check: PageCheck, arrivals: list[Arrival]) -> Iterator[Concern]:

@@ -14,6 +14,7 @@ from domain.run import Request, RunKind
 from domain.text import squeeze
 from features.inquiries.assessing import assess
 from features.inquiries.items import Item, read_inventory
+from features.upkeep.staleness import require_something_to_read
 from quality.budget import count_plan_rounds
 from service.runs.view import Run, load_runs
 from service.services import Services
@@ -44,6 +45,7 @@ def start_update(services: Services, page: Ledger, sources: Sequence[str] = ()) 
     plans = plans_of(services.vault, page)
     if item := _find_assessed_item(services.vault, page, plans):
         return assess(services, item.id, sources, auto_approve=True)  # which challenges the item, if need be
+    warnings = [] if sources else require_something_to_read(services, page)
     request = Request(note=_merge_notes(services, page), kind=_choose_run_kind(page), refresh=True, updates=page.path)
     if plans:
         request.proposal, request.depth, request.auto_approve = (
@@ -53,8 +55,9 @@ def start_update(services: Services, page: Ledger, sources: Sequence[str] = ()) 
         )
     run = _start(services, request, page, sources)
     if list_experiments(page):
-        hint = f"An update repeats no experiment. For that: sourcebook review {page.id} rerun"
-        StoredJournal(services.store, run.id).warn(hint)
+        warnings.append(f"An update repeats no experiment. For that: sourcebook review {page.id} rerun")
+    for warning in warnings:
+        StoredJournal(services.store, run.id).warn(warning)
     return run
 
 

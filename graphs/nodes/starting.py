@@ -8,6 +8,7 @@ from graphs.nodes.publishing import report_page
 from graphs.state import State, Update
 from graphs.tasks.questions import make_questions
 from quality.budget import count_plan_rounds
+from quality.credibility import get_host
 from tools.permits import set_offline
 
 
@@ -25,8 +26,19 @@ def start_research(state: State, run: RunContext) -> Update:
         return report_page(run, Published(outcome="unchanged", page=page.path, pages=paths, claims=claims))
     set_offline(run.journal, False)
     plans.read_note_addresses(state, run)
+    _check_web_sources(state, run)
     plan = _replace_placeholder(state, run, state.placeholder) if state.placeholder else state.plan
     return {"proposal": plan, "placeholder": None, "repeat": False, "online": True}
+
+
+def _check_web_sources(state: State, run: RunContext) -> None:
+    """Fetch the web pages that the page to update cites, and mark what they no longer say, wherever it is cited."""
+    claims = [claim for page in known.open_with_parts(run, state.plan.updates) for claim in page.claims()]
+    online = [claim for claim in claims if any(get_host(item.origin) for item in claim.evidence)]
+    today = known.read_current_sources(state, run, online).values()
+    if pages := [document for document in today if get_host(document.origin)]:
+        for warning in run.vault.mark_changes(pages).warnings:
+            run.journal.warn(warning)
 
 
 def _replace_placeholder(state: State, run: RunContext, placeholder: Plan) -> Plan:

@@ -89,7 +89,7 @@ class CitedFile:
         return find_loss(evidence, old, self._current)
 
     def _is_as_captured(self, old: Version | None, cited: datetime) -> bool:
-        if old and old.document.checksum:
+        if old and old.document.checksum is not None:
             return old.document.checksum == self.known.checksum
         # Earlier releases kept no checksum, so the time of the last write has to serve.
         return (

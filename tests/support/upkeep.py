@@ -2,12 +2,15 @@
 
 import json
 from html import escape
+from pathlib import Path
 
 from features.upkeep.chores import do_chores, notify
 from service.runs.advance import advance
 from service.store.runs import ACTIVE
 from service.store.tables import runs
+from tests.support.vaults import publication, written
 from tests.support.web import Reply
+from tools.reading.files import hash_file, read_file
 
 
 class Webhook:
@@ -47,3 +50,30 @@ def keep_up(services):
     for run_id in services.store.ids(runs.c.status.in_(ACTIVE)):
         advance(services, run_id)
     return done + notify(services)
+
+
+HEAT = "Fire stoneware at a temperature between 1,100 and 1,300 degrees Celsius."
+DENSE, MOSS = "Once fired, stoneware is dense and holds water.", "Moss drinks through its leaves."
+
+
+def write_page(services, library):
+    """Publishes the written page "Firing", on two of the library's files, as a run would."""
+    pots, moss = (
+        read_file(file, services.settings).model_copy(update={"checksum": hash_file(file, services.settings)})
+        for file in (library / "Stoneware.md", library / "Moss.md")
+    )
+    places = ((pots, 1, HEAT), (pots, 2, DENSE), (moss, 1, MOSS))
+    claims = [written(source, number, source.passage(number).text, text) for source, number, text in places]
+    for each in claims:
+        each.evidence[0].name = Path(each.evidence[0].origin).name
+    ready = publication("Firing", pots, moss, claims=claims, researcher="agent")
+    ready.plan.sources = [str(library)]
+    return services.vault.publish(ready)
+
+
+def rewrite(library, old, new):
+    """Edits the library's file on stoneware, and returns the text that it had."""
+    text = (file := library / "Stoneware.md").read_text()
+    assert old in text
+    file.write_text(text.replace(old, new))
+    return text

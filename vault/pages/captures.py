@@ -133,7 +133,7 @@ def _parse_document(yaml: str, body: str, path: str) -> Document:
     details = _DETAILS_LINE.search(body)
     try:
         passages = _parse_passages(_DETAILS_LINE.sub("", body), turns, json.loads(details[1]) if details else {})
-        document = Document.model_validate({**properties, "passages": tuple(passages)})
+        document = Document.model_validate({"checksum": None, **properties, "passages": tuple(passages)})
     except (ValidationError, ValueError, TypeError):
         raise _changed_error(path) from None
     if _hash_words(document) == properties.get("words_hash"):

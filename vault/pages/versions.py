@@ -109,7 +109,7 @@ def find_loss(evidence: Evidence, old: Version | None, new: Version) -> Loss:
     if new.document.id == evidence.source:
         return Loss()
     lost = [text for text, is_code in _split_quote(evidence) if not _is_kept(text, is_code, evidence, old, new)]
-    if evidence.page and not (old and old.document.checksum):
+    if evidence.page and (old is None or old.document.checksum is None):
         lost = [text for text in lost if not _is_only_misread(text, evidence.page, new.document)]
     return Loss(lost=lost, now=_find_successor(lost[0], evidence, new.document) if lost else "")
 

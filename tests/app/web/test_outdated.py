@@ -1,0 +1,30 @@
+"""In Chromium: the mark on an outdated statement, and what it opens."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.upkeep import HEAT, rewrite, write_page
+
+
+@pytest.mark.browser
+def test_an_outdated_statement_opens_the_old_and_the_new_passage_side_by_side(page, site, library):
+    write_page(site.services, library)
+    rewrite(library, "1,300", "1,280")
+    page.goto(f"{site.url}/upkeep")
+    expect(page.locator("main")).to_contain_text("1 statement is outdated")
+    page.goto(f"{site.url}/wiki/Firing")
+    marked = page.locator(".statement", has=page.locator(".grade-outdated"))
+    expect(marked).to_contain_text(HEAT)
+    marked.click()
+    expect(page.locator(".changes")).to_contain_text("the document no longer says this")
+    expect(page.locator(".changes mark")).to_have_text(["1,300", "1,280"])
+    old, new = (side.bounding_box() for side in page.locator(".changes .side").all())
+    assert old["y"] == new["y"] and old["x"] + old["width"] <= new["x"]
+
+
+def test_a_document_is_marked_over_rest_but_only_among_the_servers_sources(visitor, library):
+    page = write_page(visitor.services, library).page
+    mark = {"document": "Stoneware.md", "status": "retracted"}
+    assert visitor.post("/v1/sources/mark", json=mark | {"sources": [str(library.parent)]}).status_code == 422
+    assert visitor.post("/v1/sources/mark", json=mark).json()["outdated"] == {page: 2}
+    assert len(visitor.read("/wiki/Firing").find_class("grade-outdated")) == 2
