@@ -13,6 +13,8 @@ from domain.text import digest
 from graphs.context import RunContext
 from graphs.grading import Vetting
 from quality.credibility import rate_source
+from vault.pages.falls import set_claim_falls
+from vault.statuses import MARKED, Statuses
 from vault.storage.names import capture_path
 
 
@@ -99,6 +101,7 @@ def verify_quotes(run: RunContext, claim: Claim) -> Claim | None:
     if (claim.evidence or claim.wording) and all(
         load_document(run, item).holds(item.quote, item.passage) for item in claim.evidence
     ):
-        return claim.model_copy(update={"evidence": [_rate_evidence(run, item) for item in claim.evidence]})
+        rated = claim.model_copy(update={"evidence": [_rate_evidence(run, item) for item in claim.evidence]})
+        return set_claim_falls(rated, MARKED, Statuses(run.vault.root).find_fall)
     record_rejection(run, claim.statement if claim.evidence else "", "the quote is not in its source")
     return None

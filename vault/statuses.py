@@ -6,12 +6,13 @@ from typing import Literal
 from pydantic import BaseModel
 
 from domain.addresses import Origin
-from domain.claim import Fall
+from domain.claim import Claim, Evidence, Fall, FallCause
 from domain.text import digest
 from vault.storage.disk import list_files, read_record
 
 FOLDER = "meta/sources"
 Status = Literal["superseded", "retracted", "current"]
+MARKED: tuple[FallCause, ...] = ("superseded", "retracted")
 
 
 class Mark(BaseModel):
@@ -40,8 +41,8 @@ class Statuses:
     def find_all(self, origin: str, source: str) -> list[Mark]:
         return [mark for mark in self.marks if mark.origin == origin or mark.source == source]
 
-    def find_fall(self, origin: str, source: str) -> Fall | None:
-        return next((mark.fall for mark in self.find_all(origin, source)), None)
+    def find_fall(self, _: Claim, evidence: Evidence) -> Fall | None:
+        return next((mark.fall for mark in self.find_all(evidence.origin, evidence.source)), None)
 
     def describe(self, origin: str, source: str, declared: str) -> str:
         """Return a document's status in words: the user's mark, and then what the document declares itself."""

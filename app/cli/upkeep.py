@@ -121,7 +121,7 @@ def digest(as_json: AsJson = False) -> None:
 
 @commands.command()
 def upkeep(source: Sources = None, as_json: AsJson = False) -> None:
-    """Do once what `serve` does on its schedule: inbox, feeds, notifications. Exits 1 while any of them fails."""
+    """Do once what `serve` does on its schedule: sources, inbox, feeds, notifications. Exits 1 while any fails."""
     from features.upkeep.chores import build_report, do_chores, notify
     from service.runs.advance import advance
     from service.runs.sources import named

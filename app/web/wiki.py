@@ -93,6 +93,7 @@ def read(request: Request, shared: Shared, ref: str, cite: str = "", block: str 
         properties=render_properties(page.properties, links),
         formats=available_formats(),
         related=_list_related(vault, page),
+        is_outdated=any(c.is_outdated for c in page.claims()) and any(c.is_outdated for c in vault.shown(page)),
         exhibit=build_exhibit(vault, page, cite, block) if cite else None,
         **common,
     )

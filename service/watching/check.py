@@ -23,7 +23,7 @@ from vault.derived.checks import Checks
 from vault.pages.falls import set_falls
 from vault.pages.ledger import Ledger
 from vault.privacy import list_sources
-from vault.statuses import Statuses
+from vault.statuses import MARKED, Statuses
 
 if TYPE_CHECKING:
     from service.runs.service import RunService
@@ -127,9 +127,7 @@ class _Pass:
             return fall
 
         marked = set_falls(page, ["changed"], find_change)
-        marked = set_falls(
-            marked, ["superseded", "retracted"], lambda _, e: self.statuses.find_fall(e.origin, e.source)
-        )
+        marked = set_falls(marked, MARKED, self.statuses.find_fall)
         return map_evidence(marked, lambda evidence: self._follow_status(page, evidence))
 
     def _follow_status(self, page: Ledger, evidence: Evidence) -> Evidence:

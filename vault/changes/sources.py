@@ -12,7 +12,7 @@ from vault.changes.falls import update_falls
 from vault.pages.captures import read_capture
 from vault.pages.ledger import AnyDraft, Ledger, map_claims
 from vault.pages.versions import Version, find_loss
-from vault.statuses import Mark, Statuses
+from vault.statuses import MARKED, Mark, Statuses
 
 
 def map_evidence(page: AnyDraft, change: Callable[[Evidence], Evidence]) -> AnyDraft:
@@ -65,7 +65,7 @@ def set_status(change: Change, origin: str, source: str, mark: Mark | None) -> N
         change.transaction.write(mark.path, mark.model_dump_json(indent=1) + "\n")
     names = {name for each in (*replaced, *filter(None, [mark])) for name in (each.origin, each.source)}
     pages = [page for page, *cited in change.catalogue.list_citations() if not names.isdisjoint(cited)]
-    update_falls(change, pages, ["superseded", "retracted"], lambda _, e: statuses.find_fall(e.origin, e.source))
+    update_falls(change, pages, MARKED, statuses.find_fall)
 
 
 def move_sources(change: Change, places: Mapping[str, str]) -> None:

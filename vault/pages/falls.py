@@ -14,15 +14,16 @@ def set_falls(page: AnyDraft, causes: Collection[FallCause], find: FindFall) -> 
 
     Falls of other causes stay. The user's note is no source, and never falls.
     """
+    return mark_dependents(map_claims(page, lambda claim: set_claim_falls(claim, causes, find)))
 
-    def judge(claim: Claim, evidence: Evidence) -> Evidence:
+
+def set_claim_falls(claim: Claim, causes: Collection[FallCause], find: FindFall) -> Claim:
+    def judge(evidence: Evidence) -> Evidence:
         found = None if evidence.kind == "Note" else find(claim, evidence)
         falls = [fall for fall in evidence.falls if fall.cause not in causes] + ([found] if found else [])
         return evidence.model_copy(update={"falls": sorted(falls, key=lambda fall: fall.cause)})
 
-    return mark_dependents(
-        map_claims(page, lambda claim: claim.model_copy(update={"evidence": [judge(claim, e) for e in claim.evidence]}))
-    )
+    return claim.model_copy(update={"evidence": list(map(judge, claim.evidence))})
 
 
 def mark_dependents(page: AnyDraft) -> AnyDraft:

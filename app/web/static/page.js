@@ -14,7 +14,7 @@ function select(link) {
 
 function centreQuote() {
   const capture = panel.querySelector(".capture");
-  const marks = [...panel.querySelectorAll("mark")].map((mark) => mark.getBoundingClientRect());
+  const marks = [...panel.querySelectorAll(".capture mark")].map((mark) => mark.getBoundingClientRect());
   if (!marks.length) return;
   const spare = Math.max(24, (capture.clientHeight - (marks.at(-1).bottom - marks[0].top)) / 2);
   capture.scrollTop += marks[0].top - capture.getBoundingClientRect().top - spare;

@@ -11,7 +11,7 @@ from domain.task import Extraction, Focus, Step
 from domain.trace import Readings, RoundReport
 from graphs import dossiers, known, plans
 from graphs.context import RunContext
-from graphs.findings import READING_LIST, REJECTED, ReadingList, add_evidence, verify_quotes
+from graphs.findings import READING_LIST, REJECTED, ReadingList, add_evidence, record_rejection, verify_quotes
 from graphs.grading import rate_relevance
 from graphs.researchers.search.agenda import SearchState, list_open_questions, plan_round
 from graphs.researchers.steering import add_topics, apply_steering
@@ -94,6 +94,9 @@ def run_round(state: SearchState, run: RunContext) -> Update:
     found = _extract_claims(state, run, focus, step)
     sound = [checked for claim in found.claims if (checked := verify_quotes(run, claim))]
     for claim in sound:
+        if claim.is_outdated and state.brief.kind == "synthesis":
+            record_rejection(run, claim.statement, claim.evidence[0].falls[0].reason)
+            continue
         run.journal.save(_FINDINGS[f"{now.question.id}/{claim.id}"], claim)
         if claim.id not in state.list_found(now.question):
             now.accepted.append(claim.id)

@@ -13,9 +13,9 @@ def test_an_outdated_statement_opens_the_old_and_the_new_passage_side_by_side(pa
     page.goto(f"{site.url}/upkeep")
     expect(page.locator("main")).to_contain_text("1 statement is outdated")
     page.goto(f"{site.url}/wiki/Firing")
-    marked = page.locator(".statement", has=page.locator(".grade-outdated"))
-    expect(marked).to_contain_text(HEAT)
-    marked.click()
+    expect(page.locator("li:has(.grade-outdated)")).to_contain_text(HEAT)
+    assert page.locator(".grade-outdated").count() == 1
+    page.get_by_text(HEAT).click()
     expect(page.locator(".changes")).to_contain_text("the document no longer says this")
     expect(page.locator(".changes mark")).to_have_text(["1,300", "1,280"])
     old, new = (side.bounding_box() for side in page.locator(".changes .side").all())

@@ -108,9 +108,9 @@ def test_a_verdict_on_an_index_holds_for_the_pages_that_have_none_of_their_own(s
 
     vault, home, archived = services.vault, "wiki/dossiers/Kilns", ("wiki/archive", "outdated")
     vault.publish(dossier().model_copy(update={"next_review": date.today()}))
-    assert len(list_signals(services)) == 3
+    assert [signal.kind for signal in list_signals(services)].count("review") == 3
     review(services, "Kilns", "still_valid")
-    assert list_signals(services) == []
+    assert "review" not in [signal.kind for signal in list_signals(services)]
     conclude(services, "Kilns", "refuted")
     assert standings() == [(home, "refuted")] * 3
     vault.undo("Kilns")
