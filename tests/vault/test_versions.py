@@ -25,6 +25,8 @@ def laid_out(*passages, **more):
         ("The ﬁrst boat takes 1,200 people.", "The first boat takes 1200 people."),
         ("Press <kbd>Stop</kbd> to {% ifversion x %}end the run.[12]", "Press Stop to end the run.[14]"),
         ("Wash the pot well. Then dry it with a cloth.", "Wash the pot well. Use soap. Then dry it with a cloth."),
+        ("Wash the pot well. Then dry it with a cloth.", "Wash the pot well, then dry it with a cloth."),
+        ("A slow firing keeps the pots whole.", "However, a slow firing keeps the pots whole, as potters know."),
         ("Never open a kiln while it is hot.", "Warning: never open a kiln while it is hot"),
     ],
 )
@@ -41,6 +43,7 @@ def test_formatting_and_new_neighbours_change_nothing(old, new):
         ("The fee for members is 5", "The fee for members is 50"),
         ("Take one tablet every six hours.", "Take one tablet every six hours, unless you have kidney disease."),
         ("Glazed pots are safe for food.", "It is a myth that glazed pots are safe for food."),
+        ("Visitors may enter the kiln room.", "No visitors may enter the kiln room."),
         ("Visitors may wear a helmet on site.", "Visitors must wear a helmet on site."),
     ],
 )
@@ -54,6 +57,8 @@ def test_a_short_sentence_counts_only_under_its_heading_and_a_row_under_its_colu
         return laid_out({"text": first, "headings": ("retries",)}, {"text": second, "headings": ("timeout",)})
 
     assert lose(options("Default: 3.", "Default: 30."), options("Default: 30.", "Default: 3.")).lost
+    same, other = "It is on in a new installation.", "It is off in a new installation."
+    assert lose(options(same, same), options(other, same)).now == other
     euros, crowns = (laid_out({"text": "Adult | 28", "kind": "row", "columns": ("Who", c)}) for c in ("EUR", "NOK"))
     assert lose(euros, crowns.model_copy(update={"title": "Fares"})).lost
 

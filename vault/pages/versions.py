@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import accumulate
@@ -11,8 +12,9 @@ from typing import NamedTuple
 from pydantic import BaseModel
 
 from domain.claim import Claim, Evidence, Fall
+from domain.similarity import jaccard
 from domain.source import Document, Passage, unnumbered
-from domain.text import figures, sentences, stems, words
+from domain.text import figures, is_english, sentences, stems, words
 from vault.merging.parts import SELF_CONTAINED
 from vault.pages.footnotes import working_of
 
@@ -20,6 +22,12 @@ _MARKUP = re.compile(r"\{%.*?%\}|</?[a-zA-Z][^<>]*>|\[\^?\d{1,3}(?:[,–-] ?\d{1
 _THOUSANDS = re.compile(r"(?<=\d)[, '](?=\d{3}(?!\d))")
 _TOKEN = re.compile(r"(?P<number>(?:(?<![\w)])[-−])?\d+(?:[.,]\d+)*)|[^\W\d_]+|[<>≤≥=≠%+±$€£¥]")
 _CLAUSE_END = re.compile(r"(?<=[.!?:;|])[\"'”’)\]*_]*\s|[。！？：；]")
+# Figures, and the words that set a condition, deny, date or only report what the rest of a sentence says.
+_LIMIT = re.compile(
+    r"\d|\b(?:if|unless|except|only|until|when|where|while|provided|but|for|during|before|after|without|no|not|never"
+    r"|nor|t|that|whether|former(?:ly)?|previously|once)\b"
+)
+_TWIN = 0.6  # the overlap in words from which a sentence is another with one thing changed
 _SAME_SUBJECT = 0.3  # the overlap in words from which a new sentence stands in for a lost one
 _SAME_LETTERS = 0.85  # the share of a misread sentence that must still be on its page
 _LONG_PASSAGE = 700  # characters
@@ -93,8 +101,12 @@ class Version:
         return _Text(self.document, _split_code)
 
     @cached_property
-    def headings(self) -> set[str]:
-        return set(map(_fold_heading, self.document.passages))
+    def sections(self) -> dict[str, list[Passage]]:
+        """The passages by their folded heading."""
+        found: dict[str, list[Passage]] = {}
+        for passage in self.document.passages:
+            found.setdefault(_fold_heading(passage), []).append(passage)
+        return found
 
     def find(self, text: str, is_code: bool) -> list[_Match]:
         return list((self._code if is_code or not _fold(text) else self._prose).find(text))
@@ -126,20 +138,43 @@ def _split_quote(evidence: Evidence) -> list[tuple[str, bool]]:
 
 
 def _is_kept(text: str, is_code: bool, evidence: Evidence, old: Version | None, new: Version) -> bool:
-    """Return whether the new version has the sentence whole: "It is safe" is not kept in "It is safe unless…".
+    """Return whether the new version has the sentence, with no new condition on it.
 
-    One that is short or was there twice, such as "Default: 30.", must be under the same heading while that exists.
+    "Default: 30." may also be said of something else. So one that is short, or that has a changed twin in its own
+    section, must be under its own heading while that exists.
     """
-    before = old.find(text, is_code) if old else []
-    found = new.find(text, is_code)
+    before, found = old.find(text, is_code) if old else [], new.find(text, is_code)
     if not (was := next((each for each in before if each.passage.number >= evidence.passage), None)):
         return bool(found)
-    found = [each for each in found if each.opens >= was.opens and each.closes >= was.closes]
-    found = [each for each in found if _has_same_columns(was.passage, each.passage)]
-    heading = _fold_heading(was.passage)
-    if (len(before) > 1 or len(words(text)) < SELF_CONTAINED) and heading in new.headings:
-        return any(_fold_heading(each.passage) == heading for each in found)
-    return bool(found)
+    found = [
+        each
+        for each in found
+        if (each.opens >= was.opens and each.closes >= was.closes) or _is_only_longer(text, was.passage, each.passage)
+        if _has_same_columns(was.passage, each.passage)
+    ]
+    section = new.sections.get(_fold_heading(was.passage), [])
+    if not section or any(each.passage in section for each in found):
+        return bool(found)
+    return bool(found) and len(words(text)) >= SELF_CONTAINED and not (len(before) > 1 and _has_twin(text, section))
+
+
+def _is_only_longer(text: str, old: Passage, new: Passage) -> bool:
+    """Return whether the sentence has become part of a longer one that neither limits nor denies it.
+
+    Words that stood beside it before do neither: two sentences were joined.
+    """
+    wanted = "".join(_split_prose(text))
+    for longer in sentences(new.text) if old.kind not in ("code", "row") else ():
+        if wanted in "".join(_split_prose(longer)):
+            added = " ".join(Counter(words(longer)) - Counter(words(text)))
+            is_joined = 2 * len(stems(added) & stems(old.text)) > len(stems(added))
+            return is_joined or (is_english(longer) and not _LIMIT.search(added))
+    return False
+
+
+def _has_twin(text: str, section: list[Passage]) -> bool:
+    own = frozenset(words(text))
+    return any(jaccard(own, frozenset(words(other))) >= _TWIN for each in section for other in _list_pieces(each))
 
 
 def _has_same_columns(old: Passage, new: Passage) -> bool:
@@ -160,7 +195,7 @@ def _find_successor(lost: str, evidence: Evidence, document: Document) -> str:
     wanted = stems(lost)
 
     def measure(text: str, passage: Passage) -> float:
-        shared = len(wanted & stems(text)) / max(1, len(wanted | stems(text)))
+        shared = jaccard(wanted, stems(text))
         return shared * (2 if evidence.heading and evidence.heading in passage.headings[-1:] else 1)
 
     near = (each for each in document.passages if not wanted.isdisjoint(stems(each.text)))
