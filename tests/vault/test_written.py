@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from domain.claim import Span
 from domain.page import Block, Draft, Row, Section
 from tests.support.documents import claim, document
-from tests.support.vaults import dossier, edit, formatted, publication, said, text_of, without_footnotes
+from tests.support.vaults import dossier, edit, formatted, open_vault, publication, said, text_of, without_footnotes
 from tests.support.written import HIRE, RULES, boathouse, paragraph, quote, says
 from vault.audit import audit
 from vault.merging.base import Base
@@ -248,3 +248,11 @@ def test_any_sentence_shows_its_own_text_and_is_known_again(claims, kind, is_quo
     visible = html.unescape(re.sub(r"<sup>.*?</sup>|<[^>]*>", "", str(markup)))
     assert "".join(visible.split()) == "".join("".join(each.wording for each in claims).split())
     assert set(re.findall(r'href="([^#"]+)"', markup)) <= {"https://a.example/%28b%29"}
+
+
+def test_the_format_rises_with_the_first_written_page_and_never_falls(tmp_path):
+    vault = open_vault(tmp_path)
+    ferries, tides = (publication(name, document(name, f"{name} run daily.")) for name in ("Ferries", "Tides"))
+    for run, expected in ((ferries, 2), (boathouse(), 3), (tides, 3)):
+        vault.publish(run)
+        assert (vault.root / "meta/format.json").read_text() == f'{{"format":{expected}}}\n'

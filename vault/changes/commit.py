@@ -12,7 +12,7 @@ from vault.derived.concepts import update_concept
 from vault.derived.listings import append_log, update_index
 from vault.derived.tag_file import record_tags
 from vault.derived.tag_graph import MAX_RELATED, find_related_pages
-from vault.pages.ledger import FORMAT, FORMAT_PATH, Format, Ledger
+from vault.pages.ledger import FORMAT, FORMAT_PATH, Format, Ledger, find_needed_format
 from vault.pages.settling import apply_choices
 from vault.storage.disk import signature
 from vault.storage.names import ORPHANS, SYNTHESES
@@ -45,7 +45,8 @@ def commit(
         record.file = change.file
         transaction.write(record_path(revision.id), record.model_dump_json(exclude_defaults=True) + "\n")
         append_log(transaction, revision)
-        transaction.write(FORMAT_PATH, Format(format=FORMAT).model_dump_json() + "\n")
+        needed = FORMAT if change.conflicts else find_needed_format(change.root, change.saved.values())
+        transaction.write(FORMAT_PATH, Format(format=needed).model_dump_json() + "\n")
         transaction.commit(revision.summary)
         catalogue.reread(change.saved, stamp=signature(change.root / "meta/pages"))
     return revision

@@ -1,7 +1,7 @@
 """The stored form of a page, and of the other files that we keep up to date."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from datetime import date, datetime
 from pathlib import Path
 from typing import Any, Literal, TypeVar
@@ -197,6 +197,15 @@ class Entry(WithProperties):
     scores: Scores
     conflict_status: Literal["detected"] | None
     next_review: date | None
+
+
+def find_needed_format(root: Path, pages: Collection[Ledger]) -> int:
+    """Return the lowest format that holds the vault with these pages. Format 2 holds plain reading lists whole."""
+    stored = read_record(root, FORMAT_PATH, Format)
+    if any(page.researcher in ("agent", "model") or page.decisions or page.retirement for page in pages):
+        return FORMAT
+    has_falls = any(each.falls for page in pages for claim in page.claims() for each in claim.evidence)
+    return FORMAT if has_falls else max(2, stored.format if stored else 0)
 
 
 def read_ledger(root: Path, page_id: str) -> Ledger | None:
