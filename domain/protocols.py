@@ -78,6 +78,9 @@ class Library(Protocol):
     def online(self) -> bool:
         """Whether any of the run's sources is a search provider."""
 
+    def count_unread(self) -> int:
+        """Count the files that the last answer left out, because they were still to be read."""
+
     def gather(self, queries: Sequence[str], phase: Phase = "survey") -> Gathered:
         """Ask the search providers and read the best results. Raises `OutageError` when none of them works."""
 

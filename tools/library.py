@@ -16,6 +16,7 @@ from domain.settings import Settings
 from domain.source import PROVIDERS, Document, Gathered, Hit, Listed, Phase
 from domain.text import digest
 from tools.index import Entry, PassageIndex
+from tools.index.background import BackgroundUpdate
 from tools.own_note import OWN_NOTE, OwnNote
 from tools.permits import find_permitted, is_offline, permit_addresses
 from tools.reading import make_stamp, read_file
@@ -54,9 +55,13 @@ def open_library(
     journal: Journal,
     is_ours: Callable[[Path], bool],
     refresh: bool = False,
+    patience: float | None = None,
 ) -> Library:
-    """Return a run's library over provider names, URLs and absolute paths. Nothing is read until it is needed."""
-    return _RunLibrary(sources, settings, cache, journal, is_ours, refresh)
+    """Return a run's library over provider names, URLs and absolute paths. Nothing is read until it is needed.
+
+    With `patience`, it waits only that many seconds for its folders, and then answers from what has been read.
+    """
+    return _RunLibrary(sources, settings, cache, journal, is_ours, refresh, patience)
 
 
 def _is_url(source: str) -> bool:
@@ -72,6 +77,7 @@ class _RunLibrary:
         journal: Journal,
         is_ours: Callable[[Path], bool],
         refresh: bool,
+        patience: float | None,
     ) -> None:
         if settings.state is None:
             raise ValueError("settings.state must be set before a library is opened")
@@ -89,6 +95,10 @@ class _RunLibrary:
         self._stamps: dict[str, str] | None = None
         self._listings: dict[Path, Listing] = {}
         self._mentions: dict[str, int] = {}
+        self._patience = patience
+        self._update: BackgroundUpdate | None = None
+        self._unread = 0
+        self._failures: dict[str, str] = {}  # why a file that was asked for could not be read, by path
 
     @property
     def online(self) -> bool:
@@ -203,7 +213,7 @@ class _RunLibrary:
         for root, listing in self._listings.items():
             for path in (root / name, root.parent / name):
                 if self.covers(str(path)) and path.is_relative_to(root) and os.path.lexists(path):
-                    reason = self._index.problems(str(root)).get(str(path)) or listing.explain(path)
+                    reason = (self._index.problems(str(root)) | self._failures).get(str(path)) or listing.explain(path)
                     if reason:
                         raise NotFoundError(f"{self.name_of(str(path))} was skipped: {reason.rstrip('.')}.")
 
@@ -226,32 +236,57 @@ class _RunLibrary:
                 self._scan_folders()
                 self._restore_pages()
                 self._is_ready = not (self._urls and is_offline(self._journal))  # those are read after approval
+            self._follow_update()
         return [*map(str, self._roots), self._pages]
 
     def _scan_folders(self) -> dict[str, str]:
         """Return each file's stamp by its path. The first call scans the folders and updates the index."""
-        from tools.index.folders import list_files, synchronize
+        from tools.index.folders import list_files
 
         with self._lock:
             if self._stamps is None:
-                stamps: dict[str, str] = {}
-                for root in self._roots:
-                    listing = list_files(root, self._settings, self._is_ours)
-                    synchronize(self._index, root, listing, self._settings, self._journal)
-                    stamps |= listing.stamps
-                    self._listings[root] = listing
-                    self._journal.save(_SCANNED[str(root)], {})
-                self._stamps = stamps
-                self._hide_own_note()
+                self._listings = {root: list_files(root, self._settings, self._is_ours) for root in self._roots}
+                if self._patience is None:
+                    self._update_index(lambda done: None)
+                    self._hide_own_note()
+                else:
+                    self._update = BackgroundUpdate(self._update_index)
+                    self._update.wait(self._patience)
+                self._stamps = {path: stamp for each in self._listings.values() for path, stamp in each.stamps.items()}
             return self._stamps
+
+    def _update_index(self, on_progress: Callable[[int], None]) -> None:
+        from tools.index.folders import synchronize
+
+        for root, listing in self._listings.items():
+            synchronize(self._index, root, listing, self._settings, self._journal, on_progress)
+            self._journal.save(_SCANNED[str(root)], {})
+
+    def _follow_update(self) -> None:
+        """While the folders are being read, count the files that are left, and hide what the index has of them."""
+        if self._update is None:
+            return
+        if has_ended := self._update.has_ended():
+            self._update = None
+        unread, outdated = 0, list[str]()
+        for root, listing in () if has_ended else self._listings.items():
+            known = self._index.stamps(str(root))
+            unread += sum(known.get(path) != stamp for path, stamp in listing.stamps.items())
+            outdated += (path for path, stamp in known.items() if listing.stamps.get(path) != stamp)
+        self._unread = unread
+        self._mentions.clear()
+        self._hide_own_note(outdated)
+
+    def count_unread(self) -> int:
+        return self._unread
 
     @cached_property
     def _note(self) -> OwnNote:
         return self._journal.load(OWN_NOTE) or OwnNote()
 
-    def _hide_own_note(self) -> None:
+    def _hide_own_note(self, others: Sequence[str] = ()) -> None:
         """Hide every copy of the run's own note from its searches. It stays in the index, which other runs share."""
-        self._index.hidden = [self._note.file]
+        self._index.hidden = [self._note.file, *others]
         while self._roots:
             hits = self._index.search(list(map(str, self._roots)), self._note.body, _LIKE_THE_NOTE)
             if not (copies := [each for each in {hit.origin for hit in hits} if self._note.is_in(Path(each))]):
@@ -291,6 +326,7 @@ class _RunLibrary:
             self._require_inside(path)
             document = read_file(path, self._settings)
         except UnreadableError as error:
+            self._failures[str(path)] = str(error)
             self._journal.warn(f"Skipped {path}: {str(error).rstrip('.')}.")
             return None
         self._store_file(document)

@@ -12,7 +12,7 @@ import typer
 from rich.text import Text
 
 from app.cli import display
-from app.cli.terminal import console, is_interactive, print_json, say, strip_controls
+from app.cli.terminal import console, is_interactive, make_progress_printer, print_json, say, strip_controls
 from domain.errors import StaleError
 from service.runs.advance import advance
 from service.runs.view import Run
@@ -90,6 +90,7 @@ def _exit_on_interrupt(services: Services, run_id: str) -> Iterator[None]:
 @contextmanager
 def _show_progress(services: Services, run_id: str) -> Iterator[None]:
     done, seen = threading.Event(), services.store.row(run_id).last_event
+    report = make_progress_printer()
 
     def show_news() -> None:
         nonlocal seen
@@ -97,6 +98,8 @@ def _show_progress(services: Services, run_id: str) -> Iterator[None]:
             seen = event.id
             if event.kind in _LASTING:
                 say(event.message, "dim", stderr=True)
+            elif event.kind == "index" and not sys.stderr.isatty():  # there is no spinner to show it
+                report(event.message)
             elif event.kind not in _SILENT:
                 spinner.update(Text(strip_controls(event.message), no_wrap=True, overflow="ellipsis"))
 

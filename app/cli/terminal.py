@@ -3,6 +3,8 @@
 import json
 import re
 import sys
+import time
+from collections.abc import Callable
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -62,3 +64,16 @@ def print_json(document: object) -> None:
 
 def is_interactive() -> bool:
     return sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
+
+
+def make_progress_printer(seconds: float = 5) -> Callable[[str], None]:
+    """Return a function that prints a line of progress, if that many seconds have passed without one."""
+    due = time.monotonic() + seconds
+
+    def report(message: str) -> None:
+        nonlocal due
+        if time.monotonic() >= due:
+            due = time.monotonic() + seconds
+            say(message, "dim", stderr=True)
+
+    return report

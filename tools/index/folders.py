@@ -2,8 +2,9 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
-from functools import cache
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from functools import cache, partial
 from pathlib import Path
 
 from domain.errors import UnreadableError
@@ -12,6 +13,7 @@ from domain.settings import Settings
 from tools.index.listing import SECRETS, Listing
 from tools.index.listing import list_files as list_files
 from tools.index.passages import Entry, PassageIndex
+from tools.index.readers import read_entries
 from tools.index.renderings import find_figures, is_rendered
 from tools.reading import read_file
 from tools.reading.admission import PRIVATE
@@ -20,40 +22,65 @@ from tools.reading.formats import HTML, IMAGE, describe_missing_ocr, get_format_
 from tools.reading.masking import WAS_MASKED
 
 _COMMIT_SECONDS = 2.0
+_WORTH_WORKERS = 100  # files; for fewer, starting a process on each core takes longer than it saves
 _MAX_REASONS, _NAMED_FILES, _NAMED_SECRETS = 20, 8, 30  # above these, warnings are summed up
 _FIGURE, _IN_PART = "figures of pages", "Read only part of"
 
 
-def synchronize(index: PassageIndex, root: Path, listing: Listing, settings: Settings, journal: Journal) -> None:
-    """Update the index with a folder's new, changed and removed files. It commits often, so a kill loses little."""
+def synchronize(
+    index: PassageIndex,
+    root: Path,
+    listing: Listing,
+    settings: Settings,
+    journal: Journal,
+    on_progress: Callable[[int], None] = lambda done: None,
+) -> None:
+    """Update the index with a folder's new, changed and removed files. `on_progress` may raise, to stop it."""
     collection = str(root)
     with index.updating(collection):
         known = index.stamps(collection)
         if gone := known.keys() - listing.stamps.keys():
             index.remove(collection, gone)
-        changed = sorted(path for path, stamp in listing.stamps.items() if known.get(path) != stamp)
+        changed = [path for path, stamp in listing.stamps.items() if known.get(path) != stamp]
         figures = cache(lambda: find_figures(listing.stamps))
-        batch: list[Entry] = []
-        due = time.monotonic() + _COMMIT_SECONDS
-        for done, path in enumerate(changed, 1):
-            batch.append(_read_entry(path, listing, figures, settings))
-            if done == len(changed) or time.monotonic() > due:
-                index.put(collection, batch)
-                batch, due = [], time.monotonic() + _COMMIT_SECONDS
-                message = f"Read {done} of {len(changed)} new or changed files in {root.name or root}"
-                journal.emit("index", message, done=done, total=len(changed))
-                journal.check_cancelled()
+        read = partial(_read_entry, listing, figures, settings, len(changed) > _WORTH_WORKERS)
+        with closing(read_entries(changed, read)) as entries:
+            _store_entries(index, root, entries, len(changed), journal, on_progress)
     if changed or gone:
         index.prune()
     _report_problems(root, listing, index.problems(collection), journal)
 
 
-def _read_entry(path: str, listing: Listing, figures: Callable[[], set[str]], settings: Settings) -> Entry:
+def _store_entries(
+    index: PassageIndex,
+    root: Path,
+    entries: Iterable[Entry | None],
+    total: int,
+    journal: Journal,
+    on_progress: Callable[[int], None],
+) -> None:
+    """Put the entries into the index. It commits often, so that searches find them soon and a kill loses little."""
+    batch: list[Entry] = []
+    done, due = 0, time.monotonic() + _COMMIT_SECONDS
+    for entry in entries:
+        batch += [entry] if entry else []
+        if done + len(batch) == total or time.monotonic() > due:
+            if batch:
+                index.put(str(root), batch)
+                done += len(batch)
+                message = f"Read {done} of {total} new or changed files in {root.name or root}"
+                journal.emit("index", message, done=done, total=total)
+            batch, due = [], time.monotonic() + _COMMIT_SECONDS
+            journal.check_cancelled()
+        on_progress(done)
+
+
+def _read_entry(listing: Listing, figures: Callable[[], set[str]], settings: Settings, is_one_of_many: bool, path: str) -> Entry:
     stamp, page = listing.stamps[path], listing.renderings.get(path)
     if get_format_by_name(path) is IMAGE and path in figures():  # a manual's screenshots would take OCR an hour
         return Entry(path, stamp, None, _FIGURE)
     try:
-        document = read_file(Path(path), settings)
+        document = read_file(Path(path), settings, is_one_of_many)
     except UnreadableError as error:
         # The system's refusals may pass, as when a synced file is not yet on disk, so they are tried again.
         return Entry(path, "" if isinstance(error.__cause__, OSError) else stamp, None, str(error))
@@ -67,7 +94,7 @@ def _read_entry(path: str, listing: Listing, figures: Callable[[], set[str]], se
 
 def _report_problems(root: Path, listing: Listing, problems: dict[str, str], journal: Journal) -> None:
     by_reason: dict[str, list[str]] = {}
-    partial: list[str] = []
+    in_part: list[str] = []
     masked = Counter(Path(path).name for path, reason in problems.items() if reason == WAS_MASKED)
     for path, reason in sorted((listing.problems | problems).items()):
         if reason in (_FIGURE, describe_missing_ocr(), PRIVATE):  # counted, and not named
@@ -77,13 +104,13 @@ def _report_problems(root: Path, listing: Listing, problems: dict[str, str], jou
         ):  # such as a list of contents
             listing.pass_over("no text of their own", "*" + Path(path).suffix.lower())
         elif reason.startswith(_IN_PART):
-            partial.append(reason)
+            in_part.append(reason)
         elif reason != WAS_MASKED:
             by_reason.setdefault(reason.rstrip("."), []).append(path)
-    for warning in (*_describe_skipped(root, list(by_reason.items())), *partial[:_NAMED_FILES]):
+    for warning in (*_describe_skipped(root, list(by_reason.items())), *in_part[:_NAMED_FILES]):
         journal.warn(warning)
-    if len(partial) > _NAMED_FILES:
-        journal.warn(f"{_IN_PART} {len(partial) - _NAMED_FILES} more files in {root}.")
+    if len(in_part) > _NAMED_FILES:
+        journal.warn(f"{_IN_PART} {len(in_part) - _NAMED_FILES} more files in {root}.")
     for warning in _summarize_omissions(root, listing, masked):
         journal.warn(warning)
     if not listing.stamps:

@@ -4,6 +4,7 @@ import atexit
 import faulthandler
 import os
 import pickle
+import signal
 import subprocess
 import sys
 import threading
@@ -12,13 +13,20 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NamedTuple, TypeVar
 
-from domain.errors import UnreadableError
+from domain.errors import CancelledError, UnreadableError
 
 Result = TypeVar("Result")
 
+CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+# Limits count CPU time, so that a busy machine reads the same files. The clock only ends a reader that is stuck,
+# except on Windows, which has no timer for CPU time.
+_CLOCK_FACTOR = 1 if sys.platform == "win32" else 20
+_OUT_OF_TIME = None if sys.platform == "win32" else -signal.SIGPROF
 _START = "from tools.reading.isolation import serve; serve()"
 _idle: list["subprocess.Popen[bytes]"] = []
-_turns = threading.Semaphore(min(4, os.cpu_count() or 1))
+_busy: set["subprocess.Popen[bytes]"] = set()
+_closing = threading.Event()
+_turns = threading.Semaphore(CORES + 1)  # one for a file that is asked for while a folder is being read
 _allowed: list[float] = []  # in a worker, the seconds that the present file was given
 
 
@@ -35,6 +43,7 @@ def run_isolated(limits: Limits, function: Callable[..., Result], *arguments: ob
     with _turns:
         worker, started = _take_worker(), time.monotonic()
         assert worker.stdin and worker.stdout
+        _busy.add(worker)
         try:
             pickle.dump((limits, function, arguments), worker.stdin)
             worker.stdin.flush()
@@ -42,13 +51,17 @@ def run_isolated(limits: Limits, function: Callable[..., Result], *arguments: ob
         except (EOFError, BrokenPipeError, pickle.UnpicklingError):
             status = worker.wait()
             _end(worker)
-            is_late = time.monotonic() - started >= limits.seconds
+            if _closing.is_set():  # no fault of the file's
+                raise CancelledError("Sourcebook is closing.") from None
+            is_late = status == _OUT_OF_TIME or time.monotonic() - started >= limits.seconds * _CLOCK_FACTOR
             raise UnreadableError(
                 _describe_timeout(limits) if is_late else _describe_memory_failure(limits, status)
             ) from None
         except BaseException:  # such as Ctrl-C
             _end(worker)
             raise
+        finally:
+            _busy.discard(worker)
         _idle.append(worker)
     if isinstance(answer, UnreadableError):
         raise answer
@@ -70,8 +83,8 @@ def _take_worker() -> "subprocess.Popen[bytes]":
         while (worker := _idle.pop()).poll() is not None:
             _end(worker)
         return worker
-    atexit.unregister(_end_idle)
-    atexit.register(_end_idle)
+    atexit.unregister(_end_all)
+    atexit.register(_end_all)
     # With -P, a `csv.py` in the current folder is not imported. OpenBLAS would reserve memory for every core.
     paths = os.pathsep.join(filter(None, sys.path))
     environment = os.environ | {"PYTHONPATH": paths, "OPENBLAS_NUM_THREADS": "1"}
@@ -87,7 +100,10 @@ def _end(worker: "subprocess.Popen[bytes]") -> None:
         worker.kill()
 
 
-def _end_idle() -> None:
+def _end_all() -> None:
+    _closing.set()
+    for worker in list(_busy):
+        worker.kill()
     while _idle:
         _end(_idle.pop())
 
@@ -103,6 +119,7 @@ def serve() -> None:
         restart_clock()
         answer = _call_function(limits, function, arguments)
         faulthandler.cancel_dump_traceback_later()
+        _limit_cpu_time(0)
         pickle.dump(answer, answers)
         answers.flush()
 
@@ -110,7 +127,14 @@ def serve() -> None:
 def restart_clock() -> None:
     """Restart the worker's time limit, so that slow but steady work such as OCR gets the limit for each step."""
     for seconds in _allowed:
-        faulthandler.dump_traceback_later(seconds, exit=True)  # its thread runs even while native code is stuck
+        _limit_cpu_time(seconds)
+        faulthandler.dump_traceback_later(seconds * _CLOCK_FACTOR, exit=True)  # it runs even while native code is stuck
+
+
+def _limit_cpu_time(seconds: float) -> None:
+    """Have the system end this process after that much more CPU time; or never, for 0."""
+    if sys.platform != "win32":
+        signal.setitimer(signal.ITIMER_PROF, seconds)
 
 
 def _call_function(limits: Limits, function: Callable[..., object], arguments: tuple[Any, ...]) -> object:
