@@ -15,6 +15,7 @@ from domain.records import Table
 from domain.settings import Settings
 from domain.source import PROVIDERS, Document, Gathered, Hit, Listed, Phase
 from domain.text import digest
+from tools.bibliographies import Bibliographies
 from tools.index import Entry, PassageIndex
 from tools.index.background import BackgroundUpdate
 from tools.own_note import OWN_NOTE, OwnNote
@@ -95,6 +96,7 @@ class _RunLibrary:
         self._stamps: dict[str, str] | None = None
         self._listings: dict[Path, Listing] = {}
         self._mentions: dict[str, int] = {}
+        self._bibliographies = Bibliographies(self._roots, settings, journal.warn)
         self._patience = patience
         self._update: BackgroundUpdate | None = None
         self._unread = 0
@@ -160,7 +162,7 @@ class _RunLibrary:
         if source not in self._documents:
             if origin:
                 self._origins.setdefault(source, origin)
-            self._documents[source] = self._load_document(source)
+            self._documents[source] = self._bibliographies.describe(self._load_document(source))
         return self._documents[source]
 
     def adopt(self, document: Document) -> None:
@@ -330,7 +332,7 @@ class _RunLibrary:
             self._journal.warn(f"Skipped {path}: {str(error).rstrip('.')}.")
             return None
         self._store_file(document)
-        return self._documents.setdefault(document.id, document)
+        return self._documents.setdefault(document.id, self._bibliographies.describe(document))
 
     def _require_inside(self, path: Path) -> None:
         """Raise `UnreadableError` if the path leads out of the source folders, or to a hidden or secret file."""
@@ -378,7 +380,7 @@ class _RunLibrary:
 
     def _store_file(self, document: Document) -> None:
         """Save a file's text in the run store, once for all runs, so that it outlives the file and the index."""
-        key = digest(document.id, document.origin, str(document.published), document.status, length=32)
+        key = digest(document.id, document.origin, str(document.published), document.status, str(document.paper), length=32)
         if self._cache.get("document", key) is None:
             self._cache.put("document", key, document.model_dump(mode="json", exclude_defaults=True))
         self._journal.save(_FILES[document.id], _File(key, document.origin, is_masked=True))

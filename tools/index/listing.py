@@ -120,6 +120,7 @@ def _explain_skip(name: str, is_ignored: bool, is_excluded: bool) -> str:
         "in .gitignore": is_ignored,
         "excluded in Obsidian": is_excluded,
         "generated": _GENERATED.fullmatch(name.rstrip("/")),
+        "only for the authors and dates of PDFs": name.lower().endswith(".bib"),
         _UNKNOWN: not name.endswith("/") and not get_format_by_name(name),
     }
     return next((reason for reason, holds in reasons.items() if holds), "")

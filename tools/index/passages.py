@@ -14,6 +14,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import NamedTuple
 
+from domain.paper import Paper
 from domain.source import Document, Hit, Listed, Passage
 from domain.text import digest, terms, words
 from tools.index.database import Database
@@ -31,6 +32,7 @@ create table if not exists entries (collection text, origin text, stamp text, do
 create index if not exists entries_by_document on entries (document, collection);
 create table if not exists details (document integer, origin text, status text, words integer,
                                     primary key (document, origin)) without rowid;
+create table if not exists papers (document integer primary key, paper text);
 create table if not exists collections (name text primary key, used real);
 create virtual table if not exists terms using fts5(
     title, headings, body, tokenize = "porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'");
@@ -120,6 +122,8 @@ class PassageIndex:
                 if document:
                     details = (key, origin, document.status, sum(len(p.text.split()) for p in document.passages))
                     db.execute("replace into details values (?, ?, ?, ?)", details)
+                    paper = document.paper and document.paper.model_dump_json(exclude_defaults=True)
+                    db.execute("replace into papers values (?, ?)", (key, paper))
 
     def remove(self, collection: str, origins: Iterable[str]) -> None:
         with self._database.writing() as db:
@@ -139,6 +143,7 @@ class PassageIndex:
                 _erase(db, key)
                 db.execute("delete from documents where key = ?", (key,))
                 db.execute("delete from details where document = ?", (key,))
+                db.execute("delete from papers where document = ?", (key,))
 
     def search(self, collections: Sequence[str], query: str, limit: int, within: Sequence[str] = ()) -> list[Hit]:
         """Return passages with any of the query's words, best first by BM25. `within` limits it to document ids."""
@@ -242,9 +247,10 @@ class PassageIndex:
             rows = db.execute(
                 "select passage from passages where key between ? and ?", _compute_row_range(key)
             ).fetchall()
-        status = self.status_of(source, origin) or ""
+            (stated,) = db.execute("select max(paper) from papers where document = ?", (key,)).fetchone()
+        status, paper = self.status_of(source, origin) or "", Paper.model_validate_json(stated) if stated else None
         passages = tuple(Passage.model_validate_json(passage) for (passage,) in rows)
-        return Document(origin=origin, title=title, passages=passages, published=published, status=status)
+        return Document(origin=origin, title=title, passages=passages, published=published, status=status, paper=paper)
 
 
 def _parse_hits(rows: sqlite3.Cursor) -> list[Hit]:

@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from domain.errors import UnreadableError
+from domain.paper import Paper
 from domain.source import PassageKind
 
 _SCRIPT_CHARACTERS = "0123456789+-−–=()"
@@ -57,6 +58,7 @@ class Content:
     published: date | None = None
     omissions: list[str] = field(default_factory=list)  # each a clause, such as "page 3 is damaged"
     status: str = ""
+    paper: Paper | None = None
 
 
 class Outline:

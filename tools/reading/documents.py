@@ -49,6 +49,7 @@ def build_document(content: Content, origin: str, name: str) -> Document:
         passages=passages,
         published=content.published,
         status=_tidy_line(content.status),
+        paper=content.paper,
         omissions=omissions,
     )
 

@@ -8,6 +8,7 @@ from tools.reading.content import Block
 from tools.reading.tables import DATE, DITTO, Cell, Table, is_header_row, read_grid
 
 Grid = Mapping[int, Mapping[int, str]]  # the filled cells, by row and column; a row with none is a gap
+_LONGEST_NOTE = 5  # rows
 _FIGURE = re.compile(r"\W*(?:[A-Z]{3} ?)?\d")
 
 
@@ -27,6 +28,9 @@ def read_table(rows: Sequence[Sequence[Cell]], marked: Collection[int] = ()) -> 
 def read_sheet(grid: Grid, bold: Collection[int] = ()) -> Iterator[tuple[int, Block]]:
     """Yield each row of each table on the sheet, with its number. `bold` are the rows that are all in bold."""
     for stacked in _split_at_empty_rows(grid, bold):
+        if len(stacked) <= _LONGEST_NOTE and all(len(row) == 1 for row in stacked.values()) and _has_columns(grid):
+            yield from ((number, Block("".join(row.values()))) for number, row in stacked.items())
+            continue
         for table in _split_at_empty_columns(stacked):
             columns = sorted({column for row in table.values() for column in row})
             rows = [[row.get(column, "") for column in columns] for row in table.values()]
@@ -36,16 +40,22 @@ def read_sheet(grid: Grid, bold: Collection[int] = ()) -> Iterator[tuple[int, Bl
 def _split_at_empty_rows(grid: Grid, bold: Collection[int]) -> list[dict[int, Mapping[int, str]]]:
     tables: list[dict[int, Mapping[int, str]]] = []
     above: Mapping[int, str] = {}  # the last of the open table's fullest rows
+    lines: dict[int, Mapping[int, str]] = {}  # single cells after a gap: a group's name, a note or the next title
     for is_filled, numbers in groupby(grid, lambda number: bool(grid[number])):
-        if not is_filled:
+        part = {number: grid[number] for number in numbers if is_filled}
+        if not is_filled or (len(above) > 1 and not _has_columns(part)):
+            lines |= part
             continue
-        part = {number: grid[number] for number in numbers}
         if not tables or _starts_table(part, above, bold):
-            tables.append({})
-            above = {}
-        tables[-1] |= part
-        above = max(*reversed(part.values()), above, key=len)
-    return tables
+            tables += [lines, {}] if lines else [{}]
+            above, lines = {}, {}
+        tables[-1] |= lines | part
+        above, lines = max(*reversed(part.values()), above, key=len), {}
+    return [*tables, lines] if lines else tables
+
+
+def _has_columns(grid: Grid) -> bool:
+    return any(len(row) > 1 for row in grid.values())
 
 
 def _starts_table(part: Grid, above: Mapping[int, str], bold: Collection[int]) -> bool:

@@ -13,6 +13,7 @@ from tools.reading.boilerplate import extract_main_blocks
 from tools.reading.content import Block, Content, Raw, keep_letters, parse_date
 from tools.reading.elements import Element
 from tools.reading.inline import apply_styles
+from tools.reading.papers import describe_page
 
 _DECLARED = re.compile(rb"""(?i)<(?:meta[^<>]{0,200}?charset|\?xml[^<>]{0,60}?encoding)\s*=\s*["']?([\w-]+)""")
 _BEFORE_SITE_NAME = re.compile(r" [-–—·] |[|_]")
@@ -47,10 +48,10 @@ def read(raw: Raw) -> Content:
     named = squeeze(root.xpath("string(//title[not(ancestor::svg)])"))
     top = [squeeze("".join(heading.itertext())).rstrip("¶# ") for heading in root.iter("h1")]
     top += map(squeeze, root.xpath("head/meta[@property='og:title']/@content"))
-    published = _find_published_date(root)
+    published, paper = _find_published_date(root), describe_page(root)
     apply_styles(root, "".join(root.xpath("//style/text()")))
     chapter, blocks = _find_chapter(root), extract_main_blocks(root)
-    return Content(blocks, _qualify_title(chapter, _choose_title(named, top, blocks)), published)
+    return Content(blocks, _qualify_title(chapter, _choose_title(named, top, blocks)), published, paper=paper)
 
 
 def _find_chapter(root: Element) -> str:

@@ -25,6 +25,7 @@ _SYMBOL_FONTS = {
     "zapfdingbats": dict(zip(b"345678lnoq", "✓✔✕✖✗✘●■☐☐", strict=True)),
     "mt extra": {},
 }
+_SMALL_DIGITS = "⁰¹²³⁴⁵⁶⁷⁸⁹₀₁₂₃₄₅₆₇₈₉"
 _SYMBOL_AREA = range(0xF000, 0xF100)  # Office also stores a symbol font's codes here, in Unicode's private area
 _PRIVATE_AREA = range(0xE000, 0xF900)
 
@@ -47,7 +48,11 @@ def join_runs(runs: Iterable[Run]) -> str:
     parts = []
     for is_struck, stretch in groupby(shown, lambda run: run.look.struck):
         scripts = groupby(stretch, lambda run: run.look.script)
-        text = "".join(_apply_script("".join(run.text for run in group), script) for script, group in scripts)
+        text = ""
+        for script, group in scripts:
+            part = _apply_script("".join(run.text for run in group), script)
+            would_fuse = not script and part[0].isalnum() and text[-1:].isalnum() and text[-1] not in _SMALL_DIGITS
+            text += " " + part if would_fuse else part  # after `x^n`, a letter is no part of the power
         parts.append(text.replace(text.strip(), f"~~{text.strip()}~~", 1) if is_struck and text.strip() else text)
     return "".join(parts)
 

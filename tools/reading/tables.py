@@ -11,6 +11,7 @@ from tools.reading.content import Block
 
 DITTO = "〃"  # under a cell that spans rows: repeating its words would add to the source's text
 DATE = re.compile(r"(?:\d\d?[-/.]){0,2}(?:19|20)\d\d(?:[-/.]\d\d?){0,2}")
+_QUANTITY = re.compile(r"(?!(?:19|20)\d\d\b)(?:[A-Z]{3} )?\W*\d[\d.,]*(?: ?[^\s\d]+)?")
 _WIDEST_SPAN = 50
 
 
@@ -59,6 +60,7 @@ class Table:
 def is_header_row(cells: Sequence[str]) -> bool:
     """Return whether an unmarked first row reads as a header: it has words, and no figures but years and dates."""
     figures = [cell.strip() for cell in cells if any(map(str.isdigit, cell)) and not any(map(str.isalpha, cell))]
+    figures += [cell for cell in cells[1:] if len(cells) == 2 and _QUANTITY.fullmatch(cell.strip())]  # a label's value
     has_corner = bool(figures) and not cells[0].strip()  # years alone, over rows that are named on the left
     return (has_corner or any(map(str.isalpha, "".join(cells)))) and all(map(DATE.fullmatch, figures))
 

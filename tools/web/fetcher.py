@@ -73,7 +73,7 @@ class Fetcher:
     def _download(self, url: httpx.URL) -> Document:
         if request := build_article_request(url, self._settings):
             markup = extract_article_markup(self._fetch_page(request, "wikipedia").body)
-            return read_bytes(markup, str(url), "text/html", self._settings)
+            return read_bytes(markup, str(url), "text/html; charset=utf-8", self._settings)
         self._check_robots(url)
         reply = self._fetch_page(url)
         # A page that another site serves must not borrow the name, and the credibility, of the one that redirected.

@@ -100,6 +100,11 @@ def test_a_formula_without_its_result_is_not_an_empty_cell():
     assert document.passages[-1].text == "Terracotta | � | never" and "without results" in document.omissions[0]
 
 
+def test_a_note_below_a_table_and_a_labelled_value_have_no_header():
+    passages = read("a.csv", "Clay,Kg,Bin\nRed,4,1\n\nCounted in May\n\nWeight,5 kg\nHeight,2 m").passages
+    assert [(each.text, each.columns) for each in passages[2:]] == [("Counted in May", ()), ("Weight | 5 kg", ()), ("Height | 2 m", ())]
+
+
 def test_tables_side_by_side_keep_their_own_headers():
     passages = read("a.csv", "Clay,Kg,,Glaze,Litres\nRed,4,,Tin,9\nBuff,5,,,").passages
     rows = [(each.text, each.columns[1]) for each in passages if not each.is_header]

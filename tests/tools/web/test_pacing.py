@@ -11,8 +11,8 @@ API = "/wikipedia/w/api.php"
 
 
 def wikipedia(seen):
-    if title := seen.query.get("titles"):
-        return Reply({"query": {"pages": [{"title": title, "extract": f"<p>All about {title}.</p>"}]}})
+    if title := seen.query.get("page"):
+        return Reply({"parse": {"title": title, "text": f"<p>All about {title}.</p>"}})
     return Reply({"query": {"search": [{"title": f"{seen.query['srsearch']} {number}"} for number in range(4)]}})
 
 

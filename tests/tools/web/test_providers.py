@@ -57,9 +57,13 @@ def test_duckduckgo_tells_a_block_from_an_empty_page(site, open_web):
 
 def test_wikipedia_is_searched_and_read_through_its_api(site, open_web):
     def api(seen):
-        if "titles" in seen.query:
-            extract = "<p>A kiln is an oven.</p><h2>Types</h2><p>Many.</p><h2>References</h2><ul><li>A book</li></ul>"
-            return Reply({"query": {"pages": [{"title": seen.query["titles"].replace("_", " "), "extract": extract}]}})
+        if "page" in seen.query:
+            text = """<div class="hatnote">Not a klin.</div><table class="infobox"><tr><th>Fuel</th><td><ul>
+            <li><a href="/wiki/Wood">Wood</a></li><li><a href="/wiki/Gas">Gas</a></li></ul></td></tr></table>
+            <p>A kiln is an oven.<sup class="reference"><a href="#cite">[1]</a></sup></p>
+            <div class="mw-heading"><h2 id="Types">Types</h2></div><p>Many.</p>
+            <div class="mw-heading"><h2 id="References">References</h2></div><ul><li>A book</li></ul>"""
+            return Reply({"parse": {"title": seen.query["page"].replace("_", " "), "text": text}})
         hits = [{"ns": 0, "title": "Kiln? (oven)"}] if " OR " in seen.query["srsearch"] else []
         return Reply({"batchcomplete": True, "query": {"search": hits}})
 
@@ -67,6 +71,7 @@ def test_wikipedia_is_searched_and_read_through_its_api(site, open_web):
     (document,) = open_web("wikipedia", web_contact="me@example.org").gather(["How hot is a kiln?"])[1]
     assert (document.title, document.origin) == ("Kiln? (oven)", f"{site.url}/wikipedia/wiki/Kiln%3F_(oven)")
     assert [(one.headings, one.text) for one in document.passages] == [
+        ((), "Fuel | Wood; Gas"),
         ((), "A kiln is an oven."),
         (("Types",), "Many."),
     ]
@@ -89,10 +94,11 @@ def test_an_arxiv_paper_is_read_in_full_or_else_by_its_abstract(site, open_web, 
     site.routes[PATHS["arxiv"]] = atom(
         f"""<id>{site.url}/abs/1</id><published>2021-01-02T03:04:05Z</published><title>Long\n  kilns</title>
         <summary> We fire\na kiln. </summary><link href="{site.url}/abs/1" rel="alternate" type="text/html"/>
-        <link title="pdf" href="{site.url}/pdf/1" rel="related" type="application/pdf"/>"""
+        <author><name>Jo van Lind</name></author><link title="pdf" href="{site.url}/pdf/1" rel="related" type="application/pdf"/>"""
     )
     (document,) = open_web("arxiv").gather(['the "long" kilns)'])[1]
     assert (document.title, document.published, document.passage(1).text) == ("Long kilns", date(2021, 1, 2), text)
+    assert (document.paper.author_year, document.paper.arxiv) == ("van Lind 2021", "1")
     assert site.seen[0].query["search_query"] == "all:long OR all:kilns"
     assert open_web("arxiv").read([f"{site.url}/abs/1", f"{site.url}/pdf/1"]) == [document]
 
@@ -130,8 +136,11 @@ def test_an_arxiv_error_is_not_a_paper(site, open_web):
 def test_an_openalex_abstract_is_put_back_in_order(site, open_web):
     index = {"The": [0], "kiln": [1, 4], "heats": [2], "the": [3], "shed.": [5]}
     work = {"doi": "https://doi.test/1", "title": "Kilns", "abstract_inverted_index": index, "best_oa_location": None}
+    work |= {"authorships": [{"raw_author_name": "Okafor, Ada"}], "publication_date": "2021-03-04"}
+    work |= {"primary_location": {"source": {"type": "journal", "display_name": "Clay Letters"}}}
     site.routes[PATHS["openalex"]] = Reply({"meta": {"count": 2}, "results": [work, {"id": None}]})
     (document,) = open_web("openalex", **KEYS).gather(["Kiln NOT hot?"])[1]
+    assert (document.paper.author_year, document.paper.venue) == ("Okafor 2021", "Clay Letters")
     assert (document.origin, document.passage(1).text) == ("https://doi.test/1", "The kiln heats the kiln shed.")
     assert (site.seen[0].query["search"], site.seen[0].query["api_key"]) == ("kiln not hot", "secret-two")
 

@@ -3,6 +3,7 @@
 from domain.errors import UnreadableError
 from tools.reading.content import Content, Raw
 from tools.reading.formats import describe_missing_ocr
+from tools.reading.papers import describe_pdf
 from tools.reading.pdf.pages import read_pages
 from tools.reading.pdf.structure import build_content
 
@@ -23,4 +24,6 @@ def read(raw: Raw) -> Content:
         if numbers:
             pages = ", ".join(map(str, numbers[:5])) + (", …" if len(numbers) > 5 else "")
             content.omissions.append(f"pages {pages} are {reason}" if numbers[1:] else f"page {pages} is {reason}")
+    first = [line.text for page in found.pages[:1] for line in page]
+    content.paper = describe_pdf(raw.data, found.metadata, first, content.title)
     return content

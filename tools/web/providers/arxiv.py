@@ -1,9 +1,12 @@
+import re
 from io import BytesIO
 from typing import Any
 
 import feedparser
 
+from domain.paper import Paper, find_dois
 from domain.settings import Settings
+from tools.reading.names import parse_names
 from tools.web.providers.base import ProviderError, Result, ask, make_paper_result
 
 
@@ -20,4 +23,10 @@ def search(query: str, settings: Settings) -> list[Result]:
 
 def _parse_result(entry: Any) -> Result:
     pdf = next((link.get("href") for link in entry.get("links", []) if link.get("type") == "application/pdf"), None)
-    return make_paper_result(entry.link, entry.get("title", ""), entry.get("summary", ""), entry.get("published"), pdf)
+    paper = Paper(
+        authors=parse_names(author.get("name", "") for author in entry.get("authors", [])),
+        doi="".join(find_dois(entry.get("arxiv_doi", ""))[:1]),
+        arxiv=re.sub(r"v\d+$", "", entry.link.partition("/abs/")[2]),
+    )
+    title, summary = entry.get("title", ""), entry.get("summary", "")
+    return make_paper_result(entry.link, title, summary, entry.get("published"), pdf, paper)

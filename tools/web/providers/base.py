@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from domain.decoding import clean
 from domain.errors import SourcebookError, UnreadableError
+from domain.paper import Paper
 from domain.settings import Settings
 from domain.source import Document, Passage
 from domain.text import squeeze
@@ -79,10 +80,12 @@ def make_link_results(urls: Iterable[object]) -> list[Result]:
     return [Result(url=clean(url)) for url in urls if isinstance(url, str) and url][:MOST_RESULTS]
 
 
-def make_paper_result(url: str, title: str, abstract: str, published: object, full_text: str | None) -> Result:
+def make_paper_result(url: str, title: str, abstract: str, published: object, full_text: str | None, paper: Paper) -> Result:
     text, title = squeeze(clean(abstract)), squeeze(clean(title))
     if not text or not title:
         return Result(url=full_text or url)
     passage = Passage(number=1, text=text)
-    document = Document(origin=url, title=title, passages=(passage,), published=parse_date(published))
+    day = parse_date(published)
+    paper = paper.model_copy(update={"title": title, "year": day and day.year})
+    document = Document(origin=url, title=title, passages=(passage,), published=day, paper=paper)
     return Result(url=url, abstract=document, full_text=full_text)

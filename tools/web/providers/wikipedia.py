@@ -1,17 +1,24 @@
-"""Wikipedia's search, and its articles as its API gives them: without citation marks, boxes and edit links."""
+"""Wikipedia's search, and its articles with their tables and infoboxes, but without citation marks and notices."""
 
 import re
 from html import escape
 from urllib.parse import quote
 
 import httpx
+from lxml import etree
 
+from domain.decoding import clean
 from domain.errors import UnreadableError
 from domain.settings import Settings
+from tools.reading.html import parse
 from tools.web.providers.base import ProviderError, Result, ask, make_link_results, parse_json_object, require_records
 
 _API = "/w/api.php"
 _QUERY = {"action": "query", "format": "json", "formatversion": "2"}
+_ARTICLE = {"action": "parse", "prop": "text", "redirects": "1", "disableeditsection": "1", "disabletoc": "1"}
+_NOT_THE_ARTICLE = frozenset(
+    {"reference", "references", "noprint", "hatnote", "metadata", "ambox", "sidebar", "shortdescription", "sortkey"}
+)
 _APPENDICES = re.compile(r"<h2[^>]*>(?:<span[^>]*>|</span>)*(?:See also|References|Further reading|External links)<")
 
 
@@ -34,14 +41,21 @@ def build_article_request(url: httpx.URL, settings: Settings) -> httpx.URL | Non
     """Return the API address that gives this Wikipedia article's text, or None if the URL is no article."""
     if not str(url).startswith(_make_article_prefix(settings)) or url.query:
         return None
-    request = _QUERY | {"prop": "extracts", "redirects": "1", "titles": url.path.partition("/wiki/")[2]}
+    request = _QUERY | _ARTICLE | {"page": url.path.partition("/wiki/")[2]}
     return httpx.URL(settings.wikipedia_url.rstrip("/") + _API, params=request)
 
 
 def extract_article_markup(answer: bytes) -> bytes:
     try:
-        page = parse_json_object(answer)["query"]["pages"][0]
-        text = _APPENDICES.split(page["extract"])[0]
-        return f"<title>{escape(page['title'])}</title><body>{text}".encode("utf-8", "ignore")
+        page = parse_json_object(answer)["parse"]
+        root = parse(f"<title>{escape(page['title'])}</title><body>{clean(_APPENDICES.split(page['text'])[0])}")
     except (ProviderError, LookupError, TypeError) as error:
         raise UnreadableError("Wikipedia has no text for it") from error
+    for element in root.xpath("//*[@class]"):
+        if not _NOT_THE_ARTICLE.isdisjoint(element.get("class").split()):
+            element.clear(keep_tail=True)
+    for listed in root.xpath("//td//ul"):  # a list of links in an infobox is a value, and no menu
+        listed.tag = "div"
+        for item in listed[:-1]:
+            item.tail = "; "
+    return bytes(etree.tostring(root, method="html", encoding="utf-8"))
