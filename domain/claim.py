@@ -6,7 +6,8 @@ from typing import Literal, Self
 from pydantic import BaseModel
 
 from domain.addresses import Origin
-from domain.source import Document, PassageKind, SourceKind, location, unnumbered
+from domain.paper import Paper
+from domain.source import UNREADABLE, Document, PassageKind, SourceKind, location, unnumbered
 from domain.text import digest, figures, squeeze
 
 Confidence = Literal["verified", "corroborated", "plausible", "inferred", "contested", "unverified"]
@@ -57,6 +58,7 @@ class Evidence(BaseModel):
     shapes: list[PassageKind] = ["text"]  # of each passage that the quote touches
     published: date | None = None
     status: str = ""  # as the document declares it, such as "outdated"
+    paper: Paper | None = None
     kind: SourceKind = "Local"
     credibility: float = 2.0
     capture: str = ""  # relative to the vault
@@ -82,6 +84,7 @@ class Evidence(BaseModel):
             shapes=[touched.kind for touched in document.passages[number - 1 : last or number]],
             published=document.published,
             status=document.status,
+            paper=document.paper,
         )
 
     def fall_by(self, cause: FallCause) -> Fall | None:
@@ -90,6 +93,15 @@ class Evidence(BaseModel):
     @property
     def location(self) -> str:
         return location(self.place, self.page, self.ocr)
+
+    @property
+    def author_year(self) -> str:
+        return self.paper.author_year if self.paper else ""
+
+    @property
+    def caveat(self) -> str:
+        """What a reader must know of the quote's characters, if anything."""
+        return f"{UNREADABLE} is a character that could not be read" if UNREADABLE in self.quote else ""
 
     @property
     def standing(self) -> str:

@@ -58,5 +58,8 @@ class Paper(BaseModel):
 def find_dois(text: str) -> list[str]:
     """Return the different DOIs in the text, without the punctuation that follows them."""
     found = (doi.rstrip(".,;:") for doi in _DOI.findall(text))
-    closed = (doi[:-1].rstrip(".") if doi.count(")") + doi.count("]") > doi.count("(") + doi.count("[") else doi for doi in found)
+    closed = (
+        doi[:-1].rstrip(".") if doi.count(")") + doi.count("]") > doi.count("(") + doi.count("[") else doi
+        for doi in found
+    )
     return list({doi.lower(): doi for doi in closed}.values())

@@ -9,6 +9,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from domain.addresses import Origin
+from domain.paper import Paper
 from domain.text import digest, squeeze
 
 PROVIDERS = ("web", "tavily", "duckduckgo", "searxng", "wikipedia", "arxiv", "openalex")
@@ -20,7 +21,6 @@ PassageKind = Literal["text", "item", "code", "row"]
 # Which kind of source a search favours: institutions, papers, communities, primary sources.
 Phase = Literal["survey", "extract", "diversify", "verify"]
 UNREADABLE = "\ufffd"  # stands for a character that could not be read
-UNREADABLE_NOTE = f"{UNREADABLE} is a character that could not be read"
 CELL_SEPARATOR = " | "
 SECTION_NUMBER = r"(?:[\dA-Z]{1,2}(?:\.\d+)*\.? )?"
 BIBLIOGRAPHY = "references|bibliograph(?:y|ie)|works cited|literatur(?:verzeichnis)?|références|referencias|参考文献"
@@ -82,6 +82,7 @@ class Document(BaseModel):
     published: date | None = None
     status: str = ""  # as it declares itself, such as "superseded by 3333"; empty when it is current
     checksum: str | None = ""  # of a captured file's bytes, if they are known; None in captures of earlier releases
+    paper: Paper | None = None
     omissions: tuple[str, ...] = Field(default=(), exclude=True)  # parts that could not be read, to tell the user
     plots: dict[str, str] = {}  # those of an experiment until it is captured, in base64 by their paths in the vault
 

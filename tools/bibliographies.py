@@ -64,7 +64,10 @@ class Bibliographies:
 def _find_entry(references: list[Reference], document: Document, path: str) -> Paper | None:
     """Return the entry that names the file, or has its DOI or whole title. If several differ, none is chosen."""
     own, name, title = document.paper or Paper(), path.rpartition("/")[2], keep_letters(document.title)
-    opening = {title, *(keep_letters(text) for each in document.passages[:2] for text in (*each.headings[:1], each.text))}
+    opening = {
+        title,
+        *(keep_letters(text) for each in document.passages[:2] for text in (*each.headings[:1], each.text)),
+    }
 
     def is_other(paper: Paper) -> bool:
         return bool(own.doi and paper.doi and own.doi.lower() != paper.doi.lower())

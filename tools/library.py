@@ -380,7 +380,9 @@ class _RunLibrary:
 
     def _store_file(self, document: Document) -> None:
         """Save a file's text in the run store, once for all runs, so that it outlives the file and the index."""
-        key = digest(document.id, document.origin, str(document.published), document.status, str(document.paper), length=32)
+        key = digest(
+            document.id, document.origin, str(document.published), document.status, str(document.paper), length=32
+        )
         if self._cache.get("document", key) is None:
             self._cache.put("document", key, document.model_dump(mode="json", exclude_defaults=True))
         self._journal.save(_FILES[document.id], _File(key, document.origin, is_masked=True))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from app.cli.options import AsJson, RunRef, Sources, flags, open_services
-from app.cli.terminal import print_json, strip_controls
+from app.cli.terminal import make_progress_printer, print_json, say, strip_controls
 
 if TYPE_CHECKING:
     from domain.problem import Feedback
@@ -23,6 +23,7 @@ commands.add_typer(sources, name="sources")
 commands.add_typer(draft, name="draft")
 
 OfRun = Annotated[str | None, typer.Option("--run", metavar="RUN", help="Read this run's sources, for its draft.")]
+Wait = Annotated[bool, typer.Option("--wait", help="Read every file first, however long that takes.")]
 Offset = Annotated[int, typer.Option(min=0, help="How many to skip.")]
 Name = Annotated[str, typer.Argument(metavar="DOCUMENT", help="Its name, a URL, a reference REF, or a range REF..N.")]
 Section = Annotated[str, typer.Argument(metavar="[SECTION]", help="Its heading, or a page such as 'p. 5'.")]
@@ -32,8 +33,8 @@ SecondReader = Annotated[Literal["subagent", "self"] | None, typer.Option(help="
 Final = Annotated[bool, typer.Option("--final", help="Let what still fails give way to its quote, or be dropped.")]
 
 
-def _open_reader(run: str | None, source: list[str] | None, document: str = "") -> "Reader":
-    reader = open_services().lookups.reader(run, source or [])
+def _open_reader(run: str | None, source: list[str] | None, document: str = "", wait: bool = False) -> "Reader":
+    reader = open_services().lookups.reader(run, source or [], wait, make_progress_printer())
     if not run:  # without a run, the user is asking, and may name any document
         reader.permit(document)
     return reader
@@ -48,6 +49,11 @@ def _show_with_hints(
 ) -> None:
     scope = ["--run", run] if run else [word for each in source or [] for word in ("--source", each)]
     print_json(reply) if as_json else _print_unwrapped(reply.as_text(lambda call: _spell_command(call, scope)))
+
+
+def _advise_waiting(reader: "Reader") -> None:
+    if not reader.is_complete:
+        say("Reading goes on from here with the next command. Add --wait to read everything.", "dim", stderr=True)
 
 
 def _print_unwrapped(text: str) -> None:
@@ -79,10 +85,13 @@ def list_documents(
     run: OfRun = None,
     source: Sources = None,
     offset: Offset = 0,
+    wait: Wait = False,
     as_json: AsJson = False,
 ) -> None:
     """List the documents, each with its title, size, date and status."""
-    _show_with_hints(_open_reader(run, source).documents(match, offset), run, source, as_json)
+    reader = _open_reader(run, source, wait=wait)
+    _show_with_hints(reader.documents(match, offset), run, source, as_json)
+    _advise_waiting(reader)
 
 
 @sources.command()
@@ -98,12 +107,13 @@ def search(
         int | None, typer.Option(min=1, max=20, help="Passages for each query: by default 5, or 20 with --exact.")
     ] = None,
     offset: Annotated[int, typer.Option(min=0, help="With --exact, how many to skip.")] = 0,
+    wait: Wait = False,
     as_json: AsJson = False,
 ) -> None:
     """Find passages, each with its reference, document and section."""
-    _show_with_hints(
-        _open_reader(run, source, within).search(queries, limit, within, exact, offset), run, source, as_json
-    )
+    reader = _open_reader(run, source, within, wait)
+    _show_with_hints(reader.search(queries, limit, within, exact, offset), run, source, as_json)
+    _advise_waiting(reader)
 
 
 @sources.command()

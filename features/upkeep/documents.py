@@ -85,7 +85,7 @@ def _find_document(services: Services, name: str, sources: Sequence[str]) -> _Na
         with suppress(NotFoundError):
             return _find_cited(services, name)
         return _Named(address := strip_credentials(name), address, address)
-    reader = services.lookups.reader(None, sources)
+    reader = services.lookups.reader(None, sources, wait=True)
     try:
         document, shown = reader.find(name)
     except NotFoundError:

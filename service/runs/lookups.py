@@ -23,16 +23,18 @@ from tools.lookup import Catalog, Lookup, Outline, Reading, Recollection, Result
 from tools.lookup.documents import find_document
 from tools.permits import permit_addresses
 
-_WARNED = Table("reader", list[str])["warned"]  # with no run, each is said once a day, or when nothing is found
+_WARNED = Table("reader", list[str])["warned"]  # with no run, each is said once a day, or when no file is readable
+_PATIENCE_SECONDS = 10  # for a folder that is not yet read; assistants give up on a call after a minute
 _FRESH_SECONDS, _KEPT = 120, 8  # a server looks at a run's folders again after this long; runs that it keeps open
 
 
 class _NoRun:
     """A journal for looking things up with no run. Its records lie in the cache, so references last for the day."""
 
-    def __init__(self, cache: Cache, sources: Sequence[str]) -> None:
+    def __init__(self, cache: Cache, sources: Sequence[str], on_progress: Callable[[str], None] | None) -> None:
         self._cache, self.run_id = cache, "lookup-" + digest(str(date.today()), *sorted(sources), length=16)
         self.warnings: list[str] = []
+        self._on_progress = on_progress
 
     def save(self, record: Record[T], value: T) -> None:
         self._cache.put("lookup", self._key(record), record.table.dump(value))
@@ -51,7 +53,9 @@ class _NoRun:
         if message not in self.warnings:
             self.warnings.append(message)
 
-    def emit(self, kind: str, message: str, **data: Any) -> None: ...
+    def emit(self, kind: str, message: str, **data: Any) -> None:
+        if kind == "index" and self._on_progress:
+            self._on_progress(message)
 
     def count(self, **usage: float) -> None: ...
 
@@ -80,14 +84,15 @@ class Reader:
 
     def documents(self, match: str = "", offset: int = 0) -> Catalog:
         catalog = self._lookup.documents(match, offset)
-        catalog.warnings += self._take_warnings(repeat=not catalog.total and not match)
+        catalog.warnings += self._take_warnings(repeat=not catalog.total and not match) + self._describe_unread()
         return catalog
 
     def search(
         self, queries: Sequence[str], limit: int | None = None, within: str = "", exact: bool = False, offset: int = 0
     ) -> Results:
         results = self._lookup.search(queries, limit, within, exact, offset)
-        results.warnings += self._take_warnings(repeat=not (results.passages or within or exact))
+        results.warnings += self._take_warnings(repeat=not (results.passages or self._lookup.library.size()))
+        results.warnings += self._describe_unread()
         return results
 
     def outline(self, source: str, section: str = "") -> Outline:
@@ -113,6 +118,17 @@ class Reader:
         document = find_document(self._lookup.library, name)
         return document, self._lookup.library.name_of(document.origin)
 
+    def _describe_unread(self) -> list[str]:
+        if not (count := self._lookup.library.count_unread()):
+            return []
+        files = "1 file is" if count == 1 else f"{count:,} files are"
+        return [f"{files} still to be read, so this answer may lack something. Ask again in a while."]
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether every file had been read for the last answer."""
+        return not self._lookup.library.count_unread()
+
     def _take_warnings(self, repeat: bool = False) -> list[str]:
         """Return the warnings not yet told. With no run to show them, `repeat` returns all of them again."""
         warnings, journal = self._list_warnings(), self._lookup.journal
@@ -131,8 +147,17 @@ class Lookups:
         self._lock = threading.Lock()
         self._readers: dict[tuple[str, ...], Reader] = {}
 
-    def reader(self, run: str | None, sources: Sequence[str] = ()) -> Reader:
-        """Return the reading tools for a run's sources or, with no run, for those named or the default ones."""
+    def reader(
+        self,
+        run: str | None,
+        sources: Sequence[str] = (),
+        wait: bool = False,
+        on_progress: Callable[[str], None] | None = None,
+    ) -> Reader:
+        """Return the reading tools for a run's sources or, with no run, for those named or the default ones.
+
+        Unless told to `wait`, they soon answer from the files that have been read, while the rest are being read.
+        """
         if run and sources:
             raise InputError("A run reads only the sources of its plan. Name the run or sources, not both.")
         journal: Journal
@@ -141,16 +166,18 @@ class Lookups:
             sources, refresh = request.sources, request.refresh
         else:
             sources, refresh = self._runs.sources(sources), False
-            journal = _NoRun(self._cache, sources)
+            journal = _NoRun(self._cache, sources, on_progress)
         with self._lock:
             fresh = [(k, r) for k, r in self._readers.items() if time.monotonic() - r.opened < _FRESH_SECONDS]
             self._readers = dict(fresh[-_KEPT:])
-            if (key := (journal.run_id, *sources)) not in self._readers:
-                self._readers[key] = self._open_reader(sources, journal, refresh)
+            if (key := (journal.run_id, str(wait), *sources)) not in self._readers:
+                self._readers[key] = self._open_reader(sources, journal, refresh, wait)
             return self._readers[key]
 
-    def _open_reader(self, sources: Sequence[str], journal: Journal, refresh: bool) -> Reader:
-        lookup = open_lookup(sources, self._settings, self._cache, journal, refresh)
+    def _open_reader(self, sources: Sequence[str], journal: Journal, refresh: bool, wait: bool) -> Reader:
+        lookup = open_lookup(
+            sources, self._settings, self._cache, journal, refresh, None if wait else _PATIENCE_SECONDS
+        )
         if isinstance(journal, _NoRun):
             return Reader(self._runs, lookup, lambda: journal.warnings, journal.load(_WARNED) or [])
 

@@ -75,7 +75,9 @@ def _store_entries(
         on_progress(done)
 
 
-def _read_entry(listing: Listing, figures: Callable[[], set[str]], settings: Settings, is_one_of_many: bool, path: str) -> Entry:
+def _read_entry(
+    listing: Listing, figures: Callable[[], set[str]], settings: Settings, is_one_of_many: bool, path: str
+) -> Entry:
     stamp, page = listing.stamps[path], listing.renderings.get(path)
     if get_format_by_name(path) is IMAGE and path in figures():  # a manual's screenshots would take OCR an hour
         return Entry(path, stamp, None, _FIGURE)

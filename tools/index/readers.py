@@ -1,7 +1,7 @@
 """Reads many files at once, on every core: quick ones first, and scans last."""
 
 import threading
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Generator
 from contextlib import suppress
 from pathlib import Path
 from queue import Empty, PriorityQueue, SimpleQueue
@@ -15,7 +15,7 @@ _TEXT, _PDF, _SCAN = range(3)
 _PAUSE_SECONDS = 0.2
 
 
-def read_entries(paths: Collection[str], read: Callable[[str], Entry]) -> Iterator[Entry | None]:
+def read_entries(paths: Collection[str], read: Callable[[str], Entry]) -> Generator[Entry | None, None, None]:
     """Yield each file's entry as it is ready, and None now and then while none is. Closing it stops the reading."""
     waiting: PriorityQueue[tuple[int, str]] = PriorityQueue()
     ready: SimpleQueue[Entry | BaseException] = SimpleQueue()

@@ -40,10 +40,18 @@ class Lookup:
     """
 
     def __init__(
-        self, sources: Sequence[str], settings: Settings, cache: Cache, journal: Journal, refresh: bool
+        self,
+        sources: Sequence[str],
+        settings: Settings,
+        cache: Cache,
+        journal: Journal,
+        refresh: bool,
+        patience: float | None = None,
     ) -> None:
         self.settings, self.journal = settings, journal
-        self.library = open_library(sources, settings, cache, journal, lambda path: self._pages.is_ours(path), refresh)
+        self.library = open_library(
+            sources, settings, cache, journal, lambda path: self._pages.is_ours(path), refresh, patience
+        )
         self.references = References(self.library, journal)
 
     @cached_property
@@ -245,8 +253,15 @@ def open_encoders(settings: Settings) -> Encoders:
     return CachedEncoders(load_encoders(settings), settings.state / "index", reranker_name=settings.reranker)
 
 
-def open_lookup(sources: Sequence[str], settings: Settings, cache: Cache, journal: Journal, refresh: bool) -> Lookup:
-    return Lookup(sources, settings, cache, journal, refresh)
+def open_lookup(
+    sources: Sequence[str],
+    settings: Settings,
+    cache: Cache,
+    journal: Journal,
+    refresh: bool,
+    patience: float | None = None,
+) -> Lookup:
+    return Lookup(sources, settings, cache, journal, refresh, patience)
 
 
 def _strip_brackets(name: str) -> str:

@@ -18,18 +18,21 @@ from tools.reading.formats import HTML, IMAGE, MARKDOWN, PLAIN, describe_missing
 from tools.reading.isolation import Limits, run_isolated
 from tools.reading.masking import mask_document
 
-READER_VERSION = 10
+READER_VERSION = 11
 EMPTY = "it is empty"
 
 _HAS_TREE_SITTER = find_spec("tree_sitter") is not None
 _SMALL = 300_000  # bytes; a smaller page or note cannot unpack to more, so it is read without a worker process
 
 
-def read_file(path: Path, settings: Settings) -> Document:
-    """Read a file as a document, or raise `UnreadableError` with the reason. It is safe across threads."""
+def read_file(path: Path, settings: Settings, is_one_of_many: bool = False) -> Document:
+    """Read a file as a document, or raise `UnreadableError` with the reason. It is safe across threads.
+
+    With `is_one_of_many`, a small file too is read in a worker process, so that threads use all cores.
+    """
     data = _load_bytes(path, settings)
     refuse_private_note(path.name, data)
-    return read_bytes(data, str(path.absolute()), None, settings)
+    return read_bytes(data, str(path.absolute()), None, settings, is_one_of_many)
 
 
 def hash_file(path: Path, settings: Settings) -> str:
@@ -47,7 +50,9 @@ def _load_bytes(path: Path, settings: Settings) -> bytes:
         raise UnreadableError(f"it cannot be opened ({error.strerror})") from error
 
 
-def read_bytes(data: bytes, origin: str, content_type: str | None, settings: Settings) -> Document:
+def read_bytes(
+    data: bytes, origin: str, content_type: str | None, settings: Settings, is_one_of_many: bool = False
+) -> Document:
     """Read bytes as a document with its secrets masked. `content_type` is the HTTP header, if there was one."""
     _check_size(len(data), settings)
     if not data.strip():
@@ -58,7 +63,7 @@ def read_bytes(data: bytes, origin: str, content_type: str | None, settings: Set
     form = detect_format(raw, (content_type or "").split(";")[0].strip().lower())
     if form is IMAGE and not has_ocr():
         raise UnreadableError(describe_missing_ocr())
-    if form in (PLAIN, MARKDOWN, HTML) and len(data) < _SMALL:
+    if form in (PLAIN, MARKDOWN, HTML) and len(data) < _SMALL and not is_one_of_many:
         content = extract(form, raw)
     else:
         scale = max(1, settings.max_document_mb / 50)  # whoever allows larger files allows what they take

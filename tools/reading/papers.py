@@ -13,7 +13,9 @@ from tools.reading.content import keep_letters
 from tools.reading.elements import Element
 from tools.reading.names import parse_names
 
-_ARXIV_STAMP = re.compile(r"arXiv:((?:[a-z-]+(?:\.[A-Z]{2})?/)?(\d\d)\d\d\.?\d{3,5})v\d+\s+(?:\[[\w.-]+\]\s+)?\d\d? \w{3} \d{4}")
+_ARXIV_STAMP = re.compile(
+    r"arXiv:((?:[a-z-]+(?:\.[A-Z]{2})?/)?(\d\d)\d\d\.?\d{3,5})v\d+\s+(?:\[[\w.-]+\]\s+)?\d\d? \w{3} \d{4}"
+)
 _COPYRIGHT = re.compile(r"(?i)(?:©|copyright)\W{0,3}(?:c\W{1,2})?((?:19|20)\d\d)\b(?!\s?[-–])")
 _YEAR = re.compile(r"\b(?:1[5-9]|20)\d\d")
 _MARKS = re.compile(r"\^[\w,]+|[\d⁰¹²³⁴-⁹*∗†‡§¶]+(?:,[\d⁰¹²³⁴-⁹*∗†‡§¶]+)*")  # they point to affiliations
@@ -44,7 +46,9 @@ def describe_pdf(data: bytes, stated: Mapping[str, str], lines: Sequence[str], t
     if not year and len(years := set(_COPYRIGHT.findall(page))) == 1:
         year = int(years.pop())
     paper = Paper(
-        kind="article-journal" if venue and embedded.get("aggregationType", "journal").lower() == "journal" else "article",
+        kind="article-journal"
+        if venue and embedded.get("aggregationType", "journal").lower() == "journal"
+        else "article",
         authors=_read_byline(lines, title) or _confirm_authors(packet.get("creator"), stated.get("Author", ""), page),
         year=year,
         venue=venue,
@@ -69,7 +73,9 @@ def _read_xmp(data: bytes) -> dict[str, list[str]]:
             stated = {key: [value] for key, value in about.attrib.items()}
             stated |= {str(field.tag): list(field.itertext()) for field in about}
             for key, texts in stated.items():
-                if ("prismstandard" in key or "purl.org/dc" in key) and (values := list(filter(None, map(squeeze, texts)))):
+                if ("prismstandard" in key or "purl.org/dc" in key) and (
+                    values := list(filter(None, map(squeeze, texts)))
+                ):
                     fields[key.rpartition("}")[2]] = values
     return fields
 

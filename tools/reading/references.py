@@ -29,11 +29,13 @@ class Reference(NamedTuple):
 
 def parse_bibtex(text: str) -> tuple[list[Reference], int]:
     """Return the entries of a BibTeX or BibLaTeX file, and how many more could not be parsed."""
-    import bibtexparser
+    from bibtexparser.entrypoint import parse_string
 
-    library = bibtexparser.parse_string(text)
+    library = parse_string(text)
     entries = ((each, {field.key.lower(): str(field.value) for field in each.fields}) for each in library.entries)
-    return [_read_entry(each.entry_type.lower(), each.key, fields) for each, fields in entries], len(library.failed_blocks)
+    return [_read_entry(each.entry_type.lower(), each.key, fields) for each, fields in entries], len(
+        library.failed_blocks
+    )
 
 
 def _read_entry(kind: str, key: str, fields: Mapping[str, str]) -> Reference:
@@ -115,7 +117,10 @@ def _read_people(people: object) -> tuple[Name, ...]:
 
     listed = [person for person in people if isinstance(person, dict)] if isinstance(people, list) else []
     names = (
-        Name(family=join(each, "literal", "non-dropping-particle", "family", "suffix"), given=join(each, "given", "dropping-particle"))
+        Name(
+            family=join(each, "literal", "non-dropping-particle", "family", "suffix"),
+            given=join(each, "given", "dropping-particle"),
+        )
         for each in listed
     )
     return limit_names([name for name in names if name.family])

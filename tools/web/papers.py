@@ -17,6 +17,9 @@ def choose_paper_text(abstract: Document, fetched: Document) -> Document:
     if not is_pdf or len(text) <= len(summary) or len(subject & stems(text[:20_000])) < _SHARED_WORDS * len(subject):
         return abstract
     return Document(
-        origin=fetched.origin, title=abstract.title, passages=fetched.passages, published=abstract.published,
+        origin=fetched.origin,
+        title=abstract.title,
+        passages=fetched.passages,
+        published=abstract.published,
         paper=abstract.paper.fill_from(fetched.paper) if abstract.paper else fetched.paper,
     )

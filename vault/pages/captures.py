@@ -40,6 +40,8 @@ _MARKUP_IN_JSON = re.compile(r"[<>%^`$#\x7f-\x9f\u2028\u2029]|-(?=-)|(?<=\[)\[|(
 
 def render_capture(document: Document) -> str:
     properties = {"sourcebook": "capture", **document.model_dump(exclude={"passages", "plots"}, exclude_none=True)}
+    if document.paper:
+        properties["paper"] = document.paper.model_dump(mode="json", exclude_defaults=True)
     properties["hash"] = document.hash
     if (words_hash := _hash_words(document)) != document.hash:
         properties["words_hash"] = words_hash

@@ -6,7 +6,7 @@ from pathlib import PureWindowsPath
 
 from domain.claim import Claim, Evidence
 from domain.page import Conflict, Draft
-from domain.source import UNREADABLE, UNREADABLE_NOTE, unnumbered
+from domain.source import unnumbered
 from domain.text import STOP_WORDS, squeeze
 from vault.merging.labels import CALCULATED, passage_label, sum_label
 from vault.obsidian.markup import escape, escape_line
@@ -112,13 +112,15 @@ def file_of(evidence: Evidence) -> str:
 def _name_source(evidence: list[Evidence], spells_address: bool) -> str:
     first = evidence[0]
     name, address, file = squeeze(unnumbered(first.title)) or "Source", web_address(first), file_of(first)
-    title = escape_line(name)
+    if cited_as := next(filter(None, (each.author_year for each in reversed(evidence))), ""):
+        name = next((each.paper.title for each in evidence if each.paper and each.paper.title), name)
+    title = escape_line(cited_as or name)
     if address and not spells_address:
         title = "[{}]({})".format(title if "\\[" in title else title.replace("[", "\\[").replace("]", "\\]"), address)
     places = dict.fromkeys(each.location or squeeze(unnumbered(each.heading)) for each in evidence)
     where = [inline(place) for place in places if place not in ("", name)]
     details = [first.kind, "" if _is_named_after(file, name) else file, str(first.published or ""), first.status]
-    details += [UNREADABLE_NOTE] if any(UNREADABLE in each.quote for each in evidence) else []
+    details = [name if cited_as else "", *details, *dict.fromkeys(each.caveat for each in evidence)]
     shown = f"{', '.join([title, *where])} ({inline(', '.join(filter(None, details)))})"
     return f"{shown} <{address}>" if address and spells_address else shown
 

@@ -102,7 +102,11 @@ def test_a_formula_without_its_result_is_not_an_empty_cell():
 
 def test_a_note_below_a_table_and_a_labelled_value_have_no_header():
     passages = read("a.csv", "Clay,Kg,Bin\nRed,4,1\n\nCounted in May\n\nWeight,5 kg\nHeight,2 m").passages
-    assert [(each.text, each.columns) for each in passages[2:]] == [("Counted in May", ()), ("Weight | 5 kg", ()), ("Height | 2 m", ())]
+    assert [(each.text, each.columns) for each in passages[2:]] == [
+        ("Counted in May", ()),
+        ("Weight | 5 kg", ()),
+        ("Height | 2 m", ()),
+    ]
 
 
 def test_tables_side_by_side_keep_their_own_headers():

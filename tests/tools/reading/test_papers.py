@@ -4,12 +4,17 @@ import json
 
 import pytest
 
+from domain.claim import Claim, Evidence
 from domain.paper import Name, Paper
 from domain.settings import Settings
 from domain.source import Document, Passage
+from features.exports.bibliography import write_bibtex, write_csl_json
 from tools.bibliographies import Bibliographies
 from tools.reading import read_bytes
 from tools.reading.papers import describe_pdf
+from tools.reading.references import parse_bibtex, parse_csl
+from vault.pages.captures import parse_capture, render_capture
+from vault.pages.footnotes import Footnote, define_footnote
 
 TITLE = "Firing Long Kilns in Winter"
 PAIR = (Name(family="Okafor", given="Ada"), Name(family="van Lind", given="Jo"))
@@ -32,7 +37,12 @@ def test_a_preprint_is_known_by_its_stamp_and_its_byline():
 
 def test_a_publishers_metadata_gives_the_venue():
     paper = describe("Ada Okafor", data=XMP)
-    assert (paper.author_year, paper.venue, paper.volume, paper.doi) == ("Okafor 2021", "Clay Letters", "12", "10.1000/kiln")
+    assert (paper.author_year, paper.venue, paper.volume, paper.doi) == (
+        "Okafor 2021",
+        "Clay Letters",
+        "12",
+        "10.1000/kiln",
+    )
 
 
 @pytest.mark.parametrize(
@@ -79,7 +89,9 @@ def test_a_pdf_is_found_in_zoteros_export_by_its_file_doi_or_title(tmp_path):
     assert [name.family for name in paper.authors] == ["Müller", "Potters and Sons", "others"]
     assert (paper.author_year, paper.venue, paper.pages) == ("Müller et al. 2021", "Clay & Ash", "3-9")
     assert "1 of its entries" in warning
-    assert find(tmp_path, "a.pdf", TITLE.upper())[0] == paper == find(tmp_path, "a.pdf", paper=Paper(doi="10.1000/A_B"))[0]
+    assert (
+        find(tmp_path, "a.pdf", TITLE.upper())[0] == paper == find(tmp_path, "a.pdf", paper=Paper(doi="10.1000/A_B"))[0]
+    )
     assert find(tmp_path, "a.pdf", "A Title That Two Books Share")[0] is None
     assert find(tmp_path, "a.pdf", TITLE, Paper(doi="10.1000/erratum"))[0].authors == ()
 
@@ -90,3 +102,17 @@ def test_a_pdf_is_found_in_a_csl_file(tmp_path):
     (tmp_path / "Library.json").write_text(json.dumps([item]))
     (tmp_path / "other.json").write_text('{"title": ')
     assert find(tmp_path, "a.pdf", TITLE) == (Paper(kind="thesis", title=TITLE, authors=PAIR, year=2021), [])
+
+
+def test_a_paper_is_captured_cited_and_exported_with_its_record(tmp_path):
+    (tmp_path / "Library.bib").write_text(BIBTEX)
+    passage = Passage(number=1, text="Add 5 �g.", page=4)
+    document = Document(origin=str(tmp_path / "a.pdf"), title=TITLE, passages=(passage,))
+    document = Bibliographies([tmp_path], Settings(), print).describe(document)
+    assert parse_capture(render_capture(document), "a.md").paper == document.paper
+    evidence = Evidence.of(document, 1, passage.text)
+    footnote = define_footnote("a", Footnote([Claim(id="c", evidence=[evidence])], [evidence]))
+    assert footnote.startswith(f"[^a]: Müller et al. 2021, p. 4 ({TITLE}, ") and "could not be read" in footnote
+    (exported,), failures = parse_bibtex(write_bibtex([evidence]))
+    assert (exported.paper, failures) == (document.paper, 0)
+    assert parse_csl(write_csl_json([evidence]))[0].paper == document.paper.model_copy(update={"key": ""})

@@ -60,7 +60,7 @@ def test_a_minute_that_another_process_has_used_up_is_waited_out(site, open_web,
     assert sum(waits) == 39 and journal.events[0]["message"] == "Waiting 39 s for the rate limit of wikipedia"
 
 
-@pytest.mark.parametrize("refused", ["srsearch", "titles"])
+@pytest.mark.parametrize("refused", ["srsearch", "page"])
 def test_a_refusal_by_wikipedia_names_the_contact_setting(site, open_web, waits, refused):
     site.routes[API] = lambda seen: Reply(status=429) if refused in seen.query else wikipedia(seen)
     with pytest.raises(OutageError, match="SOURCEBOOK_WEB_CONTACT") as outage:

@@ -94,7 +94,8 @@ def test_an_arxiv_paper_is_read_in_full_or_else_by_its_abstract(site, open_web, 
     site.routes[PATHS["arxiv"]] = atom(
         f"""<id>{site.url}/abs/1</id><published>2021-01-02T03:04:05Z</published><title>Long\n  kilns</title>
         <summary> We fire\na kiln. </summary><link href="{site.url}/abs/1" rel="alternate" type="text/html"/>
-        <author><name>Jo van Lind</name></author><link title="pdf" href="{site.url}/pdf/1" rel="related" type="application/pdf"/>"""
+        <author><name>Jo van Lind</name></author>
+        <link title="pdf" href="{site.url}/pdf/1" rel="related" type="application/pdf"/>"""
     )
     (document,) = open_web("arxiv").gather(['the "long" kilns)'])[1]
     assert (document.title, document.published, document.passage(1).text) == ("Long kilns", date(2021, 1, 2), text)

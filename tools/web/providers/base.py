@@ -80,7 +80,9 @@ def make_link_results(urls: Iterable[object]) -> list[Result]:
     return [Result(url=clean(url)) for url in urls if isinstance(url, str) and url][:MOST_RESULTS]
 
 
-def make_paper_result(url: str, title: str, abstract: str, published: object, full_text: str | None, paper: Paper) -> Result:
+def make_paper_result(
+    url: str, title: str, abstract: str, published: object, full_text: str | None, paper: Paper
+) -> Result:
     text, title = squeeze(clean(abstract)), squeeze(clean(title))
     if not text or not title:
         return Result(url=full_text or url)

@@ -7,7 +7,9 @@ from domain.settings import Settings
 from tools.reading.names import parse_names
 from tools.web.providers.base import Result, ask, make_paper_result, parse_json_object, require_records
 
-_FIELDS = "id,doi,title,publication_date,abstract_inverted_index,best_oa_location,authorships,primary_location,biblio,type"
+_FIELDS = (
+    "id,doi,title,publication_date,abstract_inverted_index,best_oa_location,authorships,primary_location,biblio,type"
+)
 _KINDS: dict[str, PaperKind] = {  # by the type of the work, or else of its source
     "book": "book",
     "book-chapter": "chapter",
@@ -36,7 +38,9 @@ def _parse_result(work: dict[str, Any]) -> Result:
     abstract = " ".join(word for _, word in sorted((place, word) for word in places for place in places[word]))
     title = re.sub(r"</?(?:i|b|em|scp)>", "", work.get("title") or "")
     pdf = (work.get("best_oa_location") or {}).get("pdf_url")
-    return make_paper_result(work.get("doi") or work["id"], title, abstract, work.get("publication_date"), pdf, _parse_record(work))
+    return make_paper_result(
+        work.get("doi") or work["id"], title, abstract, work.get("publication_date"), pdf, _parse_record(work)
+    )
 
 
 def _parse_record(work: dict[str, Any]) -> Paper:

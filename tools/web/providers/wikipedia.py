@@ -56,6 +56,6 @@ def extract_article_markup(answer: bytes) -> bytes:
             element.clear(keep_tail=True)
     for listed in root.xpath("//td//ul"):  # a list of links in an infobox is a value, and no menu
         listed.tag = "div"
-        for item in listed[:-1]:
-            item.tail = "; "
+        for item in listed:
+            item.tag, item.tail = "span", None if item.getnext() is None else "; "
     return bytes(etree.tostring(root, method="html", encoding="utf-8"))
