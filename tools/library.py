@@ -249,7 +249,7 @@ class _RunLibrary:
             if self._stamps is None:
                 self._listings = {root: list_files(root, self._settings, self._is_ours) for root in self._roots}
                 if self._patience is None:
-                    self._update_index(lambda done: None)
+                    self._update_index(lambda has_begun: None)
                     self._hide_own_note()
                 else:
                     self._update = BackgroundUpdate(self._update_index)
@@ -257,7 +257,7 @@ class _RunLibrary:
                 self._stamps = {path: stamp for each in self._listings.values() for path, stamp in each.stamps.items()}
             return self._stamps
 
-    def _update_index(self, on_progress: Callable[[int], None]) -> None:
+    def _update_index(self, on_progress: Callable[[bool], None]) -> None:
         from tools.index.folders import synchronize
 
         for root, listing in self._listings.items():

@@ -11,9 +11,9 @@ _LONGEST_STOP = 2
 
 
 class BackgroundUpdate:
-    """Runs `update` in a thread. It is given a function to call between files, with the number read so far."""
+    """Runs `update` in a thread. It is given a function to call between files, with whether reading has begun."""
 
-    def __init__(self, update: Callable[[Callable[[int], None]], None]) -> None:
+    def __init__(self, update: Callable[[Callable[[bool], None]], None]) -> None:
         self._begun, self._stopping = threading.Event(), threading.Event()
         self._error: Exception | None = None
         self._thread = threading.Thread(target=self._run, args=(update,), daemon=True)
@@ -33,7 +33,7 @@ class BackgroundUpdate:
             raise self._error
         return True
 
-    def _run(self, update: Callable[[Callable[[int], None]], None]) -> None:
+    def _run(self, update: Callable[[Callable[[bool], None]], None]) -> None:
         try:
             update(self._note_progress)
         except Exception as error:  # noqa: BLE001 (`has_ended` raises it in the caller's thread)
@@ -43,8 +43,8 @@ class BackgroundUpdate:
             if not self._stopping.is_set():
                 atexit.unregister(self._stop)
 
-    def _note_progress(self, done: int) -> None:
-        if done:
+    def _note_progress(self, has_begun: bool) -> None:
+        if has_begun:
             self._begun.set()
         if self._stopping.is_set():
             raise CancelledError("Sourcebook is closing.")

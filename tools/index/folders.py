@@ -33,9 +33,12 @@ def synchronize(
     listing: Listing,
     settings: Settings,
     journal: Journal,
-    on_progress: Callable[[int], None] = lambda done: None,
+    on_progress: Callable[[bool], None] = lambda has_begun: None,
 ) -> None:
-    """Update the index with a folder's new, changed and removed files. `on_progress` may raise, to stop it."""
+    """Update the index with a folder's new, changed and removed files.
+
+    `on_progress` is called often, with whether the readers have got going. It may raise, to stop the update.
+    """
     collection = str(root)
     with index.updating(collection):
         known = index.stamps(collection)
@@ -44,7 +47,7 @@ def synchronize(
         changed = [path for path, stamp in listing.stamps.items() if known.get(path) != stamp]
         figures = cache(lambda: find_figures(listing.stamps))
         read = partial(_read_entry, listing, figures, settings, len(changed) > _WORTH_WORKERS)
-        with closing(read_entries(changed, read)) as entries:
+        with closing(read_entries(changed, read, lambda: on_progress(True))) as entries:
             _store_entries(index, root, entries, len(changed), journal, on_progress)
     if changed or gone:
         index.prune()
@@ -57,7 +60,7 @@ def _store_entries(
     entries: Iterable[Entry | None],
     total: int,
     journal: Journal,
-    on_progress: Callable[[int], None],
+    on_progress: Callable[[bool], None],
 ) -> None:
     """Put the entries into the index. It commits often, so that searches find them soon and a kill loses little."""
     batch: list[Entry] = []
@@ -72,7 +75,7 @@ def _store_entries(
                 journal.emit("index", message, done=done, total=total)
             batch, due = [], time.monotonic() + _COMMIT_SECONDS
             journal.check_cancelled()
-        on_progress(done)
+        on_progress(done > 0)
 
 
 def _read_entry(

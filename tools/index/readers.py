@@ -15,7 +15,9 @@ _TEXT, _PDF, _SCAN = range(3)
 _PAUSE_SECONDS = 0.2
 
 
-def read_entries(paths: Collection[str], read: Callable[[str], Entry]) -> Generator[Entry | None, None, None]:
+def read_entries(
+    paths: Collection[str], read: Callable[[str], Entry], on_scan: Callable[[], None] = lambda: None
+) -> Generator[Entry | None, None, None]:
     """Yield each file's entry as it is ready, and None now and then while none is. Closing it stops the reading."""
     waiting: PriorityQueue[tuple[int, str]] = PriorityQueue()
     ready: SimpleQueue[Entry | BaseException] = SimpleQueue()
@@ -27,7 +29,8 @@ def read_entries(paths: Collection[str], read: Callable[[str], Entry]) -> Genera
         try:
             while not closed.is_set():
                 turn, path = waiting.get_nowait()
-                if turn != _SCAN and len(paths) > 1 and is_scan(Path(path)):
+                if turn != _SCAN and is_scan(Path(path)):
+                    on_scan()
                     waiting.put((_SCAN, path))
                 else:
                     ready.put(read(path))

@@ -98,14 +98,24 @@ def _confirm_authors(listed: list[str] | None, author: str, page: str) -> tuple[
 
 
 def _read_byline(lines: Sequence[str], title: str) -> tuple[Name, ...]:
-    """Return the names under the title, if they are a list that ends with "and". Only such a list is surely whole."""
+    """Return the names under the title, if the list is surely whole.
+
+    It is if it ends with "and", or if each name has a mark that points to the affiliations which follow it.
+    """
     wanted = keep_letters(title)
     ends = [index for index, text in enumerate(accumulate(map(keep_letters, lines)), 1) if text.endswith(wanted)]
     below = lines[ends[0] : ends[0] + _BYLINE_LINES] if wanted and ends else []
-    for text in accumulate(below, lambda above, line: f"{above} {line}"):
+    for text, following in zip(
+        accumulate(below, lambda above, line: f"{above} {line}"), [*below[1:], ""], strict=False
+    ):
         byline = squeeze(_MARKS.sub(" ", text))
         names = list(filter(None, _BETWEEN_NAMES.split(byline)))
-        if len(names) > 1 and all(map(_is_name, names)) and byline.endswith((f"and {names[-1]}", f"& {names[-1]}")):
+        if len(names) < 2 or not all(map(_is_name, names)):
+            continue
+        is_marked = (
+            len(_MARKS.findall(text)) >= len(names) and _MARKS.match(following) and _INSTITUTION.search(following)
+        )
+        if is_marked or byline.endswith((f"and {names[-1]}", f"& {names[-1]}")):
             return parse_names(names)
     return ()
 

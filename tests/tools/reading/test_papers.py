@@ -35,6 +35,10 @@ def test_a_preprint_is_known_by_its_stamp_and_its_byline():
     assert paper.author_year == "Okafor and van Lind 2020"
 
 
+def test_marks_for_affiliations_show_that_a_list_of_authors_is_whole():
+    assert describe("Ada Okafor¹,", "Jo van Lind¹,²,", "¹Clay Institute", "Abstract").authors == PAIR
+
+
 def test_a_publishers_metadata_gives_the_venue():
     paper = describe("Ada Okafor", data=XMP)
     assert (paper.author_year, paper.venue, paper.volume, paper.doi) == (
