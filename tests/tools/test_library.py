@@ -43,7 +43,7 @@ def test_a_later_run_reads_only_what_changed(shelf, monkeypatch):
     gone = shelf.add("ferns.md", "Ferns like shade.")
     before = shelf.open().fingerprint()
     read, real = [], folders.read_file
-    monkeypatch.setattr(folders, "read_file", lambda path, settings: read.append(path.name) or real(path, settings))
+    monkeypatch.setattr(folders, "read_file", lambda path, settings, _: read.append(path.name) or real(path, settings))
     assert shelf.open().fingerprint() == before
     shelf.add("moss.md", "Moss loves shade.")
     gone.unlink()
