@@ -3,7 +3,12 @@
 import zipfile
 from io import BytesIO
 
-_BITMAP = f"/FontBBox [0 0 500 700] /FirstChar 0 /LastChar 127 /Widths [{'500 ' * 128}] /CharProcs << >>"
+# A font whose glyphs are all one box, with a name that says nothing.
+_BITMAP = (
+    "/Type /Font /Subtype /Type3 /FontMatrix [.001 0 0 .001 0 0] /FontBBox [0 0 500 700] /FirstChar 0 /LastChar 127 "
+    f"/Widths [{'500 ' * 128}] /CharProcs << /odd 9000 0 R >> /Encoding << /Differences [0 {'/odd ' * 128}] >>"
+)
+_GLYPH = "9000 0 obj\n<< /Length 20 >>\nstream\n500 0 0 0 500 700 d1\nendstream\nendobj\n"
 
 
 def pdf_line(text, y, x=72, size=11):
@@ -14,12 +19,13 @@ def pdf_lines(*texts, y=700):
     return "".join(pdf_line(text, y - 13 * index) for index, text in enumerate(texts))
 
 
-def pdf(*pages, title="", bookmarks=(), locked=False):
+def pdf(*pages, title="", bookmarks=(), locked=False, catalogue="", page_entries=""):
     """Each page is a content stream; each bookmark is a title and the index of its page."""
     first_mark = 6 + 2 * len(pages)
     kids = " ".join(f"{6 + 2 * index} 0 R" for index in range(len(pages)))
     objects = [
-        f"<< /Type /Catalog /Pages 2 0 R {f'/Outlines << /First {first_mark} 0 R >>' if bookmarks else ''} >>",
+        f"<< /Type /Catalog /Pages 2 0 R {f'/Outlines << /First {first_mark} 0 R >>' if bookmarks else ''} "
+        f"{catalogue} >>",
         f"<< /Type /Pages /Kids [{kids}] /Count {len(pages)} >>",
         "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica /Encoding /WinAnsiEncoding >>",
         f"<< /Title ({title}) >>",
@@ -27,8 +33,13 @@ def pdf(*pages, title="", bookmarks=(), locked=False):
     ]
     for stream in pages:
         fonts = "/F1 3 0 R /F2 << /Type /Font /Subtype /Type1 /BaseFont /Courier >>"
-        fonts += f" /Bitmap << /Type /Font /Subtype /Type3 /FontMatrix [.001 0 0 .001 0 0] {_BITMAP} >>"
-        resources = f"/MediaBox [0 0 612 792] /Resources << /Font << {fonts} >> >>"
+        fonts += " /Bold << /Type /Font /Subtype /Type1 /BaseFont /Helvetica-Bold >>"
+        fonts += (
+            f" /Bitmap << {_BITMAP} >> /Maths << {_BITMAP} /BaseFont /CMSY10 >>"
+            if "/Bitmap" in stream or "/Maths" in stream
+            else ""
+        )
+        resources = f"/MediaBox [0 0 612 792] /Resources << /Font << {fonts} >> >> {page_entries}"
         objects.append(f"<< /Type /Page /Parent 2 0 R {resources} /Contents {len(objects) + 2} 0 R >>")
         objects.append(f"<< /Length {len(stream)} >>\nstream\n{stream}\nendstream")
     for index, (name, page) in enumerate(bookmarks, 1):
@@ -36,7 +47,7 @@ def pdf(*pages, title="", bookmarks=(), locked=False):
         objects.append(f"<< /Title ({name}) /Dest [{6 + 2 * page} 0 R /Fit] {following} >>")
     body = "".join(f"{number} 0 obj\n{content}\nendobj\n" for number, content in enumerate(objects, 1))
     trailer = f"trailer\n<< /Root 1 0 R /Info 4 0 R {'/Encrypt 5 0 R /ID [<00> <00>]' if locked else ''} >>"
-    return f"%PDF-1.4\n{body}{trailer}\n%%EOF".encode("cp1252")
+    return f"%PDF-1.4\n{body}{_GLYPH}{trailer}\n%%EOF".encode("cp1252")
 
 
 def word_paragraph(text, style=None):

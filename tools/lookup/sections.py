@@ -68,10 +68,29 @@ def find_section(document: Document, wanted: str) -> Section:
     return matches[0]
 
 
+def get_page_number(passage: Passage) -> str:
+    """Return the number that the passage's page is cited by, which is the printed one. It is empty if there is none."""
+    return (passage.place.removeprefix("p. ") or str(passage.page)) if passage.page else ""
+
+
+def find_page(document: Document, number: str) -> int | None:
+    """Return the position in the file of the page with this printed number.
+
+    A page without text is counted on from the nearest number. If nothing is near, the number is taken as the position.
+    """
+    positions = {get_page_number(passage): passage.page for passage in reversed(document.passages) if passage.page}
+    if number in positions or not re.fullmatch(r"\d{1,6}", number):
+        return positions.get(number)
+    steps = ((int(number) - int(known), page) for known, page in positions.items() if known.isdecimal())
+    step, page = min(steps, key=lambda pair: abs(pair[0]), default=(int(number), 0))
+    return page + step if page + step > 0 else int(number)
+
+
 def find_passages(document: Document, wanted: str) -> list[Passage]:
     """Return a section's passages, or a page's if `wanted` is like "p. 5"."""
-    page = re.fullmatch(r"(?i)p(?:\.|age)? ?(\d{1,6})", wanted)
-    if page and (passages := [passage for passage in document.passages if passage.page == int(page[1])]):
+    page = re.fullmatch(r"(?i)p(?:\. ?|age |(?:age)? ?(?=\d))(\S{1,20})", wanted)
+    position = find_page(document, page[1]) if page else None
+    if position and (passages := [passage for passage in document.passages if passage.page == position]):
         return passages
     section = find_section(document, wanted)
     return list(document.passages[section.first - 1 : section.last])

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from domain.errors import UnreadableError
 from domain.paper import Paper
-from domain.source import PassageKind
+from domain.source import PassageKind, location
 
 _SCRIPT_CHARACTERS = "0123456789+-−–=()"
 _RAISED = str.maketrans(_SCRIPT_CHARACTERS, "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾")
@@ -78,9 +78,7 @@ class Outline:
 def prefix_place(blocks: Iterable[Block], place: str) -> list[Block]:
     """Return the blocks with `place`, such as "slide 3", put before each one's own page and place."""
     return [
-        block._replace(
-            place=", ".join(filter(None, [place, f"p. {block.page}" if block.page else "", block.place])), page=None
-        )
+        block._replace(place=", ".join(filter(None, [place, location(block.place, block.page, False)])), page=None)
         for block in blocks
     ]
 

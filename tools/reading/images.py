@@ -9,6 +9,7 @@ from tools.reading.content import Content, Raw
 from tools.reading.formats import describe_missing_ocr, has_ocr
 from tools.reading.ocr import recognise_lines
 from tools.reading.pdf.layout import arrange_lines
+from tools.reading.pdf.printed import Rules
 from tools.reading.pdf.structure import build_content
 
 
@@ -18,9 +19,10 @@ def read(raw: Raw) -> Content:
     with Image.open(BytesIO(raw.data)) as image:
         frames = ImageSequence.Iterator(image) if image.format == "TIFF" else [image]  # a fax has pages
         pages = [
-            arrange_lines(recognise_lines(_flatten_on_white(frame), number)) for number, frame in enumerate(frames, 1)
+            arrange_lines(recognise_lines(_flatten_on_white(frame), number), Rules([], []))
+            for number, frame in enumerate(frames, 1)
         ]
-    content = build_content(pages, [], "")
+    content = build_content(pages, [], "", {})
     if len(pages) == 1:
         content.blocks = [block._replace(page=None) for block in content.blocks]
     return content

@@ -10,6 +10,7 @@ from statistics import fmean
 from domain.source import BIBLIOGRAPHY, SECTION_NUMBER, Document, Passage, is_bibliography
 from domain.text import sentences, squeeze
 from graphs.tasks.reading.quotes import Place, Quote, leans_back, points_away
+from tools.lookup.sections import get_page_number
 from tools.retrieval.excerpts import length
 
 MAX_SECTIONS = 60
@@ -122,7 +123,7 @@ def _split_evenly(quotes: Sequence[Quote]) -> Iterator[Part]:
     size = -(-len(quotes) // min(MAX_SECTIONS, 1 + words // _PART_WORDS)) or 1
     for number, start in enumerate(range(0, len(quotes), size), 1):
         own = list(quotes[start : start + size])
-        first, last = _get_first_passage(own[0]).page, _get_first_passage(own[-1]).page
+        first, last = (get_page_number(_get_first_passage(quote)) for quote in (own[0], own[-1]))
         pages = f"Page {first}" if first == last else f"Pages {first}–{last}"
         yield Part(pages if first else f"Part {number}", quotes=own)
 

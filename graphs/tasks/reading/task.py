@@ -113,4 +113,6 @@ class ReadingTask(FixedPlanTask):
 
 def _make_block(claim: Claim) -> Block:
     evidence = claim.evidence[0]
-    return Block(claims=[claim], label=f"p. {evidence.page}" if evidence.page else f"¶ {evidence.passage}")
+    return Block(
+        claims=[claim], label=(evidence.place or f"p. {evidence.page}") if evidence.page else f"¶ {evidence.passage}"
+    )

@@ -12,7 +12,7 @@ _BLOCKS_A_PAGE = 20
 
 def read(raw: Raw) -> Content:
     found = read_pages(raw.data, raw.max_blocks // _BLOCKS_A_PAGE)
-    content = build_content(found.pages, found.bookmarks, found.metadata.get("Title", ""))
+    content = build_content(found.pages, found.bookmarks, found.metadata.get("Title", ""), found.labels)
     if not content.blocks and (found.scanned or found.damaged):
         raise UnreadableError(
             f"it is a scan, and {describe_missing_ocr()}" if found.scanned else "it is not a sound PDF"

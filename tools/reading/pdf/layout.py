@@ -2,73 +2,81 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from dataclasses import replace
 from itertools import groupby, pairwise
 from statistics import median
-from typing import NamedTuple
 
-from domain.source import row_text
+from tools.reading.pdf.cells import FIGURE, Entry, Tier, list_tiers
+from tools.reading.pdf.grids import find_grids
+from tools.reading.pdf.printed import Line, Rule, Rules
+from tools.reading.pdf.rows import build_rows
 
-_MARKER = re.compile(r"[^\w\s]|\(?(?:\d{1,2}(?:\.\d+)*|[a-z]|[ivx]+)[.)]|\[\d+\]")  # opens a list item, and is no cell
-
-_Columns = list[tuple[float, float]]  # the left and right edge of each
-
-
-class Piece(NamedTuple):
-    """A stretch of a line between wide gaps."""
-
-    text: str
-    left: float
-    right: float
+CAPTION = re.compile(
+    r"(?i:(tab)(?:le|elle|leau|la|\.)|fig(?:ure|ura|\.)|abbildung|chart|exhibit) ?"
+    r"[A-Z]{0,2}[-.]?(?:\d+(?:[-.–]\d+)*[a-z]?|[IVX]+)"
+    r"(?:[.:|—–]| [-–—:|]| [A-Z]|$)"
+)
+_MARKER = re.compile(r"[^\w\s]|o|\(?(?:\d{1,2}(?:\.\d+)*|[a-zA-Z]|[ivx]+)[.)]|\[\d+\]")  # opens a list item
+_NARROWEST_COLUMN = 11  # of prose, in type sizes
 
 
-@dataclass
-class Line:
-    pieces: list[Piece]
-    page: int
-    baseline: float  # grows up the page
-    size: float
-    bold: bool = False
-    angle: int = 0
-    fixed_width: bool = False
-    ocr: bool = False
-    cells: list[str] = field(default_factory=list)  # of a table's row
-
-    @property
-    def text(self) -> str:
-        return row_text(self.cells) if self.cells else " ".join(piece.text for piece in self.pieces)
-
-    @property
-    def left(self) -> float:
-        return self.pieces[0].left
-
-    @property
-    def right(self) -> float:
-        return self.pieces[-1].right
+def arrange_lines(lines: list[Line], rules: Rules) -> list[Line]:
+    """Return lines of one direction in reading order. The file's own order holds, unless it mixes two columns."""
+    if all(len(line.pieces) == 1 for line in lines) and not _has_neighbours(lines):
+        return lines
+    typed = [line for line in lines if len(line.text) > 9 and not line.text.strip("-_= ")]
+    rules = rules._replace(level=rules.level + [Rule(line.baseline + 3, line.left, line.right) for line in typed])
+    tables: dict[Line, list[Line]] = {line: [] for line in typed}  # what replaces each line of a table
+    for left, bottom, right, top in find_grids(rules, lines):
+        inside = [line for line in lines if bottom < line.baseline + 0.3 * line.size < top and line not in tables]
+        _place_table([line for line in inside if left - 5 < line.left and line.right < right + 5], rules, tables, True)
+    lines = _part_columns(lines, tables)
+    for zone in _split_zones([line for line in lines if line not in tables]):
+        for run in _find_runs(list_tiers(zone)):
+            members = {entry.line for tier in run for entry in tier}
+            _place_table([line for line in zone if line in members], rules, tables, False)
+    return [placed for line in lines for placed in tables.get(line, [line])]
 
 
-def arrange_lines(lines: list[Line]) -> list[Line]:
-    """Return a page's lines in reading order, with columns one after the other and tables as rows."""
-    starts = Counter(round(piece.left) for line in lines for piece in line.pieces)
-    for gutter in sorted(start - 2 for start, count in starts.most_common(6) if count >= 3):
-        bands = groupby(lines, lambda line, x=gutter: any(piece.left < x < piece.right for piece in line.pieces))  # type: ignore[misc]
-        lines = [line for crosses, band in bands for line in (band if crosses else _order_columns(list(band), gutter))]
-    return _merge_table_rows(lines)
+def _has_neighbours(lines: list[Line]) -> bool:
+    """Return whether lines stand side by side that are too many, or too short, to be two columns of prose."""
+    heights = Counter(round(line.baseline / 3) for line in lines if line.right - line.left < 20 * line.size)
+    return sum(count > 1 for count in heights.values()) > 1
+
+
+def _place_table(lines: list[Line], rules: Rules, tables: dict[Line, list[Line]], is_ruled: bool) -> None:
+    if len(lines) > 1 and (rows := build_rows(lines, rules, is_ruled)):
+        tables |= {line: [] for line in lines}
+        tables[sorted(lines, key=lambda line: line.baseline)[len(lines) // 2]] = rows
+
+
+def _part_columns(lines: list[Line], tables: dict[Line, list[Line]]) -> list[Line]:
+    """Return the lines with columns of prose one after the other, where the file draws them line by line."""
+    starts = Counter(round(piece.left) for line in lines for piece in line.pieces if len(piece.text) > 18)
+    for gutter in sorted(start - 2 for start, count in starts.most_common(4) if count >= 3)[1:]:
+        crossing = [line in tables or any(p.left < gutter < p.right for p in line.pieces) for line in lines]
+        bands = [
+            (crosses, [line for _, line in band])
+            for crosses, band in groupby(zip(crossing, lines, strict=True), lambda pair: pair[0])
+        ]
+        lines = [line for crosses, band in bands for line in (band if crosses else _order_columns(band, gutter))]
+    return lines
 
 
 def _order_columns(band: list[Line], gutter: float) -> list[Line]:
-    """Return the lines left of the gutter and then those right of it, if they are two columns of prose.
-
-    Otherwise, as for a table, the lines are returned unchanged.
-    """
-    halves = [
-        (is_right, replace(line, pieces=list(pieces)))
-        for line in band
-        for is_right, pieces in groupby(line.pieces, lambda piece: piece.left >= gutter)
-    ]
-    left, right = ([half for is_right, half in halves if is_right == side] for side in (False, True))
-    turns = sum(a != b for (a, _), (b, _) in pairwise(halves))
-    return left + right if turns >= 3 and _is_running_prose(left) and _is_running_prose(right) else band
+    sides = [piece.left >= gutter for line in band for piece in line.pieces]
+    if sum(a != b for a, b in pairwise(sides)) < 3:
+        return band
+    left, right = (
+        [
+            replace(line, pieces=half)
+            for line in band
+            if (half := [p for p in line.pieces if (p.left >= gutter) == side])
+        ]
+        for side in (False, True)
+    )
+    return left + right if _is_running_prose(left) and _is_running_prose(right) else band
 
 
 def _is_running_prose(lines: list[Line]) -> bool:
@@ -76,73 +84,89 @@ def _is_running_prose(lines: list[Line]) -> bool:
         a.text[-1] not in ".!?" and b.text[0].isalpha() and not b.text[0].isupper() for a, b in pairwise(lines)
     )
     wide = median((line.pieces[0].right - line.left) / line.size for line in lines) >= 9
-    return wide and running >= 0.25 * (len(lines) - 1)
+    return wide and running >= max(0.25 * (len(lines) - 1), 1)
 
 
-def _merge_table_rows(lines: list[Line]) -> list[Line]:
-    found, start = list[Line](), 0
-    while start < len(lines):
-        end, columns = _find_table(lines, start)
-        rows = _build_rows(lines[start:end], columns)
-        filled = [sum(map(bool, row.cells)) for row in rows]
-        # Formulas and the labels of a figure also have gaps, but they fill no grid.
-        is_table = sum(count > 1 and count >= len(columns) / 2 for count in filled) >= max(2, 0.6 * len(rows))
-        found += rows if is_table else [lines[start]]
-        start = end if is_table else start + 1
-    return found
+def _split_zones(lines: list[Line]) -> list[list[Line]]:
+    """Return the page's columns apart, so that a table in one takes in nothing of the next.
 
-
-def _has_cells(line: Line) -> bool:
-    is_item = len(line.pieces) == 2 and _MARKER.fullmatch(line.pieces[0].text)
-    return len(line.pieces) > 1 and not is_item and not line.fixed_width
-
-
-def _find_table(lines: list[Line], start: int) -> tuple[int, _Columns]:
-    """Return the end index and the columns of the table that starts at this line, or `start` and no columns."""
-    if not _has_cells(lines[start]):
-        return start, []
-    columns, end = _merge_columns([], lines[start]), start + 1
-    for index in range(start + 1, len(lines)):
-        line = lines[index]
-        if abs(lines[index - 1].baseline - line.baseline) > 3.5 * line.size:
-            break
-        if any(_count_overlaps(piece, columns) > 1 for piece in line.pieces):
-            is_short = line.right - line.left < 0.75 * (columns[-1][1] - columns[0][0])
-            if len(columns) < 3 or len(line.pieces) > 1 or not is_short or end < index:
-                break
-        elif _has_cells(line) or line.left >= columns[1][0]:
-            columns, end = _merge_columns(columns, line), index + 1
-    return end, columns
-
-
-def _count_overlaps(piece: Piece, columns: _Columns) -> int:
-    return sum(piece.left < right and left < piece.right for left, right in columns)
-
-
-def _merge_columns(known: _Columns, line: Line) -> _Columns:
-    merged: _Columns = []
-    for left, right in sorted([*known, *((piece.left, piece.right) for piece in line.pieces)]):
-        if merged and left < merged[-1][1]:
-            merged[-1] = merged[-1][0], max(right, merged[-1][1])
-        else:
-            merged.append((left, right))
-    return merged
-
-
-def _build_rows(lines: list[Line], columns: _Columns) -> list[Line]:
-    """Sort a table's lines into rows of cells.
-
-    A row ends where the text goes back to an earlier column, or drops further than a wrapped cell's next line.
+    A column is drawn whole before the next, which starts further up and to the right of it. A table's cell is too,
+    but the text then comes back to the left.
     """
-    rows: list[Line] = []
-    last, bottom = len(columns), 0.0
-    for line in lines:
-        for piece in line.pieces:
-            is_label = _count_overlaps(piece, columns) > 1
-            column = 0 if is_label else max(sum(left <= piece.left for left, _ in columns) - 1, 0)
-            if column < last or line.baseline < bottom - 1.45 * line.size:
-                rows.append(replace(line, cells=[""] * len(columns)))
-                bottom = line.baseline
-            rows[-1].cells[column] = f"{rows[-1].cells[column]} {piece.text}".strip()
-            last, bottom = len(columns) if is_label else column, min(bottom, line.baseline)
-    return rows
+    for index in range(3, len(lines) - 2):
+        above, line = lines[index - 1], lines[index]
+        if line.baseline < above.baseline + 2 * line.size or line.left < above.right:
+            continue
+        before = [each for each in lines[:index] if each.baseline < line.baseline + line.size]
+        after = [each for each in lines[index:] if each.baseline > above.baseline - line.size]
+        edge = min(each.left for each in after)
+        is_apart = sum(each.right > edge + 1 for each in before) <= len(before) / 8
+        if is_apart and len(before) > 3 and len(after) > 2 and (_is_text(before) or _is_text(after)):
+            return [lines[:index], *_split_zones(lines[index:])]
+    return [lines]
+
+
+def _is_text(lines: list[Line]) -> bool:
+    wide = sum(line.pieces[0].right - line.left > _NARROWEST_COLUMN * line.size for line in lines)
+    return wide > max(5, len(lines) / 3) or sum(len(line.pieces) > 1 for line in lines) > len(lines) / 2
+
+
+def _has_cells(tier: Tier) -> bool:
+    if len(tier) < 2 or (len(tier) == 2 and _MARKER.fullmatch(tier[0].text)):
+        return False
+    is_code = all(entry.line.style.fixed_width for entry in tier)
+    return not is_code or sum(bool(FIGURE.fullmatch(entry.text)) for entry in tier) > max(1, len(tier) / 2)
+
+
+def _find_runs(tiers: list[Tier]) -> Iterator[list[Tier]]:
+    """Yield each run of tiers that may be a table: some have cells, and none is prose, a caption or far away."""
+    start = floor = 0
+    while start < len(tiers):
+        if not _has_cells(tiers[start]) or CAPTION.match(tiers[start][0].text):
+            start += 1
+            continue
+        end, widest = start + 1, tiers[start]
+        for index in range(start + 1, len(tiers)):
+            tier = tiers[index]
+            if _measure_step(tiers[index - 1], tier) > 3.6 or CAPTION.match(tier[0].text) or _is_prose(tier, widest):
+                break
+            if _has_cells(tier):
+                end, widest = index + 1, max(tier, widest, key=len)
+            elif index == end and _measure_step(tiers[index - 1], tier) < 1.4 and _wraps(tier[0], widest):
+                end += 1
+            elif index - end > 5:
+                break
+        first = start
+        while (
+            first > floor and _measure_step(tiers[first - 1], tiers[first]) < 1.9 and _heads(tiers[first - 1], widest)
+        ):
+            first -= 1
+        if end - start > 2 or (end - start == 2 and _measure_step(tiers[start], tiers[start + 1]) < 2.4):
+            yield tiers[first:end]
+        start = floor = end
+
+
+def _measure_step(above: Tier, below: Tier) -> float:
+    return (above[0].line.baseline - below[0].line.baseline) / below[0].line.size
+
+
+def _is_prose(tier: Tier, widest: Tier) -> bool:
+    """Return whether the tier starts in the first column of a table's widest tier, and runs on over the others."""
+    first = tier[1] if len(tier) == 2 and _MARKER.fullmatch(tier[0].text) else tier[0]
+    reach = max(widest[1].right, (widest[0].left + widest[-1].right) / 2) if len(widest) > 2 else widest[1].left
+    is_sentence = first.text[0].isupper() and first.text[-1] == "." and first.text.count(" ") > 1
+    return first.left < widest[0].right and (first.right > reach or is_sentence) and first is tier[-1]
+
+
+def _wraps(entry: Entry, widest: Tier) -> bool:
+    return entry.left > widest[1].left - entry.line.size or (entry.right < widest[1].left and entry.text[0].islower())
+
+
+def _heads(tier: Tier, widest: Tier) -> bool:
+    """Return whether a lone entry above a table names some of its columns."""
+    entry = tier[0]
+    is_within = widest[0].right < entry.left and entry.right < widest[-1].right + 2 * entry.line.size
+    is_centred = abs(entry.left + entry.right - widest[0].left - widest[-1].right) < entry.line.size
+    return (
+        is_within and not is_centred and entry.line.size < 1.1 * widest[0].line.size and not CAPTION.match(entry.text)
+    )

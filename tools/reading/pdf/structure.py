@@ -1,19 +1,21 @@
-"""PDF files: paragraphs with their pages, under headings from the bookmarks or the type sizes."""
+"""Turns printed lines into a title, and blocks of prose, code and table rows under their headings."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import groupby, pairwise
+from itertools import chain, pairwise
 from statistics import median
 from typing import NamedTuple
 
 from domain.source import PassageKind
 from domain.text import sentence_spans
 from tools.reading.content import Block, Content, Outline, keep_letters
-from tools.reading.pdf.layout import Line
+from tools.reading.pdf.furniture import remove_furniture
+from tools.reading.pdf.layout import CAPTION
 from tools.reading.pdf.pages import Bookmark
-from tools.reading.pdf.paragraphs import BULLET, NUMBERED, Joiner, group_paragraphs, remove_furniture
-from tools.reading.tables import is_header_row
+from tools.reading.pdf.paragraphs import BULLET, NUMBERED, Joiner, group_paragraphs
+from tools.reading.pdf.printed import Line
 
 _LONGEST_HEADING = 160
 _SECTION_NUMBER = re.compile(r"(?i)(?:(?:chapter|section|part|appendix) )?(?:\d+|[A-Z]|[IVX]+)(?:\.\d+)*\.?\s+")
@@ -28,50 +30,63 @@ class _Paragraph(NamedTuple):
         return self.lines[0].size
 
 
-def build_content(pages: list[list[Line]], bookmarks: list[Bookmark], stated_title: str) -> Content:
-    """Turn printed lines into a title and blocks of prose, code and table rows under their headings."""
-    lines = remove_furniture(pages)
+def build_content(
+    pages: list[list[Line]], bookmarks: list[Bookmark], stated_title: str, labels: dict[int, str]
+) -> Content:
+    """Return the document's content. A page is cited by the number that it prints, or else by its label."""
+    sizes: Counter[float] = Counter()
+    for line in chain.from_iterable(pages):
+        sizes[line.size] += len(line.text) * (10 if line.role == "text" else 1)
+    body = max(sizes, key=sizes.__getitem__, default=0.0)
+    lines, numbers = remove_furniture(pages, body)
     if not lines:
         return Content([])
-    if sum(len(line.text) for line in lines if line.fixed_width) > 0.8 * sum(len(line.text) for line in lines):
+    if sum(len(line.text) for line in lines if line.style.fixed_width) > 0.8 * sum(len(line.text) for line in lines):
         for line in lines:  # the whole document is in a typewriter font, so the font does not mark code
-            line.fixed_width = False
-    sizes: Counter[float] = Counter()
-    for line in lines:
-        sizes[line.size] += len(line.text)
-    body, joiner = sizes.most_common(1)[0][0], Joiner(lines)
-    found = [_Paragraph(joiner.join(group), group) for group in group_paragraphs(lines)]
-    title = _choose_title(
-        stated_title, [paragraph for paragraph in found if paragraph.lines[0].page == lines[0].page], body
+            line.style = line.style._replace(fixed_width=False)
+    joiner = Joiner(lines)
+    found = [_Paragraph(joiner.join(group), group) for group in group_paragraphs(lines, body)]
+    opening = [one for one in found if one.lines[0].page == lines[0].page and one.lines[0].role == "text"]
+    title = _choose_title(stated_title, opening, body)
+    blocks = _list_blocks(found, _find_heading_levels(found, bookmarks, body), title, joiner)
+    places = {page: f"p. {name}" for page, name in (labels | numbers).items() if name and name != str(page)}
+    return Content(
+        [block._replace(place=places.get(block.page or 0, "")) for block in blocks] if places else blocks, title
     )
-    levels = _find_heading_levels(found, bookmarks, body)
-    outline, blocks, headers = Outline(), list[Block](), _find_table_headers(found)
+
+
+def _list_blocks(found: list[_Paragraph], levels: dict[int, int], title: str, joiner: Joiner) -> list[Block]:
+    outline, blocks, path = Outline(), list[Block](), tuple[str, ...]()
+    _carry_headers([paragraph.lines[0] for paragraph in found])
     for index, paragraph in enumerate(found):
         first = paragraph.lines[0]
-        if first.cells:
-            blocks.append(Block(paragraph.text, "row", outline.path, first.page, ocr=first.ocr, columns=headers[index]))
-        elif all(line.fixed_width for line in paragraph.lines):
-            blocks.append(Block(_rebuild_code(paragraph.lines), "code", outline.path, first.page))
+        if first.role == "row":
+            text, columns = joiner.mend(paragraph.text), tuple(map(joiner.mend, first.columns))
+            blocks.append(Block(text, "row", path, first.page, ocr=first.style.ocr, columns=columns))
+        elif all(line.style.fixed_width for line in paragraph.lines) and first.role == "text":
+            blocks.append(Block(_rebuild_code(paragraph.lines), "code", path, first.page))
         elif index in levels and paragraph.text != title:
-            outline.enter(levels[index], paragraph.text)
+            if levels.get(index + 1, math.inf) <= levels[index] or index + 1 == len(found):
+                blocks.append(Block(paragraph.text, "text", path, first.page))  # it heads nothing, and would be lost
+            else:
+                outline.enter(levels[index], paragraph.text)
+                path = outline.path
         elif paragraph.text != title or len(found) == 1:
-            ocr = any(line.ocr for line in paragraph.lines)
-            blocks += (block._replace(ocr=ocr) for block in _split_at_pages(paragraph, joiner, outline.path))
-    return Content(blocks, title)
+            blocks += _split_at_pages(paragraph, joiner, path)
+    return blocks
 
 
-def _find_table_headers(found: list[_Paragraph]) -> list[tuple[str, ...]]:
-    """Return, for each paragraph, the header of its table. Consecutive rows of one width are one table."""
-    headers: list[tuple[str, ...]] = []
-    for _, group in groupby((paragraph.lines[0] for paragraph in found), lambda line: len(line.cells)):
-        first, *rest = group
-        above = found[len(headers) - 1].lines[0]
-        goes_on = bool(headers and above.cells) and 0 < above.baseline - first.baseline < 2.5 * first.size
-        is_pairs = len(first.cells) == 2 and not first.bold and not (rest and rest[0].cells[1][:1].isdigit())
-        is_terse = all(cell.istitle() and cell.replace(" ", "").isalpha() for cell in first.cells)
-        is_named = is_header_row(first.cells) and (is_terse or not is_pairs) and not goes_on
-        headers += [tuple(first.cells) if is_named else ()] * (1 + len(rest))
-    return headers
+def _carry_headers(lines: list[Line]) -> None:
+    """Give a table that goes on from the page before that page's header, unless its first row is set as a new one."""
+    guessed: tuple[str, ...] = ()
+    for above, line in pairwise(lines):
+        if not line.width or line.width != above.width:
+            guessed = ()
+            continue
+        if line.page > above.page and above.columns and not line.style.bold and line.columns[:1] != above.columns[:1]:
+            guessed = line.columns
+        if line.columns in ((), guessed):
+            line.columns = above.columns
 
 
 def _rebuild_code(lines: list[Line]) -> str:
@@ -107,9 +122,19 @@ def _choose_title(stated: str, first_page: list[_Paragraph], body: float) -> str
 def _find_heading_levels(found: list[_Paragraph], bookmarks: list[Bookmark], body: float) -> dict[int, int]:
     """Return the level of each paragraph that is a heading, by its index, from bookmarks and type sizes."""
     marked = {(mark.page, key): mark.level for mark in bookmarks for key in _list_spellings(mark.title)}
-    short = {index: one for index, one in enumerate(found) if len(one.text) <= _LONGEST_HEADING}
-    keys = [(index, (one.lines[0].page, key)) for index, one in short.items() for key in _list_spellings(one.text)]
-    stressed = {index for index, one in short.items() if one.size > 1.15 * body or one.lines[0].bold}
+    short = {
+        index: one
+        for index, one in enumerate(found)
+        if len(one.text) <= _LONGEST_HEADING and one.lines[0].role == "text" and not CAPTION.match(one.text)
+    }
+    pages = {mark.page for mark in bookmarks}
+    keys = [
+        (index, (page, key))
+        for index, one in short.items()
+        if (page := one.lines[0].page) in pages
+        for key in _list_spellings(one.text)
+    ]
+    stressed = {index for index, one in short.items() if one.size > 1.15 * body or one.lines[0].style.bold}
     levels = {index: marked[key] for index, key in keys if key in marked}
     by_size = {found[index].size: level for index, level in levels.items() if index in stressed}
     guessed = [
@@ -117,6 +142,10 @@ def _find_heading_levels(found: list[_Paragraph], bookmarks: list[Bookmark], bod
         for index in stressed - levels.keys()
         if _reads_as_heading(found[index], body) and (not levels or found[index].size > 1.05 * body)
     ]
+    if len(guessed) > 1 and (front := min(guessed)) < 3:  # the authors, in a size that no heading has
+        names = [i for i in sorted(guessed)[:3] if i < 3 and not found[i].lines[0].style.bold and i > front]
+        later = {found[index].size for index in guessed if index > 2}
+        guessed = [i for i in guessed if i not in names or not later or found[i].size >= min(later)]
     sizes = sorted({found[index].size for index in guessed} | by_size.keys(), reverse=True)
     return {index: by_size.get(found[index].size, sizes.index(found[index].size)) for index in guessed} | levels
 
@@ -131,12 +160,13 @@ def _reads_as_heading(paragraph: _Paragraph, body: float) -> bool:
     text = paragraph.text
     wordy = sum(map(str.isalpha, text)) >= max(2, len(text) / 2)
     sentence = text.endswith((".", ",", ";")) or text[0].islower()
-    return wordy and paragraph.size >= body and not sentence and not paragraph.lines[0].cells
+    return wordy and paragraph.size >= body and not sentence
 
 
 def _split_at_pages(paragraph: _Paragraph, joiner: Joiner, headings: tuple[str, ...]) -> Iterator[Block]:
     """Yield a paragraph as one block for each page that it runs over, cut between sentences."""
     text, lines = paragraph
+    ocr = any(line.style.ocr for line in lines)
     bullet = BULLET.match(text)
     kind: PassageKind = "item" if bullet or NUMBERED.match(text) else "text"
     start, page = bullet.end() if bullet else 0, lines[0].page
@@ -144,6 +174,6 @@ def _split_at_pages(paragraph: _Paragraph, joiner: Joiner, headings: tuple[str, 
         if index and line.page != lines[index - 1].page:
             turn = len(joiner.join(lines[:index]))
             cut = next((opening for opening, _ in sentence_spans(text) if opening >= max(turn, start)), len(text))
-            yield Block(text[start:cut].strip(), kind, headings, page)
+            yield Block(text[start:cut].strip(), kind, headings, page, ocr=ocr)
             start, page = cut, line.page
-    yield Block(text[start:], kind, headings, page)
+    yield Block(text[start:], kind, headings, page, ocr=ocr)

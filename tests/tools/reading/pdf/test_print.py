@@ -1,0 +1,166 @@
+"""What a person sees on a page is what is read: signs, tables, forms and page numbers."""
+
+import pytest
+
+from tests.support.files import pdf, pdf_line, pdf_lines
+from tools.lookup.sections import find_passages
+from tools.reading.content import Raw
+from tools.reading.documents import build_document
+from tools.reading.pdf import read as read_pdf
+
+PROSE = "The kiln was heated slowly over one whole night and"
+
+
+def read(*pages, **options):
+    return build_document(read_pdf(Raw(pdf(*pages, **options), "a.pdf", None, 10**7, "")), "/a.pdf", "a")
+
+
+def texts(*pages, **options):
+    return [passage.text for passage in read(*pages, **options).passages]
+
+
+def shown(operators):
+    return f"BT /F1 11 Tf 72 700 Td {operators} ET\n"
+
+
+def rule(x, y, to_x, to_y):
+    return f"0.4 w {x} {y} m {to_x} {to_y} l S\n"
+
+
+def cells(*rows, step=14):
+    return "".join(
+        pdf_line(cell, 700 - step * y, 72 + 90 * x) for y, row in enumerate(rows) for x, cell in enumerate(row) if cell
+    )
+
+
+def box(xs, ys):
+    return "".join(rule(x, ys[0], x, ys[-1]) for x in xs) + "".join(rule(xs[0], y, xs[-1], y) for y in ys)
+
+
+@pytest.mark.parametrize(
+    ("operators", "text"),
+    [
+        ("(It held 10) Tj /F1 10 Tf 4 Ts (7) Tj", "It held 10⁷"),
+        ("(It held 2) Tj /F1 7 Tf 4 Ts (N) Tj", "It held 2^N"),
+        ("(It held 10) Tj /F1 7 Tf 4 Ts (-1.5) Tj", "It held 10^(-1.5)"),
+        ("(Pure H) Tj /F1 7 Tf -2 Ts (2) Tj /F1 11 Tf 0 Ts (O) Tj", "Pure H₂O"),
+        (r"(Keep at ) Tj /Maths 11 Tf (\000) Tj /F1 11 Tf (18 or ) Tj /Maths 11 Tf (\024) Tj", "Keep at −18 or ≤"),
+        ("(So a ) Tj /Maths 11 Tf (6) Tj /F1 11 Tf (= b) Tj", "So a ≠ b"),
+        ("(The slope f) Tj /Maths 7 Tf 4 Ts (0) Tj", "The slope f′"),
+        (r"/Bitmap 11 Tf (The \014rst \015ood of 10{12 May) Tj", "The first flood of 10–12 May"),
+        (r"(It wears 3 ) Tj /Bitmap 11 Tf (\026) Tj /F1 11 Tf (m) Tj", "It wears 3 �m"),
+        ("(Each chun) Tj 3 Tc (kr) Tj -3 0 Td ET BT /F1 11 Tf 0 Tc 136.3 700 Td (eplica) Tj", "Each chunk replica"),
+    ],
+)
+def test_no_sign_is_lost_or_changed(operators, text):
+    assert texts(shown(operators)) == [text]
+
+
+def test_a_fraction_is_not_its_digits_in_a_row():
+    half = pdf_line("1", 704.5, 104, 7) + rule(104, 702.8, 108, 702.8) + pdf_line("2", 696, 104, 7)
+    assert texts(pdf_line("Add 2", 700) + half + pdf_line("cups.", 700, 112)) == ["Add 2 1/2 cups."]
+
+
+def test_struck_words_are_marked_and_underlined_ones_are_not():
+    assert texts(pdf_line("Pay 40 30 now.", 700) + rule(94, 703, 106.2, 703) + rule(109, 698.5, 122, 698.5)) == [
+        "Pay ~~40~~ 30 now."
+    ]
+
+
+def test_a_drop_capital_opens_its_word():
+    assert texts(pdf_line("T", 687, size=30) + pdf_line("he kiln was cold.", 700, 92)) == ["The kiln was cold."]
+
+
+def test_rules_part_cells_that_stand_close_and_keep_a_wrapped_cell_in_its_row():
+    page = pdf_line("Tree Use", 700) + pdf_line("Oak", 684) + pdf_line("Lock gates,", 684, 98)
+    page += pdf_line("Never Rails", 671, 98) + pdf_line("Ash", 655) + pdf_line("Oars", 655, 98)
+    assert texts(page + box([70, 95.8, 170], [712, 696, 667, 651])) == [
+        "Tree | Use",
+        "Oak | Lock gates, Never Rails",
+        "Ash | Oars",
+    ]
+
+
+def test_a_heading_over_two_columns_names_both():
+    groups = pdf_line("Summer", 714, 198) + pdf_line("Winter", 714, 382)
+    table = cells(("Well", "Low", "High", "Low", "High"), ("Abbey", "11", "14", "6", "8"), ("Mill", "2", "5", "1", "9"))
+    columns = read(groups + table).passages[-1].columns
+    assert columns == ("Well", "Summer Low", "Summer High", "Winter Low", "Winter High")
+
+
+def test_a_cell_that_spans_rows_is_in_the_first_of_them():
+    table = cells(("Site", "Month", "Rain"), ("", "May", "4"), ("North", "June", "5"), ("", "July", "6"))
+    table += box([70, 160, 250, 340], [711, 697, 655]) + rule(160, 683, 340, 683) + rule(160, 669, 340, 669)
+    assert texts(table)[1:] == ["North | May | 4", "〃 | June | 5", "〃 | July | 6"]
+
+
+def test_a_table_that_is_turned_is_read_beside_upright_text():
+    table = cells(("Lock", "Rise", "Gates"), ("Alder", "2.1", "2"), ("Sea", "5.8", "6"))
+    assert texts(pdf_lines(PROSE, "left to cool.") + f"q 0 1 -1 0 900 100 cm {table} Q")[1:] == [
+        "Lock | Rise | Gates",
+        "Alder | 2.1 | 2",
+        "Sea | 5.8 | 6",
+    ]
+
+
+def test_a_caption_under_its_table_comes_before_it_and_heads_no_section():
+    caption = pdf_line("Table 1: Locks", 650).replace("/F1", "/Bold")
+    document = read(cells(("Lock", "Rise"), ("Alder", "2.1"), ("Sea", "5.8")) + caption + pdf_line(PROSE, 600))
+    assert [passage.text for passage in document.passages[:2]] == ["Table 1: Locks", "Lock | Rise"]
+    assert not any(passage.headings for passage in document.passages)
+
+
+def test_a_sentence_goes_on_past_a_footnote_and_a_chart():
+    first = pdf_lines(PROSE, PROSE.lower()) + pdf_line("1 Of fir wood.", 90, size=8)
+    chart = "".join(pdf_line(tick, 600 + 2 * tick, size=8) for tick in (0, 20, 40, 60))
+    second = chart + pdf_line("Figure 1: Heat by the hour.", 570) + pdf_line("then left to cool.", 520)
+    assert texts(first, second) == [
+        f"{PROSE} {PROSE.lower()} then left to cool.",
+        "1 Of fir wood.",
+        "Figure 1: Heat by the hour.",
+    ]
+
+
+def test_a_form_is_read_as_it_was_filled_in():
+    fields = (
+        "/FT /Tx /T (a) /V (Grey Petrel) /Rect [120 696 220 712]",
+        "/FT /Btn /T (b) /V /Yes /AS /Yes /AP << /N << /Yes 3 0 R >> >> /Rect [58 658 70 670]",
+        "/FT /Btn /T (c) /V /Off /AS /Off /Rect [58 618 70 630]",
+        "/FT /Tx /T (d) /V (unseen) /F 2 /Rect [200 618 300 630]",
+    )
+    widgets = " ".join(f"<< /Type /Annot /Subtype /Widget {field} >>" for field in fields)
+    page = pdf_line("Vessel:", 700) + pdf_line("Needs power", 660) + pdf_line("Carries fuel", 620)
+    assert texts(page, catalogue="/AcroForm << /Fields [] >>", page_entries=f"/Annots [{widgets}]") == [
+        "Vessel: Grey Petrel",
+        "☒ Needs power",
+        "☐ Carries fuel",
+    ]
+
+
+def test_a_page_is_cited_and_found_by_the_number_that_it_prints():
+    words = ("Clay", "Glaze", "Fire")
+    document = read(*(pdf_line(f"{word} came next.", 700) + pdf_line(n, 40) for n, word in enumerate(words, 211)))
+    assert [(passage.page, passage.location) for passage in document.passages] == [
+        (1, "p. 211"),
+        (2, "p. 212"),
+        (3, "p. 213"),
+    ]
+    assert [passage.text for passage in find_passages(document, "p. 212")] == ["Glaze came next."]
+
+
+def test_a_page_that_prints_no_number_is_cited_by_its_label():
+    document = read(pdf_line("A preface.", 700), catalogue="/PageLabels << /Nums [0 << /S /r /St 4 >>] >>")
+    assert document.passage(1).location == "p. iv"
+
+
+def test_last_lines_that_differ_only_in_a_figure_are_no_running_foot():
+    pages = (
+        pdf_line(f"{word} fired.", 700) + pdf_line(f"Total: {n} kg", 90)
+        for word, n in zip("ABC", (7, 40, 12), strict=True)
+    )
+    assert "Total: 40 kg" in " ".join(texts(*pages))
+
+
+def test_a_failure_in_layout_costs_a_page_only_its_layout(monkeypatch):
+    monkeypatch.setattr("tools.reading.pdf.pages.arrange_lines", lambda lines, rules: [][0])
+    assert texts(cells(("Lock", "Rise"), ("Alder", "2.1"))) == ["Lock Rise Alder 2.1"]

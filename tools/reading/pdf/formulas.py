@@ -1,0 +1,143 @@
+"""Formulas, which are not printed on one line: fractions, roots and large signs. Also words that are struck out."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Callable
+from itertools import pairwise
+from math import copysign
+
+from tools.reading.pdf.printed import Rule, Span
+
+_SIMPLE = re.compile(r"[-−]?(?:[\d.,]+|[^\W\d_]+|\S)")
+
+
+def apply_rules(spans: list[Span], level: list[Rule], write: Callable[[list[Span]], str]) -> list[Span]:
+    """Return the spans with each fraction and root as one, and struck words marked. `write` puts spans on a line."""
+    heights = [rule.at for rule in level]
+    found: list[Span] = []
+    index = 0
+    while index < len(spans):
+        span, index = spans[index], index + 1
+        first = bisect_left(heights, span.baseline + 0.15 * span.size)
+        for rule in level[first : bisect_left(heights, span.baseline + 1.5 * span.size, first)]:
+            if rule.start > span.left + 1.5 or rule.end < span.right - 1.5:
+                continue
+            if _strikes(rule, span, spans[index : index + 8], found[-8:]):
+                span = span._replace(text=f"~~{span.text}~~")
+                break
+            end = index
+            while end < len(spans) and _is_beside(rule, spans[end], -1):
+                end += 1
+            below = spans[index - 1 : end]
+            if count := _count_above(rule, found, below):
+                inner = [other for other in level if other is not rule and rule.start <= other.start < rule.end]
+                text = write(apply_rules(below, inner, write))
+                span, index = _join(rule, found, count, below, text, write), end
+                del found[-count:]
+                break
+        found.append(span)
+    return found
+
+
+def seat_large_signs(spans: list[Span]) -> list[Span]:
+    """Return the spans with each large sign, such as ∑, in its line, and its limits beside it as raised and lowered."""
+    spans = list(spans)
+    for sign in [span for span in spans if span.style.hangs]:
+        at = spans.index(sign)
+        near = [
+            (max(other.left - sign.right, sign.left - other.right), index)
+            for index, other in enumerate(spans[max(at - 30, 0) : at + 30], max(at - 30, 0))
+            if 0.5 < (sign.baseline - other.baseline) / sign.size < 1.5 and other.size > 0.9 * sign.size
+        ]
+        if not near or min(near)[0] > 3 * sign.size:
+            continue
+        baseline = spans[min(near)[1]].baseline
+        first, end = at, at + 1
+        while first and _is_limit(spans[first - 1], sign, baseline):
+            first -= 1
+        while end < len(spans) and _is_limit(spans[end], sign, baseline):
+            end += 1
+        limits = [
+            span._replace(
+                baseline=baseline + copysign(0.4 * sign.size, span.baseline - baseline),
+                left=sign.right,
+                right=sign.right,
+                parted=0,
+            )
+            for span in spans[first:end]
+            if span is not sign
+        ]
+        mates = [i for _, i in near if abs(spans[i].baseline - baseline) < 1 and not first <= i < end]
+        place = max((i + 1 for i in mates if spans[i].right < sign.left + 1), default=min(mates, default=first))
+        while place < len(spans) and spans[place].size < sign.size and spans[place].right < sign.left + 1:
+            place += 1
+        seated = [sign._replace(baseline=baseline, parted=1), *limits]
+        kept = [(i, span) for i, span in enumerate(spans) if not first <= i < end]
+        spans = [span for i, span in kept if i < place] + seated + [span for i, span in kept if i >= place]
+    return spans
+
+
+def _is_limit(span: Span, sign: Span, baseline: float) -> bool:
+    is_centred = abs(span.left + span.right - sign.left - sign.right) < 4 * sign.size
+    return span.size < 0.9 * sign.size and is_centred and 0.7 < abs(span.baseline - baseline) / sign.size < 1.6
+
+
+def _strikes(rule: Rule, span: Span, after: list[Span], before: list[Span]) -> bool:
+    """Return whether the rule runs through the span, and starts and ends with words, as no line of a chart does."""
+    if rule.at > span.baseline + 0.45 * span.size:
+        return False
+    beside = [other for other in (*before, span, *after) if abs(other.baseline - span.baseline) < 0.5 * span.size]
+    starts = any(abs(rule.start - other.left) < 0.5 * span.size for other in beside)
+    return starts and any(abs(rule.end - other.right) < 0.5 * span.size for other in beside)
+
+
+def _is_beside(rule: Rule, span: Span, side: int) -> bool:
+    is_near = 0 < side * (span.baseline - rule.at) < 1.7 * span.size + 3
+    return is_near and rule.start - 1.5 < span.left and span.right < rule.end + 1.5
+
+
+def _is_one_phrase(spans: list[Span]) -> bool:
+    return all(b.parted < 2 and (b.left > a.right - a.size or b.size < spans[0].size) for a, b in pairwise(spans))
+
+
+def _is_root(rule: Rule, sign: Span) -> bool:
+    return sign.text.endswith("√") and abs(sign.right - rule.start) < 1.5
+
+
+def _count_above(rule: Rule, found: list[Span], below: list[Span]) -> int:
+    """Return how many of the last spans are the rule's numerator or root sign, or 0 if it is some other rule."""
+    if found and _is_root(rule, found[-1]):
+        return 1
+    count = 0
+    while count < len(found) and _is_beside(rule, found[-1 - count], 1):
+        count += 1
+    if not count:
+        return 0
+    above = found[-count:]
+    if not (_is_one_phrase(above) and _is_one_phrase(below)):
+        return 0  # they are rows of a table
+    main = max(above, key=lambda span: span.size)
+    margins = [
+        (min(s.left for s in part) - rule.start, rule.end - max(s.right for s in part)) for part in (above, below)
+    ]
+    is_centred = all(abs(left - right) < 0.25 * main.size for left, right in margins)
+    fits = min(left for left, _ in margins) < 0.2 * main.size
+    is_underline = main.baseline - rule.at < 0.18 * main.size
+    return count if is_centred and fits and not is_underline else 0
+
+
+def _join(
+    rule: Rule, found: list[Span], count: int, below: list[Span], text: str, write: Callable[[list[Span]], str]
+) -> Span:
+    first, main = found[-count], max(below, key=lambda span: span.size)
+    if _is_root(rule, found[-1]):
+        return main._replace(text=first.text + _bracket(text), left=first.left, right=rule.end, parted=first.parted)
+    text = f"{_bracket(write(found[-count:]))}/{_bracket(text)}"
+    size, parted = main.size, first.parted
+    if len(found) > count and abs((last := found[-count - 1]).baseline - rule.at) < 0.5 * last.size:
+        size, parted = max(size, last.size), parted or last.text[-1].isalnum()  # 2 3/4 is not 23/4
+    return Span(text + " ", rule.start, rule.end, rule.at - 0.25 * size, size, main.style, parted)
+
+
+def _bracket(text: str) -> str:
+    return text if _SIMPLE.fullmatch(text) else f"({text})"
