@@ -62,6 +62,13 @@ class Draft(BaseModel):
     further_reading: list[str] = []  # the sections that a reading list points to
     pages: list["Draft"] = []  # of the dossier whose index this is, each with its name in the plan as its title
 
+    @property
+    def is_written(self) -> bool:
+        """Whether it is a writer's prose, which only a writer may change. Format 1 did not record the researcher."""
+        if self.researcher:
+            return self.researcher != "encoders"
+        return any(claim.wording for claim in self.claims())
+
     def blocks(self) -> Iterator[Block]:
         yield from self.summary
         for section in self.sections:

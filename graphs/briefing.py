@@ -12,7 +12,7 @@ from domain.note import Note, split_frontmatter
 from domain.plan import Plan
 from domain.records import Table
 from domain.source import Document
-from graphs import known
+from graphs import handouts, known, revising
 from graphs.context import RunContext
 from graphs.state import Brief
 from prompts import dossier, research
@@ -26,6 +26,7 @@ from vault.storage.names import name_key
 
 _LINKED_NOTES, _LINKED_CHARACTERS = 5, 4000
 _KNOWN = 150  # statements of the page that is updated
+_EARLIER = "An earlier note on this page (its requests are done with)"
 _NOTE = Table("brief", Document, sparse=True)["note"]
 
 
@@ -36,15 +37,16 @@ def describe_method(run: RunContext) -> str:
 
 
 def build_check_context(run: RunContext, note: Note, plan: Plan, trusted: bool = True) -> Context:
-    """Return what a draft is checked against besides its sources: the plan, the note and the notes that it links to.
+    """Return what a draft is checked against besides its sources: the plan, the user's notes and the page to revise.
 
     The notes are read once, so that the user's own facts stay the same for the whole run.
     """
     if not (document := run.journal.load(_NOTE)):
-        document = note_as_document(note, _read_linked_notes(run, note))
+        earlier = {_EARLIER: "\n\n".join(revising.read_earlier_notes(run, plan, note))}
+        document = note_as_document(note, _read_linked_notes(run, note) | earlier)
         run.library.adopt(document)
         run.journal.save(_NOTE, document)
-    return Context(document, plan, trusted)
+    return Context(document, plan, trusted, handouts.load_handout(run, plan))
 
 
 def _list_sibling_claims(run: RunContext, plan: Plan) -> list[Claim]:
@@ -53,7 +55,7 @@ def _list_sibling_claims(run: RunContext, plan: Plan) -> list[Claim]:
     if not target or not target.dossier or plan.pages:
         return []
     others = [page for page in known.open_with_parts(run, target.dossier) if page.id != target.id]
-    return [claim for page in others if page.researcher != "encoders" for claim in run.vault.vouched(page)]
+    return [claim for page in others if page.is_written for claim in run.vault.vouched(page)]
 
 
 def _read_linked_notes(run: RunContext, note: Note) -> dict[str, str]:
@@ -76,16 +78,17 @@ def describe_task(brief: Brief, run: RunContext) -> str:
     elsewhere = [f"- {claim.text}" for claim in _list_sibling_claims(run, brief.plan)]
     parts = {
         "The note": fenced(brief.parsed_note.text),
-        "Notes that it links to (cite as [^note])": "\n".join(f"{p.headings[0]}: {p.text}" for p in linked),
+        "The user's other notes (cite as [^note])": "\n".join(f"{p.headings[0]}: {p.text}" for p in linked),
         "The interview": "\n".join(f"{' '.join(turn.questions)} — {turn.answer}" for turn in brief.exchanges),
         "The plan": describe_plan(brief),
         "A dossier": dossier.DOSSIER.strip() if brief.plan.pages else "",
         "The user's guidance (it shapes focus and style, never what counts as evidence)": run.guidance,
-        "The page that this updates": "\n".join(_describe_page(brief, run)),
+        "The reading list that this replaces (use what is good in it)": "\n".join(_describe_lists(brief, run)),
         "What the other pages of its dossier say (do not repeat it)": "\n".join(elsewhere[:_KNOWN]),
         "What other pages say (no evidence; declare any conflict with `[^against LABEL: why]`)": (
             run.checker.rivals.describe_related(brief.plan, brief.parsed_note.prose)
         ),
+        **revising.describe_revision(run, brief.plan),
     }
     return "\n\n".join(f"## {heading}\n{text}" for heading, text in parts.items() if text)
 
@@ -119,23 +122,11 @@ def _shorten_source(source: str) -> str:
     return strip_credentials(source) if "://" in source else "/".join(PurePath(source).parts[-2:])
 
 
-def _describe_page(brief: Brief, run: RunContext) -> Iterator[str]:
-    """Yield lines that tell the writer what the page to update says already, and how to add to it."""
-    pages = known.open_with_parts(run, brief.plan.updates)
-    current = {claim.id for claim in known.list_standing_claims(brief, run)[: _KNOWN * len(pages)]}
-    for page in pages:
-        if page.researcher == "encoders":
-            advice = "is a reading list that search chose. Your draft replaces it, so use what is good in it."
-        else:
-            advice = (
-                "says the following. Write only what is new or has changed, under its own headings where they fit; "
-                "what you leave out stays. To count a question as answered by it, repeat one of its sentences word "
-                "for word."
-            )
-        yield f"“{page.title}” {advice}"
-        for heading, blocks in [("Summary", page.summary), *((each.heading, each.blocks) for each in page.sections)]:
-            yield f"### {heading}"
-            for claim in (claim for block in blocks for claim in block.all_claims() if claim.id in current):
-                text = claim.text if claim.wording else shorten(claim.text, 300, placeholder=" […]")
-                yield Known(text=text, page=page.path, refs=run.lookup.citable(claim.evidence)).as_text()
+def _describe_lists(brief: Brief, run: RunContext) -> Iterator[str]:
+    """Yield the quotes of the reading lists that the run's draft replaces."""
+    for page in (each for each in known.open_with_parts(run, brief.plan.updates) if not each.is_written):
+        yield f"### {page.title}"
+        for claim in run.vault.vouched(page)[:_KNOWN]:
+            text = shorten(claim.text, 300, placeholder=" […]")
+            yield Known(text=text, page=page.path, refs=run.lookup.citable(claim.evidence)).as_text()
         yield from (f"Open: {gap}" for gap in page.gaps)

@@ -1,4 +1,4 @@
-"""Merges claims that state the same fact, within a draft and with the page that it updates."""
+"""Merges claims that state the same fact, within a draft and with the reading list that it adds to."""
 
 from collections.abc import Sequence
 

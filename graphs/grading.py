@@ -25,6 +25,7 @@ class Vetting(BaseModel):
 
     failed: int = 0  # statements that gave way to their quotes, or were dropped
     objections: list[str] = []
+    dropped: list[str] = []  # the facts in good standing that a revision leaves out
 
 
 def rate_relevance(run: RunContext, claims: Sequence[Claim], aims: Sequence[str]) -> list[float]:

@@ -38,7 +38,12 @@ def aim_plan(state: State, run: RunContext, plan: Plan) -> Plan:
     """Return the plan with the page that it updates, and split into pages if it is to make or continue a dossier."""
     skill = run.skills.get(plan.skill or "")
     is_dossier = bool(plan.pages or state.dossier or (skill and skill.dossier and not state.updates))
-    plan = plan.model_copy(update={"updates": _find_page_to_update(state, run, plan, is_dossier)})
+    updates = _find_page_to_update(state, run, plan, is_dossier)
+    is_search = state.researcher_given(run.settings.model) == "encoders"
+    if is_search and not state.updates and any(page.is_written for page in known.open_with_parts(run, updates)):
+        run.journal.warn(f"{updates} is a written page, which only a writer revises. This run makes a page of its own.")
+        updates = None
+    plan = plan.model_copy(update={"updates": updates})
     if not plan.pages:
         plan = dossiers.reuse_split(run, plan, is_same_note=bool(repeats.find_earlier_run(state, run)))
     if is_dossier and not plan.pages and not state.answer_only:

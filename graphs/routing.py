@@ -54,7 +54,9 @@ def route_model(state: State, settings: Settings) -> Literal["check", "synthesiz
     return "synthesize" if _is_answer(state, "modify") else "check"  # the user may change the plan after drift
 
 
-def route_check(state: State, settings: Settings) -> Literal["research", "grade", "publish"]:
+def route_check(state: State, settings: Settings) -> Literal["research", "grade", "publish"] | End:
+    if state.outcome:
+        return END
     if state.returned:
         return "research"
     return "grade" if state.has_claims and not state.answer_only else "publish"
@@ -63,7 +65,8 @@ def route_check(state: State, settings: Settings) -> Literal["research", "grade"
 def route_grade(state: State, settings: Settings) -> Literal["research", "review", "reconcile"]:
     if state.grade is None:  # the user has added a topic meanwhile
         return "research"
-    return "reconcile" if state.grade.decision == "promote" and not settings.review_every_page else "review"
+    waits = state.grade.decision == "hold" or state.grade.drops_facts or settings.review_every_page
+    return "review" if waits else "reconcile"
 
 
 def route_review(state: State, settings: Settings) -> Literal["research", "reconcile"] | End:

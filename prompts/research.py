@@ -143,6 +143,6 @@ TOOLS = {
     "recall": "What the user's wiki and own notes already say about a short question.",
     "experiment": "Propose a Python script, with the names of any packages that it needs. If the user approves, "
     "it runs in a sandbox, and its output comes back as passages to cite.",
-    "submit": "Hand in the whole Markdown draft. It is checked, and any problems come back.",
+    "submit": "Hand in the whole Markdown draft, or edits to the page that you revise. Any problems come back.",
     "no_evidence": "End without a page, because the sources do not answer the note. Say what you looked for.",
 }

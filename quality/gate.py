@@ -25,6 +25,7 @@ class Grade(BaseModel):
     scores: Scores
     decision: Literal["promote", "hold"]
     reasons: list[str] = []
+    drops_facts: bool = False  # however good it is, such a revision waits for the user
 
     def show_scores(self) -> dict[str, float | None]:
         """Return the overall score and its parts, or nothing for a draft that has no score."""

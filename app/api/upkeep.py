@@ -30,6 +30,7 @@ class NewConclusion(_OnPage):
 class NewReview(_OnPage):
     verdict: reviews.Verdict
     sources: list[str] = []
+    note: str | None = None  # with update: what to change
 
 
 class NewReference(Body):

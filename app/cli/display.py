@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from app.cli.terminal import say, section
+from app.cli.terminal import say, section, show_diff
 from domain.experiment import Result, Terms, visible
 from domain.page import Side
 from domain.plan import Plan
@@ -90,7 +90,9 @@ def show_pause(run: Run) -> None:
     elif kind == "research":
         say(Feedback.model_validate(details).as_text() if details["problems"] else details["brief"])
     elif kind == "review":
-        say(f"\n{details['draft']}")
+        say()
+        show_diff(details["diff"]) if details.get("diff") else say(details["draft"])
+        section("Facts that would go", details.get("dropped", []))
         if details["scores"]:
             say(_format_figures(details["scores"]), lead="Scores   ")
         section("Why it waits", details["reasons"])

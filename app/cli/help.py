@@ -21,7 +21,7 @@ TASKS = {
         "reindex",
     ],
     "Share it": ["export", "publish"],
-    "Keep it fresh": ["signals", "digest", "review", "conclude", "inbox", "references", "upkeep"],
+    "Keep it fresh": ["signals", "digest", "revise", "review", "conclude", "inbox", "references", "upkeep"],
     "Longer work": ["deepread", "inquiries", "inquiry", "proposals", "notebook", "skills"],
     "Run as a service": ["worker", "mcp", "chat", "agentcore"],
 }

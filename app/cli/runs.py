@@ -27,9 +27,9 @@ def research(
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Approve the plan, and nothing else.")] = False,
     interview: Annotated[bool, typer.Option("--interview", help="Ask me a few questions before planning.")] = False,
     refresh: Annotated[bool, typer.Option("--refresh", help="Fetch and research again, even if unchanged.")] = False,
-    new_page: Annotated[bool, typer.Option("--new-page", help="Never patch an existing page.")] = False,
+    new_page: Annotated[bool, typer.Option("--new-page", help="Never revise an existing page.")] = False,
     dossier: Annotated[bool, typer.Option("--dossier", help="Plan several linked pages and an index.")] = False,
-    update: Annotated[str | None, typer.Option(metavar="PAGE", help="Patch this page: its title, path or id.")] = None,
+    update: Annotated[str | None, typer.Option(metavar="PAGE", help="Revise this page: its title, path or id.")] = None,
     researcher: Annotated[
         Literal["agent", "model", "encoders"] | None,
         typer.Option(help="Who reads and writes: your assistant, the named model (the default, if any), or search."),

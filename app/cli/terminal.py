@@ -44,6 +44,11 @@ def say(text: str = "", style: str = "", lead: str = "", stderr: bool = False) -
         screen.print(Text(strip_controls(lead + text.replace("\n", "\n" + " " * len(lead))), style), soft_wrap=True)
 
 
+def show_diff(diff: str) -> None:
+    for line in diff.splitlines():
+        say(line, {"+": "green", "-": "red", "@": "cyan"}.get(line[:1], ""))
+
+
 def section(heading: str, items: list[str], style: str = "") -> None:
     if items:
         say(f"\n{heading}", "bold")

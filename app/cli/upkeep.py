@@ -53,7 +53,7 @@ def review(
     source: Sources = None,
     as_json: AsJson = False,
 ) -> None:
-    """Confirm a page, research it again and patch it, or archive it."""
+    """Confirm a page, bring it up to date, or archive it."""
     from app.cli.driving import carry_on
     from features.inquiries.assessing import settle
     from features.upkeep import reviews
@@ -73,6 +73,39 @@ def review(
         rerun = " | rerun" if result.experiments else ""
         choices = "research" if result.retired else f"still_valid | update | outdated{rerun}"
         say(f"Go on with: sourcebook review {result.id} {choices}", "dim")
+
+
+@commands.command()
+def revise(
+    page: Annotated[str | None, typer.Argument(metavar="PAGE", help="Without one, lists what needs revising.")] = None,
+    note: Annotated[str, typer.Argument(metavar="NOTE", help="What to change. By default, what is outdated.")] = "",
+    source: Annotated[
+        list[str] | None, typer.Option("--source", "-s", help="A source to read besides the page's own. Repeatable.")
+    ] = None,
+    assistant: Annotated[bool, typer.Option("--assistant", help="An assistant gave this command, and writes.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Have a page corrected, shortened or brought up to date."""
+    from app.cli.driving import carry_on
+    from features.upkeep.updating import list_revision_signals, start_update
+    from vault.privacy import is_private
+
+    services = open_services()
+    if page is None:
+        found = list_revision_signals(services)
+        found = [signal for signal in found if not (assistant and is_private(services.vault, signal.page or ""))]
+        print_json({"signals": found}) if as_json else _show_signals(found)
+        return
+    run = start_update(
+        services,
+        services.vault.page(page),
+        note=note,
+        also=source or (),
+        researcher="agent" if assistant else None,
+        by="assistant" if assistant else "user",
+    )
+    say(f"Run {run.id[:8]}", "dim", stderr=True)
+    carry_on(services, run.id, as_json)
 
 
 def _show_standing(result: "Standing", as_json: bool) -> None:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from app.cli.options import AsJson, current_settings
-from app.cli.terminal import print_json, say
+from app.cli.terminal import print_json, say, show_diff
 from domain.errors import InputError
 
 if TYPE_CHECKING:
@@ -77,8 +77,7 @@ def diff(ref: Ref, as_json: AsJson = False) -> None:
     if as_json:
         print_json({"diff": changes})
         return
-    for line in changes.splitlines() or ["No page was changed."]:
-        say(line, {"+": "green", "-": "red", "@": "cyan"}.get(line[:1], ""))
+    show_diff(changes or "No page was changed.")
 
 
 @commands.command()

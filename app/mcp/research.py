@@ -15,7 +15,7 @@ from tools.lookup.replies import Spell
 
 OfRun = Annotated[str | None, Field(description="The run that you research for. Without one, nothing is recorded.")]
 Source = Annotated[str, Field(description="A document's name, a URL, a passage's REF, or a range REF..N.")]
-Markdown = Annotated[str, Field(description="The whole page, as the brief describes it.")]
+Markdown = Annotated[str, Field(description="The whole page, or edits to one that is revised, as the brief says.")]
 
 _NAMES = {"documents": "list_documents", "search": "search_sources", "outline": "outline_source", "read": "read_source"}
 
@@ -81,7 +81,7 @@ class ResearchTools:
     ) -> str:
         """Hand in the draft. It is checked and published, or comes back with its problems."""
         run = self._services.runs.answer(run_id, Answer(action="submit", draft=draft, final=final, reader=reader))
-        return _describe_outcome(
+        return describe_outcome(
             answering.wait_for_pause(self._services, run, wait_seconds).without_warnings(run.warnings)
         )
 
@@ -94,7 +94,7 @@ class ResearchTools:
         """Propose a script that measures something. You cannot approve it: the user does, outside this chat."""
         run = self._services.runs.propose(run_id, Proposal(script=script, packages=packages or []))
         if not (run := answering.wait_for_pause(self._services, run, WAIT)).pause:
-            return _describe_outcome(run)
+            return describe_outcome(run)
         return (
             f"Ask the user to read and approve the script, with `sourcebook resume {run.id[:8]}` in a terminal or in "
             "the inbox of the web pages. Then call read_run: the pause's details.experiment has the passages to cite."
@@ -105,9 +105,15 @@ def _make_speller(run_id: str | None) -> Spell:
     return lambda call: call.as_function(_NAMES[call.tool], run_id=run_id)
 
 
-def _describe_outcome(run: Run) -> str:
+def describe_outcome(run: Run) -> str:
     if run.pause and run.pause.kind == "research":
         return f"Not published.\n{Feedback.model_validate(run.pause.details).as_text()}"
+    if run.pause and run.pause.details.get("diff"):
+        facts = (f"Would go: {fact}" for fact in run.pause.details["dropped"])
+        asking = (
+            f"This is the user's decision: show them the diff, then call answer_pause with pause_id {run.pause.id}."
+        )
+        return "\n".join([run.pause.message, *facts, run.pause.details["diff"], asking])
     if run.pause:
         return f"{run.pause.message} This is the user's decision: call read_run, and show them the pause."
     if run.outcome:

@@ -62,7 +62,7 @@ class Tools:
         wait_seconds: Wait = WAIT,
         researcher: Annotated[Researcher | None, Field(description="agent, if you will read and write.")] = None,
         plan: Annotated[Json | None, Field(description="Your proposal: title, tags, questions (as text).")] = None,
-        updates: Annotated[str | None, Field(description="The page to add to, if the user names one.")] = None,
+        updates: Annotated[str | None, Field(description="The page to revise, if the user names one.")] = None,
         dossier: Annotated[bool, Field(description="Several linked pages and an index, if the user asks.")] = False,
         *,
         consent: AtStart,

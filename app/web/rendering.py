@@ -9,7 +9,7 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from app.web.diffs import mark_differences
+from app.web.diffs import mark_differences, parse_diff
 from domain.errors import StaleError
 from domain.experiment import visible
 from domain.page import Conflict, Side
@@ -84,6 +84,7 @@ templates.filters |= {
     "footnote": footnote_label,
     "conflict": Conflict.model_validate,
     "statement": _get_statement,
+    "diff": parse_diff,
     "contrast": lambda conflict: mark_differences(_get_statement(conflict.old), _get_statement(conflict.new)),
     "draft": to_html,  # its captures are not in the vault yet, so it has no links
     "markdown": lambda text: to_html(text, Links(page=wikilink_url, tag=tag_url)),

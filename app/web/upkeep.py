@@ -25,6 +25,7 @@ class Decision(BaseModel):
     classic: str = ""
     next_review: str = ""
     by: str = ""
+    note: str = ""
 
 
 class Sorting(BaseModel):
@@ -64,7 +65,7 @@ def _apply_decision(shared: Shared, ref: str, form: Decision) -> reviews.Standin
         case _ if by:
             raise InputError("You named a page that takes its place. Choose Superseded, or clear that field.")
         case verdict:
-            return reviews.review(shared, ref, verdict, reason, classic, day)
+            return reviews.review(shared, ref, verdict, reason, classic, day, note=form.note.strip() or None)
 
 
 @router.get("/intake")

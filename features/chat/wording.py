@@ -63,6 +63,8 @@ def format_pause(run: Run) -> tuple[str, str]:
     """Return the run's pause as text with all its details, and separately what must be shown verbatim."""
     assert run.pause
     details = {} if run.pause.kind == "interview" else run.pause.details  # its message holds its questions
+    repeated = "draft" if details.get("diff") else "page"  # a revision's diff says it all, and a brief holds its page
+    details = {name: value for name, value in details.items() if name != repeated}
     blocks = {n: v for n, v in details.items() if isinstance(v, str) and (n == "script" or "\n" in v.strip())}
     lines = [f"{run.title} (run {run.id[:8]})", run.pause.message, ""]
     lines += _format_plan(run.plan) if run.plan and "modify" in run.pause.actions else []

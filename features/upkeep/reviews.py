@@ -100,18 +100,22 @@ def review(
     classic: str | None = None,
     next_review: str | None = None,
     sources: Sequence[str] = (),
+    note: str | None = None,
 ) -> Standing:
     """Apply the user's verdict to a page, and return where the page stands.
 
-    `update`, `research` and `rerun` only queue their run. Without a verdict, nothing changes.
+    `update`, `research` and `rerun` only queue their run; `note` tells an update what to change. Without a verdict,
+    nothing changes.
     """
     page = services.vault.page(ref)
+    if verdict != "update":
+        _refuse_options(verdict or "A review without a verdict", note=note)
     if verdict is None:
         _refuse_options(
             "A review without a verdict", reason=reason, classic=classic, next_review=next_review, sources=sources
         )
         return build_standing(page).model_copy(update={"warnings": list_page_concerns(services, page)})
-    if verdict in ("still_valid", "update", "rerun") and page.is_retired:
+    if verdict in ("still_valid", "rerun") and page.is_retired:
         raise InputError(f"{page.title} is marked as {page.conclusion}. Adopt it again first, or research it afresh.")
     if verdict == "still_valid":
         _refuse_options(verdict, reason=reason, sources=sources)
@@ -122,7 +126,10 @@ def review(
         page = _retire(services, page, verdict, _clean_reason(reason), folder=ARCHIVE)
         return build_standing(page, f"{page.title} is archived. You can research its subject afresh.")
     _refuse_options(verdict, reason=reason)
-    run = {"update": start_update, "research": start_afresh, "rerun": start_rerun}[verdict](services, page, sources)
+    if verdict == "update":
+        run = start_update(services, page, sources, note or "")
+    else:
+        run = (start_afresh if verdict == "research" else start_rerun)(services, page, sources)
     return build_standing(page, f"Run {run.id[:8]} is {run.status}.").model_copy(update={"run": run})
 
 

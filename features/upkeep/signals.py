@@ -41,6 +41,10 @@ class Signal(BaseModel):
     command: str | None = None  # the same in a terminal
 
     @property
+    def calls_for_revision(self) -> bool:
+        return self.kind in ("review", "outdated", "new_document")
+
+    @property
     def occurrence(self) -> str:
         """A version of the signal, which changes when it grows more severe, or is answered and comes up again."""
         return f"{self.severity} {self.since.timestamp():.0f}"

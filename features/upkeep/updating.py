@@ -1,20 +1,24 @@
-"""Researching a page again, from the notes, plans and sources that the vault kept of its runs."""
+"""Revising a page or researching it again, from the notes, plans and sources that the vault kept of its runs."""
 
 import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import get_args
 
+from domain.actors import Actor
 from domain.addresses import find_addresses, has_lost_credentials, strip_credentials
 from domain.claim import Evidence
 from domain.errors import InputError
 from domain.note import MAX_NOTE_BYTES, split_frontmatter
+from domain.page import Researcher
 from domain.plan import Plan, Question
 from domain.run import Request, RunKind
 from domain.text import squeeze
 from features.inquiries.assessing import assess
 from features.inquiries.items import Item, read_inventory
+from features.upkeep.signals import Signal, list_signals
 from features.upkeep.staleness import require_something_to_read
+from prompts.revising import UP_TO_DATE
 from quality.budget import count_plan_rounds
 from service.runs.view import Run, load_runs
 from service.services import Services
@@ -34,26 +38,46 @@ def plans_of(vault: Vault, page: Ledger) -> list[Plan]:
     return [own for plan in plans if (own := plan.for_page(page.part)).questions] if page.part else plans
 
 
-def start_update(services: Services, page: Ledger, sources: Sequence[str] = ()) -> Run:
-    """Start a run that researches a page again and patches it, or return the update that is already under way.
+def list_revision_signals(services: Services) -> list[Signal]:
+    """Return the signals that revising their page answers."""
+    return [signal for signal in list_signals(services) if signal.calls_for_revision]
 
-    Its plan was approved before, so it does not wait for approval.
+
+def start_update(
+    services: Services,
+    page: Ledger,
+    sources: Sequence[str] = (),
+    note: str = "",
+    also: Sequence[str] = (),
+    researcher: Researcher | None = None,
+    by: Actor = "user",
+) -> Run:
+    """Start a run that revises a page as the note asks, or else brings it up to date, unless that is under way.
+
+    It reads `sources`, by default the page's own, and `also` these. The page's plan was approved before, so it waits
+    for approval only if an assistant wants more of the web read.
     """
-    for row in services.store.list_under_way():
+    if page.is_retired:
+        raise InputError(f"{page.title} is marked as {page.conclusion}. Adopt it again first, or research it afresh.")
+    services.runs.require_shareable(page.path, by)
+    note, plans = note.strip(), plans_of(services.vault, page)
+    for row in services.store.list_under_way() if not (note or also) else []:
         if row.request.get("refresh") and row.request.get("updates") == page.path:
             return services.runs.get(row.id)
-    plans = plans_of(services.vault, page)
-    if item := _find_assessed_item(services.vault, page, plans):
+    if not (note or also or researcher) and (item := _find_assessed_item(services.vault, page, plans)):
         return assess(services, item.id, sources, auto_approve=True)  # which challenges the item, if need be
-    warnings = [] if sources else require_something_to_read(services, page)
-    request = Request(note=_merge_notes(services, page), kind=_choose_run_kind(page), refresh=True, updates=page.path)
+    warnings = [] if sources or note or also else require_something_to_read(services, page)
+    request = Request(note=note or UP_TO_DATE, kind=_choose_run_kind(page), refresh=not note, updates=page.path)
+    request.researcher, request.started_by = researcher, by
+    if not services.runs.is_written(page.path):  # a reading list is researched again, and only a writer heeds a note
+        request.note = f"{_merge_notes(services, page)}\n\n{note}" if note else _merge_notes(services, page)
+        request.proposal = _merge_plans(plans, page, services) if plans else None
+        request.researcher = researcher or ("agent" if note and not services.settings.model else None)
     if plans:
-        request.proposal, request.depth, request.auto_approve = (
-            _merge_plans(plans, page, services),
-            plans[0].depth,
-            True,
-        )
-    run = _start(services, request, page, sources)
+        reads_more = find_addresses(note) or not all(Path(source).exists() for source in also)
+        request.depth, request.auto_approve = plans[0].depth, not (by == "assistant" and reads_more)
+        request.approved_by = "assistant" if by == "assistant" else request.approved_by
+    run = _start(services, request, page, sources, also)
     if list_experiments(page):
         warnings.append(f"An update repeats no experiment. For that: sourcebook review {page.id} rerun")
     for warning in warnings:
@@ -98,11 +122,14 @@ def _choose_run_kind(page: Ledger) -> RunKind:
     return next((kind for kind in get_args(RunKind) if kind == page.type), "synthesis")
 
 
-def _start(services: Services, request: Request, page: Ledger, sources: Sequence[str]) -> Run:
+def _start(services: Services, request: Request, page: Ledger, sources: Sequence[str], also: Sequence[str] = ()) -> Run:
     whole, plans = _recover_addresses(services, page), plans_of(services.vault, page)
     stored = list(dict.fromkeys(whole.get(source, source) for plan in plans for source in plan.sources))
     served = [source for source in stored if _is_served(source, services.runs.offered)]
-    usable = list(sources) or served
+    left_out = len(stored) - len(served)
+    if also:  # it may stand in for a folder that has gone
+        served = [source for source in served if not Path(source).is_absolute() or Path(source).exists()]
+    usable = [*(sources or served), *also]
     if stored and not usable:
         raise InputError(
             "This server offers none of the page's sources. Choose among those it does, or use `sourcebook review`."
@@ -112,7 +139,7 @@ def _start(services: Services, request: Request, page: Ledger, sources: Sequence
     receipts = filter(None, map(services.vault.receipt, reversed(page.runs)))
     request.note_file = next((each.note_file for each in receipts if each.note_file), "")
     run = services.runs.start(request, also=served)
-    if not sources and (left_out := len(stored) - len(usable)):
+    if not sources and left_out:
         StoredJournal(services.store, run.id).warn(
             f"This server does not offer {left_out} of the page's sources, so their quotes were not checked."
         )
@@ -142,7 +169,8 @@ def _merge_notes(services: Services, page: Ledger) -> str:
     for run in reversed(page.runs):
         text = read_run_note(services.vault, run)
         body = split_frontmatter(text)[1].strip()
-        if squeeze(body) not in squeeze(note) and len((note + text).encode()) + 2 <= MAX_NOTE_BYTES:
+        is_new = body != UP_TO_DATE and squeeze(body) not in squeeze(note)
+        if is_new and len((note + text).encode()) + 2 <= MAX_NOTE_BYTES:
             note = f"{note}\n\n{body}" if note else text
     for shown, whole in _recover_addresses(services, page).items():
         note = note.replace(shown, whole) if has_lost_credentials(shown) else note

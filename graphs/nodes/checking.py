@@ -6,7 +6,7 @@ from domain.errors import InputError
 from domain.page import Draft
 from domain.problem import Coverage, Feedback, Problem
 from domain.text import squeeze
-from graphs import briefing, known, second_reader
+from graphs import briefing, handouts, known, second_reader
 from graphs.context import RunContext
 from graphs.corroboration import corroborate
 from graphs.findings import DECLARED, READING_LIST, VETTING, load_required, record_rejection, save_draft, verify_quotes
@@ -22,6 +22,10 @@ def check(state: State, run: RunContext) -> Update:
     if submission.kind == "markdown":
         return _check_markdown(state, run, submission)
     run.journal.save(DECLARED, [])
+    if submission.kind == "reading_list" and handouts.list_written_pages(run, state.plan):
+        run.journal.warn(f"{state.plan.updates} is a written page, which search alone never changes.")
+        run.journal.show(page=state.plan.updates or "")
+        return {"returned": None, "outcome": "unchanged", "page": state.plan.updates}
     if submission.kind == "reading_list":
         listed = load_required(run, READING_LIST)
         return _store_draft(state, run, listed.draft, listed.findings, listed.coverage, Vetting())
@@ -47,7 +51,8 @@ def _check_markdown(state: State, run: RunContext, submission: Submission) -> Up
     checked.draft.read_by = checked.draft.read_by or submission.read_by
     is_usable = bool(checked.draft.claims()) if submission.trusted else checked.is_usable
     problems = [*checked.feedback.problems, *submission.doubts]
-    if is_usable and submission.trusted and not (submission.final or checked.draft.read_by or sheet_offered):
+    needs_reader = submission.trusted and checked.has_news and not checked.draft.read_by
+    if is_usable and needs_reader and not (submission.final or sheet_offered):
         second_reader.prepare_sheet(run, submission.text, context)
         problems.append(second_reader.make_reminder(run))
         sheet_offered = True
@@ -68,11 +73,14 @@ def _accept_draft(state: State, run: RunContext, checked: Checked) -> Update:
             f"Failed their checks, and were replaced by quotes or dropped: {len(errors)} of the draft's statements."
         )
     draft = checked.draft
-    if state.modified or state.parsed_note.title or state.kind != "synthesis" or draft.pages:
-        draft.title = state.plan.title  # it is the user's, or the task's, or part of each page's name
+    handout = handouts.load_handout(run, state.plan)
+    if state.kind != "synthesis" or draft.pages:  # the title is the task's, or part of each page's name
+        draft.title = handout.draft.title or state.plan.title
+    elif (state.modified or state.parsed_note.title) and not handout.text:  # it is the user's
+        draft.title = state.plan.title
     run.journal.show(problems=[])
     run.journal.save(DECLARED, checked.conflicts)
-    vetting = Vetting(failed=checked.replaced, objections=checked.objections)
+    vetting = Vetting(failed=checked.replaced, objections=checked.objections, dropped=checked.dropped)
     return _store_draft(state, run, draft, [], checked.feedback.coverage, vetting)
 
 
@@ -81,7 +89,7 @@ def _store_draft(
 ) -> Update:
     """Verify the draft's quotes, add second sources and notices, and save it for the gate."""
     draft = map_claims(draft, lambda claim: verify_quotes(run, claim))
-    draft = corroborate(run, draft, findings, known.list_standing_claims(state, run))
+    draft = corroborate(run, draft, findings, [] if draft.is_written else known.list_standing_claims(state, run))
     draft.tags = state.plan.tags
     if state.stopped:
         draft.notices.append(f"This page is partial: the research stopped because {state.stopped}.")

@@ -5,8 +5,9 @@ from langgraph.types import interrupt
 from domain.actors import Decision
 from domain.note import Exchange
 from domain.run import ACTIONS, Answer, Json, Pause, PauseKind, Proposing
+from graphs import handouts
 from graphs.context import RunContext
-from graphs.findings import CONFLICTS, load_draft, load_required
+from graphs.findings import CONFLICTS, VETTING, load_draft, load_required
 from graphs.searches import describe_searches
 from graphs.state import Brief, State, Update
 
@@ -56,8 +57,12 @@ def ask_approval(state: State, run: RunContext) -> Update:
 
 def ask_review(state: State, run: RunContext) -> Update:
     assert state.grade is not None
-    reasons = state.grade.reasons or ["Every page waits for your acceptance (review_every_page)."]
-    details = {"draft": run.vault.preview(load_draft(run)), "scores": state.grade.show_scores(), "reasons": reasons}
+    draft, dropped = load_draft(run), load_required(run, VETTING).dropped
+    reasons = [f"It drops {len(dropped)} of the page's facts that are not outdated."] if dropped else []
+    reasons = reasons + state.grade.reasons or ["Every page waits for your acceptance (review_every_page)."]
+    details: Json = {"draft": run.vault.preview(draft), "scores": state.grade.show_scores(), "reasons": reasons}
+    if (handout := handouts.load_handout(run, state.plan)).text:
+        details |= {"diff": handouts.compare_drafts(handout.draft, draft), "dropped": dropped}
     answer = ask_user("review", f"The draft waits for your review. {reasons[0]}", details)
     changes = record_answer(state, run, "review", answer)
     if answer.action == "more":

@@ -4,7 +4,7 @@ from domain.addresses import strip_credentials
 from domain.errors import InputError
 from domain.plan import Plan, Question
 from domain.skill import fitting
-from graphs import plans, repeats
+from graphs import plans, repeats, revising
 from graphs.context import RunContext
 from graphs.state import State, Update
 from quality.budget import count_plan_rounds
@@ -18,6 +18,8 @@ def observe(state: State, run: RunContext) -> Update:
         run.vault.require_writable()
     if state.proposal:
         return {}
+    if plan := revising.plan_revision(state, run):
+        return {"proposal": plan}
     if state.kind == "reading" and "://" in state.sources[0] and not state.auto_approve:
         plan = _make_placeholder(state)
         return {"proposal": plan, "placeholder": plan}

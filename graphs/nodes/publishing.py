@@ -8,7 +8,7 @@ from domain.claim import Claim
 from domain.page import Conflict, Draft, Scores
 from domain.publication import Publication, Published
 from domain.text import sentences
-from graphs import disputes, known, repeats
+from graphs import disputes, handouts, known, repeats
 from graphs.context import RunContext
 from graphs.findings import CONFLICTS, DECLARED, PAGE_SCORES, load_document, load_draft, load_required, rate_sides
 from graphs.state import State, Update
@@ -58,6 +58,7 @@ def _write_to_vault(state: State, run: RunContext, draft: Draft) -> Published:
         type="dossier" if draft.pages else state.kind,
         plan=state.plan.model_copy(update={"sources": list(map(strip_credentials, state.plan.sources))}),
         draft=draft,
+        given=handouts.load_given_pages(run, state.plan),
         documents=list({(doc.id, doc.origin): doc for doc in (*uncaptured, *today.values())}.values()),
         scores=run.journal.load(PAGE_SCORES) or (page.scores if page else Scores()),
         may_join=not state.new_page,

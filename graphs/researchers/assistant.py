@@ -7,7 +7,7 @@ from langgraph.graph import START
 from domain.problem import Feedback, Problem
 from domain.run import Answer, Proposing
 from domain.settings import Settings
-from graphs import briefing, second_reader
+from graphs import briefing, handouts, second_reader
 from graphs.builder import END, Builder, End, Graph, OpenContext
 from graphs.context import RunContext
 from graphs.nodes.pauses import ask_user, record_answer
@@ -36,6 +36,7 @@ def ask_for_draft(state: AssistantState, run: RunContext) -> Update:
     needs_reader = returned and returned.sheet_offered and not returned.submission.read_by
     details = {
         "brief": state.briefing,
+        "page": handouts.load_handout(run, state.brief.plan).text or None,
         "problems": [problem.model_dump() for problem in problems],
         "notes": [*feedback.notes, f"Words: {feedback.words}."] if returned else [],
         "draft": state.draft,

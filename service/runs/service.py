@@ -11,6 +11,7 @@ from domain.decoding import clean
 from domain.errors import BusyError, InputError, StaleError
 from domain.experiment import Proposal
 from domain.note import Note
+from domain.page import Researcher
 from domain.plan import Plan
 from domain.records import DRAFT
 from domain.run import Answer, Json, Proposing, Request, Status, Steering
@@ -26,6 +27,8 @@ from tools.reading.masking import mask_note
 
 if TYPE_CHECKING:
     from vault.store import Vault
+
+_ONLY_A_WRITER = "That page is written prose, which search alone never changes."
 
 
 class RunService:
@@ -61,7 +64,11 @@ class RunService:
             raise InputError("Search alone writes no experiment. Name a model, or choose the researcher agent.")
         request = request.model_copy(update=checked)
         request = request if plan is None else self._attach_plan(request, plan)
-        request.private = self._is_private(request.updates, request.started_by) or request.private
+        request.private = self.require_shareable(request.updates, request.started_by) or request.private
+        if request.researcher_given(self.settings.model) == "encoders" and not request.reruns:
+            request.researcher = (
+                self._choose_reviser(request) if self.is_written(request.updates) else request.researcher
+            )
         if earlier := self._find_started(idempotency_key, request):
             return earlier
         if self.offered is not None and self.store.count("queued") >= self.settings.max_queued:
@@ -213,7 +220,9 @@ class RunService:
             plan.sources = self.sources(plan.sources, also=[*run.sources, *run.plan.sources])
         if plan.updates != run.plan.updates:
             plan.updates = self._resolve_page(plan.updates)
-            self._is_private(plan.updates, by)
+            self.require_shareable(plan.updates, by)
+            if run.researcher != "agent" and not self.has_model(run) and self.is_written(plan.updates):
+                raise InputError(f"{_ONLY_A_WRITER} Leave `updates` empty, or use `sourcebook revise`.")
         if plan.skill and not re.fullmatch(r"[\w][\w -]*", plan.skill):
             raise InputError("The plan is not valid: skill must be a name. Remove it or correct it.")
         return plan
@@ -236,8 +245,19 @@ class RunService:
             return sources.named(wanted)
         return sources.choose_offered(wanted, list(dict.fromkeys([*self.offered, *also])))
 
-    def _is_private(self, page: str | None, asker: Actor) -> bool:
-        """Whether the page to update is private. An assistant may not choose such a page: the brief would show it."""
+    def is_written(self, page: str | None) -> bool:
+        """Whether the page, or one in the dossier that it leads, is a writer's prose."""
+        return page is not None and any(each.is_written for each in self.vault().dossier(self.vault().page(page)))
+
+    def _choose_reviser(self, request: Request) -> Researcher:
+        """Return who revises a written page when no model is named: the user's assistant."""
+        if request.researcher or request.is_private:
+            reason = "" if request.researcher else " It is private, so no assistant gets it unless you say so."
+            raise InputError(f"{_ONLY_A_WRITER}{reason} Name a model, or choose the researcher agent.")
+        return "agent"
+
+    def require_shareable(self, page: str | None, asker: Actor) -> bool:
+        """Return whether the page to update is private. Raises if an assistant asks, since the brief would show it."""
         is_private = bool(page and is_private_page(self.vault(), page))
         if is_private and asker == "assistant":
             raise InputError("That page is private, so only the user can have it updated.")

@@ -12,6 +12,7 @@ from domain.publication import Publication
 from domain.settings import Settings
 from domain.text import digest
 from tests.support.documents import claim, document
+from vault.pages.update import add_draft
 from vault.store import Vault
 
 _runs = count(1)
@@ -36,6 +37,15 @@ def publication(title, *documents, tags=("pottery",), updates=None, run=None, cl
         scores=Scores(faithfulness=1.0, density=0.8),
         conflicts=list(conflicts),
     )
+
+
+def as_revision(vault, run):
+    """The run as that of a writer who was given the page, and hands it back with the run's claims added."""
+    page = vault.page(run.plan.updates)
+    grown = add_draft(page, run.draft, editable=(), barred=page.base.struck)
+    prose = {"summary": grown.summary, "sections": grown.sections, "gaps": page.gaps, "title": page.title}
+    draft = run.draft.model_copy(update=prose | {"researcher": "agent"})
+    return run.model_copy(update={"draft": draft, "given": {page.id: page}})
 
 
 def dossier(title="Kilns", **more):

@@ -8,7 +8,7 @@ import pytest
 
 from features.exports.page import export_page
 from tests.support.documents import document
-from tests.support.vaults import formatted, git, open_vault, publication, said, text_of
+from tests.support.vaults import as_revision, formatted, git, open_vault, publication, said, text_of
 from vault.audit import audit
 
 
@@ -28,7 +28,7 @@ def test_it_takes_the_new_style_when_next_written_and_keeps_its_edits(vault, sty
     file.write_text(formatted(file.read_text(), *style) if style else file.read_text())
     before = said(vault)
     assert len(before) == 8 and audit(vault) == []
-    vault.publish(publication("Kilns", document("More", "Salt makes a glaze."), updates="Kilns", researcher="encoders"))
+    vault.publish(as_revision(vault, publication("Kilns", document("More", "Salt makes a glaze."), updates="Kilns")))
     text = re.sub(r"[\s>]+", " ", text_of(vault, "Kilns"))
     assert sorted(said(vault)) == sorted([*before, "Salt makes a glaze."]) and audit(vault) == []
     assert re.search(r"900 C\.\[\^s\w+-1\] Yours is the small model\. So plan on two days\. Ask Jo\. \^b-", text)

@@ -11,7 +11,18 @@ from domain.claim import Claim, Evidence
 from domain.page import Block, Row, Section
 from domain.source import Document, Passage
 from tests.support.documents import claim, document
-from tests.support.vaults import conflict, edit, formatted, git, open_vault, publication, said, text_of, written
+from tests.support.vaults import (
+    as_revision,
+    conflict,
+    edit,
+    formatted,
+    git,
+    open_vault,
+    publication,
+    said,
+    text_of,
+    written,
+)
 from vault.audit import audit
 from vault.merging.base import units_of
 
@@ -95,7 +106,7 @@ def test_a_formatted_vault_is_still_ours(vault, glazes, formatter):
     assert [unit.text for unit in units_of(text) if not page.base.wrote(unit)] == []
     assert said(vault) == [each.statement for each in run.draft.claims()] and audit(vault) == []
     disputes = [conflict(run.draft.claims()[0], claim(glazes, 2), "keep_new")]
-    vault.publish(publication("Kilns", glazes, updates="Kilns", conflicts=disputes))
+    vault.publish(as_revision(vault, publication("Kilns", glazes, updates="Kilns", conflicts=disputes)))
     text = text_of(vault, "Kilns")
     assert text.count("as hot as") == text.count("1200 C") == text.count("whole night of") == 1
     assert len(re.findall(r"[*_]\(outdated\)", text)) == 2  # the fact, and the advice that rests on it
@@ -107,7 +118,7 @@ def test_changed_code_and_added_emphasis_are_edits(vault, glazes):
     vault.publish(every_kind_of_block())
     edit(vault, "Kilns", "--check big", "--check small")
     edit(vault, "Kilns", "as hot as", "**as hot as**")
-    vault.publish(publication("Kilns", glazes, updates="Kilns"))
+    vault.publish(as_revision(vault, publication("Kilns", glazes, updates="Kilns")))
     assert "kiln  --check big" not in said(vault) and "It gets as hot as 900 C when it is fired." in said(vault)
     assert "**as hot as**" in (text := text_of(vault, "Kilns")) and text.count("--check small") == 1
     assert "--check big" not in text
@@ -136,7 +147,8 @@ def test_a_page_of_format_1_takes_the_new_style_and_keeps_its_edits(old_vault, f
     captures = {file: file.read_bytes() for file in vault.root.glob("raw/*/*")}
     assert len(said(vault)) == 6 and audit(vault) == []
     again = document("Again", "Firing takes a day.", "Cones bend in the heat.").model_copy(update={"title": "Kilns"})
-    vault.publish(publication("Kilns", again, document("More", "Salt makes a glaze."), updates="Kilns"))
+    more = publication("Kilns", again, document("More", "Salt makes a glaze."), updates="Kilns")
+    vault.publish(as_revision(vault, more))
     vault.resolve(vault.conflicts()[0].id, "keep_new")
     text = " ".join(text_of(vault, "Kilns").split())
     for kept in (

@@ -7,7 +7,7 @@ import pytest
 from domain.page import Block, Row, Section
 from features.exports.page import export_page
 from tests.support.documents import claim, document
-from tests.support.vaults import conflict, edit, publication, said, text_of, without_footnotes, written
+from tests.support.vaults import as_revision, conflict, edit, publication, said, text_of, without_footnotes, written
 from vault.audit import audit
 
 LOADING, HEAT, COOLING = (
@@ -26,7 +26,8 @@ def dispute(choice, old=None):
 
 
 def update(vault, *sources, **options):
-    return vault.publish(publication("Kilns", *sources, updates="Kilns", **options))
+    run = publication("Kilns", *sources, updates="Kilns", **options)
+    return vault.publish(as_revision(vault, run) if vault.page("Kilns").is_written else run)
 
 
 def standing(vault, ref="Kilns"):

@@ -11,7 +11,17 @@ from hypothesis import strategies as st
 from domain.claim import Span
 from domain.page import Block, Draft, Row, Section
 from tests.support.documents import claim, document
-from tests.support.vaults import dossier, edit, formatted, open_vault, publication, said, text_of, without_footnotes
+from tests.support.vaults import (
+    as_revision,
+    dossier,
+    edit,
+    formatted,
+    open_vault,
+    publication,
+    said,
+    text_of,
+    without_footnotes,
+)
 from tests.support.written import HIRE, RULES, boathouse, paragraph, quote, says
 from vault.audit import audit
 from vault.merging.base import Base
@@ -30,7 +40,7 @@ def body_of(*blocks):
 
 def update(vault, **options):
     news = document(f"News {len(vault.history())}", f"The boathouse was painted in week {len(vault.history())}.")
-    return vault.publish(publication("Boathouse", news, updates="Boathouse", **options))
+    return vault.publish(as_revision(vault, publication("Boathouse", news, updates="Boathouse", **options)))
 
 
 @pytest.fixture
@@ -87,7 +97,7 @@ def test_a_tick_is_no_edit_and_survives_updates(vault, text, style):
     assert not vault.page("Boathouse").base.has_user_text(text())
     other = document("Insurer", "Hirers need insurance, members aside.")
     again = says("Be insured, unless you are a member.", quote(HIRE, 3), quote(other, 1))
-    vault.publish(publication("Boathouse", HIRE, other, claims=[again], updates="Boathouse"))
+    vault.publish(as_revision(vault, publication("Boathouse", HIRE, other, claims=[again], updates="Boathouse")))
     assert re.search(rf"- \[x\] Be insured, unless you are a\s+member.\[\^{H}-3\]\[\^s{other.id[:4]}-1\]", text())
     assert len(said(vault, "Boathouse")) == len(boathouse().draft.claims()) and audit(vault) == []
 
@@ -132,17 +142,9 @@ def test_a_run_keeps_its_footnote_when_its_last_sentence_is_deleted(vault, text)
     assert f"The form takes a fortnight.[^{H}-2] A caterer" in text() and "sent in first" not in text()
 
 
-def test_advice_leaves_with_its_premise_and_its_neighbours_stay(vault, text):
-    edit(vault, "Boathouse", "Ferries run", "Buses run")
-    changed = document("Harbour rules", "The slipway never closes.", origin=RULES.origin)
-    vault.publish(publication("Boathouse", changed, updates="Boathouse"))
-    assert "Timing" not in text() and "shuts at" not in text()
-    assert re.search(r"The form takes a fortnight. It has .* 90 crowns\. \*\(unsourced\)\* Buses run", text())
-
-
 def test_a_line_that_is_all_bold_arrives_and_stays(vault, text):
     bold = says("Is the form due early?", quote(HIRE, 2), marked=[("Is the form due early?", "strong")])
-    vault.publish(publication("Boathouse", HIRE, claims=[bold], updates="Boathouse"))
+    vault.publish(as_revision(vault, publication("Boathouse", HIRE, claims=[bold], updates="Boathouse")))
     update(vault)
     assert text().count(f"**Is the form due early?**[^{H}-2]") == 1
 
@@ -182,17 +184,12 @@ def test_a_footnote_gives_the_date_and_status_of_its_source():
     assert 'Leaflet (Local, 2019-05-01, outdated): "Take one a day."' in body_of(paragraph(says("One.", quote(old, 1))))
 
 
-def test_a_new_subsection_joins_its_parent(vault, text):
-    update(
-        vault, summary=[], sections=[Section(heading="Food", parent="Details", blocks=[paragraph(says("Eat first."))])]
+def test_search_adds_nothing_to_it(vault, text):
+    before = text()
+    published = vault.publish(
+        publication("Boathouse", document("Zoo", "A ticket costs 9 crowns."), updates="Boathouse")
     )
-    assert re.findall(r"(?m)^#+ .*", text())[1:6] == [
-        "## Details",
-        "### The day",
-        "### Booking",
-        "### Food",
-        "## Rooms",
-    ]
+    assert (published.outcome, text()) == ("unchanged", before) and "search alone" in published.warnings[0]
 
 
 def test_a_footnote_holds_its_quote_unless_the_page_prints_it_as_a_quotation():

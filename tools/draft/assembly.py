@@ -1,8 +1,8 @@
 """A checked manuscript as a page's ledger, or as a dossier's index with its pages."""
 
-from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from itertools import chain, count
 
 from domain.claim import Claim
 from domain.page import Block, Draft, Row, Section
@@ -18,9 +18,10 @@ from tools.draft.verdicts import Verdict
 class Assembly:
     verdicts: Mapping[Statement, Verdict]
     objection: Callable[[str], str]  # to a title, heading or label, which has no citation of its own
+    revised: Mapping[str, Draft] = field(default_factory=dict)  # the pages that the writer was given, by name
     problems: list[Problem] = field(default_factory=list)
     _placed: list[tuple[Part, Claim]] = field(default_factory=list)  # on the page that is being assembled
-    _printed: Counter[str] = field(default_factory=Counter)
+    _printed: set[str] = field(default_factory=set)  # the ids of its claims
 
     def assemble(self, manuscript: Manuscript, plan: Plan, similarity: Similarity) -> tuple[Draft, list[Coverage]]:
         """Return the page or dossier as a draft, and how far it answers each of the plan's questions."""
@@ -30,12 +31,14 @@ class Assembly:
             parts = [part for part in manuscript.parts if part.page == name]
             for part in parts if name and len(asked) == 1 else []:
                 part.questions.append(asked[0].id)
-            draft = self._page(parts, name or self._checked(manuscript.title, plan.title) or plan.title)
+            title = self.revised[""].title if "" in self.revised else plan.title
+            draft = self._page(parts, name or self._checked(manuscript.title, title) or title)
             gaps = [gap for gap in manuscript.gaps if gap.page == name and self._checked(gap.text, "")]
             draft.gaps = [gap.text for gap in gaps]
             if asked:
                 covered = cover(asked, self._placed, gaps, similarity)
-                draft.gaps = covered.gaps
+                if name not in self.revised:  # a revision's plan may ask nothing, as in "make it shorter"
+                    draft.gaps = covered.gaps
                 coverage |= {each.question: each for each in covered.coverage}
             drafts.append(draft)
         reason = f"The plan has no such page. Make it a `##` section, or use one of: {', '.join(plan.pages)}."
@@ -43,7 +46,7 @@ class Assembly:
         return drafts[0].model_copy(update={"pages": drafts[1:]}), [coverage[each.id] for each in plan.questions]
 
     def _page(self, parts: list[Part], title: str) -> Draft:
-        draft, self._placed, self._printed = Draft(title=title), [], Counter()
+        draft, self._placed, self._printed = Draft(title=title), [], set()
         for part in parts:
             if not (blocks := [block for each in part.paragraphs if (block := self._block(part, each)).all_claims()]):
                 continue
@@ -84,11 +87,11 @@ class Assembly:
         claims = []
         for statement in statements:
             verdict = self.verdicts[statement]
-            if not (claim := verdict.printed) or (verdict.error and self._printed[claim.id]):
+            if not (claim := verdict.printed) or (verdict.error and claim.id in self._printed):
                 continue
-            times = self._printed[claim.id]
-            self._printed[claim.id] += 1
-            name = "c-" + digest(claim.id, str(times), length=10) if times else claim.id
+            again = ("c-" + digest(claim.id, str(times), length=10) for times in count(1))
+            name = next(name for name in chain([claim.id], again) if name not in self._printed)
+            self._printed.add(name)
             claims.append(claim.model_copy(update={"id": name}, deep=True))
             self._placed.append((part, claims[-1]))
         return claims

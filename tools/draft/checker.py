@@ -18,20 +18,24 @@ from domain.text import digest
 from tools.draft.assembly import Assembly
 from tools.draft.citing import Cited, resolve_marks
 from tools.draft.coverage import Similarity
+from tools.draft.edits import apply_edits
+from tools.draft.handout import Handout
 from tools.draft.judging import Ruling
+from tools.draft.losses import find_dropped_facts
 from tools.draft.parse import parse
 from tools.draft.rivals import Rivals
 from tools.draft.rules import Case, listed
 from tools.draft.sheet import Sheet
 from tools.draft.sources import Sources
 from tools.draft.statements import Manuscript, Statement
-from tools.draft.sums import check_sums
+from tools.draft.sums import Sums, check_sums
 from tools.draft.verdicts import Examiner, Verdict
 from tools.draft.verifier import Verifier
 from tools.lookup import Lookup
 
 WHOLE_PAGE = "The page as a whole"
 _NO_SOURCE = "Nothing in it stands on a source. Cite passages by their [^REF], or end the run with no_evidence."
+_STILL_OUTDATED = "It rests on an outdated quote, and will be marked so. Cite what the sources say today, or drop it."
 _LEADS, _CANDIDATES = 3, 10  # passages that the second reader is shown for each planned question, and of how many
 _BEARS = 0.4  # the cosine from which such a passage is worth its reading
 
@@ -41,6 +45,7 @@ class Context:
     note: Document
     plan: Plan
     trusted: bool = True  # whether the writer's word may stand for what no check confirms: true of an assistant
+    handout: Handout = field(default_factory=Handout)  # the written page that the draft revises
 
     @property
     def said(self) -> str:
@@ -54,6 +59,8 @@ class Checked:
     replaced: int  # statements that gave way to their quotes, or were dropped
     objections: list[str] = field(default_factory=list)  # of the judge, that the writer has not met
     conflicts: list[Conflict] = field(default_factory=list)  # that the writer declares
+    dropped: list[str] = field(default_factory=list)  # the facts in good standing that a revision leaves out
+    has_news: bool = True  # for a second reader; a revision that only cuts or reorders has none
 
     @property
     def is_usable(self) -> bool:
@@ -88,26 +95,31 @@ class Checker:
         Call `mark_shown` once its writer has the feedback.
         """
         manuscript, cited, faults = self._read(markdown, context)
-        record = self._record()
-        self._ask_judges(manuscript, cited, context, record)
+        record, sums = self._record(), check_sums(cited, context.said)
+        kept = _find_kept(manuscript, sums, context)
+        news = {each: passages for each, passages in cited.items() if each not in kept}
+        self._ask_judges(manuscript, news, context, record)
         everything = [each for passages in cited.values() for each in passages]
         sources = Sources(self.lookup.library, self.lookup.references, self.similarity, everything, context.said)
         known = len(record.judgements)
-        verdicts = self._verdicts(cited, sources, context, record)
-        for statement, fault in faults.items():
-            verdicts[statement].error = fault
+        verdicts = self._verdicts(news, sums, sources, context, record)
+        for statement, verdict in verdicts.items():
+            verdict.error = faults.get(statement, verdict.error)
+        verdicts |= kept
         self.journal.save(_RECORD, record)
 
         checked = self._assemble(manuscript, verdicts, sources, context)
-        rulings = {each: ruling for each in cited if (ruling := record.rulings.get(_key(each)))}
+        rulings = {each: ruling for each in news if (ruling := record.rulings.get(_key(each)))}
         self._add_findings(checked, {each: rulings[each] for each in rulings if not verdicts[each].error}, record)
         self._add_conflicts(checked, manuscript, verdicts, context, record)
+        self._compare_with_page(checked, context.handout, record)
+        checked.has_news = bool(news)
         checked.objections = [
             r.problem for each, r in rulings.items() if r.problem and r.problem == verdicts[each].error
         ]
         if rulings and self.verifier.panel and any(not ruling.problem for ruling in rulings.values()):
             checked.draft.read_by = f"a language model ({self.verifier.panel.names})"
-        is_entailed = not context.trusted and len(rulings) < len(cited)
+        is_entailed = not context.trusted and len(rulings) < len(news)
         checked.draft.checked_by = ["rules", "an entailment model"] if is_entailed else ["rules"]
 
         problems = checked.feedback.problems
@@ -118,9 +130,10 @@ class Checker:
         return checked
 
     def sheet(self, markdown: str, context: Context) -> str:
-        """Return what a second reader needs to review the draft."""
+        """Return what a second reader needs to review the draft or, of a revision, what has changed."""
         manuscript, cited, _ = self._read(markdown, context)
-        return self._sheet(manuscript, cited, context).text()
+        kept = _find_kept(manuscript, check_sums(cited, context.said), context)
+        return self._sheet(manuscript, cited, context).text([each for each in cited if each not in kept])
 
     def mark_shown(self, problems: list[Problem]) -> None:
         record = self._record()
@@ -135,6 +148,7 @@ class Checker:
         self, markdown: str, context: Context
     ) -> tuple[Manuscript, dict[Statement, list[Cited]], dict[Statement, str]]:
         """Return the parsed draft, each statement's passages, and what is wrong with any of its references."""
+        markdown = apply_edits(markdown, context.handout.text)
         manuscript = parse(markdown, {question.id for question in context.plan.questions}, context.plan.pages)
         found = {each: resolve_marks(each.marks.refs, self.lookup.references) for each in manuscript.statements()}
         faults = {each: fault for each, (_, fault) in found.items() if fault}
@@ -175,7 +189,12 @@ class Checker:
         record.omissions = reading.omissions if is_new_page else []
 
     def _verdicts(
-        self, cited: dict[Statement, list[Cited]], sources: Sources, context: Context, record: _Record
+        self,
+        cited: dict[Statement, list[Cited]],
+        sums: dict[Statement, Sums],
+        sources: Sources,
+        context: Context,
+        record: _Record,
     ) -> dict[Statement, Verdict]:
         def verify(case: Case, ruling: Ruling | None) -> Judgement:
             key = digest(_key(case.statement), case.worked, repr((ruling, context.trusted)), length=20)
@@ -184,16 +203,20 @@ class Checker:
                 record.judgements[key] = self.verifier.verify(case, ruling, context.trusted)
             return record.judgements[key]
 
-        sums = check_sums(cited, context.said)
         results = " ; ".join(each.result for outcome in sums.values() for each in outcome.calculations)
-        code = "\n".join(each.text for each in cited if each.is_code)
+        code = "\n".join(each.text for each in sums if each.is_code)
         examiner = Examiner(sources, context.note, verify, self.find_page, context.trusted, results, code)
         return {each: examiner.examine(each, cited[each], sums[each], record.rulings.get(_key(each))) for each in cited}
 
     def _assemble(
         self, manuscript: Manuscript, verdicts: dict[Statement, Verdict], sources: Sources, context: Context
     ) -> Checked:
-        assembly = Assembly(verdicts, lambda text: sources.label_objection(text, context.trusted))
+        labels = context.handout.list_labels()
+        assembly = Assembly(
+            verdicts,
+            lambda text: "" if text in labels else sources.label_objection(text, context.trusted),
+            context.handout.list_pages(),
+        )
         draft, coverage = assembly.assemble(manuscript, context.plan, self.similarity)
         failed = {statement: verdict.error for statement, verdict in verdicts.items() if verdict.error}
         problems = [Problem(text=each.reading, kind="error", reason=error) for each, error in failed.items()]
@@ -201,7 +224,7 @@ class Checker:
         if not any(claim.citations for claim in draft.claims()):
             draft = Draft(title=draft.title, gaps=draft.all_gaps())
             problems.append(Problem(text=WHOLE_PAGE, kind="error", reason=_NO_SOURCE))
-        notes = _describe_marks([verdict for verdict in verdicts.values() if not verdict.error])
+        notes = _describe_marks([verdict for verdict in verdicts.values() if not (verdict.error or verdict.is_kept)])
         ignored = (each for each in context.plan.questions if each.text in draft.all_gaps())
         notes += [f"Listed as open, unless you put [^{q.id}] on the heading that answers it: {q.text}" for q in ignored]
         words = sum(len(claim.statement.split()) for claim in draft.claims())
@@ -228,11 +251,29 @@ class Checker:
         doubts = self.rivals.find_doubts(checked.draft, context.plan, context.trusted)
         checked.feedback.problems += [*errors, *(each for each in doubts if _name(each) not in record.shown)]
 
+    def _compare_with_page(self, checked: Checked, handout: Handout, record: _Record) -> None:
+        """Tell a reviser which facts it drops, and which statements will still be marked as outdated."""
+        checked.draft = handout.pass_on_falls(checked.draft)
+        for claim in (each for each in checked.draft.claims() if each.is_outdated):
+            doubt = Problem(text=claim.text, kind="doubt", reason=_STILL_OUTDATED)
+            checked.feedback.problems.append(doubt.model_copy(update={"seen": _name(doubt) in record.shown}))
+        checked.dropped = [claim.text for claim in find_dropped_facts(handout, checked.draft, self.similarity)]
+        checked.feedback.notes += [f"Dropped, so the user will be asked: {text}" for text in checked.dropped]
+
     def _passage(self, ref: str) -> str:
         try:
             return f"[^{ref}] {self.lookup.references.resolve(ref)[1].text}"
         except NotFoundError:
             return ""
+
+
+def _find_kept(manuscript: Manuscript, sums: dict[Statement, Sums], context: Context) -> dict[Statement, Verdict]:
+    """Return the verdicts that a revision's unchanged statements keep. A sum that has lost an operand keeps none."""
+    return {
+        statement: Verdict(claim, is_kept=True, is_continued=not is_first)
+        for statement, (claim, is_first) in context.handout.find_unchanged(manuscript).items()
+        if not sums[statement].fault
+    }
 
 
 def _key(statement: Statement) -> str:

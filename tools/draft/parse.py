@@ -12,6 +12,7 @@ from domain.decoding import clean
 from domain.errors import InputError
 from domain.note import split_frontmatter
 from domain.text import words
+from tools.draft.edits import read_edits
 from tools.draft.inline import MARKDOWN, Line, read_line, split_statements
 from tools.draft.statements import Gap, Kind, Manuscript, Marks, Paragraph, Part, Statement
 
@@ -27,7 +28,8 @@ _EMPTY_CELLS = ("", "-", "–", "—")
 
 def require_readable(markdown: str) -> None:
     """Raise `InputError` for a draft that cannot be checked at all."""
-    parse(markdown, ())
+    if not read_edits(markdown):
+        parse(markdown, ())
 
 
 def parse(markdown: str, questions: Collection[str], pages: Collection[str] = ()) -> Manuscript:

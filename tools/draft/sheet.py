@@ -36,7 +36,9 @@ class Sheet:
         parts = {
             "The note": fenced(self.note) if self.note else "",
             "What the page must settle": "\n".join(f"- {aim}" for aim in self.aims) if is_whole else "",
-            "The draft" if is_whole else "Part of the draft": "\n".join(self._draft(numbers, is_whole)),
+            "The draft" if is_whole else "Part of the draft (the rest is not for you to check)": "\n".join(
+                self._draft(numbers, is_whole)
+            ),
             "The cited sections": "\n".join(self._sections(numbers, reach)),
             "Passages that the draft does not cite": "\n".join(self._leads(leads)) if is_whole and reach else "",
         }

@@ -26,9 +26,13 @@ class Verdict:
     fallback: Claim | None = None  # what is printed if its error is never mended
     error: str = ""
     unsourced: list[str] = field(default_factory=list)  # the figures and names for which it is marked
+    is_kept: bool = False  # from the page that the draft revises, and not examined again
+    is_continued: bool = False  # the claim is printed for an earlier sentence of it
 
     @property
     def printed(self) -> Claim | None:
+        if self.is_continued:
+            return None
         return self.fallback if self.error else self.claim
 
 

@@ -29,7 +29,7 @@ def file_id(key: str) -> str:
     return "f-" + digest(key, length=10)
 
 
-def _format_diff(path: str, old: str, new: str) -> str:
+def format_diff(path: str, old: str, new: str) -> str:
     names = f"a/{path}" if old else "/dev/null", f"b/{path}" if new else "/dev/null"
     lines = list(unified_diff(old.splitlines(), new.splitlines(), *names, lineterm=""))
     return "\n".join([f"diff --git a/{path} b/{path}", *lines, ""]) if lines else ""
@@ -95,7 +95,7 @@ class Change:
         return page
 
     def remove_page(self, page: Ledger) -> None:
-        self.diff += _format_diff(page.path, self.text(page), "")
+        self.diff += format_diff(page.path, self.text(page), "")
         self.transaction.remove(page.path)
         page.missing = True
 
@@ -131,7 +131,7 @@ class Change:
         if not ledger.missing:
             theirs = self.text(ledger)
             self._write_rendered(ledger)
-            self.diff += _format_diff(ledger.path, theirs, self.text(ledger)) if patch else ""
+            self.diff += format_diff(ledger.path, theirs, self.text(ledger)) if patch else ""
             self._warn_of_kept_claims(ledger, stored)
         elif not (self.root / ledger.path).exists():
             self.transaction.steps.included.append(ledger.path)
@@ -213,7 +213,7 @@ class Change:
         self.file = file
         self.kept += file.notices
         self.diff += "\n".join(
-            [*file.notices, _format_diff(file.path, file.before or file.copy_of, file.after or file.copy_of)]
+            [*file.notices, format_diff(file.path, file.before or file.copy_of, file.after or file.copy_of)]
         )
 
     def remove_file(self, record: Tracked) -> None:

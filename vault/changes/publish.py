@@ -26,10 +26,11 @@ from vault.pages.captures import decode_plots, path_of, read_capture, render_cap
 from vault.pages.disputes import find_disputed_quotes, identify_dispute, identify_quotes, is_same_dispute
 from vault.pages.ledger import Ledger, map_claims
 from vault.pages.patches import Patch, make_patch
+from vault.pages.revising import revise_page
 from vault.pages.sentences import identities
 from vault.pages.settling import apply_choices, find_losing_sentences
 from vault.pages.sources import Versions, follow_moves, has_vanished, supersede
-from vault.pages.update import add_draft, clear_reading_list, remove_repeats, select_unanswered
+from vault.pages.update import add_draft, remove_repeats, select_unanswered
 from vault.storage.disk import read_record
 from vault.storage.names import note_path, plan_path
 
@@ -66,7 +67,7 @@ def publish(change: Change, publication: Publication, target: str | None) -> Rec
     olds = [old, *(follow_moves(part, publication.documents) for part in parts)]
     homes = {claim.id: page.id for page, draft in zip(olds, drafts, strict=True) for claim in draft.claims()}
     conflicts, changed = _gather_conflicts(change, publication, versions, defaultdict(lambda: old.id, homes))
-    pages = _revise_pages(change, olds, drafts, publication.plan, versions, conflicts)
+    pages = _revise_pages(change, olds, drafts, publication, versions, conflicts)
     _apply_choices_elsewhere(change, [each.id for each in pages], conflicts, changed)
     _warn_of_lost_quotes(change, [each.id for each in pages], versions)
     receipt = Receipt(run=publication.run_id, page=target, outcome="unchanged", plan=publication.plan)
@@ -103,9 +104,12 @@ def _digest_note(publication: Publication) -> str:
 
 
 def _find_page_of_same_note(change: Change, publication: Publication) -> str | None:
-    """Return the id of a page that another run of the same note has made since this one was planned, or None."""
+    """Return the id of a reading list that another run of the same note has made since this one was planned, or None.
+
+    A written page is not joined, since this run's writer has not seen it.
+    """
     for page_id in change.catalogue.owners("note", _digest_note(publication)) if publication.may_join else []:
-        if (entry := change.catalogue.entry(page_id)) and not entry.is_retired:
+        if (entry := change.catalogue.entry(page_id)) and not (entry.is_retired or change.load(page_id).is_written):
             return page_id
     return None
 
@@ -167,37 +171,46 @@ def _revise_pages(
     change: Change,
     olds: list[Ledger],
     drafts: list[Draft],
-    plan: Plan,
+    publication: Publication,
     versions: Versions,
     conflicts: dict[str, Conflict],
 ) -> list[Ledger]:
     """Return each page updated with its draft, the index first.
 
-    Sentences on another page of the dossier are left out.
+    A page that is new or a reading list leaves out the sentences that another page of the dossier has.
     """
     pairs = list(zip(olds, drafts, strict=True))
     pages = {page.id: page for page in load_whole_dossier(change, olds[0])}
-    pages |= {old.id: clear_reading_list(old, draft) for old, draft in pairs}
+    bodies = {name: _list_body_claims(page) for name, page in pages.items()}
     for old, draft in pairs:
-        others = [other for other in pages.values() if other.id != old.id]
-        said = identities(claim for other in others for claim in _list_body_claims(other))
+        if publication.draft.is_written and draft.claims():  # what it says now is about to be replaced
+            bodies[old.id] = _list_body_claims(draft) if old.is_written else []
+    for old, draft in pairs:
+        said = identities(claim for name, claims in bodies.items() if name != old.id for claim in claims)
         said -= identities(claim for block in draft.summary for claim in block.all_claims() if claim.wording)
-        pages[old.id] = _revise_page(
-            change, old, remove_repeats(draft, said) if said else draft, plan, versions, conflicts
-        )
+        own = remove_repeats(draft, said) if said and not old.is_written else draft
+        own = own if old is olds[0] else own.model_copy(update={"title": old.title})
+        pages[old.id] = _revise_page(change, old, own, publication, versions, conflicts)
+        bodies[old.id] = _list_body_claims(pages[old.id])
     index, *parts = (pages[old.id] for old in olds)
-    return [update_contents(change, index, parts, drafts[1:], plan) if parts else index, *parts]
+    return [update_contents(change, index, parts, drafts[1:], publication.plan) if parts else index, *parts]
 
 
-def _list_body_claims(page: Ledger) -> list[Claim]:
+def _list_body_claims(page: Draft) -> list[Claim]:
     """Return the page's claims without the writer's summary, which may repeat what other pages say."""
     body = [claim for section in page.sections for block in section.blocks for claim in block.all_claims()]
     return [*body, *(claim for claim in page.claims() if not claim.wording)]
 
 
 def _revise_page(
-    change: Change, old: Ledger, draft: Draft, plan: Plan, versions: Versions, conflicts: dict[str, Conflict]
+    change: Change,
+    old: Ledger,
+    draft: Draft,
+    publication: Publication,
+    versions: Versions,
+    conflicts: dict[str, Conflict],
 ) -> Ledger:
+    """Return the page with a writer's draft in place of its prose or, if it is a reading list, with more quotes."""
     disputed = set[str]().union(*map(identify_dispute, conflicts.values()))
 
     def prepare_claim(claim: Claim) -> Claim:
@@ -206,12 +219,20 @@ def _revise_page(
         return _add_capture_paths(claim).model_copy(update={"confidence": "plausible"} if is_marked else {})
 
     draft = map_claims(draft, prepare_claim)
-    editable = old.base.list_unedited_keys(change.text(old)) if old.path else ()
     barred = {*old.base.struck, *find_losing_sentences(old, draft, conflicts.values())}
-    page = supersede(clear_reading_list(old, draft), versions, retold=identities(draft.claims()))
+    if publication.draft.is_written:
+        page = revise_page(old, draft, publication.given.get(old.id, Draft(title=draft.title)), barred)
+        page.assertions = list(dict.fromkeys(page.assertions + draft.assertions))
+        return apply_choices(page, conflicts.values())
+    if old.is_written:
+        if draft.claims():
+            change.warnings.append(f"{old.path} is a written page, which search alone never changes.")
+        return apply_choices(old.model_copy(deep=True), conflicts.values())
+    editable = old.base.list_unedited_keys(change.text(old)) if old.path else ()
+    page = supersede(old, versions, retold=identities(draft.claims()))
     page = add_draft(page, draft, editable, barred)
     page = apply_choices(supersede(page, versions), conflicts.values())
-    asked = {question.id: question.text for question in plan.questions}
+    asked = {question.id: question.text for question in publication.plan.questions}
     answered = {text for claim in draft.claims() for text in (claim.supports, asked.get(claim.question, ""))}
     remaining = select_unanswered(page.gaps, answered)
     page.gaps = [gap for gap in page.gaps if gap in remaining or gap in draft.gaps]
@@ -229,7 +250,9 @@ def _update_metadata(change: Change, page: Ledger, publication: Publication, own
     draft = publication.draft
     change.catalogue.refresh_notes(change.files)
     tags = page.tags + (draft.tags or publication.plan.tags)
-    researcher = page.researcher if draft.researcher == "encoders" and page.runs else draft.researcher
+    researcher = page.researcher if page.runs and not draft.is_written else draft.researcher
+    earlier = change.stored[page.id].claims() if page.id in change.stored else []
+    needed_reader = draft.is_written and any(claim not in earlier for claim in page.claims())
     scores = publication.scores if publication.scores.measured() else page.scores
     described = {
         "tags": normalize_tags(tags, page.tags + find_known_spellings(change.catalogue, tags)),
@@ -239,7 +262,7 @@ def _update_metadata(change: Change, page: Ledger, publication: Publication, own
         "retirement": "",
         "researcher": researcher,
         "checked_by": list(dict.fromkeys(page.checked_by + draft.checked_by)),
-        "read_by": page.read_by if draft.researcher == "encoders" else draft.read_by,
+        "read_by": draft.read_by if needed_reader else page.read_by,
         "further_reading": own.further_reading or page.further_reading,
         "scores": Scores() if researcher == "encoders" else scores,  # an earlier release scored reading lists
         "next_review": publication.next_review or page.next_review,

@@ -20,6 +20,8 @@ from vault.pages.ledger import Ledger
 from vault.pages.statements import render_block, render_block_quote
 from vault.storage.names import link
 
+RenderBlock = Callable[[Block, Block | None, int, str], str]  # given the one before, its step and its heading
+
 _KEY = "A footnote means that a source says this, or shows a sum; unmarked text is the writer's own or yours."
 _CHOSEN_BY_SEARCH = (
     "Search chose these passages. Nobody has checked that they answer your note. To have this page written up, ask "
@@ -82,9 +84,11 @@ def render_body(
     """Return a draft as Markdown with its footnotes. `closing` goes before them; `contents` lists a dossier's pages."""
     chosen = _NO_CONCLUSIONS if contents else _CHOSEN_BY_SEARCH
     parts = [_render_callout("note", [_add_stable_id("chosen", chosen)] if draft.researcher == "encoders" else [])]
-    parts.append(_render_callout("summary", _render_blocks(draft.summary).split("\n") if draft.summary else []))
+    parts.append(
+        _render_callout("summary", arrange_blocks(draft.summary, render_block).split("\n") if draft.summary else [])
+    )
     parts.append(_render_callout("warning", _render_items("notice", draft.notices)))
-    parts += _render_sections(draft.sections)
+    parts += arrange_sections(draft.sections, render_block)
     parts.append(_render_section("Pages", "\n".join(contents)))
     parts.append(_render_section("Conflicting evidence", "\n".join(map(_render_dispute, disputes))))
     parts.append(_render_section("Decisions", "\n".join(_render_items("decision", decisions))))
@@ -127,7 +131,7 @@ def _render_section(heading: str, text: str, level: int = 2) -> str:
     return f"{_render_heading(heading, level)}{gap}{text}" if text else ""
 
 
-def _render_sections(sections: list[Section]) -> Iterator[str]:
+def arrange_sections(sections: list[Section], render: RenderBlock) -> Iterator[str]:
     """Yield the Markdown of each section that has blocks, after its parent's heading where that is still missing."""
     current = ""
     for section in (each for each in sections if each.blocks):
@@ -135,11 +139,12 @@ def _render_sections(sections: list[Section]) -> Iterator[str]:
             yield _render_heading(section.parent)
         current = section.parent or section.heading
         yield _render_section(
-            section.heading, _render_blocks(section.blocks, section.heading), 3 if section.parent else 2
+            section.heading, arrange_blocks(section.blocks, render, section.heading), 3 if section.parent else 2
         )
 
 
-def _render_blocks(blocks: list[Block], heading: str = "") -> str:
+def arrange_blocks(blocks: list[Block], render: RenderBlock, heading: str = "") -> str:
+    """Return the blocks as paragraphs, lists and block quotes. `render` gives the Markdown of one."""
     text, steps = "", list[int]()  # the number that the list at each depth has reached
     previous = None
     for is_quoted, group in groupby(blocks, lambda block: block.is_quoted):
@@ -152,7 +157,9 @@ def _render_blocks(blocks: list[Block], heading: str = "") -> str:
             steps = [*steps, 0][: block.depth + 1]
             steps[-1] = (block.number or steps[-1] + 1) if block.kind == "step" else 0
             text += "\n" if previous and _is_same_list(previous, block) else "\n\n"
-            text += _render_quote(run, block.depth) if is_quoted else render_block(block, previous, steps[-1], heading)
+            text += (
+                _render_quote(run, block.depth, render) if is_quoted else render(block, previous, steps[-1], heading)
+            )
             previous = block
     return text.lstrip("\n")
 
@@ -162,10 +169,10 @@ def _is_same_list(previous: Block, block: Block) -> bool:
     return kinds <= {"item", "step"} and bool(len(kinds) == 1 or block.depth or previous.depth)
 
 
-def _render_quote(blocks: list[Block], depth: int) -> str:
+def _render_quote(blocks: list[Block], depth: int, render: RenderBlock) -> str:
     """Render neighbouring quoted blocks as one block quote, indented to this list depth."""
     inside = [each.model_copy(update={"is_quoted": False, "depth": max(0, each.depth - depth)}) for each in blocks]
-    return indent(render_block_quote(_render_blocks(inside)), "    " * depth)
+    return indent(render_block_quote(arrange_blocks(inside, render)), "    " * depth)
 
 
 def _render_items(kind: str, texts: Sequence[str], grade: str = "") -> list[str]:

@@ -1,8 +1,9 @@
 """Blocks of claims as Markdown. Quotations stand in quotation marks or a block quote; only exceptions are marked."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
+from itertools import chain, repeat
 from textwrap import indent, shorten
 
 from pygments.lexers import get_all_lexers
@@ -49,8 +50,12 @@ def render_block(block: Block, previous: Block | None, step: int, heading: str =
             name = label or next((each.label for each in first.citations), "") or "Code"
             head = f"**{inline(name)}**{_render_ending(code)}"
         below = list(map(_render_code, code))
-    box = "[ ] " if block.is_task and marker else ""
-    text = "\n".join([f"{box}{head}{_render_plots(block.claims)} ^{block.id}", *below])
+    return indent_block(block, marker, [f"{head}{_render_plots(block.claims)} ^{block.id}", *below])
+
+
+def indent_block(block: Block, marker: str, lines: list[str]) -> str:
+    """Return the block's lines after its list marker and any box to tick, indented to its depth."""
+    text = ("[ ] " if block.is_task and marker else "") + "\n".join(lines)
     text = marker + indent(text, " " * len(marker), _has_text)[len(marker) :]
     return indent(text, "    " * block.depth, _has_text)
 
@@ -191,8 +196,14 @@ def _split_passages(evidence: Evidence) -> list[tuple[PassageKind, str]]:
 
 
 def _render_table(block: Block) -> str:
+    return arrange_table(block, lambda cell, row, column: _render_prose(cell, ""))
+
+
+def arrange_table(block: Block, render_cell: Callable[[list[Claim], str, str], str]) -> str:
+    """Return a table's Markdown. `render_cell` is given a cell's claims, row label and column."""
     rows = [[inline(block.corner), *map(inline, block.columns)], ["---"] * (len(block.columns) + 1)]
     for row in block.rows:
-        cells = (_render_prose(cell, "").replace(HARD_BREAK, " ") or "—" for cell in row.cells)
+        placed = zip(row.cells, chain(block.columns, repeat("")), strict=False)
+        cells = (render_cell(cell, row.label, column).replace(HARD_BREAK, " ") or "—" for cell, column in placed)
         rows.append([f"**{inline(row.label)}**" if row.label.strip() else "", *cells])
     return "\n".join("| " + " | ".join(re.sub(r"(?<!^\\)\|", r"\\|", cell) for cell in row) + " |" for row in rows)

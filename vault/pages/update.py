@@ -1,4 +1,4 @@
-"""Adding a draft to a ledger, and taking claims out of one. Pure functions of data."""
+"""Adding quotes to a reading list's ledger, and taking claims out of one. Pure functions of data."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import zip_longest
@@ -48,14 +48,6 @@ def _split_block(block: Block) -> list[Block]:
     names = [block.id, *[""] * len(block.claims)]
     pairs = zip(names, block.claims, strict=False)
     return [block.model_copy(update={"id": name, "kind": kind, "claims": [claim]}) for name, claim in pairs]
-
-
-def clear_reading_list(page: Ledger, draft: Draft) -> Ledger:
-    """Return the page emptied if it is a reading list that a written draft replaces, and otherwise unchanged."""
-    if page.researcher != "encoders" or draft.researcher not in ("agent", "model") or not draft.claims():
-        return page
-    emptied = retire(page, [claim.id for claim in page.claims()])
-    return emptied.model_copy(update={"gaps": [], "assertions": [], "further_reading": []})
 
 
 def remove_repeats(draft: AnyDraft, said: Collection[str] = (), repeated: Collection[str] | None = None) -> AnyDraft:
@@ -129,7 +121,7 @@ def add_draft(page: Ledger, draft: Draft, editable: Collection[str], barred: Col
     for section in fresh.sections:
         for block in section.blocks:
             _add_block(page, section, block, editable)
-    return _add_superseded(page, [])
+    return add_superseded(page, [])
 
 
 def _merge_evidence(claim: Claim, again: Claim | None) -> Claim:
@@ -206,7 +198,7 @@ def retire(page: Ledger, gone: Collection[str]) -> Ledger:
     while fallen := {claim.id for claim in page.claims() if gone.intersection(claim.premises)} - gone:
         gone |= fallen
     revised = map_claims(page, lambda claim: None if claim.id in gone else claim)
-    return _add_superseded(revised, [claim for claim in page.claims() if claim.id in gone])
+    return add_superseded(revised, [claim for claim in page.claims() if claim.id in gone])
 
 
 def retire_sentences(page: Ledger, successors: Mapping[str, Claim | None], spared: Collection[str] = ()) -> Ledger:
@@ -228,10 +220,10 @@ def retire_sentences(page: Ledger, successors: Mapping[str, Claim | None], spare
         return claims
 
     revised = flat_map_claims(page, lambda claim: [claim] if claim.id in spared else replace_sentences(claim))
-    return with_block_ids(_add_superseded(revised, retired)) if retired else revised
+    return with_block_ids(add_superseded(revised, retired)) if retired else revised
 
 
-def _add_superseded(page: Ledger, claims: list[Claim]) -> Ledger:
+def add_superseded(page: Ledger, claims: list[Claim]) -> Ledger:
     shown = {claim.id for claim in page.claims()}
     retired = {claim.id: claim for claim in (*page.superseded, *claims)}
     return page.model_copy(update={"superseded": [claim for claim in retired.values() if claim.id not in shown]})

@@ -3,6 +3,7 @@
 from langchain_core.messages import HumanMessage, SystemMessage
 
 from domain.claim import Claim
+from graphs import handouts
 from graphs.context import RunContext
 from graphs.findings import READING_LIST, load_required
 from graphs.researchers.model.loop import ModelState
@@ -19,7 +20,7 @@ def settle(state: ModelState, run: RunContext) -> Update:
     returned = state.brief.returned
     if returned and not returned.submission.final:
         return {"submission": returned.submission.model_copy(update={"final": True})}
-    _warn_of_fallback(run, state.failure or "most of its draft failed the checks")
+    _warn_of_fallback(state.brief, run, state.failure or "most of its draft failed the checks")
     # A limit that stopped the conversation does not bind search, which has not begun.
     stopped = state.brief.stopped if state.memory else ""
     return {"mode": "reading_list", "brief": state.brief.model_copy(update={"stopped": stopped})}
@@ -29,8 +30,10 @@ def write_once(state: ModelState, run: RunContext) -> Update:
     """Have the model write one draft from search's passages. If it cannot, the reading list is submitted."""
     if state.mode == "reading_list":
         return {"submission": _FALLBACK}
-    if state.brief.plan.pages:
-        _warn_of_fallback(run, "a dossier takes one that calls tools and has a window of 16,000 tokens")
+    if state.brief.plan.pages or handouts.list_written_pages(run, state.brief.plan):
+        _warn_of_fallback(
+            state.brief, run, "a dossier or a revision takes one that calls tools and has a window of 16,000 tokens"
+        )
         return {}
     chosen = load_required(run, READING_LIST).draft.claims()
     if not (run.model and chosen and state.brief.kind == "synthesis"):
@@ -38,7 +41,7 @@ def write_once(state: ModelState, run: RunContext) -> Update:
     try:
         text = _ask_for_draft(state.brief, run, chosen)
     except ModelError as error:
-        _warn_of_fallback(run, str(error))
+        _warn_of_fallback(state.brief, run, str(error))
         return {"mode": "reading_list", "submission": _FALLBACK}
     return {"submission": Submission(kind="markdown", author="model", text=text, final=True)}
 
@@ -59,5 +62,6 @@ def _ask_for_draft(brief: Brief, run: RunContext, chosen: list[Claim]) -> str:
     return str(model.converse([SystemMessage(system), HumanMessage(asked)], []).text)
 
 
-def _warn_of_fallback(run: RunContext, reason: str) -> None:
-    run.journal.warn(f"The language model gave no usable draft: {reason}. Search chose this page's passages instead.")
+def _warn_of_fallback(brief: Brief, run: RunContext, reason: str) -> None:
+    instead = "" if handouts.list_written_pages(run, brief.plan) else " Search chose this page's passages instead."
+    run.journal.warn(f"The language model gave no usable draft: {reason}.{instead}")

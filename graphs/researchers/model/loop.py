@@ -43,7 +43,7 @@ def prompt(state: ModelState, run: RunContext) -> Update:
     """Open the conversation, or continue it with the problems of a returned draft or with the user's new wishes."""
     brief, turns = state.brief, TURNS[state.brief.plan.depth]
     if brief.returned:
-        feedback = f"{brief.returned.feedback.as_text()}\nSubmit the whole draft again."
+        feedback = f"{brief.returned.feedback.as_text()}\nSubmit the whole draft, or all your edits, again."
         return _steer(state, run, conversation.replace_reply(state.messages, "submit", feedback))
     if state.is_branch:
         task, turns = f"{BRANCH}\n\n{briefing.describe_task(brief, run)}", turns // 2 + 1

@@ -70,14 +70,14 @@ def test_a_proposed_plan_is_approved_researched_mended_and_published(connect, li
     assert "*(judgement)*" not in page and "Stoneware (Local" in page and str(library) not in page
 
 
-def test_an_update_shows_the_page_and_adds_to_it_around_the_users_edit(client):
+def test_an_update_hands_out_the_page_and_revises_it_around_the_users_edit(client):
     first = Assistant(client)
     first.submit_read(f"{FIRED}[^{first.ref('stoneware temperature')}]")
     first.page.write_text(first.page.read_text().replace("\n> [!info]", "\nMy remark.\n\n> [!info]"))
     second = Assistant(client)
-    [known] = [line for line in second.run["pause"]["details"]["brief"].splitlines() if FIRED in line]
+    known = second.run["pause"]["details"]["page"]
     dense = f"Fired stoneware holds water even without a glaze.[^{second.ref('holds water')}]"
-    assert second.submit_read(f"{known[2:]}\n\n## Water\n{dense}")["outcome"] == "updated"
+    assert second.submit_read(f"{known}\n\n## Water\n{dense}")["outcome"] == "updated"
     page = without_footnotes(second.page.read_text())
     assert (page.count(FIRED), page.count("My remark."), page.count("holds water")) == (1, 1, 1)
 

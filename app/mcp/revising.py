@@ -1,0 +1,38 @@
+"""MCP tools that lead from a signal, or from the user's wish, to the revision of a page."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from app.mcp.research import describe_outcome
+from app.mcp.tools import WAIT, Wait
+from features import answering
+from features.upkeep.updating import list_revision_signals, start_update
+from service.services import Services
+from vault.privacy import is_private
+
+
+class RevisionTools:
+    def __init__(self, services: Services) -> None:
+        self._services = services
+
+    def list_pages_to_revise(self) -> str:
+        """What needs revising: pages with outdated statements, with new documents, or due for review, and why."""
+        signals = list_revision_signals(self._services)
+        shared = [signal for signal in signals if not is_private(self._services.vault, signal.page or "")]
+        return "\n".join(f"- {signal.page}: {signal.message}" for signal in shared) or "No page needs revising."
+
+    def revise_page(
+        self,
+        page: Annotated[str, Field(description="Its title, path or id.")],
+        note: Annotated[str, Field(description="What the user wants changed. Without it: bring it up to date.")] = "",
+        sources: Annotated[list[str] | None, Field(description="Of this server's, besides the page's own.")] = None,
+        wait_seconds: Wait = WAIT,
+    ) -> str:
+        """Start revising a page. Returns the brief, with the page as a draft: follow it, then call submit_draft."""
+        ledger = self._services.vault.page(page)
+        run = start_update(self._services, ledger, note=note, also=sources or [], researcher="agent", by="assistant")
+        run = answering.wait_for_pause(self._services, run, wait_seconds)
+        if run.pause and run.pause.kind == "research":
+            return "\n\n".join([f"run_id: {run.id}", *run.warnings, run.pause.details["brief"]])
+        return f"run_id: {run.id}\n{describe_outcome(run)}"

@@ -1,0 +1,108 @@
+"""The written page that a run revises: fixed when its writer first gets it, and compared with what comes back."""
+
+from collections.abc import Iterator, Mapping
+from functools import partial
+
+from domain.claim import Evidence
+from domain.page import Block, Draft
+from domain.plan import Plan
+from domain.records import Table
+from domain.source import Document
+from domain.text import digest, squeeze
+from graphs import known
+from graphs.context import RunContext
+from tools.draft.handout import Citation, Handout, write_handout
+from vault.changes.change import format_diff
+from vault.pages.ledger import Ledger, flat_map_claims
+from vault.pages.sentences import identities, remove_sentences
+
+_HANDOUTS = Table("handout", Handout, sparse=True)
+_GIVEN = Table("handout.pages", dict[str, Draft], sparse=True)
+
+
+def list_written_pages(run: RunContext, plan: Plan) -> list[Ledger]:
+    """Return the written pages that the plan revises: the one that it updates, and those of its dossier."""
+    pages = known.open_with_parts(run, plan.updates)
+    return [page for page in pages if page.is_written and (page is pages[0] or page.part in plan.pages)]
+
+
+def load_handout(run: RunContext, plan: Plan) -> Handout:
+    """Return what the run's writer revises. It is made once, so that edits and references hold for the whole run."""
+    if not plan.updates:
+        return Handout()
+    if (handout := run.journal.load(_HANDOUTS[_make_key(plan)])) is None:
+        pages = list_written_pages(run, plan)
+        handout = _make_handout(run, plan, pages) if pages else Handout()
+        run.journal.save(_GIVEN[_make_key(plan)], {page.id: _as_draft(page) for page in pages})
+        run.journal.save(_HANDOUTS[_make_key(plan)], handout)
+    return handout
+
+
+def load_given_pages(run: RunContext, plan: Plan) -> dict[str, Draft]:
+    """Return the pages behind the handout as they were then, by id."""
+    return run.journal.load(_GIVEN[_make_key(plan)]) or {}
+
+
+def _make_key(plan: Plan) -> str:
+    return digest(plan.updates or "", *plan.pages, length=12)
+
+
+def _as_draft(page: Ledger) -> Draft:
+    return Draft(title=page.title, summary=page.summary, sections=page.sections, gaps=page.gaps)
+
+
+def _make_handout(run: RunContext, plan: Plan, pages: list[Ledger]) -> Handout:
+    """Return the pages without the sentences that the user deleted or reworded. Raises if a capture is damaged."""
+    shown = {}
+    for page in pages:
+        struck = identities(page.claims()) - identities(run.vault.shown(page))
+        name = page.part if plan.pages else ""
+        shown[name] = flat_map_claims(_as_draft(page), partial(remove_sentences, gone=struck))
+    draft = shown.pop("", Draft(title=plan.title))
+    draft.pages = [part.model_copy(update={"title": name}) for name, part in shown.items()]
+    cited = {each.source: each for claim in draft.claims() for each in claim.evidence}
+    for evidence in cited.values():
+        run.library.adopt(run.vault.capture(evidence))
+    today = read_todays_versions(run, draft)
+    return write_handout(draft, lambda evidence: _cite(run, evidence, today))
+
+
+def read_todays_versions(run: RunContext, draft: Draft) -> dict[str, Document]:
+    """Return the documents that the draft cites as they are now, by origin, if they are among the run's sources."""
+    cited = dict.fromkeys(each.origin for claim in draft.claims() for each in claim.evidence if each.kind != "Note")
+    return {document.origin: document for document in run.library.read(list(filter(run.library.covers, cited)))}
+
+
+def _cite(run: RunContext, evidence: Evidence, today: Mapping[str, Document]) -> Citation:
+    source, number, now = evidence.source, evidence.passage, today.get(evidence.origin)
+    if now and now.id != source and (passage := now.locate(evidence.quote)):
+        source, number = now.id, passage.number
+    mark = run.lookup.references.to(source, evidence.origin, number)
+    onward = f"..{number + len(evidence.shapes) - 1}" if len(evidence.shapes) > 1 else ""
+    return Citation(mark=mark + onward, source=source, passage=number)
+
+
+def compare_drafts(old: Draft, new: Draft) -> str:
+    """Return a unified diff of their words, with a line for each statement. A page that `new` leaves out is skipped."""
+    before = {page.title: page for page in old.pages}
+    pairs = [(old, new), *((before.get(page.title, Draft(title=page.title)), page) for page in new.pages)]
+    return "".join(
+        format_diff(after.title, "\n".join(_list_lines(earlier)), "\n".join(_list_lines(after)))
+        for earlier, after in pairs
+        if after.alone().claims()
+    )
+
+
+def _list_lines(page: Draft) -> Iterator[str]:
+    yield f"# {page.title}"
+    yield from _list_statements(page.summary)
+    for section in page.sections:
+        yield f"{'###' if section.parent else '##'} {section.heading}"
+        yield from _list_statements(section.blocks)
+    yield from (f"Open: {gap}" for gap in page.gaps)
+
+
+def _list_statements(blocks: list[Block]) -> Iterator[str]:
+    for claim in (claim for block in blocks for claim in block.all_claims()):
+        lines = claim.statement.split("\n") if claim.kind == "code" else [squeeze(claim.text)]
+        yield from (f"{line} (outdated)" if claim.is_outdated else line for line in lines)
