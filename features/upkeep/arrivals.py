@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from domain.errors import NotFoundError, UnreadableError, tolerate_missing_encoder
+from domain.similarity import jaccard
 from domain.source import Document
 from domain.text import sentences, stems
 from service.services import Services
@@ -113,20 +114,23 @@ def _share_subject(entry: Entry, said: frozenset[str]) -> float:
 
 
 def _bears_on(services: Services, document: Document, pieces: list[tuple[str, frozenset[str]]], entry: Entry) -> bool:
-    """Return whether a sentence of the document is on the same matter as a statement or open question of the page."""
+    """Return whether the titles, or a sentence and one of the page's statements or open questions, are on one matter."""
     from tools.lookup import open_encoders
 
     page = services.vault.page(entry.id)
     statements = [*(claim.statement for claim in page.claims() if claim.evidence), *page.gaps]
     pairs = [
-        (len(own & stems(statement)) / len(own | stems(statement)), text, statement)
-        for statement in statements
+        (jaccard(own, said), text, statement)
+        for statement, said in zip(statements, map(stems, statements), strict=True)
         for text, own in pieces
-        if len(own & stems(statement)) > 1
+        if len(own & said) > 1
     ]
-    if not (best := sorted(pairs, reverse=True)[:_PAIRS]):
+    best = sorted(pairs, reverse=True)[:_PAIRS]
+    if shared := jaccard(stems(document.title), stems(page.title)):
+        best.append((shared, document.title, page.title))
+    if not best:
         return False
     with tolerate_missing_encoder():
         vectors = open_encoders(services.settings).embed([text for _, *texts in best for text in texts])
         return bool((vectors[::2] * vectors[1::2]).sum(axis=1).max() >= _SAME_MATTER)
-    return best[0][0] >= _SAME_WORDS
+    return max(best)[0] >= _SAME_WORDS
