@@ -27,6 +27,7 @@ def laid_out(*passages, **more):
         ("Wash the pot well. Then dry it with a cloth.", "Wash the pot well. Use soap. Then dry it with a cloth."),
         ("Wash the pot well. Then dry it with a cloth.", "Wash the pot well, then dry it with a cloth."),
         ("A slow firing keeps the pots whole.", "However, a slow firing keeps the pots whole, as potters know."),
+        ("4.1 The owner keeps the roof sound.", "5.2 The owner keeps the roof sound."),
         ("Never open a kiln while it is hot.", "Warning: never open a kiln while it is hot"),
     ],
 )

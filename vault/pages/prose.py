@@ -1,4 +1,7 @@
-"""What a page of ours says, without the citations and notices that are much the same on every page."""
+"""What a page of ours says, without the citations and notices that are much the same on every page.
+
+The mark of an outdated statement stays, so that a search result shows it.
+"""
 
 import re
 
@@ -19,4 +22,4 @@ def extract_prose(body: str) -> str:
         if not (unit.is_our_footnote or (callout in _NOTICES and unit.key.startswith("b-"))):
             kept.append(unit)
         callout = ""
-    return _NOT_PROSE.sub("", join_units(kept))
+    return _NOT_PROSE.sub(lambda found: " (outdated)" if "outdated)" in found[0] else "", join_units(kept))

@@ -18,7 +18,11 @@ from domain.text import figures, is_english, sentences, stems, words
 from vault.merging.parts import SELF_CONTAINED
 from vault.pages.footnotes import working_of
 
-_MARKUP = re.compile(r"\{%.*?%\}|</?[a-zA-Z][^<>]*>|\[\^?\d{1,3}(?:[,–-] ?\d{1,3})*\]")  # tags and footnote marks
+# Tags, footnote marks, and the number of a clause.
+_MARKUP = re.compile(
+    r"\{%.*?%\}|</?[a-zA-Z][^<>]*>|\[\^?\d{1,3}(?:[,–-] ?\d{1,3})*\]"
+    r"|^\(?\d{1,2}(?:(?:\.\d{1,2})+\.?|[.)]) (?=[A-Z][a-z]* [a-z])"
+)
 _THOUSANDS = re.compile(r"(?<=\d)[, '](?=\d{3}(?!\d))")
 _TOKEN = re.compile(r"(?P<number>(?:(?<![\w)])[-−])?\d+(?:[.,]\d+)*)|[^\W\d_]+|[<>≤≥=≠%+±$€£¥]")
 _CLAUSE_END = re.compile(r"(?<=[.!?:;|])[\"'”’)\]*_]*\s|[。！？：；]")
