@@ -77,7 +77,7 @@ def _restore_labels(body: str) -> str:
 
 def _infer_label(definition: str) -> str:
     if definition.startswith(CALCULATED):
-        return sum_label(definition.removeprefix(CALCULATED))
+        return sum_label(definition.removeprefix(CALCULATED).partition(" · ")[0])
     if not (link := _PASSAGE_LINK.search(definition)):
         return ""
     is_old_style = bool(link[3])

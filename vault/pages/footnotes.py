@@ -68,7 +68,9 @@ def define_footnote(label: str, footnote: Footnote, stands_alone: bool = False, 
     With `stands_alone` it is for use outside the vault, and links to no capture.
     """
     if not footnote.evidence:
-        return f"[^{label}]: {CALCULATED}{inline('; '.join(dict.fromkeys(map(working_of, footnote.claims))))}"
+        working = inline("; ".join(dict.fromkeys(map(working_of, footnote.claims))))
+        is_outdated = any(claim.is_outdated for claim in footnote.claims)
+        return f"[^{label}]: {CALCULATED}{working}" + (" · Outdated, as one of its figures is" if is_outdated else "")
     parts = []
     for source in dict.fromkeys(each.source for each in footnote.evidence):  # two may chance to share a short label
         evidence = [each for each in footnote.evidence if each.source == source]
