@@ -114,7 +114,7 @@ def _share_subject(entry: Entry, said: frozenset[str]) -> float:
 
 
 def _bears_on(services: Services, document: Document, pieces: list[tuple[str, frozenset[str]]], entry: Entry) -> bool:
-    """Return whether the titles, or a sentence and one of the page's statements or open questions, are on one matter."""
+    """Return whether the titles, or a sentence and a statement or open question of the page, are on one matter."""
     from tools.lookup import open_encoders
 
     page = services.vault.page(entry.id)
