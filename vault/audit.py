@@ -1,6 +1,7 @@
 """The audit behind `sourcebook check`: captures, quotes, citations, links and scores. It changes nothing."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import get_args
@@ -10,6 +11,7 @@ from pydantic import BaseModel
 from domain.claim import Evidence
 from domain.errors import VaultError
 from domain.obsidian import FOOTNOTE_REFERENCE
+from domain.page import Conflict
 from domain.source import Document, SourceKind
 from domain.text import words
 from vault.changes.conflicts import CONFLICTS, OLD_CONFLICTS, Conflicts, Filed, claims_of
@@ -17,17 +19,20 @@ from vault.changes.revisions import HISTORY, OLD_HISTORY, History, Revision
 from vault.derived.lookup import find_page
 from vault.derived.tag_file import TAG_GRAPH, TagGraph
 from vault.merging.base import Base, units_of
+from vault.merging.cutting import split_sentences
 from vault.merging.labels import CALCULATED, OUR_LABEL, shorten_label
 from vault.merging.meaning import normalize_text, plain
 from vault.merging.merge import require_mergeable
+from vault.merging.parts import split_cells
+from vault.merging.shown import wording_shown
 from vault.merging.units import split_units
 from vault.obsidian import frontmatter
 from vault.obsidian.markup import find_wikilinks, without_code
 from vault.pages.captures import parse_capture, path_of, read_capture
-from vault.pages.footnotes import footnote_label, gather_footnotes, working_of
+from vault.pages.footnotes import cited_by, footnote_label, gather_footnotes, working_of
 from vault.pages.ledger import Ledger, Tracked, read_ledger
-from vault.storage.disk import list_files, mark_of, read_record, read_text
-from vault.storage.names import ledger_path, name_key, name_keys
+from vault.storage.disk import PAGE_ID, list_files, mark_of, read_record, read_text
+from vault.storage.names import file_name, ledger_path, name_key, name_keys
 from vault.storage.transaction import PENDING
 from vault.store import Vault
 
@@ -42,7 +47,7 @@ _BARE_LINK = re.compile(r"(?<!\]\()(?<![\w/=])https?://[^\s>]+")
 
 class Problem(BaseModel):
     path: str  # relative to the vault
-    kind: str  # capture, quote, citation, link, score, duplicate, damaged or unfinished
+    kind: str  # capture, quote, citation, link, score, duplicate, damaged, stale or unfinished
     message: str
 
     def __str__(self) -> str:
@@ -90,7 +95,12 @@ class _Auditor:
             documents: dict[str, Document] = {}
             yield from self._check_quotes(ledger, path, documents)
             yield from self._check_markdown(path, text, ledger.base)
+            if ledger.is_stale(text):  # the other checks would take its older text for the user's edits
+                message = "An older version was saved over the current one. Run `sourcebook tidy` to merge the two."
+                yield Problem(path=path, kind="stale", message=message)
+                return
             yield from _check_citations(ledger, path, text)
+            yield from _check_marks(ledger, path, text)
             yield from _check_edited_quotations(ledger, path, text, documents)
             yield from _check_scores(ledger, path, text)
 
@@ -146,11 +156,22 @@ class _Auditor:
         folders: dict[str, type[BaseModel]] = {"meta/files": Tracked, CONFLICTS: Filed, HISTORY: Revision}
         for folder, kind in folders.items():
             kinds |= {path: kind for path in self.files if path.startswith(f"{folder}/") and path.endswith(".json")}
+        ledgers = list_files(self.root, ".json", folder="meta/pages/")
+        copies = [path for path in ledgers if not PAGE_ID.fullmatch(Path(path).stem)]
         for path, kind in kinds.items():
             try:
-                read_record(self.root, path, kind)
+                record = read_record(self.root, path, kind)
             except VaultError as error:
                 yield Problem(path=path, kind="damaged", message=str(error))
+                continue
+            named = record.conflict if isinstance(record, Filed) else record
+            if isinstance(named, Revision | Tracked | Conflict) and Path(path).stem != file_name(named.id):
+                copies.append(path)
+        for path in copies:
+            message = (
+                "It is a copy of a record, as sync tools leave them. Delete it, or put it in the original's place."
+            )
+            yield Problem(path=path, kind="duplicate", message=message)
         if (self.root / PENDING).exists():
             message = "A change is under way or was interrupted. Resume its run; any other write completes it too."
             yield Problem(path=PENDING, kind="unfinished", message=message)
@@ -186,6 +207,27 @@ def _check_citations(ledger: Ledger, path: str, text: str) -> Iterator[Problem]:
                 yield Problem(path=path, kind="citation", message=f"The sum in the footnote [^{label}] was changed.")
         elif not any(f"{each.source}#^p{each.passage}|" in shown for each in footnote.evidence):
             yield Problem(path=path, kind="citation", message=f"The footnote [^{label}] does not open its passage.")
+
+
+def _check_marks(ledger: Ledger, path: str, text: str) -> Iterator[Problem]:
+    """Yield a problem for each sentence of ours that has been given the footnote of a passage that it does not cite."""
+    allowed: dict[str, set[str]] = defaultdict(set)
+    for block in ledger.blocks():
+        code = [claim for claim in block.claims if claim.kind == "code"]  # its footnotes stand on the line above
+        for claim in block.all_claims():
+            for each in (claim, *code):
+                allowed[wording_shown(claim)] |= {*cited_by(each), *map(footnote_label, each.evidence)}
+    for unit in (each for each in units_of(text) if each.has_statements and not ledger.base.wrote(each)):
+        edited = [part for part in ledger.base.split_known(unit).parts if not ledger.base.own(part)]
+        cells = (
+            part for row in edited if unit.is_table for cell in split_cells(row.text) for part in split_sentences(cell)
+        )
+        for part in cells if unit.is_table else edited:
+            versions = (normalize_text(part.wording), normalize_text(part.words).strip('"…'))
+            said = next((each for each in versions if each in allowed), None)
+            for label in sorted(part.labels - allowed[said]) if said else ():
+                message = f"“{said[:60]}” does not rest on the passage that [^{label}] opens. Restore its footnote."
+                yield Problem(path=path, kind="citation", message=message)
 
 
 def _check_edited_quotations(ledger: Ledger, path: str, text: str, documents: dict[str, Document]) -> Iterator[Problem]:

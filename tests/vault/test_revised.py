@@ -1,12 +1,14 @@
 """When a page is rearranged, reworded or taken back, the user's text stays with what it stands beside."""
 
 import re
+import shutil
 
 import pytest
 
+from domain.errors import InputError, VaultError
 from domain.page import Block, Row, Section
-from tests.support.documents import document
-from tests.support.vaults import edit, formatted, publication, text_of, without_footnotes
+from tests.support.documents import claim, document
+from tests.support.vaults import dossier, edit, formatted, publication, said, text_of, without_footnotes
 from tests.support.written import paragraph, quote, says
 from vault.audit import audit
 from vault.obsidian.html import to_html
@@ -217,3 +219,74 @@ def test_a_column_of_the_users_stays_while_our_cells_change(vault):
     assert page.rows == ["_ Mine Heat Time", "Alpha good Alpha-Heat Alpha-Time", "Bravo — Bravo-Heat Bravo-Time"]
     vault.undo("Kilns")
     assert page.rows == ["_ Mine Heat", "Alpha good Alpha-Heat"]
+
+
+def test_undoing_a_run_keeps_what_a_later_one_also_said(vault, kilns, glazes, page):
+    again = [claim(kilns, 2), claim(kilns, 3), claim(glazes, 1)]
+    vault.publish(publication("Kilns", kilns, glazes, claims=again, updates="Kilns", run="second"))
+    assert "2 of the statements" in vault.undo("first").warnings[0]
+    assert sorted(said(vault)) == sorted(each.statement for each in again)
+    vault.undo("second")
+    assert not page.exists()
+    vault.redo("second")
+    assert len(said(vault)) == 3
+    vault.redo("first")
+    assert len(said(vault)) == 4 and audit(vault) == []
+
+
+@pytest.mark.parametrize("has_git", [True, False])
+def test_a_stale_save_is_merged_with_the_version_that_it_overwrote(vault, glazes, page, has_git):
+    first = page.read_text()
+    page.write_text(first + "\nTyped on the laptop.\n")
+    vault.publish(publication("Kilns", glazes, updates="Kilns"))
+    page.write_text(re.sub(r"- .*Firing takes.*\n", "\nTyped on the phone.\n", first))
+    assert [problem.kind for problem in audit(vault)] == ["stale"]
+    if not has_git:
+        shutil.rmtree(vault.root / ".git")
+    assert "older version" in vault.tidy().warnings[0]
+    text = page.read_text()
+    assert all(text.count(each) == 1 for each in ("Wood ash", "1200 C", "900 C", "on the phone", "version: 2"))
+    assert ("on the laptop" in text, "Firing takes" in text) == (has_git, not has_git) and audit(vault) == []
+
+
+def test_a_stale_save_does_not_bring_back_what_a_revision_replaced(vault):
+    page = Page(vault, section("One", "Alpha Bravo"))
+    first = page.text
+    page.revise(section("One", "Charlie Alpha"))
+    edit(vault, "Kilns", page.text, first.replace(" ^b-00000000", " Mine. ^b-00000000"))
+    page.revise(section("One", "Charlie Alpha Delta"))
+    assert page.outline == "One Charlie Alpha Mine Delta"
+
+
+@pytest.mark.parametrize("fence", ["```sh", "~~~", "> ```"])
+def test_a_page_is_left_alone_while_a_code_fence_is_open(vault, glazes, page, fence):
+    edit(vault, "Kilns", "## Findings", f"{fence}\n{fence[:-3].strip('`')}ls\n\n## Findings")
+    with pytest.raises(VaultError, match="never closed"):
+        vault.publish(publication("Kilns", glazes, updates="Kilns"))
+    assert "damaged" in [problem.kind for problem in audit(vault)]
+    edit(vault, "Kilns", "ls\n", f"ls\n{fence.removesuffix('sh')}\n")
+    vault.publish(publication("Kilns", glazes, updates="Kilns"))
+    assert page.read_text().count("## Findings") == 1 and audit(vault) == []
+
+
+@pytest.mark.parametrize("shape", ["prose", "table", "quotes"])
+def test_check_reports_a_swapped_footnote_mark(vault, shape):
+    quotes = Section(heading="One", blocks=[Block(claims=[claim(MANUAL, number)]) for number in (1, 2)])
+    Page(vault, {"prose": section("One", "Alpha Bravo"), "table": table(), "quotes": quotes}[shape])
+    edit(vault, "Kilns", "-1]", "-2]")
+    assert ["“Alpha" in each.message for each in audit(vault) if each.kind == "citation"] == [True]
+
+
+@pytest.mark.parametrize(("folder", "ending"), [("history", " (conflicted copy)"), ("pages", "-LAPTOP")])
+def test_a_sync_tools_copy_of_a_record_is_reported_and_not_read(vault, page, folder, ending):
+    record = next(vault.root.glob(f"meta/{folder}/*"))
+    copy = shutil.copy(record, record.with_stem(record.stem + ending))
+    assert [(each.kind, vault.root / each.path) for each in audit(vault)] == [("duplicate", copy)]
+    assert len(vault.history()) == len(vault.catalogue()) == 1
+
+
+def test_undo_on_one_page_of_a_dossier_names_the_others_first(vault):
+    vault.publish(dossier(run="whole"))
+    with pytest.raises(InputError, match=r"as a whole.*Kilns - Part 2.*name its run, whole"):
+        vault.undo("Kilns - Part 1")
+    assert len(vault.catalogue()) == 3

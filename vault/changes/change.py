@@ -10,6 +10,7 @@ from textwrap import shorten
 from domain.errors import VaultError
 from domain.text import digest
 from vault.changes.revisions import ConflictChange, FileChange, PageChange, PageVersion
+from vault.changes.stale import catch_up
 from vault.derived.catalogue import Catalogue
 from vault.merging.merge import Revised, merge, require_mergeable
 from vault.merging.shown import find_rewordings, find_shown_claims, find_shown_twice, update_struck, wording_shown
@@ -47,6 +48,7 @@ class Change:
         self.listed: dict[str, Entry | None] = {}  # their entries in the index before this change
         self.forced: dict[str, Collection[str]] = {}
         self.changes: dict[str, PageChange] = {}
+        self.said: dict[str, set[str]] = {}  # by page, the identities of the sentences in a run's draft
         self.conflicts: dict[str, ConflictChange] = {}
         self.file: FileChange | None = None
         self.proposal: str | None = None
@@ -87,6 +89,9 @@ class Change:
         page = stored.model_copy(update={"path": path or stored.path, "missing": not path}, deep=True)
         if path:
             require_mergeable(path, text := self.text(page), stored.base)
+            if stored.is_stale(text):
+                self.transaction.write(path, text := catch_up(self.transaction.git, page, text, self.path_of))
+                self.kept.append(f"An older version of {path} was saved over the current one. The two were merged.")
             page.base.struck = update_struck(stored.base.struck, stored.claims(), text)
             reworded = (c for c in stored.claims() if identities([c]) <= {*page.base.struck} - {*stored.base.struck})
             page.base.forget_reworded(text, [wording_shown(claim) for claim in reworded if claim.wording])
@@ -117,7 +122,7 @@ class Change:
         ledger, stored = mark_dependents(ledger), self.stored.get(ledger.id)
         before = stored.content() if stored else {}
         if patch := make_patch(before, ledger.content()):
-            self.changes[ledger.id] = PageChange(before=before, patch=patch)
+            self.changes[ledger.id] = PageChange(before=before, patch=patch, said=sorted(self.said.get(ledger.id, ())))
         ledger = Ledger.model_validate(ledger.bookkeeping() | apply_patch(before, patch) | {"merged": False})
         self.saved[ledger.id] = ledger
         if stored and patch:

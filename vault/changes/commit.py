@@ -72,7 +72,7 @@ def place_page(change: Change, page: Ledger) -> None:
 
 
 def _follow_merges(change: Change) -> list[str]:
-    """Render the pages that git has merged, with the answers that either clone gave to conflicts."""
+    """Render the pages that git has merged or a stale save has set back, with all answers to conflicts."""
     joined = change.catalogue.owners("state", "merged")
     for page_id in joined:
         with change.skipping_damage():

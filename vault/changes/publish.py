@@ -73,7 +73,7 @@ def publish(change: Change, publication: Publication, target: str | None) -> Rec
     receipt = Receipt(run=publication.run_id, page=target, outcome="unchanged", plan=publication.plan)
     receipt.note_file = publication.note_file
     for before, page, draft in reversed(list(zip(olds, pages, drafts, strict=True))):
-        exists = page.id in change.stored
+        exists, change.said[page.id] = page.id in change.stored, identities(draft.claims())
         # The index comes last, and gets a version whenever one of its pages does, so that it knows the latest plan.
         leads_a_change = page.id == old.id and receipt.outcome != "unchanged"
         if leads_a_change or (page.content() != before.content() and (exists or page.claims())):

@@ -10,8 +10,9 @@ from domain.actors import Decision
 from domain.errors import VaultError
 from domain.page import Conflict, Scores
 from vault.derived.catalogue import Catalogue
-from vault.pages.patches import Content, Patch
+from vault.pages.patches import Content, Patch, apply_patch
 from vault.storage.disk import list_files, read_record
+from vault.storage.names import stem
 
 HISTORY = "meta/history"
 OLD_HISTORY = "meta/version-history.json"  # of format 1: still read, and never written again
@@ -27,6 +28,10 @@ class PageVersion(BaseModel):
     version: int
     outcome: Literal["created", "updated", "removed"]
     scores: Scores | None = None
+
+    @property
+    def name(self) -> str:
+        return stem(self.path)
 
 
 class Revision(BaseModel):
@@ -63,6 +68,11 @@ class History(BaseModel):
 class PageChange(BaseModel):
     before: Content  # empty for a new page
     patch: Patch
+    said: list[str] = []  # the identities of the sentences in the run's draft, also of those that the page had
+
+    @property
+    def after(self) -> Content:
+        return apply_patch(self.before, self.patch)
 
 
 class ConflictChange(BaseModel):
@@ -107,7 +117,9 @@ def read_revisions(catalogue: Catalogue) -> list[Revision]:
         if revision:
             known[path] = revision.model_dump_json()
             database.execute("REPLACE INTO revisions VALUES (?, ?)", (path, known[path]))
-    revisions = sorted((Revision.model_validate_json(known[p]) for p in paths if p in known), key=lambda r: r.time)
+    found = {path: Revision.model_validate_json(known[path]) for path in paths if path in known}
+    originals = (each for path, each in found.items() if path == record_path(each.id))  # a sync tool may leave copies
+    revisions = sorted(originals, key=lambda each: each.time)
     old = read_record(root, OLD_HISTORY, History)
     return [*(old.revisions if old else []), *revisions][::-1]
 

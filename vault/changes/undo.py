@@ -1,19 +1,23 @@
 """Undoing a revision while keeping everything that came after it. Redoing is undoing an undo."""
 
+from functools import cache
+
 from domain.errors import InputError
-from domain.page import Conflict, Scores
+from domain.page import Conflict, Draft, Scores
 from vault.changes.change import Change
 from vault.changes.commit import commit, place_page
 from vault.changes.conflicts import apply_everywhere, read_conflicts
 from vault.changes.proposals import revert_file
 from vault.changes.publish import read_receipt
 from vault.changes.records import load_record
-from vault.changes.revisions import Record, Revision, find_undone, read_revisions
+from vault.changes.revisions import PageChange, Record, Revision, find_undone, read_revisions
 from vault.derived.lookup import find_page
 from vault.merging.base import Base
 from vault.merging.combine import merge_ledgers
-from vault.pages.ledger import Ledger
-from vault.pages.patches import Content, apply_patch
+from vault.merging.shown import list_quotes
+from vault.pages.ledger import Ledger, flat_map_claims, map_claims
+from vault.pages.patches import Content
+from vault.pages.sentences import identities, remove_sentences
 from vault.pages.settling import apply_choices
 from vault.storage.names import stem
 from vault.storage.transaction import SCRATCH
@@ -50,16 +54,17 @@ def _choose_revision(
     if not (revision := next((each for each in wanted if each.id not in gone), None)):
         raise InputError(f"There is nothing left to {'redo' if redo else 'undo'} for {ref}. See `sourcebook history`.")
     if revision.run and not revision.undoes and ref not in (revision.run, revision.id):
-        _require_own_run(change, revision.run, ref)
+        _require_own_run(change, revision, ref)
     return revision
 
 
-def _require_own_run(change: Change, run: str, ref: str) -> None:
+def _require_own_run(change: Change, revision: Revision, ref: str) -> None:
     """Raise `InputError` if the run researched another page than `ref`, since undoing it would change that page too."""
-    receipt = read_receipt(change, run)
+    receipt = read_receipt(change, revision.run or "")
     if receipt and receipt.page not in (None, find_page(change.catalogue, ref)):
         raise InputError(
-            f"{ref} was last changed by research on {receipt.plan.title}. To undo that, name its run, {run}."
+            f"{ref} was last changed by research on {receipt.plan.title}, which is undone as a whole, on these pages: "
+            f"{', '.join(page.name for page in revision.pages)}. To do that, name its run, {revision.run}."
         )
 
 
@@ -74,7 +79,7 @@ def _undo(change: Change, history: list[Revision], revision: Revision) -> Revisi
     for each in (*along, record):
         _revert_conflicts(each, conflicts)
         for page_id in each.changes:
-            _revert_page(change, each, page_id)
+            _take_back_page(change, history, each, page_id)
     for page in list(change.saved.values()):
         if any(page.id in each.changes for each in (*along, record)):
             _save_or_remove(change, apply_choices(page, conflicts.values()))
@@ -108,13 +113,51 @@ def _revert_conflicts(record: Record, conflicts: dict[str, Conflict]) -> None:
             conflicts[name] = each.before
 
 
-def _revert_page(change: Change, record: Record, page_id: str) -> None:
+def _take_back_page(change: Change, history: list[Revision], record: Record, page_id: str) -> None:
+    """Revert the record on one page, but for the sentences that a later run also said.
+
+    What an earlier undo has left only for this run's sake goes now.
+    """
+    gone, said = find_undone(history), set(record.changes[page_id].said)
+    runs = [each for each in history if each.run and not each.undoes and any(p.id == page_id for p in each.pages)]
+
+    @cache
+    def load(name: str) -> Record:
+        return load_record(change.transaction.git, next(each for each in runs if each.id == name))
+
+    def find_restated(since: Revision) -> set[str]:
+        later = (each.id for each in runs if each.time > since.time and each.id not in {record.id, *gone})
+        return {name for each in later for name in load(each).changes[page_id].said}
+
+    spared = find_restated(record) & _find_added(record.changes[page_id])
+    _revert_page(change, record, page_id, spared)
+    for earlier in (load(each.id) for each in runs if said and each.id in gone and each.time < record.time):
+        added = _find_added(earlier.changes[page_id])
+        if (said & added) - find_restated(earlier):
+            _revert_page(change, earlier, page_id, added & find_restated(earlier))
+    if page_id in change.saved and (count := len(spared & identities(change.saved[page_id].claims()))):
+        change.kept.append(f"{change.saved[page_id].path} keeps what a later run also said: {count} of the statements.")
+
+
+def _find_added(made: PageChange) -> set[str]:
+    """Return the identities of the sentences that the change put on its page."""
+    before, after = (Draft.model_validate({"title": ""} | each) for each in (made.before, made.after))
+    return identities(after.claims()) - identities(before.claims())
+
+
+def _revert_page(change: Change, record: Record, page_id: str, spared: set[str]) -> None:
     current, made = change.load(page_id), record.changes[page_id]
     was_removed = any(page.id == page_id and page.outcome == "removed" for page in record.pages)
     if current.missing and not was_removed:
         return
-    after = _replace_content(current, apply_patch(made.before, made.patch))
+    after = _replace_content(current, made.after)
     before = _replace_content(current, made.before) if made.before else _empty_page(after)
+    if staying := [claim for claim in current.claims() if spared & identities([claim])]:
+        # They count as added since. The wording that one of them replaced does not return beside it.
+        reworded = {list_quotes(claim) for claim in staying if claim.wording and claim.evidence}
+        held = identities([*after.claims(), *current.claims()])
+        before = map_claims(before, lambda c: None if list_quotes(c) in reworded and not held & identities([c]) else c)
+        after = flat_map_claims(after, lambda claim: remove_sentences(claim, spared))
     page = merge_ledgers(after, current, before)
     if page.missing:
         folder = page.path.rpartition("/")[0]

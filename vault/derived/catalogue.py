@@ -126,6 +126,8 @@ class Catalogue:
             **page.lookup_keys(),
             "link": linked_names(markdown),
         }
+        if ledger.is_stale(markdown):
+            keys["state"] = ["merged"]  # like a page that git has merged, it is rendered again by the next write
         for kind, values in keys.items():
             self._add_keys(page.id, kind, ((value, "") for value in values))
 

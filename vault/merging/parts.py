@@ -58,7 +58,7 @@ class Part:
     @property
     def label(self) -> str:
         """Of a table's row: the words of its first cell."""
-        return plain(_split_cells(self.text)[0])
+        return plain(split_cells(self.text)[0])
 
     @cached_property
     def wording(self) -> str:
@@ -66,7 +66,7 @@ class Part:
         if self.is_below:
             return self.words
         return (
-            "\n".join(map(extract_wording, _split_cells(self.text)))
+            "\n".join(map(extract_wording, split_cells(self.text)))
             if self.text.lstrip("> ")[:1] == "|"
             else extract_wording(self.text)
         )
@@ -250,12 +250,12 @@ def _split_at_citations(markdown: str) -> list[Part]:
     return cut_at(markdown, [found.end() for found in CITATION.finditer(markdown)], may_be_label=True)
 
 
-def _split_cells(line: str) -> list[str]:
+def split_cells(line: str) -> list[str]:
     return [cell.replace(r"\|", "|").strip() for cell in re.split(r"(?<!\\)\|", line)[1:]] or [""]
 
 
 def parse_row(line: str) -> Part:
-    cells = _split_cells(line)
+    cells = split_cells(line)
     meaning = re.sub("-{2,}", "-", "|".join(plain(cell, marked=True) for cell in cells))
     return Part(
         line,

@@ -150,6 +150,15 @@ class Ledger(WithProperties, Tracked, Page):
             "state": ["merged"] if self.merged else [],
         }
 
+    @property
+    def written_version(self) -> int:
+        """The version that we last wrote into the file."""
+        return read_version(frontmatter.join(self.base.properties.get("version", ""), ""))
+
+    def is_stale(self, markdown: str) -> bool:
+        """Return whether the file was saved from an older version than the one that we last wrote."""
+        return 0 < read_version(markdown) < self.written_version
+
     def as_edited(self, markdown: str) -> "Ledger":
         """Return a copy of the ledger with the properties that the user set in the Markdown in place of ours."""
         page = self.model_copy(update={"properties": dict(self.properties)})
@@ -206,6 +215,12 @@ def find_needed_format(root: Path, pages: Collection[Ledger]) -> int:
         return FORMAT
     has_falls = any(each.falls for page in pages for claim in page.claims() for each in claim.evidence)
     return FORMAT if has_falls else max(2, stored.format if stored else 0)
+
+
+def read_version(markdown: str) -> int:
+    """Return a page's `version` property, or 0 if it has none."""
+    found = re.search(r"""(?m)^version: *["']?(\d{1,9})["']? *(?:#.*)?$""", frontmatter.split(markdown)[0])
+    return int(found[1]) if found else 0
 
 
 def read_ledger(root: Path, page_id: str) -> Ledger | None:

@@ -163,8 +163,8 @@ class Git:
         """
         paths = self._drop_ignored(paths)
         indexed = [path for path in paths if path not in staged]
-        for last_try in (False, False, True):
-            parent = self.head()
+        parent = since  # nearly always still HEAD; if it is not, `update-ref` refuses
+        for last_try in (False, False, False, True):
             if parent != since and self.find(change, since):
                 # Taken from the commit, not the disk, so that what the user wrote since is not staged.
                 self._run_locking("reset", "--quiet", "HEAD", "--", *(f":(literal){path}" for path in indexed))
@@ -174,12 +174,14 @@ class Git:
                 self._run_locking("update-ref", "-m", subject, "HEAD", commit, parent)
                 break
             except VaultError:
-                if last_try or self.head() == parent:  # otherwise the user committed at the same moment
+                tried, parent = parent, self.head()
+                if last_try or parent == tried:  # otherwise a commit came between
                     raise
         self._run_locking(
             "update-index", "--add", "--remove", "-z", "--stdin", stdin="".join(f"{p}\0" for p in indexed)
         )
-        self.call("gc", "--auto", "--quiet")
+        if commit.startswith("0"):  # one in 16 is often enough to ask, as git packs only after hundreds
+            self.call("gc", "--auto", "--quiet")
 
     def _drop_ignored(self, paths: Sequence[str]) -> list[str]:
         """Return the paths that git does not ignore. Those under meta/ always stay, since a clone needs them."""
@@ -207,6 +209,13 @@ class Git:
         span = f"{since}..HEAD" if since else "HEAD"
         found = self.call("rev-list", "-1", "--fixed-strings", f"--grep=Sourcebook-Change: {change}", span)
         return found.stdout.decode().strip()
+
+    def list_commits(self, path: str, most: int) -> list[str]:
+        """Return the latest commits that changed the file, newest first."""
+        if self._needs_repository():
+            return []
+        listing = ("rev-list", f"-{most}", "--date-order", "--full-history", "HEAD", "--", f":(literal){path}")
+        return self.call(*listing).stdout.decode().split()
 
     def find_latest_merge(self, folder: str) -> tuple[list[str], list[str]]:
         """Return the two parents of the latest merge, and the folder's files that differ between them."""
