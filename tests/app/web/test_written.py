@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.vaults import edit
+from tests.support.vaults import dossier, edit
 from tests.support.written import boathouse
 
 
