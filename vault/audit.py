@@ -224,7 +224,7 @@ def _check_marks(ledger: Ledger, path: str, text: str) -> Iterator[Problem]:
         )
         for part in cells if unit.is_table else edited:
             versions = (normalize_text(part.wording), normalize_text(part.words).strip('"…'))
-            said = next((each for each in versions if each in allowed), None)
+            said = next((each for each in versions if each in allowed), "")
             for label in sorted(part.labels - allowed[said]) if said else ():
                 message = f"“{said[:60]}” does not rest on the passage that [^{label}] opens. Restore its footnote."
                 yield Problem(path=path, kind="citation", message=message)

@@ -40,3 +40,10 @@ def test_the_users_sentence_is_no_part_of_the_cited_one_after_it(visitor):
     edit(visitor.vault, "Boathouse", "It has to be sent", "Jo knows the clerk. It has to be sent")
     assert panel_of(visitor, "Jo knows") is None and panel_of(visitor, "has to be sent") is not None
     assert "\ufdd1" not in visitor.get("/wiki/Boathouse").text
+
+
+def test_the_history_of_a_dossiers_page_names_all_that_undo_would_take(visitor):
+    visitor.vault.publish(dossier())
+    history = visitor.read("/history?page=Kilns - Part 1")
+    assert "Kilns - Part 2 (which it created)" in history.text_content()
+    assert "on all 3 pages" in history.xpath("//button[@name='revision']/@data-confirm")[0]
