@@ -6,6 +6,7 @@ Prints the CPU time of both for the folders' PDFs, each the least of three tries
 its passages, in a worker that has started. Scans and locked files are left out. Exits 1 when the ratio is over 2.
 """
 
+import gc
 import os
 import resource
 import subprocess
@@ -40,6 +41,7 @@ def main(folders):
     paths = [path for folder in folders for path in sorted(Path(folder).glob("*.pdf")) if has_text(path)]
     if not paths:
         sys.exit("Name a folder that holds PDFs with text.")
+    gc.set_threshold(20_000)  # as a worker does
     ours, theirs = (sum(min(timer(path) for _ in range(3)) for path in paths) for timer in (time_reader, time_poppler))
     print(f"{len(paths)} files: {ours:.2f} s against {theirs:.2f} s, {ours / theirs:.2f} times")
     return int(ours / theirs > BAR)

@@ -2,6 +2,7 @@
 
 import atexit
 import faulthandler
+import gc
 import os
 import pickle
 import signal
@@ -112,6 +113,7 @@ def serve() -> None:
     """Run a worker's loop: answer each call from the parent, until it closes the pipe or a call runs out of time."""
     requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a library prints must not pass for an answer
+    gc.set_threshold(20_000)  # readers make many small objects, and no cycles worth looking for
     while requests.peek(1):
         limits, function, arguments = pickle.load(requests)
         _cap_memory(limits.megabytes)

@@ -20,7 +20,7 @@ _SIZE = 10.0
 def read_fields(page: pdfium.PdfPage) -> Iterator[tuple[str, raw.FS_RECTF]]:
     """Yield the text and the box of each filled field, check box and typed remark."""
     for index in range(raw.FPDFPage_GetAnnotCount(page)):
-        annotation, box = raw.FPDFPage_GetAnnot(page, index), raw.FS_RECTF()
+        annotation, box = raw.FPDFPage_GetAnnot(page.raw, index), raw.FS_RECTF()
         text = _read_value(page, annotation)
         is_shown = text and not raw.FPDFAnnot_GetFlags(annotation) & _UNSEEN and raw.FPDFAnnot_GetRect(annotation, box)
         raw.FPDFPage_CloseAnnot(annotation)

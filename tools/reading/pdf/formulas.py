@@ -8,6 +8,7 @@ from math import copysign
 
 from tools.reading.pdf.printed import Rule, Span
 
+_LONGEST_BAR = 260  # points, of a fraction or root
 _SIMPLE = re.compile(r"[-−]?(?:[\d.,]+|[^\W\d_]+|\S)")
 
 
@@ -15,16 +16,24 @@ def apply_rules(spans: list[Span], level: list[Rule], write: Callable[[list[Span
     """Return the spans with each fraction and root as one, and struck words marked. `write` puts spans on a line."""
     heights = [rule.at for rule in level]
     found: list[Span] = []
-    index = 0
+    index, near = 0, dict[tuple[float, float], list[Rule]]()
     while index < len(spans):
         span, index = spans[index], index + 1
-        first = bisect_left(heights, span.baseline + 0.15 * span.size)
-        for rule in level[first : bisect_left(heights, span.baseline + 1.5 * span.size, first)]:
+        if (rules := near.get(span[3:5])) is None:  # by baseline and size
+            low, high = (bisect_left(heights, span.baseline + rise * span.size) for rise in (0.15, 1.5))
+            rules = near[span[3:5]] = [
+                rule
+                for rule in level[low:high]
+                if rule.end - rule.start < _LONGEST_BAR or rule.at < span.baseline + 0.45 * span.size
+            ]
+        for rule in rules:
             if rule.start > span.left + 1.5 or rule.end < span.right - 1.5:
                 continue
             if _strikes(rule, span, spans[index : index + 8], found[-8:]):
                 span = span._replace(text=f"~~{span.text}~~")
                 break
+            if not found or not (_is_beside(rule, found[-1], 1) or _is_root(rule, found[-1])):
+                continue
             end = index
             while end < len(spans) and _is_beside(rule, spans[end], -1):
                 end += 1
@@ -72,8 +81,9 @@ def seat_large_signs(spans: list[Span]) -> list[Span]:
         while place < len(spans) and spans[place].size < sign.size and spans[place].right < sign.left + 1:
             place += 1
         seated = [sign._replace(baseline=baseline, parted=1), *limits]
-        kept = [(i, span) for i, span in enumerate(spans) if not first <= i < end]
-        spans = [span for i, span in kept if i < place] + seated + [span for i, span in kept if i >= place]
+        del spans[first:end]
+        place -= min(max(place - first, 0), end - first)
+        spans[place:place] = seated
     return spans
 
 

@@ -39,9 +39,9 @@ def _find_crossing_rules(rules: Rules) -> Iterator[_Grid]:
     unseen = crosses.any(axis=1)
     while unseen.any():
         rows, count = np.arange(len(y)) == unseen.argmax(), 0
-        while rows.sum() > count:
-            count, columns = rows.sum(), crosses[rows].any(axis=0)
-            rows = crosses[:, columns].any(axis=1)
+        while (reached := np.count_nonzero(rows)) > count:
+            count, columns = reached, rows @ crosses
+            rows = crosses @ columns
         unseen &= ~rows
         start, end, heights = float(left[rows].min()), float(right[rows].max()), y[rows].ravel().tolist()
         if walls := frozenset(round(at) for at in x[columns].tolist() if start + 5 < at < end - 5):

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby, pairwise
+from operator import ne
 from statistics import median
 
 from tools.reading.pdf.cells import FIGURE, Entry, Tier, list_tiers
@@ -55,6 +56,15 @@ def _part_columns(lines: list[Line], tables: dict[Line, list[Line]]) -> list[Lin
     """Return the lines with columns of prose one after the other, where the file draws them line by line."""
     starts = Counter(round(piece.left) for line in lines for piece in line.pieces if len(piece.text) > 18)
     for gutter in sorted(start - 2 for start, count in starts.most_common(4) if count >= 3)[1:]:
+        sides = [
+            piece.left >= gutter
+            for line in lines
+            if line not in tables
+            for piece in line.pieces
+            if len(piece.text) > 18
+        ]
+        if sum(map(ne, sides, sides[1:])) < 3:
+            continue
         crossing = [line in tables or any(p.left < gutter < p.right for p in line.pieces) for line in lines]
         bands = [
             (crosses, [line for _, line in band])
@@ -66,7 +76,7 @@ def _part_columns(lines: list[Line], tables: dict[Line, list[Line]]) -> list[Lin
 
 def _order_columns(band: list[Line], gutter: float) -> list[Line]:
     sides = [piece.left >= gutter for line in band for piece in line.pieces]
-    if sum(a != b for a, b in pairwise(sides)) < 3:
+    if sum(map(ne, sides, sides[1:])) < 3:
         return band
     left, right = (
         [

@@ -2,13 +2,14 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from itertools import groupby, pairwise
+from operator import attrgetter
 
 from domain.source import UNREADABLE
 from tools.reading.content import format_subscript, format_superscript
 from tools.reading.pdf.formulas import apply_rules, seat_large_signs
-from tools.reading.pdf.glyphs import CELL_GAP, WORD_GAP
-from tools.reading.pdf.printed import Line, Piece, Rule, Span, Style
+from tools.reading.pdf.printed import CELL_GAP, WORD_GAP, Line, Piece, Rule, Span, Style
 
 _LIGATURES = re.compile("[\ufb00-\ufdff\ufe70-\ufefc]+")
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u065f\u066e-\u06ef\ufb1d-\ufefc]")
@@ -18,7 +19,7 @@ _NEGATED = re.compile("\u0338 ?(\\S)|/ ?([∈∋])|([∈∋]) ?/")
 _NO_MEANING = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ue000-\uf8ff\ufffe]")
 # Glyph numbers that cling to a right-to-left word in the guise of another script.
 _CLINGING = re.compile("(?<=[\u0590-\u06ff])[\u0100-\u058f]+")
-_NEEDS_CARE = re.compile("[^ -~À-ž–—‘’“”•−α-ω]")
+_NEEDS_CARE = re.compile("[\x00-\x1f\x7f-\xa8\xad\xaf\xb4\xb8\u02c6-\u0338\u0590-\u06ff∈∋\ud800-\uffff]")
 _PLAIN_SCRIPT = re.compile(r"[\d+−–=()-]+|\w+")
 _MARKS = re.compile(r"[′″∗*†‡§¶®™©°+,]+|st|nd|rd|th")
 
@@ -29,7 +30,7 @@ def build_lines(spans: list[Span], level: list[Rule], page: int) -> list[Line]:
         return []
     if level:
         spans = apply_rules(spans, level, _write_formula)
-    if any(span.style.hangs for span in spans):
+    if any(map(attrgetter("style.hangs"), spans)):
         spans = seat_large_signs(spans)
     lines = []
     for group, main in _group_spans(spans):
@@ -167,14 +168,12 @@ def _order_words(words: list[Span]) -> str:
 
 
 def _clean_text(text: str) -> str:
-    if _NEEDS_CARE.search(text):
+    if not text.isascii() and _NEEDS_CARE.search(text):
         text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # large codes come in halves
-        text = _LIGATURES.sub(lambda found: unicodedata.normalize("NFKC", found[0]), re.sub("\xad$", "-", text))
-        text = _ACCENTED.sub(_attach_accent, text)
-        text = re.sub(r"(?<!\S)[¨´ˇ¸](?!\S)", "", text)  # an accent that strayed from its letter
-        text = _NEGATED.sub(lambda found: unicodedata.normalize("NFC", "".join(found.groups("")) + "\u0338"), text)
-        text = re.sub("^[\uf0a7\uf0b7]", "•", text.strip())  # Word's bullets
-        text = _NO_MEANING.sub(UNREADABLE, _CLINGING.sub("", text))
+        for pattern, replacement in _REPAIRS:
+            text = pattern.sub(replacement, text)
+    elif not text.isprintable():
+        text = _NO_MEANING.sub(UNREADABLE, text)
     return " ".join((text.replace("~~ ~~", " ").replace("~~~~", "") if "~~" in text else text).split())
 
 
@@ -182,3 +181,15 @@ def _attach_accent(found: re.Match[str]) -> str:
     """Old TeX prints an accent and its letter as two characters."""
     letter, accent = (found[2], found[1]) if found[1] else (found[3], found[4])
     return unicodedata.normalize("NFC", letter.replace("ı", "i") + _ACCENTS[accent])
+
+
+_REPAIRS: list[tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]]] = [
+    (re.compile("\xad$"), "-"),
+    (_LIGATURES, lambda found: unicodedata.normalize("NFKC", found[0])),
+    (_ACCENTED, _attach_accent),
+    (re.compile(r"[¨´ˇ¸](?<!\S.)(?!\S)"), ""),  # an accent that strayed from its letter
+    (_NEGATED, lambda found: unicodedata.normalize("NFC", "".join(found.groups("")) + "\u0338")),
+    (re.compile("^[\uf0a7\uf0b7]"), "•"),  # Word's bullets
+    (_CLINGING, ""),
+    (_NO_MEANING, UNREADABLE),
+]

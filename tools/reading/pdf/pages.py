@@ -3,6 +3,8 @@
 import math
 from collections import defaultdict
 from contextlib import closing
+from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple
 
 import pypdfium2 as pdfium
@@ -14,11 +16,11 @@ from tools.reading.archives import LOCKED
 from tools.reading.formats import has_ocr
 from tools.reading.isolation import restart_clock
 from tools.reading.pdf.fields import insert_fields
-from tools.reading.pdf.glyphs import Glyphs
 from tools.reading.pdf.layout import arrange_lines
 from tools.reading.pdf.lines import build_lines, list_plain_lines
 from tools.reading.pdf.printed import SLANTED, Line, Rules, Span
 from tools.reading.pdf.rules import turn_rules
+from tools.reading.pdf.spans import read_spans
 
 _LAYOUT_ERRORS = (ArithmeticError, LookupError, RecursionError, ValueError)
 _LONGEST_STAMP = 200  # characters that run across the page's text; more are text of their own
@@ -78,8 +80,7 @@ def _read_lines(page: pdfium.PdfPage, number: int) -> list[Line]:
     """Return the page's lines in reading order. If the layout defeats us, they come as PDFium gives them."""
     with closing(page.get_textpage()) as textpage:
         try:
-            glyphs = Glyphs(page, textpage)
-            return lay_out_page(glyphs.list_spans(), glyphs.rules, number, page)
+            return lay_out_page(*read_spans(page, textpage), number, page)
         except _LAYOUT_ERRORS:
             return insert_fields(list_plain_lines(textpage.get_text_range(), number), page, number)
 
@@ -87,9 +88,9 @@ def _read_lines(page: pdfium.PdfPage, number: int) -> list[Line]:
 def lay_out_page(spans: list[Span], rules: Rules, number: int, page: pdfium.PdfPage | None = None) -> list[Line]:
     """Return the spans as lines in reading order, each direction's apart, with the fields of the page's form."""
     directions: dict[int, list[Span]] = defaultdict(list, {0: []})
-    for span in spans:
-        directions[span.style.direction].append(span)
-    lengths = {turn: sum([len(span.text) for span in own]) for turn, own in directions.items()}
+    for turn, group in groupby(spans, attrgetter("style.direction")):
+        directions[turn] += group
+    lengths = {turn: len("".join(map(attrgetter("text"), own))) for turn, own in directions.items()}
     main, found = max(lengths, key=lengths.__getitem__), []
     for turn in sorted(directions, key=lambda turn: turn != main):
         turned = turn_rules(rules, turn) if turn != SLANTED else Rules([], [])

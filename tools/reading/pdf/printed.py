@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 BREAK = "\u200c"  # in a cell, after a hyphen that ends a line, until it is known whether the hyphen stays
+WORD_GAP, CELL_GAP = 0.17, 0.95  # the least, as shares of the type size
 SLANTED = 4  # the direction of a watermark; the others are quarter turns, from 0 to 3
 
 
@@ -65,5 +66,5 @@ class Line:
 
     def __post_init__(self) -> None:
         pieces = self.pieces
-        self.text = " ".join([piece.text for piece in pieces])
+        self.text = pieces[0].text if len(pieces) == 1 else " ".join([piece.text for piece in pieces])
         self.left, self.right = pieces[0].left, pieces[-1].right

@@ -3,9 +3,10 @@
 import re
 from collections import Counter
 from dataclasses import replace
-from itertools import chain, groupby, pairwise
+from itertools import chain, pairwise
 from math import inf
 
+from domain.source import row_text
 from tools.reading.pdf.cells import FIGURE, LEADER, Column, Entry, Tier, assign_columns, list_tiers, mark_merged_cells
 from tools.reading.pdf.headers import count_header_tiers, group_header
 from tools.reading.pdf.printed import BREAK, Line, Piece, Rule, Rules
@@ -169,27 +170,31 @@ def _split_repeats(header: list[Tier], body: list[Tier], width: int) -> list[tup
 def _write_rows(header: list[Tier], body: list[Tier], width: int) -> list[Line]:
     table, lines = Table(), []
     for index, row in enumerate(header + body):
-        is_header, cells = index < len(header), list[Cell]()
-        column = 0
-        for first, group in groupby(sorted(row, key=lambda entry: entry.first), lambda entry: entry.first):
-            entries = list(group)
-            later = (
-                min((entry.first for entry in row if entry.first > first), default=width) if is_header else first + 1
-            )
-            across = min(max(entry.last for entry in entries) + 1, later) - first
-            cells += [Cell("")] * (first - column) + [Cell(_join_entries(entries), across)]
-            column = first + across
-        block = table.row(cells + [Cell("")] * (width - column), is_header)
-        piece = Piece(block.text, min(entry.left for entry in row), max(entry.right for entry in row))
+        texts = [""] * width
+        for entry in row:
+            texts[entry.first] = _extend_cell(texts[entry.first], entry.text)
+        columns = table.row(_list_headings(row, texts), True).columns if index < len(header) else table.columns
         line = row[0].line
-        lines.append(Line([piece], line.page, line.baseline, line.size, line.style, "row", block.columns, width))
+        piece = Piece(row_text(texts), line.left, line.right)
+        lines.append(Line([piece], line.page, line.baseline, line.size, line.style, "row", columns, width))
     return lines
 
 
-def _join_entries(entries: list[Entry]) -> str:
-    text = ""
-    for entry in entries:
-        words = LEADER.sub("", entry.text) if ".." in entry.text or ". ." in entry.text else entry.text
-        text += ";" if text[-1:].isdigit() and words[:1].isdigit() else ""  # two figures must not read as one
-        text += BREAK + words if text[-1:] == "-" and text[-2:-1].isalnum() else f" {words}"
-    return text
+def _list_headings(row: Tier, texts: list[str]) -> list[Cell]:
+    """Return a header's cells, each as wide as the empty columns that it stands over."""
+    cells: list[Cell] = []
+    for column, text in enumerate(texts):
+        if cells and not text and any(entry.first < column <= entry.last for entry in row):
+            cells[-1] = cells[-1]._replace(across=cells[-1].across + 1)
+        else:
+            cells.append(Cell(text))
+    return cells
+
+
+def _extend_cell(text: str, more: str) -> str:
+    more = LEADER.sub("", more) if ".." in more or ". ." in more else more
+    if not text or not more:
+        return text or more
+    if text[-1] == "-" and text[-2:-1].isalnum():
+        return text + BREAK + more
+    return f"{text}; {more}" if text[-1].isdigit() and more[0].isdigit() else f"{text} {more}"  # 3 and 4 are not 34

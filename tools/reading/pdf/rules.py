@@ -1,6 +1,7 @@
 """The level and upright lines that a page draws, such as the borders of tables and the bars of fractions."""
 
 import ctypes
+import math
 from collections.abc import Iterable, Iterator
 from itertools import repeat
 
@@ -20,7 +21,7 @@ _MOST_SEGMENTS = 2000
 
 def list_objects(page: pdfium.PdfPage) -> list[int]:
     """Return the addresses of what the page draws itself, without the contents of its embedded drawings."""
-    return list(map(calls.get_object, repeat(calls.get_address(page.raw)), range(raw.FPDFPage_CountObjects(page))))
+    return list(map(calls.get_object, repeat(calls.point_to(page)), range(raw.FPDFPage_CountObjects(page))))
 
 
 def read_rules(objects: list[int], embedded: bool) -> Rules:
@@ -28,9 +29,9 @@ def read_rules(objects: list[int], embedded: bool) -> Rules:
     level, upright = [], []
     for left, bottom, right, top in _find_strokes(objects, embedded):
         if right - left > top - bottom:
-            level.append(Rule((top + bottom) / 2, left, right))
+            level.append(((top + bottom) / 2, left, right))
         else:
-            upright.append(Rule((left + right) / 2, bottom, top))
+            upright.append(((left + right) / 2, bottom, top))
     return Rules(_join_rules(level), _join_rules(upright))
 
 
@@ -48,9 +49,9 @@ def _find_strokes(objects: list[int], embedded: bool) -> Iterator[_Stroke]:
     kinds = list(map(calls.get_type, objects))
     paths = [shape for shape, kind in zip(objects, kinds, strict=True) if kind == raw.FPDF_PAGEOBJ_PATH]
     box = (ctypes.c_float * 4)()
-    a, b, c, d = range(ctypes.addressof(box), ctypes.addressof(box) + 16, 4)
+    a, b, c, d = (ctypes.byref(box, offset) for offset in range(0, 16, 4))
     for path in paths[:_MOST_SHAPES]:
-        calls.get_bounds(path, a, b, c, d)
+        calls.get_bounds(ctypes.c_void_p(path), a, b, c, d)
         left, bottom, right, top = box[:]
         if (right - left <= _THICKEST) != (top - bottom <= _THICKEST):
             yield left, bottom, right, top
@@ -95,20 +96,18 @@ def _place_strokes(strokes: Iterable[_Stroke], holder: int) -> Iterator[_Stroke]
             yield left, bottom, right, top
 
 
-def _join_rules(rules: list[Rule]) -> list[Rule]:
-    """Join the rules that continue each other, since a table's border is often drawn cell by cell."""
-    lanes: list[list[Rule]] = []
-    for rule in sorted(rules):
-        if lanes and rule.at - lanes[-1][0].at < _SAME_PLACE:
-            lanes[-1].append(rule)
-        else:
-            lanes.append([rule])
-    joined: list[Rule] = []
-    for lane in lanes:
-        first = len(joined)
-        for rule in sorted(lane, key=lambda rule: rule.start):
-            if len(joined) > first and rule.start < joined[-1].end + _SAME_PLACE:
-                joined[-1] = Rule(joined[-1].at, joined[-1].start, max(joined[-1].end, rule.end))
-            else:
-                joined.append(rule)
-    return sorted(joined)
+def _join_rules(strokes: list[tuple[float, float, float]]) -> list[Rule]:
+    """Join the strokes that continue each other, since a table's border is often drawn cell by cell."""
+    lanes, lane = [], -math.inf
+    for at, start, end in sorted(strokes):
+        lane = lane if at - lane < _SAME_PLACE else at
+        lanes.append((lane, start, end, at))
+    joined: list[list[float]] = []
+    last = None
+    for lane, start, end, at in sorted(lanes):
+        if lane != last or start > joined[-1][2] + _SAME_PLACE:
+            joined.append([at, start, end])
+        elif end > joined[-1][2]:
+            joined[-1][2] = end
+        last = lane
+    return sorted(map(Rule._make, joined))
