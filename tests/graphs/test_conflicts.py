@@ -1,8 +1,12 @@
 """A researcher is shown what other pages say, and declares the conflicts that the encoders would miss."""
 
+import re
+
 import pytest
 
 from domain.settings import Settings
+from tests.support.minds import Honest
+from tests.support.model import LoopbackModel
 from tests.support.research import Desk
 from tools.draft.parse import parse
 from vault.audit import audit
@@ -55,6 +59,20 @@ def test_a_declared_conflict_with_another_page_reaches_the_user_and_the_answer_h
     again = start(desk, "Hangings", "Who was hanged for witchcraft?")
     problems = again.answer("submit", draft=f"{HANGED}[^{cite(again, 'Register')}]").pause["details"]["problems"]
     assert "settled a conflict against" in problems[0]["reason"] and audit(vault) == []
+
+
+def test_a_named_model_is_shown_a_statement_that_only_its_draft_is_near_and_declares_the_conflict(desk):
+    class Watchful(Honest):
+        def draft(self, call):
+            rival = re.search(r"- (w\w{6}) Witches", "\n".join(text for _, text in call.turns))
+            return super().draft(call) + (f"[^against {rival[1]}: she went home]" if rival else "")
+
+    write(desk, "Witches", HANGED)
+    with LoopbackModel(Watchful()) as server:
+        settings = server.settings() | {"model_window": 128_000}
+        run = desk.research("Did the jury at Taunton believe the witnesses?", settings=settings, new_page=True)
+    assert len(server.asked("converse")) == 3  # a search, the draft, and the draft with its mark
+    assert [run.pause["details"][side]["sentence"] for side in ("old", "new")] == [HANGED, FREED]
 
 
 def test_a_conflict_is_declared_with_a_passage_that_the_page_does_not_cite(desk):

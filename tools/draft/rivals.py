@@ -23,7 +23,7 @@ from tools.wiki.related import find_related_pages, list_sides
 from vault.pages.disputes import identify_quotes, make_conflict
 from vault.pages.settling import make_fall_finder
 
-_NEAR = 0.4  # the cosine of two sentences on one subject
+_NEAR = 0.3  # a cosine. It is low, since sentences that disagree often share little but their subject
 _IN_BRIEF, _BESIDE_DRAFT, _BESIDE_SENTENCE = 30, 40, 3  # statements of other pages
 _LONGEST = 500  # characters of one of them
 _REASON = 200  # characters
@@ -53,6 +53,12 @@ class Rival:
         return f"{self.title}: {self.side.text}"
 
 
+def _add_context(side: Side, title: str) -> str:
+    """Return a statement with its page's title and its quote, which often name the subject that a writer leaves out."""
+    quote = side.claim.evidence[0].quote if side.claim and side.claim.is_paraphrase else ""
+    return f"{title}: {side.text} {quote}".rstrip()
+
+
 @dataclass(frozen=True)
 class Rivals:
     lookup: Lookup
@@ -64,7 +70,7 @@ class Rivals:
         aims = [note, *(f"{plan.title}: {question.text}" for question in plan.questions)]
         if not (self.reads_wiki and (rivals := self._gather(plan, aims))):
             return ""
-        cosines = self.similarity([each.text for each in rivals], aims).max(axis=1)
+        cosines = self.similarity([_add_context(each.side, each.title) for each in rivals], aims).max(axis=1)
         nearest = sorted(n for n in (-cosines).argsort(kind="stable")[:_IN_BRIEF] if cosines[n] >= _NEAR)
         return "\n".join(self._show(rivals[n]) for n in nearest)
 
@@ -87,11 +93,11 @@ class Rivals:
         A statement that rests on the draft's own quotes cannot disagree with it, and is left out.
         """
         ours, quoted = list(list_sides(draft.claims())), identify_quotes(draft.claims())
-        texts = [f"{draft.title}: {side.text}" for side in ours]
+        texts = [_add_context(side, draft.title) for side in ours]
         rivals = [r for r in self._gather(plan, texts) if r.side.claim and identify_quotes([r.side.claim]) - quoted]
         if not rivals:
             return "", False
-        cosines = self.similarity(texts, [each.text for each in rivals])
+        cosines = self.similarity(texts, [_add_context(each.side, each.title) for each in rivals])
         pairs = [(n, m) for n, row in enumerate(cosines) for m in (-row).argsort(kind="stable")[:_BESIDE_SENTENCE]]
         beside: dict[int, int] = {}  # the sentence that each rival is shown under
         for n, m in sorted(pairs, key=lambda pair: -cosines[pair]):
