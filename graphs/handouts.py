@@ -82,6 +82,22 @@ def _cite(run: RunContext, evidence: Evidence, today: Mapping[str, Document]) ->
     return Citation(mark=mark + onward, source=source, passage=number)
 
 
+def list_changes(old: Draft, new: Draft) -> list[str]:
+    """Return how many statements a revision keeps, adds and takes out, in words."""
+    written = {page.title for page in new.pages if page.claims()}
+    pages = [*([old.alone()] if new.alone().claims() else []), *(page for page in old.pages if page.title in written)]
+    before = {claim.id: claim for page in pages for claim in page.claims()}
+    after = {claim.id: claim for claim in new.claims()}
+    gone = [claim for name, claim in before.items() if name not in after]
+    counts = {
+        "kept": len(before) - len(gone),
+        "new or reworded": len(after.keys() - before.keys()),
+        "taken out or reworded": len(gone),
+        "still outdated": sum(claim.is_outdated for claim in after.values()),
+    }
+    return [f"Statements {name}: {count}" for name, count in counts.items() if count]
+
+
 def compare_drafts(old: Draft, new: Draft) -> str:
     """Return a unified diff of their words, with a line for each statement. A page that `new` leaves out is skipped."""
     before = {page.title: page for page in old.pages}

@@ -1,6 +1,7 @@
 """The plan and the brief of a run that revises a written page."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from textwrap import shorten
 
 from domain.claim import Claim, Evidence
@@ -8,7 +9,7 @@ from domain.errors import InputError
 from domain.note import Note
 from domain.page import Draft
 from domain.plan import Plan, Question
-from domain.source import Document
+from domain.source import Document, Hit, Passage
 from domain.text import squeeze
 from graphs import handouts, known
 from graphs.context import RunContext
@@ -19,7 +20,7 @@ from vault.merging.remarks import list_remarks
 from vault.obsidian.markup import fenced
 from vault.privacy import read_run_note, read_shareable
 
-_LEADS = 2  # of today's passages, for each outdated statement
+_LEADS = 2  # of today's passages, for each fallen quote
 _NEW_PASSAGES = 40  # of changed documents
 _PASSAGE, _REMARK = 700, 600  # characters
 
@@ -51,9 +52,9 @@ def describe_revision(run: RunContext, plan: Plan) -> dict[str, str]:
     """Return the brief's parts about the page to revise, by heading, or none if the run revises no written page."""
     if not (handout := handouts.load_handout(run, plan)).text:
         return {}
-    today = handouts.read_todays_versions(run, handout.draft)
-    outdated = [_describe_outdated(run, claim, today) for claim in handout.draft.claims() if claim.is_outdated]
-    changed, remarks = list(_list_new_passages(run, handout.draft, today)), list(_describe_remarks(run, plan))
+    sources = _Sources(run, handouts.read_todays_versions(run, handout.draft))
+    outdated = list(sources.describe_outdated([claim for claim in handout.draft.claims() if claim.is_outdated]))
+    changed, remarks = list(sources.list_new_passages(handout.draft)), list(_describe_remarks(run, plan))
     if more := changed[_NEW_PASSAGES:]:
         changed[_NEW_PASSAGES:] = [f"There are {len(more)} more: read those sections."]
     return {
@@ -65,42 +66,57 @@ def describe_revision(run: RunContext, plan: Plan) -> dict[str, str]:
     }
 
 
-def _describe_outdated(run: RunContext, claim: Claim, today: Mapping[str, Document]) -> str:
-    lines = [f"- {squeeze(claim.text)}"]
-    fallen = [each for each in claim.evidence if each.falls]
-    for evidence in fallen:
-        name, reasons = run.library.name_of(evidence.origin), " and ".join(fall.reason for fall in evidence.falls)
-        lines.append(f"  It rests on “{_clip(evidence.quote)}” ({name}), but {reasons}.")
-        lines += [f"  In its place: “{_clip(fall.now)}”" for fall in evidence.falls if fall.now]
-    if claim.fallen_premises:
-        lines.append("  It builds on another outdated statement.")
-    leads = (lead for evidence in fallen if claim.citations for lead in _find_leads(run, evidence, today))
-    return "\n".join([*lines, *dict.fromkeys(leads)])
+@dataclass
+class _Sources:
+    """Tells the writer what the page's sources say now. It gives no passage twice."""
 
+    run: RunContext
+    today: Mapping[str, Document]  # by origin
+    given: set[tuple[str, int]] = field(default_factory=set)
 
-def _find_leads(run: RunContext, evidence: Evidence, today: Mapping[str, Document]) -> Iterator[str]:
-    """Yield the passages now nearest to a fallen quote: in its document if that changed, or else in others."""
-    query = " ".join([*(fall.now for fall in evidence.falls), evidence.quote])
-    now = today.get(evidence.origin)
-    within = [now.id] if now and all(fall.cause == "changed" for fall in evidence.falls) else []
-    hits = [hit for hit in run.library.search(query, 5 * _LEADS, within) if within or hit.origin != evidence.origin]
-    for hit in hits[:_LEADS]:
-        ref = run.lookup.references.to(hit.source, hit.origin, hit.passage.number)
-        yield f"  Nearest today, in {run.library.name_of(hit.origin)}: [^{ref}] {_clip(hit.passage.text)}"
+    def describe_outdated(self, claims: Sequence[Claim]) -> Iterator[str]:
+        """Yield each fallen quote with the statements that rest on it, and what stands in its place."""
+        fallen = {each.quote: each for claim in claims for each in claim.evidence if each.falls}
+        for quote, evidence in fallen.items():
+            reasons = " and ".join(fall.reason for fall in evidence.falls)
+            yield f"- {self.run.library.name_of(evidence.origin)} said “{_clip(quote)}”, but {reasons}."
+            resting = (claim for claim in claims if any(each.quote == quote for each in claim.evidence))
+            yield from (f"  Outdated: {squeeze(claim.text)}" for claim in resting)
+            leads = self._find_leads(evidence)
+            untold = (fall.now for fall in evidence.falls if not any(fall.now in hit.passage.text for hit in leads))
+            yield from (f"  In its place: “{_clip(words)}”" for words in untold if words)
+            yield from (f"  Nearest today: {self._give(hit.source, hit.origin, hit.passage)}" for hit in leads)
+        for claim in (claim for claim in claims if not any(each.falls for each in claim.evidence)):
+            yield f"- Outdated, as it builds on one of these: {squeeze(claim.text)}"
 
+    def _find_leads(self, evidence: Evidence) -> list[Hit]:
+        """Return the passages now nearest to a fallen quote: in its document if that changed, or else in others."""
+        query = " ".join([*(fall.now for fall in evidence.falls), evidence.quote])
+        now = self.today.get(evidence.origin)
+        within = [now.id] if now and all(fall.cause == "changed" for fall in evidence.falls) else []
+        hits = self.run.library.search(query, 5 * _LEADS, within)
+        return [hit for hit in hits if within or hit.origin != evidence.origin][:_LEADS]
 
-def _list_new_passages(run: RunContext, draft: Draft, today: Mapping[str, Document]) -> Iterator[str]:
-    cited = [each for claim in draft.claims() for each in claim.evidence]
-    for origin, now in today.items():
-        if not (stale := [each for each in cited if each.origin == origin and each.source != now.id]):
-            continue
-        captures = {each.source: run.library.document(each.source) for each in stale}
-        known_texts = {squeeze(passage.text) for capture in captures.values() for passage in capture.passages}
-        sections = {captures[each.source].passage(each.passage).headings for each in stale}
-        for passage in now.passages:
-            if passage.headings in sections and squeeze(passage.text) not in known_texts:
-                ref = run.lookup.references.to(now.id, origin, passage.number)
-                yield f"- {run.library.name_of(origin)}: [^{ref}] {_clip(passage.text)}"
+    def list_new_passages(self, draft: Draft) -> Iterator[str]:
+        """Yield what changed documents have gained under the cited headings, and wherever their quotes are now."""
+        cited = [each for claim in draft.claims() for each in claim.evidence]
+        for origin, now in self.today.items():
+            stale = [each for each in cited if each.origin == origin and each.source != now.id]
+            captures = map(self.run.library.document, {each.source for each in stale})
+            had = {squeeze(passage.text) for capture in captures for passage in capture.passages}
+            quotes = (words for each in stale for words in (each.quote, *(fall.now for fall in each.falls)))
+            sections = {passage.headings for passage in map(now.locate, quotes) if passage}
+            headings = {each.heading for each in stale}
+            for passage in now.passages:
+                is_near = passage.headings in sections or not headings.isdisjoint(passage.headings[-1:])
+                if is_near and squeeze(passage.text) not in had and (now.id, passage.number) not in self.given:
+                    yield f"- {self._give(now.id, origin, passage)}"
+
+    def _give(self, source: str, origin: str, passage: Passage) -> str:
+        ref = self.run.lookup.references.to(source, origin, passage.number)
+        is_new = (source, passage.number) not in self.given
+        self.given.add((source, passage.number))
+        return f"[^{ref}] {_clip(passage.text)} ({self.run.library.name_of(origin)})" if is_new else f"[^{ref}]"
 
 
 def _describe_remarks(run: RunContext, plan: Plan) -> Iterator[str]:

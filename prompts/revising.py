@@ -3,7 +3,7 @@
 UP_TO_DATE = "Bring this page up to date."  # the note of a revision that was given none
 
 REVISING = """
-This run revises a page that is written already. Its draft stands at the end of this brief. Do what the note asks of
+This run revises a page that is written already. Its draft stands below. Do what the note asks of
 it, and mend whatever is listed as outdated. What you submit **replaces** the page, so it must read as one piece:
 correct a wrong statement where it stands, in the summary too, and leave no "update" beside it. You may reorder, shorten
 and retitle. The page's own shape and length go before the advice above.

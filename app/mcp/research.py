@@ -121,6 +121,7 @@ def describe_outcome(run: Run) -> str:
             [
                 f"{run.outcome.capitalize()}: {run.page}",
                 *run.pages[1:],
+                *run.changes,
                 *run.warnings,
                 *(f"Open: {g}" for g in run.gaps),
             ]

@@ -39,6 +39,8 @@ def _grade_written(state: State, run: RunContext, draft: Draft) -> Grade:
     )
     result = grade_draft(scores, grading.rate_opening(run, draft, aims), claims, vetting.objections, run.settings)
     result.drops_facts = bool(vetting.dropped)
+    if (handout := handouts.load_handout(run, plan)).text:
+        run.journal.show(changes=handouts.list_changes(handout.draft, draft))
     if revised:  # which were measured against the page's own plan
         scores = scores.model_copy(update=revised[0].scores.model_dump(include={"coherence", "coverage"}))
     return result.model_copy(update={"scores": scores})

@@ -144,7 +144,7 @@ def test_the_brief_says_what_is_outdated_and_mending_it_needs_no_review(wiki):
     edit(wiki.store, wiki.page, "## The place", "Jo has the key. %%Do not trust Jo.%%\n\n## The place")
     brief = wiki.revise()[0].pause["details"]["brief"]
     for needed in (
-        "- It costs 28 crowns an hour.\n",
+        "Outdated: It costs 28 crowns an hour.\n",
         "no longer says",
         "costs 30",
         "Dogs are barred",

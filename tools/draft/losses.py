@@ -22,7 +22,7 @@ def find_dropped_facts(handout: Handout, draft: Draft, similarity: Similarity) -
     Only a statement that rests on the same passage can stand in for one. So a fact that gives way to another
     document's counts as dropped, however alike the two read. A dossier's page that the draft leaves out stays as it is.
     """
-    revised = {"", *(page.title for page in draft.pages if page.claims())}
+    revised = {name for name, page in {"": draft.alone(), **{p.title: p for p in draft.pages}}.items() if page.claims()}
     kept, before = {claim.id for claim in draft.claims() if claim.citations}, {each.claim.id for each in handout.pieces}
     dropped = []
     for piece in handout.pieces:
@@ -54,8 +54,11 @@ def _is_restated(
         return False
     clauses = _split_clauses([old])
     sourced = [clause for clause in clauses if stems(clause) & stems(quoted)] or clauses  # the rest is the writer's
+    only_cuts = stems(_join_texts(new)) <= stems(_join_texts([old, *rivals]))
     for clause in sourced:
         words = stems(clause)
+        if only_cuts and len((words & stems(quoted)) - stems(told)) > 1:  # nothing stands in for the source's words
+            return False
         if _share(words, told) >= _MOST_WORDS or _share(words - stems(_join_texts(rivals)), _join_texts(new)) > _HALF:
             continue
         if similarity([clause], [claim.statement for claim in heirs]).max() >= _REPEATS:
