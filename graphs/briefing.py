@@ -85,6 +85,9 @@ def describe_task(brief: Brief, run: RunContext) -> str:
         "The user's guidance (it shapes focus and style, never what counts as evidence)": run.guidance,
         "The reading list that this replaces (use what is good in it)": "\n".join(_describe_lists(brief, run)),
         "What the other pages of its dossier say (do not repeat it)": "\n".join(elsewhere[:_KNOWN]),
+        "What won against this page's quotes (cite it by these references)": (
+            run.checker.rivals.describe_winners(handouts.load_handout(run, brief.plan).draft)
+        ),
         "What other pages say (no evidence; declare any conflict with `[^against LABEL: why]`)": (
             run.checker.rivals.describe_related(brief.plan, brief.parsed_note.prose)
         ),

@@ -56,6 +56,13 @@ def test_a_declared_conflict_with_another_page_reaches_the_user_and_the_answer_h
     vault = Vault(Settings(**desk.settings))
     assert [[each.is_outdated for each in vault.page(name).claims()] for name in ("Witches", "Family")] == [[True]] * 2
 
+    # The revision may cite the winner, though that is not among its sources.
+    page, only = vault.page("Witches").path, [str(desk.folder / "Register.md")]
+    revision = desk.research("Bring it up to date.", researcher="agent", updates=page, sources=only)
+    ref = re.search(rf"Assizes: (\S+) {FREED}", revision.pause["details"]["brief"])[1]
+    assert revision.answer("submit", draft=f"{FREED}{ref}", final=True).outcome == "updated"
+    assert [each.statement for each in vault.vouched(vault.page(page))] == [FREED]
+
     again = start(desk, "Hangings", "Who was hanged for witchcraft?")
     problems = again.answer("submit", draft=f"{HANGED}[^{cite(again, 'Register')}]").pause["details"]["problems"]
     assert "settled a conflict against" in problems[0]["reason"] and audit(vault) == []

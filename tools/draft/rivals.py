@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from textwrap import shorten
 
 from domain.claim import Claim
 from domain.errors import NotFoundError, VaultError
@@ -11,7 +10,7 @@ from domain.page import Conflict, Draft, Side
 from domain.plan import Plan
 from domain.problem import Problem
 from domain.records import Table
-from domain.text import digest
+from domain.text import digest, squeeze
 from tools.draft.citing import resolve_marks
 from tools.draft.coverage import Similarity
 from tools.draft.quotes import choose_quotes
@@ -22,11 +21,11 @@ from tools.wiki import WikiSearch
 from tools.wiki.related import find_related_pages, list_sides
 from vault.pages.disputes import identify_quotes, make_conflict
 from vault.pages.settling import make_fall_finder
+from vault.privacy import is_private
 
 _NEAR = 0.3  # a cosine. It is low, since sentences that disagree often share little but their subject
 _IN_BRIEF, _BESIDE_DRAFT, _BESIDE_SENTENCE = 30, 40, 3  # statements of other pages
-_LONGEST = 500  # characters of one of them
-_REASON = 200  # characters
+_LONGEST = 500  # characters of one of them, or of a reason
 _SHOWN = Table("rival", Side, sparse=True)  # by label
 _OTHER_PAGES = "What other pages say"
 _COMPARE = (
@@ -53,6 +52,11 @@ class Rival:
         return f"{self.title}: {self.side.text}"
 
 
+def _clip(text: str) -> str:
+    text = squeeze(text)
+    return text if len(text) <= _LONGEST else f"{text[:_LONGEST]} […]"
+
+
 def _add_context(side: Side, title: str) -> str:
     """Return a statement with its page's title and its quote, which often name the subject that a writer leaves out."""
     quote = side.claim.evidence[0].quote if side.claim and side.claim.is_paraphrase else ""
@@ -73,6 +77,19 @@ class Rivals:
         cosines = self.similarity([_add_context(each.side, each.title) for each in rivals], aims).max(axis=1)
         nearest = sorted(n for n in (-cosines).argsort(kind="stable")[:_IN_BRIEF] if cosines[n] >= _NEAR)
         return "\n".join(self._show(rivals[n]) for n in nearest)
+
+    def describe_winners(self, page: Draft) -> str:
+        """Return the quotes that won against the page's own, each with a reference, even outside the run's sources."""
+        falls = (fall for claim in page.claims() for each in claim.evidence for fall in each.falls)
+        lost, vault, lines = {fall.by for fall in falls if fall.cause == "conflict"}, self.lookup.vault, []
+        for conflict in (each for each in vault.conflicts() if each.id in lost) if lost else ():
+            side = conflict.new if conflict.choice == "keep_new" else conflict.old
+            if side.claim and side.page and not is_private(vault, side.page):
+                quote = side.claim.evidence[0]
+                self.lookup.library.adopt(vault.capture(quote))
+                ref = self.lookup.references.to(quote.source, quote.origin, quote.passage)
+                lines.append(f"- {conflict.id}, {quote.label}: [^{ref}] {_clip(quote.quote)}")
+        return "\n".join(lines)
 
     def find_doubts(self, draft: Draft, plan: Plan, trusted: bool) -> list[Problem]:
         """Return what the writer should weigh: statements of other pages, and its uses of quotes that have lost."""
@@ -125,7 +142,7 @@ class Rivals:
 
     def _read_declaration(self, declaration: Declaration, verdict: Verdict) -> Conflict | str:
         """Return the declared conflict, or what is wrong with its mark."""
-        claim, reason = verdict.claim, shorten(declaration.reason, _REASON, placeholder="…")
+        claim, reason = verdict.claim, _clip(declaration.reason)
         if not (old := self.lookup.journal.load(_SHOWN[declaration.target])):
             passages, fault = resolve_marks([declaration.target], self.lookup.references)
             if fault or not passages:
@@ -154,4 +171,4 @@ class Rivals:
     def _show(self, rival: Rival) -> str:
         """Return the statement's line, and remember its label."""
         self.lookup.journal.save(_SHOWN[rival.label], rival.side)
-        return f"- {rival.label} {shorten(rival.text, _LONGEST, placeholder=' […]')}"
+        return f"- {rival.label} {_clip(rival.text)}"
