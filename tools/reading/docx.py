@@ -25,7 +25,8 @@ def read(raw: Raw) -> Content:
     if main is None:
         raise UnreadableError("it is not a Word document")
     body = accept_changes(parse_part(archive, main))
-    reader, related = TextReader(archive, body), list_related(archive, main)
+    related = list_related(archive, main)
+    reader = TextReader(archive, body, related)
     content = _read_content(body, reader, archive, related)
     stated = squeeze(parse_part(archive, "docProps/core.xml").findtext("{*}title") or "")
     content.title = content.title or stated or _find_sole_heading(content.blocks)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from domain.source import UNREADABLE
+from tools.reading.activex import read_control
 from tools.reading.archives import get_attribute, parse_part
 from tools.reading.elements import Element, get_local_name
 from tools.reading.maths import format_office_math
@@ -38,7 +39,8 @@ def get_value(element: Element | None, path: str = ".") -> str:
 class TextReader:
     """Reads a document's paragraphs. Give it each once and in order, since it counts list items and notes."""
 
-    def __init__(self, archive: zipfile.ZipFile, body: Element) -> None:
+    def __init__(self, archive: zipfile.ZipFile, body: Element, related: dict[str, str]) -> None:
+        self._archive, self._related = archive, related
         self.notes: list[Note] = []  # those that have been referred to; the caller takes them from here
         styles, numbering = parse_part(archive, "word/styles.xml"), parse_part(archive, "word/numbering.xml")
         self._definitions = {get_attribute(each, "styleId"): each for each in styles.iterfind("{*}style")}
@@ -125,6 +127,8 @@ class TextReader:
             return decode_symbols(chr(int(get_attribute(part, "char") or "FFFD", 16)), get_attribute(part, "font"))
         if name == "fldChar":
             return _read_form_field(part)
+        if name in ("object", "pict") and (control := part.find("{*}control")) is not None:
+            return read_control(self._archive, self._related.get(get_attribute(control, "id"), ""))
         if name == "object":  # a formula of the old editor is stored as a picture
             return UNREADABLE if get_attribute(part.find("{*}OLEObject"), "ProgID").startswith("Equation") else ""
         kind = name.removesuffix("Reference")

@@ -30,7 +30,7 @@ def format_scripts(base: str, below: str = "", above: str = "") -> str:
 
 
 def format_root(radicand: str, degree: str = "") -> str:
-    return f"{format_superscript(degree)}√{add_brackets(radicand)}"
+    return f"{format_superscript(degree)}√{f'({radicand})' if radicand[1:].isalpha() else add_brackets(radicand)}"
 
 
 def join_parts(parts: list[str]) -> str:
@@ -71,6 +71,7 @@ def format_mathml(element: Element) -> str:
         "munderover": lambda: format_scripts(first, second, third),
         "msqrt": lambda: format_root(join_parts(parts)),
         "mroot": lambda: format_root(first, second),
+        "menclose": lambda: _enclose(join_parts(parts), element.get("notation", "")),
         "mfenced": lambda: element.get("open", "(") + ", ".join(parts) + element.get("close", ")"),
         "mmultiscripts": lambda: _format_multiscripts(parts, list(map(get_local_name, element))),
         "mtable": lambda: "[" + "; ".join(parts) + "]",
@@ -81,6 +82,10 @@ def format_mathml(element: Element) -> str:
         return forms[name]()
     own = _INVISIBLE_OPERATORS.sub(" ", squeeze(element.text or ""))
     return f" {own} " if name == "mtext" else own + join_parts(parts)
+
+
+def _enclose(text: str, notation: str) -> str:
+    return f"~~{text}~~" if "strike" in notation else add_accent(text, "¯") if notation == "top" else text
 
 
 def _format_multiscripts(parts: list[str], names: list[str]) -> str:

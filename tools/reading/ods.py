@@ -1,5 +1,6 @@
 """OpenDocument workbooks. They store each cell's text as it is shown."""
 
+import re
 import zipfile
 from collections.abc import Iterator
 
@@ -62,7 +63,9 @@ def _read_row(sheet: Sheet, number: int, row: Element, styles: list[str], reader
 
 def _read_value(cell: Element, reader: TextReader, look: Look) -> str:
     if paragraphs := cell.findall("{*}p"):
-        return read_cell(paragraphs, reader, look)
+        text = read_cell(paragraphs, reader, look)
+        lacks_sign = get_attribute(cell, "value").startswith("-") and re.fullmatch(r"[$£€¥ ]*[\d.,\s]+[$£€¥%]?", text)
+        return "-" + text if lacks_sign and re.search("[1-9]", text) else text  # only its colour said so
     if value := get_attribute(cell, "value"):  # a script that writes workbooks may store the value alone
         return format_number(float(value), "0.##%" if get_attribute(cell, "value-type") == "percentage" else "")
     return "".join(get_attribute(cell, f"{kind}-value") for kind in ("string", "date", "boolean"))

@@ -31,7 +31,7 @@ def parse_bibtex(text: str) -> tuple[list[Reference], int]:
     """Return the entries of a BibTeX or BibLaTeX file, and how many more could not be parsed."""
     from bibtexparser.entrypoint import parse_string
 
-    library = parse_string(text)
+    library = parse_string(text.replace("\xa0", " "))
     entries = ((each, {field.key.lower(): str(field.value) for field in each.fields}) for each in library.entries)
     return [_read_entry(each.entry_type.lower(), each.key, fields) for each, fields in entries], len(
         library.failed_blocks

@@ -124,7 +124,7 @@ def _read_cell(cell: Element, style: _Style, book: _Book, sheet: Sheet) -> str:
         value = format_number(float(value), style.code, book.from_1904)
     elif value and kind == "b":
         value = "TRUE" if value in _TRUE else "FALSE"
-    return join_runs([Run(value or "", style.look)])
+    return join_runs([Run(value or "", style.look)]) if style.look.struck or kind != "n" else value or ""
 
 
 def _read_drawings(archive: zipfile.ZipFile, sheet: str) -> Iterator[Block]:

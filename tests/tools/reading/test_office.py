@@ -1,5 +1,6 @@
 """Office files and mail read as a person sees them."""
 
+import struct
 from email.message import EmailMessage
 
 import pytest
@@ -56,6 +57,26 @@ NOTED = run("Take 40") + '<w:r><w:footnoteReference w:id="2"/></w:r>'
 
 def test_a_word_document_reads_as_it_is_shown():
     assert texts("a.docx", word(NOTED, *WORD)) == ["Take 40[1]", "[1] Not for children.", *WORD.values()]
+
+
+def test_a_form_of_activex_controls_shows_its_values():
+    def control(kind, value, caption=b""):
+        lengths = struct.pack("<II", len(value) | 1 << 31, len(caption) | 1 << 31)
+        return kind, struct.pack("<IQ", 0, 3 << 22) + lengths + value + bytes(-len(value) % 4) + caption
+
+    def link(key, target):
+        return f'<Relationship Id="{key}" Target="{target}"/>'
+
+    controls = dict(
+        enumerate([control(40, b"0", b"Tested"), control(40, b"1", b"Oiled"), control(10, b"14.6"), (40, b"")])
+    )
+    body = "".join(f'<p><r><object><control id="{key}"/></object></r></p>' for key in controls)
+    links = "".join(link(key, f"{key}.xml") for key in controls)
+    parts = {"word/document.xml": f"<d>{body}</d>", "word/_rels/document.xml.rels": f"<r>{links}</r>"}
+    for key, (kind, data) in controls.items():
+        parts[f"word/{key}.xml"], parts[f"word/{key}.bin"] = f'<ocx classid="{{8BD21D{kind}" id="b"/>', data
+        parts[f"word/_rels/{key}.xml.rels"] = f"<r>{link('b', f'{key}.bin')}</r>"
+    assert texts("a.docx", formats.zipped(parts)) == ["☐ Tested", "☒ Oiled", "14.6", "�"]
 
 
 def test_an_opendocument_text_reads_as_it_is_shown():
