@@ -16,8 +16,8 @@ from tools.verify.quantities import Quantity, normalise, quantities
 from tools.verify.rules import has_figure
 from tools.verify.units import measure_unit, registry
 
-# What anyone may reckon with: halves, per cent, bytes, and the clock and the calendar.
-_EVERYDAY = frozenset({0, 1, 2, 7, 12, 24, 52, 60, 100, 365, 1000, 1024, 3600})
+# What anyone may reckon with: halves, per cent, bytes, the clock, the calendar and the working week.
+_EVERYDAY = frozenset({0, 1, 2, 5, 7, 12, 24, 52, 60, 100, 365, 1000, 1024, 3600})
 _TIMES = ("second", "minute", "hour", "day", "week", "month", "year")
 _ROUND_FIGURE = 0.01  # how far a figure that ends in zeros may lie from the result, with no "about"
 
@@ -47,7 +47,7 @@ def check_sums(cited: Mapping[Statement, Sequence[Cited]], note: str) -> dict[St
             try:
                 statement, calculation, operands = _check(expression, run, known, stated[run[-1]])
             except InputError as error:
-                faults.append((run, expression, f"The sum “{expression[:80]}” does not hold. {error}"))
+                faults.append((run, expression, f"The sum “{expression[:80]}” could not be confirmed. {error}"))
                 continue
             outcomes[statement].calculations.append(calculation)
             outcomes[statement].operands += operands
@@ -77,7 +77,8 @@ def _stated_figures(cited: Mapping[Statement, Sequence[Cited]]) -> dict[Statemen
     for statement, passages in cited.items():
         sourced = [each for each in _figures_in(statement.attributed) if has_figure(each, join_passages(passages))]
         stated[statement] = [
-            each.text for each in (*sourced, *_figures_in(f"{statement.row} ; {statement.unattributed}"))
+            each.text
+            for each in (*sourced, *_figures_in(f"{statement.row} ; {statement.column} ; {statement.unattributed}"))
         ]
     return stated
 
@@ -127,11 +128,11 @@ def _is_known(operand: Quantity | Date, known: str) -> bool:
         return False
     if operand.text[0] not in "$€£¥" and (operand.written in _EVERYDAY or operand.text == "30 days"):
         return True
-    # A writer may convert a time in its head: "two weeks" in the note is the 14 of "14 * 45".
-    as_times = (
-        replace(operand, value=operand.written * measure_unit(unit).size, dimension="second") for unit in _TIMES
-    )
-    return not operand.unit and any(has_figure(replace(each, written=math.nan), known) for each in as_times)
+    # A writer may convert in its head: "two weeks" is the 14 of "14 * 45", and "4 million" the 4 of "35 / 4".
+    meant = [replace(operand, value=operand.written * measure_unit(unit).size, dimension="second") for unit in _TIMES]
+    if not operand.unit and any(has_figure(replace(each, written=math.nan), known) for each in meant):
+        return True
+    return any(f" {operand.text} {scale}" in f" {known}" for scale in ("thousand", "million", "billion"))
 
 
 def _equals(figure: Quantity | Date, value: Value) -> bool:

@@ -12,7 +12,7 @@ from tools.draft.sums import check_sums
 NOTE = (
     "30 and 45 hours at $28, or 28 crowns. 200 GB at 50 MB/s. £93,400 with 20% off. 1,140 people, 96 ill. "
     "64 MiB and 512 MiB. From 31 January 2027 to 14 March 2027, at 14:30 for 90 minutes. 3 months, 30 days. 0.35. "
-    "Texts cost 4p, for two weeks, at one and a half times the rate."
+    "Texts cost 4p, for two weeks, at one and a half times the rate. 88 million of 11 million."
 )
 
 
@@ -43,6 +43,7 @@ def outcome(draft):
         ("900", "30^2"),
         ("£45.60", "1140 * £0.04"),
         ("630", "14 * 45"),
+        ("8 times", "88 / 11"),
         ("45 hours", "30 * 1.5"),
         ("45,000", "45 * 1e3"),
         ("45", "max(30,45)"),
@@ -90,6 +91,10 @@ def test_a_sum_may_use_an_earlier_assumption_and_any_result_but_not_its_own():
     assert outcome("Say 13 trips.\n\nThey cost $364.[^=13 * $28]") == (["13 × $28 = $364"], "")
     assert "have 13" in outcome("They cost $364.[^=13 * $28]\n\nSay 13 trips.")[1]
     assert "have 999" in outcome("It costs 999.[^=999 * 1]")[1]
+
+
+def test_a_cell_may_reckon_with_the_figure_in_its_columns_heading():
+    assert outcome("| Job | 17 people |\n| --- | --- |\n| Hours | 510[^=17 * 30] |") == (["17 × 30 = 510"], "")
 
 
 def test_the_working_shows_that_a_result_is_rounded():
