@@ -187,6 +187,7 @@ def test_two_revisions_at_once_keep_each_others_work(wiki):
     assert "key too" not in wiki.text and PARKING not in wiki.text
 
 
+@pytest.mark.slow
 def test_ten_revisions_lose_nothing_unannounced(wiki):
     remarks = {"## The place": "Jo has the key.\n\n## The place", "## Open": "> [!tip] Mine\n> Go by bike.\n\n## Open"}
     remarks["I would ask for the key too."] = "I would ask for the key too. Did that on Monday."
@@ -265,3 +266,32 @@ def test_a_page_of_an_earlier_format_can_be_revised(tmp_path, number, old, new):
     assert (run.outcome, run.shown["rejected"]) == ("updated", [])
     assert said(wiki.store) == [new if each == old else each for each in before] and audit(wiki.store) == []
     assert old not in wiki.text
+
+
+def test_a_whole_new_order_takes_the_users_remarks_along(wiki):
+    edit(wiki.store, wiki.page, "## The place", "Jo has the key.\n\n## The place")
+    run, page = wiki.revise()
+    opening, steps, place, gaps = page.split("\n## ")
+    assert submit(run, "\n## ".join([opening, place, steps, gaps])).outcome == "updated"
+    order = ["## The place", "slipway", "## What to do", "book --room", "Jo has the key.", "## Open questions"]
+    assert sorted(order, key=wiki.text.index) == order and audit(wiki.store) == []
+
+
+def test_a_fact_may_move_between_the_pages_of_a_dossier(tmp_path):
+    wiki = Wiki(tmp_path)
+    write_sources(wiki.folder)
+    asked = [{"id": name, "text": f"What about {name}?", "page": name} for name in ("Booking", "Arriving", "Loft")]
+    form, dusk = "Send the hire form two weeks ahead.", "The slipway closes at dusk."
+    draft = (
+        f"# Boathouse\n# Booking\n{form}[^T-2] {PARKING}[^H-2]\n# Arriving\n{dusk}[^H-1]\n# Loft\nIt seats forty.[^T-4]"
+    )
+    run = submit(wiki.research(NOTE, researcher="agent", proposal=PLAN | {"questions": asked}), draft)
+    wiki.page = (run.answer("approve") if run.pause else run).state["page"]
+    run, page = wiki.revise()
+    moved = cited(page, PARKING)
+    page = page.replace(moved, "").replace(cited(page, dusk), f"{cited(page, dusk)} {moved}").partition("# Loft")[0]
+    assert run.answer("submit", draft=page).outcome == "updated"
+    pages = wiki.store.dossier(wiki.store.page(wiki.page))[1:]
+    assert [said(wiki.store, each.id) for each in pages] == [[form], [dusk, PARKING], ["It seats forty."]]
+    assert [each.title for each in pages] == [f"Boathouse - {each['page']}" for each in asked]
+    assert wiki.store.page(wiki.page).gaps == [] and audit(wiki.store) == []

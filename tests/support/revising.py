@@ -2,6 +2,9 @@
 
 import re
 
+from domain.run import Answer, Request
+from service.runs.advance import advance
+
 NOTE = "We need a room at the boathouse for five hours. What does it cost, and how do we book?"
 PLAN = {"title": "Boathouse", "tags": ["boats"], "questions": [{"id": "q1", "text": "What does the boathouse cost?"}]}
 SOURCES = {
@@ -65,3 +68,19 @@ def edits(*pairs):
 def cited(page, words):
     """These words as the page's draft has them, with the marks that follow."""
     return re.search(rf"{re.escape(words)}(?:\[\^[^\]]+\])*", page)[0]
+
+
+def write_page(services, folder):
+    """Have the page written through the service, over these sources in the folder."""
+    write_sources(folder)
+    run = services.runs.start(
+        Request(note=NOTE, sources=[str(folder)], researcher="agent", auto_approve=True), plan=PLAN
+    )
+    advance(services, run.id)
+    hand_in(services, run.id, DRAFT)
+
+
+def hand_in(services, run_id, draft):
+    draft = with_refs(draft, services.lookups.reader(run_id))
+    services.runs.answer(run_id, Answer(action="submit", draft=draft, final=True))
+    advance(services, run_id)
