@@ -11,7 +11,7 @@ from domain.page import Draft
 from domain.plan import Plan, Question
 from domain.source import Document, Hit, Passage
 from domain.text import squeeze
-from graphs import handouts, known
+from graphs import dossiers, handouts, known
 from graphs.context import RunContext
 from graphs.state import Brief
 from prompts import revising
@@ -36,8 +36,9 @@ def plan_revision(brief: Brief, run: RunContext) -> Plan | None:
     asked = Question(id="q1", text=shorten(brief.parsed_note.prose, 300, placeholder="…") or page.title)
     plan = Plan(title=page.title, tags=page.tags, subjects=page.subjects, questions=[asked], depth=brief.depth)
     if earlier := next(filter(None, map(run.vault.receipt, reversed(page.runs))), None):
-        plan.intent, plan.skill = earlier.plan.intent, earlier.plan.skill
-    return plan
+        plan.intent, plan.skill, plan.direction = earlier.plan.intent, earlier.plan.skill, earlier.plan.direction
+    # A dossier keeps its own questions, which name its pages, and which every later revision inherits.
+    return dossiers.reuse_split(run, plan.model_copy(update={"updates": page.path}), is_same_note=True)
 
 
 def read_earlier_notes(run: RunContext, plan: Plan, note: Note) -> list[str]:
