@@ -24,11 +24,6 @@ def _list_sides(claims: Iterable[Claim], page: str | None = None) -> Iterator[tu
             yield each, Side(text=text, sentence=each.verbatim, claim=claim, page=page)
 
 
-def _is_superseded(brief: Brief, run: RunContext, old: Claim) -> bool:
-    """Whether the claim's source no longer has its quote."""
-    return known.has_vanished(old, known.read_current_sources(brief, run, [old]))
-
-
 def _is_only_wording(detector: ConflictDetector, conflict: Conflict) -> bool:
     """Whether two written sentences seem to clash though their sources do not, as in a contrast between two things."""
     is_written = all(side.claim and side.claim.wording for side in (conflict.old, conflict.new))
@@ -54,7 +49,7 @@ def find_conflicts(brief: Brief, run: RunContext, draft: Draft) -> Iterator[Conf
         conflict = make_conflict(sides[clash.old], sides[clash.new], clash.reason)
         if clash.old not in held and _is_only_wording(run.detector, conflict):
             continue
-        if rival.evidence[0].origin != ours.evidence[0].origin and not _is_superseded(brief, run, rival):
+        if rival.evidence[0].origin != ours.evidence[0].origin and not known.has_vanished(brief, run, rival):
             yield conflict
     for clash in run.detector.against(brief.plan.assertions, new):
         yield make_conflict(Side(text=clash.old.verbatim), sides[clash.new], clash.reason)

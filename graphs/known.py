@@ -1,11 +1,13 @@
 """What the vault already knows about a plan's subject."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import islice
+from pathlib import Path
 
 from domain.addresses import strip_credentials
 from domain.claim import Claim
-from domain.errors import NotFoundError, VaultError, tolerate_missing_encoder
+from domain.errors import NotFoundError, UnreadableError, VaultError, tolerate_missing_encoder
 from domain.page import Page
 from domain.plan import Plan, Question
 from domain.similarity import jaccard, numbered
@@ -14,7 +16,9 @@ from domain.text import stems
 from graphs.context import RunContext
 from graphs.state import Brief
 from quality.credibility import get_host
+from tools.reading.files import hash_file
 from vault import privacy
+from vault.changes import sources
 from vault.store import Ledger
 
 _NEIGHBOURS = 8  # pages read for reuse
@@ -112,16 +116,21 @@ def read_current_sources(brief: Brief, run: RunContext, claims: Sequence[Claim])
     return {document.origin: document for document in run.library.read(origins)} if origins else {}
 
 
-def has_vanished(claim: Claim, today: dict[str, Document]) -> bool:
-    """Whether every source of the claim has since lost its quote. `today` holds the sources as they are now."""
-    return bool(claim.evidence) and all(
-        (now := today.get(item.origin)) is not None and now.id != item.source and not now.locate(item.quote)
-        for item in claim.evidence
-    )
+def read_for_capture(brief: Brief, run: RunContext, claims: Sequence[Claim]) -> list[Document]:
+    """Return today's version of each cited source, a file with the checksum by which it is later known unchanged."""
+    checksums = {}
+    for origin in {item.origin for claim in claims for item in claim.evidence if not get_host(item.origin)}:
+        with suppress(UnreadableError):  # hashed first, so that a file saved meanwhile is found to have changed
+            checksums[origin] = hash_file(Path(origin), run.settings) if run.library.covers(origin) else ""
+    today = read_current_sources(brief, run, claims)
+    return [document.model_copy(update={"checksum": checksums.get(origin, "")}) for origin, document in today.items()]
+
+
+def has_vanished(brief: Brief, run: RunContext, claim: Claim) -> bool:
+    """Return whether every source of the claim has since lost its quote. A web page is fetched to find out."""
+    return sources.has_vanished(run.vault.root, claim, read_current_sources(brief, run, [claim]).values())
 
 
 def list_standing_claims(brief: Brief, run: RunContext) -> list[Claim]:
-    """Return the claims of the page that the plan updates, without those that their sources no longer make."""
-    claims = [claim for page in open_with_parts(run, brief.plan.updates) for claim in run.vault.vouched(page)]
-    today = read_current_sources(brief, run, claims)
-    return [claim for claim in claims if not has_vanished(claim, today)]
+    """Return the claims of the page that the plan updates, without the outdated ones."""
+    return [claim for page in open_with_parts(run, brief.plan.updates) for claim in run.vault.vouched(page)]

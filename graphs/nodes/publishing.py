@@ -49,7 +49,7 @@ def _write_to_vault(state: State, run: RunContext, draft: Draft) -> Published:
     disputed = [claim for conflict in conflicts for claim in claims_of(conflict)]
     cited = {item.source: item for claim in (*disputed, *draft.claims()) for item in claim.evidence}
     uncaptured = [load_document(run, item) for item in cited.values() if not (run.vault.root / item.capture).exists()]
-    today = known.read_current_sources(state, run, draft.claims() + _list_page_claims(state, run))
+    today = known.read_for_capture(state, run, [*disputed, *draft.claims(), *_list_page_claims(state, run)])
     classic = bool(page and page.properties.get("classic_theory"))
     publication = Publication(
         run_id=run.journal.run_id,
@@ -59,7 +59,7 @@ def _write_to_vault(state: State, run: RunContext, draft: Draft) -> Published:
         plan=state.plan.model_copy(update={"sources": list(map(strip_credentials, state.plan.sources))}),
         draft=draft,
         given=handouts.load_given_pages(run, state.plan),
-        documents=list({(doc.id, doc.origin): doc for doc in (*uncaptured, *today.values())}.values()),
+        documents=list({(doc.id, doc.origin): doc for doc in (*uncaptured, *today)}.values()),
         scores=run.journal.load(PAGE_SCORES) or (page.scores if page else Scores()),
         may_join=not state.new_page,
         private=state.is_private,
@@ -107,9 +107,8 @@ def publish(state: State, run: RunContext) -> Update:
 
 
 def _report_no_evidence(state: State, run: RunContext, draft: Draft) -> Update:
-    """End with no new page. The page to update is still written if its sources have dropped one of its claims."""
-    claims = _list_page_claims(state, run)
-    today = known.read_current_sources(state, run, claims)
-    if any(known.has_vanished(claim, today) for claim in claims):
+    """End with no new page. A reading list that was to be updated still loses its outdated quotes."""
+    lists = (page for page in known.open_with_parts(run, state.plan.updates) if not page.is_written)
+    if any(claim.is_outdated for page in lists for claim in page.claims()):
         return report_page(run, _write_to_vault(state, run, draft))
     return {"outcome": "no_evidence"}

@@ -63,6 +63,16 @@ def test_a_statement_stands_while_one_source_does_and_causes_are_cleared_apart(f
     assert fell(ferry, cause="retracted") == []
 
 
+def test_a_sum_stays_outdated_when_a_revision_replaces_only_its_figure(ferry):
+    fell(ferry, PRICE.evidence[0].quote)
+    given, dearer = ferry.page("Ferry"), document("Ferry", "A ticket costs 32 crowns.")
+    claims = [written(dearer, 1, dearer.passage(1).text, "You pay 32 crowns."), *given.claims()[1:]]
+    summary = [Block(kind="paragraph", claims=claims)]
+    revision = publication("Ferry", dearer, claims=[], summary=summary, researcher="agent", updates="Ferry")
+    ferry.publish(revision.model_copy(update={"given": {given.id: given}}))
+    assert [each.wording for each in ferry.page("Ferry").claims() if each.is_outdated] == [SUM.wording]
+
+
 def test_the_mark_comes_and_goes_beside_the_users_remark(ferry):
     edit(ferry, "Ferry", SUM.wording, f"I asked at the quay. {SUM.wording}")
     before = text_of(ferry, "Ferry").partition("\n---\n")[2]

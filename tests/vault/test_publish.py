@@ -50,10 +50,12 @@ def test_an_update_adds_only_what_is_new(vault, kilns, glazes):
     assert jsonpatch.apply_patch(old, vault.receipt("r2").patch) == page.content()
 
 
-def test_a_changed_source_supersedes_its_claims_only_on_the_page_that_is_researched(vault, kilns, page):
+def test_a_changed_source_marks_every_page_and_an_updated_reading_list_drops_the_quote(vault, kilns, page):
     vault.publish(publication("Ovens", kilns))
-    other = text_of(vault, "Ovens")
     newer = document("Kilns", "A kiln is an oven for clay.", "The kiln reached 950 C.", "Firing takes a day.")
+    assert len(vault.mark_changes([newer]).pages) == 2
+    other = text_of(vault, "Ovens")
+    assert other.count("*(outdated)*") == 1 and "950 C" not in other
     vault.publish(publication("Kilns", newer, updates="Kilns"))
     assert [each.statement for each in vault.page("Kilns").superseded] == ["The kiln reached 900 C."]
     assert "900 C" not in page.read_text() and "takes a day" in page.read_text() and "950 C" in page.read_text()

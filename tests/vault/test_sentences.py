@@ -177,12 +177,6 @@ def test_an_edited_row_is_the_users_while_the_others_follow(vault):
     assert said(vault) == [HOTTER]
 
 
-def test_a_corrected_sentence_leaves_the_rest_of_its_quote(vault):
-    vault.publish(publication("Kilns", LOG))
-    update(vault, document("Log", f"{LOADING} {HOTTER} {COOLING}"), claims=[])
-    assert said(vault) == [LOADING, COOLING] and audit(vault) == []
-
-
 @pytest.mark.parametrize(("is_gone", "heat"), [(True, HEAT), (True, HOTTER), (False, HEAT)])
 def test_a_source_has_moved_only_if_it_is_gone_and_another_has_its_content(vault, tmp_path, is_gone, heat):
     old = document("Log", LOADING, HEAT, COOLING, origin=str(tmp_path / "log.md"))

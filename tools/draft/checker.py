@@ -32,6 +32,7 @@ from tools.draft.sums import Sums, check_sums
 from tools.draft.verdicts import Examiner, Verdict
 from tools.draft.verifier import Verifier
 from tools.lookup import Lookup
+from vault.statuses import Statuses
 
 WHOLE_PAGE = "The page as a whole"
 _NO_SOURCE = "Nothing in it stands on a source. Cite passages by their [^REF], or end the run with no_evidence."
@@ -156,9 +157,11 @@ class Checker:
 
     def _sheet(self, manuscript: Manuscript, cited: dict[Statement, list[Cited]], context: Context) -> Sheet:
         questions, leads = [question.text for question in context.plan.questions], self._find_leads(context.plan)
-        documents = (each.document for passages in (*cited.values(), leads) for each in passages)
+        documents = [each.document for passages in (*cited.values(), leads) for each in passages]
         names = {document.id: self.lookup.library.name_of(document.origin) for document in documents}
-        return Sheet(manuscript, cited, context.said, [*questions, *context.plan.criteria], leads, names)
+        marked = Statuses(self.lookup.settings.vault)
+        statuses = {each.id: marked.describe(each.origin, each.id, each.status) for each in documents}
+        return Sheet(manuscript, cited, context.said, [*questions, *context.plan.criteria], leads, names, statuses)
 
     def _find_leads(self, plan: Plan) -> list[Cited]:
         """Return the passages that best answer the plan's questions, where the reader looks for what is missing."""

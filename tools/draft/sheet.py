@@ -22,6 +22,7 @@ class Sheet:
     aims: Sequence[str] = ()  # the plan's questions and criteria
     leads: Sequence[Cited] = ()  # what a search for those aims finds
     names: Mapping[str, str] = field(default_factory=dict)  # by which the tools know the documents, by their ids
+    statuses: Mapping[str, str] = field(default_factory=dict)  # likewise, with the user's marks
 
     def numbers(self) -> dict[Statement, int]:
         return {statement: number for number, statement in enumerate(self.manuscript.statements(), 1)}
@@ -89,7 +90,8 @@ class Sheet:
     def _document(self, cited: Cited) -> str:
         document = cited.document
         dated = f"dated {document.published}" if document.published else ""
-        status = f"STATUS: {document.status}" if document.status else ""
+        standing = self.statuses.get(document.id, document.status)
+        status = f"STATUS: {standing}" if standing else ""
         facts = ", ".join(filter(None, [self.names.get(document.id, ""), dated, status]))
         return f"{document.title or 'The source'} ({facts})" if facts else document.title or "The source"
 

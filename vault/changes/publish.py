@@ -12,13 +12,13 @@ from domain.page import Conflict, Draft, Scores
 from domain.plan import Plan
 from domain.privacy import is_marked_private
 from domain.publication import Publication, Published
-from domain.source import Document
 from domain.tags import normalize_tags
 from domain.text import digest, squeeze
 from vault.changes.change import Change
 from vault.changes.commit import commit, place_page
 from vault.changes.conflicts import claims_of, find_affected_pages, read_conflicts, record_choice, write_conflicts
 from vault.changes.dossiers import claim_index_path, load_or_create_part, load_whole_dossier, update_contents
+from vault.changes.sources import follow_moves, has_vanished
 from vault.derived.tag_graph import find_known_spellings
 from vault.obsidian import frontmatter
 from vault.obsidian.markup import fenced
@@ -29,8 +29,7 @@ from vault.pages.patches import Patch, make_patch
 from vault.pages.revising import revise_page
 from vault.pages.sentences import identities
 from vault.pages.settling import apply_choices, find_losing_sentences
-from vault.pages.sources import Versions, follow_moves, has_vanished, supersede
-from vault.pages.update import add_draft, remove_repeats, select_unanswered
+from vault.pages.update import add_draft, drop_fallen_quotes, remove_repeats, select_unanswered
 from vault.storage.disk import read_record
 from vault.storage.names import note_path, plan_path
 
@@ -55,9 +54,6 @@ def publish(change: Change, publication: Publication, target: str | None) -> Rec
 
     `target` is the id of the page to update, or None for a new page.
     """
-    versions: dict[str, list[Document]] = defaultdict(list)
-    for document in publication.documents:
-        versions[document.origin].append(document)
     target = target or _find_page_of_same_note(change, publication)
     old = (
         follow_moves(change.load(target), publication.documents) if target else _create_empty_page(change, publication)
@@ -66,10 +62,9 @@ def publish(change: Change, publication: Publication, target: str | None) -> Rec
     parts = (load_or_create_part(change, old, each.title, publication.run_id) for each in drafts[1:])
     olds = [old, *(follow_moves(part, publication.documents) for part in parts)]
     homes = {claim.id: page.id for page, draft in zip(olds, drafts, strict=True) for claim in draft.claims()}
-    conflicts, changed = _gather_conflicts(change, publication, versions, defaultdict(lambda: old.id, homes))
-    pages = _revise_pages(change, olds, drafts, publication, versions, conflicts)
+    conflicts, changed = _gather_conflicts(change, publication, defaultdict(lambda: old.id, homes))
+    pages = _revise_pages(change, olds, drafts, publication, conflicts)
     _apply_choices_elsewhere(change, [each.id for each in pages], conflicts, changed)
-    _warn_of_lost_quotes(change, [each.id for each in pages], versions)
     receipt = Receipt(run=publication.run_id, page=target, outcome="unchanged", plan=publication.plan)
     receipt.note_file = publication.note_file
     for before, page, draft in reversed(list(zip(olds, pages, drafts, strict=True))):
@@ -128,7 +123,7 @@ def _create_empty_page(change: Change, publication: Publication) -> Ledger:
 
 
 def _gather_conflicts(
-    change: Change, publication: Publication, versions: Versions, homes: Mapping[str, str]
+    change: Change, publication: Publication, homes: Mapping[str, str]
 ) -> tuple[dict[str, Conflict], list[Conflict]]:
     """Return all conflicts as they will be stored, and those that this run changes.
 
@@ -149,7 +144,7 @@ def _gather_conflicts(
             conflicts[known.id] = _prepare_conflict(conflict, homes, known)
     for name, conflict in conflicts.items():
         sides = filter(None, find_disputed_quotes(conflict))
-        if any(all(has_vanished(each, versions) for each in claim.evidence) for claim in sides):
+        if any(has_vanished(change.root, claim, publication.documents) for claim in sides):
             conflicts[name] = conflict.model_copy(update={"status": "resolved", "choice": None})
     return conflicts, [conflict for name, conflict in conflicts.items() if conflict != stored.get(name)]
 
@@ -172,7 +167,6 @@ def _revise_pages(
     olds: list[Ledger],
     drafts: list[Draft],
     publication: Publication,
-    versions: Versions,
     conflicts: dict[str, Conflict],
 ) -> list[Ledger]:
     """Return each page updated with its draft, the index first.
@@ -190,7 +184,7 @@ def _revise_pages(
         said -= identities(claim for block in draft.summary for claim in block.all_claims() if claim.wording)
         own = remove_repeats(draft, said) if said and not old.is_written else draft
         own = own if old is olds[0] else own.model_copy(update={"title": old.title})
-        pages[old.id] = _revise_page(change, old, own, publication, versions, conflicts)
+        pages[old.id] = _revise_page(change, old, own, publication, conflicts)
         bodies[old.id] = _list_body_claims(pages[old.id])
     index, *parts = (pages[old.id] for old in olds)
     return [update_contents(change, index, parts, drafts[1:], publication.plan) if parts else index, *parts]
@@ -207,7 +201,6 @@ def _revise_page(
     old: Ledger,
     draft: Draft,
     publication: Publication,
-    versions: Versions,
     conflicts: dict[str, Conflict],
 ) -> Ledger:
     """Return the page with a writer's draft in place of its prose or, if it is a reading list, with more quotes."""
@@ -229,9 +222,7 @@ def _revise_page(
             change.warnings.append(f"{old.path} is a written page, which search alone never changes.")
         return apply_choices(old.model_copy(deep=True), conflicts.values())
     editable = old.base.list_unedited_keys(change.text(old)) if old.path else ()
-    page = supersede(old, versions, retold=identities(draft.claims()))
-    page = add_draft(page, draft, editable, barred)
-    page = apply_choices(supersede(page, versions), conflicts.values())
+    page = apply_choices(add_draft(drop_fallen_quotes(old), draft, editable, barred), conflicts.values())
     asked = {question.id: question.text for question in publication.plan.questions}
     answered = {text for claim in draft.claims() for text in (claim.supports, asked.get(claim.question, ""))}
     remaining = select_unanswered(page.gaps, answered)
@@ -290,23 +281,6 @@ def _apply_choices_elsewhere(
                 page = change.load(page_id)
                 if (revised := apply_choices(page.model_copy(deep=True), conflicts.values())) != page:
                     change.save(revised)
-
-
-def _warn_of_lost_quotes(change: Change, own: list[str], versions: Versions) -> None:
-    """Warn of each other page that quotes words its source no longer has.
-
-    It is named by id, as titles may be private.
-    """
-    citing = (
-        page for origin, current in versions.items() for page in change.catalogue.find_citing_pages(origin, current)
-    )
-    for page_id in sorted(set(citing).difference(own)):
-        with change.skipping_damage():
-            if any(has_vanished(each, versions) for claim in change.load(page_id).claims() for each in claim.evidence):
-                change.warnings.append(
-                    "Another page quotes words that its source no longer has. It was left as it is. "
-                    f"To update it: sourcebook review {page_id} update"
-                )
 
 
 def _write_captures(change: Change, publication: Publication, conflicts: list[Conflict]) -> None:

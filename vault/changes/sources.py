@@ -1,6 +1,6 @@
 """What follows for the pages when a source changes, moves, or is marked by the user."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import cache
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from vault.pages.captures import read_capture
 from vault.pages.ledger import AnyDraft, Ledger, map_claims
 from vault.pages.versions import Version, find_loss
 from vault.statuses import MARKED, Mark, Statuses
+from vault.storage.disk import signature
 
 
 def map_evidence(page: AnyDraft, change: Callable[[Evidence], Evidence]) -> AnyDraft:
@@ -52,6 +53,18 @@ def mark_changes(change: Change, documents: Iterable[Document]) -> None:
     update_falls(change, pages, ["changed"], find)
 
 
+def has_vanished(root: Path, claim: Claim, documents: Collection[Document]) -> bool:
+    """Return whether each of the claim's quotes has a document of today among these, which no longer has it."""
+
+    def is_lost(evidence: Evidence) -> bool:
+        today = [each for each in documents if each.origin == evidence.origin]
+        if not today or any(each.id == evidence.source for each in today):
+            return False
+        return all(find_loss(evidence, open_capture(root, evidence), Version(each)).lost for each in today)
+
+    return bool(claim.evidence) and all(map(is_lost, claim.evidence))
+
+
 def set_status(change: Change, origin: str, source: str, mark: Mark | None) -> None:
     """Store a document's mark, or remove it for None, and let every quote from the document follow."""
     statuses = Statuses(change.root)
@@ -68,17 +81,29 @@ def set_status(change: Change, origin: str, source: str, mark: Mark | None) -> N
     update_falls(change, pages, MARKED, statuses.find_fall)
 
 
-def move_sources(change: Change, places: Mapping[str, str]) -> None:
-    """Point the evidence and the marks at the new paths of these files."""
+def _relocate(evidence: Evidence, place: str | None) -> Evidence:
+    if not place:
+        return evidence
+    name = evidence.name if Path(place).as_posix().endswith(f"/{evidence.name}") else Path(place).name
+    return evidence.model_copy(update={"origin": place, "name": name})
+
+
+def follow_moves(page: Ledger, documents: Iterable[Document]) -> Ledger:
+    """Return the page with its evidence at the files' new places. A file has moved only if its content is the same."""
+    places = {document.id: document.origin for document in documents if Path(document.origin).is_absolute()}
 
     def follow(evidence: Evidence) -> Evidence:
-        if not (place := places.get(evidence.origin)):
-            return evidence
-        name = evidence.name if place.replace("\\", "/").endswith(f"/{evidence.name}") else Path(place).name
-        return evidence.model_copy(update={"origin": place, "name": name})
+        is_gone = evidence.source in places and Path(evidence.origin).is_absolute() and not signature(evidence.origin)
+        is_elsewhere = is_gone and places[evidence.source] != evidence.origin
+        return _relocate(evidence, places[evidence.source]) if is_elsewhere else evidence
 
+    return map_evidence(page, follow)
+
+
+def move_sources(change: Change, places: Mapping[str, str]) -> None:
+    """Point the evidence and the marks at the new paths of these files."""
     pages = dict.fromkeys(page for page, origin, _ in change.catalogue.list_citations() if origin in places)
-    edit_pages(change, pages, lambda page: map_evidence(page, follow))
+    edit_pages(change, pages, lambda page: map_evidence(page, lambda each: _relocate(each, places.get(each.origin))))
     for mark in Statuses(change.root).marks:
         if mark.origin in places:
             moved = mark.model_copy(update={"origin": places[mark.origin]})

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection
 
 from domain.claim import Claim, Evidence, Fall, FallCause
+from domain.page import Page
 from domain.text import figures
 from vault.pages.ledger import AnyDraft, map_claims
 
@@ -29,8 +30,13 @@ def set_claim_falls(claim: Claim, causes: Collection[FallCause], find: FindFall)
 def mark_dependents(page: AnyDraft) -> AnyDraft:
     """Return the page with `fallen_premises` set on each sum or inference that builds on an outdated statement."""
     claims = [claim.model_copy(update={"fallen_premises": []}) for claim in page.claims()]
+    # A revision may have replaced an outdated figure, and left the sum as it was.
+    named = {name for claim in page.claims() for name in claim.fallen_premises}
+    gone = [claim for claim in page.superseded if claim.id in named] if isinstance(page, Page) else []
     found: dict[str, list[str]] = {}
-    while newly := {c.id: ids for c in claims if not c.fallen_premises and (ids := _find_fallen_premises(c, claims))}:
+    while newly := {
+        c.id: ids for c in claims if not c.fallen_premises and (ids := _find_fallen_premises(c, claims + gone))
+    }:
         found |= newly
         for claim in claims:
             claim.fallen_premises = found.get(claim.id, [])

@@ -192,13 +192,17 @@ def _is_about(gap: str, question: str) -> bool:
     return gap == question or (len(question.split()) > 3 and question in gap)
 
 
-def retire(page: Ledger, gone: Collection[str]) -> Ledger:
-    """Move the claims of these ids to `superseded`, with whatever was inferred from them."""
-    gone = set(gone)
-    while fallen := {claim.id for claim in page.claims() if gone.intersection(claim.premises)} - gone:
-        gone |= fallen
-    revised = map_claims(page, lambda claim: None if claim.id in gone else claim)
-    return add_superseded(revised, [claim for claim in page.claims() if claim.id in gone])
+def drop_fallen_quotes(page: Ledger) -> Ledger:
+    """Return a reading list without the quotes that have left their sources, or whose documents are marked."""
+
+    def drop(claim: Claim) -> Claim | None:
+        kept = [each for each in claim.evidence if all(fall.cause == "conflict" for fall in each.falls)]
+        if kept == claim.evidence:
+            return claim
+        return claim.model_copy(update={"evidence": kept, "confidence": "plausible"}) if kept else None
+
+    revised = map_claims(page, drop)
+    return add_superseded(revised, page.claims())
 
 
 def retire_sentences(page: Ledger, successors: Mapping[str, Claim | None], spared: Collection[str] = ()) -> Ledger:

@@ -112,8 +112,7 @@ def _extract_claims(state: SearchState, run: RunContext, focus: Focus, step: Ste
     found = dossiers.extract_for_page(run, focus, step) if step.tool == "search" else Extraction()
     if brief.kind == "synthesis" and focus.round == 1:
         recalled = known.recall_quotes(run, brief.plan, question, step.queries)
-        today = known.read_current_sources(brief, run, recalled) if brief.refresh else {}
-        found.claims += [claim for claim in recalled if not known.has_vanished(claim, today)]
+        found.claims += [claim for claim in recalled if not (brief.refresh and known.has_vanished(brief, run, claim))]
     had = {claim.id: claim for claim in focus.findings if claim.question == question.id}
     claims: dict[str, Claim] = {}
     for claim in found.claims:
