@@ -8,7 +8,6 @@ from pathlib import Path
 
 from domain.errors import VaultError
 from domain.note import split_frontmatter
-from domain.source import Document
 from domain.tags import legal_tag, tag_key
 from vault.obsidian.notes import find_tags, linked_names
 from vault.pages.ledger import Entry, Ledger, read_ledger
@@ -182,12 +181,6 @@ class Catalogue:
 
     def owners(self, kind: str, value: str) -> list[str]:
         return self.column("SELECT owner FROM keys WHERE kind = ? AND value = ?", kind, value)
-
-    def find_citing_pages(self, origin: str, current: Iterable[Document]) -> list[str]:
-        """Return the ids of the pages that cite a version of this source other than the `current` ones."""
-        query = "SELECT owner, value FROM keys WHERE kind = 'source' AND value > ? AND value < ?"
-        same = {f"{origin}\n{document.id}" for document in current}
-        return [page for page, key in self.database.execute(query, (f"{origin}\n", f"{origin}\v")) if key not in same]
 
     def list_citations(self) -> list[tuple[str, str, str]]:
         """Return the page's id, the origin and the document's id for each document that a page cites."""

@@ -122,9 +122,8 @@ def _fold_heading(passage: Passage) -> str:
 
 def find_loss(evidence: Evidence, old: Version | None, new: Version) -> Loss:
     """Return what the new version lacks of the quote. `old` is the captured one, if it can be read."""
-    if new.document.id == evidence.source or (
-        old and old.document.checksum and old.document.checksum == new.document.checksum
-    ):
+    checksum = old.document.checksum if old else None
+    if new.document.id == evidence.source or (checksum and checksum == new.document.checksum):
         return Loss()
     lost = [text for text, is_code in _split_quote(evidence) if not _is_kept(text, is_code, evidence, old, new)]
     if evidence.page and (old is None or old.document.checksum is None):

@@ -37,7 +37,7 @@ def test_update_reads_a_served_document_again_and_restarts_a_clock_that_the_user
 
 @pytest.mark.parametrize("name", ["../Outside.md", ".hidden/Pots.md"])
 def test_update_reads_nothing_that_the_server_does_not_offer(visitor, library, name):
-    ready = publication("Pots", document("Pots", "Pots are round."))
+    ready = publication("Pots", document("Pots", "Pots are round.", origin="https://clay.example/pots"))
     ready.plan.sources = [f"{library}/{name}"]
     visitor.vault.publish(ready)
     assert "offers none" in visitor.press(visitor.read("/upkeep/pages/Pots"), "Update", 422).text_content()

@@ -199,7 +199,8 @@ def test_a_script_that_cannot_be_shown_whole_cannot_be_approved(open_group, cloc
 
 def test_an_owner_answers_signals(open_group):
     group = open_group(filled=False)
-    services, due = group.services, publication("Raku", document("Raku", "Raku is taken from the kiln."))
+    raku = document("Raku", "Raku is taken from the kiln.", origin="https://clay.example/raku")
+    services, due = group.services, publication("Raku", raku)
     due.next_review = date.today()
     services.vault.publish(due)
     item = arcs.add(services, "hypothesis", arcs.parse_wording(statement="Ash makes a glaze run"))

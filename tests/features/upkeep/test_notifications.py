@@ -40,7 +40,8 @@ def test_a_pause_goes_out_at_once_and_grows_more_severe(hook, services, clock):
 
 
 def test_an_expired_page_that_is_contradicted_is_high(open_services):
-    services, sides = open_services(), [document("A", "It is 3 m tall."), document("B", "It is 4 m tall.")]
+    services = open_services()
+    sides = [document(f"Tower {n}", f"It is {n} m tall.", origin=f"https://towers.example/{n}") for n in (3, 4)]
     ready = publication("Tower", *sides, conflicts=[conflict(claim(sides[0], 1), claim(sides[1], 1), "later")])
     services.vault.publish(ready.model_copy(update={"next_review": date.today()}))
     assert [(signal.kind, signal.severity) for signal in list_signals(services)] == [("review", "high")]
