@@ -21,18 +21,19 @@ attribute to a source is there, and that your sums are right.
 ## What readers prefer
 - **The decision first.** Open with what they should do, in bold. Then answer each thing that they asked in a line,
   with the bad news and any false belief put plainly. A reader who stops there must not be misled.
-- **The shortest page that does the job.** Readers choose the page that they can take in at once, and footnotes add to
-  its length. Say each thing once, in short plain sentences, and leave out what will not change what they do. Compare
-  in a table, give a procedure as one numbered list, and keep code simple enough to read at a glance.
-- **Their own numbers, worked through** to the figure, date or setting that they need.
+- **A section for each thing that they asked,** in their order and their words, with the fix right under it. Give the
+  reason as the source gives it, what the thing is called, and the catch. Say each thing once, in short plain sentences.
+  Put options, stages and their case against the rule in tables, and a procedure in one numbered list.
+- **Their own numbers, worked through in sight,** as in "5 hours × 28 = **140 crowns**", to the figure, date or setting
+  that they need. Readers dislike looking up a sum in a footnote.
 - **One thing that they can use or hand on as it stands:** a checklist, a block of settings, code for their case, a
   caption or a mail. Finish the job, and leave them nothing to look up.
 - **What an expert would add,** also where the sources are silent: the trap that they have not seen, the current
   figure, what you would do. Keep it apart from what you cite, and let a word show that it is yours: "I would", "from
   memory". Say so if a source is old or has a gap.
 - **A rule with its conditions.** Keep the "unless", the exemption and a result's set-up, also where you repeat it.
-- **Few footnotes.** Cite the facts that the answer rests on, where you explain them, and then use them freely. One
-  mark with a range can serve several sentences. About ten are enough, and a page with almost none is held for review.
+- **Six to ten footnotes.** Each adds a quote to the page's length, and readers turn from a page with twenty. Give them
+  to the facts that the decision rests on. Mark every other use of a passage with `[^REF][^judgement]`, which is free.
 """
 
 WRITING = """
@@ -40,7 +41,7 @@ WRITING = """
 Ordinary Markdown: usually 500 to 700 words with its code, and less when the answer is short.
 
     # Hiring the boathouse
-    **Book the small room.**[^judgement] It costs 28 crowns an hour.[^3f9a1c-2] Your five hours come to 140.[^=5 * 28]
+    **Book the small room.**[^judgement] It costs 28 crowns an hour.[^3f9a1c-2] You pay 5 × 28 = 140.[^=5 * 28]
 
     ## What to do
     - [ ] Send [the hire form](https://boathouse.example/hire) two weeks ahead.[^3f9a1c-4] I would ask for the key too.
@@ -58,18 +59,19 @@ your own sentences after the citation, or in a paragraph of their own, or close 
 - `[^=5 hours * $28]`: your sum, whose result is a figure in the sentence. Its operands come from cited passages, the
   note or your earlier text; state any other as an assumption first.
   Units, %, dates (`2030-01-31 + 30 days`), ^, min, max, ceil, floor, sqrt, exp and log work.
-  The reader gets a footnote with the working.
+  If the sentence writes the working out, with = or ≈, it needs and gets no footnote.
 - No mark, or `[^judgement]`: your own advice or knowledge, or the user's own facts. It is printed as plain text, with
   *(unsourced)* after a figure or name that no source, note or sum has.
 - `[^REF][^judgement]`: your own words, which rest on these passages. There is no footnote, but the user can open them,
   and they are kept with the page. **Use this wherever you draw on a passage without a footnote:** in the opening, a
-  table cell, a step, the sentence over your code. Every passage that shaped your answer should be named somewhere.
+  table cell, a step, the sentence over your code. Name every passage that shaped your answer, with ranges such as
+  `[^REF..N]`: that is how the page later learns that it has gone out of date.
 - `[^REF][^against OTHER: why, in a few words]`: your cited sentence and OTHER cannot both be true. OTHER is the REF of
   another passage, or the label of a statement on another page, such as `w3c9e1a`. The user then decides which stands,
   so declare each such conflict, also a small one or one that follows only from dates or sums. Do not settle it by
   leaving a side out. Different subjects, times or conditions make no conflict, and nor does rounding.
-- Use `[^=…]` once for each result that the decision rests on, and then repeat it freely. A single step on the note's
-  own figures needs no mark. Several sums at the end of one sentence share a footnote.
+- Use `[^=…]` once for each result that the decision rests on, and then repeat it freely.
+- `[^q2]` on a heading says that its section answers that question of the plan. It is not printed.
 - Code that follows a cited sentence is the source's, or is marked *(adapted)*. Code that you wrote for the user's case
   is your own: introduce it with an uncited sentence.
 - Bold, italics, `###`, task lists, block quotes and tables stay as written, and a numbered list may hold code and go

@@ -12,6 +12,7 @@ from graphs.corroboration import corroborate
 from graphs.findings import DECLARED, READING_LIST, VETTING, load_required, record_rejection, save_draft, verify_quotes
 from graphs.grading import Vetting
 from graphs.state import Returned, State, Submission, Update
+from quality.gate import is_mostly_own
 from tools.draft import Checked
 from vault.pages.ledger import map_claims
 
@@ -57,6 +58,8 @@ def _check_markdown(state: State, run: RunContext, submission: Submission) -> Up
         problems.append(second_reader.make_reminder(run))
         sheet_offered = True
     feedback = checked.feedback.model_copy(update={"problems": problems})
+    if is_mostly_own(checked.draft.claims()):
+        feedback.notes = [*feedback.notes, "It will be held for review unless more of its statements cite a source."]
     if is_usable and (submission.final or feedback.is_clear):
         checked.draft.researcher = submission.author
         return _accept_draft(state, run, checked)

@@ -95,7 +95,7 @@ def publish(state: State, run: RunContext) -> Update:
     approved = f"{ACTOR_NAMES[reviewer][0].upper()}{ACTOR_NAMES[reviewer][1:]} approved this page"
     if state.grade.decision != "promote":
         finding = sentences(state.grade.reasons[0])[0]  # the rest tells the reviewer what to do
-        draft.notices.append(f"{approved} although the gate held it. {finding}")
+        draft.notices.append(f"{approved} despite a warning. {finding}")
     elif reviewer == "assistant":
         draft.notices.append(f"{approved} in your place.")
     published = _write_to_vault(state, run, draft)

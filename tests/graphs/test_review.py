@@ -107,7 +107,7 @@ def test_a_held_draft_stays_out_of_the_wiki_until_approved(distrusted):
     assert held.claims
     assert not list(distrusted.vault.rglob("*.md"))
     assert held.answer("approve").outcome == "created"
-    assert "You approved this page although the gate held it" in held.markdown and "Ask for more" not in held.markdown
+    assert "You approved this page despite a warning" in held.markdown and "Ask for more" not in held.markdown
 
 
 def test_a_reading_list_has_no_score_and_none_holds_it(distrusted):

@@ -112,7 +112,7 @@ def test_a_quote_keeps_its_code_and_list_and_cites_its_pdf_page(vault):
     text = vault.preview(Draft(title="T", sections=[Section(heading="How", blocks=[Block(claims=[quoted])])]))
     rendered = MarkdownIt().render(text)
     assert "<pre><code>fire()\n\n  cool()\n</code></pre>\n<ul>\n<li>Wear gloves</li>" in rendered
-    assert f"Manual, p. 4 (Local) · [[Manual {source.id}#^p1|passage]] · §1 · plausible" in text
+    assert f"Manual, p. 4 (Local) · [[Manual {source.id}#^p1|passage]] · §1 · one source" in text
 
 
 def test_paraphrase_inference_steps_and_tables_are_told_apart(vault, kilns):

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from domain.claim import Span
+from domain.claim import Calculation, Span
 from domain.page import Block, Draft, Row, Section
 from tests.support.documents import claim, document
 from tests.support.vaults import (
@@ -245,6 +245,12 @@ def test_any_sentence_shows_its_own_text_and_is_known_again(claims, kind, is_quo
     visible = html.unescape(re.sub(r"<sup>.*?</sup>|<[^>]*>", "", str(markup)))
     assert "".join(visible.split()) == "".join("".join(each.wording for each in claims).split())
     assert set(re.findall(r'href="([^#"]+)"', markup)) <= {"https://a.example/%28b%29"}
+
+
+def test_a_sum_that_the_sentence_writes_out_gets_no_footnote():
+    sums = [Calculation(expression="5 × 28", result="140")]
+    for wording, has_footnote in (("You pay 140.", True), ("You pay 5 × 28 = 140.", False)):
+        assert ("Calculated" in body_of(paragraph(says(wording, calculations=sums)))) == has_footnote
 
 
 def test_the_format_rises_with_the_first_written_page_and_never_falls(tmp_path):

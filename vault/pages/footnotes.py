@@ -14,6 +14,8 @@ from vault.pages.captures import path_of
 from vault.pages.wording import code_span, safe_url
 from vault.storage.names import stem
 
+_CONFIDENCE = {"plausible": "one source", "corroborated": "independent sources"}  # in a reader's words
+
 
 @dataclass
 class Footnote:
@@ -33,12 +35,16 @@ def working_of(claim: Claim) -> str:
 
 
 def cited_by(claim: Claim) -> dict[str, list[Evidence]]:
-    """Return the claim's footnotes by label: one for each source, named after its first passage, and one for sums."""
+    """Return the claim's footnotes by label: one for each source, named after its first passage.
+
+    Its sums get one more, unless the sentence writes the working out.
+    """
     first: dict[str, Evidence] = {}
     found: dict[str, list[Evidence]] = {}
     for evidence in claim.citations:
         found.setdefault(footnote_label(first.setdefault(evidence.source, evidence)), []).append(evidence)
-    if claim.calculations:
+    shows_working = any(sign in claim.statement for sign in "=≈")
+    if claim.calculations and (claim.is_outdated or not shows_working):
         found[sum_label(working_of(claim))] = []
     return found
 
@@ -82,7 +88,7 @@ def define_footnote(label: str, footnote: Footnote, stands_alone: bool = False, 
             parts.append(f"[[{stem(path_of(evidence[0]))}#^p{evidence[0].passage}|passage]]")
     if not stands_alone:
         parts.append(", ".join(dict.fromkeys(footnote.places)))
-        parts.append(", ".join(dict.fromkeys(claim.confidence for claim in footnote.claims)))
+        parts.append(", ".join(dict.fromkeys(_CONFIDENCE.get(c.confidence, c.confidence) for c in footnote.claims)))
     return f"[^{label}]: {' · '.join(parts)}"
 
 
