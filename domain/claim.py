@@ -52,6 +52,7 @@ class Evidence(BaseModel):
     page: int | None = None
     place: str = ""  # as in the passage
     ocr: bool = False
+    from_image: bool = False  # as in the passage
     columns: list[str] = []  # the header of the table that the quote starts in
     plot: str = ""  # as in the passage
     name: str = ""  # of a local file, relative to its source folder
@@ -79,6 +80,7 @@ class Evidence(BaseModel):
             page=passage.page,
             place=passage.place,
             ocr=passage.ocr,
+            from_image=passage.from_image,
             plot=passage.plot,
             columns=[] if passage.is_header else list(passage.columns),
             shapes=[touched.kind for touched in document.passages[number - 1 : last or number]],
@@ -92,7 +94,7 @@ class Evidence(BaseModel):
 
     @property
     def location(self) -> str:
-        return location(self.place, self.page, self.ocr)
+        return location(self.place, self.page, self.ocr, self.from_image)
 
     @property
     def author_year(self) -> str:

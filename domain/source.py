@@ -42,9 +42,10 @@ def row_text(cells: Iterable[str]) -> str:
     return squeeze(CELL_SEPARATOR.join(cells))
 
 
-def location(place: str, page: int | None, ocr: bool) -> str:
+def location(place: str, page: int | None, ocr: bool, from_image: bool = False) -> str:
     """Return where in its source some text stands, as a person would cite it."""
-    return ", ".join(filter(None, [place or (f"p. {page}" if page else ""), "OCR" if ocr else ""]))
+    how = "read from an image" if from_image else "OCR" if ocr else ""
+    return ", ".join(filter(None, [place or (f"p. {page}" if page else ""), how]))
 
 
 class Passage(BaseModel):
@@ -56,16 +57,17 @@ class Passage(BaseModel):
     text: str
     kind: PassageKind = "text"
     headings: tuple[str, ...] = ()  # outermost first, without the title; a definition's term comes last
-    page: int | None = None
-    place: str = ""  # where a page number does not serve: "slide 3", "Sheet1, row 4", "00:01:02", "lines 10-24"
-    ocr: bool = False  # read from an image, so it may hold errors
+    page: int | None = None  # its position in the file
+    place: str = ""  # where that does not serve: "p. iv", "slide 3", "Sheet1, row 4", "00:01:02", "lines 10-24"
+    ocr: bool = False  # recognised in a scan, so it may hold errors
+    from_image: bool = False  # a researcher's words for what it saw on the page, which nothing has checked
     links: tuple[str, ...] = ()  # the targets of its links: URLs, or paths relative to its file
     columns: tuple[str, ...] = ()  # of a row: its table's header, which the text leaves out so that it stays a quote
     plot: str = ""  # the image that it stands for, by its path in the vault
 
     @property
     def location(self) -> str:
-        return location(self.place, self.page, self.ocr)
+        return location(self.place, self.page, self.ocr, self.from_image)
 
     @property
     def is_header(self) -> bool:

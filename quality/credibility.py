@@ -111,7 +111,7 @@ def rate_confidence(claim: Claim, agreeing: Sequence[Evidence], documents: Mappi
         return "inferred"
     if not (sourced := [evidence.credibility for evidence in claim.evidence if evidence.kind != "Note"]):
         return "unverified"
-    if claim.adapted:
+    if claim.adapted or any(evidence.from_image for evidence in claim.evidence):
         return "plausible"
     # A sentence that needs all its quotes is as strong as the weakest of them.
     if max((evidence.credibility for evidence in agreeing), default=min(sourced)) >= PRIMARY:

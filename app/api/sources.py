@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Query
+from fastapi import APIRouter, Depends, Query, Response
 
 from app.http.dependencies import Body, Shared
 from domain.problem import Feedback, SheetPart
@@ -20,6 +20,12 @@ Offset = Annotated[int, Query(ge=0, description="How many to skip.")]
 
 class DraftText(Body):
     draft: str
+
+
+class Seen(Body):
+    source: str
+    page: str
+    seen: str
 
 
 class NewMark(Body):
@@ -66,6 +72,16 @@ def _add_tools(prefix: str, opened: Callable[..., Reader]) -> None:
     def read_source(source: str, section: str = "", reader: Reader = tools) -> Reading:
         """A document, a section, a range, or a passage with its neighbours. Pass `next` as `source` to read on."""
         return reader.read(source, section)
+
+    @router.get(f"{prefix}/view", response_class=Response, responses={200: {"content": {"image/png": {}}}})
+    def view_page(source: str, page: str, reader: Reader = tools) -> Response:
+        """A picture of a PDF's page, by the number that its passages show."""
+        return Response(reader.view(source, page), media_type="image/png")
+
+    @router.post(f"{prefix}/view")
+    def record_view(body: Seen, reader: Reader = tools) -> Reading:
+        """What you saw on a page that you have viewed, as passages to cite. They are marked as read from an image."""
+        return reader.record_view(body.source, body.page, body.seen)
 
     @router.get(f"{prefix}/recall")
     def recall(q: str, reader: Reader = tools) -> Recollection:

@@ -1,7 +1,9 @@
 """The researcher's commands: look things up in the sources, and check or hand in a draft."""
 
+import json
 import shlex
 import sys
+import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -135,6 +137,28 @@ def read(
 ) -> None:
     """Print a document, a section, a range of passages, or a passage with its neighbours."""
     _show_with_hints(_open_reader(run, source, document).read(document, named or section), run, source, as_json)
+
+
+@sources.command()
+def view(
+    document: Name,
+    page: Annotated[str, typer.Argument(metavar="PAGE", help="Its number, as passages show it.")],
+    seen: Annotated[
+        str, typer.Option(metavar="TEXT", help="After looking: what it shows, one whole fact to a line, to cite.")
+    ] = "",
+    run: OfRun = None,
+    source: Sources = None,
+    as_json: AsJson = False,
+) -> None:
+    """Save a picture of a PDF's page and print its path, or turn what was seen there into passages."""
+    reader = _open_reader(run, source, document)
+    if seen:
+        _show_with_hints(reader.record_view(document, page, seen), run, source, as_json)
+        return
+    image = reader.view(document, page)
+    with tempfile.NamedTemporaryFile(prefix="sourcebook-page-", suffix=".png", delete=False) as file:
+        file.write(image)
+    _print_unwrapped(json.dumps({"image": file.name}) if as_json else file.name)
 
 
 @sources.command()

@@ -2,6 +2,7 @@
 
 from typing import Annotated
 
+from mcp.server.mcpserver import Image
 from pydantic import Field
 
 from app.mcp.tools import WAIT, RunId, Wait
@@ -57,6 +58,19 @@ class ResearchTools:
     ) -> str:
         """Read a document, section or range in order, with its tables and code. A REF comes with its neighbours."""
         return self._lookups.reader(run_id).read(source, str(section)).as_text(_make_speller(run_id))
+
+    def view_page(
+        self,
+        source: Source,
+        page: Annotated[str | int, Field(description="Its number, as passages show it.")],
+        seen: Annotated[str, Field(description="After looking: what it shows, one whole fact to a line.")] = "",
+        run_id: OfRun = None,
+    ) -> Image | str:
+        """See a PDF's page, for a figure or a hard table. To cite it, call again with `seen`, which gives REFs."""
+        reader = self._lookups.reader(run_id)
+        if seen:
+            return reader.record_view(source, str(page), seen).as_text(_make_speller(run_id))
+        return Image(data=reader.view(source, str(page)), format="png")
 
     def recall(self, question: str, run_id: OfRun = None) -> str:
         """What the user's wiki and own notes already say about a short question, with REFs that a draft may cite."""

@@ -8,7 +8,7 @@ from contextlib import nullcontext
 from importlib.metadata import version
 from typing import ParamSpec, TypeVar
 
-from mcp.server.mcpserver import MCPServer
+from mcp.server.mcpserver import Image, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
@@ -57,6 +57,7 @@ def create_server(services: Services) -> MCPServer[Services]:
         (fetching, [research.list_documents, research.search_sources, research.outline_source, research.read_source]),
         (writing, [tools.start_research, tools.answer_pause, tools.resume_run, tools.cancel_run]),
         (writing, [research.submit_draft, research.propose_experiment, tools.keep_answer]),
+        (fetching, [research.view_page]),
         (writing, [revision.revise_page]),
         (reading, [revision.list_pages_to_revise]),
         (writing, [proposals.propose_skill_patch, proposals.propose_theory]),
@@ -64,7 +65,7 @@ def create_server(services: Services) -> MCPServer[Services]:
     for hints, functions in groups:
         for function in functions:
             tool = _guard(function, services)
-            is_data = inspect.signature(function).return_annotation is not str  # text is not sent twice
+            is_data = inspect.signature(function).return_annotation not in (str, Image | str)  # sent only once
             server.add_tool(tool, description=inspect.getdoc(function), annotations=hints, structured_output=is_data)
 
     @server.prompt(description="Research a note in the user's sources, and publish a cited page in their wiki.")

@@ -23,6 +23,7 @@ class Exhibit:
     evidence: list[Evidence]  # of the source that is shown; none for a bare sum or the writer's own words
     is_vouched: bool  # False when the words on the page are now the user's
     capture: str = ""
+    document: Document | None = None
     passages: list[tuple[Passage, Markup]] = field(default_factory=list)
     total: int = 0
     problem: str = ""
@@ -76,7 +77,7 @@ def _open_capture(vault: Vault, found: Exhibit) -> None:
     except VaultError as error:
         found.problem = str(error)
         return
-    found.total = len(document.passages)
+    found.document, found.total = document, len(document.passages)
     for near in _cluster_quotes(found.evidence):
         found.passages += mark_quotes(document, near[0].passage, [each.quote for each in near], near[-1].passage)
     if not all(document.holds(each.quote, each.passage) for each in found.evidence):

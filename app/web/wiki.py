@@ -1,12 +1,13 @@
 """Reading the wiki: its catalogue, a page as it is on disk, and what links to it."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 from urllib.parse import urlencode
 
 from fastapi import APIRouter, Query, Request, Response
 
 from app.http.dependencies import Shared
 from app.web.evidence import build_exhibit, list_labels
+from app.web.originals import describe_original
 from app.web.properties import render_properties
 from app.web.rendering import page_url, render, render_bare, tag_url, wikilink_url
 from app.web.sentences import mark_sentences
@@ -94,7 +95,7 @@ def read(request: Request, shared: Shared, ref: str, cite: str = "", block: str 
         formats=available_formats(),
         related=_list_related(vault, page),
         is_outdated=any(c.is_outdated for c in page.claims()) and any(c.is_outdated for c in vault.shown(page)),
-        exhibit=build_exhibit(vault, page, cite, block) if cite else None,
+        **(_open_panel(shared, page, cite, block) if cite else {"exhibit": None}),
         **common,
     )
 
@@ -103,7 +104,12 @@ def read(request: Request, shared: Shared, ref: str, cite: str = "", block: str 
 def evidence(request: Request, shared: Shared, ref: str, cite: str, block: str = "") -> Response:
     """Render only the evidence panel of a citation, for the page's script to insert."""
     page = shared.vault.page(ref)
-    return render_bare(request, "evidence.html", page=page, exhibit=build_exhibit(shared.vault, page, cite, block))
+    return render_bare(request, "evidence.html", page=page, **_open_panel(shared, page, cite, block))
+
+
+def _open_panel(shared: Shared, page: Ledger, cite: str, block: str) -> dict[str, Any]:
+    exhibit = build_exhibit(shared.vault, page, cite, block)
+    return {"exhibit": exhibit, "original": describe_original(exhibit, page.id, cite, block, shared.settings)}
 
 
 @router.get(f"/{PLOTS}/{{name}}")

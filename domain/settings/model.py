@@ -72,6 +72,8 @@ class ModelSettings(Group):
     """Longest reply, thinking included. By default 16,000, or 32,000 from high effort, if the window has room."""
     model_effort: Annotated[Effort | None, BeforeValidator(_blank_is_none)] = None
     """How much a reasoning model thinks, from `none` to `max`. By default the model's own; for Ollama, `none`."""
+    model_vision: bool = False
+    """The model can see, so it may ask for a picture of a PDF's page, to read a figure or a hard table."""
     model_timeout_seconds: float = Field(default=600, gt=0)
     """Longest wait for one reply."""
     model_wait_seconds: float = Field(default=300, ge=0)

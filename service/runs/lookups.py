@@ -103,6 +103,12 @@ class Reader:
         reading.warnings += self._take_warnings()
         return reading
 
+    def view(self, source: str, page: str) -> bytes:
+        return self._lookup.view(source, page)
+
+    def record_view(self, source: str, page: str, seen: str) -> Reading:
+        return self._lookup.record_view(source, page, seen)
+
     def permit(self, address: str) -> None:
         """Let the tools read an address that the user has typed."""
         permit_addresses(self._lookup.journal, [address])

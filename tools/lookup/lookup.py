@@ -156,6 +156,20 @@ class Lookup:
         self.journal.emit("read", message, origin=document.origin, title=document.title, section=heading)
         return reading
 
+    def view(self, source: str, page: str) -> bytes:
+        """Return a PNG of a PDF's page, by the number that it is cited by."""
+        from tools.lookup.viewing import choose_page, show_page
+
+        return show_page(choose_page(self._resolve_document(source), page), self.library, self.journal, self.settings)
+
+    def record_view(self, source: str, page: str, seen: str) -> Reading:
+        """Return what the researcher saw on a page that it has viewed, as passages that a draft may cite."""
+        from tools.lookup.viewing import choose_page, record_seen
+
+        document = record_seen(choose_page(self._resolve_document(source), page), seen, self.journal)
+        self.library.adopt(document)
+        return self._build_page(document, list(document.passages), (), 2 * PAGE_CHARACTERS)
+
     def recall(self, question: str) -> Recollection:
         from tools import wiki  # imported late: only the vault's search needs Chroma
 
@@ -180,7 +194,7 @@ class Lookup:
         return list(dict.fromkeys(refs))
 
     def _has_changed(self, document: Document) -> bool:
-        if "://" in document.origin or not self.library.covers(document.origin):
+        if "://" in document.origin or not self.library.covers(document.origin) or document.passages[0].from_image:
             return False
         try:
             return self.library.find(document.origin).id != document.id

@@ -30,17 +30,17 @@ def read_file(path: Path, settings: Settings, is_one_of_many: bool = False) -> D
 
     With `is_one_of_many`, a small file too is read in a worker process, so that threads use all cores.
     """
-    data = _load_bytes(path, settings)
+    data = load_bytes(path, settings)
     refuse_private_note(path.name, data)
     return read_bytes(data, str(path.absolute()), None, settings, is_one_of_many)
 
 
 def hash_file(path: Path, settings: Settings) -> str:
     """Return a checksum of the file's bytes, or raise `UnreadableError`."""
-    return hashlib.sha256(_load_bytes(path, settings)).hexdigest()
+    return hashlib.sha256(load_bytes(path, settings)).hexdigest()
 
 
-def _load_bytes(path: Path, settings: Settings) -> bytes:
+def load_bytes(path: Path, settings: Settings) -> bytes:
     try:
         status = path.stat()
         require_regular(status.st_mode)
@@ -66,9 +66,13 @@ def read_bytes(
     if form in (PLAIN, MARKDOWN, HTML) and len(data) < _SMALL and not is_one_of_many:
         content = extract(form, raw)
     else:
-        scale = max(1, settings.max_document_mb / 50)  # whoever allows larger files allows what they take
-        content = run_isolated(Limits(60 * scale, int(2000 * scale)), extract, form, raw)
+        content = run_isolated(choose_limits(settings), extract, form, raw)
     return mask_document(build_document(content, origin, clean(path.stem) or origin))
+
+
+def choose_limits(settings: Settings) -> Limits:
+    scale = max(1, settings.max_document_mb / 50)  # whoever allows larger files allows what they take
+    return Limits(60 * scale, int(2000 * scale))
 
 
 def make_stamp(status: os.stat_result, settings: Settings) -> str:

@@ -32,7 +32,7 @@ _PART = re.compile(
     re.MULTILINE,
 )
 
-_DETAILS = ("place", "ocr", "columns", "links", "plot")
+_DETAILS = ("place", "ocr", "from_image", "columns", "links", "plot")
 _DETAILS_LINE = re.compile(r"^<!-- passages (\{.*\}) -->\s*\Z", re.MULTILINE)
 # Signs that would end the comment or pass for Markdown. JSON has them only inside strings, where they can be escaped.
 _MARKUP_IN_JSON = re.compile(r"[<>%^`$#\x7f-\x9f\u2028\u2029]|-(?=-)|(?<=\[)\[|(?<=\])\(")

@@ -1,10 +1,11 @@
 """The reading tools as LangChain tools, and how one of a model's calls is answered."""
 
-from collections.abc import Sequence
+from base64 import b64encode
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from threading import Lock
 
-from langchain_core.messages import AIMessage, BaseMessage, ToolCall, ToolMessage
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolCall, ToolMessage
 from langchain_core.tools import BaseTool, StructuredTool
 from pydantic import ValidationError
 
@@ -12,11 +13,12 @@ from domain.errors import InputError
 from domain.experiment import Proposal
 from graphs.context import RunContext
 from graphs.researchers.model.conversation import measure_room
-from prompts.research import MOST_CALLS, TOOLS
+from prompts.research import MOST_CALLS, TOOLS, VIEW
 from tools.draft.parse import require_readable
 from tools.experiments.record import require_runnable
 from tools.experiments.sandbox import SandboxError
 from tools.lookup.lookup import PAGE_CHARACTERS
+from tools.model import ModelError
 
 Shown = tuple[str, list[str]]  # a reply, and the references of the passages that it gives in full
 
@@ -43,10 +45,27 @@ def make_reading_tools(run: RunContext, messages: Sequence[BaseMessage]) -> list
     def recall(question: str) -> Shown:
         return lookup.recall(question).as_text(), []
 
+    def view(source: str, page: str, question: str) -> Shown:
+        if not any(map(str.isalnum, seen := _describe_page(run, source, page, question))):
+            return "The page shows nothing on that.", []
+        reading = lookup.record_view(source, page, seen)
+        return reading.as_text(), [passage.ref for passage in reading.passages]
+
+    tools: list[Callable[..., Shown]] = [documents, search, outline, read, recall]
     return [
         StructuredTool.from_function(tool, description=TOOLS[tool.__name__], response_format="content_and_artifact")
-        for tool in (documents, search, outline, read, recall)
+        for tool in ([*tools, view] if run.settings.model_vision else tools)
     ]
+
+
+def _describe_page(run: RunContext, source: str, page: str, question: str) -> str:
+    """Show the model a page in a call of its own, so that no picture swells the conversation or its checkpoints."""
+    image = {"type": "image", "mime_type": "image/png", "base64": b64encode(run.lookup.view(source, page)).decode()}
+    asked = VIEW.format(source=source, page=page, question=question)
+    try:
+        return str(run.require_model().converse([HumanMessage([image, {"type": "text", "text": asked}])], []).text)
+    except ModelError as error:
+        raise InputError(f"The page could not be read: {error}.") from error
 
 
 def make_ending_tools() -> list[BaseTool]:

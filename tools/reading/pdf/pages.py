@@ -65,7 +65,7 @@ def read_pages(data: bytes, most_pages: int) -> Printed:
                 restart_clock()
             try:
                 with closing(pdf[number - 1]) as page:
-                    lines = _read_lines(page, number)
+                    lines = read_lines(page, number)
                     if (is_scan := _is_scan(page, lines)) and has_ocr():
                         lines = _recognise_page(page, number)
                     elif is_scan:
@@ -76,7 +76,7 @@ def read_pages(data: bytes, most_pages: int) -> Printed:
         return found
 
 
-def _read_lines(page: pdfium.PdfPage, number: int) -> list[Line]:
+def read_lines(page: pdfium.PdfPage, number: int) -> list[Line]:
     """Return the page's lines in reading order. If the layout defeats us, they come as PDFium gives them."""
     with closing(page.get_textpage()) as textpage:
         try:

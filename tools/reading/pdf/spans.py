@@ -68,7 +68,8 @@ def _find_cuts(glyphs: Glyphs, rules: Rules) -> tuple[Array, Array]:
     is_fixed, is_formula = np.array([(font.fixed_width, bool(font.meanings)) for font in glyphs.fonts]).T
     if is_formula.any():  # a formula's italic letters stand a little apart
         are_close = is_formula[glyphs.font_of] & (glyphs.codes > 64)
-        parted[is_formula[glyphs.font_of] & get_previous(are_close) & (gaps < WORD_GAP)] = 0
+        joined = is_formula[glyphs.font_of] & get_previous(are_close) & (gaps < WORD_GAP) & glyphs.spaced
+        parted[joined], cuts[joined] = 0, True
     widest = np.where(_IS_PUNCTUATION[before] & ~is_fixed[glyphs.font_of[places]], _STRETCHED_GAP, CELL_GAP)
     is_leader = (before == ord(".")) & (glyphs.codes[places - 2] == ord("."))
     widest[_IS_FIGURE[codes] & (_IS_FIGURE[before] | is_leader)] = _FIGURE_GAP
