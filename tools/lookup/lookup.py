@@ -168,6 +168,8 @@ class Lookup:
 
         document = record_seen(choose_page(self._resolve_document(source), page), seen, self.journal)
         self.library.adopt(document)
+        if self.library.document(document.id).passages != document.passages:  # its id is made of its words alone
+            raise InputError("You gave the very same words for another page. Say what sets this page apart.")
         return self._build_page(document, list(document.passages), (), 2 * PAGE_CHARACTERS)
 
     def recall(self, question: str) -> Recollection:

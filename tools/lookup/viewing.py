@@ -68,6 +68,5 @@ def record_seen(page: Viewed, seen: str, journal: Journal) -> Document:
         Passage(number=number, text=line, page=page.position, place=place, from_image=True)
         for number, line in enumerate(lines, 1)
     ]
-    about = page.document.model_dump(include={"origin", "published", "status", "paper"})
-    title = f"{page.document.title}, image of p. {page.number}"
-    return mask_document(Document(**about, title=title, passages=tuple(passages), checksum=checksum))
+    about = page.document.model_dump(include={"origin", "title", "published", "status", "paper"})
+    return mask_document(Document(**about, passages=tuple(passages), checksum=checksum))

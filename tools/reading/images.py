@@ -7,8 +7,8 @@ from PIL import Image, ImageOps, ImageSequence
 from domain.errors import UnreadableError
 from tools.reading.content import Content, Raw
 from tools.reading.formats import describe_missing_ocr, has_ocr
-from tools.reading.ocr import recognise_lines
 from tools.reading.pdf.layout import arrange_lines
+from tools.reading.pdf.ocr import recognise_lines
 from tools.reading.pdf.printed import Rules
 from tools.reading.pdf.structure import build_content
 

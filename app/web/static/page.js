@@ -20,6 +20,8 @@ function centreQuote() {
   capture.scrollTop += marks[0].top - capture.getBoundingClientRect().top - spare;
 }
 
+panel.addEventListener("load", centreQuote, true); // a PDF's page takes its room only once it has come
+
 async function open(link) {
   select(link);
   history.replaceState(null, "", link.href);

@@ -38,7 +38,7 @@ def ask_each(function: Any, owner: Any, indexes: Array, kind: type) -> Array:
 
 def measure_each(function: Any, owner: Any, indexes: Array, width: int) -> Array:
     """Return the `width` numbers that the function writes for each index."""
-    found, results = np.empty((len(indexes), width)), np.frombuffer(_RESULTS, np.float32).reshape(_BATCH, _WIDEST)
+    found, results = np.empty((len(indexes), width)), np.asarray(_RESULTS)
     for start in range(0, len(indexes), _BATCH):
         batch = indexes[start : start + _BATCH].tolist()
         list(map(function, repeat(owner), batch, _SLOTS))

@@ -39,7 +39,7 @@ def _find_crossing_rules(rules: Rules) -> Iterator[_Grid]:
     unseen = crosses.any(axis=1)
     while unseen.any():
         rows, count = np.arange(len(y)) == unseen.argmax(), 0
-        while (reached := np.count_nonzero(rows)) > count:
+        while (reached := int(np.count_nonzero(rows))) > count:
             count, columns = reached, rows @ crosses
             rows = crosses @ columns
         unseen &= ~rows

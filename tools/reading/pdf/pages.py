@@ -113,7 +113,7 @@ def _is_scan(page: pdfium.PdfPage, lines: list[Line]) -> bool:
 
 
 def _recognise_page(page: pdfium.PdfPage, number: int) -> list[Line]:
-    from tools.reading.ocr import recognise_lines
+    from tools.reading.pdf.ocr import recognise_lines
 
     picture = page.render(scale=_OCR_PIXELS / max(page.get_size())).to_pil()
     return arrange_lines(recognise_lines(picture, number), Rules([], []))
