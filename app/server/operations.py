@@ -78,7 +78,7 @@ class _Figures(Collector):
 def _build_histogram(measure: str, rows: list[Row]) -> Metric:
     labels, meaning = _HISTOGRAMS[measure]
     histogram = HistogramMetricFamily(f"sourcebook_{measure}", meaning, labels=labels)
-    for label in dict.fromkeys(row.label for row in rows):
+    for label in dict.fromkeys(row.label for row in rows) if labels else [""]:  # with no labels, it starts at zero
         own = [row for row in rows if row.label == label]
         bounds = [*map(str, BOUNDS[measure]), "+Inf"]
         buckets = [(bound, sum(row.times for row in own if float(row.bound) <= float(bound))) for bound in bounds]
