@@ -127,7 +127,7 @@ def test_a_run_crosses_short_invocations_despite_lost_doubled_and_bad_messages_a
         run, messages = read(), Counter(event["message"] for event in read("/trace"))
         assert (run["status"], run["outcome"]) == ("done", "created")
         assert messages["Continuing from the last finished step"] == 1
-        assert [messages[step] for step in ("observe", "approval", "write", "publish")] == [1] * 4
+        assert [messages[step] for step in ("observe", "approval", "search.write", "publish")] == [1] * 4
         assert len(commits(tmp_path / "vault")) == 1
 
         # The API's own index knows nothing of the workers'.
