@@ -9,6 +9,7 @@ from domain.errors import InputError
 from domain.note import Note
 from domain.page import Draft
 from domain.plan import Plan, Question
+from domain.records import Table
 from domain.source import Document, Hit, Passage
 from domain.text import squeeze
 from graphs import dossiers, handouts, known
@@ -20,6 +21,7 @@ from vault.merging.remarks import list_remarks
 from vault.obsidian.markup import fenced
 from vault.privacy import read_run_note, read_shareable
 
+NEW_DOCUMENTS = Table("revision", dict[str, list[str]])["new documents"]  # their origins, by the id of the page
 _LEADS = 2  # of today's passages, for each fallen quote
 _NEW_PASSAGES = 40  # of changed documents
 _PASSAGE, _REMARK = 700, 600  # characters
@@ -62,9 +64,17 @@ def describe_revision(run: RunContext, plan: Plan) -> dict[str, str]:
         "Revising": revising.REVISING.strip(),
         "What is outdated": "\n".join([revising.OUTDATED, *outdated]) if outdated else "",
         "What else has changed in its sources": "\n".join([revising.CHANGED, *changed]) if changed else "",
+        "New documents that bear on it": _name_new_documents(run, plan),
         "The user's own text": "\n".join([revising.USERS_TEXT, *remarks]) if remarks else "",
         "The page, as a draft": fenced(handout.text.rstrip("\n")),
     }
+
+
+def _name_new_documents(run: RunContext, plan: Plan) -> str:
+    arrived = run.journal.load(NEW_DOCUMENTS) or {}
+    origins = (origin for page in handouts.list_written_pages(run, plan) for origin in arrived.get(page.id, []))
+    names = dict.fromkeys(f"- {squeeze(run.library.name_of(each))}" for each in origins if run.library.covers(each))
+    return "\n".join([revising.ARRIVED, *names]) if names else ""
 
 
 @dataclass

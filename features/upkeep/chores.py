@@ -9,11 +9,11 @@ from domain.errors import SourcebookError
 from features.inquiries.assessing import watch_monitors
 from features.upkeep import failures, notifications
 from features.upkeep.announcing import post_signals
-from features.upkeep.arrivals import read_arrivals
 from features.upkeep.digest import post_digest
 from features.upkeep.inbox import take_notes
 from features.upkeep.polling import poll_feeds
 from service.services import Services
+from service.watching.arrivals import read_arrivals
 from service.watching.check import check_sources
 
 log = logging.getLogger(__name__)

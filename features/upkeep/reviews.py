@@ -12,13 +12,13 @@ from domain.decoding import clean
 from domain.errors import InputError, NotFoundError, VaultError
 from domain.page import RETIRED
 from domain.text import squeeze
-from features.upkeep.arrivals import dismiss_arrivals
 from features.upkeep.authorities import add_authorities
 from features.upkeep.staleness import list_page_concerns
 from features.upkeep.updating import list_experiments, plans_of, start_afresh, start_rerun, start_update
 from quality.decay import count_review_days
 from service.runs.view import Run
 from service.services import Services
+from service.watching.arrivals import dismiss_arrivals
 from vault.pages.ledger import Ledger
 from vault.storage.names import DOSSIERS, SYNTHESES, link, stem
 

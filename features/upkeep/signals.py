@@ -11,11 +11,11 @@ from domain.errors import InputError, VaultError
 from domain.settings import Settings
 from features.inquiries.items import read_inventory
 from features.upkeep import failures
-from features.upkeep.arrivals import read_arrivals
 from features.upkeep.staleness import list_concerns
 from service.runs.view import Run, load_runs
 from service.services import Services
 from service.store.memos import Memos
+from service.watching.arrivals import read_arrivals
 from service.watching.check import check_sources
 from vault.pages.ledger import Entry
 

@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 from typing import Literal, NamedTuple
 
 from domain.errors import InputError
-from features.upkeep.arrivals import list_arrivals
 from service.services import Services
+from service.watching.arrivals import list_arrivals
 from service.watching.check import PageCheck, read_checks, try_check_sources
 from service.watching.files import MISSING
 from service.watching.folders import Arrival

@@ -96,11 +96,16 @@ def _run_and_record(services: "Services", row: Row, lock: object, control: "RunC
 
 
 def _check_sources(services: "Services", run_id: str) -> None:
-    """Bring the marks of outdated statements up to date, so that the graph can rely on them."""
-    from service.watching.check import try_check_sources
+    """Bring the marks of outdated statements up to date, and tell the graph which documents are new to which page."""
+    from graphs.revising import NEW_DOCUMENTS
+    from service.watching.arrivals import list_arrivals
+    from service.watching.check import read_checks, try_check_sources
 
-    for warning in try_check_sources(services.runs):
-        StoredJournal(services.store, run_id).warn(warning)
+    journal = StoredJournal(services.store, run_id)
+    if warnings := try_check_sources(services.runs):
+        journal.warn(warnings[0])
+    elif arrivals := list_arrivals(services, read_checks(services.runs)):
+        journal.save(NEW_DOCUMENTS, {page: [each.origin for each in found] for page, found in arrivals.items()})
 
 
 def record_pause(services: "Services", run_id: str, interrupt: "Interrupt", only_if: Expected | None = None) -> bool:

@@ -24,7 +24,8 @@ class Arrival(BaseModel):
 
     time: float
     stamp: str = ""  # with which it was last read
-    name: str = ""
+    origin: str = ""
+    name: str = ""  # in its folder
     pages: list[str] = []  # the ids of those that it bears on, until the user has seen to them
 
 

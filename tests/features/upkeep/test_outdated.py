@@ -16,9 +16,10 @@ from features.upkeep.reviews import review
 from features.upkeep.signals import list_signals
 from service.runs.advance import advance
 from service.watching import files
+from tests.support.documents import claim, document
 from tests.support.service import NOTE
 from tests.support.upkeep import DENSE, HEAT, MOSS, rewrite, write_page
-from tests.support.vaults import edit, git, text_of, without_footnotes
+from tests.support.vaults import edit, git, publication, text_of, without_footnotes
 from vault.audit import audit
 
 
@@ -146,7 +147,18 @@ def test_a_new_document_signals_only_if_it_bears_on_the_page(services, library):
     (library / "later").mkdir()
     (library / "later/Tests.md").write_text("Our trials show that stoneware is best fired at 1,250 degrees Celsius.")
     assert signals(services) == {"new_document": "A new document bears on it: later/Tests.md."}
+    advance(services, run := review(services, "Firing", "update").run.id)
+    assert "\n- later/Tests.md" in services.runs.get(run).pause.details["brief"]
     review(services, "Firing", "still_valid")
+    assert list(signals(services)) == ["waiting"]
+
+
+def test_an_update_of_a_page_that_cites_only_an_experiment_offers_to_rerun_it(open_services):
+    measured = claim(source := document("Timing", "The sort took 3 seconds.", origin="experiment:1"))
+    measured.evidence[0].kind = "Internal measurement"
+    (services := open_services()).vault.publish(publication("Sorting", source, claims=[measured]))
+    with pytest.raises(InputError, match=r"only experiments.*rerun"):
+        review(services, "Sorting", "update")
     assert signals(services) == {}
 
 

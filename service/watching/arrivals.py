@@ -36,7 +36,7 @@ def read_arrivals(services: Services) -> None:
             if stamp and stamp != arrival.stamp and time.monotonic() < deadline:
                 pages = _place_file(services, Path(path), root, checks)
                 name = Path(path).relative_to(root).as_posix()
-                folder.arrivals[path] = Arrival(time=arrival.time, stamp=stamp, name=name, pages=pages)
+                folder.arrivals[path] = Arrival(time=arrival.time, stamp=stamp, origin=path, name=name, pages=pages)
             elif stamp == arrival.stamp and not arrival.pages and time.time() > arrival.time + _WATCHED:
                 del folder.arrivals[path]
         if folder != before:
