@@ -23,7 +23,7 @@ from tools.lookup import Catalog, Lookup, Outline, Reading, Recollection, Result
 from tools.lookup.documents import find_document
 from tools.permits import permit_addresses
 
-_WARNED = Table("reader", list[str])["warned"]  # with no run, each is said once a day, or when no file is readable
+_WARNED = Table("reader", list[str])["warned"]  # with no run, each is said once a day, or when nothing is found
 _PATIENCE_SECONDS = 10  # for a folder that is not yet read; assistants give up on a call after a minute
 _FRESH_SECONDS, _KEPT = 120, 8  # a server looks at a run's folders again after this long; runs that it keeps open
 
@@ -91,7 +91,7 @@ class Reader:
         self, queries: Sequence[str], limit: int | None = None, within: str = "", exact: bool = False, offset: int = 0
     ) -> Results:
         results = self._lookup.search(queries, limit, within, exact, offset)
-        results.warnings += self._take_warnings(repeat=not (results.passages or self._lookup.library.size()))
+        results.warnings += self._take_warnings(repeat=not (results.passages or within or exact))
         results.warnings += self._describe_unread()
         return results
 
