@@ -10,7 +10,8 @@ from tools.reading.pdf.printed import SLANTED, Line
 _NUMBER = r"\d{1,5}|(?=[ivxl])(?:xl|l?x{0,3})(?:ix|iv|v?i{0,3})"
 _PAGE_NUMBER = re.compile(rf"[-– ]*(?i:page )?({_NUMBER})(?: ?(?:of|/) ?\d+)?[-– ]*")
 _NUMBER_IN_HEAD = re.compile(r"^(\d{1,5}) | (\d{1,5})$|(?i:\bpage) (\d{1,5})\b")
-_CONTENTS_ENTRY = re.compile(r"(?:\. ?){5}[\s|]*[\divx]+$")
+_CONTENTS_ENTRY = re.compile(r"(?:\. ?){5}[\s|]*(\d{1,4}|[ivx]+)$")
+_LEADER = re.compile(r" ?(?:\. ?){5,}")
 _TICK = re.compile(r"[-−]?\d+(?:\.\d+)?%?")
 _ROMAN = {"i": 1, "v": 5, "x": 10, "l": 50}
 
@@ -27,8 +28,21 @@ def remove_furniture(pages: list[list[Line]], body: float) -> tuple[list[Line], 
     heights = Counter((round(line.baseline), line.size) for line in furniture)
     furniture |= {line for line in edges if heights[round(line.baseline), line.size] >= max(3, len(pages) / 3)}
     furniture.update(line for page in pages for line in _find_ticks(page))
+    furniture.update(line for page in pages if len(pages) > 3 for line in _find_contents(page))
     lines = [line for page in pages for line in page if line not in furniture]
-    return [line for line in lines if line.text.count(".") < 5 or not _CONTENTS_ENTRY.search(line.text)], numbers
+    for line in lines:
+        if ". . . ." in line.text or "....." in line.text:
+            line.text = _LEADER.sub(" … ", line.text).strip()
+            line.role = "field" if line.role == "text" and line.text[-1].isdigit() else line.role
+    return lines, numbers
+
+
+def _find_contents(page: list[Line]) -> list[Line]:
+    """Return the entries of a table of contents: dots lead to numbers that rise, which prices seldom do."""
+    dotted = [line for line in page if ". . . ." in line.text or "....." in line.text]
+    entries = {line: found[1] for line in dotted if (found := _CONTENTS_ENTRY.search(line.text))}
+    numbers = [int(number) for number in entries.values() if number.isdecimal()]
+    return list(entries) if len(numbers) > 3 and sum(a > b for a, b in pairwise(numbers)) <= len(numbers) // 12 else []
 
 
 def _find_edge_lines(page: list[Line]) -> list[Line]:
@@ -72,7 +86,8 @@ def _find_page_numbers(edges: list[Line], count: int) -> tuple[dict[int, str], s
     for line, number, offset, is_alone in sorted(found, key=lambda each: series[each[2]]):
         if series[offset] > 1 if is_alone else level[offset, round(line.baseline / 4)] > max(1, min(2, count - 2)):
             numbers[line.page] = number
-        if is_alone and (count > 1 or number == "1" or "age" in line.text):
+    for line, number, _, is_alone in found:
+        if is_alone and numbers.get(line.page, number) == number and (count > 1 or number == "1" or "age" in line.text):
             lines.add(line)
     offsets = {page: int(number) - page for page, number in numbers.items() if number.isdigit()}
     if len(set(offsets.values())) == 1 and len(offsets) > count / 2:  # a first or full page often prints none

@@ -35,8 +35,7 @@ def arrange_lines(lines: list[Line], rules: Rules) -> list[Line]:
     lines = _part_columns(lines, tables)
     for zone in _split_zones([line for line in lines if line not in tables]):
         for run in _find_runs(list_tiers(zone)):
-            members = {entry.line for tier in run for entry in tier}
-            _place_table([line for line in zone if line in members], rules, tables, False)
+            _place_run(run, zone, rules, tables)
     return [placed for line in lines for placed in tables.get(line, [line])]
 
 
@@ -50,6 +49,18 @@ def _place_table(lines: list[Line], rules: Rules, tables: dict[Line, list[Line]]
     if len(lines) > 1 and (rows := build_rows(lines, rules, is_ruled)):
         tables |= {line: [] for line in lines}
         tables[sorted(lines, key=lambda line: line.baseline)[len(lines) // 2]] = rows
+
+
+def _place_run(run: list[Tier], zone: list[Line], rules: Rules, tables: dict[Line, list[Line]]) -> None:
+    """Make a table of the tiers. If they are none, they may be a table and something else, parted by the widest gap."""
+    members = {entry.line for tier in run for entry in tier}
+    _place_table([line for line in zone if line in members], rules, tables, False)
+    if len(run) > 3 and run[0][0].line not in tables:
+        steps = [_measure_step(above, below) for above, below in pairwise(run)]
+        if max(steps) > 1.3 * median(steps):
+            cut = steps.index(max(steps)) + 1
+            for part in (*_find_runs(run[:cut]), *_find_runs(run[cut:])):
+                _place_run(part, zone, rules, tables)
 
 
 def _part_columns(lines: list[Line], tables: dict[Line, list[Line]]) -> list[Line]:
@@ -122,8 +133,12 @@ def _is_text(lines: list[Line]) -> bool:
 
 
 def _has_cells(tier: Tier) -> bool:
-    if len(tier) < 2 or (len(tier) == 2 and _MARKER.fullmatch(tier[0].text)):
+    if len(tier) < 2 or (len(tier) == 2 and _MARKER.fullmatch(tier[0].text) and not _MARKER.fullmatch(tier[1].text)):
         return False
+    if len(tier) > 3 and sum(entry.text.islower() and " " not in entry.text for entry in tier) > len(tier) / 2:
+        gaps = [b.left - a.right for a, b in pairwise(tier)]
+        if sum(abs(gap - median(gaps)) < 0.5 for gap in gaps) > 0.6 * len(gaps):
+            return False  # a justified line, whose spaces are all stretched alike
     is_code = all(entry.line.style.fixed_width for entry in tier)
     return not is_code or sum(bool(FIGURE.fullmatch(entry.text)) for entry in tier) > max(1, len(tier) / 2)
 
@@ -140,12 +155,12 @@ def _find_runs(tiers: list[Tier]) -> Iterator[list[Tier]]:
             tier = tiers[index]
             if _measure_step(tiers[index - 1], tier) > 3.6 or CAPTION.match(tier[0].text) or _is_prose(tier, widest):
                 break
+            if index - end > 6 or _starts_anew(tiers[start:index], tier):
+                break
             if _has_cells(tier):
                 end, widest = index + 1, max(tier, widest, key=len)
             elif index == end and _measure_step(tiers[index - 1], tier) < 1.4 and _wraps(tier[0], widest):
                 end += 1
-            elif index - end > 5:
-                break
         first = start
         while (
             first > floor and _measure_step(tiers[first - 1], tiers[first]) < 1.9 and _heads(tiers[first - 1], widest)
@@ -158,6 +173,28 @@ def _find_runs(tiers: list[Tier]) -> Iterator[list[Tier]]:
 
 def _measure_step(above: Tier, below: Tier) -> float:
     return (above[0].line.baseline - below[0].line.baseline) / below[0].line.size
+
+
+def _starts_anew(run: list[Tier], tier: Tier) -> bool:
+    """Return whether the tier opens another table: it stands apart from the run, and in other columns."""
+    step = _measure_step(run[-1], tier)
+    if (
+        len(run) < 2
+        or len(tier) < 2
+        or step < 1.7
+        or step < 1.4 * median(_measure_step(above, below) for above, below in pairwise(run))
+    ):
+        return False
+    entries = [entry for above in run[-6:] for entry in above[1:]]
+    in_line = sum(
+        any(
+            min(abs(a.left - b.left), abs(a.right - b.right), abs(a.left + a.right - b.left - b.right) / 2) < 3
+            for a in entries
+        )
+        for b in tier[1:]
+    )
+    is_data = sum(any(FIGURE.fullmatch(entry.text) for entry in above[1:]) for above in run) > 1
+    return is_data and (in_line < (len(tier) - 1) / 2 or (step > 2.2 and len(tier) != max(map(len, run))))
 
 
 def _is_prose(tier: Tier, widest: Tier) -> bool:

@@ -8,7 +8,7 @@ from operator import attrgetter
 
 from domain.source import UNREADABLE
 from tools.reading.content import format_subscript, format_superscript
-from tools.reading.pdf.formulas import apply_rules, seat_large_signs
+from tools.reading.pdf.formulas import apply_rules, seat_accents, seat_large_signs
 from tools.reading.pdf.printed import CELL_GAP, WORD_GAP, Line, Piece, Rule, Span, Style
 
 _LIGATURES = re.compile("[\ufb00-\ufdff\ufe70-\ufefc]+")
@@ -19,8 +19,8 @@ _NEGATED = re.compile("\u0338 ?(\\S)|/ ?([∈∋])|([∈∋]) ?/")
 _NO_MEANING = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ue000-\uf8ff\ufffe]")
 # Glyph numbers that cling to a right-to-left word in the guise of another script.
 _CLINGING = re.compile("(?<=[\u0590-\u06ff])[\u0100-\u058f]+")
-_NEEDS_CARE = re.compile("[\x00-\x1f\x7f-\xa8\xad\xaf\xb4\xb8\u02c6-\u0338\u0590-\u06ff∈∋\ud800-\uffff]")
-_PLAIN_SCRIPT = re.compile(r"[\d+−–=()-]+|\w+")
+_NEEDS_CARE = re.compile("[\x00-\x1f\x7f-\xa8\xad\xaf\xb4\xb8\u02c6-\u0338\u0590-\u06ff∈∋\u20d7\ud800-\uffff]")
+_PLAIN_SCRIPT = re.compile(r"[\d+−–=()-]+|[^\W_²³¹⁰-₉]+")
 _MARKS = re.compile(r"[′″∗*†‡§¶®™©°+,]+|st|nd|rd|th")
 
 
@@ -28,6 +28,7 @@ def build_lines(spans: list[Span], level: list[Rule], page: int) -> list[Line]:
     """Return the lines of spans that all run in one direction, given the rules that are level with them."""
     if not spans:
         return []
+    spans = seat_accents(spans)
     if level:
         spans = apply_rules(spans, level, _write_formula)
     if any(map(attrgetter("style.hangs"), spans)):
@@ -73,7 +74,12 @@ def _group_spans(spans: list[Span]) -> list[tuple[list[Span], Span]]:
 def _continues_line(main: Span, last: Span, span: Span) -> bool:
     size = max(main.size, span.size)
     is_next_cell = span.parted == 2 and span.size > 0.9 * main.size
-    if abs(span.baseline - main.baseline) > (0.3 if is_next_cell else 0.62) * size:
+    is_nested = (
+        span.size < last.size < main.size
+        and abs(span.left - last.right) < 1
+        and abs(span.baseline - last.baseline) < last.size
+    )
+    if abs(span.baseline - main.baseline) > (0.3 if is_next_cell else 0.62) * size and not is_nested:
         return False
     reach = last.left if span.size < main.size else last.right  # an index may stand under an exponent
     return span.left > reach - size or _RIGHT_TO_LEFT.search(last.text + span.text) is not None
@@ -102,37 +108,41 @@ def _write_pieces(spans: list[Span], main: Span) -> list[Piece]:
         return [Piece(text, main.left, main.right)] if text else []
     if _RIGHT_TO_LEFT.search("".join([span.text for span in spans])):
         return _write_right_to_left(spans)
-    pieces = []
-    text, script, shift, start, end = "", "", 0, spans[0].left, spans[0].left
-    for words, left, right, baseline, size, _, parted in spans:
-        rise = (baseline - main.baseline) / main.size
-        place = (
-            0 if size > 1.02 * main.size else 1 if rise > 0.2 else -1 if rise < -0.08 and size < 0.95 * main.size else 0
-        )
-        gap = (left - end) / main.size
+    pieces, script = list[Piece](), list[Span]()
+    text, shift, start, end = "", 0, spans[0].left, spans[0].left
+    for span in spans:
+        words, left, right, baseline, size, _, parted = span
+        place, gap = 0 if baseline == main.baseline else _find_shift(span, main), (left - end) / main.size
+        if script and size < script[0].size and gap < WORD_GAP:
+            place = shift  # an exponent's own exponent or index
         is_cut = parted == 2 and (gap > 0.1 or size >= main.size)
         if script and (place != shift or is_cut):
-            text, script = text + _write_script(script, shift), ""
+            text, script = text + _write_script(script, shift), []
         if is_cut and text:
             pieces.append(Piece(text, start, end))
             text, start, gap, parted = "", left, 0, 0
         if place:
             text += " " if not script and gap > 1.5 * WORD_GAP else ""
-            script += f" {words}" if script and gap > WORD_GAP else words
+            script.append(span._replace(parted=gap > WORD_GAP) if script else span)
         else:
-            text += (
-                f" {words}"
-                if (parted and not (shift and gap < WORD_GAP)) or (gap > WORD_GAP and (shift or gap > 0.3))
-                else words
-            )
+            is_spaced = gap > WORD_GAP if shift else parted or gap > 0.3
+            text += f" {words}" if is_spaced else words
         shift, end = place, right if right > end else end
     pieces.append(Piece(text + _write_script(script, shift) if script else text, start, end))
     return [Piece(clean, left, right) for text, left, right in pieces if (clean := _clean_text(text))]
 
 
-def _write_script(text: str, shift: int) -> str:
+def _find_shift(span: Span, main: Span) -> int:
+    """Return 1 for a span that is raised, -1 for one that is lowered, and otherwise 0."""
+    rise = (span.baseline - main.baseline) / main.size
+    if span.size > 1.02 * main.size:
+        return 0
+    return 1 if rise > 0.2 else -1 if rise < -0.08 and span.size < 0.95 * main.size else 0
+
+
+def _write_script(spans: list[Span], shift: int) -> str:
     """Return raised (1) or lowered (-1) text, so that 10 to the power 1.5 never reads as 101.5."""
-    text = text.strip()
+    text = _write_formula(spans) if len(spans) > 1 else spans[0].text.strip()
     if shift > 0 and text in ("◦", "∘"):
         return "°"
     if _MARKS.fullmatch(text) and text != "+":
@@ -190,6 +200,7 @@ _REPAIRS: list[tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]]] = [
     (re.compile(r"[¨´ˇ¸](?<!\S.)(?!\S)"), ""),  # an accent that strayed from its letter
     (_NEGATED, lambda found: unicodedata.normalize("NFC", "".join(found.groups("")) + "\u0338")),
     (re.compile("^[\uf0a7\uf0b7]"), "•"),  # Word's bullets
+    (re.compile("\u20d7(\\w)"), "\\1\u20d7"),  # a vector's arrow is drawn before its letter
     (_CLINGING, ""),
     (_NO_MEANING, UNREADABLE),
 ]

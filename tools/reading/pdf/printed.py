@@ -57,7 +57,8 @@ class Line:
     baseline: float
     size: float
     style: Style
-    role: Literal["text", "row", "field", "aside"] = "text"  # an aside is a figure's label, a stamp or a watermark
+    # A field is a label with its value, alone on its line. An aside is a figure's label, a stamp or a watermark.
+    role: Literal["text", "row", "field", "aside"] = "text"
     columns: tuple[str, ...] = ()  # of a row: its table's header
     width: int = 0  # of a row: how many cells it has
     text: str = ""

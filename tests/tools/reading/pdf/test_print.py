@@ -43,6 +43,7 @@ def box(xs, ys):
         ("(It held 10) Tj /F1 10 Tf 4 Ts (7) Tj", "It held 10⁷"),
         ("(It held 2) Tj /F1 7 Tf 4 Ts (N) Tj", "It held 2^N"),
         ("(It held 10) Tj /F1 7 Tf 4 Ts (-1.5) Tj", "It held 10^(-1.5)"),
+        ("(It held 2) Tj /F1 7 Tf 4 Ts (2) Tj /F1 5 Tf 7 Ts (3) Tj", "It held 2^(2³)"),
         ("(Pure H) Tj /F1 7 Tf -2 Ts (2) Tj /F1 11 Tf 0 Ts (O) Tj", "Pure H₂O"),
         (r"(Keep at ) Tj /Maths 11 Tf (\000) Tj /F1 11 Tf (18 or ) Tj /Maths 11 Tf (\024) Tj", "Keep at −18 or ≤"),
         ("(So a ) Tj /Maths 11 Tf (6) Tj /F1 11 Tf (= b) Tj", "So a ≠ b"),
@@ -159,6 +160,14 @@ def test_last_lines_that_differ_only_in_a_figure_are_no_running_foot():
         for word, n in zip("ABC", (7, 40, 12), strict=True)
     )
     assert "Total: 40 kg" in " ".join(texts(*pages))
+
+
+def test_prices_after_dots_are_no_table_of_contents():
+    def dotted(*numbers):
+        return pdf_lines(*(f"Part {name} . . . . . . . . {n}" for name, n in zip("ABCD", numbers, strict=True)))
+
+    found = texts(dotted(2, 3, 3, 4), dotted(450, 120, 90, 300), pdf_line("Clay.", 700), pdf_line("Fire.", 600))
+    assert found == ["Part A … 450", "Part B … 120", "Part C … 90", "Part D … 300", "Clay.", "Fire."]
 
 
 def test_a_failure_in_layout_costs_a_page_only_its_layout(monkeypatch):
