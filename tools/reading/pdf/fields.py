@@ -20,19 +20,19 @@ _SIZE = 10.0
 def read_fields(page: pdfium.PdfPage) -> Iterator[tuple[str, raw.FS_RECTF]]:
     """Yield the text and the box of each filled field, check box and typed remark."""
     for index in range(raw.FPDFPage_GetAnnotCount(page)):
-        annotation, box = raw.FPDFPage_GetAnnot(page.raw, index), raw.FS_RECTF()
-        text = _read_value(page, annotation)
-        is_shown = text and not raw.FPDFAnnot_GetFlags(annotation) & _UNSEEN and raw.FPDFAnnot_GetRect(annotation, box)
+        annotation = raw.FPDFPage_GetAnnot(page.raw, index)
+        if (kind := raw.FPDFAnnot_GetSubtype(annotation)) in (raw.FPDF_ANNOT_FREETEXT, raw.FPDF_ANNOT_WIDGET):
+            text, box = _read_value(page, annotation, kind), raw.FS_RECTF()
+            if text and not raw.FPDFAnnot_GetFlags(annotation) & _UNSEEN and raw.FPDFAnnot_GetRect(annotation, box):
+                yield text, box
         raw.FPDFPage_CloseAnnot(annotation)
-        if is_shown:
-            yield text, box
 
 
-def _read_value(page: pdfium.PdfPage, annotation: object) -> str:
-    kind, form = raw.FPDFAnnot_GetSubtype(annotation), page.pdf.formenv
+def _read_value(page: pdfium.PdfPage, annotation: object, kind: int) -> str:
+    form = page.pdf.formenv
     if kind == raw.FPDF_ANNOT_FREETEXT:
         return _read_string(raw.FPDFAnnot_GetStringValue, annotation, b"Contents")
-    if kind != raw.FPDF_ANNOT_WIDGET or not form:
+    if not form:
         return ""
     field = raw.FPDFAnnot_GetFormFieldType(form, annotation)
     if field in _BOXES:

@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Callable
 from itertools import pairwise
 from math import copysign
+from operator import attrgetter
 
 from tools.reading.pdf.printed import WORD_GAP, Rule, Span
 
@@ -21,7 +22,8 @@ def apply_rules(spans: list[Span], level: list[Rule], write: Callable[[list[Span
     while index < len(spans):
         span, index = spans[index], index + 1
         if (rules := near.get(span[3:5])) is None:  # by baseline and size
-            low, high = (bisect_left(heights, span.baseline + rise * span.size) for rise in (0.15, 1.5))
+            low = bisect_left(heights, span.baseline + 0.15 * span.size)
+            high = bisect_left(heights, span.baseline + 1.5 * span.size, low)
             rules = near[span[3:5]] = [
                 rule
                 for rule in level[low:high]
@@ -79,6 +81,8 @@ def _mark_span(rule: Rule, span: Span, near: list[Span]) -> Span | None:
 
 def seat_accents(spans: list[Span]) -> list[Span]:
     """Return the spans with each accent or slash that PDFium gives after its letter's words put before that letter."""
+    if _LOOSE_ACCENTS.isdisjoint(map(attrgetter("text"), spans)):
+        return spans
     spans = list(spans)
     for at in [at for at, span in enumerate(spans) if span.text in _LOOSE_ACCENTS]:
         accent = spans[at]

@@ -68,7 +68,9 @@ def _looks_like_heading(line: Line, body: float) -> bool:
 
 
 def _make_key(line: Line, number: str) -> tuple[str, int]:
-    return re.sub(rf"\s|(?<!\d){number}(?!\d)", "", line.text), round(line.baseline / 4)
+    return "".join(part for part in re.split(r"(\w+)|\s", line.text) if part and part != number), round(
+        line.baseline / 4
+    )
 
 
 def _find_page_numbers(edges: list[Line], count: int) -> tuple[dict[int, str], set[Line]]:

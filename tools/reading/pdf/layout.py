@@ -65,15 +65,10 @@ def _place_run(run: list[Tier], zone: list[Line], rules: Rules, tables: dict[Lin
 
 def _part_columns(lines: list[Line], tables: dict[Line, list[Line]]) -> list[Line]:
     """Return the lines with columns of prose one after the other, where the file draws them line by line."""
-    starts = Counter(round(piece.left) for line in lines for piece in line.pieces if len(piece.text) > 18)
+    lefts = [piece.left for line in lines if line not in tables for piece in line.pieces if len(piece.text) > 18]
+    starts = Counter(map(round, lefts))
     for gutter in sorted(start - 2 for start, count in starts.most_common(4) if count >= 3)[1:]:
-        sides = [
-            piece.left >= gutter
-            for line in lines
-            if line not in tables
-            for piece in line.pieces
-            if len(piece.text) > 18
-        ]
+        sides = [left >= gutter for left in lefts]
         if sum(map(ne, sides, sides[1:])) < 3:
             continue
         crossing = [line in tables or any(p.left < gutter < p.right for p in line.pieces) for line in lines]

@@ -106,7 +106,7 @@ def _write_pieces(spans: list[Span], main: Span) -> list[Piece]:
     if len(spans) == 1:
         text = _clean_text(main.text)
         return [Piece(text, main.left, main.right)] if text else []
-    if _RIGHT_TO_LEFT.search("".join([span.text for span in spans])):
+    if not (whole := "".join([span.text for span in spans])).isascii() and _RIGHT_TO_LEFT.search(whole):
         return _write_right_to_left(spans)
     pieces, script = list[Piece](), list[Span]()
     text, shift, start, end = "", 0, spans[0].left, spans[0].left

@@ -105,7 +105,7 @@ def lay_out_page(spans: list[Span], rules: Rules, number: int, page: pdfium.PdfP
 
 
 def _is_scan(page: pdfium.PdfPage, lines: list[Line]) -> bool:
-    if sum(len(line.text) for line in lines) >= _FEWEST_LETTERS:
+    if sum(len(line.text) for line in lines[:_FEWEST_LETTERS]) >= _FEWEST_LETTERS:
         return False
     boxes = (picture.get_bounds() for picture in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]))
     covered = sum((right - left) * (top - bottom) for left, bottom, right, top in boxes)

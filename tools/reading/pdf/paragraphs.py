@@ -13,6 +13,7 @@ BULLET = re.compile(r"[•◦▪●‣]\s*|[–*-]\s+(?!\d)")
 NUMBERED = re.compile(r"(?:\d{1,2}[.)]|\((?:\d{1,2}|[a-z]|[ivx]+)\))\s")
 SENTENCE_END = re.compile(r"""[.!?:。！？]["'”’)\]⁰¹²³⁴⁵⁶⁷⁸⁹]*$""")
 _BROKEN, _WORD = re.compile(r"(\w+)[-–]$"), re.compile(r"\w+")
+_BROKEN_IN_CELL = re.compile(rf"(\w+)-{BREAK}(?=(\w*))")
 _PUNCTUATION = ".,;:!?()[]\"'“”‘’"
 _BOXES = "☐☑☒□⊠"
 _MOST_IN_THE_WAY = 150  # rows, labels, captions and notes between two parts of a paragraph
@@ -157,15 +158,10 @@ class Joiner:
 
     def mend(self, cell: str) -> str:
         """Return the text of a cell or row with the words whole that its lines' ends broke."""
-        return (
-            re.sub(
-                rf"(\w+)-{BREAK}(?=(\w*))",
-                lambda word: word[1] + ("" if word[2] and self._is_split_word(*word.groups()) else "-"),
-                cell,
-            )
-            if BREAK in cell
-            else cell
-        )
+        return _BROKEN_IN_CELL.sub(self._mend_word, cell) if BREAK in cell else cell
+
+    def _mend_word(self, word: re.Match[str]) -> str:
+        return word[1] if word[2] and self._is_split_word(word[1], word[2]) else f"{word[1]}-"
 
     def _is_split_word(self, head: str, tail: str) -> bool:
         if not (head + tail).isalpha():
