@@ -53,10 +53,12 @@ def _merge_record(path: Path, base: str, ours: str, theirs: str) -> str:
         dumps = [Tracked.model_validate_json(text).model_dump() if text else None for text in (base, ours, theirs)]
         record = Tracked.model_validate(merge_json(*dumps))
     # The properties that we last wrote merge as those of the file do, or the difference would count as an edit.
-    old, new, other = (
-        Tracked.model_validate_json(text).base.properties if text else {} for text in (base, ours, theirs)
-    )
+    bases = [Tracked.model_validate_json(text).base if text else Base() for text in (base, ours, theirs)]
+    old, new, other = (each.properties for each in bases)
     record.base.properties = frontmatter.entries(frontmatter.merge(old, "".join(other.values()), "".join(new.values())))
+    # A block that one side took out is forgotten even if the other changed it, or it would count as deleted.
+    dropped = bases[0].written.keys() - (bases[1].written.keys() & bases[2].written.keys())
+    record.base.written = {key: each for key, each in record.base.written.items() if key not in dropped}
     return record.model_dump_json(indent=1, exclude_defaults=True) + "\n"
 
 

@@ -15,7 +15,7 @@ import pytest
 from domain.errors import InputError, VaultError
 from tests.support.documents import claim, document
 from tests.support.vaults import conflict, edit, git, open_vault, publication, said, text_of
-from tests.vault.simulation import pull
+from tests.vault.simulation.clone import pull
 from vault.audit import audit
 from vault.driver import merge_file
 from vault.storage import transaction

@@ -31,10 +31,10 @@ def catch_up(git: Git, page: Ledger, saved: str, path_of_page: Callable[[str], s
         rendering = render_page(prepare_for_rendering(page), path_of_page)
         latest = frontmatter.join("".join(page.base.properties.values()), frontmatter.split(rendering)[1])
         return merge(Base(), latest, saved, forced=["version"])
-    # A version may be committed several times, with other edits or from two clones.
-    seen = _list_fingerprints(Base.of(saved))
-    return merge(min(map(Base.of, earlier), key=lambda base: len(_list_fingerprints(base) ^ seen)), latest, saved)
+    # Two clones may have a version each. Of its commits, the first has none of the edits that the save may lack.
+    time = _read_time(saved)
+    return merge(Base.of(max(reversed(earlier), key=lambda text: _read_time(text) == time)), latest, saved)
 
 
-def _list_fingerprints(base: Base) -> set[str]:
-    return {each for written in base.written.values() for each in written}
+def _read_time(markdown: str) -> object:
+    return frontmatter.parse_value(frontmatter.entries(frontmatter.split(markdown)[0]).get("updated", ""))

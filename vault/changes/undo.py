@@ -2,6 +2,7 @@
 
 from functools import cache
 
+from domain.claim import Claim
 from domain.errors import InputError
 from domain.page import Conflict, Draft, Scores
 from vault.changes.change import Change
@@ -17,7 +18,7 @@ from vault.merging.combine import merge_ledgers
 from vault.merging.shown import list_quotes
 from vault.pages.ledger import Ledger, flat_map_claims, map_claims
 from vault.pages.patches import Content
-from vault.pages.sentences import identities, remove_sentences
+from vault.pages.sentences import identify_grounds, identities, remove_sentences
 from vault.pages.settling import apply_choices
 from vault.storage.names import stem
 from vault.storage.transaction import SCRATCH
@@ -153,18 +154,29 @@ def _revert_page(change: Change, record: Record, page_id: str, spared: set[str])
     after = _replace_content(current, made.after)
     before = _replace_content(current, made.before) if made.before else _empty_page(after)
     if staying := [claim for claim in current.claims() if spared & identities([claim])]:
-        # They count as added since. The wording that one of them replaced does not return beside it.
-        reworded = {list_quotes(claim) for claim in staying if claim.wording and claim.evidence}
-        held = identities([*after.claims(), *current.claims()])
-        before = map_claims(before, lambda c: None if list_quotes(c) in reworded and not held & identities([c]) else c)
-        after = flat_map_claims(after, lambda claim: remove_sentences(claim, spared))
-    page = merge_ledgers(after, current, before)
+        after = flat_map_claims(after, lambda claim: remove_sentences(claim, spared))  # they count as added since
+    if staying and after.is_written and not before.is_written:
+        before = _empty_page(after)  # the reading list that it replaced does not return into prose
+    page = merge_ledgers(after, current, _remove_unwelcome(before, after, current))
     if page.missing:
         folder = page.path.rpartition("/")[0]
         page.path, page.base = change.claim_path(folder, stem(page.path)), Base(struck=page.base.struck)
         page.missing = False
         place_page(change, page)
     change.save(page)
+
+
+def _remove_unwelcome(before: Ledger, after: Ledger, current: Ledger) -> Ledger:
+    """Return `before` without the sentences that may not return, as their fact was deleted or is said otherwise."""
+    old, new = identities(before.claims()), identities(after.claims())
+    staying = [claim for claim in current.claims() if claim.wording and not identities([claim]) <= new - old]
+    said, held = {list_quotes(claim) for claim in staying if claim.citations}, new | identities(current.claims())
+
+    def is_welcome(claim: Claim) -> bool:
+        is_barred = list_quotes(claim) in said or identify_grounds(claim) & {*current.base.struck}
+        return not (claim.wording and is_barred) or identities([claim]) <= held
+
+    return map_claims(before, lambda claim: claim if is_welcome(claim) else None)
 
 
 def _replace_content(page: Ledger, content: Content) -> Ledger:

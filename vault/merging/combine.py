@@ -4,13 +4,13 @@ import json
 from collections import Counter
 from typing import Any
 
-from vault.merging.order import merge_order
+from domain.claim import Claim
+from vault.merging.order import merge_order, number_repeats
 from vault.pages.ledger import Ledger, flat_map_claims, map_claims
 from vault.pages.sentences import identities, remove_sentences
 from vault.pages.update import add_draft, remove_repeats, with_block_ids
 
 _NAMES = (("id",), ("source", "passage", "quote"), ("heading", "parent"), ("label",))  # what tells items apart
-_CONTAINERS = ("blocks", "claims", "rows", "cells")
 
 
 def merge_ledgers(base: Ledger, ours: Ledger, theirs: Ledger) -> Ledger:
@@ -18,20 +18,59 @@ def merge_ledgers(base: Ledger, ours: Ledger, theirs: Ledger) -> Ledger:
 
     Sentences that either side added appear once; removed ones are gone.
     """
-    dumps = [page.model_dump(mode="json") for page in (base, ours, theirs)]
-    page = Ledger.model_validate(merge_json(*dumps))
+    page = Ledger.model_validate(_nest(merge_json(*map(_flatten, (base, ours, theirs)))))
     if base.content() in (ours.content(), theirs.content()):
         return page
     before, *sides = (identities(each.claims()) for each in (base, ours, theirs))
     gone = before - (sides[0] & sides[1])
     cited = {claim.id for claim in base.claims() if claim.evidence}  # its evidence may have gone on both sides
     page = with_block_ids(map_claims(page, lambda claim: claim if claim.evidence or claim.id not in cited else None))
+    page = _remove_copies(page, Counter(c.id for c in ours.claims()) | Counter(c.id for c in theirs.claims()))
     repeated = _find_repeated(ours) | _find_repeated(theirs)
     page = remove_repeats(flat_map_claims(page, lambda claim: remove_sentences(claim, gone)), repeated=repeated)
     for side in (ours, theirs):  # a side may have cut a quote that the other side changed
         if (sides[0] | sides[1]) - gone - identities(page.claims()):
-            page = add_draft(page, side, editable=(), barred=gone)
+            page = add_draft(page, flat_map_claims(side, lambda claim: remove_sentences(claim, gone)), editable=())
     return with_block_ids(page)
+
+
+def _flatten(page: Ledger) -> dict[str, Any]:
+    """Return the ledger as JSON in which blocks are known by id and cells by column, wherever a side has moved them."""
+    dump = page.model_dump(mode="json") | {"blocks": {}}
+    for blocks in _list_block_lists(dump):
+        for number, block in enumerate(blocks):
+            for row in block["rows"]:
+                row["cells"] = dict(zip(number_repeats(block["columns"]), row["cells"], strict=False))
+            block["columns"] = dict(zip(number_repeats(block["columns"]), block["columns"], strict=True))
+            blocks[number] = block["id"] or json.dumps(block)
+            dump["blocks"][blocks[number]] = block
+    return dump
+
+
+def _nest(dump: dict[str, Any]) -> dict[str, Any]:
+    """Undo `_flatten`. A block that the two sides moved to different places takes the first."""
+    unplaced = dump.pop("blocks")
+    for block in unplaced.values():
+        for row in block["rows"]:
+            row["cells"] = [row["cells"].get(column, []) for column in block["columns"]]
+        block["columns"] = list(block["columns"].values())
+    for blocks in _list_block_lists(dump):
+        blocks[:] = [unplaced.pop(name) for name in blocks if name in unplaced]
+    return dump
+
+
+def _list_block_lists(dump: dict[str, Any]) -> list[list[Any]]:
+    return [dump["summary"], *(section["blocks"] for section in dump["sections"])]
+
+
+def _remove_copies(page: Ledger, most: Counter[str]) -> Ledger:
+    """Return the page with no claim more often than a side has it, as when both have put it in different places."""
+
+    def admit(claim: Claim) -> Claim | None:
+        most[claim.id] -= 1
+        return claim if most[claim.id] >= 0 else None
+
+    return map_claims(page, admit)
 
 
 def _find_repeated(page: Ledger) -> set[str]:
@@ -62,17 +101,15 @@ def _merge_fields(base: dict[str, Any], ours: dict[str, Any], theirs: dict[str, 
 
 def _index_by_name(items: list[Any]) -> dict[str, Any]:
     named: dict[str, Any] = {}
-    for number, item in enumerate(items):
-        name = _name_item(item, number)
+    for item in items:
+        name = _name_item(item)
         while name in named and isinstance(item, dict):  # a paragraph may say "Yes." twice
             name += "+"
         named[name] = item
     return named
 
 
-def _name_item(item: Any, number: int) -> str:
-    if isinstance(item, list):  # a table's cell
-        return str(number)
+def _name_item(item: Any) -> str:
     fields = next((names for names in _NAMES if isinstance(item, dict) and item.keys() >= set(names)), None)
     return json.dumps([item[name] for name in fields] if fields else item)
 
@@ -94,4 +131,6 @@ def _merge_items(base: dict[str, Any], ours: dict[str, Any], theirs: dict[str, A
 def _empty_item(item: Any) -> Any:
     if not isinstance(item, dict):
         return item
-    return item | {name: [[] for _ in item[name]] if name == "cells" else [] for name in _CONTAINERS if name in item}
+    if "cells" in item:
+        return item | {"cells": {column: [] for column in item["cells"]}}
+    return item | {"blocks": []} if "blocks" in item else item

@@ -79,8 +79,8 @@ def _is_passed(anchor: Unit | None, unit: Unit, follower: Unit, is_new: bool) ->
     """Return whether our unit goes after the `follower`, which is not in our rendering and stands below the anchor."""
     if follower.is_footnote or (anchor and anchor.is_footnote):
         return False
-    if unit.is_heading or unit.is_footnote:
-        return True
+    if unit.is_heading or unit.is_footnote:  # the callouts at the top stay above the first heading
+        return not (follower.is_heading and anchor and anchor.text.startswith(">") and unit.text.startswith(">"))
     if follower.is_heading or (unit.text.startswith(">") and not follower.text.startswith(">")):
         return False
     is_attached = follower.has_statements or follower.is_item or follower.text[0].isspace() or follower.gap == ""

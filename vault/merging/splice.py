@@ -75,7 +75,7 @@ class _Splicer:
         part, rest = unit.parts[number], unit.parts[number + 1 :]
         if not rest:
             return bool(unit.afterthought) or (after is not None and self._hangs_on(unit, after))
-        if self._is_ours(unit, rest[0]):
+        if self._is_ours(unit, rest[0]) or rest[0].name in self.anywhere:
             return rest[0].is_below and self._is_annotated(unit, number + 1, after)
         if rest[0].is_below or rest[0].labels:
             return rest[0].is_below
@@ -84,7 +84,7 @@ class _Splicer:
         return all(self.counts[name] for name in following)
 
     def _hangs_on(self, unit: Unit, after: Unit) -> bool:
-        is_theirs = not (self.base.knows(after) or after.has_statements)
+        is_theirs = not (self.base.knows(after) or after.has_statements or after.key in self.wanted)
         return is_theirs and unit.is_item and after.text.startswith(unit.indent)
 
     def _is_missing(self, unit: Unit, part: Part) -> bool:
