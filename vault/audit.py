@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import filterfalse
 from pathlib import Path
 from typing import get_args
 
@@ -19,11 +20,10 @@ from vault.changes.revisions import HISTORY, OLD_HISTORY, History, Revision
 from vault.derived.lookup import find_page
 from vault.derived.tag_file import TAG_GRAPH, TagGraph
 from vault.merging.base import Base, units_of
-from vault.merging.cutting import split_sentences
+from vault.merging.cutting import list_sentences
 from vault.merging.labels import CALCULATED, OUR_LABEL, shorten_label
 from vault.merging.meaning import normalize_text, plain
 from vault.merging.merge import require_mergeable
-from vault.merging.parts import split_cells
 from vault.merging.shown import wording_shown
 from vault.merging.units import split_units
 from vault.obsidian import frontmatter
@@ -218,11 +218,7 @@ def _check_marks(ledger: Ledger, path: str, text: str) -> Iterator[Problem]:
             for each in (claim, *code):
                 allowed[wording_shown(claim)] |= {*cited_by(each), *map(footnote_label, each.evidence)}
     for unit in (each for each in units_of(text) if each.has_statements and not ledger.base.wrote(each)):
-        edited = [part for part in ledger.base.split_known(unit).parts if not ledger.base.own(part)]
-        cells = (
-            part for row in edited if unit.is_table for cell in split_cells(row.text) for part in split_sentences(cell)
-        )
-        for part in cells if unit.is_table else edited:
+        for part in filterfalse(ledger.base.own, list_sentences(ledger.base.split_known(unit))):
             versions = (normalize_text(part.wording), normalize_text(part.words).strip('"…'))
             said = next((each for each in versions if each in allowed), "")
             for label in sorted(part.labels - allowed[said]) if said else ():

@@ -11,7 +11,7 @@ from vault.changes.conflicts import Filed
 from vault.derived.tag_file import TagGraph, merge_tag_graphs
 from vault.merging.base import Base, units_of
 from vault.merging.combine import merge_json, merge_ledgers
-from vault.merging.cutting import split_in_two
+from vault.merging.cutting import list_sentences, split_in_two
 from vault.merging.meaning import plain
 from vault.merging.merge import merge, require_mergeable
 from vault.merging.parts import Unit
@@ -86,7 +86,7 @@ def _keeps_both_edits(base: str, ours: str, theirs: str, result: str) -> bool:
     """
     split_known = Base.of(base).split_known
     versions = [[split_known(unit) for unit in units_of(text)] for text in (base, ours, theirs, result)]
-    old, mine, other, kept = map(_find_cited_sentences, versions)
+    old, mine, other, kept = map(_find_sentences, versions)
     if (old - (mine & other)) & kept or any(map(_repeats_after_a_remark, versions[3])):
         return False
     old, mine, other = map(_find_remarks, versions[:3])
@@ -105,8 +105,10 @@ def _select_prose(units: list[Unit]) -> list[Unit]:
     return [unit for unit in units if unit.has_statements and not unit.is_table]
 
 
-def _find_cited_sentences(units: list[Unit]) -> set[str]:
-    return {part.name for unit in _select_prose(units) for part in unit.parts if part.labels}
+def _find_sentences(units: list[Unit]) -> set[str]:
+    return {
+        part.name for unit in units if unit.has_statements for part in list_sentences(unit) if part.words.strip("—")
+    }
 
 
 def _find_remarks(units: list[Unit]) -> set[str]:

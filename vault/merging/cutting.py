@@ -1,9 +1,22 @@
 """Cutting a line of Markdown into sentences, with or without footnotes, however a formatter has wrapped it."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
-from vault.merging.parts import CITATION, HARD_BREAK, LABEL, LEAD, LONE_TAG, SPACE, STOP, Part, cut_at, parse_sentence
+from vault.merging.parts import (
+    CITATION,
+    HARD_BREAK,
+    LABEL,
+    LEAD,
+    LONE_TAG,
+    SPACE,
+    STOP,
+    Part,
+    Unit,
+    cut_at,
+    parse_sentence,
+    split_cells,
+)
 
 MAX_PIECES = 12  # a known sentence is sought across so many full stops, which keeps long paragraphs quick
 _BOUNDARY = re.compile(
@@ -20,6 +33,13 @@ def split_sentences(markdown: str) -> list[Part]:
         if _ends_sentence(markdown[ends[-1] : found.end()], found, markdown[found.end() :]):
             ends.append(found.end())
     return cut_at(markdown, ends[1:])
+
+
+def list_sentences(unit: Unit) -> Sequence[Part]:
+    """Return the unit's parts or, of a table, the sentences in its cells."""
+    if not unit.is_table:
+        return unit.parts
+    return [part for row in unit.parts[1:] for cell in split_cells(row.text)[1:] for part in split_sentences(cell)]
 
 
 def _ends_sentence(piece: str, found: re.Match[str], rest: str) -> bool:

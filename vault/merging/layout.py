@@ -35,13 +35,15 @@ def arrange(
     headings = {key for key, unit in by_key.items() if unit.is_heading}
     old, mine = find_sections(base.order, headings), find_sections(ours, headings)
     kept = _find_moved_units(old, find_sections(theirs, headings & {*base.order}))
-    moved = _find_moved_units(old, mine) - kept
+    # What stayed only for the user's sake, and is ours again, goes where we now have it.
+    returning = {key for key in {*ours} & {*theirs} if key not in base.order and not by_key[key].is_footnote}
+    moved = (_find_moved_units(old, mine) - kept) | returning
     moved |= {key for heading in moved & headings for key in mine[heading]}
     earlier, taken = base.recall_layout(theirs), set[str]()
 
     def goes_before(anchor: str | None, key: str, other: str) -> bool:
         unit, follower = by_key[key], by_key[other]
-        if key not in theirs:
+        if key not in theirs or key in returning:
             for order in (blocks, earlier):
                 if key in order and other in order and is_in_order(order, anchor if anchor in order else None, key):
                     return is_in_order(order, key, other)

@@ -18,7 +18,7 @@ from vault.merging.labels import CALCULATED, OUR_LABEL, passage_label, sum_label
 from vault.merging.meaning import plain
 from vault.merging.parts import CALLOUT_LINE, Unit, prefix_of
 
-_OUR_ID = re.compile(r"(?:\A|[ \t]+|\n[> \t]*)\^(b-[0-9a-f]{6,})\b")
+_OUR_ID = re.compile(r"(?:\A|[ \t]+|\n[> \t]*|(?<=[].*_]))\^(b-[0-9a-f]{6,})\b")
 _ANY_ID = re.compile(rf"(?:\A|[ \t]+|\n[> \t]*){BLOCK_ID.pattern}\s*\Z")
 _ID_LINE = re.compile(rf"[> ]*{BLOCK_ID.pattern}\s*$")
 _TABLE_ROW = re.compile(r"[> ]*\|")
