@@ -125,7 +125,7 @@ class Change:
             self.changes[ledger.id] = PageChange(before=before, patch=patch, said=sorted(self.said.get(ledger.id, ())))
         ledger = Ledger.model_validate(ledger.bookkeeping() | apply_patch(before, patch) | {"merged": False})
         self.saved[ledger.id] = ledger
-        if stored and patch:
+        if stored and (patch or stored.merged):  # what git has joined is a version that neither clone had
             ledger.version, ledger.updated = stored.version + 1, self.now
         if stored and stored.path != ledger.path:
             self.transaction.steps.included.append(ledger.path)

@@ -169,7 +169,7 @@ def _revert_page(change: Change, record: Record, page_id: str, spared: set[str])
 def _remove_unwelcome(before: Ledger, after: Ledger, current: Ledger) -> Ledger:
     """Return `before` without the sentences that may not return, as their fact was deleted or is said otherwise."""
     old, new = identities(before.claims()), identities(after.claims())
-    staying = [claim for claim in current.claims() if claim.wording and not identities([claim]) <= new - old]
+    staying = [claim for claim in current.claims() if claim.wording and identities([claim]).isdisjoint(old | new)]
     said, held = {list_quotes(claim) for claim in staying if claim.citations}, new | identities(current.claims())
 
     def is_welcome(claim: Claim) -> bool:

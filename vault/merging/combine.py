@@ -36,7 +36,7 @@ def merge_ledgers(base: Ledger, ours: Ledger, theirs: Ledger) -> Ledger:
 
 def _flatten(page: Ledger) -> dict[str, Any]:
     """Return the ledger as JSON in which blocks are known by id and cells by column, wherever a side has moved them."""
-    dump = page.model_dump(mode="json") | {"blocks": {}}
+    dump: dict[str, Any] = page.model_dump(mode="json") | {"blocks": {}}
     for blocks in _list_block_lists(dump):
         for number, block in enumerate(blocks):
             for row in block["rows"]:

@@ -54,6 +54,8 @@ class _Splicer:
                 continue
             was_moved = not (part.is_below or self.base.wrote(unit) or part.name in self.base.names(unit.key))
             new = here.get(part.name) or (self.anywhere.get(part.name) if was_moved else None)
+            successor = "" if self.counts[name := self.reworded.get(part.name, "")] else name
+            new = new or here.get(successor)
             if self._is_ours(unit, part):
                 if new is None and (pieces := _find_pieces(part, wanted)):
                     kept += [replace(pieces[0], lead=part.lead), *pieces[1:]]
@@ -61,8 +63,7 @@ class _Splicer:
                 if new is None and not self._is_annotated(unit, number, after):
                     self.removed.append(part)
                     continue
-                if new is None and not self.counts[successor := self.reworded.get(part.name, "")]:
-                    new = self.anywhere.get(successor)
+                new = new or self.anywhere.get(successor)
                 if new and new.fingerprint != part.fingerprint:
                     part = replace(new, lead=part.lead)
             kept.append(part)

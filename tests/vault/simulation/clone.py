@@ -3,6 +3,7 @@
 import re
 import subprocess
 from collections import Counter, defaultdict
+from itertools import pairwise
 from typing import NamedTuple
 
 from tests.support.vaults import git
@@ -10,8 +11,10 @@ from tests.vault.simulation.facts import (
     ENDING,
     facts,
     facts_of,
+    find_remarked,
     ground,
     grounds,
+    list_landmarks,
     list_tables,
     prose_of,
     spaced,
@@ -94,6 +97,31 @@ class Clone:
             placed = ((column, cell) for row in rows for column, cell in zip(header, row, strict=True))
             moved = [cell for column, cell in placed if self.cells.get(cell, column) != column]
             assert not moved, f"{moved} is in another column:\n{view.text}"
+
+
+def is_in_order(view):
+    """Whether the file has the blocks as the ledger orders them. A git merge may settle the two differently."""
+    shown = {claim.id for claim in view.claims}
+    ours = [block.id for block in view.page.blocks() if shown & {claim.id for claim in block.all_claims()}]
+    theirs = list_landmarks(view.prose)
+    return [name for name in theirs if name in ours] == [name for name in ours if name in theirs]
+
+
+def check_places(old, new, has_deletions):
+    """The page follows the ledger's order, and each remark is still behind its sentence or below its block.
+
+    A remark that stands where a sentence was deleted may be its rewording, so the sentence before it may leave.
+    """
+    both = f"{old.prose}\n{new.text}"
+    assert is_in_order(new) or not is_in_order(old), f"the order is not the ledger's:\n{both}"
+    remarked, left = find_remarked(new.prose), grounds(facts(new.prose))
+    for remark, fact in find_remarked(old.prose).items():
+        assert remarked.get(remark) == fact or (has_deletions and fact not in left), f"{remark} has moved:\n{both}"
+    before, after = list_landmarks(old.prose), list_landmarks(new.prose)
+    for above, mine in pairwise(before):
+        if mine.startswith("Below") and {above, mine} <= {*after}:
+            nearest = [each for each in after[: after.index(mine)] if each in before][-1:]
+            assert nearest == [above], f"{mine} has left {above}:\n{both}"
 
 
 def commit_edits(root):

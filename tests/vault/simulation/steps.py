@@ -6,13 +6,13 @@ import random
 import signal
 import sys
 from collections import Counter
-from itertools import count, pairwise
+from itertools import count
 
 from domain.page import Block, Draft, Section
 from tests.support.documents import claim, document
 from tests.support.vaults import conflict, git, open_vault, publication
-from tests.vault.simulation.clone import Clone, commit_edits, pull
-from tests.vault.simulation.facts import facts, facts_of, find_remarked, ground, grounds, list_landmarks
+from tests.vault.simulation.clone import Clone, check_places, commit_edits, pull
+from tests.vault.simulation.facts import facts, facts_of, ground, grounds
 from tests.vault.simulation.typist import Typist
 from tests.vault.simulation.writer import Writer
 from vault.changes.revisions import Record, find_undone, record_path
@@ -81,14 +81,7 @@ class Simulation:
             old, new = views[name], clone.views[name]
             back = (grounds(clone.shown[name]) - grounds(shown[name])) & grounds(clone.deleted[name])
             assert not back, f"{back} has returned in other words:\n{new.text}"
-            remarked = find_remarked(new.prose)
-            moved = [each for each, fact in find_remarked(old.prose).items() if remarked.get(each) != fact]
-            assert not moved, f"{moved} has left its sentence:\n{old.prose}\n{new.prose}"
-            before, after = list_landmarks(old.prose), list_landmarks(new.prose)
-            for above, mine in pairwise(before):
-                if mine.startswith("Below") and {above, mine} <= {*after}:
-                    nearest = [each for each in after[: after.index(mine)] if each in before][-1:]
-                    assert nearest == [above], f"{mine} has left {above}:\n{old.prose}\n{new.prose}"
+            check_places(old, new, has_deletions=bool(clone.deleted[name]))
 
     def perhaps_killed(self, command):
         """One command in six is first killed at a random change to a file or call of git, and then given again."""
@@ -161,10 +154,6 @@ class Simulation:
             return None
         self.tally["revision"] += 1
         self.publish(draft := self.write(given), self.sources, given)
-        if given is now:
-            view = self.clone.views[self.name]
-            ours, theirs = [block.id for block in self.hand_out(view).blocks()], list_landmarks(view.prose)
-            assert [b for b in theirs if b in ours] == [b for b in ours if b in theirs], f"not {ours}:\n{view.text}"
         return facts_of(given.claims() if self.view.page.is_written else self.view.claims) - facts_of(draft.claims())
 
     def change_source(self):
