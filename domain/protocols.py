@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, Protocol, Unpack
 
 from domain.claim import Judgement
+from domain.errors import UnreadableError
 from domain.records import EventKind, Record, Shown, T, Table
 from domain.run import Json, Steering, Usage
 from domain.source import Document, Gathered, Hit, Listed, Phase
@@ -86,6 +87,9 @@ class Library(Protocol):
 
     def read(self, origins: Sequence[str]) -> list[Document]:
         """Return today's version of these URLs, or of files among the run's sources. Unreadable ones are skipped."""
+
+    def fetch(self, addresses: Sequence[str]) -> dict[str, Document | UnreadableError]:
+        """Add these pages to the run's sources, and return each one's document or why it cannot be read."""
 
     def search(self, query: str, limit: int, within: Sequence[str] = ()) -> list[Hit]:
         """Return the passages that match the query's keywords, best first.

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Generic, Literal, TypedDict, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypedDict, TypeVar
 
 from pydantic import TypeAdapter
 
@@ -14,7 +14,12 @@ from domain.problem import Coverage, Problem, Rejection
 from domain.run import Json
 from domain.trace import RoundReport
 
+if TYPE_CHECKING:
+    from domain.factcheck import Citation, Finding
+
 T = TypeVar("T")
+
+LASTING = "run.lasting"  # the table whose records are kept as long as their run, though no list of runs loads them
 
 EventKind = Literal[
     "accepted", "check", "experiment", "grade", "index", "plan", "provider_error", "published", "read", "recall",
@@ -69,6 +74,8 @@ class Shown(TypedDict, total=False):
     decisions: list[Decision]
     page: str
     pages: list[str]
+    statements: "list[Finding]"
+    addresses: "list[Citation]"
 
 
 DRAFT = Table("draft", Draft)["latest"]

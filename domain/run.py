@@ -14,8 +14,9 @@ from domain.privacy import is_marked_private
 
 Json = dict[str, Any]
 Status = Literal["queued", "running", "waiting", "done", "aborted", "failed"]
-Outcome = Literal["created", "updated", "unchanged", "no_evidence", "rejected", "answered"]
-RunKind = Literal["synthesis", "reading", "assessment"]  # also the type of the page that it makes
+Outcome = Literal["created", "updated", "unchanged", "no_evidence", "rejected", "answered", "checked"]
+PageKind = Literal["synthesis", "reading", "assessment"]
+RunKind = PageKind | Literal["factcheck"]  # the type of the page that it makes, or the check of a user's document
 SecondReader = Literal["subagent", "self"]
 PauseKind = Literal["interview", "plan", "research", "experiment", "escalation", "review", "conflict"]
 
@@ -46,6 +47,7 @@ class Request(BaseModel):
     researcher: Researcher | None = None  # by default the model, if one is named
     answer_only: bool = False  # end with a short answer, and write no page
     keeps: str | None = None  # the run whose answer this one publishes
+    checks: str = ""  # the key, in the cache, of the user's document that it checks or makes a page of
     experiments: bool = False  # the model may propose scripts; an assistant always may
     reruns: list[Evidence] = []  # in place of research, run the scripts behind these again
     started_by: Actor = "user"

@@ -12,11 +12,12 @@ from domain.note import Note, split_frontmatter
 from domain.plan import Plan
 from domain.records import Table
 from domain.source import Document
-from graphs import handouts, known, revising
+from graphs import factcheck, handouts, known, revising
 from graphs.context import RunContext
 from graphs.state import Brief
 from prompts import dossier, research
 from prompts.catalogue import BRIEF, read_overrides
+from prompts.factcheck import METHOD
 from tools.draft import Context
 from tools.draft.citing import note_as_document
 from tools.lookup.replies import Known
@@ -30,8 +31,10 @@ _EARLIER = "An earlier note on this page (its requests are done with)"
 _NOTE = Table("brief", Document, sparse=True)["note"]
 
 
-def describe_method(run: RunContext) -> str:
+def describe_method(brief: Brief, run: RunContext) -> str:
     """Return the instructions on how to research and write. They never vary, so providers can cache them."""
+    if brief.kind == "factcheck":
+        return f"{METHOD.strip()}\n\n{research.DATA_RULE}"
     own = read_overrides(run.settings.prompt_folder).get(BRIEF, research.RESEARCH)
     return "\n\n".join([own.strip(), research.WRITING.strip(), research.DATA_RULE])
 
@@ -73,6 +76,8 @@ def _read_linked_notes(run: RunContext, note: Note) -> dict[str, str]:
 
 def describe_task(brief: Brief, run: RunContext) -> str:
     """Return the researcher's task as Markdown: the note, the plan, the user's guidance and the page to update."""
+    if brief.kind == "factcheck":
+        return factcheck.describe_part(brief, run)
     given = build_check_context(run, brief.parsed_note, brief.plan)
     linked = [p for p in given.note.passages if p.headings]
     elsewhere = [f"- {claim.text}" for claim in _list_sibling_claims(run, brief.plan)]

@@ -50,7 +50,7 @@ def load_document(run: RunContext, evidence: Evidence) -> Document:
     return run.library.document(evidence.source)
 
 
-def _rate_evidence(run: RunContext, evidence: Evidence) -> Evidence:
+def rate_evidence(run: RunContext, evidence: Evidence) -> Evidence:
     """Return the evidence with its source's kind, credibility and name, and the path of its capture."""
     kind, credibility = rate_source(evidence.origin, run.ratings)
     capture = evidence.capture or capture_path(evidence.title, evidence.source)
@@ -64,7 +64,7 @@ def rate_sides(run: RunContext, conflict: Conflict) -> Conflict:
     """Return the conflict with the sources of both sides rated."""
     conflict = conflict.model_copy(deep=True)
     for claim in filter(None, (conflict.old.claim, conflict.new.claim)):
-        claim.evidence = [item if item.capture else _rate_evidence(run, item) for item in claim.evidence]
+        claim.evidence = [item if item.capture else rate_evidence(run, item) for item in claim.evidence]
     return conflict
 
 
@@ -101,7 +101,7 @@ def verify_quotes(run: RunContext, claim: Claim) -> Claim | None:
     if (claim.evidence or claim.wording) and all(
         load_document(run, item).holds(item.quote, item.passage) for item in claim.evidence
     ):
-        rated = claim.model_copy(update={"evidence": [_rate_evidence(run, item) for item in claim.evidence]})
+        rated = claim.model_copy(update={"evidence": [rate_evidence(run, item) for item in claim.evidence]})
         return set_claim_falls(rated, MARKED, Statuses(run.vault.root).find_fall)
     record_rejection(run, claim.statement if claim.evidence else "", "the quote is not in its source")
     return None

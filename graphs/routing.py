@@ -41,6 +41,8 @@ def choose_researcher(state: State, settings: Settings) -> Subgraph | Literal["g
     """Return the subgraph that researches. A run that keeps an earlier answer has its draft already, and needs none."""
     if state.outcome:
         return END
+    if state.kind == "factcheck" and state.stopped:
+        return "search"
     return "grade" if state.keeps else _SUBGRAPHS[state.researcher_given(settings.model)]
 
 
@@ -57,7 +59,7 @@ def route_model(state: State, settings: Settings) -> Literal["check", "synthesiz
 def route_check(state: State, settings: Settings) -> Literal["research", "grade", "publish"] | End:
     if state.outcome:
         return END
-    if state.returned:
+    if state.returned or state.kind == "factcheck":  # whose next part is due
         return "research"
     return "grade" if state.has_claims and not state.answer_only else "publish"
 

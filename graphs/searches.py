@@ -14,6 +14,8 @@ def describe_searches(state: State, run: RunContext) -> str:
     plan, note = state.plan, state.parsed_note
     if not (providers := ", ".join(list_providers(plan.sources, run.settings))):
         return ""
+    if state.kind == "factcheck":
+        return f"Queries to {providers} may hold any word of the document."
     if (researcher := state.researcher_given(run.settings.model)) != "encoders":
         writer = "Your assistant" if researcher == "agent" else "The model"
         return f"{writer} writes the queries for {providers}, and may use any word of your note or of what it reads."

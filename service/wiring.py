@@ -9,6 +9,7 @@ from domain.settings import Settings
 from domain.skill import fitting
 from graphs.context import RunContext
 from graphs.tasks.assessment import AssessmentTask
+from graphs.tasks.fixed import FixedPlanTask
 from graphs.tasks.model_planner import ModelPlanner
 from graphs.tasks.note.task import NoteTask
 from graphs.tasks.reading.task import ReadingTask
@@ -41,6 +42,8 @@ def _open_task(
         return ReadingTask(request.sources[0], *tools)
     if request.kind == "assessment":
         return AssessmentTask(Note.parse(request.note), judge, *tools)
+    if request.kind == "factcheck":
+        return FixedPlanTask(*tools)
     return ModelPlanner(model, guidance, *tools) if model else NoteTask(*tools)
 
 

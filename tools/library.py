@@ -122,6 +122,14 @@ class _RunLibrary:
         files = [self._read_file(Path(origin)) for origin in origins if not _is_url(origin)]
         return pages + [document for document in files if document]
 
+    def fetch(self, addresses: Sequence[str]) -> dict[str, Document | UnreadableError]:
+        whole = {each: self._urls.get(each, each) for each in addresses if not is_offline(self._journal)}
+        readable = [url for url in whole.values() if not has_lost_credentials(url)]
+        readings = self._web.read_each(readable) if readable else {}
+        self._store_pages([each for each in readings.values() if isinstance(each, Document)])
+        keyed = UnreadableError("its address holds a key, which is sent only if you name the whole address as a source")
+        return {address: readings.get(url, keyed) for address, url in whole.items()}
+
     def _restore_credentials(self, address: str) -> str | None:
         """Return the address with its credentials put back, or warn and return None if they were not kept."""
         if not has_lost_credentials(address):

@@ -4,15 +4,17 @@ from pathlib import Path
 
 from app.cli.terminal import say, section, show_diff
 from domain.experiment import Result, Terms, visible
+from domain.factcheck import VERDICT_NAMES, describe_tally
 from domain.page import Side
 from domain.plan import Plan
 from domain.problem import Feedback
-from domain.run import Json
+from domain.run import Json, RunKind
 from service.runs.view import Event, Run
 
 _TAKES = {"modify": " --plan FILE", "answer": ' --feedback "TEXT"', "more": ' [--feedback "TEXT"]'}
 _TAKES["submit"] = " --draft FILE [--reader subagent|self] [--final]"
 _TAKES["no_evidence"] = ' [--feedback "WHAT YOU LOOKED FOR"]'
+_COLOURS = {"supported": "green", "partial": "yellow", "contradicted": "red"}
 _ENDINGS = {
     "created": "Created",
     "updated": "Updated",
@@ -27,10 +29,14 @@ def shorten_id(run: Run) -> str:
     return run.id[:8]
 
 
-def show_plan(plan: Plan) -> None:
+def show_plan(plan: Plan, kind: RunKind = "synthesis") -> None:
     say(f"\n{plan.title}", "bold cyan")
     if plan.direction:
         say(plan.direction, lead="  ")
+    if kind == "factcheck":
+        section("Sources", plan.sources)
+        section("Addresses to fetch", plan.questions[0].documents)
+        return
     for page in (name for name in ("", *plan.pages) if plan.asked_on(name)):
         say(f"\nPage: {page}" if page else "\nOn the index" if plan.pages else "\nQuestions", "bold")
         for question in plan.asked_on(page):
@@ -79,7 +85,7 @@ def show_pause(run: Run) -> None:
     assert run.pause
     kind, details = run.pause.kind, run.pause.details
     if kind in ("plan", "escalation") and run.plan:
-        show_plan(run.plan)
+        show_plan(run.plan, run.kind)
         section("What leaves this machine", [details["searches"]] if "searches" in details else [])
     if kind == "escalation":
         say(_format_figures(details["readings"]), lead="Readings ")
@@ -116,10 +122,14 @@ def show_result(run: Run, vault: Path, statements: int | None = 3) -> None:
     section("Open questions", run.gaps)
     section("Rejected statements", [f"{item.text} ({item.reason})" for item in run.rejected[:statements]], "dim")
     section("Warnings", run.warnings, "yellow")
+    if run.outcome == "checked":
+        _show_check(run)
+        return
     if run.pause:
         show_pause(run)
+        takes = _TAKES | {"submit": " --draft FILE [--final]"} if run.kind == "factcheck" else _TAKES
         for action in run.pause.actions:
-            say(f"  sourcebook answer {shorten_id(run)} {action}{_TAKES.get(action, '')}")
+            say(f"  sourcebook answer {shorten_id(run)} {action}{takes.get(action, '')}")
         return
     say()
     if run.outcome == "no_evidence" and run.stopped:
@@ -136,6 +146,30 @@ def show_result(run: Run, vault: Path, statements: int | None = 3) -> None:
     if run.active:
         say(f"Follow it, or carry it on if its process has died: sourcebook resume {shorten_id(run)}")
     say(_describe_totals(run), "dim")
+
+
+def _show_check(run: Run) -> None:
+    """Print each statement of a checked document with its verdict, passage and citations, and then the totals."""
+    findings, margin = run.statements or [], " " * 18
+    for finding in findings:
+        say()
+        say(finding.text, _COLOURS.get(finding.verdict, ""), lead=f"{VERDICT_NAMES[finding.verdict]:<18}")
+        lines = [finding.reason]
+        lines += [
+            f"“{each.quote}” ({', '.join(filter(None, [each.name or each.origin, each.location, each.standing]))})"
+            for each in finding.evidence
+        ]
+        for line in filter(None, lines):
+            say(line, "dim", lead=margin)
+        for citation in finding.citations:
+            say(f"{citation.address} {citation.in_words}", "yellow" if citation.is_faulty else "dim", lead=margin)
+    section(
+        "Addresses that were not read",
+        [f"{each.address} {each.in_words}" for each in run.addresses if each.is_faulty],
+        "yellow",
+    )
+    say(f"\nChecked: {describe_tally(findings)}.", "bold")
+    say(f"Make it a wiki page: sourcebook keep {shorten_id(run)}", "dim")
 
 
 def _describe_totals(run: Run) -> str:

@@ -38,6 +38,8 @@ def carry_on(services: Services, run_id: str, as_json: bool, told: Sequence[str]
 
 
 def exit_status(run: Run) -> int:
+    if run.outcome == "checked":
+        return 0 if all(each.verdict == "supported" for each in run.statements or []) else 1
     if run.status == "done":
         return 4 if run.outcome == "no_evidence" else 0
     return 3 if run.status == "waiting" else 1

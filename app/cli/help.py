@@ -5,7 +5,7 @@ from typing import Any
 from typer.core import TyperGroup
 
 TASKS = {
-    "Every day": ["research", "ask", "search", "runs", "resume", "serve"],
+    "Every day": ["research", "ask", "verify", "search", "runs", "resume", "serve"],
     "Set up": ["setup", "settings", "doctor"],
     "Guide a run": ["show", "answer", "steer", "cancel", "keep"],
     "Research as an assistant": ["sources", "draft", "experiment"],

@@ -129,7 +129,7 @@ def show(
         display.show_trace(services.runs.trace(run.id))
     else:
         if run.plan and not (run.pause and run.pause.kind in ("plan", "escalation", "research")):
-            display.show_plan(run.plan)
+            display.show_plan(run.plan, run.kind)
         if run.pause and run.pause.kind == "research" and any(map(run.pause.details.get, ("problems", "experiment"))):
             say(run.pause.details["brief"])
         display.show_result(run, services.settings.vault, statements=None)
@@ -162,7 +162,7 @@ def answer(
 
 @commands.command()
 def keep(ref: RunRef, as_json: AsJson = False) -> None:
-    """Make a page of an answer that `ask` drew from the sources."""
+    """Make a page of an answer that `ask` drew from the sources, or of a document that `verify` checked."""
     from app.cli.driving import carry_on
 
     services = open_services()

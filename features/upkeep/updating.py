@@ -12,7 +12,7 @@ from domain.errors import InputError
 from domain.note import MAX_NOTE_BYTES, split_frontmatter
 from domain.page import Researcher
 from domain.plan import Plan, Question
-from domain.run import Request, RunKind
+from domain.run import PageKind, Request
 from domain.text import squeeze
 from features.inquiries.assessing import assess
 from features.inquiries.items import Item, read_inventory
@@ -118,8 +118,8 @@ def _find_assessed_item(vault: Vault, page: Ledger, plans: list[Plan]) -> Item |
     return next((item for item in active if item.thesis.direction == plans[0].direction), None)
 
 
-def _choose_run_kind(page: Ledger) -> RunKind:
-    return next((kind for kind in get_args(RunKind) if kind == page.type), "synthesis")
+def _choose_run_kind(page: Ledger) -> PageKind:
+    return next((kind for kind in get_args(PageKind) if kind == page.type), "synthesis")
 
 
 def _start(services: Services, request: Request, page: Ledger, sources: Sequence[str], also: Sequence[str] = ()) -> Run:

@@ -11,7 +11,8 @@ from quality.gate import Grade, grade_draft
 def grade(state: State, run: RunContext) -> Update:
     """Score a written draft, and decide on it. Passages that search chose have no score, and are never held."""
     draft = load_draft(run)
-    result = _grade_written(state, run, draft) if draft.is_written else Grade(scores=Scores(), decision="promote")
+    is_scored = draft.is_written and not state.checks  # the user's own document is theirs to judge
+    result = _grade_written(state, run, draft) if is_scored else Grade(scores=Scores(), decision="promote")
     run.journal.save(PAGE_SCORES, result.scores)
     run.journal.show(scores=result.show_scores() or None, reasons=result.reasons)
     message = "Ready to publish" if result.decision == "promote" and not result.drops_facts else "Held for your review"

@@ -14,7 +14,7 @@ from tools.permits import set_offline
 def observe(state: State, run: RunContext) -> Update:
     """Read the note: whether it was researched before, what it is about, and what is left to ask its writer."""
     set_offline(run.journal, not state.auto_approve)
-    if not state.answer_only:
+    if not (state.answer_only or state.kind == "factcheck"):
         run.vault.require_writable()
     if state.proposal:
         return {}

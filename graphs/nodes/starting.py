@@ -2,7 +2,7 @@
 
 from domain.plan import Plan
 from domain.publication import Published
-from graphs import known, plans, repeats
+from graphs import factcheck, known, plans, repeats
 from graphs.context import RunContext
 from graphs.nodes.publishing import report_page
 from graphs.state import State, Update
@@ -26,6 +26,8 @@ def start_research(state: State, run: RunContext) -> Update:
         return report_page(run, Published(outcome="unchanged", page=page.path, pages=paths, claims=claims))
     set_offline(run.journal, False)
     plans.read_note_addresses(state, run)
+    if state.kind == "factcheck":
+        factcheck.fetch_citations(state, run)
     _check_web_sources(state, run)
     plan = _replace_placeholder(state, run, state.placeholder) if state.placeholder else state.plan
     return {"proposal": plan, "placeholder": None, "repeat": False, "online": True}

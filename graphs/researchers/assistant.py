@@ -24,8 +24,9 @@ class AssistantState(experiments.ExperimentState):
 
 def write_briefing(state: AssistantState, run: RunContext) -> Update:
     brief, _ = apply_steering(state.brief, run)
-    text = f"{briefing.describe_method(run)}\n\n{briefing.describe_task(brief, run)}"
-    return {"brief": brief, "briefing": text + experiments.describe_sandbox(brief, run), "after_experiment": False}
+    text = f"{briefing.describe_method(brief, run)}\n\n{briefing.describe_task(brief, run)}"
+    sandbox = "" if brief.kind == "factcheck" else experiments.describe_sandbox(brief, run)
+    return {"brief": brief, "briefing": text + sandbox, "after_experiment": False}
 
 
 def ask_for_draft(state: AssistantState, run: RunContext) -> Update:
@@ -38,14 +39,17 @@ def ask_for_draft(state: AssistantState, run: RunContext) -> Update:
         "brief": state.briefing,
         "page": handouts.load_handout(run, state.brief.plan).text or None,
         "problems": [problem.model_dump() for problem in problems],
-        "notes": [*feedback.notes, f"Words: {feedback.words}."] if returned else [],
+        "notes": [*feedback.notes, f"Words: {feedback.words}."] if feedback.words else feedback.notes,
         "draft": state.draft,
         "sheet": run.journal.load(second_reader.SHEET) if needs_reader else None,
         "experiment": state.result,
     }
     news = "The experiment is over." if state.result else state.rejection or "The plan is approved."
     news = "The draft has come back." if problems else news
-    answer = ask_user("research", f"{news} The run waits for your assistant's draft.", details)
+    message = f"{news} The run waits for your assistant's draft."
+    if state.brief.kind == "factcheck":
+        message = "The run waits for your assistant's verdicts, which it hands in as the draft."
+    answer = ask_user("research", message, details)
     if isinstance(answer, Proposing):
         return experiments.propose_script(state.brief, run, answer.proposal) | {"after_experiment": True}
     if answer.action == "abort":

@@ -194,11 +194,13 @@ class Lookups:
 
     def check(self, run: str, draft: str) -> Feedback:
         """Return the problems of a draft, and publish nothing. Its doubts then count as shown to the writer."""
-        from graphs import briefing
+        from graphs import briefing, factcheck
         from service.wiring import build_context
 
         journal, request, plan = self._require_waiting(run)
         context = build_context(request, self._settings, journal, self._cache)
+        if request.kind == "factcheck":
+            return factcheck.try_verdicts(context, draft)
         against = briefing.build_check_context(context, Note.parse(request.note), plan)
         feedback = context.checker.check(draft, against).feedback
         context.checker.mark_shown(feedback.problems)
@@ -210,6 +212,8 @@ class Lookups:
         from service.wiring import build_context
 
         journal, request, plan = self._require_waiting(run)
+        if request.kind == "factcheck":
+            raise InputError("The check of a document has no second reader. Hand in the verdicts.")
         if draft is not None:
             context = build_context(request, self._settings, journal, self._cache)
             second_reader.prepare_sheet(

@@ -53,7 +53,9 @@ class RunService:
         wanted = request.sources if "sources" in request.model_fields_set else []
         checked = {
             "note": mask_note(Note.parse(request.note).written),
-            "sources": self.sources(wanted, also),
+            "sources": self.sources(wanted, also)
+            if wanted or not request.checks
+            else [],  # a document may cite its own
             "updates": self._resolve_page(request.updates),
         }
         if request.updates and request.new_page:
@@ -78,12 +80,16 @@ class RunService:
         return self._find_started(idempotency_key, request, unless=run_id) or self._wake_worker(run_id)
 
     def keep(self, ref: str) -> Run:
-        """Queue a run that takes an answer through the gate and the conflict check to a page."""
+        """Queue a run that takes an answer or a checked document through the gate and the conflict check to a page."""
         answered = self.get(ref)
         source = StoredJournal(self.store, answered.id)
-        if answered.outcome != "answered" or not source.load(DRAFT):
+        if answered.outcome not in ("answered", "checked") or not source.load(DRAFT):
             raise StaleError("That run holds no answer to keep. Ask again, naming a source.")
-        changes = {"answer_only": False, "keeps": answered.id, "proposal": answered.plan}
+        changes: Json = {"answer_only": False, "keeps": answered.id, "proposal": answered.plan}
+        if answered.kind == "factcheck":
+            if not any(each.verdict == "supported" for each in answered.statements or []):
+                raise StaleError("No statement of that document is supported, so its page would cite nothing.")
+            changes |= {"kind": "synthesis", "auto_approve": True}
         request = Request.model_validate(self.store.row(answered.id).request).model_copy(update=changes)
         # It waits until it has the answer's records, and the same id makes a second call finish the first.
         self.store.create(run_id := str(uuid.uuid5(uuid.UUID(answered.id), "keep")), request, status="waiting")
@@ -138,6 +144,8 @@ class RunService:
         from tools.experiments.record import require_runnable
 
         run = self.get(self._require_own(ref).id)
+        if run.kind == "factcheck":
+            raise InputError("The check of a document runs no script. Judge by the sources alone.")
         if not run.pause or run.pause.kind != "research":
             state = f"waits at its {run.pause.kind}" if run.pause else f"is {run.status}"
             raise StaleError(f"The run {state}. Propose a script while an agent run waits for its draft.")
@@ -159,6 +167,8 @@ class RunService:
         row, topic = self.store.row(ref), squeeze(clean(steering.topic or ""))
         if not (topic or steering.enough) or len(topic) > 2000:
             raise InputError("Give a topic of at most 2,000 characters to add, or say that it is enough.")
+        if row.request.get("kind") == "factcheck":
+            raise InputError("The check of a document cannot be steered. Let it finish, or cancel it.")
         if row.status in FINISHED:
             raise StaleError(f"The run is {row.status}. Start a new one to research more.")
         if row.status == "waiting" and (kind := (row.pause or {}).get("kind")) in ("review", "conflict"):
@@ -218,6 +228,8 @@ class RunService:
             if not plan.sources:
                 raise InputError("The plan is not valid: it has no sources. Keep at least one.")
             plan.sources = self.sources(plan.sources, also=[*run.sources, *run.plan.sources])
+        if run.kind == "factcheck" and (plan.updates or plan.pages or plan.questions[1:]):
+            raise InputError("The check of a document has one question, and writes no page. Change only what it reads.")
         if plan.updates != run.plan.updates:
             plan.updates = self._resolve_page(plan.updates)
             self.require_shareable(plan.updates, by)

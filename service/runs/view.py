@@ -1,18 +1,20 @@
 """A run as clients read it."""
 
+import operator
 from collections.abc import Sequence
 from datetime import datetime
 
-from pydantic import BaseModel, ConfigDict, computed_field
+from pydantic import BaseModel, ConfigDict, Field, computed_field
 
 from domain.actors import Decision
 from domain.addresses import hide_credentials
 from domain.claim import Claim
+from domain.factcheck import Citation, Finding
 from domain.obsidian import remove_comments
 from domain.page import Researcher
 from domain.plan import Plan
 from domain.problem import Coverage, Problem, Rejection
-from domain.run import Json, Outcome, Pause, Status, Usage
+from domain.run import Json, Outcome, Pause, RunKind, Status, Usage
 from domain.trace import RoundReport
 from service.store.runs import READ_KINDS, SHOWN, WARNING, Row, RunStore
 
@@ -28,6 +30,7 @@ class Run(BaseModel):
     model_config = ConfigDict(extra="allow")  # whatever else the graph shows
 
     id: str
+    kind: RunKind = "synthesis"
     status: Status
     outcome: Outcome | None = None
     pause: Pause | None = None
@@ -38,6 +41,10 @@ class Run(BaseModel):
     page: str | None = None  # of a dossier, its index
     pages: list[str] = []  # that page, then the dossier's others
     claims: list[ShownClaim] = []
+    statements: list[Finding] | None = Field(
+        default=None, exclude_if=lambda value: value is None
+    )  # of a finished check
+    addresses: list[Citation] = Field(default=[], exclude_if=operator.not_)  # that a checked document cites
     gaps: list[str] = []
     coverage: list[Coverage] = []
     problems: list[Problem] = []  # of the latest draft that was checked
@@ -95,6 +102,7 @@ def load_runs(store: RunStore, rows: list[Row]) -> list[Run]:
 def _read_row(row: Row) -> Json:
     return {name: getattr(row, name) for name in ("id", "status", "outcome", "error", "created", "updated")} | {
         "pause": row.pause if row.status == "waiting" else None,
+        "kind": row.request.get("kind", "synthesis"),
         "note": row.request["note"],
         "sources": row.request["sources"],
         "researcher": row.request.get("researcher"),

@@ -17,6 +17,7 @@ from service.store.runs import SHOWN, STEERING, WARNING, RunStore
 from service.store.tables import records, runs
 
 _STEERING = Table(STEERING, Steering)
+_NOT_INHERITED = [(SHOWN, name) for name in ("outcome", "statements", "addresses")]
 SHOWN_PLAN, SHOWN_SCORES = Table(SHOWN, Plan)["plan"], Table(SHOWN, Scores)["scores"]
 
 
@@ -56,7 +57,7 @@ class StoredJournal:
     def inherit(self, run_id: str) -> None:
         """Copy another run's records, such as its draft and sources, except its outcome, warnings and steering."""
         for row in self.store.records([run_id]):
-            if row.kind not in (WARNING, STEERING) and (row.kind, row.key) != (SHOWN, "outcome"):
+            if row.kind not in (WARNING, STEERING) and (row.kind, row.key) not in _NOT_INHERITED:
                 self._put(row.kind, {row.key: row.value})
 
     def steer(self, steering: Steering) -> None:

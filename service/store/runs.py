@@ -10,6 +10,7 @@ import sqlalchemy as sa
 
 from domain.decoding import clean
 from domain.errors import InputError, NotFoundError
+from domain.records import LASTING
 from domain.run import Json, Outcome, Request, Status
 from domain.text import digest
 from service.store.database import Database
@@ -151,7 +152,9 @@ class RunStore:
     def forget_working_records(self, before: float) -> None:
         """Delete the working records and events of runs that ended before that time. Changes of status stay."""
         old = sa.select(runs.c.id).where(runs.c.status.in_(FINISHED), runs.c.updated < before)
-        self.database.write(records.delete().where(records.c.run_id.in_(old), records.c.kind.not_in(READ_KINDS)))
+        self.database.write(
+            records.delete().where(records.c.run_id.in_(old), records.c.kind.not_in([*READ_KINDS, LASTING]))
+        )
         self.database.write(events.delete().where(events.c.run_id.in_(old), events.c.kind != "status"))
 
     def _append(self, connection: sa.Connection, run_id: str, kind: str, message: str, data: Json) -> None:

@@ -79,13 +79,17 @@ class Web:
 
     def read(self, urls: Sequence[str]) -> list[Document]:
         """Fetch the URLs and return the documents that could be read. Each other one leaves a warning."""
-        readings = dict(zip(urls, _map_concurrently(self._read_url, urls), strict=True))
+        readings = self.read_each(urls)
         if not self._providers:  # these pages may be all that the run has
             self._check_network(list(readings.values()))
             named = self._only_urls and self._only_urls <= readings.keys()
             if named and not all(isinstance(reading, GoneError) for reading in readings.values()):
                 self._check_access(readings)
         return self._collect_documents(readings)
+
+    def read_each(self, urls: Sequence[str]) -> dict[str, Reading]:
+        """Return each URL's document, or why it cannot be read."""
+        return dict(zip(urls, _map_concurrently(self._read_url, urls), strict=True))
 
     def _search_and_read(self, query: str, chains: list[list[str]]) -> _Outcome:
         answers = _map_concurrently(lambda chain: self._searcher.search(query, chain), chains)

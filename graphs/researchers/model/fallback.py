@@ -30,9 +30,10 @@ def write_once(state: ModelState, run: RunContext) -> Update:
     """Have the model write one draft from search's passages. If it cannot, the reading list is submitted."""
     if state.mode == "reading_list":
         return {"submission": _FALLBACK}
-    if state.brief.plan.pages or handouts.list_written_pages(run, state.brief.plan):
+    if state.brief.kind == "factcheck" or state.brief.plan.pages or handouts.list_written_pages(run, state.brief.plan):
+        needs = "takes one that calls tools and has a window of 16,000 tokens"
         _warn_of_fallback(
-            state.brief, run, "a dossier or a revision takes one that calls tools and has a window of 16,000 tokens"
+            state.brief, run, f"a dossier or a revision {needs}" if not state.brief.checks else f"a check {needs}"
         )
         return {}
     chosen = load_required(run, READING_LIST).draft.claims()
@@ -64,4 +65,5 @@ def _ask_for_draft(brief: Brief, run: RunContext, chosen: list[Claim]) -> str:
 
 def _warn_of_fallback(brief: Brief, run: RunContext, reason: str) -> None:
     instead = "" if handouts.list_written_pages(run, brief.plan) else " Search chose this page's passages instead."
+    instead = " Search alone checked those statements instead." if brief.kind == "factcheck" else instead
     run.journal.warn(f"The language model gave no usable draft: {reason}.{instead}")

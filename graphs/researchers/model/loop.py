@@ -58,7 +58,7 @@ def prompt(state: ModelState, run: RunContext) -> Update:
                 task += f"\n\n## What other researchers found\n{found}"
             if brief.experiments:
                 task += experiments.describe_sandbox(brief, run)
-    messages = state.messages or conversation.dump_messages([SystemMessage(briefing.describe_method(run))])
+    messages = state.messages or conversation.dump_messages([SystemMessage(briefing.describe_method(brief, run))])
     messages = messages + conversation.dump_messages([HumanMessage(task)])
     return {"brief": brief, "messages": messages, "turns_left": turns, "failure": ""}
 
@@ -147,6 +147,8 @@ def _explain_limit(state: ModelState, run: RunContext, turns_left: int) -> str:
 def _measure_divergence(state: ModelState, run: RunContext, reply: AIMessage) -> list[float]:
     """Return how far this turn's queries lie from the plan, from 0 to 1, or nothing if it did not search."""
     if not (queries := [str(call["args"].get("queries")) for call in reply.tool_calls if call["name"] == "search"]):
+        return []
+    if state.brief.kind == "factcheck":  # whose plan does not say what the document is about
         return []
     plan = state.brief.plan
     aims = [state.brief.parsed_note.prose, plan.title, *(question.text for question in plan.questions)]

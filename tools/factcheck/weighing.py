@@ -1,0 +1,133 @@
+"""Search alone gives a verdict only when it is sure, and otherwise shows the nearest passage."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from domain.claim import Evidence
+from domain.errors import tolerate_missing_encoder
+from domain.factcheck import Finding, Sentence, Verdict
+from domain.text import is_english, sentences, terms
+from tools.draft import Checker
+from tools.draft.citing import Cited
+from tools.draft.quotes import choose_quotes
+from tools.draft.rules import Case
+from tools.draft.statements import Marks, Statement
+from tools.factcheck.leads import Leads
+from tools.verify import ConflictDetector, statements
+from tools.verify.figures import find_differing_figures
+from tools.verify.names import unknown_proper_names
+
+SURE = 0.97  # the entailer's probability; `python -m benchmarks.factcheck` shows what it buys
+_RELATED = 0.4  # the cosine below which even the nearest quote is about something else
+_UNCITED_SOURCES = 2  # that are weighed besides the pages that a statement cites
+_QUERY_WORDS = 10
+_OPINION = re.compile(
+    r"\b(?:I|[Ww]e)(?:['’]d| (?:\w+ly |do not |don['’]t )?(?:think|believe|feel|hope|recommend|suggest|propose"
+    r"|prefer|like|love|doubt|suspect|would|should|ought))\b"
+    r"|\b[Ii]n (?:my|our) (?:view|opinion)|^(?:Let['’]s|Let us|Please|Thank)"
+)
+_REASONS: dict[Verdict, str] = {
+    "not_found": "Search found no passage on this.",
+    "uncertain": "Search alone cannot tell. This is the nearest passage.",
+}
+
+
+class _Weight(NamedTuple):
+    """What one source says to a statement."""
+
+    verdict: Verdict
+    evidence: list[Evidence]
+    reason: str = ""
+
+
+@dataclass(frozen=True)
+class Weigher:
+    leads: Leads
+    checker: Checker
+    detector: ConflictDetector
+
+    def weigh(self, sentence: Sentence) -> Finding | None:
+        """Return the finding on a statement, or None if it is plainly its writer's opinion."""
+        if _OPINION.search(sentence.claim) and not (sentence.addresses or any(map(str.isdigit, sentence.claim))):
+            return None
+        if not (cited := self.leads.list_cited(sentence)):
+            self.checker.lookup.library.gather([" ".join(terms(sentence.claim)[:_QUERY_WORDS])])
+        sources: dict[str, list[Cited]] = {}
+        for lead in self.leads.find(sentence):
+            sources.setdefault(lead.document.id, []).append(lead)
+        weights: dict[str, _Weight] = {}
+        for source in list(sources)[: len(cited) + _UNCITED_SOURCES]:
+            needs_support = source in cited or all(each.verdict != "supported" for each in weights.values())
+            weights[source] = self._weigh_source(sentence, sources[source], needs_support)
+        verdict, evidence, reason = _combine(list(weights.values()))
+        return Finding(
+            number=sentence.number,
+            text=sentence.text,
+            verdict=verdict,
+            reason=reason or _REASONS.get(verdict, ""),
+            evidence=evidence,
+            citations=self.leads.rate_citations(sentence, {source: each.verdict for source, each in weights.items()}),
+            by="encoders",
+        )
+
+    def _weigh_source(self, sentence: Sentence, passages: list[Cited], needs_support: bool) -> _Weight:
+        claim, similarity = sentence.claim, self.checker.similarity
+        nearest = choose_quotes(claim, passages, similarity)[:1]
+        if not nearest or similarity([claim], [nearest[0].quote, *(each.text for each in passages)]).max() < _RELATED:
+            return _Weight("not_found", [])
+        case = Case(Statement(claim, Marks(refs=[each.ref for each in passages])), passages)
+        # The entailer takes any "it" for any other, so the source must at least name what the document meant.
+        if not is_english(claim) or unknown_proper_names(self.leads.find_antecedent(sentence), case.documents):
+            return _Weight("uncertain", nearest)
+        if needs_support and (quotes := self._find_support(case)):
+            return _Weight("supported", quotes)
+        return self._find_contradiction(claim, passages) or _Weight("uncertain", nearest)
+
+    def _find_support(self, case: Case) -> list[Evidence]:
+        verifier = self.checker.verifier
+        threshold = max(SURE, verifier.settings.entailment_threshold)
+        strict = replace(verifier, settings=verifier.settings.model_copy(update={"entailment_threshold": threshold}))
+        if (judgement := strict.verify(case)).verdict != "supported":
+            return []
+        used = [each for each in case.cited if any(quote in each.text for quote in judgement.quotes)]
+        return choose_quotes(case.statement.text, used or case.cited, self.checker.similarity)
+
+    def _find_contradiction(self, claim: str, passages: Sequence[Cited]) -> _Weight | None:
+        said = {
+            statements.Statement(text, each.document.title, "".join(each.passage.headings[-1:]), each.document.id): each
+            for each in passages
+            if each.passage.kind in ("text", "item")
+            for text in sentences(each.passage.text)
+        }
+        ours = statements.Statement(claim)
+        for theirs in sorted(said, key=lambda each: -len(each.words & ours.words))[:1]:
+            if figure := self._find_true_figure(ours, theirs):
+                return _Weight("contradicted", [said[theirs].evidence(theirs.verbatim)], f"The source says {figure}.")
+        for clash in self.detector.find([ours], list(said)):
+            return _Weight("contradicted", [said[clash.old].evidence(clash.old.verbatim)], "The source says otherwise.")
+        return None
+
+    def _find_true_figure(self, ours: statements.Statement, theirs: statements.Statement) -> str:
+        """Return the source's figure, if the statement is false as it stands and surely true with that one."""
+        if len(differing := find_differing_figures(ours, theirs)) != 1:
+            return ""
+        [(wrong, right)] = differing
+        pairs = [(theirs.in_context, ours.text), (theirs.in_context, ours.text.replace(wrong, right, 1))]
+        with tolerate_missing_encoder():
+            as_written, mended = self.checker.verifier.encoders.entail(pairs)
+            return right if min(as_written[2], mended[0]) >= SURE else ""
+        return ""
+
+
+def _combine(weights: list[_Weight]) -> _Weight:
+    """Return the verdict of all the sources together."""
+    first = {each.verdict: each for each in reversed(weights)}
+    if "supported" in first and "contradicted" in first:
+        return _Weight(
+            "uncertain", first["supported"].evidence + first["contradicted"].evidence, "The sources disagree."
+        )
+    if "supported" in first:
+        return _Weight("supported", [item for each in weights if each.verdict == "supported" for item in each.evidence])
+    return first.get("contradicted") or first.get("uncertain") or _Weight("not_found", [])
