@@ -51,7 +51,7 @@ class Paragraph(BaseModel):
     headings: list[str] = []
     columns: list[str] = []  # of a row
     cells: list[str] = []
-    is_numbered: bool = False
+    label: str = ""  # of a numbered item, such as "2"
     sentences: list[Sentence]
 
 
@@ -94,6 +94,11 @@ class Finding(BaseModel):
     calculations: list[Calculation] = []
     citations: list[Citation] = []
     by: Researcher
+
+    @property
+    def is_sound(self) -> bool:
+        """Whether it is supported, and so is each of its citations."""
+        return self.verdict == "supported" and not any(each.is_faulty for each in self.citations)
 
 
 def describe_tally(findings: Iterable[Finding]) -> str:

@@ -98,7 +98,7 @@ def steer_run(id: str, body: Steer, shared: Shared) -> Run:
 
 @router.post("/{id}/keep", status_code=202)
 def keep_answer(id: str, shared: Shared) -> Run:
-    """Make a page of an answer that `ask` drew from the sources. The reply is the run that publishes it."""
+    """Make a page of an answer from the sources, or of a checked document. The reply is the run that publishes it."""
     return shared.runs.keep(id)
 
 

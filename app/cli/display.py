@@ -169,6 +169,7 @@ def _show_check(run: Run) -> None:
         "yellow",
     )
     say(f"\nChecked: {describe_tally(findings)}.", "bold")
+    say(f"Save it as a file:   sourcebook show {shorten_id(run)} --html > checked.html", "dim")
     say(f"Make it a wiki page: sourcebook keep {shorten_id(run)}", "dim")
 
 

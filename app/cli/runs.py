@@ -111,6 +111,7 @@ def show(
     ref: RunRef,
     trace: Annotated[bool, typer.Option("--trace", help="Print the steps that it took.")] = False,
     plan: Annotated[bool, typer.Option("--plan", help="Print only its plan, to edit for `answer --plan`.")] = False,
+    html: Annotated[bool, typer.Option("--html", help="Print a checked document as one HTML file.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Show a run: its plan, findings and pause."""
@@ -119,7 +120,12 @@ def show(
 
     services = open_services()
     run = services.runs.get(ref)
-    if plan:
+    if html:
+        from features.exports.factcheck import export_report
+        from features.factchecks import read_report
+
+        sys.stdout.buffer.write(export_report(read_report(services, run), run).data)
+    elif plan:
         if not run.plan:
             raise InputError("The run has no plan yet.")
         print_json(run.plan) if as_json else say(plan_as_yaml(run.plan).rstrip())

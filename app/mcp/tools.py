@@ -139,7 +139,7 @@ class Tools:
         return answering.ask(self._services, question, sources, wait_seconds, by="assistant")
 
     def keep_answer(self, run_id: RunId, wait_seconds: Wait = WAIT) -> Run:
-        """Make a page of an answer that ask drew from the sources."""
+        """Make a page of an answer that ask drew from the sources, or of a checked document."""
         return self._wait_and_redact(self._runs.keep(run_id), wait_seconds)
 
     def read_page(

@@ -9,11 +9,12 @@ from typing import Any
 import uvicorn
 from fastapi import APIRouter, FastAPI
 
-from app.api import checks, exports, inquiries, proposals, runs, search, sources, upkeep, wiki
+from app.api import checks, exports, factchecks, inquiries, proposals, runs, search, sources, upkeep, wiki
 from app.http import session
 from app.http.problems import MEDIA_TYPE, Problem, answer_with_problems
 from app.server import operations
 from app.server.guard import Guard, is_loopback
+from app.web import factchecks as factcheck_pages
 from app.web import inquiries as inquiry_pages
 from app.web import proposals as proposal_pages
 from app.web import routes as pages
@@ -28,6 +29,8 @@ ROUTERS = [
     runs.router,
     sources.router,
     checks.router,
+    factchecks.router,
+    factcheck_pages.router,
     wiki.router,
     search.router,
     exports.router,

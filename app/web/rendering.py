@@ -21,6 +21,7 @@ from vault.storage.names import stem
 
 NAVIGATION = [
     ("/", "Research"),
+    ("/check", "Check"),
     ("/inbox", "Inbox"),
     ("/wiki", "Wiki"),
     ("/inquiries", "Inquiries"),

@@ -7,6 +7,7 @@ from fastapi import APIRouter, Form, Request, Response
 from app.http.dependencies import Shared
 from app.web.answers import PauseForm
 from app.web.conflicts import list_unresolved
+from app.web.factchecks import render_check
 from app.web.notes import offered_sources
 from app.web.progress import build_progress
 from app.web.rendering import choose_status, redirect, render
@@ -100,6 +101,8 @@ def _render_run(
 ) -> Response:
     """Render a run's page. After a refused answer, `typed` refills the form, or `unsent` shows the lost text."""
     run = services.runs.get(ref)
+    if run.kind == "factcheck":
+        return render_check(request, services, run, error, typed.draft if typed else unsent)
     return render(
         request,
         "run.html",

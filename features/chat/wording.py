@@ -16,6 +16,7 @@ _ENDINGS = {
     "updated": "Updated:",
     "unchanged": "Nothing new for",
     "no_evidence": "No evidence was found, so no page was written.",
+    "checked": "The document is checked.",
     "rejected": "The draft was rejected, so no page was written.",
 }
 

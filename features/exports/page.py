@@ -144,11 +144,11 @@ def _convert_markup(found: re.Match[str]) -> str:
 
 
 def render(template: str, **context: object) -> str:
-    return _load_templates().get_template(template).render(context)
+    return load_templates().get_template(template).render(context)
 
 
 @cache
-def _load_templates() -> Environment:
+def load_templates() -> Environment:
     loader = FileSystemLoader(Path(__file__).with_name("templates"))
     templates = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     styles = (Path(__file__).with_name("styles") / name for name in ("base.css", "prose.css"))

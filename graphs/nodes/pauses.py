@@ -50,14 +50,11 @@ def ask_approval(state: State, run: RunContext) -> Update:
     new = f"a dossier of an index and {len(state.plan.pages)} pages" if state.plan.pages else "a new page"
     aim = f"update {state.plan.updates}" if state.plan.updates else f"create {new}"
     aim += ", and keep it private" if state.is_private else ""
-    if state.kind == "factcheck":
-        aim = (
-            "fetch the addresses that it lists, and check the document"
-            if state.plan.questions[0].documents
-            else "check the document"
-        )
     message = f"{state.objection} Approve this plan? It will {aim}.".strip()
     details: Json = {"searches": searches} if (searches := describe_searches(state, run)) else {}
+    if state.kind == "factcheck":
+        details["addresses"] = addresses = state.plan.questions[0].documents
+        message = f"Approve this check? {'It fetches the listed addresses, and' if addresses else 'It'} writes no page."
     return record_answer(state, run, "plan", ask_user("plan", message, details))
 
 

@@ -65,7 +65,7 @@ def _cut(passage: Passage, marks: list[Mark], is_reference: bool, numbers: Itera
     is_prose = passage.kind in ("text", "item") and not is_reference
     later = [start for start, end in sentence_spans(bare) if words(bare[start:end])][1:] if is_prose else []
     paragraph = Paragraph(kind=passage.kind, headings=list(passage.headings), sentences=[])
-    paragraph.is_numbered = passage.place.startswith("item")
+    paragraph.label = passage.place.removeprefix("item ") if passage.place.startswith("item ") else ""
     if passage.kind == "row":
         paragraph.columns, paragraph.cells = list(passage.columns), _split_cells(hide_credentials(text))
     for start, end in pairwise([0, *later, len(text)]):

@@ -1,0 +1,40 @@
+"""The MCP tool that starts the check of a user's document."""
+
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field
+
+from app.mcp.research import describe_outcome
+from app.mcp.tools import WAIT, Wait
+from domain.errors import InputError
+from domain.page import Researcher
+from features import answering
+from features.factchecks import Upload, start_check
+from service.services import Services
+
+
+class CheckTools:
+    def __init__(self, services: Services) -> None:
+        self._services = services
+
+    def check_document(
+        self,
+        text: Annotated[str, Field(description="The document, word for word.")] = "",
+        name: Annotated[str, Field(description="Or its name, if it lies among the sources.")] = "",
+        sources: Annotated[list[str] | None, Field(description="Of this server's; by default all but search.")] = None,
+        researcher: Researcher = "agent",
+        wait_seconds: Wait = WAIT,
+    ) -> str:
+        """Fact-check the user's document against the sources and its links. Follow the brief; answer with submit_draft."""
+        if bool(text) == bool(name):
+            raise InputError("Give the document either as text or by its name.")
+        run = start_check(self._services, self._open(name) if name else Upload.of_text(text), sources, researcher, by="assistant")
+        run = answering.wait_for_pause(self._services, run, wait_seconds)
+        return f"run_id: {run.id}\n{describe_outcome(run)}"
+
+    def _open(self, name: str) -> Upload:
+        document, _ = self._services.lookups.reader(None).find(name)
+        if "://" in document.origin:
+            raise InputError("That is a web page. Give its text.")
+        return Upload.of_file(Path(document.origin), self._services)
