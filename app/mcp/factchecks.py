@@ -26,10 +26,12 @@ class CheckTools:
         researcher: Researcher = "agent",
         wait_seconds: Wait = WAIT,
     ) -> str:
-        """Fact-check the user's document against the sources and its links. Follow the brief; answer with submit_draft."""
+        """Check the user's document against the sources and its links. Follow the brief, then call submit_draft."""
         if bool(text) == bool(name):
             raise InputError("Give the document either as text or by its name.")
-        run = start_check(self._services, self._open(name) if name else Upload.of_text(text), sources, researcher, by="assistant")
+        run = start_check(
+            self._services, self._open(name) if name else Upload.of_text(text), sources, researcher, by="assistant"
+        )
         run = answering.wait_for_pause(self._services, run, wait_seconds)
         return f"run_id: {run.id}\n{describe_outcome(run)}"
 

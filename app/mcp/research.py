@@ -7,6 +7,7 @@ from pydantic import Field
 
 from app.mcp.tools import WAIT, RunId, Wait
 from domain.experiment import Proposal
+from domain.factcheck import describe_tally
 from domain.problem import Feedback
 from domain.run import Answer, SecondReader
 from features import answering
@@ -16,7 +17,7 @@ from tools.lookup.replies import Spell
 
 OfRun = Annotated[str | None, Field(description="The run that you research for. Without one, nothing is recorded.")]
 Source = Annotated[str, Field(description="A document's name, a URL, a passage's REF, or a range REF..N.")]
-Markdown = Annotated[str, Field(description="The whole page, or edits to one that is revised, as the brief says.")]
+Markdown = Annotated[str, Field(description="The whole page, edits to it, or verdicts, as the brief says.")]
 
 _NAMES = {"documents": "list_documents", "search": "search_sources", "outline": "outline_source", "read": "read_source"}
 
@@ -119,7 +120,21 @@ def _make_speller(run_id: str | None) -> Spell:
     return lambda call: call.as_function(_NAMES[call.tool], run_id=run_id)
 
 
+def _describe_findings(run: Run) -> str:
+    """Return a finished check's totals, and each statement that did not hold or has a faulty citation."""
+    lines = [f"Checked: {describe_tally(run.statements or [])}. read_run has every quote.", *run.warnings]
+    for each in (each for each in run.statements or [] if not each.is_sound):
+        faults = (f"{citation.address} {citation.in_words}." for citation in each.citations if citation.is_faulty)
+        lines.append(" ".join([f"{each.number}. {each.verdict}: “{each.text}”", each.reason, *faults]).strip())
+    return "\n".join(lines)
+
+
 def describe_outcome(run: Run) -> str:
+    if run.outcome == "checked":
+        return _describe_findings(run)
+    if run.kind == "factcheck" and run.pause and run.pause.kind == "research":
+        details = run.pause.details
+        return Feedback.model_validate(details).as_text() if details["problems"] else str(details["brief"])
     if run.pause and run.pause.kind == "research":
         return f"Not published.\n{Feedback.model_validate(run.pause.details).as_text()}"
     if run.pause and run.pause.details.get("diff"):

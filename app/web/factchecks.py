@@ -53,7 +53,16 @@ def start(request: Request, shared: Shared, form: Annotated[CheckForm, Form()]) 
 
 def _render_form(request: Request, services: Services, form: CheckForm, status: int = 200, error: str = "") -> Response:
     offered, settings = offered_sources(services), services.settings
-    return render(request, "check.html", status, form=form, error=error, offered=offered, model=settings.model, max_bytes=settings.max_body_bytes)
+    return render(
+        request,
+        "check.html",
+        status,
+        form=form,
+        error=error,
+        offered=offered,
+        model=settings.model,
+        max_bytes=settings.max_body_bytes,
+    )
 
 
 def render_check(request: Request, services: Services, run: Run, error: Exception | None, pasted: str) -> Response:

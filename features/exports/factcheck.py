@@ -19,15 +19,19 @@ _RESEARCHERS = {"agent": "an assistant", "model": "a language model", "encoders"
 def render_report(report: Report, run: Run) -> Markup:
     """Return the document with its findings so far, as a part of a page."""
     findings = report.findings.values()
-    text = load_templates().get_template("factcheck_report.html").render(
-        document=report.document,
-        findings=report.findings,
-        counts=Counter(each.verdict for each in findings),
-        bad_citations=sum(citation.is_faulty for each in findings for citation in each.citations),
-        unread=[each for each in run.addresses if each.is_faulty],
-        researchers=[_RESEARCHERS[each] for each in dict.fromkeys(each.by for each in findings)],
-        names=VERDICT_NAMES,
-        signs=_SIGNS,
+    text = (
+        load_templates()
+        .get_template("factcheck_report.html")
+        .render(
+            document=report.document,
+            findings=report.findings,
+            counts=Counter(each.verdict for each in findings),
+            bad_citations=sum(citation.is_faulty for each in findings for citation in each.citations),
+            unread=[each for each in run.addresses if each.is_faulty],
+            researchers=[_RESEARCHERS[each] for each in dict.fromkeys(each.by for each in findings)],
+            names=VERDICT_NAMES,
+            signs=_SIGNS,
+        )
     )
     return Markup(text)  # the template has escaped everything in it
 
@@ -37,7 +41,11 @@ def export_report(report: Report, run: Run) -> Export:
     if run.outcome != "checked":
         raise StaleError(f"The check is not finished: the run is {run.status}.")
     style = Markup((Path(__file__).with_name("styles") / "factcheck.css").read_text(encoding="utf-8"))
-    text = load_templates().get_template("factcheck.html").render(
-        title=report.document.title, home="", style=style, day=run.updated.date(), report=render_report(report, run)
+    text = (
+        load_templates()
+        .get_template("factcheck.html")
+        .render(
+            title=report.document.title, home="", style=style, day=run.updated.date(), report=render_report(report, run)
+        )
     )
     return Export(f"{file_name(report.document.title)} (checked).html", text.encode(errors="replace"))

@@ -63,6 +63,7 @@ def find_marks(passages: Sequence[Passage], links: Sequence[Hyperlink]) -> tuple
                 *_find_asides(passage.text, marks[passage.number]),
                 *_follow(passage.text, entries),
             ]
+        marks[passage.number].sort(key=lambda mark: mark.start)
     return marks, numbers
 
 

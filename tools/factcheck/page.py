@@ -31,9 +31,7 @@ def make_page(document: UserDocument, findings: Mapping[int, Finding]) -> Draft:
         if paragraph.kind == "code":
             claims[0].kind = "code"
         is_listed = paragraph.kind in ("item", "row")
-        blocks.append(
-            Block(kind="step" if paragraph.label else "item" if is_listed else "paragraph", claims=claims)
-        )
+        blocks.append(Block(kind="step" if paragraph.label else "item" if is_listed else "paragraph", claims=claims))
     for section in (Section(heading=draft.title, blocks=draft.summary), *draft.sections):
         for claim in (claim for block in section.blocks for claim in block.all_claims()):
             claim.supports = section.heading

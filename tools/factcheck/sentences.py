@@ -52,9 +52,7 @@ def read_user_document(data: bytes, name: str, settings: Settings) -> UserDocume
 
 def _list_addresses(marks: list[Mark]) -> list[str]:
     """Return the pages that the marks cite, each once. An anchor is only a place in a page, unless it is a route."""
-    addresses = (
-        re.sub(r"#(?![/!]).*", "", each) for mark in sorted(marks, key=lambda m: m.start) for each in mark.addresses
-    )
+    addresses = (re.sub(r"#(?![/!]).*", "", each) for mark in marks for each in mark.addresses)
     return list(dict.fromkeys(map(strip_credentials, addresses)))
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from domain.claim import Evidence
 from domain.errors import tolerate_missing_encoder
 from domain.factcheck import Finding, Sentence, Verdict
-from domain.text import is_english, sentences, terms
+from domain.text import is_english, sentences, stems, terms
 from tools.draft import Checker
 from tools.draft.citing import Cited
 from tools.draft.quotes import choose_quotes
@@ -20,6 +20,7 @@ from tools.verify.figures import find_differing_figures
 from tools.verify.names import unknown_proper_names
 
 SURE = 0.97  # the entailer's probability; `python -m benchmarks.factcheck` shows what it buys
+_SHARED = 0.75  # of a statement's words, that the deciding quote must have; the entailer is often sure of less
 _RELATED = 0.4  # the cosine below which even the nearest quote is about something else
 _UNCITED_SOURCES = 2  # that are weighed besides the pages that a statement cites
 _QUERY_WORDS = 10
@@ -81,9 +82,12 @@ class Weigher:
         # The entailer takes any "it" for any other, so the source must at least name what the document meant.
         if not is_english(claim) or unknown_proper_names(self.leads.find_antecedent(sentence), case.documents):
             return _Weight("uncertain", nearest)
-        if needs_support and (quotes := self._find_support(case)):
-            return _Weight("supported", quotes)
-        return self._find_contradiction(claim, passages) or _Weight("uncertain", nearest)
+        if not _shares_words(claim, [each.text for each in passages]):  # which spares the entailer most statements
+            return _Weight("uncertain", nearest)
+        quotes = self._find_support(case) if needs_support else []
+        weight = _Weight("supported", quotes) if quotes else self._find_contradiction(claim, passages)
+        is_sure = weight and _shares_words(claim, [each.quote for each in weight.evidence])
+        return weight if weight and is_sure else _Weight("uncertain", nearest)
 
     def _find_support(self, case: Case) -> list[Evidence]:
         verifier = self.checker.verifier
@@ -119,6 +123,10 @@ class Weigher:
             as_written, mended = self.checker.verifier.encoders.entail(pairs)
             return right if min(as_written[2], mended[0]) >= SURE else ""
         return ""
+
+
+def _shares_words(claim: str, texts: list[str]) -> bool:
+    return len(stems(claim) & stems(" ".join(texts))) >= _SHARED * len(stems(claim))
 
 
 def _combine(weights: list[_Weight]) -> _Weight:
