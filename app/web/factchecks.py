@@ -72,6 +72,7 @@ def render_check(request: Request, services: Services, run: Run, error: Exceptio
         request,
         "checked.html",
         choose_status(error),
+        here="/check",
         run=run,
         error=error,
         pasted=pasted,

@@ -12,7 +12,7 @@ from features.factchecks import Report
 from service.runs.view import Run
 from vault.storage.names import file_name
 
-_SIGNS: dict[Verdict, str] = {"supported": "✓", "partial": "½", "contradicted": "✕", "not_found": "∅", "uncertain": "?"}
+_SIGNS: dict[Verdict, str] = {"supported": "✓", "partial": "◐", "contradicted": "✕", "not_found": "∅", "uncertain": "?"}
 _RESEARCHERS = {"agent": "an assistant", "model": "a language model", "encoders": "search alone"}
 
 

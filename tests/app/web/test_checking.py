@@ -39,7 +39,7 @@ def test_from_a_dropped_file_to_verdicts_an_export_and_a_page(page, serve, web):
     with page.expect_navigation():
         page.get_by_role("button", name="Approve").click()
     work()
-    expect(page.locator("#f1")).to_contain_text("supported")
+    expect(page.locator("#f1")).to_contain_text("Supported")
     expect(page.locator("#f1 blockquote")).to_contain_text("Moss has no true roots")
     expect(page.locator("#f2")).to_contain_text("is a dead link")
     expect(page.locator(".statement.not_found")).to_contain_text(ELSEWHERE)
