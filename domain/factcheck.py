@@ -8,7 +8,6 @@ from pydantic import BaseModel
 
 from domain.claim import Calculation, Evidence
 from domain.page import Researcher
-from domain.records import LASTING, Table
 from domain.source import Document, PassageKind
 from domain.text import digest, words
 
@@ -114,7 +113,3 @@ def take_fingerprint(document: Document) -> str:
     passages = [words(passage.text) for passage in document.passages]
     prose = [each for each in passages if len(each) >= _PROSE_WORDS] or passages
     return digest(*(word for each in prose for word in each))
-
-
-DOCUMENT = Table(LASTING, UserDocument, sparse=True)["document"]
-FINDINGS = Table("factcheck.finding", list[Finding])  # by the statement's number: its finding, or none for an opinion

@@ -2,20 +2,18 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Generic, Literal, TypedDict, TypeVar
+from typing import Any, Generic, Literal, TypedDict, TypeVar
 
 from pydantic import TypeAdapter
 
 from domain.actors import Decision
 from domain.claim import Claim
+from domain.factcheck import Citation, Finding, UserDocument
 from domain.page import Draft
 from domain.plan import Plan
 from domain.problem import Coverage, Problem, Rejection
 from domain.run import Json
 from domain.trace import RoundReport
-
-if TYPE_CHECKING:
-    from domain.factcheck import Citation, Finding
 
 T = TypeVar("T")
 
@@ -74,8 +72,10 @@ class Shown(TypedDict, total=False):
     decisions: list[Decision]
     page: str
     pages: list[str]
-    statements: "list[Finding]"
-    addresses: "list[Citation]"
+    statements: list[Finding]
+    addresses: list[Citation]
 
 
 DRAFT = Table("draft", Draft)["latest"]
+DOCUMENT = Table(LASTING, UserDocument, sparse=True)["document"]
+FINDINGS = Table("factcheck.finding", list[Finding])  # by the statement's number: its finding, or none for an opinion

@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING
 from domain.actors import Actor
 from domain.decoding import clean
 from domain.errors import InputError, NotFoundError
-from domain.factcheck import DOCUMENT, FINDINGS, Finding, UserDocument
+from domain.factcheck import Finding, UserDocument
 from domain.page import Researcher
 from domain.plan import Plan, Question
 from domain.privacy import NOTE_ENDINGS, is_marked_private
+from domain.records import DOCUMENT, FINDINGS
 from domain.run import Request
 from domain.source import PROVIDERS
 from domain.text import digest

@@ -3,9 +3,9 @@
 from textwrap import shorten
 
 from domain.errors import InputError
-from domain.factcheck import DOCUMENT, FINDINGS, Access, Citation, Finding, Sentence, UserDocument
+from domain.factcheck import Access, Citation, Finding, Sentence, UserDocument
 from domain.problem import Feedback, Problem
-from domain.records import DRAFT, Table
+from domain.records import DOCUMENT, DRAFT, FINDINGS, Table
 from domain.source import Document
 from graphs.context import RunContext
 from graphs.findings import VETTING, load_required, rate_evidence

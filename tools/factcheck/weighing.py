@@ -19,7 +19,9 @@ from tools.verify import ConflictDetector, statements
 from tools.verify.figures import find_differing_figures
 from tools.verify.names import unknown_proper_names
 
-SURE = 0.97  # the entailer's probability; `python -m benchmarks.factcheck` shows what it buys
+# The entailer's probabilities. `python -m benchmarks.factcheck` measures how often a verdict is then right.
+_SURE, _SURE_OF_FIGURE = 0.993, 0.97
+_LEAST_WORDS = 3  # besides its figure; with fewer, a statement may well be about a namesake
 _SHARED = 0.75  # of a statement's words, that the deciding quote must have; the entailer is often sure of less
 _RELATED = 0.4  # the cosine below which even the nearest quote is about something else
 _UNCITED_SOURCES = 2  # that are weighed besides the pages that a statement cites
@@ -90,13 +92,15 @@ class Weigher:
         return weight if weight and is_sure else _Weight("uncertain", nearest)
 
     def _find_support(self, case: Case) -> list[Evidence]:
-        verifier = self.checker.verifier
-        threshold = max(SURE, verifier.settings.entailment_threshold)
+        claim, verifier = case.statement.text, self.checker.verifier
+        if same := [each.evidence(claim) for each in case.cited if claim in sentences(each.passage.text)]:
+            return same[:1]
+        threshold = max(_SURE, verifier.settings.entailment_threshold)
         strict = replace(verifier, settings=verifier.settings.model_copy(update={"entailment_threshold": threshold}))
         if (judgement := strict.verify(case)).verdict != "supported":
             return []
         used = [each for each in case.cited if any(quote in each.text for quote in judgement.quotes)]
-        return choose_quotes(case.statement.text, used or case.cited, self.checker.similarity)
+        return choose_quotes(claim, used or case.cited, self.checker.similarity)
 
     def _find_contradiction(self, claim: str, passages: Sequence[Cited]) -> _Weight | None:
         said = {
@@ -109,19 +113,20 @@ class Weigher:
         for theirs in sorted(said, key=lambda each: -len(each.words & ours.words))[:1]:
             if figure := self._find_true_figure(ours, theirs):
                 return _Weight("contradicted", [said[theirs].evidence(theirs.verbatim)], f"The source says {figure}.")
-        for clash in self.detector.find([ours], list(said)):
+        # Where the words differ too, the entailer takes many a mere difference for a contradiction.
+        for clash in self.detector.find([ours], [each for each in said if ours.words <= each.words]):
             return _Weight("contradicted", [said[clash.old].evidence(clash.old.verbatim)], "The source says otherwise.")
         return None
 
     def _find_true_figure(self, ours: statements.Statement, theirs: statements.Statement) -> str:
         """Return the source's figure, if the statement is false as it stands and surely true with that one."""
-        if len(differing := find_differing_figures(ours, theirs)) != 1:
+        if len(ours.words) < _LEAST_WORDS or len(differing := find_differing_figures(ours, theirs)) != 1:
             return ""
         [(wrong, right)] = differing
         pairs = [(theirs.in_context, ours.text), (theirs.in_context, ours.text.replace(wrong, right, 1))]
         with tolerate_missing_encoder():
             as_written, mended = self.checker.verifier.encoders.entail(pairs)
-            return right if min(as_written[2], mended[0]) >= SURE else ""
+            return right if min(as_written[2], mended[0]) >= _SURE_OF_FIGURE else ""
         return ""
 
 
