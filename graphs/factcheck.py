@@ -114,9 +114,10 @@ def try_verdicts(run: RunContext, text: str) -> Feedback:
     return Feedback(problems=VerdictChecker(_open_leads(run), run.checker).check(text, "agent", True).problems)
 
 
-def check_part(state: State, run: RunContext, submission: Submission) -> Update:
+def check_part(state: State, run: RunContext) -> Update:
     """Keep the verdicts that hold. Then hand back the faulty ones, go on to the next part, or end the run."""
-    leads = _open_leads(run)
+    leads, submission = _open_leads(run), state.submission
+    assert submission is not None
     if submission.kind == "reading_list":
         return _go_on(state, run, leads.document)
     text = submission.text if submission.kind == "markdown" else ""
