@@ -80,7 +80,7 @@ def describe_part(brief: Brief, run: RunContext) -> str:
         if paragraph.headings != headings:
             lines.append(f"\n### {' › '.join(headings := paragraph.headings)}")
         lines.append(f"\n{sentence.number}. {sentence.claim}")
-        if paragraph is not previous and (antecedent := leads.find_antecedent(sentence)):
+        if paragraph is not previous and (antecedent := leads.find_antecedent(sentence)) not in ("", *headings):
             lines.append(f"   It follows: {shorten(antecedent, _CONTEXT, placeholder='…')}")
         lines += [f"   It cites {address}, which {leads.pages[address].in_words}" for address in sentence.addresses]
         for lead in leads.find(sentence)[:_LEADS]:

@@ -12,11 +12,13 @@ by the sources, never by what you know.
    whole source if it is short, and search for what is still missing, also `exact` for a name or figure. Facts are
    often spread over a source, and its title, byline and date count. Never say that a fact is missing before you looked.
 3. **Give the verdict.**
-   - `supported`: every fact is stated, or follows plainly from what is. Other words, a fair summary, rounding, a
-     fuller or shorter form of a name, and a date that follows from the source's own ("on Tuesday") are all fine. Read
-     "he", "the film" or "then" as the context means them: they assert nothing more.
-   - `partial`: some of its facts are there, and at least one is not, however small, likely or well known: a year, a
-     place, a number, a "first", a cause. So is a rule that has lost its condition, or a guess told as a fact.
+   - `supported`: a sensible reader of the sources would take every fact as given, stated or plainly implied. Weigh
+     facts, not words. A paraphrase, a fair summary, a mild adjective, a fuller form of a name or place, an everyday
+     inference and a date that follows from the source's own ("on Tuesday") are all fine. Read "he", "the film" or
+     "then" as the context means them: they assert nothing more.
+   - `partial`: some of its facts are there, and at least one definite fact is not, however likely or well known: a date
+     or year, a number, a person, a place, a role, a further event or cause. Name it; if you cannot, it is supported. A
+     rule that has lost its condition is partial too, and so is a plan or a guess that is told as what happened.
    - `contradicted`: a source says something that cannot be true together with it, of the same thing and time.
    - `not_found`: the sources have none of what it asserts. To mention its subject is not enough.
    - `uncertain`: the sources disagree, or can fairly be read both ways. Do not use it to spare yourself a decision.

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from domain.claim import Evidence
@@ -18,9 +18,10 @@ from tools.factcheck.leads import Leads
 from tools.verify import ConflictDetector, statements
 from tools.verify.figures import find_differing_figures
 from tools.verify.names import unknown_proper_names
+from tools.verify.rules import missing_figures
 
 # The entailer's probabilities. `python -m benchmarks.factcheck` measures how often a verdict is then right.
-_SURE, _SURE_OF_FIGURE = 0.993, 0.97
+_SURE_OF_SUPPORT, _SURE_OF_CONTRADICTION = 0.993, 0.97
 _LEAST_WORDS = 3  # besides its figure; with fewer, a statement may well be about a namesake
 _SHARED = 0.75  # of a statement's words, that the deciding quote must have; the entailer is often sure of less
 _RELATED = 0.4  # the cosine below which even the nearest quote is about something else
@@ -95,12 +96,15 @@ class Weigher:
         claim, verifier = case.statement.text, self.checker.verifier
         if same := [each.evidence(claim) for each in case.cited if claim in sentences(each.passage.text)]:
             return same[:1]
-        threshold = max(_SURE, verifier.settings.entailment_threshold)
-        strict = replace(verifier, settings=verifier.settings.model_copy(update={"entailment_threshold": threshold}))
-        if (judgement := strict.verify(case)).verdict != "supported":
+        if (judgement := verifier.verify(case)).verdict != "supported":
             return []
         used = [each for each in case.cited if any(quote in each.text for quote in judgement.quotes)]
-        return choose_quotes(claim, used or case.cited, self.checker.similarity)
+        quotes = choose_quotes(claim, used or case.cited, self.checker.similarity)
+        # The quotes that the user will see must say it by themselves, or under their title and heading.
+        shown = " ".join(each.quote for each in quotes)
+        premises = (shown, f"{quotes[0].label}: {shown}")
+        is_sure = any(verifier.encoders.entail([(each, claim)])[0, 0] >= _SURE_OF_SUPPORT for each in premises)
+        return quotes if is_sure else []
 
     def _find_contradiction(self, claim: str, passages: Sequence[Cited]) -> _Weight | None:
         said = {
@@ -113,9 +117,14 @@ class Weigher:
         for theirs in sorted(said, key=lambda each: -len(each.words & ours.words))[:1]:
             if figure := self._find_true_figure(ours, theirs):
                 return _Weight("contradicted", [said[theirs].evidence(theirs.verbatim)], f"The source says {figure}.")
-        # Where the words differ too, the entailer takes many a mere difference for a contradiction.
-        for clash in self.detector.find([ours], [each for each in said if ours.words <= each.words]):
-            return _Weight("contradicted", [said[clash.old].evidence(clash.old.verbatim)], "The source says otherwise.")
+        # A figure that a sentence merely lacks is no contradiction, though the entailer often thinks so.
+        rivals = [each for each in said if _shares_words(claim, [each.text]) and not missing_figures(claim, each.text)]
+        with tolerate_missing_encoder():
+            for theirs in (clash.old for clash in self.detector.find([ours], rivals) if clash.new is ours):
+                if self.checker.verifier.encoders.entail([(theirs.in_context, claim)])[0, 2] >= _SURE_OF_CONTRADICTION:
+                    return _Weight(
+                        "contradicted", [said[theirs].evidence(theirs.verbatim)], "The source says otherwise."
+                    )
         return None
 
     def _find_true_figure(self, ours: statements.Statement, theirs: statements.Statement) -> str:
@@ -126,7 +135,7 @@ class Weigher:
         pairs = [(theirs.in_context, ours.text), (theirs.in_context, ours.text.replace(wrong, right, 1))]
         with tolerate_missing_encoder():
             as_written, mended = self.checker.verifier.encoders.entail(pairs)
-            return right if min(as_written[2], mended[0]) >= _SURE_OF_FIGURE else ""
+            return right if min(as_written[2], mended[0]) >= _SURE_OF_CONTRADICTION else ""
         return ""
 
 
