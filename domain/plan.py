@@ -58,6 +58,13 @@ class Estimate(BaseModel):
     cost: float | None = None  # US dollars, when the model's price is known
 
 
+class Reshape(BaseModel):
+    """What a run makes of pages that exist."""
+
+    kind: Literal["topic", "merge", "split"]
+    subject: str  # the tag; the id of the page that is merged away; the title of the page that is split off
+
+
 class Plan(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
@@ -77,6 +84,7 @@ class Plan(BaseModel):
     estimate: Estimate = Estimate()
     updates: str | None = None  # the page that the run will patch; none makes a new one
     skill: str | None = None
+    reshape: Reshape | None = Field(default=None, exclude_if=operator.not_)  # no client or edit can set it
 
     @model_validator(mode="after")
     def _questions_are_acyclic(self) -> Self:
@@ -106,6 +114,16 @@ class Plan(BaseModel):
     def pages(self) -> list[str]:
         """The names of a dossier's pages, besides its index. A plan for one page has none."""
         return list(dict.fromkeys(question.page for question in self.questions if question.page))
+
+    @property
+    def offshoot(self) -> str:
+        """The title of the page that the run splits off, if it does."""
+        return self.reshape.subject if self.reshape and self.reshape.kind == "split" else ""
+
+    @property
+    def further_pages(self) -> list[str]:
+        """The names of the pages that follow the first in a draft."""
+        return [self.offshoot] if self.offshoot else self.pages
 
     def asked_on(self, page: str) -> list[Question]:
         return [question for question in self.questions if question.page == page]
@@ -150,7 +168,7 @@ def _build_plan(base: dict[str, object], changes: object) -> Plan:
     """
     if not isinstance(changes, dict):
         raise InputError("The plan must be a mapping with fields such as title, tags and questions.")
-    fields = base | changes
+    fields = base | changes | {"reshape": base.get("reshape")}
     if isinstance(fields["questions"], list):
         fields["questions"] = _add_ids(fields["questions"])
     try:

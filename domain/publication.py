@@ -20,6 +20,7 @@ class Publication(BaseModel):
     draft: Draft
     documents: list[Document]  # all that are cited and not yet captured, and today's version of any cited before
     given: dict[str, Draft] = {}  # by id, the written pages as their reviser got them; the draft takes their place
+    drawn_from: dict[str, str] = {}  # of a topic page, as in its ledger
     scores: Scores = Scores()
     conflicts: list[Conflict] = []  # each with the user's choice
     next_review: date | None = None

@@ -1,23 +1,24 @@
 """The written page that a run revises: fixed when its writer first gets it, and compared with what comes back."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 
 from domain.claim import Evidence
-from domain.page import Block, Draft
+from domain.page import Block, Draft, Section
 from domain.plan import Plan
 from domain.records import Table
 from domain.source import Document
 from domain.text import digest, squeeze
-from graphs import known
+from graphs import known, reshaping
 from graphs.context import RunContext
-from tools.draft.handout import Citation, Handout, write_handout
+from tools.draft.handout import Citation, Handout, add_material, write_handout
 from vault.changes.change import format_diff
 from vault.pages.ledger import Ledger, flat_map_claims
 from vault.pages.sentences import identities, remove_sentences
 
 _HANDOUTS = Table("handout", Handout, sparse=True)
 _GIVEN = Table("handout.pages", dict[str, Draft], sparse=True)
+_DRAWN = Table("handout.drawn", dict[str, str], sparse=True)
 
 
 def list_written_pages(run: RunContext, plan: Plan) -> list[Ledger]:
@@ -28,11 +29,21 @@ def list_written_pages(run: RunContext, plan: Plan) -> list[Ledger]:
 
 def load_handout(run: RunContext, plan: Plan) -> Handout:
     """Return what the run's writer revises. It is made once, so that edits and references hold for the whole run."""
-    if not plan.updates:
+    if not (plan.updates or plan.reshape):
         return Handout()
     if (handout := run.journal.load(_HANDOUTS[_make_key(plan)])) is None:
         pages = list_written_pages(run, plan)
         handout = _make_handout(run, plan, pages) if pages else Handout()
+        others = reshaping.list_drawn_pages(run, plan)
+        if plan.reshape and plan.reshape.kind == "topic":
+            run.journal.save(_DRAWN[_make_key(plan)], {page.id: page.as_entry().facts for page in others})
+            for facts in reshaping.select_facts(run, others):
+                add_material(handout, facts, _open_citations(run, facts), is_owed=False)
+        else:
+            for page in others:
+                shown = _as_shown(run, page)
+                add_material(handout, shown, _open_citations(run, shown), is_owed=page.is_written)
+            pages += others
         run.journal.save(_GIVEN[_make_key(plan)], {page.id: _as_draft(page) for page in pages})
         run.journal.save(_HANDOUTS[_make_key(plan)], handout)
     return handout
@@ -43,6 +54,11 @@ def load_given_pages(run: RunContext, plan: Plan) -> dict[str, Draft]:
     return run.journal.load(_GIVEN[_make_key(plan)]) or {}
 
 
+def load_drawn_pages(run: RunContext, plan: Plan) -> dict[str, str]:
+    """Return the digest of the facts of each page that a topic page's writer was given, by the page's id."""
+    return run.journal.load(_DRAWN[_make_key(plan)]) or {}
+
+
 def _make_key(plan: Plan) -> str:
     return digest(plan.updates or "", *plan.pages, length=12)
 
@@ -51,20 +67,26 @@ def _as_draft(page: Ledger) -> Draft:
     return Draft(title=page.title, summary=page.summary, sections=page.sections, gaps=page.gaps)
 
 
+def _as_shown(run: RunContext, page: Ledger) -> Draft:
+    """Return the page without the sentences that the user deleted or reworded."""
+    struck = identities(page.claims()) - identities(run.vault.shown(page))
+    return flat_map_claims(_as_draft(page), partial(remove_sentences, gone=struck))
+
+
 def _make_handout(run: RunContext, plan: Plan, pages: list[Ledger]) -> Handout:
-    """Return the pages without the sentences that the user deleted or reworded. Raises if a capture is damaged."""
-    shown = {}
-    for page in pages:
-        struck = identities(page.claims()) - identities(run.vault.shown(page))
-        name = page.part if plan.pages else ""
-        shown[name] = flat_map_claims(_as_draft(page), partial(remove_sentences, gone=struck))
+    shown = {page.part if plan.pages else "": _as_shown(run, page) for page in pages}
     draft = shown.pop("", Draft(title=plan.title))
     draft.pages = [part.model_copy(update={"title": name}) for name, part in shown.items()]
+    return write_handout(draft, _open_citations(run, draft))
+
+
+def _open_citations(run: RunContext, draft: Draft) -> Callable[[Evidence], Citation]:
+    """Return what gives a working reference for each of the draft's quotes. Raises if a capture is damaged."""
     cited = {each.source: each for claim in draft.claims() for each in claim.evidence}
     for evidence in cited.values():
         run.library.adopt(run.vault.capture(evidence))
     today = read_todays_versions(run, draft)
-    return write_handout(draft, lambda evidence: _cite(run, evidence, today))
+    return lambda evidence: _cite(run, evidence, today)
 
 
 def read_todays_versions(run: RunContext, draft: Draft) -> dict[str, Document]:
@@ -96,6 +118,14 @@ def list_changes(old: Draft, new: Draft) -> list[str]:
         "still outdated": sum(claim.is_outdated for claim in after.values()),
     }
     return [f"Statements {name}: {count}" for name, count in counts.items() if count]
+
+
+def join_given(handout: Handout, plan: Plan) -> Draft:
+    """Return all the prose that the run's draft replaces: in a merge, that of both pages."""
+    merged = handout.others if plan.reshape and plan.reshape.kind == "merge" else []
+    added = [each for page in merged for each in (Section(heading=page.title, blocks=page.summary), *page.sections)]
+    gaps = [gap for page in (handout.draft, *merged) for gap in page.gaps]
+    return handout.draft.model_copy(update={"sections": [*handout.draft.sections, *added], "gaps": gaps})
 
 
 def compare_drafts(old: Draft, new: Draft) -> str:

@@ -8,18 +8,21 @@ from domain.claim import Claim, Evidence
 from domain.errors import InputError
 from domain.note import Note
 from domain.page import Draft
-from domain.plan import Plan, Question
+from domain.plan import Plan, Question, Reshape
 from domain.records import Table
 from domain.source import Document, Hit, Passage
 from domain.text import squeeze
 from graphs import dossiers, handouts, known
 from graphs.context import RunContext
+from graphs.reshaping import list_drawn_pages
 from graphs.state import Brief
-from prompts import revising
+from prompts import reshaping, revising
 from tools.reading.masking import mask_note, mask_text
 from vault.merging.remarks import list_remarks
 from vault.obsidian.markup import fenced
+from vault.pages.ledger import Ledger
 from vault.privacy import read_run_note, read_shareable
+from vault.storage.names import stem
 
 NEW_DOCUMENTS = Table("revision", dict[str, list[str]])["new documents"]  # their origins, by the id of the page
 _LEADS = 2  # of today's passages, for each fallen quote
@@ -39,24 +42,31 @@ def plan_revision(brief: Brief, run: RunContext) -> Plan | None:
     plan = Plan(title=page.title, tags=page.tags, subjects=page.subjects, questions=[asked], depth=brief.depth)
     if earlier := next(filter(None, map(run.vault.receipt, reversed(page.runs))), None):
         plan.intent, plan.skill, plan.direction = earlier.plan.intent, earlier.plan.skill, earlier.plan.direction
+    plan.reshape = Reshape(kind="topic", subject=page.topic) if page.topic else None
     # A dossier keeps its own questions, which name its pages, and which every later revision inherits.
     return dossiers.reuse_split(run, plan.model_copy(update={"updates": page.path}), is_same_note=True)
 
 
 def read_earlier_notes(run: RunContext, plan: Plan, note: Note) -> list[str]:
     """Return the notes that the page was written from, whose facts its revision may go on citing."""
-    runs = dict.fromkeys(name for page in handouts.list_written_pages(run, plan) for name in page.runs)
+    runs = dict.fromkeys(name for page in _list_replaced_pages(run, plan) for name in page.runs)
     texts = (mask_note(text) for name in runs if (text := read_run_note(run.vault, name)).strip())
     bodies = dict.fromkeys(Note.parse(text).body.strip() for text in texts)
-    return [body for body in bodies if body != revising.UP_TO_DATE and squeeze(body) not in squeeze(note.body)]
+    ours = (revising.UP_TO_DATE, *reshaping.NOTES.values())
+    return [body for body in bodies if body not in ours and squeeze(body) not in squeeze(note.body)]
+
+
+def _list_replaced_pages(run: RunContext, plan: Plan) -> list[Ledger]:
+    is_merge = plan.reshape and plan.reshape.kind == "merge"
+    return [*handouts.list_written_pages(run, plan), *(list_drawn_pages(run, plan) if is_merge else [])]
 
 
 def describe_revision(run: RunContext, plan: Plan) -> dict[str, str]:
     """Return the brief's parts about the page to revise, by heading, or none if the run revises no written page."""
     if not (handout := handouts.load_handout(run, plan)).text:
-        return {}
+        return _describe_reshaping(run, plan)
     sources = _Sources(run, handouts.read_todays_versions(run, handout.draft))
-    outdated = list(sources.describe_outdated([claim for claim in handout.draft.claims() if claim.is_outdated]))
+    outdated = list(sources.describe_outdated([each.claim for each in handout.pieces if each.claim.is_outdated]))
     changed, remarks = list(sources.list_new_passages(handout.draft)), list(_describe_remarks(run, plan))
     if more := changed[_NEW_PASSAGES:]:
         changed[_NEW_PASSAGES:] = [f"There are {len(more)} more: read those sections."]
@@ -67,7 +77,16 @@ def describe_revision(run: RunContext, plan: Plan) -> dict[str, str]:
         "New documents that bear on it": _name_new_documents(run, plan),
         "The user's own text": "\n".join([revising.USERS_TEXT, *remarks]) if remarks else "",
         "The page, as a draft": fenced(handout.text.rstrip("\n")),
+        **_describe_reshaping(run, plan),
     }
+
+
+def _describe_reshaping(run: RunContext, plan: Plan) -> dict[str, str]:
+    if not (reshape := plan.reshape):
+        return {}
+    task = {"topic": reshaping.TOPIC, "merge": reshaping.MERGE, "split": reshaping.SPLIT}[reshape.kind]
+    task = task.format(subject=reshape.subject, page=stem(plan.updates or "")).strip()
+    return {f"The {reshape.kind}": "\n\n".join([task, *map(fenced, handouts.load_handout(run, plan).material)])}
 
 
 def _name_new_documents(run: RunContext, plan: Plan) -> str:
@@ -131,7 +150,7 @@ class _Sources:
 
 
 def _describe_remarks(run: RunContext, plan: Plan) -> Iterator[str]:
-    for page in handouts.list_written_pages(run, plan):
+    for page in _list_replaced_pages(run, plan):
         try:
             text = mask_text(read_shareable(run.vault, page.id)[1])
         except InputError:  # what the user wrote on a private page stays with them

@@ -44,6 +44,8 @@ def find(vault: Vault, ref: str) -> tuple[str, str, Ledger | None]:
     with suppress(NotFoundError):
         if PAGE_ID.fullmatch(mark_in(text)) and (page := vault.page(path)).path == path:
             return path, text, page
+        if PAGE_ID.fullmatch(mark_in(text)) and page.id != mark_in(text):  # it has been renamed
+            return find(vault, page.id)
     return path, text, None
 
 

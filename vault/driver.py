@@ -8,6 +8,7 @@ from pydantic import ValidationError
 from domain.errors import VaultError
 from domain.text import sentences
 from vault.changes.conflicts import Filed
+from vault.derived.listings import drop_rival_descriptions
 from vault.derived.tag_file import TagGraph, merge_tag_graphs
 from vault.merging.base import Base, units_of
 from vault.merging.combine import merge_json, merge_ledgers
@@ -68,6 +69,8 @@ def _merge_markdown(path: Path, base: str, ours: str, theirs: str) -> str | None
         return None
     if mark == "capture":
         return None if base else ours  # the same words, captured at two addresses
+    if mark == "index":
+        base, ours, theirs = drop_rival_descriptions(base, ours, theirs)
     for text in (ours, theirs):
         require_mergeable(str(path), text, Base())
     written = _read_last_written(path, mark)

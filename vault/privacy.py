@@ -87,8 +87,15 @@ def is_personal(vault: Vault, sources: list[str], evidence: Evidence) -> bool:
 
 
 def read_note_words(vault: Vault, page: Ledger) -> NoteWords:
-    notes = [read_run_note(vault, run) for run in page.runs]
+    notes = [read_run_note(vault, run) for each in (page, *list_drawn_pages(vault, page)) for run in each.runs]
     return NoteWords(vault, page, notes, partial(is_personal, vault, list_sources(vault, page)))
+
+
+def list_drawn_pages(vault: Vault, page: Ledger) -> Iterator[Ledger]:
+    """Yield the pages that a topic page was written from, as far as they still exist."""
+    for page_id in page.drawn_from:
+        with suppress(NotFoundError):
+            yield vault.page(page_id)
 
 
 def list_sources(vault: Vault, page: Ledger) -> list[str]:
@@ -135,12 +142,22 @@ def _find_inherited_reasons(vault: Vault, page: Ledger, visited: frozenset[str])
     quoted = _gather_quotes(vault, page).items()
     if any(is_private_note(origin, " ".join(quotes), [*sources, str(vault.root)]) for origin, quotes in quoted):
         yield "it quotes a private note"
+    yield from _find_reasons_in_other_pages(vault, page, visited)
+
+
+def _find_reasons_in_other_pages(vault: Vault, page: Ledger, visited: frozenset[str]) -> Iterator[str]:
     if page.dossier and page.dossier not in visited:
         try:
             if _find_reason(vault, vault.page(page.dossier), visited):
                 yield "its dossier's index is private"
         except NotFoundError:
             yield "its dossier's index was deleted, and may have been private"
+    for other in {*page.drawn_from, *filter(None, [page.moved_to])} - visited:
+        try:
+            if _find_reason(vault, vault.page(other), visited):
+                yield "it draws on a private page" if page.topic else "it points to a private page"
+        except NotFoundError:
+            yield "it stems from a page that was deleted, and may have been private"
     for other in _find_pages_in_conflict(vault, page) - visited:
         with suppress(NotFoundError):
             if _find_reason(vault, vault.page(other), visited):

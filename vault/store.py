@@ -15,6 +15,8 @@ from vault.changes.commit import commit, rebuild_derived
 from vault.changes.conflicts import Answered, answer_conflict, spread_answers
 from vault.changes.deletions import remember_deletions
 from vault.changes.publish import publish, read_receipt, report_publication
+from vault.changes.renaming import rename_page
+from vault.changes.reshaping import name_offshoot
 from vault.changes.revisions import FileChange, Revision, RevisionKind
 from vault.derived.catalogue import open_catalogue
 from vault.derived.lookup import find_page
@@ -51,6 +53,8 @@ class Vault(VaultReader):
             pages = []
             with suppress(NotFoundError):
                 pages = self.dossier(self.page(receipt.page), with_retired=True) if receipt.page else []
+            if change.catalogue.path(offshoot := name_offshoot(publication.run_id)):
+                pages.append(self.page(offshoot))
             copies = (each for each in change.catalogue.copies().items() if each[1] in (p.path for p in pages))
             warnings = [*change.warnings, *change.kept, *change.catalogue.problems().values()]
             warnings += [f"{copy} is a copy of {path} with the same id. It was left as it is." for copy, path in copies]
@@ -61,8 +65,8 @@ class Vault(VaultReader):
         if ref is None:
             return None
         with suppress(NotFoundError):
-            if not change.load(page_id := find_page(change.catalogue, ref)).missing:
-                return page_id
+            if not ((page := change.load(find_page(change.catalogue, ref))).missing or page.moved_to):
+                return page.id
         change.warnings.append(f"The page {ref} is no longer in the vault, so the findings are on a new one.")
         return None
 
@@ -93,6 +97,12 @@ class Vault(VaultReader):
                 amend(change, each, edit, folder)
             commit(change, summary)
             return self.page(page_id)
+
+    def rename(self, page: Ledger, title: str) -> Revision:
+        """Give the page this title and file name. A signpost stays under the old name, for the user's links."""
+        with self._changing() as change:
+            rename_page(change, page.id, title)
+            return commit(change, f"Rename {page.title} to {title}")
 
     def mark_pages(self, page_ids: Iterable[str], mark: Callable[[Ledger], Ledger]) -> Revision:
         """Commit what `mark` makes of the evidence on these pages. The warnings name any that cannot be written."""

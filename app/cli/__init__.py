@@ -15,6 +15,7 @@ from app.cli import (
     factchecks,
     inquiries,
     proposals,
+    reshaping,
     runs,
     search,
     serving,
@@ -39,7 +40,7 @@ cli = typer.Typer(
     pretty_exceptions_enable=False,  # its tracebacks can show keys
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-_RESEARCH = (runs, factchecks, sources, experiments, search, wiki, exports, upkeep, inquiries, proposals)
+_RESEARCH = (runs, factchecks, sources, experiments, search, wiki, exports, upkeep, reshaping, inquiries, proposals)
 for module in (*_RESEARCH, serving, setup, settings, doctor):
     cli.add_typer(module.commands)
 

@@ -20,6 +20,7 @@ TASKS = {
         "tidy",
         "reindex",
     ],
+    "Build on it": ["topic", "merge", "split", "rename"],
     "Share it": ["export", "publish"],
     "Keep it fresh": ["signals", "digest", "revise", "review", "conclude", "inbox", "references", "upkeep"],
     "Longer work": ["deepread", "inquiries", "inquiry", "proposals", "notebook", "skills"],

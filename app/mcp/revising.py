@@ -1,13 +1,14 @@
 """MCP tools that lead from a signal, or from the user's wish, to the revision of a page."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
 from app.mcp.research import describe_outcome
 from app.mcp.tools import WAIT, Wait
-from features import answering
+from features import answering, reshaping
 from features.upkeep.updating import list_revision_signals, start_update
+from service.runs.view import Run
 from service.services import Services
 from vault.privacy import is_private
 
@@ -17,7 +18,7 @@ class RevisionTools:
         self._services = services
 
     def list_pages_to_revise(self) -> str:
-        """What needs revising: pages with outdated statements, with new documents, or due for review, and why."""
+        """What needs a writer, and why: pages that are outdated or due, topics to write up, pages to merge."""
         signals = list_revision_signals(self._services)
         shared = [signal for signal in signals if not is_private(self._services.vault, signal.page or "")]
         return "\n".join(f"- {signal.page}: {signal.message}" for signal in shared) or "No page needs revising."
@@ -32,6 +33,27 @@ class RevisionTools:
         """Start revising a page. Returns the brief, with the page as a draft: follow it, then call submit_draft."""
         ledger = self._services.vault.page(page)
         run = start_update(self._services, ledger, note=note, also=sources or [], researcher="agent", by="assistant")
+        return self._brief(run, wait_seconds)
+
+    def reshape_pages(
+        self,
+        action: Literal["topic", "merge", "split", "rename"],
+        subject: Annotated[str, Field(description="The page. For topic: the tag.")],
+        target: Annotated[
+            str, Field(description="merge: the page that takes it in. split, rename: the new title.")
+        ] = "",
+        note: Annotated[str, Field(description="What the user wishes, if anything.")] = "",
+        wait_seconds: Wait = WAIT,
+    ) -> str:
+        """Write a tag's topic page, or merge, split or rename a page. All but rename return a brief to follow."""
+        if action == "rename":
+            return f"It is now {reshaping.rename(self._services, subject, target, 'assistant').path}"
+        if action == "topic":
+            return self._brief(reshaping.start_topic(self._services, subject, note, "assistant"), wait_seconds)
+        start = reshaping.start_merge if action == "merge" else reshaping.start_split
+        return self._brief(start(self._services, subject, target, note, "assistant"), wait_seconds)
+
+    def _brief(self, run: Run, wait_seconds: float) -> str:
         run = answering.wait_for_pause(self._services, run, wait_seconds)
         if run.pause and run.pause.kind == "research":
             return "\n\n".join([f"run_id: {run.id}", *run.warnings, run.pause.details["brief"]])

@@ -60,7 +60,7 @@ def create_server(services: Services) -> MCPServer[Services]:
         (writing, [tools.start_research, tools.answer_pause, tools.resume_run, tools.cancel_run]),
         (writing, [research.submit_draft, research.propose_experiment, tools.keep_answer]),
         (fetching, [research.view_page]),
-        (writing, [revision.revise_page, CheckTools(services).check_document]),
+        (writing, [revision.revise_page, revision.reshape_pages, CheckTools(services).check_document]),
         (reading, [revision.list_pages_to_revise]),
         (writing, [proposals.propose_skill_patch, proposals.propose_theory]),
     ]

@@ -9,7 +9,7 @@ from typing import Any
 import uvicorn
 from fastapi import APIRouter, FastAPI
 
-from app.api import checks, exports, factchecks, inquiries, proposals, runs, search, sources, upkeep, wiki
+from app.api import checks, exports, factchecks, inquiries, proposals, reshaping, runs, search, sources, upkeep, wiki
 from app.http import session
 from app.http.problems import MEDIA_TYPE, Problem, answer_with_problems
 from app.server import operations
@@ -32,6 +32,7 @@ ROUTERS = [
     factchecks.router,
     factcheck_pages.router,
     wiki.router,
+    reshaping.router,
     search.router,
     exports.router,
     upkeep.router,

@@ -22,6 +22,7 @@ from vault.pages.ledger import Entry, Ledger
 from vault.storage.disk import mark_in, read_bytes
 from vault.storage.names import stem
 from vault.store import Vault
+from vault.topics import find_topic_page
 
 router = APIRouter()
 PAGE_SIZE = 50
@@ -56,6 +57,7 @@ def catalogue(
         first_note=first_note,
         tags=[(each, count) for each, count in tags.most_common(24) if tag_key(each) != tag_key(tag)],
         tag=tag,
+        topic=find_topic_page(shared.vault, tag) if tag else None,
         order=order,
         start=start,
         size=PAGE_SIZE,

@@ -25,7 +25,15 @@ from vault.obsidian import frontmatter
 from vault.pages.footnotes import Footnote, define_footnote, gather_footnotes, render_quotation
 from vault.pages.ledger import Ledger, map_claims
 from vault.pages.update import prepare_for_rendering
-from vault.privacy import is_personal, links_to_private_page, list_sources, read_note_words, read_run_note, why_private
+from vault.privacy import (
+    is_personal,
+    links_to_private_page,
+    list_drawn_pages,
+    list_sources,
+    read_note_words,
+    read_run_note,
+    why_private,
+)
 from vault.store import Vault
 
 _ITEM = re.compile(r"(?P<indent>[> ]*)(?:[-*+]|(?P<number>\d+)[.)]) ")
@@ -51,6 +59,10 @@ def why_not_public(vault: Vault, page: Ledger, text: str) -> str | None:
         return "it has measurements by a script that could read your notes"
     if page.is_retired:
         return f"it is {page.conclusion}"
+    for drawn in () if wanted else list_drawn_pages(vault, page):
+        in_use = drawn.model_copy(update={"moved_to": "", "properties": {}})  # retiring a page hides no fact of it
+        if why_not_public(vault, in_use, read_inside(vault, drawn.path) or ""):
+            return f"it draws on {drawn.path}, which is not public. To publish it, give the page `publish: true`"
     with suppress(NotFoundError):  # the user has said that the page is not private, though its index is gone
         index = vault.page(page.dossier) if page.dossier else None
         if index and why_not_public(vault, index, read_inside(vault, index.path) or ""):

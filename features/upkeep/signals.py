@@ -1,8 +1,10 @@
 """What needs the user's attention now. Signals are read off the vault and the run store, so none can go stale."""
 
+import shlex
 from collections.abc import Iterator
 from datetime import UTC, date, datetime, time, timedelta
 from typing import Literal
+from urllib.parse import urlencode
 
 from pydantic import BaseModel
 
@@ -10,7 +12,7 @@ from domain.dates import parse_day
 from domain.errors import InputError, VaultError
 from domain.settings import Settings
 from features.inquiries.items import read_inventory
-from features.upkeep import failures
+from features.upkeep import failures, suggestions
 from features.upkeep.staleness import list_concerns
 from service.runs.view import Run, load_runs
 from service.services import Services
@@ -18,6 +20,8 @@ from service.store.memos import Memos
 from service.watching.arrivals import read_arrivals
 from service.watching.check import check_sources
 from vault.pages.ledger import Entry
+from vault.storage.names import stem
+from vault.store import Vault
 
 Severity = Literal["high", "medium", "low"]
 _ORDER: list[Severity] = ["high", "medium", "low"]
@@ -27,6 +31,7 @@ _CHECKING = "chore:check_cited_files"
 class Signal(BaseModel):
     id: str
     # Of a page: outdated, missing, new_document, review, review_date. Of an inquiry: challenged.
+    # Of a topic page: new_statements. Suggestions: topic, merge.
     # Of a run: escalation, idle, waiting, failed. Of a failure: feed, inbox, notification, chore.
     kind: str
     severity: Severity
@@ -42,7 +47,7 @@ class Signal(BaseModel):
 
     @property
     def calls_for_revision(self) -> bool:
-        return self.kind in ("review", "outdated", "new_document")
+        return self.kind in ("review", "outdated", "new_document", "new_statements")
 
     @property
     def occurrence(self) -> str:
@@ -56,6 +61,7 @@ def list_signals(services: Services) -> list[Signal]:
     now, sent = datetime.now(UTC), Memos(services.database, "signal").all()
     found = [
         *_find_page_signals(services),
+        *_find_suggestions(services.vault),
         *_find_inquiry_signals(services),
         *_find_run_signals(services, now),
         *_find_failure_signals(services),
@@ -103,6 +109,43 @@ def _find_page_signals(services: Services) -> Iterator[Signal]:
                 parse_day(str(typed))
             except InputError as error:
                 yield _build_page_signal(entry, "review_date", "medium", f"Its next_review {error}", entry.updated)
+
+
+def _find_suggestions(vault: Vault) -> Iterator[Signal]:
+    entries = {entry.id: entry for entry in vault.catalogue()}
+    for tag, listing, pages in suggestions.find_ripe_topics(vault, list(entries.values())):
+        yield Signal(
+            id=f"topic:{tag}",
+            kind="topic",
+            severity="low",
+            subject=f"#{tag}",
+            message=f"Enough pages have gathered under the tag {tag} for a topic page.",
+            since=sorted(page.created for page in pages)[suggestions.ENOUGH - 1],
+            page=listing,
+            link=f"/wiki?{urlencode({'tag': tag})}",
+            command=f"sourcebook topic {shlex.quote(tag)}",
+        )
+    for topic in (entry for entry in entries.values() if entry.topic and not entry.is_retired):
+        news, departed = suggestions.list_news(vault, topic), suggestions.count_departed(vault, topic, entries)
+        if news or departed:
+            said = [f"New or changed since it was written: {'; '.join(each.title for each in news)}."] if news else []
+            said += [f"Merged, retired or deleted since: {departed} of its pages."] if departed else []
+            since = min((each.updated for each in news), default=topic.updated)
+            signal = _build_page_signal(topic, "new_statements", "low", " ".join(said), since)
+            yield signal.model_copy(update={"command": f"sourcebook revise {topic.id}"})
+    for smaller, larger, shared, total in suggestions.find_twins(vault, entries):
+        yield Signal(
+            id=f"merge:{smaller.id}:{larger.id}",
+            kind="merge",
+            severity="low",
+            subject=smaller.title,
+            message=f"{larger.title} stands on {shared} of its {total} quotes too. "
+            "Merge it into that page, or review it as still valid to keep both.",
+            since=max(smaller.created, larger.created),
+            page=smaller.path,
+            link=f"/reshape/{smaller.id}?{urlencode({'into': stem(larger.path)})}",
+            command=f"sourcebook merge {smaller.id} {larger.id}",
+        )
 
 
 def _build_page_signal(entry: Entry, kind: str, severity: Severity, message: str, since: datetime) -> Signal:

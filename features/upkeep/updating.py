@@ -17,7 +17,7 @@ from domain.text import squeeze
 from features.inquiries.assessing import assess
 from features.inquiries.items import Item, read_inventory
 from features.upkeep.signals import Signal, list_signals
-from features.upkeep.staleness import require_something_to_read
+from features.upkeep.staleness import CURES, require_something_to_read
 from prompts.revising import UP_TO_DATE
 from quality.budget import count_plan_rounds
 from service.runs.view import Run, load_runs
@@ -34,13 +34,14 @@ _STOPGAP = re.compile(r"[rs]\d+")  # sub-questions that a run added for its own 
 
 def plans_of(vault: Vault, page: Ledger) -> list[Plan]:
     """Return the plans of the runs that wrote a page, latest first. A dossier's page gets only its own part of each."""
-    plans = [receipt.plan for run in reversed(page.runs) if (receipt := vault.receipt(run))]
+    receipts = filter(None, map(vault.receipt, reversed(page.runs)))
+    plans = [receipt.plan.model_copy(update={"reshape": None}) for receipt in receipts]
     return [own for plan in plans if (own := plan.for_page(page.part)).questions] if page.part else plans
 
 
 def list_revision_signals(services: Services) -> list[Signal]:
-    """Return the signals that revising their page answers."""
-    return [signal for signal in list_signals(services) if signal.calls_for_revision]
+    """Return the signals that a writer answers: by revising a page, writing a topic page or merging two pages."""
+    return [each for each in list_signals(services) if each.calls_for_revision or each.kind in ("topic", "merge")]
 
 
 def start_update(
@@ -57,6 +58,8 @@ def start_update(
     It reads `sources`, by default the page's own, and `also` these. The page's plan was approved before, so it waits
     for approval only if an assistant wants more of the web read.
     """
+    if page.moved_to:
+        raise InputError(f"{page.title} only points to another page now. Revise that one.")
     if page.is_retired:
         raise InputError(f"{page.title} is marked as {page.conclusion}. Adopt it again first, or research it afresh.")
     services.runs.require_shareable(page.path, by)
@@ -108,6 +111,19 @@ def start_afresh(services: Services, page: Ledger, sources: Sequence[str] = ()) 
     request = Request(note=_merge_notes(services, page), kind=_choose_run_kind(page), refresh=True, new_page=True)
     request.dossier, request.private = bool(page.contents), bool(why_private(services.vault, page))
     return _start(services, request, page, sources)
+
+
+def start_on_pages(services: Services, request: Request, pages: Sequence[Ledger]) -> Run:
+    """Start a run over those of these pages' sources that are still there. It can cite their captures in any case."""
+    whole = {shown: address for page in pages for shown, address in _recover_addresses(services, page).items()}
+    stored = (
+        whole.get(each, each) for page in pages for plan in plans_of(services.vault, page) for each in plan.sources
+    )
+    served = [source for source in dict.fromkeys(stored) if _is_served(source, services.runs.offered)]
+    request.sources = [source for source in served if not Path(source).is_absolute() or Path(source).exists()]
+    if not request.sources:
+        raise InputError(f"None of these pages' sources can be read here. {CURES}")
+    return services.runs.start(request, also=request.sources)
 
 
 def _find_assessed_item(vault: Vault, page: Ledger, plans: list[Plan]) -> Item | None:

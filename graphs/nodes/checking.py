@@ -27,6 +27,9 @@ def check(state: State, run: RunContext) -> Update:
         run.journal.warn(f"{state.plan.updates} is a written page, which search alone never changes.")
         run.journal.show(page=state.plan.updates or "")
         return {"returned": None, "outcome": "unchanged", "page": state.plan.updates}
+    if submission.kind == "reading_list" and state.plan.reshape:
+        run.journal.warn("No writer gave a usable draft, so every page stays as it is.")
+        return {"returned": None, "outcome": "no_evidence"}
     if submission.kind == "reading_list":
         listed = load_required(run, READING_LIST)
         return _store_draft(state, run, listed.draft, listed.findings, listed.coverage, Vetting())

@@ -31,9 +31,11 @@ def _grade_written(state: State, run: RunContext, draft: Draft) -> Grade:
     aims = [state.parsed_note.prose, plan.direction or plan.title, *(question.text for question in plan.questions)]
     # A revision's note may say no more than "make it shorter". What the page has said so far is its subject.
     revised = handouts.list_written_pages(run, plan)
-    aims += [claim.text for page in revised for claim in page.claims()]
+    aims += [claim.text for page in (*revised, *handouts.load_handout(run, plan).others) for claim in page.claims()]
     # In an assessment, a side with no evidence is a finding.
-    coverage = None if revised or state.kind == "assessment" else grading.measure_coverage(run, plan, draft)
+    coverage = (
+        None if revised or plan.reshape or state.kind == "assessment" else grading.measure_coverage(run, plan, draft)
+    )
     unchanged = 1 - sum(claim.is_outdated for claim in cited) / max(len(cited), 1)
     scores = grading.measure_scores(
         run, plan, claims, aims, failed=vetting.failed, unchanged=unchanged, coverage=coverage
@@ -41,7 +43,7 @@ def _grade_written(state: State, run: RunContext, draft: Draft) -> Grade:
     result = grade_draft(scores, grading.rate_opening(run, draft, aims), claims, vetting.objections, run.settings)
     result.drops_facts = bool(vetting.dropped)
     if (handout := handouts.load_handout(run, plan)).text:
-        run.journal.show(changes=handouts.list_changes(handout.draft, draft))
+        run.journal.show(changes=handouts.list_changes(handouts.join_given(handout, plan), draft))
     if revised:  # which were measured against the page's own plan
         scores = scores.model_copy(update=revised[0].scores.model_dump(include={"coherence", "coverage"}))
     return result.model_copy(update={"scores": scores})

@@ -64,8 +64,8 @@ def ask_review(state: State, run: RunContext) -> Update:
     reasons = [f"It drops {len(dropped)} of the page's facts that are not outdated."] if dropped else []
     reasons = reasons + state.grade.reasons or ["Every page waits for your acceptance (review_every_page)."]
     details: Json = {"draft": run.vault.preview(draft), "scores": state.grade.show_scores(), "reasons": reasons}
-    if (handout := handouts.load_handout(run, state.plan)).text:
-        details |= {"diff": handouts.compare_drafts(handout.draft, draft), "dropped": dropped}
+    if (given := handouts.join_given(handouts.load_handout(run, state.plan), state.plan)).claims():
+        details |= {"diff": handouts.compare_drafts(given, draft), "dropped": dropped}
     answer = ask_user("review", f"The draft waits for your review. {reasons[0]}", details)
     changes = record_answer(state, run, "review", answer)
     if answer.action == "more":

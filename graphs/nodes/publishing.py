@@ -43,6 +43,12 @@ def _list_page_claims(state: State, run: RunContext) -> list[Claim]:
     return [claim for page in known.open_with_parts(run, state.plan.updates) for claim in page.claims()]
 
 
+def _choose_page_type(state: State, draft: Draft) -> str:
+    if state.plan.reshape:
+        return "topic" if state.plan.reshape.kind == "topic" else state.kind
+    return "dossier" if draft.pages else state.kind
+
+
 def _write_to_vault(state: State, run: RunContext, draft: Draft) -> Published:
     page = known.open_page(run, state.plan.updates)
     conflicts = _load_answered_conflicts(state, run)
@@ -55,10 +61,11 @@ def _write_to_vault(state: State, run: RunContext, draft: Draft) -> Published:
         run_id=run.journal.run_id,
         note=hide_credentials(state.parsed_note.written),
         note_file=state.note_file,
-        type="dossier" if draft.pages else state.kind,
+        type=_choose_page_type(state, draft),
         plan=state.plan.model_copy(update={"sources": list(map(strip_credentials, state.plan.sources))}),
         draft=draft,
         given=handouts.load_given_pages(run, state.plan),
+        drawn_from=handouts.load_drawn_pages(run, state.plan),
         documents=list({(doc.id, doc.origin): doc for doc in (*uncaptured, *today)}.values()),
         scores=run.journal.load(PAGE_SCORES) or (page.scores if page else Scores()),
         may_join=not state.new_page,
@@ -100,7 +107,7 @@ def publish(state: State, run: RunContext) -> Update:
         draft.notices.append(f"{approved} in your place.")
     published = _write_to_vault(state, run, draft)
     # A dossier's note stands for the whole, also after one of its pages was updated alone.
-    if (page := known.open_page(run, published.page)) and not page.dossier:
+    if (page := known.open_page(run, published.page)) and not (page.dossier or state.plan.reshape):
         is_complete = not (state.stopped or (state.submission and state.submission.is_fallback))
         repeats.remember_run(state, run, page, published.claims, draft.all_gaps(), is_complete)
     return report_page(run, published)

@@ -84,3 +84,27 @@ def hand_in(services, run_id, draft):
     draft = with_refs(draft, services.lookups.reader(run_id))
     services.runs.answer(run_id, Answer(action="submit", draft=draft, final=True))
     advance(services, run_id)
+
+
+MOORING = """\
+# Mooring
+**Come before dark.**[^judgement] The slipway closes at dusk.[^H-1] See [[Boathouse]] for rooms.
+
+## Getting there
+Cars must be parked behind the chandlery.[^H-2] The loft seats forty people.[^T-4]
+
+## Papers
+- Send the hire form two weeks ahead.[^T-2]
+- Bring proof of insurance, unless you are a member.[^T-3]
+"""
+
+
+def write_another(services, folder, draft=MOORING, note=NOTE):
+    """Have a further page written over the same sources, with the same tag."""
+    request = Request(note=note, sources=[str(folder)], researcher="agent", auto_approve=True, new_page=True)
+    run = services.runs.start(request, plan=PLAN | {"title": draft.partition("\n")[0][2:]})
+    advance(services, run.id)
+    hand_in(services, run.id, draft)
+    if services.runs.get(run.id).pause:  # it strays from the note
+        services.runs.answer(run.id, Answer(action="approve"))
+        advance(services, run.id)

@@ -186,6 +186,7 @@ def test_a_sentence_deleted_in_one_clone_stays_so_when_the_other_marks_it(
     assert "The kiln reached 900 C." not in said(laptop)
     laptop.tidy()
     assert "900 C" not in text_of(laptop, "Kilns") and "1200 C" in text_of(laptop, "Kilns")
+    assert f"[[Kilns]]: *{laptop.catalogue()[0].description}*" in (laptop.root / "wiki/index.md").read_text()
 
 
 @pytest.mark.parametrize("cut", [("The kiln reached 900 C.", "…"), (r".*900 C.*\n", "")])

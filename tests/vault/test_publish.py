@@ -106,7 +106,7 @@ def test_tags_make_concepts_links_and_a_graph(vault, kilns, glazes):
     more = publication("Glazes", document("More", "Salt glazes too."), tags=["Kilns"], updates="Glazes")
     assert vault.publish(more).page == "wiki/syntheses/Glazes.md"
     concept = (vault.root / "wiki/concepts/kiln (concept).md").read_text()
-    assert '> - **Kilns:** "A kiln is an oven for clay."' in concept and "[[Glazes]]" in concept
+    assert "- [[Kilns]]: *Passages from Kilns*" in concept and "[[Glazes]]" in concept
     assert 'related: ["[[Glazes]]"]' in text_of(vault, "Kilns")
     linking = find_backlinks(vault, vault.page("Glazes").path)
     assert linking == ["wiki/concepts/kiln (concept).md", "wiki/syntheses/Kilns.md"]

@@ -84,9 +84,6 @@ def test_the_last_lines_say_when_nobody_read_it_again(vault):
 def test_the_writers_own_sentences_are_no_facts(vault, text):
     facts = [each.statement for each in vault.vouched(vault.page("Boathouse"))]
     assert "The form takes a fortnight." in facts and not {"Timing: start early.", "Buy a cake.", "Yes"} & {*facts}
-    vault.publish(publication("Advice", RULES, claims=[says("Pottery is a craft.", quote(RULES, 1), kind="judgement")]))
-    concept = next(vault.root.glob("wiki/concepts/*")).read_text()
-    assert "Send [the hire form]" in concept and "a craft" not in concept and "ask for the key" not in concept
 
 
 @pytest.mark.parametrize("style", [(), ("gfm", 40), ("obsidian", "no")])

@@ -26,7 +26,7 @@ class Assembly:
     def assemble(self, manuscript: Manuscript, plan: Plan, similarity: Similarity) -> tuple[Draft, list[Coverage]]:
         """Return the page or dossier as a draft, and how far it answers each of the plan's questions."""
         drafts, coverage = [], dict[str, Coverage]()
-        for name in ("", *plan.pages):
+        for name in ("", *plan.further_pages):
             asked = plan.asked_on(name)
             parts = [part for part in manuscript.parts if part.page == name]
             for part in parts if name and len(asked) == 1 else []:
@@ -37,12 +37,16 @@ class Assembly:
             draft.gaps = [gap.text for gap in gaps]
             if asked:
                 covered = cover(asked, self._placed, gaps, similarity)
-                if name not in self.revised:  # a revision's plan may ask nothing, as in "make it shorter"
+                # A revision's plan may ask nothing, as in "make it shorter".
+                if name not in self.revised and not plan.reshape:
                     draft.gaps = covered.gaps
                 coverage |= {each.question: each for each in covered.coverage}
             drafts.append(draft)
-        reason = f"The plan has no such page. Make it a `##` section, or use one of: {', '.join(plan.pages)}."
+        reason = f"The plan has no such page. Make it a `##` section, or use one of: {', '.join(plan.further_pages)}."
         self.problems += [Problem(text=f"# {heading}", kind="error", reason=reason) for heading in manuscript.strays]
+        if plan.offshoot and not all(any(claim.citations for claim in each.claims()) for each in drafts):
+            reason = "Both pages need cited statements: what stays above this heading, and the new page below it."
+            self.problems.append(Problem(text=f"# {plan.offshoot}", kind="error", reason=reason))
         return drafts[0].model_copy(update={"pages": drafts[1:]}), [coverage[each.id] for each in plan.questions]
 
     def _page(self, parts: list[Part], title: str) -> Draft:

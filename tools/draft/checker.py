@@ -33,6 +33,7 @@ from tools.draft.verdicts import Examiner, Verdict
 from tools.draft.verifier import Verifier
 from tools.lookup import Lookup
 from vault.statuses import Statuses
+from vault.storage.names import file_name
 
 WHOLE_PAGE = "The page as a whole"
 _NO_SOURCE = "Nothing in it stands on a source. Cite passages by their [^REF], or end the run with no_evidence."
@@ -150,7 +151,7 @@ class Checker:
     ) -> tuple[Manuscript, dict[Statement, list[Cited]], dict[Statement, str]]:
         """Return the parsed draft, each statement's passages, and what is wrong with any of its references."""
         markdown = apply_edits(markdown, context.handout.text)
-        manuscript = parse(markdown, {question.id for question in context.plan.questions}, context.plan.pages)
+        manuscript = parse(markdown, {question.id for question in context.plan.questions}, context.plan.further_pages)
         found = {each: resolve_marks(each.marks.refs, self.lookup.references) for each in manuscript.statements()}
         faults = {each: fault for each, (_, fault) in found.items() if fault}
         return manuscript, {each: passages for each, (passages, _) in found.items()}, faults
@@ -208,7 +209,12 @@ class Checker:
 
         results = " ; ".join(each.result for outcome in sums.values() for each in outcome.calculations)
         code = "\n".join(each.text for each in sums if each.is_code)
-        examiner = Examiner(sources, context.note, verify, self.find_page, context.trusted, results, code)
+
+        def find_page(name: str) -> str:
+            offshoot = context.plan.offshoot
+            return file_name(offshoot) if offshoot and file_name(name) == file_name(offshoot) else self.find_page(name)
+
+        examiner = Examiner(sources, context.note, verify, find_page, context.trusted, results, code)
         return {each: examiner.examine(each, cited[each], sums[each], record.rulings.get(_key(each))) for each in cited}
 
     def _assemble(

@@ -17,6 +17,8 @@ from vault.pages.render import arrange_blocks, arrange_sections
 from vault.pages.statements import arrange_table, indent_block
 from vault.pages.wording import render_wording
 
+_OFFERED = "\n"  # the page of a piece that the writer need not use; no page has such a name
+
 
 class Citation(BaseModel):
     """How a draft cites a quote: in today's version of its document if that still has it, or else in the capture."""
@@ -53,6 +55,8 @@ class Handout(BaseModel):
     text: str = ""
     draft: Draft = Draft(title="")  # what the text says: the page as its file shows it, with any dossier's pages
     pieces: list[Piece] = []
+    others: list[Draft] = []  # further pages, from which the writer may take statements
+    material: list[str] = []  # each of them as Markdown
 
     def list_pages(self) -> dict[str, Draft]:
         """Return its pages by their names in a dossier. The index, or a single page, has none."""
@@ -61,13 +65,13 @@ class Handout(BaseModel):
     def list_labels(self) -> set[str]:
         """Return its titles, headings, open questions and the labels of its tables."""
         labels = set()
-        for page in self.list_pages().values():
+        for page in (*self.list_pages().values(), *self.others):
             labels |= {
                 page.title,
                 *page.gaps,
                 *(name for each in page.sections for name in (each.heading, each.parent)),
             }
-        for block in self.draft.blocks():
+        for block in (block for page in (self.draft, *self.others) for block in page.blocks()):
             labels |= {block.corner, *block.columns, *(row.label for row in block.rows)}
         return labels
 
@@ -118,6 +122,14 @@ def write_handout(draft: Draft, cite: Callable[[Evidence], Citation]) -> Handout
         *(part for page in draft.pages for part in writer.write_page(page, page.title)),
     ]
     return Handout(text="\n\n".join(filter(None, parts)) + "\n", draft=draft, pieces=writer.pieces)
+
+
+def add_material(handout: Handout, page: Draft, cite: Callable[[Evidence], Citation], is_owed: bool) -> None:
+    """Offer another page's statements to the writer. If they are owed, a draft that lacks one has dropped it."""
+    writer = _Writer(cite)
+    handout.material.append("\n\n".join(filter(None, writer.write_page(page, "" if is_owed else _OFFERED))))
+    handout.others.append(page)
+    handout.pieces += writer.pieces
 
 
 @dataclass

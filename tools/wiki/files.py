@@ -17,6 +17,7 @@ from tools.reading.masking import mask_text
 from tools.wiki.days import find_days
 from vault.obsidian import frontmatter
 from vault.obsidian.notes import find_tags, load_exclusions
+from vault.pages.ledger import MERGED, RENAMED
 from vault.pages.prose import extract_prose
 from vault.storage.disk import list_files, mark_in, read_text, signature
 from vault.storage.names import stem
@@ -57,6 +58,8 @@ def read(root: Path, path: str, stamp: str, settings: Settings) -> File:
         return File(path, stamp)
     yaml, body = frontmatter.split(hide_credentials(remove_comments(text, strictly=True)))
     entries = frontmatter.entries(yaml)
+    if mark and _read_property(entries, "type") in (MERGED, RENAMED):
+        return File(path, stamp)
     tags = frozenset(filter(None, map(tag_key, find_tags(_read_property(entries, "tags"), body))))
     days = frozenset(
         () if mark else (str(each.day) for each in find_days(f"{path}; {_read_property(entries, 'date')}"))

@@ -9,9 +9,10 @@ from textwrap import shorten
 
 from domain.errors import VaultError
 from domain.text import digest
-from vault.changes.revisions import ConflictChange, FileChange, PageChange, PageVersion
+from vault.changes.revisions import ConflictChange, FileChange, Move, PageChange, PageVersion, Renaming
 from vault.changes.stale import catch_up
 from vault.derived.catalogue import Catalogue
+from vault.merging.carrying import put_user_text
 from vault.merging.merge import Revised, merge, require_mergeable
 from vault.merging.shown import find_rewordings, find_shown_claims, find_shown_twice, update_struck, wording_shown
 from vault.obsidian import frontmatter
@@ -51,6 +52,8 @@ class Change:
         self.said: dict[str, set[str]] = {}  # by page, the identities of the sentences in a run's draft
         self.conflicts: dict[str, ConflictChange] = {}
         self.file: FileChange | None = None
+        self.moves: list[Move] = []
+        self.renaming: Renaming | None = None
         self.proposal: str | None = None
         self.diff = ""
         self.kept: list[str] = []  # the warnings that the revision remembers
@@ -132,7 +135,7 @@ class Change:
             if not (self.root / stored.path).exists():
                 self.transaction.steps.included.append(stored.path)
         self._remember_index_entry(ledger, stored)
-        ledger.related = [other for other in ledger.related if self.path_of(other)]
+        ledger.related = [other for other in ledger.related if self.path_of(other) and not self._has_moved(other)]
         if not ledger.missing:
             theirs = self.text(ledger)
             self._write_rendered(ledger)
@@ -147,6 +150,10 @@ class Change:
         outcome = "removed" if ledger.missing else "updated" if stored else "created"
         return PageVersion.model_validate({**dict(ledger), "outcome": outcome})
 
+    def _has_moved(self, page_id: str) -> bool:
+        page = self.saved.get(page_id) or self.catalogue.entry(page_id)
+        return bool(page and page.moved_to)
+
     def _write_rendered(self, ledger: Ledger) -> None:
         forced, stored = self.forced[ledger.id], self.stored.get(ledger.id, ledger)
         revised = Revised([block.id for block in ledger.blocks()], find_rewordings(stored.claims(), ledger.claims()))
@@ -156,7 +163,8 @@ class Change:
         if twice := find_shown_twice(ledger.claims(), merged):
             rendering = render_page(prepare_for_rendering(ledger, apart=twice), self.path_of)
             merged = self._merge_with_disk(ledger, rendering, forced, revised)
-        self._write(ledger, rendering, merged)
+        arriving = [each for move in self.moves if move.target == ledger.id for each in move.texts]
+        self._write(ledger, rendering, put_user_text(merged, arriving))
 
     def _warn_of_kept_claims(self, ledger: Ledger, stored: Ledger | None) -> None:
         current = identities(ledger.claims())
@@ -169,13 +177,14 @@ class Change:
 
     def _remember_index_entry(self, ledger: Ledger, stored: Ledger | None) -> None:
         was_listed = stored and not stored.missing
-        self.listed[ledger.id] = Entry.model_validate(dict(stored)) if stored and was_listed else None
+        self.listed[ledger.id] = stored.as_entry() if stored and was_listed else None
 
     def _merge_with_disk(
         self, record: Tracked, rendering: str, forced: Collection[str] = (), revised: Revised | None = None
     ) -> str:
         theirs = self.transaction.read(record.path)
-        return rendering if theirs is None else merge(record.base, rendering, theirs, forced, revised)
+        is_new = theirs is None or not (theirs or record.base.written or record.base.units)
+        return rendering if is_new else merge(record.base, rendering, theirs or "", forced, revised)
 
     def _write(self, record: Tracked, rendering: str, merged: str) -> None:
         record.base = record.base.succeeded_by(rendering, self.transaction.read(record.path) or merged, merged)

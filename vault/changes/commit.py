@@ -9,13 +9,13 @@ from vault.changes.change import Change
 from vault.changes.conflicts import read_conflicts
 from vault.changes.revisions import Record, Revision, RevisionKind, record_path
 from vault.derived.concepts import update_concept
-from vault.derived.listings import append_log, update_index
+from vault.derived.listings import append_log, describe_page, update_index
 from vault.derived.tag_file import record_tags
 from vault.derived.tag_graph import MAX_RELATED, find_related_pages
 from vault.pages.ledger import FORMAT, FORMAT_PATH, Format, Ledger, find_needed_format
 from vault.pages.settling import apply_choices
 from vault.storage.disk import signature
-from vault.storage.names import ORPHANS, SYNTHESES
+from vault.storage.names import ORPHANS, SYNTHESES, TOPICS
 
 
 def commit(
@@ -42,7 +42,7 @@ def commit(
         _update_derived(change, revised={*joined, *(page.id for page in revision.pages)})
         revision.warnings = change.kept
         record = Record(**dict(revision), changes=change.changes, conflicts=change.conflicts, diff=change.diff)
-        record.file = change.file
+        record.file, record.moves, record.renaming = change.file, change.moves, change.renaming
         transaction.write(record_path(revision.id), record.model_dump_json(exclude_defaults=True) + "\n")
         append_log(transaction, revision)
         needed = FORMAT if change.conflicts else find_needed_format(change.root, change.saved.values())
@@ -55,7 +55,7 @@ def commit(
 def place_page(change: Change, page: Ledger) -> None:
     """Save a page, with the folder and the related pages that its tags call for, and link those pages back to it."""
     if not page.path:
-        page.path = change.claim_path(SYNTHESES if page.tags else ORPHANS, page.title)
+        page.path = change.claim_path(TOPICS if page.topic else SYNTHESES if page.tags else ORPHANS, page.title)
     tags = page.as_edited(change.text(page)).tags
     target = page.path.replace(ORPHANS, SYNTHESES, 1)
     if tags and page.id in change.stored and page.path.startswith(ORPHANS) and not (change.root / target).exists():
@@ -96,8 +96,10 @@ def _follow_moves(change: Change) -> None:
 
 
 def rebuild_derived(change: Change) -> None:
-    """Rebuild the concept pages and the tag graph for every tag, which a merge of two clones can leave stale."""
+    """Rebuild the index's lines, the concept pages and the tag graph, which a merge of two clones can leave stale."""
     change.catalogue.refresh()
+    if entries := change.catalogue.entries():
+        update_index(change.transaction, change.catalogue, {entry.id: entry for entry in entries})
     _update_tags(change, change.catalogue.column("SELECT min(spelling) FROM keys WHERE kind = 'tag' GROUP BY value"))
 
 
@@ -105,7 +107,7 @@ def _update_derived(change: Change, revised: set[str]) -> None:
     tags: list[str] = []
     for page_id, old in change.listed.items():
         new = change.catalogue.entry(page_id)
-        if page_id in revised or not (old and new) or (old.path, old.tags) != (new.path, new.tags):
+        if page_id in revised or not (old and new) or (describe_page(old), old.tags) != (describe_page(new), new.tags):
             tags += [tag for entry in (new, old) if entry for tag in entry.tags]
     _update_tags(change, tags)
     update_index(change.transaction, change.catalogue, change.listed)

@@ -18,6 +18,7 @@ from vault.changes.change import Change
 from vault.changes.commit import commit, place_page
 from vault.changes.conflicts import claims_of, find_affected_pages, read_conflicts, record_choice, write_conflicts
 from vault.changes.dossiers import claim_index_path, load_or_create_part, load_whole_dossier, update_contents
+from vault.changes.reshaping import create_offshoot, redirect_merged_links, reshape_pages, summarize_reshaping
 from vault.changes.sources import follow_moves, has_vanished
 from vault.derived.tag_graph import find_known_spellings
 from vault.obsidian import frontmatter
@@ -59,11 +60,12 @@ def publish(change: Change, publication: Publication, target: str | None) -> Rec
         follow_moves(change.load(target), publication.documents) if target else _create_empty_page(change, publication)
     )
     drafts = [publication.draft.alone(), *publication.draft.pages]
-    parts = (load_or_create_part(change, old, each.title, publication.run_id) for each in drafts[1:])
+    open_part = create_offshoot if publication.plan.offshoot else load_or_create_part
+    parts = (open_part(change, old, each.title, publication.run_id) for each in drafts[1:])
     olds = [old, *(follow_moves(part, publication.documents) for part in parts)]
     homes = {claim.id: page.id for page, draft in zip(olds, drafts, strict=True) for claim in draft.claims()}
     conflicts, changed = _gather_conflicts(change, publication, defaultdict(lambda: old.id, homes))
-    pages = _revise_pages(change, olds, drafts, publication, conflicts)
+    pages = reshape_pages(change, publication, olds, _revise_pages(change, olds, drafts, publication, conflicts))
     _apply_choices_elsewhere(change, [each.id for each in pages], conflicts, changed)
     receipt = Receipt(run=publication.run_id, page=target, outcome="unchanged", plan=publication.plan)
     receipt.note_file = publication.note_file
@@ -82,6 +84,7 @@ def publish(change: Change, publication: Publication, target: str | None) -> Rec
             change.save(page, forced=["next_review"])
         if publication.private and (exists or page.id in change.saved):
             _make_private(change, page)
+    redirect_merged_links(change)
     if target and page.id in change.saved:
         receipt.patch = make_patch(change.stored[target].content(), page.content())
     if changed:
@@ -90,7 +93,8 @@ def publish(change: Change, publication: Publication, target: str | None) -> Rec
         _write_captures(change, publication, changed)
         _write_note_and_receipt(change, publication.note, receipt)
         verb = {"created": "Create", "updated": "Update", "unchanged": "Research"}[receipt.outcome]
-        commit(change, f"{verb} {page.title}", run=publication.run_id, decisions=publication.decisions)
+        summary = summarize_reshaping(change, publication, page) or f"{verb} {page.title}"
+        commit(change, summary, run=publication.run_id, decisions=publication.decisions)
     return receipt
 
 
@@ -118,7 +122,7 @@ def _is_due(change: Change, page: Ledger) -> bool:
 def _create_empty_page(change: Change, publication: Publication) -> Ledger:
     page_id, title = "p-" + digest(publication.run_id, length=10), publication.draft.title
     page = Ledger(id=page_id, path="", title=title, type=publication.type, created=change.now, updated=change.now)
-    path = claim_index_path(change, title) if publication.draft.pages else ""
+    path = claim_index_path(change, title) if publication.type == "dossier" else ""
     return page.model_copy(update={"note": _digest_note(publication), "path": path})
 
 
@@ -187,7 +191,8 @@ def _revise_pages(
         pages[old.id] = _revise_page(change, old, own, publication, conflicts)
         bodies[old.id] = _list_body_claims(pages[old.id])
     index, *parts = (pages[old.id] for old in olds)
-    return [update_contents(change, index, parts, drafts[1:], publication.plan) if parts else index, *parts]
+    is_dossier = parts and not publication.plan.offshoot
+    return [update_contents(change, index, parts, drafts[1:], publication.plan) if is_dossier else index, *parts]
 
 
 def _list_body_claims(page: Draft) -> list[Claim]:
@@ -243,6 +248,7 @@ def _update_metadata(change: Change, page: Ledger, publication: Publication, own
     tags = page.tags + (draft.tags or publication.plan.tags)
     researcher = page.researcher if page.runs and not draft.is_written else draft.researcher
     earlier = change.stored[page.id].claims() if page.id in change.stored else []
+    earlier += [claim for given in publication.given.values() for claim in given.claims()]
     needed_reader = draft.is_written and any(claim not in earlier for claim in page.claims())
     scores = publication.scores if publication.scores.measured() else page.scores
     described = {

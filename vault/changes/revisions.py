@@ -10,6 +10,7 @@ from domain.actors import Decision
 from domain.errors import VaultError
 from domain.page import Conflict, Scores
 from vault.derived.catalogue import Catalogue
+from vault.merging.carrying import Carried
 from vault.pages.patches import Content, Patch, apply_patch
 from vault.storage.disk import list_files, read_record
 from vault.storage.names import stem
@@ -90,12 +91,28 @@ class FileChange(BaseModel):
     notices: list[str] = []  # shown wherever the change is
 
 
+class Move(BaseModel):
+    """The user's own text that went from one page to another, with the ids of both."""
+
+    source: str
+    target: str
+    texts: list[Carried]
+
+
+class Renaming(BaseModel):
+    page: str
+    signpost: str  # its id
+    old: str  # the page's file name before
+
+
 class Record(Revision):
     """All that it takes to show, replay or undo a revision, with or without git."""
 
     changes: dict[str, PageChange] = {}  # by the page's id
     conflicts: dict[str, ConflictChange] = {}
     file: FileChange | None = None
+    moves: list[Move] = []
+    renaming: Renaming | None = None
     diff: str = ""  # of the pages, without the user's edits that the commit took along
 
 

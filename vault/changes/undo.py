@@ -5,12 +5,14 @@ from functools import cache
 from domain.claim import Claim
 from domain.errors import InputError
 from domain.page import Conflict, Draft, Scores
+from vault.changes.carrying import carry_back
 from vault.changes.change import Change
 from vault.changes.commit import commit, place_page
 from vault.changes.conflicts import apply_everywhere, read_conflicts
 from vault.changes.proposals import revert_file
 from vault.changes.publish import read_receipt
 from vault.changes.records import load_record
+from vault.changes.renaming import move_page
 from vault.changes.revisions import PageChange, Record, Revision, find_undone, read_revisions
 from vault.derived.lookup import find_page
 from vault.merging.base import Base
@@ -80,10 +82,15 @@ def _undo(change: Change, history: list[Revision], revision: Revision) -> Revisi
     for each in (*along, record):
         _revert_conflicts(each, conflicts)
         for page_id in each.changes:
-            _take_back_page(change, history, each, page_id)
+            if not (each.renaming and each.renaming.signpost == page_id):
+                _take_back_page(change, history, each, page_id)
+    for move in record.moves:
+        carry_back(change, move)
     for page in list(change.saved.values()):
         if any(page.id in each.changes for each in (*along, record)):
             _save_or_remove(change, apply_choices(page, conflicts.values()))
+    if record.renaming:
+        move_page(change, record.renaming.page, record.renaming.old)
     if changed := [each for name, each in (conflicts | stored).items() if conflicts.get(name) != stored.get(name)]:
         apply_everywhere(change, changed, conflicts)
     summary = f"Redo: {revision.summary.removeprefix('Undo: ')}" if revision.undoes else f"Undo: {revision.summary}"

@@ -114,12 +114,12 @@ class Catalogue:
         self._forget("pages", "id", ledger.id)
         self._forget("notes", "path", path)
         page = ledger.as_edited(markdown)
-        entry = Entry.model_validate({**dict(page), "path": path}).model_dump_json(fallback=str)
+        entry = page.as_entry().model_copy(update={"path": path}).model_dump_json(fallback=str)
         row = (page.id, path, "" if page.missing else page.path, seen, page.updated.isoformat(), entry)
         self.database.execute("INSERT INTO pages VALUES (?, ?, ?, ?, ?, ?, '')", row)
         if not path:
             return
-        self._add_keys(page.id, "tag", ((tag_key(tag), tag) for tag in page.tags))
+        self._add_keys(page.id, "tag", ((tag_key(tag), tag) for tag in page.tags if not page.moved_to))
         keys = {
             "name": [page.title.casefold(), stem(path).casefold()],
             **page.lookup_keys(),
@@ -199,9 +199,9 @@ class Catalogue:
         return Entry.model_validate_json(rows[0]) if rows else None
 
     def entries(self) -> list[Entry]:
-        """Return the entries of all existing pages, the most recently updated first."""
+        """Return the entries of all existing pages, the most recently updated first. Signposts are left out."""
         rows = self.column("SELECT entry FROM pages WHERE path != '' ORDER BY updated DESC, id")
-        return [Entry.model_validate_json(row) for row in rows]
+        return [entry for row in rows if not (entry := Entry.model_validate_json(row)).moved_to]
 
     def problems(self) -> dict[str, str]:
         """Return the error for each ledger that cannot be read, by page id."""

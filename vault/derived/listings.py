@@ -14,6 +14,8 @@ from vault.storage.disk import mark_in
 from vault.storage.names import INDEX, LOG, link
 from vault.storage.transaction import Transaction
 
+_DESCRIBED = re.compile(r"(?m)\]\](?P<said>: \*(?:\\.|[^*\\\n])+\*).* \^(?P<id>p-\w+)$")
+
 
 def _read_listing(transaction: Transaction, path: str, mark: str) -> tuple[str, str | None]:
     """Return the path and text of the index or log. If the user has a file at `path`, ours gets another name."""
@@ -47,8 +49,8 @@ def update_index(transaction: Transaction, catalogue: Catalogue, before: Mapping
         lines = sorted(map(_format_line, catalogue.entries()), key=str.casefold)
         transaction.write(path, frontmatter.render({"sourcebook": "index"}) + "".join(f"{line}\n" for line in lines))
         return
-    for page_id, old in before.items():
-        new = catalogue.entry(page_id)
+    for page_id, listed in before.items():
+        old, new = (each if each and not each.moved_to else None for each in (listed, catalogue.entry(page_id)))
         if (end := text.find(f" ^{page_id}")) >= 0:
             start, end = text.rfind("\n", 0, end) + 1, text.find("\n", end) + 1 or len(text)
             text = text[:start] + _revise_line(text[start:end], old, new) + text[end:]
@@ -57,20 +59,42 @@ def update_index(transaction: Transaction, catalogue: Catalogue, before: Mapping
     transaction.write(path, text)
 
 
+def drop_rival_descriptions(*versions: str) -> list[str]:
+    """Return the base and two sides of an index without the descriptions that both sides changed in different ways.
+
+    The next write puts them back, from the merged pages.
+    """
+    base, ours, theirs = ({found["id"]: found["said"] for found in _DESCRIBED.finditer(text)} for text in versions)
+    rivals = {name for name in ours.keys() & theirs.keys() if len({base.get(name), ours[name], theirs[name]}) == 3}
+
+    def drop(found: re.Match[str]) -> str:
+        return found[0].replace(found["said"], "", 1) if found["id"] in rivals else found[0]
+
+    return [_DESCRIBED.sub(drop, text) for text in versions]
+
+
 def _format_tags(entry: Entry) -> str:
     return f" · {inline(', '.join(entry.tags))}" if entry.tags else ""
 
 
+def describe_page(entry: Entry) -> str:
+    """Return a link to the page, and what it says in a line. Of a page that is marked private, only the link."""
+    is_told = entry.description and not entry.properties.get("private")
+    return f"{link(entry.path)}: *{inline(entry.description)}*" if is_told else link(entry.path)
+
+
 def _format_line(entry: Entry) -> str:
-    return f"- {link(entry.path)}{_format_tags(entry)} ^{entry.id}"
+    return f"- {describe_page(entry)}{_format_tags(entry)} ^{entry.id}"
 
 
 def _revise_line(line: str, old: Entry | None, new: Entry | None) -> str:
-    if old and line.strip() == _format_line(old):
+    if old and line.strip() in (_format_line(old), _format_line(old.model_copy(update={"description": ""}))):
         return _format_line(new) + "\n" if new else ""
     if not old:
         return line
-    # The user wrote on this line, so only the link follows the page.
+    # The user wrote on this line, so only what is still ours follows the page.
+    if describe_page(old) in line and new:
+        return line.replace(describe_page(old), describe_page(new), 1)
     return line.replace(link(old.path), link(new.path) if new else inline(old.title), 1)
 
 

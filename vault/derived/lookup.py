@@ -5,12 +5,23 @@ from pathlib import Path
 
 from domain.errors import InputError, NotFoundError
 from vault.derived.catalogue import Catalogue
+from vault.pages.ledger import RENAMED
 from vault.storage.disk import PAGE_ID, mark_of
 from vault.storage.names import is_inside, ledger_path
 
 
 def find_page(catalogue: Catalogue, ref: str) -> str:
-    """Return the id of the page that `ref` names, and refresh its cache entry. The page may be deleted or damaged."""
+    """Return the id of the page that `ref` names, and refresh its cache entry. The page may be deleted or damaged.
+
+    An earlier name or path of a page that was renamed still names it.
+    """
+    page_id = _find_named(catalogue, ref)
+    if page_id != ref and (entry := catalogue.entry(page_id)) and entry.type == RENAMED and entry.moved_to:
+        catalogue.refresh_page(page_id := entry.moved_to)
+    return page_id
+
+
+def _find_named(catalogue: Catalogue, ref: str) -> str:
     ref = ref.strip().removeprefix("[[").removesuffix("]]").encode(errors="replace").decode()
     if page_id := _read_page_id(catalogue.root, ref):
         catalogue.refresh_page(page_id)

@@ -1,28 +1,32 @@
 """The stored form of a page, and of the other files that we keep up to date."""
 
+import operator
 import re
 from collections.abc import Callable, Collection, Iterable
 from datetime import date, datetime
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
-from pydantic import BaseModel, field_validator, model_validator
+from pydantic import BaseModel, Field, field_validator, model_validator
 
 from domain.claim import Claim
 from domain.dates import parse_day
 from domain.errors import InputError, VaultError
 from domain.note import listed_tags
 from domain.page import RETIRED, Block, Conflict, Draft, Page, Scores
-from domain.tags import legal_tag
+from domain.tags import legal_tag, tag_key
+from domain.text import digest
 from vault.merging.base import Base
 from vault.merging.shown import find_shown_claims
 from vault.obsidian import frontmatter
+from vault.pages.description import describe
 from vault.pages.disputes import identify_dispute, identify_quotes
 from vault.storage.disk import damaged, mark_in, read_record
 from vault.storage.names import is_inside, ledger_path
 
 FORMAT = 3
 FORMAT_PATH = "meta/format.json"
+MERGED, RENAMED = "merged", "renamed"  # the types of signposts
 
 _BOOKKEEPING = {"path", "base", "missing", "merged", "related", "version", "updated"}
 
@@ -74,6 +78,9 @@ class Settlement(BaseModel):
 
 class WithProperties(BaseModel):
     properties: dict[str, Any] = {}  # further frontmatter
+    # Of a signpost, which keeps links to an earlier name working: the id of the page that it points to.
+    moved_to: str = Field(default="", exclude_if=operator.not_)
+    topic: str = Field(default="", exclude_if=operator.not_)  # of a topic page: its tag
 
     @property
     def conclusion(self) -> str | None:
@@ -83,7 +90,7 @@ class WithProperties(BaseModel):
     @property
     def is_retired(self) -> bool:
         """Whether the page is kept only as a record. Research neither updates nor reuses such a page."""
-        return self.conclusion in RETIRED
+        return self.conclusion in RETIRED or bool(self.moved_to)
 
 
 class Ledger(WithProperties, Tracked, Page):
@@ -92,6 +99,8 @@ class Ledger(WithProperties, Tracked, Page):
     decisions: list[Settlement] = []  # one for each settled conflict that changed the page
     note: str = ""  # a digest of the note that made the page
     retirement: str = ""  # the notice that says when and why the user retired the page
+    # Of a topic page: the `facts` of the pages that it was written from, by their ids.
+    drawn_from: dict[str, str] = Field(default={}, exclude_if=operator.not_)
 
     @model_validator(mode="before")
     @classmethod
@@ -145,10 +154,17 @@ class Ledger(WithProperties, Tracked, Page):
             "sentence": identify_quotes([*self.claims(), *self.superseded]).union(
                 *map(identify_dispute, self.disputes)
             ),
-            "related": [*self.related, *filter(None, [self.dossier, *self.contents.values()])],
+            "related": [*self.related, *filter(None, [self.dossier, self.moved_to, *self.contents.values()])],
+            "quote": identify_quotes(self.claims()) if self.is_written and not self.topic else [],
+            "topic": [tag_key(self.topic)],
             "note": [self.note],
             "state": ["merged"] if self.merged else [],
         }
+
+    def as_entry(self) -> "Entry":
+        facts = digest(*sorted(claim.id for claim in self.claims() if claim.is_sourced_fact), length=8)
+        derived = {"description": describe(self, self.base.struck), "facts": facts, "is_written": self.is_written}
+        return Entry.model_validate(dict(self) | derived | {"in_dossier": bool(self.dossier or self.contents)})
 
     @property
     def written_version(self) -> int:
@@ -206,12 +222,18 @@ class Entry(WithProperties):
     scores: Scores
     conflict_status: Literal["detected"] | None
     next_review: date | None
+    description: str = ""
+    facts: str = ""  # a digest that changes with its cited statements
+    is_written: bool = False
+    in_dossier: bool = False
 
 
 def find_needed_format(root: Path, pages: Collection[Ledger]) -> int:
     """Return the lowest format that holds the vault with these pages. Format 2 holds plain reading lists whole."""
     stored = read_record(root, FORMAT_PATH, Format)
     if any(page.researcher in ("agent", "model") or page.decisions or page.retirement for page in pages):
+        return FORMAT
+    if any(page.moved_to for page in pages):
         return FORMAT
     has_falls = any(each.falls for page in pages for claim in page.claims() for each in claim.evidence)
     return FORMAT if has_falls else max(2, stored.format if stored else 0)

@@ -16,7 +16,7 @@ from vault.pages.footnotes import (
     render_quotation,
     render_references,
 )
-from vault.pages.ledger import Ledger
+from vault.pages.ledger import MERGED, Ledger
 from vault.pages.statements import render_block, render_block_quote
 from vault.storage.names import link
 
@@ -56,6 +56,8 @@ def render_page(ledger: Ledger, path_of_page: Callable[[str], str]) -> str:
     properties |= {key: value for key, value in ledger.properties.items() if key not in properties}
     index = ledger.dossier and path_of_page(ledger.dossier)
     opening = f"{render_dossier_link(index)}\n" if index else ""
+    if ledger.moved_to:
+        return frontmatter.render(properties) + _render_signpost(ledger, path_of_page(ledger.moved_to))
     contents = [
         "- "
         + _add_stable_id(f"page {name}", link(path) if path else f"{escape_line(name)}: open. Nothing was found on it.")
@@ -67,6 +69,11 @@ def render_page(ledger: Ledger, path_of_page: Callable[[str], str]) -> str:
     shown = ledger.contested().model_copy(update={"notices": notices})
     body = render_body(shown, ledger.disputes, decisions=decisions, contents=contents)
     return frontmatter.render(properties) + opening + body
+
+
+def _render_signpost(ledger: Ledger, path: str) -> str:
+    where = f"{'was merged into' if ledger.type == MERGED else 'is now'} {link(path)}" if path else "has gone"
+    return _render_callout("info", [_add_stable_id("moved", f"This page {where}.")]) + "\n"
 
 
 def render_dossier_link(index: str) -> str:

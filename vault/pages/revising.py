@@ -83,6 +83,14 @@ def _inherit_block_ids(draft: Draft, old: Draft) -> Draft:
     return draft
 
 
+def find_successor(block: Block, candidates: list[Block]) -> Block | None:
+    """Return the candidate that best continues the block, if any does."""
+    ours = _list_traits(block)
+    traits = [(each, _list_traits(each)) for each in candidates]
+    alike = [(each, theirs) for each, theirs in traits if len(ours & theirs) >= _ALIKE * min(len(ours), len(theirs))]
+    return max(alike, key=lambda pair: len(ours & pair[1]) / len(ours | pair[1]), default=(None,))[0]
+
+
 def _list_traits(block: Block) -> set[str]:
     claims = block.all_claims()
     passages = {f"{each.source}-{each.passage}" for claim in claims for each in claim.citations}

@@ -10,6 +10,7 @@ INDEX = "wiki/index.md"
 LOG = "log.md"
 SYNTHESES = "wiki/syntheses"
 DOSSIERS = "wiki/dossiers"
+TOPICS = "wiki/topics"
 ORPHANS = "wiki/orphans"
 RESEARCHER = "researcher"  # the user's guidance and skills
 MAX_NAME_BYTES = 120  # leaves room for a suffix and, on Windows, for the folders above

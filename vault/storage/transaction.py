@@ -73,6 +73,7 @@ class Transaction:
     def remove(self, path: str) -> None:
         """Queue a file for deletion. A Markdown file stays if the user saves it again before the commit."""
         if self.read(path) is not None:
+            self._new.pop(path, None)
             self.steps.removals.append(path)
 
     @property
@@ -178,7 +179,8 @@ def _find_destination(root: Path, path: str, slot: Path) -> str:
     mark = mark_of(slot.with_suffix(".new"))
     is_tracked, exists, found = mark[1:2] == "-", (root / path).exists(), path
     if slot.with_suffix(".old").exists():
-        if is_tracked and mark_of(root / path) != mark:
+        # A file has another mark before than after when a page and its signpost change places.
+        if is_tracked and mark_of(root / path) not in (mark, mark_of(slot.with_suffix(".old")) or mark):
             found = next((other for other in list_files(root) if mark_of(root / other) == mark), "")
         elif not exists:
             slot.with_suffix(".old").unlink()

@@ -64,7 +64,7 @@ def test_portable_markdown_leaves_code_and_escapes_alone():
 
 def test_a_concept_page_names_no_local_folder(vault):
     text = export_page(vault, "pottery (concept)", "markdown").data.decode()
-    assert "Clay shrinks" in text and "secret-folder" not in text and "landlord" not in text
+    assert "Passages from Clay" in text and "secret-folder" not in text and "landlord" not in text
 
 
 def test_nothing_outside_the_vault_is_exported(vault, tmp_path):

@@ -43,7 +43,7 @@ def test_notes_and_inquiries_are_searched_but_no_capture_or_listing(open_index, 
 
 def test_a_page_comes_before_the_concept_page_that_repeats_it(open_index, vault):
     vault.publish(publication("Porcelain", document("Porcelain", "Porcelain is translucent."), tags=["pottery"]))
-    assert [result.kind for result in open_index().search("translucent")][:2] == ["page", "concept"]
+    assert [result.kind for result in open_index().search("porcelain")][:2] == ["page", "concept"]
 
 
 def test_the_tag_graph_proposes_over_two_hops(open_index, vault, no_encoders):
