@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from domain.addresses import URL
 from domain.source import Passage, is_bibliography, unnumbered
+from domain.text import sentences
 from tools.reading.hyperlinks import Hyperlink
 
 _LABEL = re.compile(r"(?:^|(?<= ))\[\^?([\w-]{1,30})\]:? |^\^?(\d{1,3})[.):] ")  # that opens an entry
@@ -18,7 +19,9 @@ _AUTHOR_YEAR = re.compile(
     r"([A-Z][\w’'-]+)(?: et al\.,?|(?:,| and| &) [A-Z][\w’'-]+,?|,) ((?:19|20)\d\d)[a-z]?(?:, pp?\. ?[\d–-]+)?"
 )
 _AUTHORS = re.compile(rf"\((?:(?:see |cf\. |; )?{_AUTHOR_YEAR.pattern})+\)")
-_SOURCES = re.compile(r"(?i)(?:sources?|citations|(?:foot|end)?notes|links|further reading)")
+_NOTE = re.compile(r"\[(?:\^[\w-]+|\d{1,3})\]:? ")
+_YEAR = re.compile(r"\b(?:19|20)\d\d\b")
+_SOURCES = re.compile(r"(?i)(?:sources?|citations|(?:foot|end)notes|further reading)")
 _NOT_WORDS = re.compile(r"[\W\d⁰¹²³⁴⁵⁶⁷⁸⁹]*|\S+\.[a-z]{2,}\S*")  # a link's label that is a number or an address
 # With each link's label as \0: links alone in brackets, and short ones after the end of a sentence.
 _ASIDE = re.compile(
@@ -75,9 +78,14 @@ def _place_links(passages: Sequence[Passage], links: Sequence[Hyperlink]) -> dic
     letters, cursor = _keep_letters(text), 0
     for link in links:
         before, label = _keep_letters(link.before)[-_CONTEXT:], _keep_letters(link.label)
+        # The same words may stand in several places. Some readers say which passages have the link.
+        homes = [(starts[at], starts[at + 1]) for at, each in enumerate(passages) if link.address in each.links]
         tries = [(before, max(cursor - len(before), 0)), (before, 0), (before[-4:], cursor), ("", cursor)]
         hits = (
-            at + len(lead) for lead, start in tries if lead + label and (at := letters.find(lead + label, start)) >= 0
+            found.start() + len(lead)
+            for lead, start in tries
+            for found in (re.compile(lead + label).finditer(letters, start) if lead + label else ())
+            if not homes or any(first <= places[found.end() - 1] < last for first, last in homes)
         )
         if (first := next(hits, None)) is None:
             continue
@@ -96,14 +104,21 @@ def _keep_letters(text: str) -> str:
 
 def _list_references(passages: Sequence[Passage], marks: dict[int, list[Mark]]) -> Iterator[Passage]:
     """Yield the footnotes, and the passages in a list of references. Pasted text has a line for a heading."""
-    line, line_under = "", tuple[str, ...]()
+    line = ""
     for passage in passages:
-        if _SOURCES.fullmatch(name := passage.text.strip(" :")) or is_bibliography(name):
-            line, line_under = name, passage.headings
-        names = [*map(unnumbered, passage.headings), line if line_under == passage.headings else ""]
-        is_listed = bool(marks[passage.number]) and any(map(_SOURCES.fullmatch, names))
-        is_note = passage.place.startswith("note") or (passage.text.startswith("[") and _LABEL.match(passage.text))
-        if is_listed or is_note or any(map(is_bibliography, names)):
+        text, has_link = passage.text, bool(marks[passage.number])
+        is_numbered = passage.place.startswith("item") or bool(_LABEL.match(text))
+        if _SOURCES.fullmatch(name := text.strip(" :")) or is_bibliography(name):
+            line = name
+            continue
+        line = line if is_numbered or has_link or _YEAR.search(text) else ""  # or else prose has begun again
+        headings = list(map(unnumbered, passage.headings))
+        # "Sources" may stand over prose too, so an entry there must look like one.
+        is_entry = (is_numbered or passage.kind == "item" or len(sentences(URL.sub("", text))) < 2) and has_link
+        is_listed = any(map(is_bibliography, [*headings, line])) or (
+            is_entry and any(map(_SOURCES.fullmatch, [*headings, line]))
+        )
+        if is_listed or passage.place.startswith("note") or _NOTE.match(text):
             yield passage
 
 

@@ -94,8 +94,9 @@ class Weigher:
 
     def _find_support(self, case: Case) -> list[Evidence]:
         claim, verifier = case.statement.text, self.checker.verifier
-        if same := [each.evidence(claim) for each in case.cited if claim in sentences(each.passage.text)]:
-            return same[:1]
+        for each in case.cited:  # the same row, or the same sentence
+            if claim == each.text or claim in sentences(each.passage.text):
+                return [each.evidence(each.passage.text if claim == each.text else claim)]
         if (judgement := verifier.verify(case)).verdict != "supported":
             return []
         used = [each for each in case.cited if any(quote in each.text for quote in judgement.quotes)]

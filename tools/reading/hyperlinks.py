@@ -14,13 +14,14 @@ from tools.reading.content import Raw
 from tools.reading.documents import WEB
 from tools.reading.elements import Element
 from tools.reading.formats import HTML, MARKDOWN, PDF, detect_format
+from tools.reading.inline import BLOCKS
 
 _BEFORE = 40  # characters
 _XML = etree.XMLParser(resolve_entities=False)
 
 
 class Hyperlink(NamedTuple):
-    before: str  # the text that leads up to it
+    before: str  # the text of its paragraph that leads up to it
     label: str
     address: str
 
@@ -43,6 +44,7 @@ def list_hyperlinks(raw: Raw) -> list[Hyperlink]:
 def _list_in_html(root: Element) -> Iterator[Hyperlink]:
     before = ""
     for event, element in etree.iterwalk(root, ("start", "end")):
+        before = "" if element.tag in BLOCKS else before
         if event == "start" and element.tag == "a":
             yield Hyperlink(before, "".join(element.itertext()), element.get("href", "").strip())
         before = (before + ((element.text if event == "start" else element.tail) or ""))[-_BEFORE:]
@@ -62,9 +64,11 @@ def _list_in_word(data: bytes) -> Iterator[Hyperlink]:
 def _list_in_part(root: Element, targets: dict[str, str]) -> Iterator[Hyperlink]:
     """Yield the links of one part of a Word file. Word writes a link as an element, or as a field around its label."""
     before = code = label = ""
-    for element in root.iter("{*}t", "{*}hyperlink", "{*}instrText", "{*}fldChar"):
+    for element in root.iter("{*}p", "{*}t", "{*}hyperlink", "{*}instrText", "{*}fldChar"):
         values = {etree.QName(name).localname: value for name, value in element.items()}
         match etree.QName(element).localname:
+            case "p":
+                before = ""
             case "t" if code:
                 label += element.text or ""
             case "t":

@@ -62,6 +62,13 @@ def test_the_links_of_word_html_and_pdf_files_are_placed_too():
         assert cited(data, name) == [(KILN, [A]), (MOSS, [B])], name
 
 
+def test_prose_that_only_resembles_a_reference_is_still_checked():
+    text = (
+        f"[Update] {MOSS}\n\nReferences\n\nEk, A. (2020). Kilns.\n\n{KILN}\n\n## Notes\n\n- Moss has [no roots]({B})."
+    )
+    assert cited(text) == [(f"[Update] {MOSS}", []), (KILN, []), (MOSS, [B])]
+
+
 def test_headings_questions_and_code_state_nothing_and_a_row_has_its_columns():
     text = (
         "# Kilns\n\nWhat we found so far\n\nIs it hot enough? The floor has 12 m².\n\n```\nfire the kiln now\n```\n\n"
