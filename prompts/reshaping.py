@@ -23,8 +23,9 @@ before the shape and length above.
 MERGE = """
 The page below is merged into the one that you revise, and its own file will only point there. Hand back one page that
 reads as if it were written so, with one summary, and sections by theme. Copy its sentences word for word, with their
-marks, wherever they can stay. Say once what both pages say, with the marks of both. Join their open questions.
-If you drop a cited fact of either page, the user sees the diff and decides. The user's own text moves by itself.
+marks, wherever they can stay. Say once what both pages say, with the marks of both. Join their open questions, and
+drop the links between the two. If you drop a cited fact of either page, the user sees the diff and decides. The user's
+own text moves by itself.
 """
 
 SPLIT = """

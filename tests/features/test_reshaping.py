@@ -88,6 +88,7 @@ def test_a_merge_keeps_facts_text_and_links_and_can_be_undone(services, library)
     (mine := vault.root / "Trip.md").write_text("Read [[Mooring]].")
     write_below(vault, "Mooring", PARKING, "Ann has a permit.[^1]\n\n[^1]: She said so.")
     edit(vault, "Mooring", "See [[Boathouse]] for rooms.", "See [[Boathouse]] for rooms. Ask Tom as well.")
+    edit(vault, "Mooring", "## Papers", "## Mine\n- Oars\n\n## Papers")
     write_below(vault, "Boathouse", "ask for the key", "   The key is heavy.[^1]\n\n[^1]: It is iron.")
     assert [each.subject for each in signals(services, "merge")] == ["Mooring"]
 
@@ -106,6 +107,7 @@ def test_a_merge_keeps_facts_text_and_links_and_can_be_undone(services, library)
         text, signpost = text_of(vault, "Boathouse"), text_of(vault, "Mooring")
         assert "Ann has a permit.[^1b]" in text and "[^1b]: She said so." in text and "[^1]: It is iron." in text
         assert text.count("Ask Tom as well.") == 1 and text.index(PARKING) < text.index("Ann has")
+        assert text.index("Written by") < text.index("## Mine\n- Oars")
         assert "merged into [[Boathouse]]" in signpost and not any(each in signpost for each in ("Ann", "Tom", "dusk"))
         assert "[[Boathouse|Mooring]]" in text_of(vault, "Music") and mine.read_text() == "Read [[Mooring]]."
         assert "Mooring" not in [each.title for each in vault.catalogue()]
@@ -114,10 +116,10 @@ def test_a_merge_keeps_facts_text_and_links_and_can_be_undone(services, library)
 
     require_merged()
     assert set(vault.page("Mooring").runs) < set(vault.page("Boathouse").runs)
-    assert vault.undo("Boathouse").summary == "Undo: Merge Mooring into Boathouse"
+    assert vault.undo("Mooring").summary == "Undo: Merge Mooring into Boathouse"
     text, other = text_of(vault, "Boathouse"), text_of(vault, "Mooring")
     assert not any(each in text for each in ("Ann has", "She said", "Tom")) and "The key is heavy." in text
-    assert other.index(PARKING) < other.index("Ann has a permit.") < other.index("## Papers")
+    assert other.index(PARKING) < other.index("Ann has") < other.index("## Mine\n- Oars") < other.index("## Papers")
     assert "Ask Tom" in other and "She said so" in other and "merged" not in other
     assert "See [[Mooring]]" in text_of(vault, "Music") and "[[Mooring]]" in (vault.root / "wiki/index.md").read_text()
     assert not audit(vault)
@@ -129,6 +131,7 @@ def test_a_split_takes_the_users_text_along_and_can_be_undone(services):
     vault = services.vault
     write_below(vault, "Mooring", PARKING, "Ann has a permit.")
     write_below(vault, "Mooring", "Bring proof", "Mine is in the car.")
+    edit(vault, "Mooring", "[ ] Send", "[x] Send")
     edit(vault, "Mooring", "type:", "publish: false\ntype:")
     before = {claim.id for claim in vault.page("Mooring").claims()}
     run = reshaping.start_split(services, "Mooring", "Papers: what to bring")
@@ -140,9 +143,9 @@ def test_a_split_takes_the_users_text_along_and_can_be_undone(services):
     assert services.runs.get(run.id).pages == [old.path, new.path] and "Bring proof" in page
     assert "Ann has" in text_of(vault, old.id) and "Mine is" not in text_of(vault, old.id)
     assert "Mine is in the car." in text_of(vault, new.id) and new.properties == {"publish": False}
-    assert not audit(vault)
+    assert not audit(vault) and "[x] Send" in text_of(vault, new.id)
     vault.undo("Mooring")
-    text = text_of(vault, "Mooring")
+    assert "[x] Send" in (text := text_of(vault, "Mooring"))
     assert text.index("Bring proof") < text.index("Mine is in the car.") and not (vault.root / new.path).exists()
 
 

@@ -94,7 +94,7 @@ MOORING = """\
 Cars must be parked behind the chandlery.[^H-2] The loft seats forty people.[^T-4]
 
 ## Papers
-- Send the hire form two weeks ahead.[^T-2]
+- [ ] Send the hire form two weeks ahead.[^T-2]
 - Bring proof of insurance, unless you are a member.[^T-3]
 """
 

@@ -160,9 +160,14 @@ class Rivals:
         return make_conflict(old, new, reason)
 
     def _gather(self, plan: Plan, texts: Sequence[str]) -> list[Rival]:
-        """Return the statements of the pages nearest to the texts, but for the page that the plan updates."""
+        """Return the statements of the pages nearest to the texts, but for those that the run replaces.
+
+        Topic pages are left out too, since they repeat other pages.
+        """
         vault = self.lookup.vault
         pages = find_related_pages(WikiSearch(vault, self.lookup.encoders, self.lookup.settings), texts)
+        merged = plan.reshape.subject if plan.reshape and plan.reshape.kind == "merge" else ""
+        pages = [page for page in pages if not page.topic and page.id != merged]
         with suppress(NotFoundError, VaultError):  # the run itself reports a page that is gone or damaged
             own = plan.updates and vault.page(plan.updates).id
             pages = [page for page in pages if not own or own not in (page.id, page.dossier)]

@@ -12,7 +12,7 @@ from domain.text import digest
 from vault.changes.revisions import ConflictChange, FileChange, Move, PageChange, PageVersion, Renaming
 from vault.changes.stale import catch_up
 from vault.derived.catalogue import Catalogue
-from vault.merging.carrying import put_user_text
+from vault.merging.carrying import put_user_text, tick
 from vault.merging.merge import Revised, merge, require_mergeable
 from vault.merging.shown import find_rewordings, find_shown_claims, find_shown_twice, update_struck, wording_shown
 from vault.obsidian import frontmatter
@@ -163,8 +163,9 @@ class Change:
         if twice := find_shown_twice(ledger.claims(), merged):
             rendering = render_page(prepare_for_rendering(ledger, apart=twice), self.path_of)
             merged = self._merge_with_disk(ledger, rendering, forced, revised)
-        arriving = [each for move in self.moves if move.target == ledger.id for each in move.texts]
-        self._write(ledger, rendering, put_user_text(merged, arriving))
+        for move in (each for each in self.moves if each.target == ledger.id):
+            merged = put_user_text(tick(merged, move.ticks.values()), move.texts)
+        self._write(ledger, rendering, merged)
 
     def _warn_of_kept_claims(self, ledger: Ledger, stored: Ledger | None) -> None:
         current = identities(ledger.claims())

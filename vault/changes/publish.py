@@ -122,7 +122,7 @@ def _is_due(change: Change, page: Ledger) -> bool:
 def _create_empty_page(change: Change, publication: Publication) -> Ledger:
     page_id, title = "p-" + digest(publication.run_id, length=10), publication.draft.title
     page = Ledger(id=page_id, path="", title=title, type=publication.type, created=change.now, updated=change.now)
-    path = claim_index_path(change, title) if publication.type == "dossier" else ""
+    path = claim_index_path(change, title) if publication.draft.pages and not publication.plan.offshoot else ""
     return page.model_copy(update={"note": _digest_note(publication), "path": path})
 
 

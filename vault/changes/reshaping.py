@@ -42,13 +42,13 @@ def reshape_pages(change: Change, publication: Publication, olds: list[Ledger], 
     if reshape.kind == "topic":
         return [page.model_copy(update={"topic": reshape.subject, "drawn_from": publication.drawn_from})]
     if reshape.kind == "merge":
-        return [_absorb(change, page, change.load(reshape.subject), publication)]
+        return [_absorb(change, olds[0], page, change.load(reshape.subject), publication)]
     if page.id in change.stored and pages[-1] is not page and pages[-1].claims():
         carry_user_text(change, olds[0], page, pages[-1])
     return pages
 
 
-def _absorb(change: Change, page: Ledger, other: Ledger, publication: Publication) -> Ledger:
+def _absorb(change: Change, old: Ledger, page: Ledger, other: Ledger, publication: Publication) -> Ledger:
     """Return the page with what the other has besides the prose that the writer got, and make that a signpost."""
     if other.missing or other.moved_to or page.id not in change.stored:
         change.warnings.append(f"One of the two pages has gone meanwhile, so {other.title} was left as it is.")
@@ -56,7 +56,7 @@ def _absorb(change: Change, page: Ledger, other: Ledger, publication: Publicatio
     seen = identities(publication.given[other.id].claims())
     page = _inherit(change, add_draft(page, other, editable=(), barred={*seen, *other.base.struck}), other)
     page.assertions = list(dict.fromkeys(page.assertions + other.assertions))
-    page.base.struck = sorted({*page.base.struck, *other.base.struck} - _list_wanted(page))
+    page.base.struck = sorted({*page.base.struck} | ({*other.base.struck} - identities(old.claims())))
     kept = other.model_dump(include={"id", "title", "tags", "created", "runs", "properties"}) | other.bookkeeping()
     signpost = Ledger.model_validate(kept | {"type": MERGED, "moved_to": page.id, "related": []})
     carry_user_text(change, other, signpost, page)
@@ -66,10 +66,6 @@ def _absorb(change: Change, page: Ledger, other: Ledger, publication: Publicatio
             if related != page.id:
                 change.save(change.load(related))
     return page
-
-
-def _list_wanted(page: Ledger) -> set[str]:
-    return identities(page.claims()).difference(page.base.struck)
 
 
 def _inherit(change: Change, page: Ledger, other: Ledger) -> Ledger:

@@ -97,6 +97,7 @@ class Move(BaseModel):
     source: str
     target: str
     texts: list[Carried]
+    ticks: dict[str, str] = {}  # the id of each ticked task on the source, with its id on the target
 
 
 class Renaming(BaseModel):

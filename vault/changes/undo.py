@@ -13,6 +13,7 @@ from vault.changes.proposals import revert_file
 from vault.changes.publish import read_receipt
 from vault.changes.records import load_record
 from vault.changes.renaming import move_page
+from vault.changes.reshaping import name_offshoot
 from vault.changes.revisions import PageChange, Record, Revision, find_undone, read_revisions
 from vault.derived.lookup import find_page
 from vault.merging.base import Base
@@ -64,7 +65,10 @@ def _choose_revision(
 def _require_own_run(change: Change, revision: Revision, ref: str) -> None:
     """Raise `InputError` if the run researched another page than `ref`, since undoing it would change that page too."""
     receipt = read_receipt(change, revision.run or "")
-    if receipt and receipt.page not in (None, find_page(change.catalogue, ref)):
+    if not receipt or not receipt.page:
+        return
+    merged = receipt.plan.reshape and receipt.plan.reshape.subject
+    if find_page(change.catalogue, ref) not in (receipt.page, merged, name_offshoot(receipt.run)):
         raise InputError(
             f"{ref} was last changed by research on {receipt.plan.title}, which is undone as a whole, on these pages: "
             f"{', '.join(page.name for page in revision.pages)}. To do that, name its run, {revision.run}."

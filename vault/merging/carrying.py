@@ -1,6 +1,6 @@
 """Taking the user's own text out of one file, and putting it into another. Pure functions of text."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from itertools import groupby
 from textwrap import dedent, indent
@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from domain.obsidian import FOOTNOTE_REFERENCE
 from domain.text import squeeze
 from vault.merging.base import Base, units_of
-from vault.merging.parts import Unit
+from vault.merging.parts import TASK_BOX, Unit
 from vault.merging.units import join_units
 from vault.obsidian import frontmatter
 
@@ -22,7 +22,8 @@ class Carried(BaseModel):
 
     text: str
     footnotes: list[str] = []  # the definitions of those that it cites
-    left: str  # the id of the block that it stood in or below
+    left: str  # the key of the block or heading of ours that it stood in or below
+    is_section: bool = False  # it has a heading of the user's, and so goes with no statement
     joins: str = END  # the same on its new page
 
     def holds(self, place: str, text: str) -> bool:
@@ -34,25 +35,25 @@ def take_user_text(base: Base, markdown: str, is_wanted: Callable[[str, str], bo
     """Return the file without the user's text for which `is_wanted(place, text)` holds, and that text."""
     units = units_of(markdown)
     footnotes = {unit.key: unit.text for unit in units if unit.is_footnote}
-    kept, taken, place = list[Unit](), list[tuple[str, Unit]](), TOP
+    kept, taken, place = list[Unit](), list[tuple[tuple[str, bool], Unit]](), TOP
+    is_section = False
     for unit in units:
         if unit.is_footnote:
             kept.append(unit)
             continue
         is_ours = base.knows(unit)
-        if unit.is_heading or is_ours:
-            place = unit.key if unit.key.startswith("b-") else END
+        place, is_section = (unit.key, False) if is_ours else (place, is_section or unit.is_heading)
         rest = base.remove_user_text(unit) if is_ours else None
         theirs = _extract_user_text(base, unit) if rest else unit.text.replace(unit.suffix if is_ours else "", "")
-        if theirs and is_wanted(place, theirs):
-            taken.append((place, Unit("", theirs, None if is_ours else unit.gap)))
+        if theirs and is_wanted(END if is_section else place, theirs):
+            taken.append(((place, is_section), Unit("", theirs, None if is_ours else unit.gap)))
             kept += [rest] if rest else []
         else:
             kept.append(unit)
     runs = ((place, join_units([unit for _, unit in run])) for place, run in groupby(taken, lambda pair: pair[0]))
     carried = [
-        Carried(text=dedent(text).strip("\n"), footnotes=list(_list_footnotes(text, footnotes)), left=place)
-        for place, text in runs
+        Carried(text=dedent(text).strip("\n"), footnotes=_list_footnotes(text, footnotes), left=left, is_section=apart)
+        for (left, apart), text in runs
     ]
     still_cited = _list_footnotes(join_units([unit for unit in kept if not unit.is_footnote]), footnotes)
     gone = {each for one in carried for each in one.footnotes}.difference(still_cited)
@@ -72,9 +73,9 @@ def _extract_user_text(base: Base, unit: Unit) -> str:
     return "\n\n".join(filter(None, [line, *(dedent(part.text) for part in parts if part.is_below)]))
 
 
-def _list_footnotes(text: str, footnotes: dict[str, str]) -> Iterator[str]:
+def _list_footnotes(text: str, footnotes: dict[str, str]) -> list[str]:
     keys = dict.fromkeys(f"[^{label}]" for label in FOOTNOTE_REFERENCE.findall(text))
-    return (footnotes[key] for key in keys if key in footnotes)
+    return [footnotes[key] for key in keys if key in footnotes]
 
 
 def avoid_labels(carried: Carried, markdown: str) -> Carried:
@@ -87,6 +88,18 @@ def avoid_labels(carried: Carried, markdown: str) -> Carried:
             free = f"{free[:-1]}b]"
         texts = [text.replace(label, free) for text in texts]
     return carried.model_copy(update={"text": texts[0], "footnotes": texts[1:]})
+
+
+def list_ticked(markdown: str) -> list[str]:
+    """Return the keys of the tasks whose boxes are ticked."""
+    return [unit.key for unit in units_of(markdown) if (box := TASK_BOX.search(unit.prefix)) and box[0][1] in "xX"]
+
+
+def tick(markdown: str, keys: Collection[str]) -> str:
+    """Return the file with these tasks' boxes ticked."""
+    for unit in (each for each in units_of(markdown) if each.key in keys) if keys else ():
+        markdown = markdown.replace(unit.text, TASK_BOX.sub("[x] ", unit.prefix) + unit.text[len(unit.prefix) :], 1)
+    return markdown
 
 
 def put_user_text(markdown: str, carried: Sequence[Carried]) -> str:
@@ -102,7 +115,8 @@ def put_user_text(markdown: str, carried: Sequence[Carried]) -> str:
         units += [] if key in known else [Unit(key, footnote)]
     for each in sorted(carried, key=lambda each: places.get(each.joins, end))[::-1]:
         at, margin = places.get(each.joins, end), ""
-        if each.joins in places and at and units[at - 1].is_item and not units[at - 1].text.startswith(">"):
+        is_beside = each.joins in places and at and not each.is_section
+        if is_beside and units[at - 1].is_item and not units[at - 1].text.startswith(">"):
             margin = units[at - 1].indent
         while 0 < at < end and units[at].text.startswith(">") and (units[at].gap or "") != "\n":
             at += 1  # past the rest of a callout
