@@ -41,7 +41,7 @@ WRITING = """
 Ordinary Markdown: usually 500 to 700 words with its code, and less when the answer is short.
 
     # Hiring the boathouse
-    **Book the small room.**[^judgement] It costs 28 crowns an hour.[^3f9a1c-2] You pay 5 × 28 = 140.[^=5 * 28]
+    **Book the small room.**[^judgement] It costs 28 crowns an hour.[^3f9a1c-2] You pay 5 × 28 = 140.
 
     ## What to do
     - [ ] Send [the hire form](https://boathouse.example/hire) two weeks ahead.[^3f9a1c-4] I would ask for the key too.
@@ -59,7 +59,7 @@ your own sentences after the citation, or in a paragraph of their own, or close 
 - `[^=5 hours * $28]`: your sum, whose result is a figure in the sentence. Its operands come from cited passages, the
   note or your earlier text; state any other as an assumption first.
   Units, %, dates (`2030-01-31 + 30 days`), ^, min, max, ceil, floor, sqrt, exp and log work.
-  If the sentence writes the working out, with = or ≈, it needs and gets no footnote.
+  If the sentence writes the working out, as in 5 × 28 = 140, it gets no footnote, and is checked with no mark.
 - No mark, or `[^judgement]`: your own advice or knowledge, or the user's own facts. It is printed as plain text, with
   *(unsourced)* after a figure or name that no source, note or sum has.
 - `[^REF][^judgement]`: your own words, which rest on these passages. There is no footnote, but the user can open them,

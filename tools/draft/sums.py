@@ -8,7 +8,7 @@ from datetime import date, datetime, time
 
 from domain.claim import Calculation
 from domain.errors import InputError
-from tools.draft.arithmetic import Value, Worked, work_out
+from tools.draft.arithmetic import MAX_LENGTH, Value, Worked, work_out
 from tools.draft.citing import Cited, join_passages
 from tools.draft.statements import Statement
 from tools.verify.dates import Date, split_dates
@@ -19,7 +19,14 @@ from tools.verify.units import measure_unit, registry
 # What anyone may reckon with: halves, per cent, bytes, the clock, the calendar and the working week.
 _EVERYDAY = frozenset({0, 1, 2, 5, 7, 12, 24, 52, 60, 100, 365, 1000, 1024, 3600})
 _TIMES = ("second", "minute", "hour", "day", "week", "month", "year")
+_SCALES = {"thousand": 1e3, "million": 1e6, "billion": 1e9}
+_TERM = r"\(*[$€£¥]?\d[\d,.]*%?(?: ?[^\W\d]+){0,2}?\)*"
+_WRITTEN_OUT = re.compile(rf"(?<![\w.,]){_TERM}(?: [-−+×*÷/] {_TERM})+ *$")
 _ROUND_FIGURE = 0.01  # how far a figure that ends in zeros may lie from the result, with no "about"
+
+
+class _WrongResultError(InputError):
+    """A sum's operands are known, but its result is not in its sentence."""
 
 
 @dataclass
@@ -37,7 +44,9 @@ def check_sums(cited: Mapping[Statement, Sequence[Cited]], note: str) -> dict[St
     A summary may use a result that is worked out further down, so failed sums are tried again until none succeeds.
     """
     outcomes = {statement: Sums() for statement in cited}
-    pending = list(_runs(list(cited)))
+    marked = list(_runs(list(cited)))
+    unmarked = [([each], text) for each in cited if not each.marks.sums for text in _find_written_out(each)]
+    pending = marked + unmarked
     stated = _stated_figures(cited) if pending else {}
     results: list[str] = []
     while True:
@@ -47,7 +56,7 @@ def check_sums(cited: Mapping[Statement, Sequence[Cited]], note: str) -> dict[St
             try:
                 statement, calculation, operands = _check(expression, run, known, stated[run[-1]])
             except InputError as error:
-                faults.append((run, expression, f"The sum “{expression[:80]}” could not be confirmed. {error}"))
+                faults.append((run, expression, error))
                 continue
             outcomes[statement].calculations.append(calculation)
             outcomes[statement].operands += operands
@@ -55,10 +64,18 @@ def check_sums(cited: Mapping[Statement, Sequence[Cited]], note: str) -> dict[St
         if len(faults) == len(pending):
             break
         pending = [(run, expression) for run, expression, _ in faults]
-    for run, _, fault in faults:
-        for statement in [each for each in run if _figures_in(each.text)] or run[-1:]:
-            outcomes[statement].fault = fault
+    for run, expression, cause in faults:
+        # Words may only look like a sum, so one with no mark is an error only if it works out to something else.
+        if (run, expression) in marked or isinstance(cause, _WrongResultError):
+            for statement in [each for each in run if _figures_in(each.text)] or run[-1:]:
+                outcomes[statement].fault = f"The sum “{expression[:80]}” could not be confirmed. {cause}"
     return outcomes
+
+
+def _find_written_out(statement: Statement) -> list[str]:
+    """Return the sums that a sentence writes out, such as the "5 hours × 28" of "You pay 5 hours × 28 = 140"."""
+    sides = [] if statement.is_code else re.split(r"[=≈](?= ?(?:about )?[-−$€£¥]?\d)", statement.text)[:-1]
+    return [found[0].strip() for side in sides if (found := _WRITTEN_OUT.search(side[-MAX_LENGTH:]))]
 
 
 def _runs(statements: list[Statement]) -> Iterator[tuple[list[Statement], str]]:
@@ -114,7 +131,9 @@ def _check(
             "Cite the passage that gives it, or first state it as your own assumption."
         )
     if not (statement and figure):
-        raise InputError(f"It comes to {_in_words(worked)}, which is no figure of its sentence. Correct one of them.")
+        raise _WrongResultError(
+            f"It comes to {_in_words(worked)}, which is no figure of its sentence. Correct one of them."
+        )
     operands = [operand.text for operand in worked.operands if has_figure(operand, evidence)]
     is_rounded = isinstance(figure, Quantity) and not _is_exact(figure, worked.value)
     calculation = Calculation(expression=_for_readers(expression), result=figure.text, is_rounded=is_rounded)
@@ -132,7 +151,7 @@ def _is_known(operand: Quantity | Date, known: str) -> bool:
     meant = [replace(operand, value=operand.written * measure_unit(unit).size, dimension="second") for unit in _TIMES]
     if not operand.unit and any(has_figure(replace(each, written=math.nan), known) for each in meant):
         return True
-    return any(f" {operand.text} {scale}" in f" {known}" for scale in ("thousand", "million", "billion"))
+    return any(f" {operand.text} {scale}" in f" {known}" for scale in _SCALES)
 
 
 def _equals(figure: Quantity | Date, value: Value) -> bool:
@@ -163,6 +182,7 @@ def _magnitudes(figure: Quantity, value: Value) -> Iterator[float]:
         yield value.magnitude
     if not figure.unit:
         yield value.to_reduced_units().magnitude
+    yield from (value.magnitude * size for word, size in _SCALES.items() if word in figure.text)  # "6 × 4 = 24 million"
 
 
 def _rounds_to(figure: Quantity, result: float) -> bool:

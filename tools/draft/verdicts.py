@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from domain.claim import Claim, Evidence, Judgement, Span
 from domain.source import Document
-from domain.text import digest
+from domain.text import digest, figures, terms
 from tools.draft import code, rules
 from tools.draft.citing import Cited, cite_note
 from tools.draft.judging import Ruling
@@ -99,7 +99,7 @@ class Examiner:
         if is_attributed and case.cited and not error:
             if statement.is_run_on and not (statement.is_cell or sums.calculations):
                 share = self.sources.share_held(statement, case.cited)
-                is_attributed = share is None or share >= _OWN_RUN_ON
+                is_attributed = not _is_interjection(statement) if share is None else share >= _OWN_RUN_ON
             elif not sums.calculations and not statement.text.endswith(":"):  # that only introduces what it cites
                 error = self.sources.reference_objection(statement, case.cited)
         quotes = (
@@ -130,6 +130,11 @@ class Examiner:
 
     def _linked(self, span: Span) -> Span:
         return span.model_copy(update={"target": self.find_page(span.target)}) if span.kind == "page" else span
+
+
+def _is_interjection(statement: Statement) -> bool:
+    """Whether it only answers or leads on, as "No." does before the cited sentence that says why."""
+    return len(terms(statement.text)) < 2 and statement.text.isascii() and not figures(statement.text)
 
 
 def _rests_on_note(claim: Claim) -> bool:

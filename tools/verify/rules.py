@@ -9,6 +9,8 @@ from tools.verify.names import split_addresses, unknown_addresses, unknown_names
 from tools.verify.quantities import Quantity, normalise, quantities, without_quantities
 
 _COUNTABLE = 12
+_SPACED = re.compile(r"(?<![\d.,])\d{1,3}(?: \d{3})+\b")  # 8 467 is one number, or two
+_SCALE_OF_TABLE = re.compile(r"(?i)(?:\(|\bin )(thousand|million|billion)s\b|\('?000s?\)")
 _SHORT_YEAR = re.compile(r"\b([12]\d)(\d\d ?(?:[-–/]|--) ?)(\d\d)\b(?![-/]\d)")
 
 
@@ -58,8 +60,14 @@ def _is_wording(figure: Date | Quantity, evidence: str, own_counts: bool) -> boo
 
 @lru_cache(maxsize=64)  # many statements are checked against the same text
 def _find_figures(evidence: str) -> tuple[Sequence[Date], Sequence[Quantity]]:
+    """Return the evidence's dates and numbers. A number that can be read in two ways is there in both."""
     dates, prose = split_dates(normalise(evidence))
-    return dates, quantities(_SHORT_YEAR.sub(r"\1\2\1\3", prose))
+    numbers = quantities(_SHORT_YEAR.sub(r"\1\2\1\3", prose))
+    if _SPACED.search(prose):
+        numbers += quantities(_SPACED.sub(lambda found: found[0].replace(" ", ","), prose))
+    scales = {found[1] or "thousand" for found in _SCALE_OF_TABLE.finditer(prose)}
+    bare = [each.text for each in numbers if not (each.dimension or each.in_words or each.is_year)] if scales else []
+    return dates, numbers + quantities(" ; ".join(f"{text} {scale}" for text in bare for scale in scales))
 
 
 def follows(stated: Quantity, source: Quantity) -> bool:

@@ -7,6 +7,7 @@ from domain.source import Document, Passage
 from tools.draft.citing import Cited
 from tools.draft.parse import parse
 from tools.draft.quotes import choose_quotes
+from tools.verify.rules import missing_figures
 
 TABLE = "| Model | Peak | Weight |\n| --- | --- | --- |\n"
 
@@ -110,6 +111,24 @@ def test_a_proposed_day_a_single_step_on_the_note_and_a_mail_are_not_marked(writ
 
 def test_advice_that_a_later_citation_happens_to_cover_stays_the_writers_own(writer):
     claims = writer.check("Clean the lid and cool the elements. The warranty lasts 3 years.[^warranty]").draft.claims()
+    assert [claim.is_own for claim in claims] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("text", "evidence", "missing"),
+    [
+        ("It cost EUR 8,467.", "Average: EUR 8 467", []),
+        ("It has 627.2 thousand shops.", "Shops (000): 627.2", []),
+        ("It has 627.2 million shops.", "Shops (000): 627.2", ["627.2 million"]),
+        ("It has 627.2 thousand shops.", "Shops: 627.2", ["627.2 thousand"]),
+    ],
+)
+def test_a_figure_may_be_grouped_by_spaces_or_scaled_by_its_column(text, evidence, missing):
+    assert missing_figures(text, evidence) == missing
+
+
+def test_a_bare_answer_before_a_citation_is_the_writers_own(writer):
+    claims = writer.check("Yes. Wireless updates need a 2021 board.[^Wireless]").draft.claims()
     assert [claim.is_own for claim in claims] == [True, False]
 
 

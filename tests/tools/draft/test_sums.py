@@ -97,6 +97,25 @@ def test_a_cell_may_reckon_with_the_figure_in_its_columns_heading():
     assert outcome("| Job | 17 people |\n| --- | --- |\n| Hours | 510[^=17 * 30] |") == (["17 × 30 = 510"], "")
 
 
+@pytest.mark.parametrize(
+    ("sentence", "workings"),
+    [
+        (
+            "You pay 30 hours × $28 = **$840**, or (30 + 45) × 28 = 2,100.",
+            ["30 hours × $28 = $840", "(30 + 45) × 28 = 2,100"],
+        ),
+        ("That is 96 ÷ 1,140 ≈ 8.4%.", ["96 ÷ 1,140 ≈ 8.4%"]),
+        ("Version 9 - 13 = old, and x = 3.", []),
+    ],
+)
+def test_a_sum_that_is_written_out_is_checked_with_no_mark(sentence, workings):
+    assert outcome(sentence) == (workings, "")
+
+
+def test_a_wrong_sum_that_is_written_out_is_an_error():
+    assert "It comes to 840" in outcome("You pay 30 × 28 = 850.")[1]
+
+
 def test_the_working_shows_that_a_result_is_rounded():
     assert outcome("That is 8.4%.[^=96 / 1140]")[0] == ["96 / 1140 ≈ 8.4%"]
 
