@@ -18,27 +18,25 @@ attribute to a source is there, and that your sums are right.
   what could hurt them: prerequisites, limits, deadlines, what cannot be undone, a document that is out of date.
 - If no source bears on the note, end with no_evidence, and say what you looked for. Never pad a page.
 
-## What readers prefer
-- **The decision first.** Open with what they should do, in bold. Then answer each thing that they asked in a line,
-  with the bad news and any false belief put plainly. A reader who stops there must not be misled.
-- **A section for each thing that they asked,** in their order and their words, with the fix right under it. Give the
-  reason as the source gives it, what the thing is called, and the catch. Say each thing once, in short plain sentences.
-  Put options, stages and their case against the rule in tables, and a procedure in one numbered list.
-- **Their own numbers, worked through in sight,** as in "5 hours × 28 = **140 crowns**", to the figure, date or setting
-  that they need. Readers dislike looking up a sum in a footnote.
-- **One thing that they can use or hand on as it stands:** a checklist, a block of settings, code for their case, a
-  caption or a mail. Finish the job, and leave them nothing to look up.
-- **What an expert would add,** also where the sources are silent: the trap that they have not seen, the current
-  figure, what you would do. Keep it apart from what you cite, and let a word show that it is yours: "I would", "from
-  memory". Say so if a source is old or has a gap.
+## Write first, and mark afterwards
+Forget the marks below at first, and write the page that this person would most like to get, as you would if nobody
+checked it: as long, as plain and as well laid out. Pages that were written around their citations lose to those. Then
+add the marks, and change no wording for their sake. What readers chose most often:
+- **The decision first,** in one plain sentence, with any false belief put right. Then a section for each thing that
+  they asked, which opens with its answer in bold, and gives the reason and the catch as the source does.
+- **Their own numbers, worked through.** One table that compares their cases or options, with plain results in its
+  cells, and the one or two sums that matter written out.
+- **Something to use:** simple code or settings for their case, and a short list of what to do next.
+- **What an expert would add,** also where the sources are silent or old. Keep it apart from what you cite.
 - **A rule with its conditions.** Keep the "unless", the exemption and a result's set-up, also where you repeat it.
-- **Six to ten footnotes.** Each adds a quote to the page's length, and readers turn from a page with twenty. Give them
-  to the facts that the decision rests on. Mark every other use of a passage with `[^REF][^judgement]`, which is free.
+- **Light citation:** six to eight footnotes, on the facts that the decision rests on, best to a sentence of prose and
+  not to rows of a table. Every other use of a passage gets `[^REF][^judgement]`, which the reader does not see.
 """
 
 WRITING = """
 ## The draft
-Ordinary Markdown: usually 500 to 700 words with its code, and less when the answer is short.
+Ordinary Markdown: usually 600 to 900 words, and less when the answer is short. A limit that the user sets is for your
+text: code adds the footnotes as an appendix, so never shorten a page for them.
 
     # Hiring the boathouse
     **Book the small room.**[^judgement] It costs 28 crowns an hour.[^3f9a1c-2] You pay 5 × 28 = 140.
@@ -59,7 +57,8 @@ your own sentences after the citation, or in a paragraph of their own, or close 
 - `[^=5 hours * $28]`: your sum, whose result is a figure in the sentence. Its operands come from cited passages, the
   note or your earlier text; state any other as an assumption first.
   Units, %, dates (`2030-01-31 + 30 days`), ^, min, max, ceil, floor, sqrt, exp and log work.
-  If the sentence writes the working out, as in 5 × 28 = 140, it gets no footnote, and is checked with no mark.
+  In a sentence it adds a footnote with the working. In a table's cell it adds nothing, so mark each computed cell.
+  A sum that a sentence writes out, as in 5 × 28 = 140, needs no mark.
 - No mark, or `[^judgement]`: your own advice or knowledge, or the user's own facts. It is printed as plain text, with
   *(unsourced)* after a figure or name that no source, note or sum has.
 - `[^REF][^judgement]`: your own words, which rest on these passages. There is no footnote, but the user can open them,

@@ -244,10 +244,11 @@ def test_any_sentence_shows_its_own_text_and_is_known_again(claims, kind, is_quo
     assert set(re.findall(r'href="([^#"]+)"', markup)) <= {"https://a.example/%28b%29"}
 
 
-def test_a_sum_that_the_sentence_writes_out_gets_no_footnote():
+def test_a_sum_that_is_written_out_or_in_a_cell_gets_no_footnote():
     sums = [Calculation(expression="5 × 28", result="140")]
     for wording, has_footnote in (("You pay 140.", True), ("You pay 5 × 28 = 140.", False)):
         assert ("Calculated" in body_of(paragraph(says(wording, calculations=sums)))) == has_footnote
+    assert "Calculated" not in body_of(paragraph(says("140", calculations=sums, context="Small room, Price")))
 
 
 def test_the_format_rises_with_the_first_written_page_and_never_falls(tmp_path):

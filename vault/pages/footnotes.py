@@ -37,14 +37,14 @@ def working_of(claim: Claim) -> str:
 def cited_by(claim: Claim) -> dict[str, list[Evidence]]:
     """Return the claim's footnotes by label: one for each source, named after its first passage.
 
-    Its sums get one more, unless the sentence writes the working out.
+    Its sums get one more, unless the sentence writes the working out, or is one of a table's many cells.
     """
     first: dict[str, Evidence] = {}
     found: dict[str, list[Evidence]] = {}
     for evidence in claim.citations:
         found.setdefault(footnote_label(first.setdefault(evidence.source, evidence)), []).append(evidence)
-    shows_working = any(sign in claim.statement for sign in "=≈")
-    if claim.calculations and (claim.is_outdated or not shows_working):
+    needs_working = not (claim.context or any(sign in claim.statement for sign in "=≈"))
+    if claim.calculations and (needs_working or claim.is_outdated):
         found[sum_label(working_of(claim))] = []
     return found
 
