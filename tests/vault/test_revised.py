@@ -290,3 +290,13 @@ def test_undo_on_one_page_of_a_dossier_names_the_others_first(vault):
     with pytest.raises(InputError, match=r"as a whole.*Kilns - Part 2.*name its run, whole"):
         vault.undo("Kilns - Part 1")
     assert len(vault.catalogue()) == 3
+
+
+def test_a_remark_follows_its_sentence_into_a_table_and_back(vault):
+    page = Page(vault, section("One", "Alpha Bravo"))
+    page.type_after(r"Alpha comes.*?\]", " Mine | yours.")
+    cells = Block(kind="table", columns=["Heat"], rows=[Row(label="Kiln", cells=[[fact("Alpha", "is reworded")]])])
+    page.revise(Section(heading="One", blocks=[block("Bravo"), cells]))
+    assert page.outline == "One Bravo Alpha Mine" and page.rows == ["_ Heat", "Kiln Alpha is reworded. Mine | yours."]
+    vault.undo("Kilns")
+    assert page.outline == "One Alpha Mine Bravo" and "Kiln" not in page.body

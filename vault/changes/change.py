@@ -13,8 +13,9 @@ from vault.changes.revisions import ConflictChange, FileChange, Move, PageChange
 from vault.changes.stale import catch_up
 from vault.derived.catalogue import Catalogue
 from vault.merging.carrying import put_user_text, tick
-from vault.merging.merge import Revised, merge, require_mergeable
+from vault.merging.merge import merge, require_mergeable
 from vault.merging.shown import find_rewordings, find_shown_claims, find_shown_twice, update_struck, wording_shown
+from vault.merging.splice import Revised
 from vault.obsidian import frontmatter
 from vault.pages.falls import mark_dependents
 from vault.pages.ledger import Entry, Ledger, Tracked, read_ledger

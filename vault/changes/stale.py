@@ -23,22 +23,33 @@ def catch_up(git: Git, page: Ledger, saved: str, path_of_page: Callable[[str], s
     If git lacks either, nothing counts as deleted: the file gets all that the page says now.
     """
     wanted, current = read_version(saved), page.written_version
-    latest, earlier = "", dict[object, str]()
+    latest, earlier = "", dict[str, str]()
     for commit in git.list_commits(page.path, MOST_COMMITS):
         text = to_text(git.show(commit, page.path) or b"")
         version = read_version(text)
         latest = latest or (text if version == current else "")
         if latest and version == wanted:
-            # Two clones may each have such a version. Of its commits, the first has no edit that the save may lack.
-            moment = _UPDATED.search(git.show(commit, ledger_path(page.id)) or b"")
-            earlier[moment and moment[0]] = text
-    if not earlier:
-        rendering = render_page(prepare_for_rendering(page), path_of_page)
-        latest = frontmatter.join("".join(page.base.properties.values()), frontmatter.split(rendering)[1])
-        return merge(Base(), latest, saved, forced=["version"])
+            earlier[commit] = text
+    if earlier:
+        return merge(_choose_base(git, page, earlier, saved), latest, saved)
+    rendering = render_page(prepare_for_rendering(page), path_of_page)
+    latest = frontmatter.join("".join(page.base.properties.values()), frontmatter.split(rendering)[1])
+    return merge(Base(), latest, saved, forced=["version"])
+
+
+def _choose_base(git: Git, page: Ledger, earlier: dict[str, str], saved: str) -> Base:
+    """Return the text that the save most likely started from, out of the commits of its version, newest first.
+
+    It is one that the save holds whole, or else the first of that version, so that no later edit counts as deleted.
+    Two clones may each have a first.
+    """
     seen = _list_contents(Base.of(saved))
-    return merge(min(map(Base.of, earlier.values()), key=lambda base: len(_list_contents(base) ^ seen)), latest, saved)
+    moments = (_UPDATED.findall(git.show(commit, ledger_path(page.id)) or b"") for commit in earlier)
+    firsts = dict(zip(map(tuple, moments), earlier.values(), strict=True)).values()
+    held = [text for text in earlier.values() if _list_contents(Base.of(text)) <= seen]
+    return min(map(Base.of, [*firsts, *held]), key=lambda base: len(_list_contents(base) ^ seen))
 
 
 def _list_contents(base: Base) -> set[str]:
-    return {*base.properties.values(), *(each for written in base.written.values() for each in written)}
+    """Return the properties, and the fingerprint of each sentence or of a unit that has none."""
+    return {*base.properties.values(), *(each for written in base.written.values() for each in written[1:] or written)}

@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from functools import partial
 from typing import Any
 
 from domain.claim import Claim
@@ -29,8 +30,8 @@ def merge_ledgers(base: Ledger, ours: Ledger, theirs: Ledger) -> Ledger:
     repeated = _find_repeated(ours) | _find_repeated(theirs)
     page = remove_repeats(flat_map_claims(page, lambda claim: remove_sentences(claim, gone)), repeated=repeated)
     for side in (ours, theirs):  # a side may have cut a quote that the other side changed
-        if (sides[0] | sides[1]) - gone - identities(page.claims()):
-            page = add_draft(page, flat_map_claims(side, lambda claim: remove_sentences(claim, gone)), editable=())
+        if not (sides[0] | sides[1]) <= (settled := gone | identities(page.claims())):
+            page = add_draft(page, flat_map_claims(side, partial(remove_sentences, gone=settled)), editable=())
     return with_block_ids(page)
 
 

@@ -57,11 +57,11 @@ def arrange(
     stays = headings | {key for key in theirs if by_key[key].is_footnote}
     order = apply_order([key for key in ours if key in headings or key not in kept], theirs, moved, goes_before, stays)
     for heading, keys in find_sections(order, headings).items():
-        if (
-            heading and by_key[heading].text.startswith(">") and moved.intersection(keys)
-        ):  # a callout stays in one piece
+        placed = [number for number, key in enumerate(keys, 1) if key in ours]
+        is_changed = any(key in moved or key not in theirs for key in keys)
+        if heading and by_key[heading].text.startswith(">") and is_changed and placed:  # a callout stays in one piece
             start = order.index(heading) + 1
-            places = slice(start, start + len(keys))
+            places = slice(start, start + placed[-1])
             order[places] = sorted(order[places], key=lambda key: not by_key[key].text.startswith(">"))
     return [by_key[key] for key in order]
 
@@ -83,7 +83,7 @@ def _is_passed(anchor: Unit | None, unit: Unit, follower: Unit, is_new: bool) ->
         return False
     if unit.is_heading or unit.is_footnote:  # the callouts at the top stay above the first heading
         return not (follower.is_heading and anchor and anchor.text.startswith(">") and unit.text.startswith(">"))
-    if follower.is_heading or (unit.text.startswith(">") and not follower.text.startswith(">")):
+    if follower.is_heading:
         return False
     is_attached = follower.has_statements or follower.is_item or follower.text[0].isspace() or follower.gap == ""
     return is_attached or not (is_new and unit.is_item and anchor and anchor.is_item)  # a new item joins its list

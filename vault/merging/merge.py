@@ -1,17 +1,17 @@
 """The three-way merge of what we last wrote, what we would write now, and what the user made of the file."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import replace
-from typing import NamedTuple
 
 from domain.errors import VaultError
 from domain.obsidian import FOOTNOTE_REFERENCE
 from vault.merging.base import Base, units_of
 from vault.merging.layout import arrange, mend_gaps, renumber_steps
+from vault.merging.lifting import lift_remarks, put_remarks
 from vault.merging.parts import Unit
 from vault.merging.renaming import follow_renamings
-from vault.merging.splice import splice
+from vault.merging.splice import Revised, splice
 from vault.merging.tables import merge_table
 from vault.merging.units import has_open_fence, join_units
 from vault.obsidian import frontmatter
@@ -39,39 +39,37 @@ def require_mergeable(path: str, markdown: str, base: Base) -> None:
         raise VaultError(f"{path} has broken frontmatter. Mend its YAML; until then the file is left as it is.")
 
 
-class Revised(NamedTuple):
-    """What a page's ledger tells the merge beyond its rendering."""
-
-    blocks: Sequence[str] = ()  # the ids of all blocks in order, also of those that the user reworded
-    reworded: Mapping[str, str] = {}  # the name of each sentence that we now put in other words, and its new name
-
-
 def merge(base: Base, ours: str, theirs: str, forced: Collection[str] = (), revised: Revised | None = None) -> str:
     """Return the user's file (`theirs`) updated to our new rendering (`ours`).
 
     What the user added, deleted, moved or reworded since `base` stays that way, except for the `forced` properties.
     """
     yaml = frontmatter.merge(base.properties, frontmatter.split(ours)[0], frontmatter.split(theirs)[0], forced)
-    blocks, reworded = revised or Revised()
     new, old = ([base.split_known(unit) for unit in units_of(text)] for text in (ours, theirs))
     base, old = follow_renamings(base, new, old)
-    units, added = _merge_contents(base, new, old, reworded)
+    revised = revised or Revised()
+    lifted, remarks = lift_remarks(base, new, old, revised.reworded)
+    units = put_remarks(_merge_units(base, new, lifted, revised), remarks) or _merge_units(base, new, old, revised)
+    return frontmatter.join(yaml, join_units(mend_gaps(renumber_steps(units, old, new), old)))
+
+
+def _merge_units(base: Base, new: list[Unit], old: list[Unit], revised: Revised) -> list[Unit]:
+    units, added = _merge_contents(base, new, old, revised)
     # A block goes when nothing but its id is left, whoever took the last sentence.
     going = {unit.key for unit in units if not (unit.parts or unit.afterthought) and base.knows(unit)}
     units = _update_plain_units(base, new, units)
     wanted = _select_wanted(base, new, {unit.key for unit in units} - going, added)
-    units = [unit for unit in arrange(base, wanted, units, going, blocks) if unit.key not in going]
-    units = renumber_steps(_prune(base, new, units), old, new)
-    return frontmatter.join(yaml, join_units(mend_gaps(units, old)))
+    units = arrange(base, wanted, units, going, revised.blocks)
+    return _prune(base, new, [unit for unit in units if unit.key not in going])
 
 
 def _merge_contents(
-    base: Base, new: list[Unit], old: list[Unit], reworded: Mapping[str, str]
+    base: Base, new: list[Unit], old: list[Unit], revised: Revised
 ) -> tuple[list[Unit], dict[str, Unit | None]]:
     """Return the user's units with our changes applied, and by key what to add of each block of ours that they lack."""
     ours, theirs = ({unit.key: unit for unit in units if unit.is_our_table} for units in (new, old))
-    tables = {key: merge_table(base, key, ours.get(key), theirs.get(key), reworded) for key in ours | theirs}
-    prose, added = splice(base, [u for u in new if not u.is_table], [u for u in old if not u.is_table], reworded)
+    tables = {key: merge_table(base, key, ours.get(key), theirs.get(key), revised.reworded) for key in ours | theirs}
+    prose, added = splice(base, [u for u in new if not u.is_table], [u for u in old if not u.is_table], revised)
     merged = {unit.key: unit for unit in prose} | {key: tables[key] or theirs[key].with_parts([]) for key in theirs}
     return [merged.get(unit.key, unit) for unit in old], added | tables
 

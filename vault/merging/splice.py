@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from vault.merging.base import Base
 from vault.merging.meaning import normalize_text
@@ -11,14 +12,18 @@ from vault.merging.order import merge_order, number_repeats
 from vault.merging.parts import TASK_BOX, Part, Unit, reindent
 
 
-def splice(
-    base: Base, new: list[Unit], theirs: list[Unit], reworded: Mapping[str, str]
-) -> tuple[list[Unit], dict[str, Unit | None]]:
-    """Return the user's units with our changes applied, and by key what to add of each block of ours that they lack.
+class Revised(NamedTuple):
+    """What a page's ledger tells the merge beyond its rendering."""
 
-    `reworded` maps the name of a sentence to that of its new wording, which takes its place before the user's remark.
-    """
-    splicer = _Splicer(base, new, theirs, reworded)
+    blocks: Sequence[str] = ()  # the ids of all blocks in order, also of those that the user reworded
+    reworded: Mapping[str, str] = {}  # the name of each sentence that we now put in other words, and its new name
+
+
+def splice(
+    base: Base, new: list[Unit], theirs: list[Unit], revised: Revised
+) -> tuple[list[Unit], dict[str, Unit | None]]:
+    """Return the user's units with our changes applied, and by key what to add of each block of ours that they lack."""
+    splicer = _Splicer(base, new, theirs, revised)
     kept = [splicer.keep_parts(unit, after) for unit, after in zip(theirs, [*theirs[1:], None], strict=False)]
     units = [splicer.reshape(splicer.add_missing_parts(unit, parts)) for unit, parts in zip(theirs, kept, strict=True)]
     present = {unit.key for unit in theirs}
@@ -28,12 +33,17 @@ def splice(
 
 
 class _Splicer:
-    def __init__(self, base: Base, new: list[Unit], theirs: list[Unit], reworded: Mapping[str, str]) -> None:
-        self.base, self.wanted, self.reworded = base, {unit.key: unit for unit in new}, reworded
+    def __init__(self, base: Base, new: list[Unit], theirs: list[Unit], revised: Revised) -> None:
+        self.base, self.wanted = base, {unit.key: unit for unit in new}
+        self.blocks, self.reworded = revised
         self.anywhere = {part.name: part for unit in new if unit.has_statements for part in unit.parts if part.words}
         self.counts = Counter(part.name for unit in theirs if unit.has_statements for part in unit.parts)
         self.removed: list[Part] = []
         self.strays: list[Part] = []  # what stays on the page where our rendering does not have it
+
+    def _is_notice(self, unit: Unit) -> bool:
+        """Return whether the unit holds our own words about the page, and no writer's or source's."""
+        return not unit.labels and unit.key not in self.blocks
 
     def _is_ours(self, unit: Unit, part: Part) -> bool:
         """Return whether we wrote the part. A sentence that the user moved is still ours, but a copy is theirs."""
@@ -98,7 +108,7 @@ class _Splicer:
         wanted = self.wanted.get(unit.key)
         if wanted is None or not wanted.has_statements:
             return unit if tuple(parts) == unit.parts else unit.with_parts(parts)
-        if not wanted.labels and unit.parts and not any(self._is_ours(unit, part) for part in unit.parts):
+        if self._is_notice(wanted) and unit.parts and not any(self._is_ours(unit, part) for part in unit.parts):
             return unit  # a notice that the user has rewritten does not get our new words
         parts = self._reorder(wanted, parts)
         place, order = 0, {part.name for part in wanted.parts}
@@ -128,7 +138,9 @@ class _Splicer:
     def reshape(self, unit: Unit) -> Unit:
         """Return the unit as the kind of block that we have made of it since, such as a step or part of the summary."""
         wanted, old = self.wanted.get(unit.key), self.base.prefixes.get(unit.key)
-        if not (wanted and unit.has_statements) or old is None or _kind_of(old) == _kind_of(wanted.prefix):
+        if not (wanted and unit.has_statements and self.base.prefixes):
+            return unit
+        if _kind_of(unit.prefix if old is None else old) == _kind_of(wanted.prefix):
             return unit
         return unit.with_prefix(_copy_tick(wanted, unit).prefix)
 
@@ -137,9 +149,9 @@ class _Splicer:
             return None  # format 1 does not tell which of its parts are new
         if not self.base.knows(unit) and not unit.labels:
             return unit
-        # A block that the user deleted comes back only for what a source has newly said.
+        # A block that the user deleted comes back only for new statements.
         missing = [part for part in unit.parts if part.words and self._is_missing(unit, part)]
-        if not missing or (self.base.knows(unit) and not any(part.labels for part in missing)):
+        if not missing or (self._is_notice(unit) and self.base.knows(unit)):
             return None
         keeps_first = missing[0].is_below  # code needs the line above it
         parts = [

@@ -9,7 +9,7 @@ from vault.merging.cutting import split_sentences
 from vault.merging.meaning import plain
 from vault.merging.order import merge_order, number_repeats
 from vault.merging.parts import Unit
-from vault.merging.splice import splice
+from vault.merging.splice import Revised, splice
 from vault.merging.units import split_units
 
 EMPTY = "—"
@@ -81,7 +81,7 @@ def _merge_cell(old: str, ours: str, theirs: str, reworded: Mapping[str, str]) -
         return ours
     then, new, mine = (Unit("b-cell", text, parts=tuple(split_sentences(text))) for text in (old, ours, theirs))
     base = Base(written={then.key: fingerprints(then)})
-    return splice(base, [new], [base.split_known(mine)], reworded)[0][0].text
+    return splice(base, [new], [base.split_known(mine)], Revised([new.key], reworded))[0][0].text
 
 
 def _render_row(row: str, columns: list[str], cells: Mapping[tuple[str, str], str], mine: _Grid) -> str:

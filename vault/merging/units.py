@@ -23,7 +23,9 @@ _ANY_ID = re.compile(rf"(?:\A|[ \t]+|\n[> \t]*){BLOCK_ID.pattern}\s*\Z")
 _ID_LINE = re.compile(rf"[> ]*{BLOCK_ID.pattern}\s*$")
 _TABLE_ROW = re.compile(r"[> ]*\|")
 # A formatter that wraps lines draws the first sentence of a callout into its title.
-_JOINED_TITLE = re.compile(r"(?im)^(> \[!(?:summary|note|info)\]) (?=.{25})(?=(?:.+\n> (?![-\d]))*.*\^b-)")
+_JOINED_TITLE = re.compile(
+    r"(?im)^(> \[!(?:summary|note|info)\]) (?=.{25}|.*\n> (?-i:[a-z\d]))(?=(?:.+\n> (?!- |\d+[.)] ))*.*\^b-)"
+)
 _DEFINITION = re.compile(r"(?m)^\[\^([^\]\s]+)\]:(.*(?:\n +\S.*)*)")
 _PASSAGE_LINK = re.compile(r"\[\[[^\[\]]* ([0-9a-f]{10})#\^p(\d+)\|passage\]\](?: · (?:summary|§)|(\) \| Evidence))")
 

@@ -18,7 +18,6 @@ from tests.vault.simulation.facts import (
     list_tables,
     prose_of,
     spaced,
-    without_leftovers,
 )
 from vault.audit import audit
 from vault.driver import merge_file
@@ -77,16 +76,15 @@ class Clone:
         assert not is_audited or not (problems := audit(self.vault)), problems
 
     def check_text(self, name, view):
-        said, text = Counter(facts(without_leftovers(view.prose))), view.text
+        said, text = Counter(facts(view.prose)), view.text
         assert not (lost := [each for each in self.typed[name] if text.count(each) != 1]), f"{lost} is lost:\n{text}"
         assert max(said.values(), default=0) <= 1, f"{said.most_common(1)} is said twice:\n{text}"
         assert not (back := self.deleted[name] & said.keys()), f"{back} has returned:\n{text}"
 
     def check_marks(self, view):
         """Sentences may share a mark, so an outdated one has it somewhere before its block or cell ends."""
-        prose = without_leftovers(view.prose)
         for claim in (each for each in view.claims if each.wording and each.citations):
-            found = re.search(rf"(?s){spaced(facts(claim.wording)[0])}({ENDING})(.*?)(?:\^b-|\|)", prose)
+            found = re.search(rf"(?s){spaced(facts(claim.wording)[0])}({ENDING})(.*?)(?:\^b-|\|)", view.prose)
             is_marked = "outdated" in (found[1] + found[2] if claim.is_outdated else found[1])
             assert is_marked == claim.is_outdated, f"the mark of {claim.wording} is wrong:\n{view.text}"
 
@@ -118,8 +116,9 @@ def check_places(old, new, has_deletions):
     for remark, fact in find_remarked(old.prose).items():
         assert remarked.get(remark) == fact or (has_deletions and fact not in left), f"{remark} has moved:\n{both}"
     before, after = list_landmarks(old.prose), list_landmarks(new.prose)
+    summary = "".join(re.findall(r"(?mi)^> \[!summary\].*\n(?:>.*\n)*", new.prose))  # what is below goes below it
     for above, mine in pairwise(before):
-        if mine.startswith("Below") and {above, mine} <= {*after}:
+        if mine.startswith("Below") and {above, mine} <= {*after} and above not in summary:
             nearest = [each for each in after[: after.index(mine)] if each in before][-1:]
             assert nearest == [above], f"{mine} has left {above}:\n{both}"
 

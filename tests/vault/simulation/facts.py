@@ -42,14 +42,6 @@ def prose_of(text):
     return NOT_PROSE.sub("", text.partition("\n---\n")[2])
 
 
-def without_leftovers(prose):
-    """A sentence that moves into a table or out of one also stays where the user has remarked on it."""
-    for fact in set(facts(" ".join(re.findall(r"(?m)^\|.*", prose)))):
-        if facts(prose).count(fact) > 1:
-            prose = re.sub(rf"{spaced(fact)}(?={ENDING}[\s>]+Remark)", "", prose, count=facts(prose).count(fact) - 1)
-    return prose
-
-
 def find_remarked(prose):
     """By each remark that the user put behind a sentence, the source's sentence that it now stands behind."""
     found = re.findall(rf'({FACT.pattern})\."?(?: \*\([\w, ]+\)\*)?((?: Remark\d+x\.)+)', flatten(prose))

@@ -68,8 +68,9 @@ class Simulation:
         if action in COMMANDS and action != "merge":
             self.check_command(self.before, shown, known)
         clone.check(self.before, is_audited=action in COMMANDS and self.chance.random() < 0.4)
-        if self.name in clone.views and self.chance.random() < 0.3:
-            clone.opened.setdefault(self.name, clone.views[self.name])
+        if self.name in clone.views.keys() - clone.opened.keys() and self.chance.random() < 0.3:
+            commit_edits(clone.vault.root)
+            clone.opened[self.name] = clone.views[self.name]
 
     def check_command(self, views, shown, known):
         """A command is one revision. It brings nothing deleted back in new words, and moves no remark."""

@@ -8,7 +8,7 @@ from tests.vault.simulation.facts import VERBS, facts, facts_of, grounds
 from vault.pages.ledger import map_claims
 
 CHANGES = {"add_prose": 5, "add_sentence": 2, "add_table": 2, "drop": 3, "reword": 3, "update": 3, "shuffle": 4}
-CHANGES |= {"move": 3, "rename": 2, "reshape": 1, "change_table": 4}
+CHANGES |= {"move": 3, "move_sentence": 2, "rename": 2, "reshape": 1, "change_table": 4}
 SHAPES = [{"kind": "paragraph"}, {"kind": "paragraph", "is_quoted": True}, {"is_task": True}, {"kind": "step"}]
 
 
@@ -135,6 +135,12 @@ class Writer:
         if blocks := self.pick(filter(None, [self.draft.summary, *(each.blocks for each in self.draft.sections)])):
             block = blocks.pop(self.chance.randrange(len(blocks)))
             self.insert(self.choose_blocks(may_be_summary=not (block.is_quoted or block.rows)), block)
+
+    def move_sentence(self):
+        places = [cell for b in self.draft.blocks() for cell in [b.claims, *(c for row in b.rows for c in row.cells)]]
+        if len(places := list(filter(None, places))) > 1:
+            source, target = self.chance.sample(places, 2)
+            self.insert(target, source.pop(self.chance.randrange(len(source))))
 
     def rename(self):
         if section := self.pick([*self.draft.sections, None]):
