@@ -1,6 +1,7 @@
-"""Carrying a remark along when we move its sentence to another block, or into a table or out of one."""
+"""Carrying a remark along when we move its sentence to another block or cell, or into a table or out."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -9,7 +10,7 @@ from itertools import takewhile
 from vault.merging.base import Base
 from vault.merging.cutting import list_sentences, split_sentences
 from vault.merging.meaning import plain
-from vault.merging.parts import CITATION, Part, Unit, parse_sentence
+from vault.merging.parts import CITATION, Part, Unit, parse_sentence, split_cells
 from vault.merging.units import split_units
 
 Edit = Callable[[Sequence[Part]], list[Part]]
@@ -23,9 +24,15 @@ def lift_remarks(
     A remark is keyed by the block that its sentence goes to, and by the sentence's name there.
     """
     wanted = {unit.key: {part.name: part for part in list_sentences(unit)} for unit in new if unit.has_statements}
-    written = {key: {part.name for part in list_sentences(split_units(text)[0])} for key, text in base.tables.items()}
-    written |= {key: set(base.names(key)) for key in base.written if key not in written}
-    arrivals = {name: key for key, parts in wanted.items() for name in parts if name not in written.get(key, ())}
+    written = {key: _place_sentences(split_units(text)[0]) for key, text in base.tables.items()}
+    written |= {key: {name: [] for name in base.names(key)} for key in base.written if key not in written}
+    arrivals = {
+        name: unit
+        for unit in new
+        if unit.has_statements
+        for name, cells in _place_sentences(unit).items()
+        if len(cells) < 2 and cells != written.get(unit.key, {}).get(name)
+    }
     ours = {name for names in (*wanted.values(), *written.values()) for name in names}
     remarks: dict[tuple[str, str], str] = {}
 
@@ -34,18 +41,35 @@ def lift_remarks(
 
     def lift(unit: Unit, parts: Sequence[Part]) -> list[Part]:
         for number, part in enumerate(parts):
-            name = reworded.get(part.name, part.name)
-            key, remark = arrivals.get(name), list(takewhile(is_remark, parts[number + 1 :]))
-            if not (key and remark and part.words) or name in wanted.get(unit.key, ()) or (key, name) in remarks:
+            name, remark = reworded.get(part.name, part.name), list(takewhile(is_remark, parts[number + 1 :]))
+            if not (part.words and (home := arrivals.get(name))) or (home.key, name) in remarks:
                 continue
-            if name != part.name or _strip_marks(part) == _strip_marks(wanted[key][name]):
-                remarks[key, name] = re.sub(r"\s*\n[> \t]*", " ", " ".join(each.text for each in remark))
-                return [*parts[:number], *lift(unit, parts[number + 1 + len(remark) :])]
+            is_inside = home.key == unit.key
+            if name in wanted.get(unit.key, ()) and not (is_inside and unit.is_table):
+                continue
+            # A short sentence, such as "Yes.", may be another one. Prose sees to a sentence with no remark itself.
+            is_same = part.says(part.words, wanted[home.key][name].labels) or name != part.name
+            is_unedited = name != part.name or _strip_marks(part) == _strip_marks(wanted[home.key][name])
+            if is_same and is_unedited and (remark or (home.is_table and not unit.is_table)):
+                remarks[home.key, name] = re.sub(r"\s*\n[> \t]*", " ", " ".join(each.text for each in remark))
+                stays = is_inside and part.name in written.get(unit.key, ())  # the table's own merge moves it
+                return [*parts[: number + stays], *lift(unit, parts[number + 1 + len(remark) :])]
         return list(parts)
 
-    edited = (unit.key for unit in theirs if unit.key.startswith("b-") and not base.wrote(unit))
-    keys = set(edited) if arrivals else set()
+    keys = {unit.key for unit in theirs if arrivals and unit.key.startswith("b-")}
     return [_edit_sentences(unit, partial(lift, unit)) if unit.key in keys else unit for unit in theirs], remarks
+
+
+def _place_sentences(unit: Unit) -> dict[str, list[tuple[str, str]]]:
+    """Return the names of the unit's sentences, each with the row and column of the cells that hold it."""
+    if not unit.is_table:
+        return {part.name: [] for part in unit.parts}
+    places = defaultdict(list)
+    for row in unit.parts[1:]:
+        for column, cell in zip(split_cells(unit.parts[0].text)[1:], split_cells(row.text)[1:], strict=False):
+            for part in split_sentences(cell):
+                places[part.name].append((row.label, column))
+    return dict(places)
 
 
 def put_remarks(units: list[Unit], remarks: Mapping[tuple[str, str], str]) -> list[Unit] | None:

@@ -241,7 +241,8 @@ class Simulation:
             return None
         commit_edits(self.clone.vault.root)
         self.clone.file(self.name).write_text(self.clone.opened.pop(self.name).text)
-        Typist(self.chance, self.numbers, self.clone, self.name).add()
+        # A remark on a sentence would rightly keep it, though it was deleted since.
+        Typist(self.chance, self.numbers, self.clone, self.name).add(is_apart=bool(self.clone.deleted[self.name]))
         self.perhaps_killed(self.clone.vault.tidy)
         return set()
 

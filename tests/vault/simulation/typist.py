@@ -26,7 +26,7 @@ class Typist:
         self.clone.typed[self.name].add(mine)
         return set()
 
-    def add(self):
+    def add(self, is_apart=False):
         places = [
             (r"\Z", "\nMINE.\n"),
             (r"(?m)^## .*\n", r"\g<0>\nMINE.\n\n"),
@@ -35,7 +35,7 @@ class Typist:
             (r"(?m)^(\d+\. ).*\^b-\w+\n(?! )", r"\g<0>\1MINE.\n", "Below"),
             (r"(?m)^Kiln.*\^b-\w+\n", r"\g<0>\nMINE.\n\n", "Below"),
         ]
-        return self.type(*self.chance.choice(places))
+        return self.type(*self.chance.choice(places[:3] if is_apart else places))
 
     def tabulate(self):
         """Adds a row or a column to a table."""
