@@ -9,7 +9,7 @@ from itertools import takewhile
 
 from vault.merging.base import Base
 from vault.merging.cutting import list_sentences, split_sentences
-from vault.merging.meaning import plain
+from vault.merging.meaning import normalize_text, plain
 from vault.merging.parts import CITATION, Part, Unit, parse_sentence, split_cells
 from vault.merging.units import split_units
 
@@ -33,7 +33,9 @@ def lift_remarks(
         for name, cells in _place_sentences(unit).items()
         if len(cells) < 2 and cells != written.get(unit.key, {}).get(name)
     }
-    ours = {name for names in (*wanted.values(), *written.values()) for name in names}
+    ours = set[str]().union(*wanted.values(), *written.values())
+    # A footnote in mid-sentence changes a sentence's name, and not its words.
+    spelled = {normalize_text(part.words): name for parts in wanted.values() for name, part in parts.items()}
     remarks: dict[tuple[str, str], str] = {}
 
     def is_remark(part: Part) -> bool:
@@ -41,16 +43,17 @@ def lift_remarks(
 
     def lift(unit: Unit, parts: Sequence[Part]) -> list[Part]:
         for number, part in enumerate(parts):
-            name, remark = reworded.get(part.name, part.name), list(takewhile(is_remark, parts[number + 1 :]))
+            name = reworded.get(part.name) or spelled.get(normalize_text(part.words), part.name)
+            remark = list(takewhile(is_remark, parts[number + 1 :]))
             if not (part.words and (home := arrivals.get(name))) or (home.key, name) in remarks:
                 continue
             is_inside = home.key == unit.key
             if name in wanted.get(unit.key, ()) and not (is_inside and unit.is_table):
                 continue
             # A short sentence, such as "Yes.", may be another one. Prose sees to a sentence with no remark itself.
-            is_same = part.says(part.words, wanted[home.key][name].labels) or name != part.name
-            is_unedited = name != part.name or _strip_marks(part) == _strip_marks(wanted[home.key][name])
-            if is_same and is_unedited and (remark or (home.is_table and not unit.is_table)):
+            twin = wanted[home.key][name]
+            is_same = part.says(part.words, twin.labels) and _strip_marks(part) == _strip_marks(twin)
+            if (is_same or part.name in reworded) and (remark or (home.is_table and not unit.is_table)):
                 remarks[home.key, name] = re.sub(r"\s*\n[> \t]*", " ", " ".join(each.text for each in remark))
                 stays = is_inside and part.name in written.get(unit.key, ())  # the table's own merge moves it
                 return [*parts[: number + stays], *lift(unit, parts[number + 1 + len(remark) :])]
