@@ -42,7 +42,7 @@ def publication(title, *documents, tags=("pottery",), updates=None, run=None, cl
 def as_revision(vault, run):
     """The run as that of a writer who was given the page, and hands it back with the run's claims added."""
     page = vault.page(run.plan.updates)
-    grown = add_draft(page, run.draft, editable=(), barred=page.base.struck)
+    grown = add_draft(page, run.draft, barred=page.base.struck)
     prose = {"summary": grown.summary, "sections": grown.sections, "gaps": page.gaps, "title": page.title}
     draft = run.draft.model_copy(update=prose | {"researcher": "agent"})
     return run.model_copy(update={"draft": draft, "given": {page.id: page}})

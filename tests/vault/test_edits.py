@@ -55,9 +55,11 @@ def test_a_table_padded_by_the_editor_takes_new_cells(vault, kilns, glazes):
         table = Block(kind="table", columns=["Old", "New"], rows=[Row(label="Heat", cells=cells)])
         return publication("Kilns", source, summary=[], sections=[Section(heading="Both", blocks=[table])], **options)
 
-    vault.publish(comparison(kilns, [[claim(kilns, 2)], []]))
+    vault.publish(comparison(kilns, [[claim(kilns, 2)], []], researcher="agent"))
     edit(vault, "Kilns", "| --- | --- | --- |", "| ------ |-----| ---  |")
-    vault.publish(comparison(glazes, [[], [claim(glazes, 2)]], updates="Kilns"))
+    revision = comparison(glazes, [[claim(kilns, 2)], [claim(glazes, 2)]], updates="Kilns", researcher="agent")
+    revision.given = {(page := vault.page("Kilns")).id: page}
+    vault.publish(revision)
     assert re.search(r"\| \*\*Heat\*\* \| .*900 C.* \| .*1200 C", text_of(vault, "Kilns"))
 
 

@@ -160,11 +160,9 @@ def test_what_a_writer_repeats_is_kept(vault):
     vault.publish(
         publication("Boathouse", HIRE, summary=[paragraph(fact)], sections=[Section(heading="H", blocks=blocks)])
     )
-    more = [paragraph(says("Is there a kitchen in the house?"), yes)]
-    more.append(Block(kind="table", columns=["Fits"], rows=[rows[0], Row(label="C", cells=[[yes]])]))
-    update(vault, summary=[], sections=[Section(heading="H", blocks=more)])
+    update(vault)
     page = without_footnotes(text_of(vault, "Boathouse"))
-    assert (page.count("a fortnight"), page.count("Yes.")) == (2, 6)
+    assert (page.count("a fortnight"), page.count("Yes.")) == (2, 4)
 
 
 def test_a_dossiers_summary_costs_its_pages_nothing(vault):

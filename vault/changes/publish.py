@@ -226,8 +226,7 @@ def _revise_page(
         if draft.claims():
             change.warnings.append(f"{old.path} is a written page, which search alone never changes.")
         return apply_choices(old.model_copy(deep=True), conflicts.values())
-    editable = old.base.list_unedited_keys(change.text(old)) if old.path else ()
-    page = apply_choices(add_draft(drop_fallen_quotes(old), draft, editable, barred), conflicts.values())
+    page = apply_choices(add_draft(drop_fallen_quotes(old), draft, barred), conflicts.values())
     asked = {question.id: question.text for question in publication.plan.questions}
     answered = {text for claim in draft.claims() for text in (claim.supports, asked.get(claim.question, ""))}
     remaining = select_unanswered(page.gaps, answered)

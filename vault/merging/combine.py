@@ -31,7 +31,7 @@ def merge_ledgers(base: Ledger, ours: Ledger, theirs: Ledger) -> Ledger:
     page = remove_repeats(flat_map_claims(page, lambda claim: remove_sentences(claim, gone)), repeated=repeated)
     for side in (ours, theirs):  # a side may have cut a quote that the other side changed
         if not (sides[0] | sides[1]) <= (settled := gone | identities(page.claims())):
-            page = add_draft(page, flat_map_claims(side, partial(remove_sentences, gone=settled)), editable=())
+            page = add_draft(page, flat_map_claims(side, partial(remove_sentences, gone=settled)))
     return with_block_ids(page)
 
 

@@ -1,10 +1,9 @@
 """Adding quotes to a reading list's ledger, and taking claims out of one. Pure functions of data."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from itertools import zip_longest
 
 from domain.claim import Claim, Evidence
-from domain.page import Block, Conflict, Draft, Row, Section
+from domain.page import Block, Conflict, Draft, Section
 from domain.text import digest, squeeze, words
 from vault.merging.parts import SELF_CONTAINED
 from vault.pages.disputes import identify_dispute
@@ -78,35 +77,12 @@ def _is_brief(claim: Claim) -> bool:
     return claim.is_own and len(words(claim.statement)) < SELF_CONTAINED
 
 
-def _remove_known(draft: Draft, page: Ledger) -> Draft:
-    """Return the draft without the claims that the page has. Brief sentences stay if their block has a new claim."""
-    known, draft = {claim.id for claim in page.claims()}, draft.model_copy(deep=True)
-    cells = {place for block in page.blocks() for place in _list_cell_places(block)}
-    for block in draft.blocks():
-        has_news = any(claim.id not in known for claim in block.claims)
-        block.claims = [claim for claim in block.claims if claim.id not in known or (has_news and _is_brief(claim))]
-        for row in block.rows:
-            row.cells = [
-                [c for c in cell if ((row.label, column, c.id) not in cells if c.wording else c.id not in known)]
-                for column, cell in zip_longest(block.columns[: len(row.cells)], row.cells)
-            ]
-    return draft
-
-
-def _list_cell_places(block: Block) -> Iterator[tuple[str, str, str]]:
-    for row in block.rows:
-        for column, cell in zip_longest(block.columns[: len(row.cells)], row.cells):
-            yield from ((row.label, column, claim.id) for claim in cell)
-
-
-def add_draft(page: Ledger, draft: Draft, editable: Collection[str], barred: Collection[str] = ()) -> Ledger:
-    """Return the page with the draft's new sentences and evidence, except for `barred` sentences in any wording.
-
-    `editable` has the ids of the blocks that are still ours.
-    """
+def add_draft(page: Ledger, draft: Draft, barred: Collection[str] = ()) -> Ledger:
+    """Return the page with the draft's new sentences and evidence, except for `barred` sentences in any wording."""
+    known = {claim.id for claim in page.claims()}
     drafted = {claim.id: claim for claim in draft.claims()}
     page = map_claims(page, lambda claim: _merge_evidence(claim, drafted.get(claim.id)))
-    fresh = map_claims(_remove_known(draft, page), lambda claim: None if identify_grounds(claim) & {*barred} else claim)
+    fresh = map_claims(draft, lambda claim: None if claim.id in known or identify_grounds(claim) & {*barred} else claim)
     fresh = remove_repeats(
         flat_map_claims(fresh, lambda claim: remove_sentences(claim, barred)), identities(page.claims())
     )
@@ -117,10 +93,9 @@ def add_draft(page: Ledger, draft: Draft, editable: Collection[str], barred: Col
         if not leads or (question in leads and len(page.summary) < MAX_SUMMARY_BLOCKS):
             page.summary.append(block)
         else:
-            _add_block(page, Section(heading=question or draft.title), block, editable)
+            _find_section(page, Section(heading=question or draft.title)).blocks.append(block)
     for section in fresh.sections:
-        for block in section.blocks:
-            _add_block(page, section, block, editable)
+        _find_section(page, section).blocks += section.blocks
     return add_superseded(page, [])
 
 
@@ -141,41 +116,13 @@ def _is_same_evidence(one: Evidence, other: Evidence) -> bool:
 
 
 def _find_section(page: Ledger, like: Section) -> Section:
-    """Return the page's section of that name. A new one goes last, or last under its parent."""
+    """Return the page's section of that name. A new one goes last."""
     heading, parent = _normalize_words(like.heading), _normalize_words(like.parent)
     for section in page.sections:
         if (_normalize_words(section.heading), _normalize_words(section.parent)) == (heading, parent):
             return section
-    family = [
-        n
-        for n, each in enumerate(page.sections, 1)
-        if like.parent and _normalize_words(each.parent or each.heading) == parent
-    ]
-    children = [
-        n for n, each in enumerate(page.sections) if not like.parent and _normalize_words(each.parent) == heading
-    ]
-    section = Section(heading=like.heading, parent=like.parent)
-    page.sections.insert(max(family, default=min(children, default=len(page.sections))), section)
-    return section
-
-
-def _add_block(page: Ledger, like: Section, block: Block, editable: Collection[str]) -> None:
-    section = _find_section(page, like)
-    tables = (each for each in section.blocks if each.kind == block.kind == "table" and each.id in editable)
-    if table := next((each for each in tables if each.columns == block.columns), None):
-        for row in block.rows:
-            _add_row(table, row)
-    else:
-        section.blocks.append(block)
-
-
-def _add_row(table: Block, row: Row) -> None:
-    if old := next(
-        (each for each in table.rows if each.label == row.label and len(each.cells) == len(row.cells)), None
-    ):
-        old.cells = [known + added for known, added in zip(old.cells, row.cells, strict=True)]
-    else:
-        table.rows.append(row)
+    page.sections.append(Section(heading=like.heading, parent=like.parent))
+    return page.sections[-1]
 
 
 def _normalize_words(text: str) -> str:
