@@ -11,6 +11,7 @@ from tools.draft.handout import Handout, Piece
 from tools.verify.rules import missing_figures
 
 _BETWEEN_CLAUSES = re.compile(r"[,;:.] | [–—(]|\s(?=(?:and|but|unless|except|if|when|while|until)\s)")
+_DUTY = stems("must should shall need")  # an imperative says as much without them
 _MOST_WORDS, _HALF = 0.75, 0.5
 # Cosines of the default embedder.
 _REWORDS, _REPEATS, _TIE = 0.45, 0.85, 0.05
@@ -57,8 +58,8 @@ def _is_restated(
     only_cuts = stems(_join_texts(new)) <= stems(_join_texts([old, *rivals]))
     for clause in sourced:
         words = stems(clause)
-        if only_cuts and len((words & stems(quoted)) - stems(told)) > 1:  # nothing stands in for the source's words
-            return False
+        if only_cuts and len((words & stems(quoted)) - stems(told) - _DUTY) > 1:
+            return False  # nothing stands in for the source's words
         if _share(words, told) >= _MOST_WORDS or _share(words - stems(_join_texts(rivals)), _join_texts(new)) > _HALF:
             continue
         if similarity([clause], [claim.statement for claim in heirs]).max() >= _REPEATS:

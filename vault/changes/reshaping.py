@@ -54,7 +54,7 @@ def _absorb(change: Change, old: Ledger, page: Ledger, other: Ledger, publicatio
         change.warnings.append(f"One of the two pages has gone meanwhile, so {other.title} was left as it is.")
         return page
     seen = identities(publication.given[other.id].claims())
-    page = _inherit(change, add_draft(page, other, editable=(), barred={*seen, *other.base.struck}), other)
+    page = _inherit(change, add_draft(page, other, barred={*seen, *other.base.struck}), other)
     page.assertions = list(dict.fromkeys(page.assertions + other.assertions))
     page.base.struck = sorted({*page.base.struck} | ({*other.base.struck} - identities(old.claims())))
     kept = other.model_dump(include={"id", "title", "tags", "created", "runs", "properties"}) | other.bookkeeping()
