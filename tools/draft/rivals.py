@@ -98,6 +98,8 @@ class Rivals:
         find_fall = make_fall_finder(self.lookup.vault.conflicts())
         losers = (claim for claim in draft.claims() if any(find_fall(claim, each) for each in claim.evidence))
         doubts = [Problem(text=claim.statement, kind="doubt", reason=_LOST) for claim in losers]
+        if plan.reshape:  # it rearranges statements that were compared when they were written
+            return doubts
         pairs, has_news = self._pair_statements(draft, plan)
         # A named model would pay for a whole further draft, so it is not shown the same statements twice.
         if pairs and (trusted or has_news):
