@@ -7,7 +7,7 @@ from domain.claim import Evidence
 from domain.page import Block, Draft, Section
 from domain.plan import Plan
 from domain.records import Table
-from domain.source import Document
+from domain.source import Document, Passage
 from domain.text import digest, squeeze
 from graphs import known, reshaping
 from graphs.context import RunContext
@@ -97,11 +97,24 @@ def read_todays_versions(run: RunContext, draft: Draft) -> dict[str, Document]:
 
 def _cite(run: RunContext, evidence: Evidence, today: Mapping[str, Document]) -> Citation:
     source, number, now = evidence.source, evidence.passage, today.get(evidence.origin)
-    if now and now.id != source and (passage := now.locate(evidence.quote)):
+    if now and now.id != source and (passage := follow_quote(evidence, run.library.document(source), now)):
         source, number = now.id, passage.number
     mark = run.lookup.references.to(source, evidence.origin, number)
     onward = f"..{number + len(evidence.shapes) - 1}" if len(evidence.shapes) > 1 else ""
     return Citation(mark=mark + onward, source=source, passage=number)
+
+
+def follow_quote(evidence: Evidence, capture: Document, now: Document) -> Passage | None:
+    """Return the passage of today's version that has the quote, if it is plainly the same place.
+
+    Words such as "Open to phishing" may stand under several subjects, so then the headings must agree too.
+    """
+    headings = capture.passage(evidence.passage).headings[-2:]
+    section = tuple(passage for passage in now.passages if passage.headings[-2:] == headings)
+    if passage := Document(origin="", title="", passages=section).locate(evidence.quote) if section else None:
+        return passage
+    texts = (" ".join(squeeze(passage.text) for passage in each.passages) for each in (capture, now))
+    return now.locate(evidence.quote) if all(text.count(squeeze(evidence.quote)) == 1 for text in texts) else None
 
 
 def list_changes(old: Draft, new: Draft) -> list[str]:

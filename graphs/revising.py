@@ -26,7 +26,7 @@ from vault.storage.names import stem
 
 NEW_DOCUMENTS = Table("revision", dict[str, list[str]])["new documents"]  # their origins, by the id of the page
 _LEADS = 2  # of today's passages, for each fallen quote
-_NEW_PASSAGES = 40  # of changed documents
+_NEW_PASSAGES, _NEW_SECTIONS = 40, 80  # of changed documents
 _PASSAGE, _REMARK = 700, 600  # characters
 
 
@@ -68,12 +68,14 @@ def describe_revision(run: RunContext, plan: Plan) -> dict[str, str]:
     sources = _Sources(run, handouts.read_todays_versions(run, handout.draft))
     outdated = list(sources.describe_outdated([each.claim for each in handout.pieces if each.claim.is_outdated]))
     changed, remarks = list(sources.list_new_passages(handout.draft)), list(_describe_remarks(run, plan))
+    sections = list(sources.list_new_sections(handout.draft))[:_NEW_SECTIONS]
     if more := changed[_NEW_PASSAGES:]:
         changed[_NEW_PASSAGES:] = [f"There are {len(more)} more: read those sections."]
     return {
         "Revising": revising.REVISING.strip(),
         "What is outdated": "\n".join([revising.OUTDATED, *outdated]) if outdated else "",
         "What else has changed in its sources": "\n".join([revising.CHANGED, *changed]) if changed else "",
+        "New sections of its sources": "\n".join([revising.NEW_SECTIONS, *sections]) if sections else "",
         "New documents that bear on it": _name_new_documents(run, plan),
         "The user's own text": "\n".join([revising.USERS_TEXT, *remarks]) if remarks else "",
         "The page, as a draft": fenced(handout.text.rstrip("\n")),
@@ -141,6 +143,18 @@ class _Sources:
                 is_near = passage.headings in sections or not headings.isdisjoint(passage.headings[-1:])
                 if is_near and squeeze(passage.text) not in had and (now.id, passage.number) not in self.given:
                     yield f"- {self._give(now.id, origin, passage)}"
+
+    def list_new_sections(self, draft: Draft) -> Iterator[str]:
+        """Yield the headings that the cited documents have gained, each with the reference of its first passage."""
+        cited = [each for claim in draft.claims() for each in claim.evidence]
+        for origin, now in self.today.items():
+            captures = {each.source for each in cited if each.origin == origin and each.source != now.id}
+            seen = {each.headings[-1:] for source in captures for each in self.run.library.document(source).passages}
+            for passage in now.passages if captures else ():
+                if passage.headings and passage.headings[-1:] not in seen:
+                    seen.add(passage.headings[-1:])
+                    ref = self.run.lookup.references.to(now.id, origin, passage.number)
+                    yield f"- [^{ref}] {_clip(' › '.join(passage.headings[-2:]))}"
 
     def _give(self, source: str, origin: str, passage: Passage) -> str:
         ref = self.run.lookup.references.to(source, origin, passage.number)

@@ -23,6 +23,7 @@ and retitle. The page's own shape and length go before the advice above.
 
 OUTDATED = "Correct each from today's sources, or drop it. Then look for whatever else on the page builds on it."
 CHANGED = "These passages are new in sections that the page cites. They may add a condition or overturn a statement."
+NEW_SECTIONS = "Read those that bear on the page. They may also overturn what it says that a source leaves out."
 ARRIVED = "These arrived after the page was written. Read each: it may add to the page, or overturn a statement."
 USERS_TEXT = (
     "The user wrote this on the page. Leave it out of your draft: it stays in its place. Heed what it says. "

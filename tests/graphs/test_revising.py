@@ -1,13 +1,16 @@
 """A run on a written page gets it back as a draft, and what it hands in takes the page's place."""
 
+import re
 import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
 
-from domain.claim import Fall
+from domain.claim import Evidence, Fall
 from domain.settings import Settings
+from domain.source import Document, Passage
+from graphs.handouts import follow_quote
 from tests.support.minds import Honest, on_sheet
 from tests.support.model import LoopbackModel
 from tests.support.protocols import Calls
@@ -157,6 +160,26 @@ def test_the_brief_says_what_is_outdated_and_mending_it_needs_no_review(wiki):
         ("Your five hours come to 140 crowns.", "Your five hours come to 150 crowns.[^note][^=5 * 30]"),
     )
     assert run.outcome == "updated" and "outdated" not in wiki.text and "Jo has the key." in wiki.text
+
+
+def test_the_brief_names_the_sections_that_a_source_has_gained(wiki):
+    with (wiki.folder / "Terms.md").open("a") as terms:
+        terms.write("\n\n## Deposits\n\nA deposit is due in June.\n")
+    assert re.search(
+        r"New sections of its sources\n.*\n- \[\^\S+\] .*Deposits", wiki.revise()[0].pause["details"]["brief"]
+    )
+
+
+def test_a_quote_is_never_followed_to_another_subject():
+    def version(*subjects):
+        said = (
+            Passage(number=n, text="Open to phishing.", headings=(name, "Cons")) for n, name in enumerate(subjects, 1)
+        )
+        return Document(origin="", title="Factors", passages=tuple(said))
+
+    evidence = Evidence.of(capture := version("Passwords", "SMS"), 2, "Open to phishing.")
+    assert follow_quote(evidence, capture, version("Mail", "Passwords", "SMS")).number == 3
+    assert follow_quote(evidence, capture, version("Passwords")) is None
 
 
 def test_rewording_does_not_make_an_outdated_statement_current(wiki):
