@@ -10,6 +10,7 @@ from pydantic_core import ErrorDetails
 from domain.decoding import clean
 from domain.errors import InputError
 from domain.note import Intent
+from domain.table import MAX_COLUMNS
 from domain.text import squeeze
 
 Depth = Literal["quick", "standard", "exhaustive"]
@@ -74,6 +75,9 @@ class Plan(BaseModel):
     subjects: Lines = []
     tags: Lines = []
     questions: list[Question] = Field(min_length=1, max_length=100)  # most important first
+    # With columns, the page is a table across documents. Its rows name them; by default they are all the sources'.
+    columns: Lines = Field(default=[], exclude_if=operator.not_)
+    rows: Lines = Field(default=[], exclude_if=operator.not_)
     criteria: Lines = []
     assertions: Lines = []
     assumptions: Lines = []
@@ -108,6 +112,16 @@ class Plan(BaseModel):
             question.page = spellings.setdefault(question.page.casefold(), question.page)
         if len(self.pages) > MAX_PAGES:
             raise ValueError(f"it has over {MAX_PAGES} pages. Give several questions the same page")
+        return self
+
+    @model_validator(mode="after")
+    def _table_is_sound(self) -> Self:
+        self.columns = list({column.casefold(): column for column in self.columns if column}.values())
+        self.rows = self.rows if self.columns else []
+        if len(self.columns) > MAX_COLUMNS:
+            raise ValueError(f"its table has over {MAX_COLUMNS} columns. Remove some")
+        if self.columns and self.pages:
+            raise ValueError("it is both a table and a dossier. Remove the columns, or the questions' pages")
         return self
 
     @property

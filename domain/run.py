@@ -6,6 +6,7 @@ from pydantic import BaseModel
 from pydantic.json_schema import SkipJsonSchema
 
 from domain.actors import Actor
+from domain.asking import Turn
 from domain.claim import Evidence
 from domain.experiment import Proposal
 from domain.page import Researcher
@@ -46,6 +47,9 @@ class Request(BaseModel):
     proposal: Plan | None = None  # a plan to put forward in place of making one, as when a page is updated
     researcher: Researcher | None = None  # by default the model, if one is named
     answer_only: bool = False  # end with a short answer, and write no page
+    wiki_only: bool = False  # read no source, and stand on what the wiki's pages cite
+    earlier: list[Turn] = []  # the conversation that a short answer follows up
+    columns: list[str] = []  # make a table across the documents, with these headings
     keeps: str | None = None  # the run whose answer this one publishes
     checks: str = ""  # the key, in the cache, of the user's document that it checks or makes a page of
     experiments: bool = False  # the model may propose scripts; an assistant always may

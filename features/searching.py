@@ -2,12 +2,14 @@
 
 import logging
 import threading
+from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
 from filelock import FileLock, Timeout
 from pydantic import BaseModel
 
+from domain.asking import Turn
 from domain.errors import SourcebookError
 from domain.settings import Settings
 from service.watching.check import try_check_sources
@@ -38,10 +40,10 @@ def search(services: "Services", query: str, limit: int = 10, with_private: bool
     return Found(results=results, warnings=index.warnings + _catch_up(services, index))
 
 
-def ask(services: "Services", question: str, with_private: bool = True) -> Reply:
+def ask(services: "Services", question: str, with_private: bool = True, earlier: Sequence[Turn] = ()) -> Reply:
     unchecked = try_check_sources(services.runs)
     index = open_search(services.settings, with_private)
-    reply = wiki.ask(index, question)
+    reply = wiki.ask(index, question, earlier=earlier)
     reply.warnings += unchecked + _catch_up(services, index)
     return reply
 

@@ -12,7 +12,7 @@ from domain.note import Note, split_frontmatter
 from domain.plan import Plan
 from domain.records import Table
 from domain.source import Document
-from graphs import factcheck, handouts, known, revising
+from graphs import asking, factcheck, handouts, known, revising, tables
 from graphs.context import RunContext
 from graphs.state import Brief
 from prompts import dossier, research
@@ -35,6 +35,8 @@ def describe_method(brief: Brief, run: RunContext) -> str:
     """Return the instructions on how to research and write. They never vary, so providers can cache them."""
     if brief.kind == "factcheck":
         return f"{METHOD.strip()}\n\n{research.DATA_RULE}"
+    if brief.answer_only:
+        return f"{research.ANSWERING.strip()}\n\n{research.DATA_RULE}"
     own = read_overrides(run.settings.prompt_folder).get(BRIEF, research.RESEARCH)
     return "\n\n".join([own.strip(), research.WRITING.strip(), research.DATA_RULE])
 
@@ -49,7 +51,8 @@ def build_check_context(run: RunContext, note: Note, plan: Plan, trusted: bool =
         document = note_as_document(note, _read_linked_notes(run, note) | earlier)
         run.library.adopt(document)
         run.journal.save(_NOTE, document)
-    return Context(document, plan, trusted, handouts.load_handout(run, plan))
+    is_current = asking.make_currency_test(run) if run.answer_only else None
+    return Context(document, plan, trusted, handouts.load_handout(run, plan), is_current)
 
 
 def _list_sibling_claims(run: RunContext, plan: Plan) -> list[Claim]:
@@ -86,6 +89,8 @@ def describe_task(brief: Brief, run: RunContext) -> str:
         "The user's other notes (cite as [^note])": "\n".join(f"{p.headings[0]}: {p.text}" for p in linked),
         "The interview": "\n".join(f"{' '.join(turn.questions)} — {turn.answer}" for turn in brief.exchanges),
         "The plan": describe_plan(brief),
+        "The table": tables.describe_table(run, brief.plan, is_revision=bool(given.handout.text)),
+        **asking.describe_wiki(brief, run),
         "A dossier": dossier.DOSSIER.strip() if brief.plan.pages else "",
         "The user's guidance (it shapes focus and style, never what counts as evidence)": run.guidance,
         "The reading list that this replaces (use what is good in it)": "\n".join(_describe_lists(brief, run)),
@@ -106,7 +111,7 @@ def describe_plan(brief: Brief) -> str:
     lines = [
         f"Today: {date.today()}",
         f"Title: {plan.title}",
-        f"Sources: {', '.join([*map(_shorten_source, plan.sources), *brief.parsed_note.urls])}",
+        f"Sources: {', '.join([*map(_shorten_source, plan.sources), *brief.parsed_note.urls]) or 'the wiki'}",
     ]
     for question in plan.questions:
         after = f" (after {', '.join(question.depends_on)})" if question.depends_on else ""
@@ -120,6 +125,8 @@ def describe_plan(brief: Brief) -> str:
     shape = (
         research.SHORT_ANSWER if brief.answer_only else research.TASKS.get(brief.kind) or research.SHAPES[plan.intent]
     )
+    if plan.columns:
+        shape = "A table across documents."
     if plan.pages:
         shape = f"A dossier. After the index, these headings: {', '.join(f'`# {name}`' for name in plan.pages)}."
     return "\n".join([*lines, f"Shape: {shape}"])

@@ -34,6 +34,7 @@ class RunContext:
     lookup: Lookup
     checker: Checker
     model: LanguageModel | None
+    answer_only: bool = False
     captures: dict[str, Document] = field(default_factory=dict)  # by path; a long one is slow to read again
 
     def require_model(self) -> LanguageModel:

@@ -6,7 +6,7 @@ from domain.plan import Plan
 from domain.records import Table
 from domain.tags import normalize_tags
 from domain.task import Background
-from graphs import dossiers, known, primer, repeats
+from graphs import dossiers, known, primer, repeats, tables
 from graphs.context import RunContext
 from graphs.state import Brief, State
 from quality.budget import count_plan_rounds
@@ -36,6 +36,7 @@ def survey_web(run: RunContext, background: Background) -> None:
 
 def aim_plan(state: State, run: RunContext, plan: Plan) -> Plan:
     """Return the plan with the page that it updates, and split into pages if it is to make or continue a dossier."""
+    plan = plan.edited({"columns": state.columns}) if state.columns else plan
     skill = run.skills.get(plan.skill or "")
     is_dossier = bool(plan.pages or state.dossier or (skill and skill.dossier and not state.updates))
     updates = _find_page_to_update(state, run, plan, is_dossier)
@@ -43,7 +44,9 @@ def aim_plan(state: State, run: RunContext, plan: Plan) -> Plan:
     if is_search and not state.updates and any(page.is_written for page in known.open_with_parts(run, updates)):
         run.journal.warn(f"{updates} is a written page, which only a writer revises. This run makes a page of its own.")
         updates = None
-    plan = plan.model_copy(update={"updates": updates})
+    plan = tables.choose_rows(run, plan.model_copy(update={"updates": updates}))
+    if plan.columns:
+        return plan
     if not plan.pages:
         plan = dossiers.reuse_split(run, plan, is_same_note=bool(repeats.find_earlier_run(state, run)))
     if is_dossier and not plan.pages and not state.answer_only:
@@ -57,7 +60,9 @@ def _find_page_to_update(state: State, run: RunContext, plan: Plan, is_dossier: 
     if state.new_page or state.answer_only:
         return None
     if earlier := repeats.find_earlier_run(state, run):
-        return earlier[1].path
+        return earlier[1].path if earlier[0].plan.columns == plan.columns else None
+    if plan.columns:  # a table takes the place of no page on its subject
+        return None
     return known.find_page_on_subject(run, plan, is_dossier, state.is_private) if state.kind == "synthesis" else None
 
 
@@ -87,6 +92,12 @@ def apply_changes(state: State, run: RunContext) -> tuple[Plan, str]:
             plan.skill, objection = old.skill, f"{error} Your other changes were made."
     if plan.updates and plan.updates != old.updates:
         plan.updates = run.vault.page(plan.updates).path
+    if plan.columns and not old.columns and plan.updates == old.updates and not state.updates:
+        plan.updates = None
+    try:
+        plan = tables.choose_rows(run, plan)
+    except InputError as error:
+        plan.columns, plan.rows, objection = old.columns, old.rows, f"{error} Your other changes were made."
     if plan.rounds == old.rounds == count_plan_rounds(len(old.questions), old.depth, run.settings):
         plan.rounds = count_plan_rounds(len(plan.questions), plan.depth, run.settings)  # unless the user has set it
     return plan, objection

@@ -42,6 +42,7 @@ def plan_revision(brief: Brief, run: RunContext) -> Plan | None:
     plan = Plan(title=page.title, tags=page.tags, subjects=page.subjects, questions=[asked], depth=brief.depth)
     if earlier := next(filter(None, map(run.vault.receipt, reversed(page.runs))), None):
         plan.intent, plan.skill, plan.direction = earlier.plan.intent, earlier.plan.skill, earlier.plan.direction
+        plan.columns, plan.rows = earlier.plan.columns, earlier.plan.rows
     plan.reshape = Reshape(kind="topic", subject=page.topic) if page.topic else None
     # A dossier keeps its own questions, which name its pages, and which every later revision inherits.
     return dossiers.reuse_split(run, plan.model_copy(update={"updates": page.path}), is_same_note=True)

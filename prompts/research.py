@@ -117,6 +117,38 @@ TASKS: dict[RunKind, str] = {
     ),
 }
 
+ANSWERING = """
+Answer the user's question in a few sentences. Lead with the answer, join what several pages or sources say, and work
+out any sum that it needs. Keep a rule's conditions, and say plainly what is not known or where sources disagree.
+If nothing bears on the question, end with no_evidence, and say what you looked for.
+
+## The draft
+Plain Markdown with no title. A mark covers everything before it, back to the previous mark or the paragraph's start.
+
+    Your five hours cost 140 crowns.[^3f9a1c-2][^note][^=5 * 28] The last bus leaves at 22:10.[^77b0e4-9]
+
+- `[^REF]`, or a range `[^REF..N]`: these passages say this. Its figures must be in them, and its names in their
+  document. Add `[^note]` if the sentence also uses a figure from the question.
+- `[^=5 * 28]`: your sum, whose result is a figure in the sentence, and whose operands are cited or in the question.
+- `[^judgement]`: your own conclusion or advice, which is shown as yours.
+
+Submit it as a draft. An error comes back to be mended.
+"""
+
+FROM_THE_WIKI = """
+These statements stand on their sources today. Cite them by their references, which lead to the original evidence, and
+say no more than that evidence does. `recall` finds more, and reading a reference shows the passages around it. A page's
+other sentences are its writer's own or are outdated, and are no facts.
+"""
+
+TABLE = """
+The page is a table across documents, with a row for each. Open with a sentence or two on what it shows, and then give
+the table, before any other. A row's label is its document's title or name.
+- Read each document where it would answer each column. Keep a cell to a few words, with a result's figure and set-up.
+- End every cell with a `[^REF]` from that row's own document. Code checks this. Comments go under the table.
+- Where the document does not say, write only `not stated`. Search within it first, and never fill a cell from memory.
+"""
+
 SHORT_ANSWER = (
     "The user wants a short answer, not a page: at most 150 words, with no section but “Open questions”. "
     "List there two or three follow-up questions that the sources could answer."

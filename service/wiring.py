@@ -85,4 +85,5 @@ def build_context(request: Request, settings: Settings, journal: Journal, cache:
         lookup=lookup,
         checker=Checker(lookup, verifier, similarity, partial(link_name, vault), journal, rivals),
         model=model,
+        answer_only=request.answer_only,
     )

@@ -15,9 +15,9 @@ router = APIRouter(prefix="/v1", tags=["vault"])
     "/export", response_class=Response, responses={200: {"content": {kind.media_type: {} for kind in FORMATS.values()}}}
 )
 def export(shared: Shared, page: str, format: Format = "html", public: bool = False, alone: bool = False) -> Response:
-    """A page as HTML, Markdown, Word or PDF, or its sources as BibTeX or CSL JSON. `public` withholds what is yours.
+    """A page as HTML, Markdown, Word or PDF, its tables as CSV, or its sources as BibTeX or CSL JSON.
 
-    A dossier's index brings its pages along, unless it is wanted `alone`.
+    `public` withholds what is yours. A dossier's index brings its pages along, unless it is wanted `alone`.
     """
     name, data = export_page(shared.vault, page, format, public, alone)
     headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}"}

@@ -32,6 +32,7 @@ class NewRun(Body):
     updates: str | None = None
     new_page: bool = False
     dossier: bool = False
+    columns: list[str] = []
     researcher: Researcher | None = None
     plan: Json | None = None
     experiments: bool = False

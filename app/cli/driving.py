@@ -12,7 +12,8 @@ import typer
 from rich.text import Text
 
 from app.cli import display
-from app.cli.terminal import console, is_interactive, make_progress_printer, print_json, say, strip_controls
+from app.cli.search import show_run_answer
+from app.cli.terminal import console, is_interactive, make_progress_printer, print_json, say, section, strip_controls
 from domain.errors import StaleError
 from service.runs.advance import advance
 from service.runs.view import Run
@@ -33,7 +34,13 @@ def carry_on(services: Services, run_id: str, as_json: bool, told: Sequence[str]
             say(f"\nThe run waits. Come back with: sourcebook resume {display.shorten_id(run)}")
             raise typer.Exit(3)
         run = run_until_pause(services, run_id)
-    print_json(run) if as_json else display.show_result(run.without_warnings(told), services.settings.vault)
+    if as_json:
+        print_json(run)
+    elif run.outcome == "answered":
+        section("Warnings", run.without_warnings(told).warnings, "yellow")
+        show_run_answer(run)
+    else:
+        display.show_result(run.without_warnings(told), services.settings.vault)
     raise typer.Exit(exit_status(run))
 
 

@@ -30,7 +30,7 @@ def export(
     public: Annotated[bool, typer.Option("--public", help="Withhold your note and edits, as `publish` does.")] = False,
     alone: Annotated[bool, typer.Option("--alone", help="A dossier's index without its pages.")] = False,
 ) -> None:
-    """Save a page or dossier as HTML, Markdown, Word or PDF, or its sources as BibTeX or CSL JSON."""
+    """Save a page or dossier as HTML, Markdown, Word or PDF, its tables as CSV, or its sources as BibTeX or CSL."""
     from features.exports.page import export_page
     from vault.store import Vault
 

@@ -29,6 +29,9 @@ def research(
     refresh: Annotated[bool, typer.Option("--refresh", help="Fetch and research again, even if unchanged.")] = False,
     new_page: Annotated[bool, typer.Option("--new-page", help="Never revise an existing page.")] = False,
     dossier: Annotated[bool, typer.Option("--dossier", help="Plan several linked pages and an index.")] = False,
+    table: Annotated[
+        str | None, typer.Option(metavar="COLUMNS", help="Make a table of the documents, such as: method,result")
+    ] = None,
     update: Annotated[str | None, typer.Option(metavar="PAGE", help="Revise this page: its title, path or id.")] = None,
     researcher: Annotated[
         Literal["agent", "model", "encoders"] | None,
@@ -56,6 +59,7 @@ def research(
         refresh=refresh,
         new_page=new_page,
         dossier=dossier,
+        columns=table.split(",") if table else [],
         updates=update,
         researcher=researcher,
         experiments=experiments,

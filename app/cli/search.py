@@ -1,15 +1,17 @@
 """Commands that search the vault and answer from it."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from app.cli.options import AsJson, Sources, current_settings, open_services
+from app.cli.runs import ByAssistant
 from app.cli.terminal import print_json, say, section
 
 if TYPE_CHECKING:
     from domain.claim import Evidence
     from features.answering import Answer
+    from service.runs.view import Run
     from tools.wiki import Reply, Result
 
 commands = typer.Typer()
@@ -40,20 +42,31 @@ def search(
 def ask(
     question: Annotated[list[str], typer.Argument(metavar="QUESTION", help="A short question.")],
     source: Sources = None,
+    researcher: Annotated[
+        Literal["agent", "model", "encoders"] | None,
+        typer.Option(help="Who answers: your assistant, the named model (the default, if any), or search."),
+    ] = None,
+    after: Annotated[
+        str | None, typer.Option(metavar="ID", help="Follow up on the answer of this id, or on the `last`.")
+    ] = None,
+    assistant: ByAssistant = False,
     as_json: AsJson = False,
 ) -> None:
-    """Answer from the vault's cited claims, and from any source that you name. Exits 4 when nothing answers."""
+    """Answer from the wiki's cited statements, and from any source that you name. Exits 4 when nothing answers."""
     from app.cli.driving import run_until_pause
-    from features import answering, searching
+    from features import answering
 
-    services, asked = open_services(), " ".join(question)
-    reply = searching.ask(services, asked)
-    run = run_until_pause(services, answering.start(services, asked, source).id) if source else None
-    answer = answering.combine_answers(reply, run)
+    services = open_services()
+    reply, asked = answering.start(
+        services, " ".join(question), source or None, researcher, after, "assistant" if assistant else "user"
+    )
+    run = run_until_pause(services, asked.id) if asked.has_run else None
+    answer = answering.combine_answers(reply, asked, run)
     _warn(answer.warnings)
-    print_json(answer) if as_json else _show_answer(answer)
+    print_json(answer) if as_json else _show_answer(answer, run)
     if run and run.status != "done":
-        say(f"The run is {run.status}. Go on with: sourcebook resume {run.id[:8]}", stderr=True)
+        onward = f"draft submit {run.id[:8]} FILE" if answer.brief else f"resume {run.id[:8]}"
+        say(f"The run is {run.status}. Go on with: sourcebook {onward}", stderr=True)
         raise typer.Exit(3 if run.pause else 1)
     raise typer.Exit(0 if answer.known or answer.from_sources else NO_EVIDENCE)
 
@@ -81,25 +94,36 @@ def _show_result(number: int, result: "Result") -> None:
     say(result.page, "dim", lead="    ")
 
 
-def _show_answer(answer: "Answer") -> None:
-    if answer.known or not answer.from_sources:
+def _show_answer(answer: "Answer", run: "Run | None") -> None:
+    if answer.brief:
+        say(answer.brief)
+        return
+    if any(claim.wording for claim in answer.from_sources):  # it takes the place of the statements that it draws on
+        answer = answer.model_copy(update={"claims": [], "known": bool(answer.notes)})
+    if answer.known or answer.outdated or not answer.from_sources:
         _show_reply(answer)
-    if answer.run and answer.from_sources:
+    if run and answer.from_sources:
         if answer.known:
             say()
-        say("From the sources:", "bold")
-        for claim in answer.from_sources:
-            text = f"{claim.text} (the writer's own)" if claim.is_own else claim.text
-            say(f"{text} (outdated)" if claim.is_outdated else text, lead="- ")
-            for calculation in claim.calculations:
-                say(calculation.working, "dim", lead="  Calculated: ")
-            for item in claim.citations:
-                quote = f'"{item.quote}" ' if claim.is_paraphrase else ""
-                say(f"{quote}{_name_source(item)} — {item.name or item.origin}", "dim", lead="  Source: ")
-        section("You could ask next", answer.follow_ups)
-        say(f"\nKeep it as a page with: sourcebook keep {answer.run[:8]}", "dim")
-    elif answer.status == "done":
-        say("The sources do not answer it.")
+        show_run_answer(run)
+    elif run and run.status == "done":
+        say("The sources do not answer it." if run.sources else "The writer found no answer in the wiki.")
+
+
+def show_run_answer(run: "Run") -> None:
+    """Print a run's short answer, sentence by sentence with its quotes, and how to go on."""
+    say("From the sources:" if run.sources else "From the wiki:", "bold")
+    for claim in run.claims:
+        text = f"{claim.text} (the writer's own)" if claim.is_own else claim.text
+        say(f"{text} (outdated)" if claim.is_outdated else text, lead="- ")
+        for calculation in claim.calculations:
+            say(calculation.working, "dim", lead="  Calculated: ")
+        for item in claim.citations:
+            quote = f'"{item.quote}" ' if claim.is_paraphrase else ""
+            say(f"{quote}{_name_source(item)} — {item.name or item.origin}", "dim", lead="  Source: ")
+    section("Pages", run.drawn_from)
+    section("You could ask next", run.follow_ups)
+    say(f"\nFollow up with `ask --after last`. Keep it as a page with: sourcebook keep {run.id[:8]}", "dim")
 
 
 def _name_source(evidence: "Evidence") -> str:

@@ -145,6 +145,9 @@ def describe_outcome(run: Run) -> str:
         return "\n".join([run.pause.message, *facts, run.pause.details["diff"], asking])
     if run.pause:
         return f"{run.pause.message} This is the user's decision: call read_run, and show them the pause."
+    if run.outcome == "answered":
+        lines = [f"{claim.text} (your own: say so)" if claim.is_own else claim.text for claim in run.claims]
+        return "\n".join(["Answered, and checked:", *lines, *(f"Page: {p}" for p in run.drawn_from), *run.warnings])
     if run.outcome:
         return "\n".join(
             [

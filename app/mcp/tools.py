@@ -61,7 +61,10 @@ class Tools:
         auto_approve: Annotated[bool, Field(description="Research without pausing on the plan.")] = False,
         wait_seconds: Wait = WAIT,
         researcher: Annotated[Researcher | None, Field(description="agent, if you will read and write.")] = None,
-        plan: Annotated[Json | None, Field(description="Your proposal: title, tags, questions (as text).")] = None,
+        plan: Annotated[
+            Json | None,
+            Field(description="Yours: title, tags, questions; for a table, columns, rows."),
+        ] = None,
         updates: Annotated[str | None, Field(description="The page to revise, if the user names one.")] = None,
         dossier: Annotated[bool, Field(description="Several linked pages and an index, if the user asks.")] = False,
         *,
@@ -130,16 +133,18 @@ class Tools:
         question: str,
         sources: Annotated[list[str] | None, Field(description="Also answer from these; [] for all.")] = None,
         wait_seconds: Wait = WAIT,
+        researcher: Annotated[Researcher | None, Field(description="agent, to answer across pages yourself.")] = None,
+        after: Annotated[str | None, Field(description="The id of the answer that this follows up.")] = None,
     ) -> answering.Answer:
-        """The vault's claims that answer a short question, with their quotes and sources.
+        """The vault's claims that answer a short question, with their quotes. Notes are the user's own words.
 
-        Its notes are the user's own words, with no source. When known is false, the vault has no answer.
-        An answer from the sources is checked, and writes no page unless the user wants keep_answer.
+        If it returns a brief, follow it and call submit_draft. No page is written unless the user wants keep_answer.
         """
-        return answering.ask(self._services, question, sources, wait_seconds, by="assistant")
+        reply, asked = answering.start(self._services, question, sources, researcher, after, by="assistant")
+        return answering.wait_for_answer(self._services, reply, asked, wait_seconds)
 
     def keep_answer(self, run_id: RunId, wait_seconds: Wait = WAIT) -> Run:
-        """Make a page of an answer that ask drew from the sources, or of a checked document."""
+        """Make a page of an answer that ask had written, or of a checked document."""
         return self._wait_and_redact(self._runs.keep(run_id), wait_seconds)
 
     def read_page(

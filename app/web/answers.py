@@ -36,6 +36,8 @@ class PauseForm(BaseModel):
     assumptions: str = ""
     updates: str = ""
     skill: str = ""
+    columns: str = ""
+    rows: str = ""
 
     def plan(self) -> Json:
         """Return the plan's fields as they were typed, valid or not; empty when the form had no editor."""
@@ -46,6 +48,8 @@ class PauseForm(BaseModel):
             "tags": _drop_blanks(self.tags.split(",")),
             "criteria": _drop_blanks(self.criteria.splitlines()),
             "assumptions": _drop_blanks(self.assumptions.splitlines()),
+            "columns": _drop_blanks(self.columns.splitlines()),
+            "rows": _drop_blanks(self.rows.splitlines()),
             "updates": self.updates or None,
             "skill": self.skill.strip() or None,
         }

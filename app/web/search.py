@@ -3,16 +3,25 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, Response
+from pydantic import BaseModel
 
 from app.http.dependencies import Shared
 from app.web.rendering import redirect, render
-from domain.errors import BusyError, InputError
+from domain.errors import BusyError, InputError, NotFoundError
+from domain.page import Researcher
 from features import answering, searching
 from service.runs.view import Run
+from service.services import Services
 from tools.wiki import Reply
-from tools.wiki.search import validate_query
 
 router = APIRouter()
+
+
+class QuestionForm(BaseModel):
+    q: str = ""
+    sources: bool = False
+    assistant: bool = False
+    after: str = ""
 
 
 @router.get("/search")
@@ -20,8 +29,7 @@ router = APIRouter()
 def search(request: Request, shared: Shared, q: str = "", run: str = "") -> Response:
     """Show the search results for `q`. With `run`, show that run's answer from the sources beside the wiki's."""
     if run:
-        asked = shared.runs.get(run)
-        return _render_results(request, asked.note, reply=searching.ask(shared, asked.note), run=asked)
+        return _render_answer(request, shared, shared.runs.get(run))
     try:
         return _render_results(request, q, found=searching.search(shared, q, _choose_limit(q)) if q.strip() else None)
     except InputError as error:
@@ -29,15 +37,25 @@ def search(request: Request, shared: Shared, q: str = "", run: str = "") -> Resp
 
 
 @router.post("/ask")
-def ask(
-    request: Request, shared: Shared, q: Annotated[str, Form()] = "", sources: Annotated[bool, Form()] = False
-) -> Response:
+def ask(request: Request, shared: Shared, form: Annotated[QuestionForm, Form()]) -> Response:
     try:
-        if sources:
-            return redirect(f"/ask?run={answering.start(shared, validate_query(q), []).id}")
-        return _render_results(request, q, reply=searching.ask(shared, q))
+        researcher: Researcher | None = "agent" if form.assistant else None
+        reply, asked = answering.start(shared, form.q, [] if form.sources else None, researcher, form.after or None)
     except (InputError, BusyError) as error:
-        return _render_results(request, q, error=str(error))
+        return _render_results(request, form.q, error=str(error))
+    if asked.has_run:
+        return redirect(f"/ask?run={asked.id}")
+    return _render_results(request, form.q, reply=reply, asked=asked)
+
+
+def _render_answer(request: Request, services: Services, run: Run) -> Response:
+    try:
+        asked = answering.find_asked(services, run.id, "user")
+    except NotFoundError:  # it is too old to be followed up
+        return _render_results(request, run.note, reply=searching.ask(services, run.note), run=run)
+    *earlier, last = asked.turns
+    reply = searching.ask(services, last.question, earlier=earlier)
+    return _render_results(request, last.question, reply=reply, run=run, asked=asked)
 
 
 @router.get("/answers/{ref}")
@@ -58,5 +76,7 @@ def _render_results(
     reply: Reply | None = None,
     error: str = "",
     run: Run | None = None,
+    asked: answering.Asked | None = None,
 ) -> Response:
-    return render(request, "search.html", 422 if error else 200, q=q, found=found, reply=reply, error=error, run=run)
+    shown = {"found": found, "reply": reply, "error": error, "run": run, "asked": asked}
+    return render(request, "search.html", 422 if error else 200, q=q, **shown)

@@ -94,7 +94,7 @@ def read(request: Request, shared: Shared, ref: str, cite: str = "", block: str 
         page=page,
         body=to_html(mark_sentences(page, text), links),
         properties=render_properties(page.properties, links),
-        formats=available_formats(),
+        formats=available_formats(has_table=any(block.kind == "table" for block in page.blocks())),
         related=_list_related(vault, page),
         is_outdated=any(c.is_outdated for c in page.claims()) and any(c.is_outdated for c in vault.shown(page)),
         **(_open_panel(shared, page, cite, block) if cite else {"exhibit": None}),

@@ -14,10 +14,10 @@ from features.upkeep.items import sanitize_topic
 from service.services import Services
 from service.store.memos import Memos
 from tools.wiki import Reply
+from tools.wiki.answers import PRONOUNS
 from tools.wiki.search import MAX_QUERY
 
 _NOT_KNOWN = "Not known: the wiki has no answer to that."
-_PRONOUNS = frozenset({"it", "its", "they", "them", "their", "that", "this", "these", "those"})
 _FOLLOW_UP = timedelta(minutes=30)
 _SUGGEST_AFTER = 3  # exchanges
 _LIVELY = 3  # messages within `_RECENT`, below which a channel is quiet
@@ -58,7 +58,7 @@ def _ask_in_context(services: Services, message: Message, known: Acquaintance) -
     """
     found, last = searching.ask_in_public(services, message.text[:MAX_QUERY]), known.exchanges[-1:]
     topic = last[0].topic if last and message.time - last[0].time <= _FOLLOW_UP else ""
-    if found.known or not topic or _PRONOUNS.isdisjoint(words(message.text)):
+    if found.known or not topic or PRONOUNS.isdisjoint(words(message.text)):
         return found, ""
     return searching.ask_in_public(
         services, f"{topic}: {message.text}"[:MAX_QUERY]

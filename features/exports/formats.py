@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-Format = Literal["html", "markdown", "docx", "pdf", "bibtex", "csl-json"]
+Format = Literal["html", "markdown", "docx", "pdf", "bibtex", "csl-json", "csv"]
 
 
 class FileType(NamedTuple):
@@ -17,4 +17,5 @@ FORMATS: dict[Format, FileType] = {
     "pdf": FileType(".pdf", "application/pdf"),
     "bibtex": FileType(".bib", "application/x-bibtex"),
     "csl-json": FileType(".json", "application/vnd.citationstyles.csl+json"),
+    "csv": FileType(".csv", "text/csv"),
 }

@@ -23,6 +23,7 @@ from features.exports.pdf import can_write_pdf, write_pdf
 from features.exports.plots import inline_plots
 from features.exports.public import extract_public_part, public_page, why_not_public
 from features.exports.references import collect_citations, labels_in, rewrite_footnotes
+from features.exports.spreadsheet import write_csv
 from vault.browse import find
 from vault.merging.base import Base
 from vault.obsidian import frontmatter
@@ -48,8 +49,8 @@ class Export(NamedTuple):
     data: bytes
 
 
-def available_formats() -> list[Format]:
-    return [form for form in FORMATS if form != "pdf" or can_write_pdf()]
+def available_formats(has_table: bool = False) -> list[Format]:
+    return [form for form in FORMATS if {"pdf": can_write_pdf(), "csv": has_table}.get(form, True)]
 
 
 def export_page(vault: Vault, ref: str, form: Format, public: bool = False, alone: bool = False) -> Export:
@@ -123,6 +124,8 @@ def _write_document(form: Format, title: str, body: str, page: Ledger | None, li
         [f"Updated {page.updated.date()}", f"version {page.version}", page.properties.get("conclusion")] if page else []
     )
     layout = lay_out(title, " · ".join(map(str, filter(None, about))), markup)
+    if form == "csv":
+        return write_csv(layout)
     if form == "pdf":
         return write_pdf(layout)
     from features.exports.word import write_word  # imported late, to keep the other formats quick

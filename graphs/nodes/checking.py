@@ -55,7 +55,7 @@ def _check_markdown(state: State, run: RunContext, submission: Submission) -> Up
     checked.draft.read_by = checked.draft.read_by or submission.read_by
     is_usable = bool(checked.draft.claims()) if submission.trusted else checked.is_usable
     problems = [*checked.feedback.problems, *submission.doubts]
-    needs_reader = submission.trusted and checked.has_news and not checked.draft.read_by
+    needs_reader = submission.trusted and checked.has_news and not (checked.draft.read_by or state.wiki_only)
     if is_usable and needs_reader and not (submission.final or sheet_offered):
         second_reader.prepare_sheet(run, submission.text, context)
         problems.append(second_reader.make_reminder(run))

@@ -1,6 +1,7 @@
 """The node `grade`, which decides whether a draft is published or held for review."""
 
 from domain.page import Draft, Scores
+from domain.table import is_not_stated
 from graphs import grading, handouts
 from graphs.context import RunContext
 from graphs.findings import PAGE_SCORES, VETTING, load_draft, load_required
@@ -27,15 +28,16 @@ def grade(state: State, run: RunContext) -> Update:
 def _grade_written(state: State, run: RunContext, draft: Draft) -> Grade:
     """Return the draft's grade."""
     plan, claims, vetting = state.plan, draft.claims(), load_required(run, VETTING)
+    claims = [claim for claim in claims if not is_not_stated(claim.statement)]  # admitting a gap costs nothing
     cited = [claim for claim in claims if claim.citations]
     aims = [state.parsed_note.prose, plan.direction or plan.title, *(question.text for question in plan.questions)]
+    aims += [claim.context for claim in claims if plan.columns and claim.context]  # what each cell was asked for
     # A revision's note may say no more than "make it shorter". What the page has said so far is its subject.
     revised = handouts.list_written_pages(run, plan)
     aims += [claim.text for page in (*revised, *handouts.load_handout(run, plan).others) for claim in page.claims()]
     # In an assessment, a side with no evidence is a finding.
-    coverage = (
-        None if revised or plan.reshape or state.kind == "assessment" else grading.measure_coverage(run, plan, draft)
-    )
+    is_open_ended = revised or plan.reshape or plan.columns or state.kind == "assessment"
+    coverage = None if is_open_ended else grading.measure_coverage(run, plan, draft)
     unchanged = 1 - sum(claim.is_outdated for claim in cited) / max(len(cited), 1)
     scores = grading.measure_scores(
         run, plan, claims, aims, failed=vetting.failed, unchanged=unchanged, coverage=coverage

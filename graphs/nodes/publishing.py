@@ -8,7 +8,7 @@ from domain.claim import Claim
 from domain.page import Conflict, Draft, Scores
 from domain.publication import Publication, Published
 from domain.text import sentences
-from graphs import disputes, handouts, known, repeats
+from graphs import asking, disputes, handouts, known, repeats
 from graphs.context import RunContext
 from graphs.findings import CONFLICTS, DECLARED, PAGE_SCORES, load_document, load_draft, load_required, rate_sides
 from graphs.state import State, Update
@@ -96,6 +96,7 @@ def publish(state: State, run: RunContext) -> Update:
         onward = [f"What does “{section}” say?" for section in draft.further_reading]
         gaps = [gap for gap in draft.gaps if gap != state.parsed_note.body]
         run.journal.show(follow_ups=[*gaps, *onward][:_FOLLOW_UPS])
+        run.journal.show(claims=draft.claims(), drawn_from=asking.list_pages_behind(run, draft.claims()))
         return {"outcome": "answered"}
     assert state.grade is not None
     reviewer = review.by if (review := state.find_decision("review")) else "user"

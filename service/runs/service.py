@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from domain.actors import ACTOR_NAMES, Actor
 from domain.addresses import find_addresses
 from domain.decoding import clean
-from domain.errors import BusyError, InputError, StaleError
+from domain.errors import BusyError, InputError, NotFoundError, StaleError
 from domain.experiment import Proposal
 from domain.note import Note
 from domain.page import Researcher
@@ -58,6 +58,10 @@ class RunService:
             else [],  # a document may cite its own
             "updates": self._resolve_page(request.updates),
         }
+        if request.wiki_only:
+            checked["sources"] = []
+        if request.columns:
+            Plan.proposed({"questions": ["?"], "columns": request.columns})  # raises, before a run is made
         if request.updates and request.new_page:
             raise InputError("A run cannot both update a page and make a new one. Choose one of them.")
         if request.researcher == "model" and not self.settings.model:
@@ -92,11 +96,31 @@ class RunService:
             changes |= {"kind": "synthesis", "auto_approve": True}
         request = Request.model_validate(self.store.row(answered.id).request).model_copy(update=changes)
         # It waits until it has the answer's records, and the same id makes a second call finish the first.
-        self.store.create(run_id := str(uuid.uuid5(uuid.UUID(answered.id), "keep")), request, status="waiting")
+        self.store.create(run_id := self._choose_keep_id(answered.id), request, status="waiting")
         if (row := self.store.row(run_id)).status == "waiting" and row.turn == 0:
             StoredJournal(self.store, run_id).inherit(answered.id)
             self.store.move(run_id, "queued", "Keeping the answer", Expected(status=["waiting"], turn=0))
         return self._wake_worker(run_id)
+
+    def _choose_keep_id(self, answered: str) -> str:
+        """Return the id of the run that keeps an answer: the same each time, until that run has left no page."""
+        run_id = answered
+        while True:
+            run_id = str(uuid.uuid5(uuid.UUID(run_id), "keep"))
+            try:
+                run = self.get(run_id)
+            except NotFoundError:
+                return run_id
+            if run.status not in FINISHED or self._is_standing(run):
+                return run_id
+
+    def _is_standing(self, run: Run) -> bool:
+        """Whether the run's page is there, and still holds what the run put on it."""
+        try:
+            held = {claim.id for claim in self.vault().page(run.page).claims()} if run.page else set()
+        except NotFoundError:
+            return False
+        return any(claim.id in held for claim in run.claims)
 
     def get(self, ref: str) -> Run:
         """Return the run with this id, or whose id begins so."""

@@ -6,7 +6,7 @@ from textwrap import shorten
 
 from pydantic import BaseModel
 
-from domain.claim import Judgement
+from domain.claim import Evidence, Judgement
 from domain.errors import NotFoundError
 from domain.page import Conflict, Draft
 from domain.plan import Plan
@@ -29,6 +29,7 @@ from tools.draft.sheet import Sheet
 from tools.draft.sources import Sources
 from tools.draft.statements import Manuscript, Statement
 from tools.draft.sums import Sums, check_sums
+from tools.draft.table import READERS_TASK, TableCheck
 from tools.draft.verdicts import Examiner, Verdict
 from tools.draft.verifier import Verifier
 from tools.lookup import Lookup
@@ -38,6 +39,7 @@ from vault.storage.names import file_name
 WHOLE_PAGE = "The page as a whole"
 _NO_SOURCE = "Nothing in it stands on a source. Cite passages by their [^REF], or end the run with no_evidence."
 _STILL_OUTDATED = "It rests on an outdated quote, and will be marked so. Cite what the sources say today, or drop it."
+_FALLEN = "Its quote is outdated: the source has changed, or it lost a conflict. Cite what stands today, or drop it."
 _LEADS, _CANDIDATES = 3, 10  # passages that the second reader is shown for each planned question, and of how many
 _BEARS = 0.4  # the cosine from which such a passage is worth its reading
 
@@ -48,6 +50,7 @@ class Context:
     plan: Plan
     trusted: bool = True  # whether the writer's word may stand for what no check confirms: true of an assistant
     handout: Handout = field(default_factory=Handout)  # the written page that the draft revises
+    is_current: Callable[[Evidence], bool] | None = None  # for a short answer, which may rest on nothing outdated
 
     @property
     def said(self) -> str:
@@ -107,10 +110,15 @@ class Checker:
         verdicts = self._verdicts(news, sums, sources, context, record)
         for statement, verdict in verdicts.items():
             verdict.error = faults.get(statement, verdict.error)
+            if context.is_current and not all(map(context.is_current, verdict.claim.evidence)):
+                verdict.error, verdict.fallback = _FALLEN, None
         verdicts |= kept
+        table = TableCheck.open(manuscript, context.plan, self.lookup.library, bool(context.handout.text))
+        table.examine(cited, verdicts)
         self.journal.save(_RECORD, record)
 
-        checked = self._assemble(manuscript, verdicts, sources, context)
+        checked = self._assemble(manuscript, verdicts, sources, context, table.list_labels())
+        checked.feedback.problems += table.list_problems()
         rulings = {each: ruling for each in news if (ruling := record.rulings.get(_key(each)))}
         self._add_findings(checked, {each: rulings[each] for each in rulings if not verdicts[each].error}, record)
         self._add_conflicts(checked, manuscript, verdicts, context, record)
@@ -158,6 +166,7 @@ class Checker:
 
     def _sheet(self, manuscript: Manuscript, cited: dict[Statement, list[Cited]], context: Context) -> Sheet:
         questions, leads = [question.text for question in context.plan.questions], self._find_leads(context.plan)
+        questions += [READERS_TASK] if context.plan.columns else []
         documents = [each.document for passages in (*cited.values(), leads) for each in passages]
         names = {document.id: self.lookup.library.name_of(document.origin) for document in documents}
         marked = Statuses(self.lookup.settings.vault)
@@ -218,9 +227,14 @@ class Checker:
         return {each: examiner.examine(each, cited[each], sums[each], record.rulings.get(_key(each))) for each in cited}
 
     def _assemble(
-        self, manuscript: Manuscript, verdicts: dict[Statement, Verdict], sources: Sources, context: Context
+        self,
+        manuscript: Manuscript,
+        verdicts: dict[Statement, Verdict],
+        sources: Sources,
+        context: Context,
+        planned: set[str],
     ) -> Checked:
-        labels = context.handout.list_labels()
+        labels = context.handout.list_labels() | planned
         assembly = Assembly(
             verdicts,
             lambda text: "" if text in labels else sources.label_objection(text, context.trusted),

@@ -48,7 +48,7 @@ class Lookup:
         refresh: bool,
         patience: float | None = None,
     ) -> None:
-        self.settings, self.journal = settings, journal
+        self.settings, self.journal, self._has_sources = settings, journal, bool(sources)
         self.library = open_library(
             sources, settings, cache, journal, lambda path: self._pages.is_ours(path), refresh, patience
         )
@@ -183,10 +183,13 @@ class Lookup:
             statements=statements, pages=[result.page for result in reply.related], outdated=reply.outdated
         )
 
-    def citable(self, evidence: Sequence[Evidence]) -> list[str]:
-        """Return references for the quotes whose sources belong to this run, and add their captures to its library."""
-        refs = []
-        for item in (item for item in evidence if self.library.covers(item.origin) and not item.falls):
+    def citable(self, evidence: Sequence[Evidence], anywhere: bool = False) -> list[str]:
+        """Return references for the quotes whose sources belong to this run, and add their captures to its library.
+
+        With `anywhere`, or in a run that names no source and so stands on the wiki, every standing quote has one.
+        """
+        refs, anywhere = [], anywhere or not self._has_sources
+        for item in (item for item in evidence if (anywhere or self.library.covers(item.origin)) and not item.falls):
             try:
                 self.library.adopt(self.vault.capture(item))
             except VaultError as error:

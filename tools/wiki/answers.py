@@ -1,22 +1,30 @@
 """Answers made only of what the vault already says: claims that we vouch for, and the user's own words."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date
 
 from pydantic import BaseModel, Field
 
+from domain.addresses import hide_credentials
+from domain.asking import Turn
 from domain.claim import Claim, ClaimKind, Confidence, Evidence
 from domain.errors import NotFoundError, VaultError, tolerate_missing_encoder
+from domain.frontmatter import split_frontmatter
+from domain.obsidian import remove_comments
 from domain.page import Page
-from domain.text import sentences, squeeze, stems
+from domain.text import sentences, squeeze, stems, words
+from tools.reading.masking import mask_text
 from tools.verify import invented
 from tools.verify.names import unknown_lowercase_names
 from tools.wiki.days import find_days
-from tools.wiki.search import Result, WikiSearch, validate_query
+from tools.wiki.search import MAX_QUERY, Result, WikiSearch, validate_query
+from vault.merging.remarks import list_remarks
 from vault.pages.captures import path_of
 from vault.pages.ledger import Ledger
+from vault.storage.disk import read_text
 
+PRONOUNS = frozenset({"it", "its", "they", "them", "their", "that", "this", "these", "those"})
 _PAGES = 8
 _WEIGHED = 24  # statements that the reranker reads
 _MOST = 5
@@ -24,6 +32,8 @@ _MARGIN = 4.0  # logits below the best answer from which a statement is only on 
 _SAME_DAY = 2.5  # logits that the reranker gives for a shared date alone, whatever is asked about that day
 _LONG_PASSAGE = 500  # characters from which a note's paragraph is taken in sentences
 _MOST_WORDS = 0.75  # of the question's, which a statement must hold when there is no reranker
+_STANDS_ALONE = 2  # content words, below which a follow-up means nothing on other pages
+_LIST_MARK = re.compile(r"^(?:> ?|[-*+] |\d+[.)] |\[[ xX]\] )+")
 _AMOUNT = re.compile(r"\b(?:at|to|for|than|above|below|over|under|an?) [-−$€£]?(?!\d{4}\b)\d[\d,.]*(?: ?°[CF]?)?")
 
 
@@ -41,7 +51,7 @@ class CitedClaim(BaseModel):
 
 
 class OwnWords(BaseModel):
-    """A passage from one of the user's own notes. No source stands behind it."""
+    """A passage that the user wrote, in a note or on a page. No source stands behind it."""
 
     text: str
     page: str
@@ -61,23 +71,69 @@ class Reply(BaseModel):
 Statement = CitedClaim | OwnWords
 
 
-def ask(wiki: WikiSearch, question: str, only: Callable[[Ledger], list[Claim]] | None = None) -> Reply:
-    """Answer a question with the vault's cited claims and the user's own notes, or say that it is not known.
+def ask(
+    wiki: WikiSearch,
+    question: str,
+    only: Callable[[Ledger], list[Claim]] | None = None,
+    earlier: Sequence[Turn] = (),
+) -> Reply:
+    """Answer a question with the vault's cited claims and the user's own words, or say that it is not known.
 
-    `only` chooses the claims of a page that may answer. With it, the user's own notes are not read.
+    `only` chooses the claims of a page that may answer. With it, the user's own words are not read.
+    A follow-up to `earlier` questions is first put to the pages that answered the last of them.
     """
     question = validate_query(question)
+    if earlier and (reply := _follow_up(wiki, question, earlier)):
+        return reply
     results = wiki.search(question, 8 * _PAGES if only else 2 * _PAGES)
     results = [result for result in results if result.kind == "page" or not only]
-    read = [result for result in results if result.kind in ("page", "note")][:_PAGES]
+    statements = _read_statements(wiki, results, only)
+    days = _find_dated_notes(wiki, question)
+    return _make_reply(wiki, question, statements, results, lambda among: _find_answers(wiki, question, among, days))
+
+
+def _follow_up(wiki: WikiSearch, question: str, earlier: Sequence[Turn]) -> Reply | None:
+    """Return the answer from the last answer's pages, or None if the question stands alone and they lack it.
+
+    What has the follow-up's own words is weighed against both questions, so that the last answer is not given again.
+    Failing that, a pronoun is taken to mean the subject of the best of those pages.
+    """
+    both = " ".join([*(turn.question for turn in earlier[-2:]), question])[-MAX_QUERY:]
+    results = [result for result in wiki.search(both, 2 * _PAGES) if result.page in earlier[-1].pages]
+    wanted = stems(question)
+
+    def choose(among: list[Statement]) -> list[Statement]:
+        having = [each for each in among if len(wanted & stems(each.text)) >= _MOST_WORDS * len(wanted) > 0]
+        if having:
+            return _select_answers(wiki, both, having, {}) or _find_answers(wiki, question, having, {})
+        if not among or PRONOUNS.isdisjoint(words(question)):
+            return []
+        return _find_answers(wiki, f"{results[0].title.lower()}: {question}", among, {})
+
+    reply = _make_reply(wiki, question, _read_statements(wiki, results, None), results, choose)
+    return reply if reply.known or reply.outdated or (results and len(wanted) < _STANDS_ALONE) else None
+
+
+def _read_statements(
+    wiki: WikiSearch, results: list[Result], only: Callable[[Ledger], list[Claim]] | None
+) -> list[Statement]:
     statements: dict[str, Statement] = {}
-    for result in read:
-        for statement in _load_claims(wiki, result, only) if result.kind == "page" else _read_own_words(wiki, result):
+    for result in [result for result in results if result.kind in ("page", "note")][:_PAGES]:
+        for statement in _read_page(wiki, result, only) if result.kind == "page" else _read_note(wiki, result):
             if statement.text not in statements or _is_outdated(statements[statement.text]):
                 statements[statement.text] = statement
-    days = _find_dated_notes(wiki, question)
-    chosen = _find_answers(wiki, question, [each for each in statements.values() if not _is_outdated(each)], days)
-    outdated = _find_answers(wiki, question, list(filter(_is_outdated, statements.values())), days)
+    return list(statements.values())
+
+
+def _make_reply(
+    wiki: WikiSearch,
+    question: str,
+    statements: list[Statement],
+    results: list[Result],
+    choose: Callable[[list[Statement]], list[Statement]],
+) -> Reply:
+    chosen = choose([each for each in statements if not _is_outdated(each)])
+    outdated = choose(list(filter(_is_outdated, statements)))
     return Reply(
         question=question,
         known=bool(chosen),
@@ -111,15 +167,24 @@ def _strip_false_names(question: str) -> str:
     return _AMOUNT.sub("", question[0].lower() + question[1:])
 
 
-def _load_claims(wiki: WikiSearch, result: Result, only: Callable[[Ledger], list[Claim]] | None) -> list[CitedClaim]:
+def _read_page(wiki: WikiSearch, result: Result, only: Callable[[Ledger], list[Claim]] | None) -> list[Statement]:
     try:
         page = wiki.vault.page(result.page)
         # An outdated statement is weighed too, so that the user learns why there is no answer.
         claims = only(page) if only else [c for c in wiki.vault.shown(page) if c.evidence and not c.is_own]
+        own = [] if only else _read_remarks(wiki, page)
     except (NotFoundError, VaultError) as error:
         wiki.warn(str(error))
         return []
-    return [] if page.is_retired else [_cite_claim(claim, page) for claim in claims]
+    return [] if page.is_retired else [*(_cite_claim(claim, page) for claim in claims), *own]
+
+
+def _read_remarks(wiki: WikiSearch, page: Ledger) -> list[OwnWords]:
+    """Return what the user has written on the page or reworded there, without their comments and secrets."""
+    text = remove_comments(split_frontmatter(read_text(wiki.vault.root / page.path) or "")[1], strictly=True)
+    remarks = (remark.text for remark in list_remarks(page.base, text) if not remark.text.startswith("#"))
+    plain = (hide_credentials(mask_text(_LIST_MARK.sub("", remark))) for remark in remarks)
+    return list(_split_own_words(plain, page.path, page.title))
 
 
 def _cite_claim(claim: Claim, page: Page) -> CitedClaim:
@@ -137,12 +202,16 @@ def _cite_claim(claim: Claim, page: Page) -> CitedClaim:
     )
 
 
-def _read_own_words(wiki: WikiSearch, result: Result) -> Iterator[OwnWords]:
+def _read_note(wiki: WikiSearch, result: Result) -> Iterator[OwnWords]:
     document = wiki.files.document_at(result.page)
-    for passage in document.passages if document else ():
-        for text in sentences(passage.text) if len(passage.text) > _LONG_PASSAGE else [passage.text]:
-            if not text.endswith(("?", "？")) and text != result.title:  # a question is no answer
-                yield OwnWords(text=squeeze(text), page=result.page, title=result.title)
+    return _split_own_words((each.text for each in (document.passages if document else ())), result.page, result.title)
+
+
+def _split_own_words(paragraphs: Iterable[str], page: str, title: str) -> Iterator[OwnWords]:
+    for paragraph in paragraphs:
+        for text in sentences(paragraph) if len(paragraph) > _LONG_PASSAGE else [paragraph]:
+            if text and not text.endswith(("?", "？")) and text != title:  # a question is no answer
+                yield OwnWords(text=squeeze(text), page=page, title=title)
 
 
 def _add_context(statement: Statement, days: dict[str, str]) -> str:

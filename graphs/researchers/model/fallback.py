@@ -30,11 +30,10 @@ def write_once(state: ModelState, run: RunContext) -> Update:
     """Have the model write one draft from search's passages. If it cannot, the reading list is submitted."""
     if state.mode == "reading_list":
         return {"submission": _FALLBACK}
-    if state.brief.kind == "factcheck" or state.brief.plan.pages or handouts.list_written_pages(run, state.brief.plan):
-        needs = "takes one that calls tools and has a window of 16,000 tokens"
-        _warn_of_fallback(
-            state.brief, run, f"a dossier or a revision {needs}" if not state.brief.checks else f"a check {needs}"
-        )
+    brief, plan = state.brief, state.brief.plan
+    needs_tools = brief.kind == "factcheck" or brief.wiki_only or plan.pages or plan.columns
+    if needs_tools or handouts.list_written_pages(run, plan):
+        _warn_of_fallback(brief, run, "this task takes one that calls tools and has a window of 16,000 tokens")
         return {}
     chosen = load_required(run, READING_LIST).draft.claims()
     if not (run.model and chosen and state.brief.kind == "synthesis"):

@@ -9,7 +9,7 @@ from domain.problem import Coverage
 from domain.records import Table
 from domain.task import Extraction, Focus, Step
 from domain.trace import Readings, RoundReport
-from graphs import dossiers, known, plans
+from graphs import dossiers, known, plans, tables
 from graphs.context import RunContext
 from graphs.findings import READING_LIST, REJECTED, ReadingList, add_evidence, record_rejection, verify_quotes
 from graphs.grading import rate_relevance
@@ -31,6 +31,8 @@ def _load_findings(state: SearchState, run: RunContext) -> list[Claim]:
 
 def scope(state: SearchState, run: RunContext) -> Update:
     """Open a round for the next question, or for several independent ones. With none open, search is over."""
+    if state.brief.plan.columns:  # each cell is searched for when the table is made
+        return {}
     if not state.rounds and not state.brief.auto_approve and state.brief.kind == "synthesis":
         plans.survey_web(run, plans.gather_background(state.brief, run, Observation()))  # `expand` was not allowed to
     changes = _follow_user(state, run)
@@ -152,6 +154,9 @@ def measure(state: SearchState, run: RunContext) -> Update:
 def write_list(state: SearchState, run: RunContext) -> Update:
     """Arrange the findings as a reading list, or as one for each page of a dossier, and submit it."""
     brief, plan, found = state.brief, state.brief.plan, _load_findings(state, run)
+    if plan.columns:
+        run.journal.save(READING_LIST, ReadingList(draft=tables.search_table(run, plan), findings=[], coverage=[]))
+        return {"submission": Submission(kind="reading_list", author="encoders")}
     draft = (
         dossiers.make_reading_lists(plan, found) if plan.pages else run.searcher.write(brief.parsed_note, plan, found)
     )
