@@ -44,6 +44,8 @@ def aim_plan(state: State, run: RunContext, plan: Plan) -> Plan:
     if is_search and not state.updates and any(page.is_written for page in known.open_with_parts(run, updates)):
         run.journal.warn(f"{updates} is a written page, which only a writer revises. This run makes a page of its own.")
         updates = None
+    if is_search and plan.columns:  # search only adds to a page, and a table is made whole
+        updates = None
     plan = tables.choose_rows(run, plan.model_copy(update={"updates": updates}))
     if plan.columns:
         return plan

@@ -25,7 +25,7 @@ class Earlier(BaseModel):
 
 
 def _make_key(brief: Brief) -> str:
-    return digest(squeeze(brief.parsed_note.written), *sorted(brief.sources))
+    return digest(squeeze(brief.parsed_note.written), *sorted(brief.sources), *brief.columns)
 
 
 def _make_fingerprint(brief: Brief, run: RunContext) -> str:
@@ -55,7 +55,7 @@ def find_earlier_run(brief: Brief, run: RunContext, max_age: float | None = None
 
 def find_unchanged_run(brief: Brief, run: RunContext) -> tuple[Earlier, Page] | None:
     """Return the earlier run and its page, if its claims are still there and a new run could find nothing new."""
-    if brief.refresh or brief.new_page or brief.interview or brief.researcher == "agent":
+    if brief.refresh or brief.new_page or brief.interview or brief.researcher == "agent" or brief.answer_only:
         return None
     on_the_web = run.library.online or brief.parsed_note.urls or any("://" in source for source in brief.sources)
     if not (found := find_earlier_run(brief, run, _WEB_IS_TRUSTED_FOR if on_the_web else None)):

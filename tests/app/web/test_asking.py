@@ -49,9 +49,9 @@ def test_a_plan_becomes_a_table_that_is_saved_as_csv(page, site, library):
     page.get_by_text("Make it a table").click()
     page.get_by_label("Columns").fill("\n".join(COLUMNS))
     page.get_by_label("Rows").fill("Castle\nFerry")
-    for _ in ("changed", "approved"):
+    for button in ("Save changes", "Approve"):
         with page.expect_navigation():
-            page.get_by_role("button", name="Approve").click()
+            page.get_by_role("button", name=button).click()
         advance(services, run)
         page.reload()
     hand_in(services, run, TABLE)

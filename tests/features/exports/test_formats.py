@@ -141,7 +141,7 @@ def test_an_ending_of_another_format_is_refused(written_vault, tmp_path):
 
 def test_every_format_can_be_downloaded(written_vault, open_services):
     client = TestClient(create_app(open_services()), base_url="http://127.0.0.1")
-    for form, kind in FORMATS.items():
+    for form, kind in ((form, FORMATS[form]) for form in available_formats()):
         reply = client.get("/v1/export", params={"page": "Flashing", "format": form})
         assert reply.headers["content-type"].startswith(kind.media_type)
         assert reply.headers["content-disposition"].endswith(f"Flashing{kind.suffix}")
