@@ -62,6 +62,7 @@ class Shown(TypedDict, total=False):
     coverage: list[Coverage]
     problems: list[Problem]
     follow_ups: list[str]
+    drawn_from: list[str]
     changes: list[str]
     stopped: str
     scores: Json | None

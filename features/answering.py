@@ -68,8 +68,8 @@ def start(
     if before:
         sources, researcher = before.sources if sources is None else sources, researcher or before.researcher
     reply = searching.ask(services, question, with_private=by != "assistant", earlier=earlier)
-    found = [*reply.claims, *reply.notes]
-    turn = Turn(question=mask_note(reply.question), pages=list(dict.fromkeys(each.page for each in found)))
+    pages = [each.page for each in reply.claims] + [each.page for each in reply.notes]
+    turn = Turn(question=mask_note(reply.question), pages=list(dict.fromkeys(pages)))
     asked = Asked(
         id=str(uuid.uuid4()),
         turns=[*earlier, turn][-_TURNS:],

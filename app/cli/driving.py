@@ -12,7 +12,7 @@ import typer
 from rich.text import Text
 
 from app.cli import display
-from app.cli.search import show_run_answer
+from app.cli.answers import show_run_answer
 from app.cli.terminal import console, is_interactive, make_progress_printer, print_json, say, section, strip_controls
 from domain.errors import StaleError
 from service.runs.advance import advance
