@@ -37,8 +37,8 @@ class Assembly:
             draft.gaps = [gap.text for gap in gaps]
             if asked:
                 covered = cover(asked, self._placed, gaps, similarity)
-                # A revision's plan may ask nothing, as in "make it shorter".
-                if name not in self.revised and not plan.reshape:
+                # The plan of a revision or a table may ask nothing, as in "make it shorter".
+                if name not in self.revised and not (plan.reshape or plan.columns):
                     draft.gaps = covered.gaps
                 coverage |= {each.question: each for each in covered.coverage}
             drafts.append(draft)
