@@ -3,17 +3,11 @@
 from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.graph import START
 
-from graphs import factcheck, routing
+from graphs import routing
 from graphs.builder import END, Builder, Graph, OpenContext
-from graphs.context import RunContext
 from graphs.nodes import checking, gate, pauses, planning, publishing, starting
 from graphs.researchers import assistant, model, rerun, search
-from graphs.state import State, Update
-
-
-def _check(state: State, run: RunContext) -> Update:
-    """Check what the researcher has handed in: verdicts on the user's document, or a draft."""
-    return factcheck.check_part(state, run) if state.kind == "factcheck" else checking.check(state, run)
+from graphs.state import State
 
 
 def build_graph(open_context: OpenContext, checkpointer: BaseCheckpointSaver[str] | None = None) -> Graph:
@@ -39,7 +33,7 @@ def build_graph(open_context: OpenContext, checkpointer: BaseCheckpointSaver[str
     build.add_route("model", routing.route_model)
     build.add_edge("search", "check")
 
-    build.add_nodes(check=_check, grade=gate.grade, review=pauses.ask_review)
+    build.add_nodes(check=checking.check, grade=gate.grade, review=pauses.ask_review)
     build.add_nodes(reconcile=publishing.reconcile, conflict=pauses.ask_conflict, publish=publishing.publish)
     build.add_route("check", routing.route_check)
     build.add_route("grade", routing.route_grade)

@@ -6,7 +6,7 @@ from domain.errors import InputError
 from domain.page import Draft
 from domain.problem import Coverage, Feedback, Problem
 from domain.text import squeeze
-from graphs import briefing, handouts, known, second_reader
+from graphs import briefing, factcheck, handouts, known, second_reader
 from graphs.context import RunContext
 from graphs.corroboration import corroborate
 from graphs.findings import DECLARED, READING_LIST, VETTING, load_required, record_rejection, save_draft, verify_quotes
@@ -18,6 +18,8 @@ from vault.pages.ledger import map_claims
 
 
 def check(state: State, run: RunContext) -> Update:
+    if state.kind == "factcheck":
+        return factcheck.check_part(state, run)
     submission = state.submission
     assert submission is not None
     if submission.kind == "markdown":
