@@ -60,6 +60,9 @@ def _merge_record(path: Path, base: str, ours: str, theirs: str) -> str:
     # A block that one side took out is forgotten even if the other changed it, or it would count as deleted.
     dropped = bases[0].written.keys() - (bases[1].written.keys() & bases[2].written.keys())
     record.base.written = {key: each for key, each in record.base.written.items() if key not in dropped}
+    for key in bases[0].tables.keys() & bases[1].tables.keys() & bases[2].tables.keys():  # as the file's tables merge
+        then, mine, yours = (each.tables[key] for each in bases)
+        record.base.tables[key] = merge(Base.of(then), yours, mine).strip("\n") or mine
     return record.model_dump_json(indent=1, exclude_defaults=True) + "\n"
 
 

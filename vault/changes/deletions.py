@@ -16,8 +16,10 @@ def remember_deletions(change: Change) -> None:
         with change.skipping_damage():
             then = read_from_commit(git, side, path, Ledger)
             if then and not then.merged and change.path_of(then.id) and (text := git.show(side, then.path)):
-                page = change.load(then.id)
-                struck = set(update_struck([], then.claims(), to_text(text)))
-                if unseen := (struck & identities(then.claims())) - identities(page.claims()) - {*page.base.struck}:
+                page, is_stale = change.load(then.id), then.is_stale(to_text(text))
+                struck = set() if is_stale else set(update_struck([], then.claims(), to_text(text)))
+                # Once the merged page is rendered, its file says what is deleted: a sentence may have been put back.
+                judged = set() if page.merged else identities(page.claims())
+                if unseen := (struck & identities(then.claims())) - judged - {*page.base.struck}:
                     page.base.struck = sorted({*page.base.struck, *unseen})
                     change.save(page)

@@ -5,7 +5,7 @@ from collections import Counter
 from functools import partial
 from typing import Any
 
-from domain.claim import Claim
+from domain.claim import Claim, Evidence
 from vault.merging.order import merge_order, number_repeats
 from vault.pages.ledger import Ledger, flat_map_claims, map_claims
 from vault.pages.sentences import identities, remove_sentences
@@ -22,6 +22,7 @@ def merge_ledgers(base: Ledger, ours: Ledger, theirs: Ledger) -> Ledger:
     page = Ledger.model_validate(_nest(merge_json(*map(_flatten, (base, ours, theirs)))))
     if base.content() in (ours.content(), theirs.content()):
         return page
+    page = _merge_evidence(page, base, ours, theirs)
     before, *sides = (identities(each.claims()) for each in (base, ours, theirs))
     gone = before - (sides[0] & sides[1])
     cited = {claim.id for claim in base.claims() if claim.evidence}  # its evidence may have gone on both sides
@@ -62,6 +63,19 @@ def _nest(dump: dict[str, Any]) -> dict[str, Any]:
 
 def _list_block_lists(dump: dict[str, Any]) -> list[list[Any]]:
     return [dump["summary"], *(section["blocks"] for section in dump["sections"])]
+
+
+def _merge_evidence(page: Ledger, *versions: Ledger) -> Ledger:
+    """Return the page with both sides' changes to each claim's evidence, also where one of them has moved the claim."""
+    old, mine, other = ({claim.id: claim.evidence for claim in each.claims()} for each in versions)
+
+    def merge(claim: Claim) -> Claim:
+        if claim.id not in old.keys() & mine.keys() & other.keys() or mine[claim.id] == other[claim.id]:
+            return claim
+        dumps = ([each.model_dump(mode="json") for each in side[claim.id]] for side in (old, mine, other))
+        return claim.model_copy(update={"evidence": list(map(Evidence.model_validate, merge_json(*dumps)))})
+
+    return map_claims(page, merge)
 
 
 def _remove_copies(page: Ledger, most: Counter[str]) -> Ledger:

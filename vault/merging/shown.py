@@ -11,6 +11,7 @@ from vault.merging.meaning import normalize_text
 from vault.merging.parts import SELF_CONTAINED, Unit, extract_wording, find_sentence, parse_sentence
 from vault.pages.footnotes import cited_by, footnote_label
 from vault.pages.sentences import identify_grounds, identities, sentences_in, split_claim
+from vault.pages.statements import render_inner_marks
 from vault.pages.wording import render_wording
 
 
@@ -41,11 +42,15 @@ def wording_shown(claim: Claim) -> str:
 def find_rewordings(before: Sequence[Claim], after: Sequence[Claim]) -> dict[str, str]:
     """Return the name of each written sentence that has left, with that of a new one that rests on the same quotes."""
     old, new = (
-        {parse_sentence(render_wording(c)).name: list_quotes(c) for c in claims if c.wording and c.kind == "fact"}
+        {_name_sentence(c): list_quotes(c) for c in claims if c.wording and c.kind == "fact"}
         for claims in (before, after)
     )
     fresh = {quotes: name for name, quotes in new.items() if quotes and name not in old}
     return {name: fresh.pop(quotes) for name, quotes in old.items() if name not in new and quotes in fresh}
+
+
+def _name_sentence(claim: Claim) -> str:
+    return parse_sentence(render_wording(claim, render_inner_marks(claim))).name
 
 
 def list_quotes(claim: Claim) -> frozenset[str]:

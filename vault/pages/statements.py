@@ -119,7 +119,7 @@ def _render_prose(claims: list[Claim], label: str, code: Sequence[Claim] = ()) -
         if label:
             text += f"**{inline(label)}:** "
         text += (
-            render_wording(claim, _render_inner_marks(claim)) if claim.wording else render_quotation(claim.evidence[0])
+            render_wording(claim, render_inner_marks(claim)) if claim.wording else render_quotation(claim.evidence[0])
         )
         if following is None:
             text += _render_ending([claim, *code])
@@ -134,7 +134,7 @@ def _last_sign(claim: Claim) -> str:
 
 def _can_share_footnotes(claim: Claim, following: Claim) -> bool:
     """Return whether the footnotes after the following sentence serve for this one too. A quotation keeps its own."""
-    if not (claim.wording and following.wording) or _render_inner_marks(claim) or _render_inner_marks(following):
+    if not (claim.wording and following.wording) or render_inner_marks(claim) or render_inner_marks(following):
         return False
     if claim.is_outdated:  # a mark speaks of one sentence
         return False
@@ -152,7 +152,7 @@ def _find_inner_marks(claim: Claim) -> list[tuple[int, str]]:
     return list(dict.fromkeys((place, label) for place, label in found if label and 0 < place < end))
 
 
-def _render_inner_marks(claim: Claim) -> dict[int, str]:
+def render_inner_marks(claim: Claim) -> dict[int, str]:
     places = _find_inner_marks(claim)
     return {place: render_references(label for other, label in places if other == place) for place, _ in places}
 
