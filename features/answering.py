@@ -18,6 +18,7 @@ from features import searching
 from service.runs.view import Run, ShownClaim
 from tools.reading.masking import mask_note
 from tools.wiki import Reply
+from tools.wiki.answers import stands_alone
 
 if TYPE_CHECKING:
     from service.services import Services
@@ -93,7 +94,7 @@ def _start_run(services: "Services", request: Request, has_writer: bool, by: Act
     request.private = any(is_marked_private(turn.question) for turn in request.earlier)
     # A writer needs no planning for one question. Search alone needs it, to split the question into hops.
     plan: Json | None = None
-    if request.earlier:
+    if request.earlier and (has_writer or not stands_alone(request.note)):
         last = request.earlier[-1]
         if last.subject and last.subject.casefold() not in request.note.casefold():
             request.note = f"{last.subject}: {request.note}"

@@ -81,8 +81,9 @@ def search_table(run: RunContext, plan: Plan) -> Draft:
         Row(label=document.label, cells=[_quote_cell(run, document, column) for column in plan.columns])
         for document in _list_rows(run, plan)
     ]
+    gaps = [f"Search found nothing for any column in “{row.label}”." for row in rows if not any(row.cells)]
     table = Block(kind="table", corner=CORNER, columns=plan.columns, rows=rows)
-    return Draft(title=plan.title, researcher="encoders", summary=[table], notices=[_BY_SEARCH])
+    return Draft(title=plan.title, researcher="encoders", summary=[table], gaps=gaps, notices=[_BY_SEARCH])
 
 
 def _quote_cell(run: RunContext, row: RowDocument, column: str) -> list[Claim]:

@@ -32,7 +32,7 @@ _MARGIN = 4.0  # logits below the best answer from which a statement is only on 
 _SAME_DAY = 2.5  # logits that the reranker gives for a shared date alone, whatever is asked about that day
 _LONG_PASSAGE = 500  # characters from which a note's paragraph is taken in sentences
 _MOST_WORDS = 0.75  # of the question's, which a statement must hold when there is no reranker
-_STANDS_ALONE = 2  # content words, below which a follow-up means nothing on other pages
+_GOING_ON = frozenset({"and", "but", "or", "about"})  # as in "and in winter?" or "what about dogs?"
 _LIST_MARK = re.compile(r"^(?:> ?|[-*+] |\d+[.)] |\[[ xX]\] )+")
 _AMOUNT = re.compile(r"\b(?:at|to|for|than|above|below|over|under|an?) [-−$€£]?(?!\d{4}\b)\d[\d,.]*(?: ?°[CF]?)?")
 
@@ -111,7 +111,13 @@ def _follow_up(wiki: WikiSearch, question: str, earlier: Sequence[Turn]) -> Repl
         return _find_answers(wiki, f"{results[0].title.lower()}: {question}", among, {})
 
     reply = _make_reply(wiki, question, _read_statements(wiki, results, None), results, choose)
-    return reply if reply.known or reply.outdated or (results and len(wanted) < _STANDS_ALONE) else None
+    return reply if reply.known or reply.outdated or (results and not stands_alone(question)) else None
+
+
+def stands_alone(question: str) -> bool:
+    """Whether a question names its own subject: it has no pronoun, goes on from nothing, and is no single word."""
+    said = words(question)
+    return len(stems(question)) > 1 and PRONOUNS.isdisjoint(said) and _GOING_ON.isdisjoint(said[:2])
 
 
 def _read_statements(

@@ -31,7 +31,7 @@ def write_once(state: ModelState, run: RunContext) -> Update:
     if state.mode == "reading_list":
         return {"submission": _FALLBACK}
     brief, plan = state.brief, state.brief.plan
-    needs_tools = brief.kind == "factcheck" or brief.wiki_only or plan.pages or plan.columns
+    needs_tools = brief.kind == "factcheck" or brief.wiki_only or plan.pages or plan.columns or plan.reshape
     if needs_tools or handouts.list_written_pages(run, plan):
         _warn_of_fallback(brief, run, "this task takes one that calls tools and has a window of 16,000 tokens")
         return {}
@@ -63,6 +63,7 @@ def _ask_for_draft(brief: Brief, run: RunContext, chosen: list[Claim]) -> str:
 
 
 def _warn_of_fallback(brief: Brief, run: RunContext, reason: str) -> None:
-    instead = "" if handouts.list_written_pages(run, brief.plan) else " Search chose this page's passages instead."
+    has_no_list = brief.wiki_only or brief.plan.reshape or handouts.list_written_pages(run, brief.plan)
+    instead = "" if has_no_list else " Search chose this page's passages instead."
     instead = " Search alone checked those statements instead." if brief.kind == "factcheck" else instead
     run.journal.warn(f"The language model gave no usable draft: {reason}.{instead}")
