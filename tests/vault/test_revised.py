@@ -1,5 +1,6 @@
 """When a page is rearranged, reworded or taken back, the user's text stays with what it stands beside."""
 
+import json
 import re
 import shutil
 
@@ -300,3 +301,14 @@ def test_a_remark_follows_its_sentence_into_a_table_and_back(vault):
     assert page.outline == "One Bravo Alpha Mine" and page.rows == ["_ Heat", "Kiln Alpha is reworded. Mine | yours."]
     vault.undo("Kilns")
     assert page.outline == "One Alpha Mine Bravo" and "Kiln" not in page.body
+
+
+def test_a_table_of_an_earlier_release_merges_by_its_fingerprints(vault):
+    page = Page(vault, table(rows="Alpha Bravo Charlie"))
+    ledger = next(vault.root.glob("meta/pages/*"))
+    stored = json.loads(ledger.read_text())
+    stored["base"] = {name: stored["base"][name] for name in ("properties", "written")}
+    ledger.write_text(json.dumps(stored))
+    edit(vault, "Kilns", re.search(r"\| \*\*Bravo.*", page.text)[0], "| Mine | hot | long |")
+    page.revise(table(rows="Alpha Bravo Delta"))
+    assert page.rows == ["_ Heat Time", "Alpha Alpha-Heat Alpha-Time", "Mine hot long", "Delta Delta-Heat Delta-Time"]

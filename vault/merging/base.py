@@ -134,10 +134,6 @@ class Base(BaseModel):
             return None
         return replace(unit, suffix=re.sub(r"(?s)(\^\S+).*", r"\1", unit.suffix)).with_parts(parts)
 
-    def list_unedited_keys(self, markdown: str) -> list[str]:
-        """Return the keys of the units that still read as we wrote them, in the file's order."""
-        return [unit.key for unit in units_of(markdown) if self.wrote(unit)]
-
     def has_user_text(self, markdown: str) -> bool:
         yaml = frontmatter.split(markdown)[0]
         if any(value is not None for value in frontmatter.find_edits(self.properties, yaml).values()):

@@ -4,6 +4,7 @@ import re
 
 from tests.support.vaults import formatted
 from tests.vault.simulation.facts import CITATION, ENDING, NOT_PROSE, list_tables, spaced
+from vault.merging.base import units_of
 
 
 class Typist:
@@ -93,7 +94,7 @@ class Typist:
         for file in (self.file, *self.chance.sample(others, self.chance.random() < 0.3)):
             file.write_text(formatted(file.read_text(), *style))
         text, base = self.file.read_text(), view.page.base
-        changed = set(base.list_unedited_keys(view.text)) - set(base.list_unedited_keys(text))
-        changed = {key for key in changed if key in text or key[0] != "["}  # it drops uncited footnotes
+        before, after = ({unit.key for unit in units_of(each) if base.wrote(unit)} for each in (view.text, text))
+        changed = {key for key in before - after if key in text or key[0] != "["}  # it drops uncited footnotes
         assert not changed, f"formatting is an edit of {changed}:\n{text}"
         return set()
