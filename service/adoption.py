@@ -1,4 +1,4 @@
-"""Tells the user that a `.env` in the working folder is not read, and copies its settings to their own file."""
+"""Copies settings to the user's own file, from their shell or from a `.env`, and says that a `.env` is not read."""
 
 import os
 from contextlib import suppress
@@ -11,7 +11,7 @@ from domain.settings import Settings
 from domain.text import digest
 from service.config import validate
 from service.consent import as_json
-from service.settings_files import UnknownSettingError, read_env_file, variable
+from service.settings_files import UnknownSettingError, read_env_file, read_variables, variable
 from service.user_files import read_text
 
 DOTENV = Path(".env")
@@ -55,6 +55,13 @@ def read_values(file: Path) -> dict[str, object]:
     given = read_env_file(file)
     settings = validate(given)
     return {name: getattr(settings, name) for name in given if name != "settings_file"}
+
+
+def find_unsaved_values(file: Path) -> dict[str, object]:
+    """Return the settings in this process's variables that the file lacks, or has with another value."""
+    given = read_variables(os.environ)
+    settings, saved = validate(given), read_values(file) if file.exists() else {}
+    return {name: value for name, value in settings if name in given and value != saved.get(name)}
 
 
 def write_values(values: dict[str, object], target: Path) -> None:

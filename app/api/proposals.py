@@ -6,10 +6,11 @@ from fastapi import APIRouter
 from pydantic import BaseModel
 
 from app.http.dependencies import Body, Shared
+from domain.proposals import Edit, Theory
 from features.proposals import deciding
 from features.proposals.laws import Laws, group_related_laws
-from features.proposals.patches import Edit, draft_patch
-from features.proposals.records import Proposal, Theory
+from features.proposals.patches import draft_patch
+from features.proposals.records import Proposal
 from features.proposals.sketches import draft_sketch
 
 router = APIRouter(prefix="/v1/proposals", tags=["proposals"])

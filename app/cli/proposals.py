@@ -102,8 +102,9 @@ def patch(
     as_json: AsJson = False,
 ) -> None:
     """Propose a small patch to a skill, with a run as evidence. Given no text, the model writes it."""
+    from domain.proposals import Edit
     from features.proposals.deciding import file_proposal
-    from features.proposals.patches import Edit, draft_patch
+    from features.proposals.patches import draft_patch
     from features.proposals.writing import validate_fields
 
     edit = validate_fields(Edit, old=old, new=new, reason=reason) if old or new or reason else None
@@ -134,9 +135,9 @@ def sketch(
     as_json: AsJson = False,
 ) -> None:
     """Propose a theory that unifies candidate laws. Given no text, the model writes it; with no model, list them."""
+    from domain.proposals import Theory
     from features.proposals.deciding import file_proposal
     from features.proposals.laws import group_related_laws
-    from features.proposals.records import Theory
     from features.proposals.sketches import draft_sketch
     from features.proposals.writing import validate_fields
 

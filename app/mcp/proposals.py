@@ -1,10 +1,11 @@
 """MCP tools that make proposals. Only the user can accept one, on the command line or in the web pages."""
 
 from app.mcp.tools import RunId
+from domain.proposals import Edit, Theory
 from features.proposals.deciding import file_proposal
 from features.proposals.laws import Laws, group_related_laws
-from features.proposals.patches import Edit, draft_patch
-from features.proposals.records import Proposal, Theory
+from features.proposals.patches import draft_patch
+from features.proposals.records import Proposal
 from features.proposals.sketches import draft_sketch
 from service.services import Services
 from tools.guidance import read_skill_file

@@ -3,13 +3,12 @@
 from datetime import UTC, datetime, timedelta
 from typing import Literal
 
-from pydantic import BaseModel, Field
-
 from domain.errors import InputError, StaleError, UnreadableError
 from domain.note import Note
+from domain.proposals import Edit
 from domain.text import digest, squeeze
 from features.proposals.copying import drop_invisible, find_copied, gather_source_texts
-from features.proposals.records import CLOSING, OPENING, Sentence, SkillPatch
+from features.proposals.records import CLOSING, OPENING, SkillPatch
 from features.proposals.writing import ask, validate_fields
 from prompts.proposals import PATCH
 from service.runs.view import Run
@@ -18,14 +17,6 @@ from tools.guidance import SkillFile, parse_skill, read_skill_file
 from tools.model import open_model
 from tools.model.tokens import clip, fitting, size
 from vault.changes.revisions import FileChange
-
-MOST = 600  # characters taken out, and put in
-
-
-class Edit(BaseModel, extra="forbid"):
-    reason: Sentence = Field(description="What in the run showed the need.")
-    old: str = Field(default="", max_length=MOST, description="Text that the skill's file has once. Empty to append.")
-    new: str = Field(default="", max_length=MOST, description="What takes its place.")
 
 
 def draft_patch(services: Services, ref: str, skill: str = "", edit: Edit | None = None) -> SkillPatch | None:

@@ -8,14 +8,13 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field, TypeAdapter, computed_field
 
 from domain.claim import Evidence
-from domain.plan import Line
+from domain.proposals import Theory
 from service.services import Services
 from service.store.memos import Memos
 from vault.changes.revisions import FileChange
 
 CONJECTURE = "This is conjecture. The laws' evidence bears on each law alone, and does not test the theory."
 OPENING, CLOSING = "⟦", "⟧"
-Sentence = Annotated[Line, Field(min_length=1, max_length=500)]
 
 
 class _Proposal(BaseModel):
@@ -92,16 +91,6 @@ class Law(BaseModel):
     standing: str  # what its evidence amounts to, in a sentence
     page: str | None = None  # its assessment
     quotes: dict[str, Evidence] = {}  # the first on each side, by that side's heading
-
-
-class Theory(BaseModel, extra="forbid"):
-    """All that a researcher writes of a sketch. Code adds the links and the evidence."""
-
-    laws: list[str] = Field(description="The ids of two or more candidate laws.")
-    statement: Sentence
-    explanation: Line = Field(min_length=1, max_length=2000, description="How each law follows from it.")
-    scope: Sentence
-    falsified_if: list[Sentence] = Field(min_length=1, max_length=10, description="Findings that would refute it.")
 
 
 class TheorySketch(_Proposal):
