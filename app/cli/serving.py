@@ -58,13 +58,19 @@ def worker(
 @commands.command()
 def mcp(source: Sources = None) -> None:
     """Serve MCP on standard input and output, and work on runs. Clients choose only among the sources named here."""
-    from app.mcp import server
+    from app.mcp import serving
+    from app.mcp.server import Server
     from service.runs.sources import named
-    from service.services import Services
 
-    settings = current_settings()
-    services = Services(settings, named(source or settings.sources))
-    _work(services, lambda stopped: server.serve(server.create_server(services), stopped))
+    settings, stopped = current_settings(), threading.Event()
+    server = Server(offered := named(source or settings.sources))
+    serving.listen(server, stopped)
+    if stopped.is_set():
+        return
+    from service.services import Services  # only now, since a client waits very briefly for the list of tools
+
+    services = Services(settings, offered)
+    _work(services, lambda stopped: serving.answer_calls(server, services, stopped), stopped)
 
 
 @commands.command()
@@ -103,12 +109,14 @@ def chat(source: Sources = None) -> None:
     _work(services, lambda stopped: running.serve(services, stopped))
 
 
-def _work(services: "Services", until_stopped: Callable[[threading.Event], object]) -> NoReturn:
+def _work(
+    services: "Services", until_stopped: Callable[[threading.Event], object], stopped: threading.Event | None = None
+) -> NoReturn:
     from app.worker import queue
     from service.logs import log_to_stderr
 
     log_to_stderr(services.settings)
-    stopped = threading.Event()
+    stopped = stopped or threading.Event()
 
     def stop(number: int, frame: object) -> None:
         if stopped.is_set():  # asked twice

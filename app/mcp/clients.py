@@ -21,6 +21,9 @@ from service.settings_files import is_secret, variable
 
 NAME = "sourcebook"
 PLACES = ("vault", "state", "git_dir", "settings_file")  # settings that the entry holds, so each client has its own
+# By default Codex waits one second, and then begins without a server's tools. To mark our server as required would
+# make it wait too, but would stop Codex whenever a source's disk is not there.
+_GRACE = "mcp_optional_startup_grace_ms"
 # Where the user's settings, encoders and certificates lie. A client passes on few variables, or has no shell's at all.
 _FOLDERS = ("XDG_CONFIG_HOME", "XDG_CACHE_HOME", "HF_HOME", "SSL_CERT_FILE")
 # These may hold a password, so an entry can only name them.
@@ -97,6 +100,8 @@ def add_entry(client: Client, text: str, entry: Json) -> str:
         raise InputError(
             f"Cannot read {client.config}: {error}. Mend it, or leave out --install and add the entry by hand."
         ) from None
+    if client.is_toml and _GRACE not in config:
+        config[_GRACE] = tomlkit.item(10_000).comment("Keep this line above the first [table].")
     servers = (
         config.setdefault("mcp_servers" if client.is_toml else "mcpServers", {}) if isinstance(config, dict) else None
     )

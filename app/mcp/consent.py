@@ -1,6 +1,7 @@
 """Asks the user directly, where the client has elicitation, before an assistant's answer counts as theirs."""
 
-from typing import Annotated, Any, Literal
+from concurrent.futures import Future
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from mcp.server.elicitation import AcceptedElicitation, ElicitationResult
 from mcp.server.mcpserver import Context
@@ -10,9 +11,11 @@ from pydantic import BaseModel, Field, create_model
 from domain.actors import Actor
 from domain.addresses import hide_credentials
 from domain.errors import InputError
-from features.chat import wording
-from service.runs.privacy import may_see_run
-from service.services import Services
+
+if TYPE_CHECKING:
+    pass
+
+Opening = Future["Services"]  # a server lists its tools before it has opened them
 
 _USERS_PAUSES = ("plan", "escalation", "review", "conflict")
 _BRINGS_THE_PAUSE_BACK = ("modify", "more")
@@ -22,7 +25,7 @@ class Choice(BaseModel):
     action: str
 
 
-def _can_ask(context: Context[Services, Any]) -> bool:
+def _can_ask(context: Context[Opening, Any]) -> bool:
     """Return whether the client can show the user a form. Elicitation that names no mode means forms."""
     modes = context.client_capabilities.elicitation if context.client_capabilities else None
     return modes is not None and (modes.form is not None or modes.url is None)
@@ -34,12 +37,15 @@ def _build_question(text: str, actions: list[str], proposed: str) -> Elicit[Choi
     return Elicit(hide_credentials(text), create_model("Decision", __base__=Choice, action=(offered, field)))
 
 
-def _ask_at_pause(context: Context[Services, Any], run_id: str, pause_id: str, action: str) -> Elicit[Choice] | None:
+def _ask_at_pause(context: Context[Opening, Any], run_id: str, pause_id: str, action: str) -> Elicit[Choice] | None:
     """Return the question that asks the user to confirm the assistant's answer to a pause, or None if none applies.
 
     The question shows the run's own data, not the assistant's account of it. The tool itself reports a wrong call.
     """
-    services = context.request_context.lifespan_context
+    services = context.request_context.lifespan_context.result()
+    from features.chat import wording
+    from service.runs.privacy import may_see_run
+
     try:
         run = services.runs.get(run_id)
     except InputError:
@@ -52,9 +58,12 @@ def _ask_at_pause(context: Context[Services, Any], run_id: str, pause_id: str, a
     return _build_question("\n\n".join(filter(None, wording.format_pause(run))), actions, action)
 
 
-def _ask_to_skip_plan(context: Context[Services, Any], note: str, auto_approve: bool) -> Elicit[Choice] | None:
+def _ask_to_skip_plan(context: Context[Opening, Any], note: str, auto_approve: bool) -> Elicit[Choice] | None:
     if not (auto_approve and _can_ask(context)):
         return None
+    context.request_context.lifespan_context.result()  # two threads that import at once may trip each other
+    from features.chat import wording
+
     text = f"Research this note without showing you its plan first?\n\n{wording.clip_text(note, 2000)}"
     return _build_question(text, ["approve", "show_plan"], "approve")
 

@@ -1,23 +1,21 @@
 """The MCP tool that starts the check of a user's document."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field
 
 from app.mcp.research import describe_outcome
-from app.mcp.tools import WAIT, Wait
+from app.mcp.toolset import FETCHES, WAIT, Toolset, Wait, tool
 from domain.errors import InputError
 from domain.page import Researcher
-from features import answering
-from features.factchecks import Upload, start_check
-from service.services import Services
+
+if TYPE_CHECKING:
+    from features.factchecks import Upload
 
 
-class CheckTools:
-    def __init__(self, services: Services) -> None:
-        self._services = services
-
+class CheckTools(Toolset):
+    @tool(FETCHES)
     def check_document(
         self,
         text: Annotated[str, Field(description="The document, word for word.")] = "",
@@ -27,15 +25,19 @@ class CheckTools:
         wait_seconds: Wait = WAIT,
     ) -> str:
         """Check the user's document against the sources and its links. Follow the brief, then call submit_draft."""
+        from features.factchecks import Upload, start_check
+
         if bool(text) == bool(name):
             raise InputError("Give the document either as text or by its name.")
         run = start_check(
             self._services, self._open(name) if name else Upload.of_text(text), sources, researcher, by="assistant"
         )
-        run = answering.wait_for_pause(self._services, run, wait_seconds)
+        run = self._wait(run, wait_seconds)
         return f"run_id: {run.id}\n{describe_outcome(run)}"
 
-    def _open(self, name: str) -> Upload:
+    def _open(self, name: str) -> "Upload":
+        from features.factchecks import Upload
+
         document, _ = self._services.lookups.reader(None).find(name)
         if "://" in document.origin:
             raise InputError("That is a web page. Give its text.")

@@ -9,7 +9,6 @@ from fastapi.testclient import TestClient
 from mcp import Client
 
 from app.cli.display import show_terms
-from app.mcp.server import create_server
 from app.server.application import create_app
 from domain.errors import InputError
 from domain.experiment import Proposal
@@ -17,6 +16,7 @@ from domain.run import Answer, Request
 from features.exports.public import why_not_public
 from graphs.researchers import experiments, rerun
 from service.runs.advance import advance
+from tests.support.mcp import create_server
 from tests.support.minds import Honest, shown, turn
 from tests.support.model import Calls, LoopbackModel
 from tests.support.service import SOURCEBOOK, Process, commits, eventually

@@ -6,11 +6,11 @@ import re
 import pytest
 from mcp import Client
 
-from app.mcp.server import create_server
 from domain.errors import InputError
 from domain.run import Request
 from features.upkeep.reviews import review
 from service.runs.advance import advance
+from tests.support.mcp import create_server
 from tests.support.revising import SOURCES, cited, edits, write_page, write_sources
 from tests.support.vaults import edit, text_of
 

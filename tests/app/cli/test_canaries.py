@@ -7,12 +7,12 @@ import zipfile
 
 from mcp import Client
 
-from app.mcp.server import create_server
 from features.chat.conversation import Conversation
 from features.chat.messages import Message, Place
 from features.chat.posts import Posts
 from features.chat.reporting import announce_in_chat, send_signals_to_chat
 from service.runs.advance import advance
+from tests.support.mcp import create_server
 from tests.support.model import KEY, LoopbackModel
 from tests.support.service import NOTE, PAGES
 from tests.support.upkeep import Webhook

@@ -35,7 +35,9 @@ def test_installing_keeps_the_users_settings_and_can_be_repeated(sourcebook, lib
     config.chmod(0o600)
     for _ in range(2):
         assert sourcebook("setup", "codex", "--source", library, "--install")[0] == 0
-    assert config.read_text().startswith(mine) and config.stat().st_mode & 0o777 == 0o600
+    assert re.sub(r"mcp_optional_startup_grace_ms.*\n", "", config.read_text()).startswith(mine)
+    assert config.stat().st_mode & 0o777 == 0o600
+    assert tomllib.loads(config.read_text())["mcp_optional_startup_grace_ms"] == 10_000
     assert set(tomllib.loads(config.read_text())["mcp_servers"]) == {"other", "sourcebook"}
     assert config.with_name("config.toml.before-sourcebook").read_text() == mine
 

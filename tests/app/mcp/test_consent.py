@@ -6,8 +6,8 @@ import pytest
 from mcp import Client
 from mcp.types import ElicitResult
 
-from app.mcp.server import create_server
 from service.runs.advance import advance
+from tests.support.mcp import create_server
 from tests.support.service import NOTE
 
 

@@ -5,9 +5,9 @@ import re
 import pytest
 from mcp import Client, StdioServerParameters
 
-from app.mcp.server import create_server
 from service.runs.advance import advance
 from tests.support.documents import document
+from tests.support.mcp import create_server
 from tests.support.service import NOTE, PAGES, SOURCEBOOK
 from tests.support.vaults import publication
 

@@ -8,12 +8,12 @@ import pytest
 from mcp import Client
 from PIL import Image
 
-from app.mcp.server import create_server
 from domain.errors import InputError
 from domain.run import Answer, Request
 from service.runs.advance import advance
 from service.watching.check import try_check_sources
 from tests.support.files import pdf, pdf_line, pdf_lines
+from tests.support.mcp import create_server
 
 QUOTED, SEEN = (
     "The wood kiln reached its top heat after fourteen hours.",

@@ -8,11 +8,11 @@ import time_machine
 from fastapi.testclient import TestClient
 from mcp import Client
 
-from app.mcp.server import create_server
 from app.server.application import create_app
 from domain.run import Request
 from features.upkeep.chores import notify
 from service.runs.advance import advance
+from tests.support.mcp import create_server
 from tests.support.model import LoopbackModel
 from tests.support.proposals import LESSON, PLANTED, THEORY, Proposer, finished_run, inquiry_with_laws
 from tests.support.service import NOTE

@@ -6,15 +6,19 @@ from tools.model.providers.base import Provider
 
 
 def open_provider(endpoint: Endpoint) -> Provider:
+    return import_provider(endpoint)(endpoint)
+
+
+def import_provider(endpoint: Endpoint) -> type[Provider]:
     require_usable(endpoint)
     if endpoint.provider == "anthropic":
         from tools.model.providers.anthropic import Anthropic
 
-        return Anthropic(endpoint)
+        return Anthropic
     if endpoint.provider == "bedrock":
         from tools.model.providers.bedrock import Bedrock
 
-        return Bedrock(endpoint)
+        return Bedrock
     from tools.model.providers.openai import OpenAI
 
-    return OpenAI(endpoint)
+    return OpenAI

@@ -1,0 +1,92 @@
+"""Sets Sourcebook up in a real client, and takes a note through it: python -m … CLIENT LIBRARY RECORD
+
+It runs only in a network namespace that has nothing but loopback. HOME is a throwaway folder, and the keys are dummies.
+RECORD gets, as JSON, what the client sent its model and each tool's reply.
+"""
+
+import json
+import os
+import re
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+from tests.support.assistants.provider import Provider
+from tests.support.service import NOTE, SOURCEBOOK
+
+PROMPT = f"Research this with Sourcebook: {NOTE}"
+
+
+def research(replies):
+    """What a model that follows the skill would call. Each reply is also kept in `replies`."""
+
+    def call(tool, **arguments):
+        replies.append(reply := (yield tool, arguments))
+        return reply
+
+    def read_json(reply):
+        return json.JSONDecoder().raw_decode(reply[reply.index("{") :])[0]
+
+    run = read_json((yield from call("start_research", note=NOTE, researcher="agent", plan={"questions": [NOTE]})))
+    yield from call("answer_pause", run_id=run["id"], pause_id=run["pause"]["id"], action="approve")
+    found = yield from call("search_sources", run_id=run["id"], queries="stoneware temperature")
+    ref, sentence = re.search(r"(\[\^\S+\]) (Stoneware is fired.*?Celsius\.)", found).groups()
+    yield from call("submit_draft", run_id=run["id"], draft=sentence + ref)
+    yield from call("read_sheet", run_id=run["id"])
+    yield from call("submit_draft", run_id=run["id"], draft=sentence + ref, reader="self")
+
+
+def run(*command, **variables):
+    done = subprocess.run(command, env=os.environ | variables, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE)
+    if done.returncode:
+        sys.exit(f"{command[0]} failed: {done.stdout.decode()}")
+    return done.stdout
+
+
+def drive_claude_code(script):
+    provider = Provider(script)
+    run(
+        *("claude", "--print", PROMPT, "--allowedTools", "mcp__sourcebook", "--permission-mode", "default"),
+        ANTHROPIC_BASE_URL=provider.url,
+        ANTHROPIC_API_KEY="dummy",
+        CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC="1",
+    )
+    return provider.requests
+
+
+def drive_codex(script):
+    provider = Provider(script)
+    options = [
+        "model='scripted'",
+        "model_provider='scripted'",
+        f"model_providers.scripted={{name='scripted', base_url='{provider.url}/v1', env_key='DUMMY_KEY'}}",
+        "mcp_servers.sourcebook.default_tools_approval_mode='approve'",
+        *("analytics.enabled=false", "check_for_update_on_startup=false", "features.plugins=false"),
+    ]
+    run("codex", "exec", "--skip-git-repo-check", *(f"--config={each}" for each in options), PROMPT, DUMMY_KEY="dummy")
+    return provider.requests
+
+
+DRIVERS = {
+    "claude-code": ("claude-code", drive_claude_code),
+    "codex": ("codex", drive_codex),
+}
+
+
+def main(client, library, record):
+    if [name for _, name in socket.if_nameindex()] != ["lo"]:
+        sys.exit("A real client is started only where loopback is the one network.")
+    run("ip", "link", "set", "lo", "up")
+    set_up_as, drive = DRIVERS[client]
+    run(*SOURCEBOOK, "setup", set_up_as, "--source", library, "--install")
+    replies = []
+    try:
+        requests = drive(research(replies))
+    finally:
+        print(*replies, sep="\n\n")
+    Path(record).write_text(json.dumps({"requests": requests, "replies": replies}))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
