@@ -45,8 +45,12 @@ class Sources:
         return f"{join_documents(self.cited)}\n{self.note}"
 
     @cached_property
+    def _cited_text(self) -> str:
+        return join_passages(self.cited)
+
+    @cached_property
     def _passages(self) -> str:
-        return f"{join_passages(self.cited)}\n{self.note}\n{date.today()}"
+        return f"{self._cited_text}\n{self.note}\n{date.today()}"
 
     def _search(self, query: str) -> str:
         hits = self.library.search(query, _HITS)
@@ -90,7 +94,7 @@ class Sources:
 
     def repeats_note(self, statement: Statement) -> bool:
         """Whether it has a figure or name that only the note has, or in the writer's own words any such word."""
-        text, theirs = " ; ".join([statement.reading, *statement.marks.sums]), join_passages(self.cited)
+        text, theirs = " ; ".join([statement.reading, *statement.marks.sums]), self._cited_text
         figures = missing_figures(text, theirs)
         if not set(figures) <= set(missing_figures(text, self.note)) or any(map(self._is_one_step, figures)):
             return True

@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Literal
 
 from domain.text import STOP_WORDS, stem
@@ -87,11 +88,13 @@ class Quantity:
         return abs(self.value - other.value) <= min(self.step / 2, abs(other.value) / 10)
 
 
+@lru_cache(maxsize=64)  # each statement of a draft is held against the same long text
 def normalise(text: str) -> str:
     """Return the text with one spelling for look-alike characters, and no invisible ones that could hide a figure."""
     text = _POWER.sub(lambda power: "^" + power.group(), text)
     text = unicodedata.normalize("NFKC", text).replace("−", "-").replace("’", "'").replace("º", "°")
-    return text if text.isascii() else "".join(char for char in text if unicodedata.category(char) != "Cf")
+    invisible = {ord(char): None for char in set(text) if unicodedata.category(char) == "Cf"}
+    return text.translate(invisible) if invisible else text
 
 
 def quantities(text: str) -> list[Quantity]:

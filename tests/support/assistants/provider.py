@@ -1,4 +1,4 @@
-"""A scripted model on loopback, which speaks Anthropic's Messages API to Claude Code and OpenAI's Responses to Codex."""
+"""A scripted model on loopback. It speaks Anthropic's Messages API to Claude Code and OpenAI's Responses to Codex."""
 
 import json
 import threading
