@@ -22,6 +22,7 @@ docs: $(READY)  ## Regenerate the command and settings references
 
 bench: $(READY)  ## Speed ratios; BENCH_FLAGS="--folder F --notes N" points them at your documents
 	$(BIN)/python -m benchmarks.startup
+	$(BIN)/python -m benchmarks.assistant
 	$(BIN)/python -m benchmarks.speed $(BENCH_FLAGS)
 
 constraints:  ## Pin the versions that are installed now

@@ -15,7 +15,9 @@ Method = TypeVar("Method", bound=Callable[..., Any])
 WAIT = 40  # seconds, which leaves time for the rest of a call
 
 RunId = str
-Wait = Annotated[float, Field(ge=0), AfterValidator(lambda seconds: min(seconds, WAIT))]
+Wait = Annotated[
+    float, Field(ge=0, description=f"Up to {WAIT}, the default."), AfterValidator(lambda seconds: min(seconds, WAIT))
+]
 
 # What a tool may do. Clients use these hints to decide when to ask the user's leave.
 READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)

@@ -3,7 +3,7 @@
 import calendar
 import re
 import unicodedata
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import pairwise
 from pathlib import Path
 
@@ -117,14 +117,21 @@ class Vocabulary:
         for aliases, pattern in _ALIASES.items():
             self._known.update(aliases if re.search(pattern, text) else ())
         self._known |= {word.removesuffix("s") for word in self._known}
-        self._roots = self._known | {_DERIVED.sub("", word) for word in self._known}
-        self._stems = set(map(stem, self._known))
         self._acronyms = {fold(token) for token in tokens if token.isupper() and len(token) > 1}
         self._initials = "".join(
             token[0].casefold() if token[0].isupper() else " "
             for token in tokens
             if token not in ("of", "and", "for", "the")
         )
+
+    # Most names are found as they stand, so these are seldom needed.
+    @cached_property
+    def _roots(self) -> set[str]:
+        return self._known | {_DERIVED.sub("", word) for word in self._known}
+
+    @cached_property
+    def _stems(self) -> set[str]:
+        return set(map(stem, self._known))
 
     def has(self, name: str) -> bool:
         word = fold(name)

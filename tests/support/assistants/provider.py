@@ -51,10 +51,15 @@ def _join_text(content):
 def _answer_claude(request, choose_call, call_id):
     parts = [part for message in request["messages"] for part in message["content"] if isinstance(part, dict)]
     replies = [_join_text(part["content"]) for part in parts if part["type"] == "tool_result"]
-    call = choose_call(replies[-1] if replies else None) if request.get("tools") else None
+    if not request.get("tools"):  # an errand of the client's own, such as a title
+        call = None
+    elif not replies:  # Claude Code tells its model to look the tools up, which waits for their server
+        call = "ToolSearch", {"query": f"select:{PREFIX}__start_research"}
+    elif call := choose_call(replies[-1] if len(replies) > 1 else None):
+        call = f"{PREFIX}__{call[0]}", call[1]
     block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": "Done."}
     if call:
-        block = {"type": "tool_use", "id": call_id, "name": f"{PREFIX}__{call[0]}", "input": {}}
+        block = {"type": "tool_use", "id": call_id, "name": call[0], "input": {}}
         delta = {"type": "input_json_delta", "partial_json": json.dumps(call[1])}
     usage = {"input_tokens": 1, "output_tokens": 1}
     message = {"id": call_id, "type": "message", "role": "assistant", "model": request["model"], "content": []}

@@ -10,10 +10,11 @@ import re
 import socket
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from tests.support.assistants.provider import Provider
-from tests.support.service import NOTE, SOURCEBOOK
+from tests.support.service import NOTE, ROOT, SOURCEBOOK
 
 PROMPT = f"Research this with Sourcebook: {NOTE}"
 
@@ -28,26 +29,34 @@ def research(replies):
     def read_json(reply):
         return json.JSONDecoder().raw_decode(reply[reply.index("{") :])[0]
 
-    run = read_json((yield from call("start_research", note=NOTE, researcher="agent", plan={"questions": [NOTE]})))
-    yield from call("answer_pause", run_id=run["id"], pause_id=run["pause"]["id"], action="approve")
-    found = yield from call("search_sources", run_id=run["id"], queries="stoneware temperature")
+    plan = {"questions": [NOTE]}
+    started = read_json((yield from call("start_research", note=NOTE, researcher="agent", plan=plan)))
+    answer = yield from call("answer_pause", run_id=started["id"], pause_id=started["pause"]["id"], action="approve")
+    if "did not confirm" in answer:  # the client had nobody to put the question to, so the user answers in a terminal
+        run(*SOURCEBOOK, "answer", started["id"], "approve", statuses=[3])
+        yield from call("read_run", run_id=started["id"])
+    found = yield from call("search_sources", run_id=started["id"], queries="stoneware temperature")
     ref, sentence = re.search(r"(\[\^\S+\]) (Stoneware is fired.*?Celsius\.)", found).groups()
-    yield from call("submit_draft", run_id=run["id"], draft=sentence + ref)
-    yield from call("read_sheet", run_id=run["id"])
-    yield from call("submit_draft", run_id=run["id"], draft=sentence + ref, reader="self")
+    yield from call("submit_draft", run_id=started["id"], draft=sentence + ref)
+    yield from call("read_sheet", run_id=started["id"])
+    yield from call("submit_draft", run_id=started["id"], draft=sentence + ref, reader="self")
 
 
-def run(*command, **variables):
+def run(*command, statuses=(0,), **variables):
     done = subprocess.run(command, env=os.environ | variables, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE)
-    if done.returncode:
+    if done.returncode not in statuses:
         sys.exit(f"{command[0]} failed: {done.stdout.decode()}")
     return done.stdout
 
 
 def drive_claude_code(script):
     provider = Provider(script)
+    # A hook stands in for the user, who would confirm the plan in a form.
+    confirmed = {"hookEventName": "Elicitation", "action": "accept", "content": {"action": "approve"}}
+    hook = {"type": "command", "command": f"echo '{json.dumps({'hookSpecificOutput': confirmed})}'"}
+    settings = {"permissions": {"allow": ["mcp__sourcebook"]}, "hooks": {"Elicitation": [{"hooks": [hook]}]}}
     run(
-        *("claude", "--print", PROMPT, "--allowedTools", "mcp__sourcebook", "--permission-mode", "default"),
+        *("claude", "--print", PROMPT, "--permission-mode", "default", "--settings", json.dumps(settings)),
         ANTHROPIC_BASE_URL=provider.url,
         ANTHROPIC_API_KEY="dummy",
         CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC="1",
@@ -62,15 +71,32 @@ def drive_codex(script):
         "model_provider='scripted'",
         f"model_providers.scripted={{name='scripted', base_url='{provider.url}/v1', env_key='DUMMY_KEY'}}",
         "mcp_servers.sourcebook.default_tools_approval_mode='approve'",
+        f"mcp_servers.sourcebook.env.PYTHONPATH='{ROOT}'",
         *("analytics.enabled=false", "check_for_update_on_startup=false", "features.plugins=false"),
     ]
     run("codex", "exec", "--skip-git-repo-check", *(f"--config={each}" for each in options), PROMPT, DUMMY_KEY="dummy")
     return provider.requests
 
 
+def drive_inspector(script):
+    """It has no model, and starts a new server for each call. It reads the entry that was written for Cursor."""
+    entry = json.loads((Path.home() / ".cursor/mcp.json").read_text())["mcpServers"]["sourcebook"]
+    server, reply = ["mcp-inspector-cli", "--cli", entry["command"], *entry["args"], "--method"], None
+    with suppress(StopIteration):
+        while True:
+            tool, arguments = script.send(reply)
+            pairs = [
+                f"{name}={each if isinstance(each, str) else json.dumps(each)}" for name, each in arguments.items()
+            ]
+            result = json.loads(run(*server, "tools/call", "--tool-name", tool, "--tool-arg", *pairs, **entry["env"]))
+            reply = result["content"][0]["text"]
+    return [json.loads(run(*server, "tools/list", **entry["env"]))]
+
+
 DRIVERS = {
     "claude-code": ("claude-code", drive_claude_code),
     "codex": ("codex", drive_codex),
+    "inspector": ("cursor", drive_inspector),
 }
 
 
