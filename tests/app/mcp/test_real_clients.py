@@ -19,7 +19,7 @@ ISOLATED = ["unshare", "--map-root-user", "--net", "--pid", "--fork", "--kill-ch
 @pytest.fixture
 def research_in(library, tmp_path, encoders):
     def research(client, program):
-        """Returns the client's requests to its model, the tools' replies, and the vault's log."""
+        """Returns the client's requests to its model, and the vault's log."""
         if not (shutil.which(program) and shutil.which("unshare") and shutil.which("ip")):
             pytest.skip(f"needs {program}, unshare and ip")
         encoders.embed(["This downloads the embedder, which cannot be done without a network."])
@@ -33,24 +33,24 @@ def research_in(library, tmp_path, encoders):
         *_, returned, sheet, published = record["replies"]
         assert "No second reader has seen it" in returned and f"(cited) {fact}" in sheet
         assert fact in (home / "KnowledgeVault" / published.partition("Created: ")[2].splitlines()[0]).read_text()
-        return record["requests"], "".join(record["replies"]), (home / "KnowledgeVault/log.md").read_text()
+        return record["requests"], (home / "KnowledgeVault/log.md").read_text()
 
     return research
 
 
 def test_claude_code_loads_the_skill_and_puts_the_plan_to_the_user(research_in):
-    requests, replies, log = research_in("claude-code", "claude")
+    requests, log = research_in("claude-code", "claude")
     assert "sourcebook: Research a question" in json.dumps(requests[0])
     assert "This server's sources" in json.dumps(requests[-1])
-    assert "did not confirm" not in replies and "by your assistant" not in log
+    assert "by your assistant" not in log
 
 
 def test_codex_has_the_tools_and_the_skill_in_its_first_turn(research_in):
-    requests, _, log = research_in("codex", "codex")
+    requests, log = research_in("codex", "codex")
     assert "start_research" in json.dumps(requests[0]["tools"]) and "sourcebook/SKILL.md" in json.dumps(requests[0])
     assert "by your assistant" not in log
 
 
 def test_the_inspector_carries_a_run_on_though_each_call_has_a_new_server(research_in):
-    (listed,), _, log = research_in("inspector", "mcp-inspector-cli")
+    (listed,), log = research_in("inspector", "mcp-inspector-cli")
     assert "start_research" in [tool["name"] for tool in listed["tools"]] and "Plan: approve, by your assistant" in log

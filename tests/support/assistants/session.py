@@ -31,10 +31,7 @@ def research(replies):
 
     plan = {"questions": [NOTE]}
     started = read_json((yield from call("start_research", note=NOTE, researcher="agent", plan=plan)))
-    answer = yield from call("answer_pause", run_id=started["id"], pause_id=started["pause"]["id"], action="approve")
-    if "did not confirm" in answer:  # the client had nobody to put the question to, so the user answers in a terminal
-        run(*SOURCEBOOK, "answer", started["id"], "approve", statuses=[3])
-        yield from call("read_run", run_id=started["id"])
+    yield from call("answer_pause", run_id=started["id"], pause_id=started["pause"]["id"], action="approve")
     found = yield from call("search_sources", run_id=started["id"], queries="stoneware temperature")
     ref, sentence = re.search(r"(\[\^\S+\]) (Stoneware is fired.*?Celsius\.)", found).groups()
     yield from call("submit_draft", run_id=started["id"], draft=sentence + ref)
@@ -42,9 +39,9 @@ def research(replies):
     yield from call("submit_draft", run_id=started["id"], draft=sentence + ref, reader="self")
 
 
-def run(*command, statuses=(0,), **variables):
+def run(*command, **variables):
     done = subprocess.run(command, env=os.environ | variables, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE)
-    if done.returncode not in statuses:
+    if done.returncode:
         sys.exit(f"{command[0]} failed: {done.stdout.decode()}")
     return done.stdout
 
@@ -65,16 +62,39 @@ def drive_claude_code(script):
 
 
 def drive_codex(script):
+    """This plays the user, through the protocol by which Codex's own interfaces work it."""
     provider = Provider(script)
     options = [
         "model='scripted'",
         "model_provider='scripted'",
         f"model_providers.scripted={{name='scripted', base_url='{provider.url}/v1', env_key='DUMMY_KEY'}}",
-        "mcp_servers.sourcebook.default_tools_approval_mode='approve'",
         f"mcp_servers.sourcebook.env.PYTHONPATH='{ROOT}'",
         *("analytics.enabled=false", "check_for_update_on_startup=false", "features.plugins=false"),
     ]
-    run("codex", "exec", "--skip-git-repo-check", *(f"--config={each}" for each in options), PROMPT, DUMMY_KEY="dummy")
+    command, pipe = ["codex", "app-server", *(f"--config={each}" for each in options)], subprocess.PIPE
+    with subprocess.Popen(
+        command, env=os.environ | {"DUMMY_KEY": "dummy"}, stdin=pipe, stdout=pipe, text=True
+    ) as codex:
+
+        def send(**message):
+            print(json.dumps(message), file=codex.stdin, flush=True)
+
+        send(id="hello", method="initialize", params={"clientInfo": {"name": "test", "version": "1"}})
+        for message in map(json.loads, codex.stdout):
+            assert "error" not in message, message
+            if message.get("id") == "hello":
+                send(method="initialized")
+                send(id="thread", method="thread/start", params={"approvalPolicy": "on-request"})
+            elif message.get("id") == "thread":
+                turn = {"threadId": message["result"]["thread"]["id"], "input": [{"type": "text", "text": PROMPT}]}
+                send(id="turn", method="turn/start", params=turn)
+            elif message.get("method") == "mcpServer/elicitation/request":
+                print(message["params"]["message"])
+                is_ours = "action" in message["params"]["requestedSchema"]["properties"]  # else, leave to use a tool
+                send(id=message["id"], result={"action": "accept", "content": {"action": "approve"} if is_ours else {}})
+            elif message.get("method") == "turn/completed":
+                break
+        codex.terminate()
     return provider.requests
 
 
