@@ -183,6 +183,8 @@ def _build_plan(base: dict[str, object], changes: object) -> Plan:
     if not isinstance(changes, dict):
         raise InputError("The plan must be a mapping with fields such as title, tags and questions.")
     fields = base | changes | {"reshape": base.get("reshape")}
+    if isinstance(fields["questions"], str):
+        fields["questions"] = [fields["questions"]]
     if isinstance(fields["questions"], list):
         fields["questions"] = _add_ids(fields["questions"])
     try:

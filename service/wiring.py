@@ -17,7 +17,7 @@ from service.ratings import load_ratings
 from tools.draft import Checker, Rivals, Verifier
 from tools.draft.judging import Panel
 from tools.guidance import Profile, load_profile
-from tools.lookup import open_encoders, open_lookup
+from tools.lookup import Lookup, open_encoders, open_lookup
 from tools.model import LanguageModel, open_judges, open_model
 from tools.model.judge import judge_models
 from tools.own_note import OWN_NOTE, OwnNote
@@ -54,12 +54,14 @@ def _choose_guidance(profile: Profile, request: Request) -> str:
     return profile.guidance(fitting(profile.skills.values(), Note.parse(request.note).prose))
 
 
-def build_context(request: Request, settings: Settings, journal: Journal, cache: Cache) -> RunContext:
+def build_context(
+    request: Request, settings: Settings, journal: Journal, cache: Cache, lookup: Lookup | None = None
+) -> RunContext:
     """Return the tools for one run. One that asks for search alone gets no model and no judge."""
     if request.researcher == "encoders":
         settings = settings.model_copy(update={"model": None, "judges": []})
     journal.save(OWN_NOTE, OwnNote(Note.parse(request.note).body, request.note_file))
-    lookup = open_lookup(request.sources, settings, cache, journal, request.refresh)
+    lookup = lookup or open_lookup(request.sources, settings, cache, journal, request.refresh)
     vault, encoders, library = lookup.vault, lookup.encoders, lookup.library
     model, (verifier, detector) = open_model(settings, cache, journal), open_checks(settings, cache, journal)
     profile = load_profile(vault.root) if request.kind == "synthesis" else Profile()

@@ -37,9 +37,7 @@ def condense(value: object) -> Any:
     if isinstance(value, Evidence):
         return _drop_empty({"quote": value.quote, "source": _name_source(value), "capture": value.capture})
     if isinstance(value, Claim):
-        sources = list(dict.fromkeys(map(_name_source, value.citations)))
-        marks = {"writers_own": value.is_own, "outdated": value.is_outdated}
-        return _drop_empty({"text": value.text, "confidence": value.confidence, "sources": sources} | marks)
+        return _describe_claim(value, evidence=condense(value.citations))
     if isinstance(value, BaseModel):
         fields = {name: field for name, field in type(value).model_fields.items() if not field.exclude}
         data = {name: condense(getattr(value, name)) for name in fields}
@@ -62,13 +60,17 @@ def summarize_run(run: "Run", offset: int = 0) -> Json:
                 sources = list(map(strip_credentials, run.plan.sources))
                 summary["plan"] = run.plan.model_copy(update={"sources": sources})
     else:
-        name, results = ("statements", run.statements) if run.statements else ("claims", run.claims)
-        summary[name] = part = _take_part(results[offset:])
+        results: Sequence[object] = run.statements or run.claims
+        if run.page and not run.statements:  # the page has the quotes
+            results = [
+                _describe_claim(each, sources=sorted(set(map(_name_source, each.citations)))) for each in run.claims
+            ]
+        summary["statements" if run.statements else "claims"] = part = _take_part(results[offset:])
         summary["next_offset"] = offset + len(part) if offset + len(part) < len(results) else None
     return _drop_empty(condense(summary))
 
 
-def _take_part(results: Sequence[BaseModel]) -> list[Json]:
+def _take_part(results: Sequence[object]) -> list[Json]:
     part: list[Json] = []
     size = 0
     for each in map(condense, results):
@@ -77,6 +79,11 @@ def _take_part(results: Sequence[BaseModel]) -> list[Json]:
             break
         part.append(each)
     return part
+
+
+def _describe_claim(claim: Claim, **support: object) -> Json:
+    marks = {"writers_own": claim.is_own, "outdated": claim.is_outdated}
+    return _drop_empty({"text": claim.text, "confidence": claim.confidence} | support | marks)
 
 
 def _name_source(evidence: Evidence) -> str:

@@ -1,19 +1,20 @@
 """The researcher's tools. They answer in compact text, since an assistant pays for every word."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from mcp.server.mcpserver import Image
 from pydantic import Field
 
-from app.mcp.tools import WAIT, RunId, Wait
+from app.mcp.toolset import FETCHES, READS, RECORDS, REPLACES, WAIT, RunId, Toolset, Wait, tool
 from domain.experiment import Proposal
 from domain.factcheck import describe_tally
 from domain.problem import Feedback
 from domain.run import Answer, SecondReader
-from features import answering
-from service.runs.view import Run
-from service.services import Services
-from tools.lookup.replies import Spell
+
+if TYPE_CHECKING:
+    from service.runs.lookups import Lookups
+    from service.runs.view import Run
+    from tools.lookup.replies import Spell
 
 OfRun = Annotated[str | None, Field(description="The run that you research for. Without one, nothing is recorded.")]
 Source = Annotated[str, Field(description="A document's name, a URL, a passage's REF, or a range REF..N.")]
@@ -22,10 +23,12 @@ Markdown = Annotated[str, Field(description="The whole page, edits to it, or ver
 _NAMES = {"documents": "list_documents", "search": "search_sources", "outline": "outline_source", "read": "read_source"}
 
 
-class ResearchTools:
-    def __init__(self, services: Services) -> None:
-        self._services, self._lookups = services, services.lookups
+class ResearchTools(Toolset):
+    @property
+    def _lookups(self) -> "Lookups":
+        return self._services.lookups
 
+    @tool(FETCHES)
     def list_documents(
         self,
         match: Annotated[str, Field(description="Words of a name or title, or a pattern such as hr/*.md.")] = "",
@@ -35,6 +38,7 @@ class ResearchTools:
         """List the source documents, each with its title, size, date and status."""
         return self._lookups.reader(run_id).documents(match, offset).as_text(_make_speller(run_id))
 
+    @tool(FETCHES)
     def search_sources(
         self,
         queries: list[str],
@@ -47,10 +51,12 @@ class ResearchTools:
         """Find passages in the user's documents or on the web. Give several short queries at once."""
         return self._lookups.reader(run_id).search(queries, limit, within, exact, offset).as_text(_make_speller(run_id))
 
+    @tool(FETCHES)
     def outline_source(self, source: Source, run_id: OfRun = None, section: str = "") -> str:
         """A document's sections, with their sizes and ranges."""
         return self._lookups.reader(run_id).outline(source, section).as_text(_make_speller(run_id))
 
+    @tool(FETCHES)
     def read_source(
         self,
         source: Source,
@@ -60,6 +66,7 @@ class ResearchTools:
         """Read a document, section or range in order, with its tables and code. A REF comes with its neighbours."""
         return self._lookups.reader(run_id).read(source, str(section)).as_text(_make_speller(run_id))
 
+    @tool(FETCHES)
     def view_page(
         self,
         source: Source,
@@ -73,19 +80,23 @@ class ResearchTools:
             return reader.record_view(source, str(page), seen).as_text(_make_speller(run_id))
         return Image(data=reader.view(source, str(page)), format="png")
 
+    @tool(RECORDS)
     def recall(self, question: str, run_id: OfRun = None) -> str:
         """What the user's wiki and own notes already say about a short question, with REFs that a draft may cite."""
         return self._lookups.reader(run_id).recall(question).as_text()
 
+    @tool(FETCHES)
     def check_draft(self, run_id: RunId, draft: Markdown) -> str:
         """The errors and doubts in a draft. Nothing is published."""
         return self._lookups.check(run_id, draft).as_text()
 
+    @tool(READS)
     def read_sheet(self, run_id: RunId, part: int = 1) -> str:
         """For the second reader of a submitted draft: what to look for, the draft, and the sections that it cites."""
         sheet = self._lookups.sheet(run_id, part=part)
         return sheet.text + (f"\n\nThe sheet goes on: call read_sheet with part {sheet.next}." if sheet.next else "")
 
+    @tool(REPLACES)
     def submit_draft(
         self,
         run_id: RunId,
@@ -95,11 +106,10 @@ class ResearchTools:
         reader: Annotated[SecondReader | None, Field(description="Who went through its sheet, if anyone.")] = None,
     ) -> str:
         """Hand in the draft. It is checked and published, or comes back with its problems."""
-        run = self._services.runs.answer(run_id, Answer(action="submit", draft=draft, final=final, reader=reader))
-        return describe_outcome(
-            answering.wait_for_pause(self._services, run, wait_seconds).without_warnings(run.warnings)
-        )
+        run = self._runs.answer(run_id, Answer(action="submit", draft=draft, final=final, reader=reader))
+        return describe_outcome(self._wait(run, wait_seconds).without_warnings(run.warnings))
 
+    @tool(RECORDS)
     def propose_experiment(
         self,
         run_id: RunId,
@@ -107,8 +117,8 @@ class ResearchTools:
         packages: Annotated[list[str] | None, Field(description="The names of those that it needs.")] = None,
     ) -> str:
         """Propose a script that measures something. You cannot approve it: the user does, outside this chat."""
-        run = self._services.runs.propose(run_id, Proposal(script=script, packages=packages or []))
-        if not (run := answering.wait_for_pause(self._services, run, WAIT)).pause:
+        run = self._runs.propose(run_id, Proposal(script=script, packages=packages or []))
+        if not (run := self._wait(run, WAIT)).pause:
             return describe_outcome(run)
         return (
             f"Ask the user to read and approve the script, with `sourcebook resume {run.id[:8]}` in a terminal or in "
@@ -116,11 +126,11 @@ class ResearchTools:
         )
 
 
-def _make_speller(run_id: str | None) -> Spell:
+def _make_speller(run_id: str | None) -> "Spell":
     return lambda call: call.as_function(_NAMES[call.tool], run_id=run_id)
 
 
-def _describe_findings(run: Run) -> str:
+def _describe_findings(run: "Run") -> str:
     """Return a finished check's totals, and each statement that did not hold or has a faulty citation."""
     lines = [f"Checked: {describe_tally(run.statements or [])}. read_run has every quote.", *run.warnings]
     for each in (each for each in run.statements or [] if not each.is_sound):
@@ -129,7 +139,7 @@ def _describe_findings(run: Run) -> str:
     return "\n".join(lines)
 
 
-def describe_outcome(run: Run) -> str:
+def describe_outcome(run: "Run") -> str:
     if run.outcome == "checked":
         return _describe_findings(run)
     if run.kind == "factcheck" and run.pause and run.pause.kind == "research":

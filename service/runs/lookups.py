@@ -79,65 +79,69 @@ class Reader:
     def __init__(
         self, runs: RunService, lookup: Lookup, list_warnings: Callable[[], list[str]], told: Sequence[str]
     ) -> None:
-        self._runs, self._lookup, self._list_warnings, self._told = runs, lookup, list_warnings, list(told)
-        self.opened = time.monotonic()
+        self._runs, self.lookup, self._list_warnings, self._told = runs, lookup, list_warnings, list(told)
+        self._opened = time.monotonic()
 
     def documents(self, match: str = "", offset: int = 0) -> Catalog:
-        catalog = self._lookup.documents(match, offset)
+        catalog = self.lookup.documents(match, offset)
         catalog.warnings += self._take_warnings(repeat=not catalog.total and not match) + self._describe_unread()
         return catalog
 
     def search(
         self, queries: Sequence[str], limit: int | None = None, within: str = "", exact: bool = False, offset: int = 0
     ) -> Results:
-        results = self._lookup.search(queries, limit, within, exact, offset)
+        results = self.lookup.search(queries, limit, within, exact, offset)
         results.warnings += self._take_warnings(repeat=not (results.passages or within or exact))
         results.warnings += self._describe_unread()
         return results
 
     def outline(self, source: str, section: str = "") -> Outline:
-        return self._lookup.outline(source, section)
+        return self.lookup.outline(source, section)
 
     def read(self, source: str, section: str = "") -> Reading:
-        reading = self._lookup.read(source, section)
+        reading = self.lookup.read(source, section)
         reading.warnings += self._take_warnings()
         return reading
 
     def view(self, source: str, page: str) -> bytes:
-        return self._lookup.view(source, page)
+        return self.lookup.view(source, page)
 
     def record_view(self, source: str, page: str, seen: str) -> Reading:
-        return self._lookup.record_view(source, page, seen)
+        return self.lookup.record_view(source, page, seen)
 
     def permit(self, address: str) -> None:
         """Let the tools read an address that the user has typed."""
-        permit_addresses(self._lookup.journal, [address])
+        permit_addresses(self.lookup.journal, [address])
 
     def recall(self, question: str) -> Recollection:
         from service.watching.check import try_check_sources  # imported late, so that reading starts quickly
 
         warnings = try_check_sources(self._runs)
-        return self._lookup.recall(question).model_copy(update={"warnings": warnings})
+        return self.lookup.recall(question).model_copy(update={"warnings": warnings})
 
     def find(self, name: str) -> tuple[Document, str]:
         """Return the document of this name or title, with the name that the tools give it."""
-        document = find_document(self._lookup.library, name)
-        return document, self._lookup.library.name_of(document.origin)
+        document = find_document(self.lookup.library, name)
+        return document, self.lookup.library.name_of(document.origin)
 
     def _describe_unread(self) -> list[str]:
-        if not (count := self._lookup.library.count_unread()):
+        if not (count := self.lookup.library.count_unread()):
             return []
         files = "1 file is" if count == 1 else f"{count:,} files are"
         return [f"{files} still to be read, so this answer may lack something. Ask again in a while."]
 
     @property
+    def is_fresh(self) -> bool:
+        return time.monotonic() - self._opened < _FRESH_SECONDS
+
+    @property
     def is_complete(self) -> bool:
         """Whether every file had been read for the last answer."""
-        return not self._lookup.library.count_unread()
+        return not self.lookup.library.count_unread()
 
     def _take_warnings(self, repeat: bool = False) -> list[str]:
         """Return the warnings not yet told. With no run to show them, `repeat` returns all of them again."""
-        warnings, journal = self._list_warnings(), self._lookup.journal
+        warnings, journal = self._list_warnings(), self.lookup.journal
         untold = [warning for warning in warnings if warning not in self._told]
         self._told += untold
         if not isinstance(journal, _NoRun):
@@ -174,7 +178,7 @@ class Lookups:
             sources, refresh = self._runs.sources(sources), False
             journal = _NoRun(self._cache, sources, on_progress)
         with self._lock:
-            fresh = [(k, r) for k, r in self._readers.items() if time.monotonic() - r.opened < _FRESH_SECONDS]
+            fresh = [(k, r) for k, r in self._readers.items() if r.is_fresh]
             self._readers = dict(fresh[-_KEPT:])
             if (key := (journal.run_id, str(wait), *sources)) not in self._readers:
                 self._readers[key] = self._open_reader(sources, journal, refresh, wait)
@@ -198,13 +202,19 @@ class Lookups:
         from service.wiring import build_context
 
         journal, request, plan = self._require_waiting(run)
-        context = build_context(request, self._settings, journal, self._cache)
+        context = build_context(request, self._settings, journal, self._cache, self._find_open_lookup(journal))
         if request.kind == "factcheck":
             return factcheck.try_verdicts(context, draft)
         against = briefing.build_check_context(context, Note.parse(request.note), plan)
         feedback = context.checker.check(draft, against).feedback
         context.checker.mark_shown(feedback.problems)
         return feedback
+
+    def _find_open_lookup(self, journal: Journal) -> Lookup | None:
+        """Return the lookup that the run's researcher is reading with, if it is fresh and has read every file."""
+        with self._lock:
+            readers = [reader for key, reader in self._readers.items() if key[0] == journal.run_id]
+        return next((each.lookup for each in readers if each.is_fresh and each.is_complete), None)
 
     def sheet(self, run: str, draft: str | None = None, part: int = 1) -> SheetPart:
         """Return a part of the second reader's sheet for this draft, or for the last one that got a sheet."""

@@ -6,9 +6,9 @@ import pytest
 from fastapi.testclient import TestClient
 from mcp import Client
 
-from app.mcp.server import create_server
 from app.server.application import create_app
 from service.runs.advance import advance
+from tests.support.mcp import create_server
 from tests.support.revising import write_another, write_page
 
 

@@ -62,7 +62,8 @@ def test_a_bare_text_stands_for_a_list_and_null_for_nothing(open_services, libra
     found = calling(services, "search_sources", queries=queries, within=None, offset=None)
     assert PAGES["Stoneware"][0] in found.content[0].text
     for sources in (str(library), None, ""):
-        run = calling(services, "start_research", note=NOTE, sources=sources, wait_seconds=0).structured_content
+        asked = {"note": NOTE, "sources": sources, "plan": {"questions": NOTE}, "wait_seconds": 0}
+        run = calling(services, "start_research", **asked).structured_content
         assert run["sources"] == [str(library)]
 
 
@@ -94,7 +95,7 @@ def test_a_runs_claims_are_brief_and_many_verdicts_come_in_parts(open_services, 
     services = open_services([str(library)])
     run_id = calling(services, "start_research", note=NOTE, wait_seconds=0).structured_content["id"]
     claims = list(publication("Firing", document("Stoneware", *PAGES["Stoneware"])).draft.claims())
-    (journal := StoredJournal(services.store, run_id)).show(claims=claims)
+    (journal := StoredJournal(services.store, run_id)).show(claims=claims, page="wiki/Firing.md")
     shown = calling(services, "read_run", run_id=run_id, wait_seconds=0).structured_content["claims"]
     for claim, brief in zip(claims, shown, strict=True):
         assert brief["text"] == claim.text and brief["sources"] and len(json.dumps(brief)) < len(claim.text) + 120
