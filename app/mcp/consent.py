@@ -1,7 +1,7 @@
 """Asks the user directly, where the client has elicitation, before an assistant's answer counts as theirs."""
 
 from concurrent.futures import Future
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias
 
 from mcp.server.elicitation import AcceptedElicitation, ElicitationResult
 from mcp.server.mcpserver import Context
@@ -13,9 +13,9 @@ from domain.addresses import hide_credentials
 from domain.errors import InputError
 
 if TYPE_CHECKING:
-    pass
+    from service.services import Services
 
-Opening = Future["Services"]  # a server lists its tools before it has opened them
+Opening: TypeAlias = Future["Services"]  # a server lists its tools before it has opened them
 
 _USERS_PAUSES = ("plan", "escalation", "review", "conflict")
 _BRINGS_THE_PAUSE_BACK = ("modify", "more")

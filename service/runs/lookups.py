@@ -214,7 +214,9 @@ class Lookups:
         """Return the lookup that the run's researcher is reading with, if it is fresh and has read every file."""
         with self._lock:
             readers = [reader for key, reader in self._readers.items() if key[0] == journal.run_id]
-        return next((each.lookup for each in readers if each.is_fresh and each.is_complete), None)
+        # Asking for its size makes a library look at its folders, if it has not yet.
+        ready = (each for each in readers if each.is_fresh and each.lookup.library.size() and each.is_complete)
+        return next((each.lookup for each in ready), None)
 
     def sheet(self, run: str, draft: str | None = None, part: int = 1) -> SheetPart:
         """Return a part of the second reader's sheet for this draft, or for the last one that got a sheet."""

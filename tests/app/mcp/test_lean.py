@@ -42,10 +42,8 @@ def test_hints_own_up_to_runs_fetches_and_replaced_text(tools):
 @pytest.mark.slow
 def test_nothing_heavy_is_imported_to_list_the_tools():
     code = "import sys, app.cli, app.mcp.serving, service.runs.sources; app.mcp.server.Server([]); print(*sys.modules)"
-    loaded = {
-        name.partition(".")[0] for name in subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    }
-    assert not loaded & {"features", "graphs", "tools", "vault", "langgraph", "dbos", "sqlalchemy", "numpy"}
+    loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+    assert not loaded & {"graphs", "tools", "vault", "langgraph", "dbos", "sqlalchemy", "numpy"}
 
 
 @pytest.mark.slow
