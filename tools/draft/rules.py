@@ -160,7 +160,7 @@ def _missing_code(case: Case) -> list[str]:
         missing += [code] if _PATH.fullmatch(code) and not contains_token(case.documents, code) else []
         if not OPTION.search(code):  # a command with other values is marked as adapted instead
             missing += missing_figures(code, f"{known}\n{case.worked}")
-        if _IDENTIFIER.fullmatch(word := code.removesuffix("()")) and _is_mistaken(word, case):
+        if _IDENTIFIER.fullmatch(word := code.removesuffix("()").strip("'\"/-")) and _is_mistaken(word, case):
             missing.append(code)
     return missing
 
@@ -177,14 +177,14 @@ def _is_mistaken(word: str, case: Case) -> bool:
         return False
     others = [other for other in _IDENTIFIER.findall(case.passages) if not _has_word(case.statement.reading, other)]
     twins = get_close_matches(word, [other for other in others if len(other) == len(word)], 1, _ALIKE)
-    twins += [other for other in others if _is_sibling_file(word, other)]
+    twins += [other for other in others if _is_sibling(word, other)]
     return bool(twins) or not _has_word(case.documents, word)
 
 
-def _is_sibling_file(name: str, other: str) -> bool:
-    """Whether two file names differ only in their ending, or only before it."""
-    (stem, _, ending), (other_stem, _, other_ending) = name.rpartition("."), other.rpartition(".")
-    return bool(stem and other_stem) and (stem == other_stem or ending == other_ending)
+def _is_sibling(name: str, other: str) -> bool:
+    """Whether two names of several parts differ in only one, as `pg_wal` and `pg_xact` or `a.txt` and `a.csv` do."""
+    ours, theirs = re.split(r"[._]", name), re.split(r"[._]", other)
+    return len(ours) == len(theirs) > 1 and sum(a != b for a, b in zip(ours, theirs, strict=True)) == 1
 
 
 def _inline_code(statement: Statement) -> list[str]:

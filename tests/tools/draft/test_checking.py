@@ -7,6 +7,7 @@ from domain.source import Document, Passage
 from tools.draft.citing import Cited
 from tools.draft.parse import parse
 from tools.draft.quotes import choose_quotes
+from tools.draft.rules import Case, objection
 from tools.verify.rules import missing_figures
 
 TABLE = "| Model | Peak | Weight |\n| --- | --- | --- |\n"
@@ -262,3 +263,11 @@ def test_a_mark_covers_the_sentences_back_to_the_previous_one():
 def test_a_draft_that_cannot_be_read_is_refused_whole(draft, cause):
     with pytest.raises(InputError, match=cause):
         parse(draft, ())
+
+
+def test_a_setting_is_not_swapped_for_its_sibling_from_elsewhere_in_the_document():
+    texts = ["Set `soak_minutes` to hold the heat.", "Set `vent_minutes` to cool down."]
+    document = Document(origin="", title="", passages=tuple(Passage(number=n, text=t) for n, t in enumerate(texts, 1)))
+    for name, is_refused in (("soak_minutes", False), ("vent_minutes", True)):
+        [statement] = parse(f"`{name}` holds the heat.[^abc123-1]", ()).statements()
+        assert bool(objection(Case(statement, [Cited(document, document.passages[0], "abc123-1")]))) == is_refused
