@@ -72,11 +72,15 @@ anything in that section? Look for:
 7. A decisive fact left out: a concern or false belief in the note that the page passes over, or a warning or better
    option in the sections or the uncited passages that would change what the user does.
 
-Own advice and knowledge need no source. Report no matters of style, and no condition that plainly cannot touch this
-user. The page must stay short, so ask for an addition only if it would change what the user does. For each finding
-give the statement's number (0 for something left out), the REF of any passage that shows it, and the problem, with the
-fewest words that would mend it. Put the gravest first. If your reply has a field `sound`, list there the numbers of
-all other statements that you have checked. No findings is a fine answer.
+For the first of these, work from the source and not from the page: take each sentence of a section that limits,
+requires or warns, and find where the page says it. Report every one that it lacks, unless the note rules it out. That
+the note is silent on it, as on a second server or a special case, does not rule it out, and a few words mend it. Ask
+for other additions only if they would change what the user does.
+
+Own advice and knowledge need no source, and style is not your concern. For each finding give the statement's number (0
+for something left out), the REF of any passage that shows it, and the problem, with the fewest words that would mend
+it. Put the gravest first. If your reply has a field `sound`, list there the numbers of all other statements that you
+have checked. No findings is a fine answer.
 """,
 )
 
