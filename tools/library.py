@@ -91,6 +91,7 @@ class _RunLibrary:
         self._pages = f"run:{journal.run_id}"
         self._origins: dict[str, str] = {}  # of every document shown, by id
         self._documents: dict[str, Document] = {}
+        self._asked: dict[str, str] = {}  # the file that was last asked for by name, by its document's id
         self._lock = threading.RLock()
         self._is_ready = False
         self._stamps: dict[str, str] | None = None
@@ -151,8 +152,15 @@ class _RunLibrary:
         return self._index.history(prefix)
 
     def _record_origins(self, hits: list[Hit]) -> list[Hit]:
+        hits = list(map(self._name_asked_file, hits))
         self._origins.update((hit.source, hit.origin) for hit in hits)
         return hits
+
+    def _name_asked_file(self, hit: Hit) -> Hit:
+        asked = self._asked.get(hit.source, hit.origin)
+        if asked == hit.origin or self._index.source_at(self._prepare_collections(), asked) != hit.source:
+            return hit
+        return hit.model_copy(update={"origin": asked})
 
     def rank_documents(self, query: str, limit: int) -> dict[str, float]:
         return self._index.rank_documents(self._prepare_collections(), query, limit)
@@ -207,11 +215,22 @@ class _RunLibrary:
             self._refuse_skipped(name)
             raise NotFoundError(f"{name} is not among this run's sources. Use a name from the list of documents.")
         if source := self._index.source_at(self._prepare_collections(), origin):
-            return self.document(source, origin)
+            return self._open_asked(source, origin)
         if not (read := self.read([self._require_permitted(origin) if _is_url(origin) else origin])):
             self._refuse_skipped(origin)
             raise NotFoundError(f"{name} cannot be read; the run's warnings say why. Use another source.")
         return read[0]
+
+    def _open_asked(self, source: str, origin: str) -> Document:
+        """Return the document at this origin. Files with the same text share an id, which now stands for this one."""
+        document = self.document(source, origin)
+        if _is_url(origin):
+            return document
+        self._asked[source] = origin
+        if document.origin != origin and (own := self._index.document(list(map(str, self._roots)), source, origin)):
+            self._store_file(own)
+            document = self._documents[source] = self._bibliographies.describe(own)
+        return document
 
     def _require_permitted(self, address: str) -> str:
         if whole := self._urls.get(strip_credentials(address)) or find_permitted(self._journal, address):
@@ -355,7 +374,7 @@ class _RunLibrary:
                 if os.path.isfile(path) and self.covers(str(path)) and not self._note.is_in(path):  # noqa: PTH113
                     source = self._index.source_at([str(root)], str(path), make_stamp(path.stat(), self._settings))
                     is_known = source and self._journal.load(_SCANNED[str(root)]) is not None
-                    return self.document(source, str(path)) if source and is_known else None
+                    return self._open_asked(source, str(path)) if source and is_known else None
         return None
 
     def _find_unchanged(self, path: Path) -> Document | None:

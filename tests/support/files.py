@@ -39,6 +39,8 @@ def pdf(*pages, title="", bookmarks=(), locked=False, catalogue="", page_entries
             if "/Bitmap" in stream or "/Maths" in stream
             else ""
         )
+        for name, font in (("/Signs", "/MSAM10"), ("/Large", "/CMEX10")):
+            fonts += f" {name} << {_BITMAP} /BaseFont {font} >>" if name in stream else ""
         resources = f"/MediaBox [0 0 612 792] /Resources << /Font << {fonts} >> >> {page_entries}"
         objects.append(f"<< /Type /Page /Parent 2 0 R {resources} /Contents {len(objects) + 2} 0 R >>")
         objects.append(f"<< /Length {len(stream)} >>\nstream\n{stream}\nendstream")

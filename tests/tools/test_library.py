@@ -10,6 +10,7 @@ from tests.support.web import LoopbackWeb
 from tools import library as library_module
 from tools.index import folders
 from tools.library import open_library
+from tools.lookup.references import References
 
 
 class Shelf:
@@ -96,6 +97,18 @@ def test_a_vanished_folder_is_a_clear_error(shelf):
     shutil.rmtree(shelf.folder)
     with pytest.raises(InputError, match="library is gone"):
         shelf.open().search("kiln", 5)
+
+
+def test_of_two_files_with_the_same_text_the_one_asked_for_is_named_and_cited(shelf):
+    twin = str(shelf.add("ovens.md", "# Kilns\n\nA kiln fires clay."))
+    library, journal = shelf.open(), shelf.journal
+    first = library.find("kilns.md")
+    reference = References(library, journal).to(first.id, first.origin, 1)
+    assert library.find("ovens.md").origin == twin
+    assert [hit.origin for hit in library.search("kiln", 5)] == [twin]
+    later = shelf.open(journal=journal)
+    assert References(later, journal).resolve(reference)[0].origin == twin
+    assert later.find("kilns.md").origin == first.origin != twin
 
 
 def test_a_shown_document_outlives_its_file_and_the_index(shelf):

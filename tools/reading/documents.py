@@ -7,7 +7,7 @@ from urllib.parse import unquote, urljoin
 
 from domain.decoding import clean
 from domain.errors import UnreadableError
-from domain.source import UNREADABLE, Document, Passage, unnumbered
+from domain.source import Document, Passage, unnumbered
 from domain.text import sentence_spans, squeeze
 from tools.reading.content import KEPT_SPACE, Block, Content
 
@@ -17,6 +17,7 @@ _LONGEST_PASSAGE = 4000
 _STRETCH = re.compile(
     rf"\S.{{0,{_LONGEST_PASSAGE - 1}}}(?= |$)|\S{{1,{_LONGEST_PASSAGE}}}"
 )  # for text with no full stops
+_ORNAMENT = re.compile(r"[-–—_=~*.:·•…#>`|〃\u2500-\u259f ]+")  # a rule, a bare bullet or an empty row
 _INVISIBLE = re.compile("[\xad\u200b\u2060\u202a-\u202e\u2066-\u2069]")
 
 
@@ -89,7 +90,7 @@ def _tidy(text: str) -> str:
 def _split_block(block: Block) -> Iterator[str]:
     """Yield the block's text, cut between sentences if it is too long to be one passage."""
     text = clean(block.text) if block.kind == "code" else squeeze(_tidy(block.text))
-    if not (text.strip() if block.kind == "code" else any(map(str.isalnum, text)) or UNREADABLE in text):
+    if not text.strip() or (block.kind != "code" and _ORNAMENT.fullmatch(text)):
         return
     if len(text) <= _LONGEST_PASSAGE or block.kind == "code":
         yield text

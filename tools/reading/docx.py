@@ -13,7 +13,7 @@ from tools.reading.docx_text import Style, TextReader, accept_changes, get_value
 from tools.reading.drawings import read_graphics
 from tools.reading.elements import Element, get_local_name
 from tools.reading.grids import read_table
-from tools.reading.runs import join_lines
+from tools.reading.runs import join_lines, mark_tabs
 from tools.reading.tables import DITTO, Cell
 
 _CODE_STYLE = re.compile(r"code|preformatted|verbatim")
@@ -59,7 +59,8 @@ def _add_paragraph(content: Content, outline: Outline, style: Style, text: str) 
     elif style.level is not None:
         outline.enter(style.level, squeeze(text))
     else:
-        append_block(content.blocks, Block(text, _classify_style(style), outline.path))
+        kind = _classify_style(style)
+        append_block(content.blocks, Block(text if kind == "code" else mark_tabs(text), kind, outline.path))
 
 
 def _read_margins(
@@ -74,7 +75,9 @@ def _read_margins(
         for line in part.iter("{*}p"):
             fields = line.xpath(".//*[local-name()='instrText']/text() | .//@*[local-name()='instr']")
             if "PAGE" not in "".join(fields):
-                yield Block(reader.read(line), place="page " + get_local_name(reference).removesuffix("Reference"))
+                yield Block(
+                    mark_tabs(reader.read(line)), place="page " + get_local_name(reference).removesuffix("Reference")
+                )
 
 
 def _iter_parts(element: Element) -> Iterator[Element]:

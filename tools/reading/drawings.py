@@ -13,7 +13,7 @@ from tools.reading.grids import read_table
 from tools.reading.maths import format_office_math
 from tools.reading.number_formats import format_number
 from tools.reading.numbering import Counter, Level, prefix_label, read_bullet
-from tools.reading.runs import Look, Run, classify_rise, decode_symbols, join_lines, join_runs
+from tools.reading.runs import Look, Run, classify_rise, decode_symbols, join_lines, join_runs, mark_tabs
 from tools.reading.tables import DITTO, Cell
 
 _FIXED_WIDTH = ("courier", "consolas", "mono", "menlo")
@@ -53,7 +53,7 @@ def read_paragraphs(shape: Element, is_list: bool = False) -> list[Block]:
         if (text := _read_text(paragraph)).strip():
             label = _count_item(paragraph, counter)
             is_item = is_list or label or paragraph.find("{*}pPr/{*}buChar") is not None
-            blocks.append(Block(prefix_label(label, text), "item" if is_item else "text"))
+            blocks.append(Block(prefix_label(label, mark_tabs(text)), "item" if is_item else "text"))
     return blocks
 
 

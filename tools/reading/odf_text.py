@@ -43,19 +43,23 @@ class TextReader:
             for group in style:
                 prefix = get_local_name(group).removesuffix("properties")
                 found |= {prefix + key.rpartition("}")[2]: value for key, value in group.attrib.items()}
+                if lines := {get_attribute(group, f"text-line-through-{key}") for key in ("style", "type")} - {""}:
+                    found["struck"] = "false" if "none" in lines else "true"  # a file may state either alone
             self._properties[name] = found
         return self._properties[name]
 
     def read(self, paragraph: Element, base: Look | None = None) -> str:
         if any(get_attribute(each, "is-hidden") == "true" for each in paragraph.iter("{*}hidden-paragraph")):
             return ""
-        look = self.apply_style(base or Look(), get_attribute(paragraph, "style-name"))
+        shape = next(paragraph.iterancestors("{*}frame", "{*}custom-shape"), None)
+        look = self.apply_style(base or Look(), get_attribute(shape, "style-name"))
+        look = self.apply_style(look, get_attribute(paragraph, "style-name"))
         return prefix_label(self._count_item(paragraph), join_runs(self._iter_runs(paragraph, look)))
 
     def apply_style(self, look: Look, name: str) -> Look:
         stated = self.get_properties(name)
-        if line := stated.get("text-text-line-through-style"):
-            look = look._replace(struck=line != "none")
+        if struck := stated.get("struck"):
+            look = look._replace(struck=struck == "true")
         if position := stated.get("text-text-position"):
             rise = position.split()[0].rstrip("%")
             look = look._replace(script=classify_rise({"super": 1, "sub": -1}.get(rise) or float(rise)))

@@ -56,8 +56,9 @@ def _read_row(sheet: Sheet, number: int, row: Element, styles: list[str], reader
                 style = get_attribute(cell, "style-name") or "".join(styles[each : each + 1])
                 is_bold = reader.get_properties(style).get("text-font-weight") == "bold"
                 sheet.put(number, each, _read_value(cell, reader, reader.apply_style(Look(), style)), is_bold)
-            if (down := count_cells(cell, "rows-spanned")) > 1:
-                sheet.merged.append((range(number, number + down), column))
+            down, across = count_cells(cell, "rows-spanned"), count_cells(cell, "columns-spanned")
+            if down > 1 or across > 1:
+                sheet.merged.append((range(number, number + down), range(column, column + across)))
         column += count
 
 

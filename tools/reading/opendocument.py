@@ -11,7 +11,7 @@ from tools.reading.grids import read_table
 from tools.reading.number_formats import format_number
 from tools.reading.odf_text import TextReader
 from tools.reading.placement import Box, order_boxes
-from tools.reading.runs import Look, join_lines
+from tools.reading.runs import Look, join_lines, mark_tabs
 from tools.reading.tables import DITTO, Cell
 
 _LEFT_OUT = frozenset(
@@ -79,7 +79,7 @@ def _add_paragraph(content: Content, outline: Outline, paragraph: Element, reade
         outline.enter(int(get_attribute(paragraph, "outline-level") or 1), squeeze(text))
     else:
         is_item = get_local_name(paragraph.getparent()) == "list-item"
-        content.blocks.append(Block(text, "item" if is_item else "text", outline.path))
+        content.blocks.append(Block(mark_tabs(text), "item" if is_item else "text", outline.path))
 
 
 def _read_margins(reader: TextReader) -> Iterator[Block]:
@@ -87,7 +87,7 @@ def _read_margins(reader: TextReader) -> Iterator[Block]:
     for margin in reader.common.iter("{*}header", "{*}footer", "{*}header-first", "{*}footer-first"):
         for line in margin.iter("{*}p") if get_attribute(margin, "display") != "false" else ():
             if line.find(".//{*}page-number") is None:
-                yield Block(reader.read(line), place="page " + get_local_name(margin).removesuffix("-first"))
+                yield Block(mark_tabs(reader.read(line)), place="page " + get_local_name(margin).removesuffix("-first"))
 
 
 def _read_table(table: Element, reader: TextReader) -> Iterator[Block]:

@@ -1,10 +1,11 @@
 """Stretches of styled text in office files, and the styles that change what the text says."""
 
+import re
 from collections.abc import Iterable
 from itertools import groupby
 from typing import Literal, NamedTuple
 
-from domain.source import UNREADABLE
+from domain.source import UNREADABLE, row_text
 from tools.reading.content import format_subscript, format_superscript
 
 Script = Literal["", "raised", "lowered"]
@@ -82,9 +83,18 @@ def decode_symbols(text: str, font: str) -> str:
     return "".join(map(decode, text))
 
 
+def mark_tabs(paragraph: str) -> str:
+    """Return a paragraph with bars for the tabs that set it in columns, so that 2 and 150 never read as 2 150."""
+    lines = []
+    for line in paragraph.split("\n"):
+        cells = re.split(r"\t\s*", line.strip())
+        lines.append(row_text(cells) if len(cells) > 2 or re.search(r"\d *\t\s*[-−–+]?\d", line) else line)
+    return "\n".join(lines)
+
+
 def join_lines(lines: Iterable[str]) -> str:
     """Join a cell's paragraphs on one line, with a semicolon where two figures would otherwise read as one."""
     text = ""
-    for line in filter(None, map(str.strip, lines)):
+    for line in filter(None, map(str.strip, "\t".join(lines).split("\t"))):
         text += ("; " if text[-1:].isdigit() and not line[0].isalpha() else " ") + line
     return text.strip()

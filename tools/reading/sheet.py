@@ -15,7 +15,7 @@ class Sheet:
     plain_rows: set[int] = field(default_factory=set)  # those with a cell that is not bold
     hidden_rows: set[int] = field(default_factory=set)
     hidden_columns: set[int] = field(default_factory=set)
-    merged: list[tuple[range, int]] = field(default_factory=list)  # the rows that a cell spans, and its column
+    merged: list[tuple[range, range]] = field(default_factory=list)  # the rows and columns that a cell spans
     drawn: list[Block] = field(default_factory=list)  # text boxes and charts
     omissions: set[str] = field(default_factory=set)
 

@@ -10,6 +10,7 @@ from domain.text import squeeze
 from tools.reading.content import Block
 
 DITTO = "〃"  # under a cell that spans rows: repeating its words would add to the source's text
+ACROSS = "←"  # beside a cell that spans columns
 DATE = re.compile(r"(?:\d\d?[-/.]){0,2}(?:19|20)\d\d(?:[-/.]\d\d?){0,2}")
 _QUANTITY = re.compile(r"(?!(?:19|20)\d\d\b)(?:[A-Z]{3} )?\W*\d[\d.,]*(?: ?[^\s\d]+)?")
 _WIDEST_SPAN = 50
@@ -30,7 +31,9 @@ class Table:
         self._spanned: dict[int, int] = {}  # how many more rows each column's cell covers
 
     def row(self, cells: Iterable[Cell], is_header: bool = False) -> Block:
-        laid = list(self._expand_spans(cells))
+        cells = list(cells)
+        is_title = sum(bool(cell.text.strip()) for cell in cells) < 2
+        laid = list(self._expand_spans(cells, "" if is_header or is_title else ACROSS))
         texts = [text for text, _ in laid]
         if not is_header:
             self._in_header = False
@@ -40,7 +43,7 @@ class Table:
         self.columns, self._in_header = tuple(squeeze(" ".join(pair)) for pair in names), True
         return Block(row_text(texts), "row", columns=tuple(texts))
 
-    def _expand_spans(self, cells: Iterable[Cell]) -> Iterator[tuple[str, str]]:
+    def _expand_spans(self, cells: Iterable[Cell], beside: str) -> Iterator[tuple[str, str]]:
         """Yield, for each column of a row, its text and the name that the column would get if this is a header."""
         covered, column = set(self._spanned), 0
         self._spanned = {place: left - 1 for place, left in self._spanned.items() if left > 1}
@@ -52,7 +55,7 @@ class Table:
             for offset in range(min(max(cell.across, 1), _WIDEST_SPAN)):
                 if cell.down > 1:
                     self._spanned[column] = cell.down - 1
-                yield "" if offset else text, "" if text == DITTO else text
+                yield beside if offset and text else text, "" if text == DITTO else text
                 column += 1
         yield from ((DITTO if place in covered else "", "") for place in range(column, max(covered, default=-1) + 1))
 

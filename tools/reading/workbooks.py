@@ -7,7 +7,7 @@ from tools.reading.archives import COMPOUND_FILE, open_archive
 from tools.reading.content import Content, Raw, prefix_place
 from tools.reading.grids import read_sheet
 from tools.reading.sheet import Sheet
-from tools.reading.tables import DITTO
+from tools.reading.tables import ACROSS, DITTO
 
 
 def read(raw: Raw) -> Content:
@@ -36,13 +36,20 @@ def _list_sheets(raw: Raw) -> Iterator[Sheet]:
     return ods.list_sheets(archive, raw) if "content.xml" in archive.NameToInfo else xlsx.list_sheets(archive)
 
 
-def _lay_out(sheet: Sheet) -> dict[int, dict[int, str]]:
-    """Return the visible cells, with an empty row for each gap between rows, and columns that close up likewise."""
-    for rows, column in sheet.merged:
-        if text := sheet.cells.get(rows.start, {}).pop(column, ""):
+def _mark_merged_cells(sheet: Sheet) -> None:
+    """Mark the places that merged cells cover. A title, or a heading with nothing above it, gets no mark beside it."""
+    for rows, columns in sorted(sheet.merged, key=lambda spanned: spanned[0].start):
+        if text := sheet.cells.get(rows.start, {}).pop(columns.start, ""):
             shown = [row for row in rows if row in sheet.cells and row not in sheet.hidden_rows] or [rows.start]
             for row in shown:
-                sheet.cells[row][column] = text if row == shown[0] else DITTO
+                above = sheet.cells.get(row - 1, {}) if sheet.cells[row] else {}
+                sheet.cells[row] |= {column: ACROSS for column in above if column in columns}
+                sheet.cells[row][columns.start] = text if row == shown[0] else DITTO
+
+
+def _lay_out(sheet: Sheet) -> dict[int, dict[int, str]]:
+    """Return the visible cells, with an empty row for each gap between rows, and columns that close up likewise."""
+    _mark_merged_cells(sheet)
     used = {column for row in sheet.cells.values() for column in row}
     columns = [column for column in range(max(used, default=0) + 1) if column not in sheet.hidden_columns]
     places = {column: place for place, column in enumerate(columns)}

@@ -28,7 +28,7 @@ def list_sheets(raw: Raw) -> Iterator[Sheet]:
         sheet = Sheet(stored.name, bool(stored.visibility))
         sheet.hidden_rows = {row for row, about in stored.rowinfo_map.items() if about.hidden}
         sheet.hidden_columns = {column for column, about in stored.colinfo_map.items() if about.hidden}
-        sheet.merged = [(range(top, end), left) for top, end, left, _ in stored.merged_cells]
+        sheet.merged = [(range(top, end), range(left, right)) for top, end, left, right in stored.merged_cells]
         for row in range(stored.nrows):
             for column, cell in enumerate(stored.row(row)):
                 text = _read_cell(cell, stored.rich_text_runlist_map.get((row, column), []), book)

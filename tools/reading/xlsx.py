@@ -100,7 +100,8 @@ def _read_cells(sheet: Sheet, archive: zipfile.ZipFile, name: str, book: _Book) 
             sheet.hidden_columns.update(range(int(element.get("min")) - 1, min(int(element.get("max")), 16_384)))
         elif kind == "mergeCell":
             corners = list(map(_parse_address, element.get("ref").split(":")))
-            sheet.merged.append((range(corners[0][0], min(corners[-1][0] + 1, row + 1)), corners[0][1]))
+            (top, left), (bottom, right) = corners[0], corners[-1]
+            sheet.merged.append((range(top, min(bottom, row) + 1), range(left, right + 1)))
         elif kind == "row":
             row, column = int(element.get("r", row + 2)) - 1, -1
             sheet.hidden_rows.update([row] if is_hidden else [])

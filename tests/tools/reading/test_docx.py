@@ -55,7 +55,7 @@ def test_a_word_table_keeps_its_header_and_merged_cells():
         row(("", "<w:vMerge/>"), ("4", ""), ("Pots", "")),
     )
     passages = read(docx(f"<w:tbl>{''.join(rows)}</w:tbl>"), "a.docx").passages
-    assert [passage.text for passage in passages[1:]] == ["Red | | Tiles", "〃 | 4 | Pots"]
+    assert [passage.text for passage in passages[1:]] == ["Red | ← | Tiles", "〃 | 4 | Pots"]
     assert {passage.columns for passage in passages} == {("Clay", "Cone", "Use")}
 
 

@@ -231,3 +231,40 @@ def test_a_check_for_robots_is_refused_however_much_it_explains(head):
     assert texts("a.html", explanation)
     with pytest.raises(UnreadableError, match="check for robots"):
         read("a.html", head + explanation)
+
+
+@pytest.mark.parametrize(
+    ("name", "body"),
+    [
+        ("a.odt", "{}"),
+        ("a.ods", "<spreadsheet><table><table-row><table-cell>{}</table-cell></table-row></table></spreadsheet>"),
+        ("a.odp", "<presentation><page><frame>{}</frame></page></presentation>"),
+    ],
+)
+def test_opendocument_may_state_only_the_type_of_a_strike(name, body):
+    styles = """<s><style name="Gone"><text-properties text-line-through-type="single"/></style>
+    <style name="Back" parent-style-name="Gone"><text-properties text-line-through-style="none"/></style></s>"""
+    words = '<p><span style-name="Gone">failed</span> <span style-name="Back">passed</span></p>'
+    assert texts(name, formats.odf(body.format(words), **{"styles.xml": styles})) == ["~~failed~~ passed"]
+
+
+def test_figures_that_tabs_part_do_not_read_as_one():
+    lines = [("Parking", "2", "150"), ("3", "400"), ("1.", "Rent")]
+    expected = ["Parking | 2 | 150", "3 | 400", "1. Rent"]
+    assert texts("a.docx", word(*("<w:r><w:tab/></w:r>".join(map(run, line)) for line in lines))) == expected
+    assert texts("a.odt", formats.odf("".join(f"<p>{'<tab/>'.join(line)}</p>" for line in lines))) == expected
+
+
+def test_a_sign_alone_on_its_line_is_kept_and_a_rule_is_not():
+    assert texts("a.docx", word(run("Passed"), run("✓"), run("* * *"), run("☐ ☒"))) == ["Passed", "✓", "☐ ☒"]
+
+
+@pytest.mark.parametrize(("name", "body"), [("a.odt", "{}"), ("a.ods", "<spreadsheet>{}</spreadsheet>")])
+def test_a_cell_across_two_columns_is_marked_in_the_second(name, body):
+    def cells(*words):
+        return "".join(f"<table-cell><p>{each}</p></table-cell>" for each in words)
+
+    wide = '<table-cell number-columns-spanned="2"><p>10</p></table-cell><covered-table-cell/>'
+    rows = (cells("Group", "Day", "Night"), cells("Child") + wide, cells("Infant", "5", ""))
+    table = "<table>" + "".join(f"<table-row>{row}</table-row>" for row in rows) + "</table>"
+    assert texts(name, formats.odf(body.format(table)))[1:] == ["Child | 10 | ←", "Infant | 5 |"]

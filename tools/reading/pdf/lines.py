@@ -3,12 +3,13 @@
 import re
 import unicodedata
 from collections.abc import Callable
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, takewhile
 from operator import attrgetter
 
 from domain.source import UNREADABLE
 from tools.reading.content import format_subscript, format_superscript
 from tools.reading.pdf.formulas import apply_rules, seat_accents, seat_large_signs
+from tools.reading.pdf.matrices import join_matrices
 from tools.reading.pdf.printed import CELL_GAP, WORD_GAP, Line, Piece, Rule, Span, Style
 
 _LIGATURES = re.compile("[\ufb00-\ufdff\ufe70-\ufefc]+")
@@ -19,7 +20,7 @@ _NEGATED = re.compile("\u0338 ?(\\S)|/ ?([∈∋])|([∈∋]) ?/")
 _NO_MEANING = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ue000-\uf8ff\ufffe]")
 # Glyph numbers that cling to a right-to-left word in the guise of another script.
 _CLINGING = re.compile("(?<=[\u0590-\u06ff])[\u0100-\u058f]+")
-_NEEDS_CARE = re.compile("[\x00-\x1f\x7f-\xa8\xad\xaf\xb4\xb8\u02c6-\u0338\u0590-\u06ff∈∋\u20d7\ud800-\uffff]")
+_NEEDS_CARE = re.compile("[\x00-\x1f\x7f-\xa8\xad\xaf\xb4\xb8\u02c6-\u0338\u0590-\u06ff₀-₉∈∋\u20d7\ud800-\uffff]")
 _PLAIN_SCRIPT = re.compile(r"[\d+−–=()-]+|[^\W_²³¹⁰-₉]+")
 _MARKS = re.compile(r"[′″∗*†‡§¶®™©°+,]+|st|nd|rd|th")
 
@@ -32,7 +33,7 @@ def build_lines(spans: list[Span], level: list[Rule], page: int) -> list[Line]:
     if level:
         spans = apply_rules(spans, level, _write_formula)
     if any(map(attrgetter("style.hangs"), spans)):
-        spans = seat_large_signs(spans)
+        spans = seat_large_signs(join_matrices(spans, _write_formula))
     lines = []
     for group, main in _group_spans(spans):
         if pieces := _write_pieces(group, main):
@@ -62,7 +63,7 @@ def _group_spans(spans: list[Span]) -> list[tuple[list[Span], Span]]:
         elif last.size > 1.8 * span.size and len(group) == 1 and _is_drop_capital(last, span):
             main = span._replace(text=last.text + span.text, left=last.left)
             group = [main]
-        elif _continues_line(main, last, span):
+        elif _continues_line(main, group, span):
             group.append(span)
             main = span if _leads_line(span, main) else main
         else:
@@ -71,8 +72,8 @@ def _group_spans(spans: list[Span]) -> list[tuple[list[Span], Span]]:
     return [*groups, (group, main)]
 
 
-def _continues_line(main: Span, last: Span, span: Span) -> bool:
-    size = max(main.size, span.size)
+def _continues_line(main: Span, group: list[Span], span: Span) -> bool:
+    last, size = group[-1], max(main.size, span.size)
     is_next_cell = span.parted == 2 and span.size > 0.9 * main.size
     is_nested = (
         span.size < last.size < main.size
@@ -81,7 +82,10 @@ def _continues_line(main: Span, last: Span, span: Span) -> bool:
     )
     if abs(span.baseline - main.baseline) > (0.3 if is_next_cell else 0.62) * size and not is_nested:
         return False
-    reach = last.left if span.size < main.size else last.right  # an index may stand under an exponent
+    reach = last.right
+    if span.size < main.size:  # an index may stand under an exponent, however long that is
+        exponent = takewhile(lambda each: each.size < main.size and each.baseline > span.baseline, reversed(group))
+        reach = min(each.left for each in (last, *exponent))
     return span.left > reach - size or _RIGHT_TO_LEFT.search(last.text + span.text) is not None
 
 
@@ -201,6 +205,7 @@ _REPAIRS: list[tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]]] = [
     (_NEGATED, lambda found: unicodedata.normalize("NFC", "".join(found.groups("")) + "\u0338")),
     (re.compile("^[\uf0a7\uf0b7]"), "•"),  # Word's bullets
     (re.compile("\u20d7(\\w)"), "\\1\u20d7"),  # a vector's arrow is drawn before its letter
+    (re.compile("(?<=[A-Za-zΑ-ω])([⁰¹²³⁴-⁻]+)([₀-₉]+)"), r"\2\1"),  # an index is read before a power or charge
     (_CLINGING, ""),
     (_NO_MEANING, UNREADABLE),
 ]

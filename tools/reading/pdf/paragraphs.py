@@ -10,13 +10,14 @@ from tools.reading.pdf.layout import CAPTION
 from tools.reading.pdf.printed import BREAK, Line
 
 BULLET = re.compile(r"[•◦▪●‣]\s*|[–*-]\s+(?!\d)")
-NUMBERED = re.compile(r"(?:\d{1,2}[.)]|\((?:\d{1,2}|[a-z]|[ivx]+)\))\s")
+NUMBERED = re.compile(r"(?:\d{1,2}[.)]|\((?:\d{1,2}|[a-z]|[ivx]+)\))(?:\s|(?=[A-Z][a-z]))")
 SENTENCE_END = re.compile(r"""[.!?:。！？]["'”’)\]⁰¹²³⁴⁵⁶⁷⁸⁹]*$""")
 _BROKEN, _WORD = re.compile(r"(\w+)[-–]$"), re.compile(r"\w+")
 _BROKEN_IN_CELL = re.compile(rf"(\w+)-{BREAK}(?=(\w*))")
 _PUNCTUATION = ".,;:!?()[]\"'“”‘’"
 _BOXES = "☐☑☒□⊠"
 _MOST_IN_THE_WAY = 150  # rows, labels, captions and notes between two parts of a paragraph
+_LONGEST_ITEM = 12  # lines
 _UNSPACED = re.compile(f"(?![\uac00-\ud7af])[{CJK}，。、；：！？]")
 
 
@@ -107,7 +108,7 @@ def _starts_paragraph(lines: list[Line], index: int, leading: float) -> bool:
     ):
         return True
     runs_on = not ended and (line.text[0].islower() or above.text.endswith(("-", ",")))
-    if not line.text[0].isalpha() and _opens_item(above, line, ended):
+    if not line.text[0].isalpha() and (_opens_item(above, line, ended) or _opens_list(lines, index)):
         return True
     if abs(above.size - line.size) > 0.07 * above.size or above.style.bold != line.style.bold:
         return not (runs_on and 0 < step < 1.2 * leading)
@@ -130,8 +131,19 @@ def _starts_paragraph(lines: list[Line], index: int, leading: float) -> bool:
 def _opens_item(above: Line, line: Line, ended: bool) -> bool:
     if line.text[0] in "–-*":  # in the middle of a sentence, these are no bullets
         return bool(BULLET.match(line.text) and (ended or BULLET.match(above.text)))
-    is_next = NUMBERED.match(line.text) and (NUMBERED.match(above.text) or line.left < above.left - 2 * line.size)
+    is_next = NUMBERED.match(line.text) and (
+        NUMBERED.match(above.text) or above.text[0] in "•◦▪●‣" or line.left < above.left - 2 * line.size
+    )
     return bool(is_next) or line.text[0] in _BOXES or BULLET.match(line.text) is not None
+
+
+def _opens_list(lines: list[Line], index: int) -> bool:
+    """Return whether a line is numbered 1, and one soon after is numbered 2 at the same indent."""
+    line = lines[index]
+    if not (number := NUMBERED.match(line.text)) or number[0].strip("(.) ") != "1":
+        return False
+    second, later = number[0].replace("1", "2"), lines[index + 1 : index + _LONGEST_ITEM]
+    return any(other.text.startswith(second) and abs(other.left - line.left) < 1 for other in later)
 
 
 class Joiner:

@@ -147,8 +147,13 @@ def _fills_grid(rows: list[Tier], width: int, is_ruled: bool) -> bool:
     if is_ruled:
         return sum(count > 1 for count in filled) > 1 and sum(filled) > 0.25 * width * len(rows)
     full = sum(count > 1 and count >= width / 2 for count in filled)
-    numbered = all(re.fullmatch(r"\(\d+(?:\.\d+)?\w?\)", row[-1].text) for row in rows if len(row) > 1) and width == 2
-    return full >= max(2, 0.5 * len(rows)) and not numbered
+    are_equations = all(_is_numbered_equation(row, width) for row in rows if len(row) > 1)
+    return full >= max(2, 0.5 * len(rows)) and not are_equations
+
+
+def _is_numbered_equation(row: Tier, width: int) -> bool:
+    has_number = any(re.fullmatch(r"\(\d+(?:\.\d+)?\w?\)", entry.text) for entry in row[1:])
+    return has_number and (width == 2 or any(re.search(r"\S ?[=≠≈≡≤≥<>]", entry.text) for entry in row))
 
 
 def _split_repeats(header: list[Tier], body: list[Tier], width: int) -> list[tuple[list[Tier], list[Tier], int]]:

@@ -9,6 +9,7 @@ import pypdfium2.raw as raw
 from tools.reading.pdf import calls
 from tools.reading.pdf.calls import Array, ask_each
 from tools.reading.pdf.glyphs import Glyphs, get_previous, mark_codes
+from tools.reading.pdf.overlays import fill_gaps, find_retraced_baselines, tick_boxes
 from tools.reading.pdf.printed import CELL_GAP, SLANTED, WORD_GAP, Rule, Rules, Span, Style
 from tools.reading.pdf.rules import list_objects, read_rules, turn_rules
 
@@ -30,6 +31,10 @@ def read_spans(page: pdfium.PdfPage, textpage: pdfium.PdfTextPage) -> tuple[list
     is_wrapped = len(own) <= len(texts) / 20  # the whole page is one embedded drawing, and no figure
     rules = read_rules([each for each in drawn if each not in texts], is_wrapped)
     parted, cuts = _find_cuts(glyphs, rules)
+    has_ticks, retraced = tick_boxes(glyphs), find_retraced_baselines(glyphs)
+    if len(retraced):  # any gap in such a line may hold a sign
+        is_gap = glyphs.lefts - get_previous(glyphs.rights) > WORD_GAP * glyphs.sizes[glyphs.run]
+        cuts |= is_gap & np.isin(glyphs.baselines, retraced)[glyphs.run]
     starts = cuts.nonzero()[0]
     runs, characters = glyphs.run[starts], glyphs.characters
     ends = glyphs.ink[np.concatenate((starts[1:], [len(cuts)])) - 1] + 1
@@ -38,7 +43,10 @@ def read_spans(page: pdfium.PdfPage, textpage: pdfium.PdfTextPage) -> tuple[list
     measures = (each.tolist() for each in (*edges, glyphs.baselines[runs], glyphs.sizes[runs]))
     styles = map(_list_styles(glyphs, texts if is_wrapped else own).__getitem__, runs.tolist())
     fields = zip(map("".join, stretches), *measures, styles, parted[starts].tolist(), strict=True)
-    return list(map(tuple.__new__, repeat(Span), fields)), rules
+    spans: list[Span] = list(map(tuple.__new__, repeat(Span), fields))
+    if has_ticks:
+        spans = [span for span in spans if span.text.strip()]
+    return fill_gaps(spans) if len(retraced) else spans, rules
 
 
 def _list_styles(glyphs: Glyphs, own: set[int]) -> list[Style]:

@@ -8,9 +8,10 @@ from itertools import chain, pairwise
 from statistics import median
 from typing import NamedTuple
 
-from domain.source import PassageKind
+from domain.source import PassageKind, row_text
 from domain.text import sentence_spans
 from tools.reading.content import Block, Content, Outline, keep_letters
+from tools.reading.pdf.cells import FIGURE
 from tools.reading.pdf.furniture import remove_furniture
 from tools.reading.pdf.layout import CAPTION
 from tools.reading.pdf.pages import Bookmark
@@ -44,6 +45,8 @@ def build_content(
     if sum(len(line.text) for line in lines if line.style.fixed_width) > 0.8 * sum(len(line.text) for line in lines):
         for line in lines:  # the whole document is in a typewriter font, so the font does not mark code
             line.style = line.style._replace(fixed_width=False)
+    for line in filter(_has_figures_apart, lines):
+        line.text = row_text(piece.text for piece in line.pieces)
     joiner = Joiner(lines)
     found = [_Paragraph(joiner.join(group), group) for group in group_paragraphs(lines, body)]
     opening = [one for one in found if one.lines[0].page == lines[0].page and one.lines[0].role == "text"]
@@ -53,6 +56,14 @@ def build_content(
     return Content(
         [block._replace(place=places.get(block.page or 0, "")) for block in blocks] if places else blocks, title
     )
+
+
+def _has_figures_apart(line: Line) -> bool:
+    """Return whether a line outside any table has figures that tabs part. With a space, they would read as one."""
+    if len(line.pieces) < 2 or line.role != "text" or line.style.fixed_width:
+        return False
+    apart = ((a.text, b.text) for a, b in pairwise(line.pieces) if b.left - a.right > 1.5 * line.size)
+    return any(a[-1].isdigit() and b[0].isdigit() and FIGURE.fullmatch(b) for a, b in apart)
 
 
 def _list_blocks(found: list[_Paragraph], levels: dict[int, int], title: str, joiner: Joiner) -> list[Block]:

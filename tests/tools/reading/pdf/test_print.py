@@ -173,3 +173,55 @@ def test_prices_after_dots_are_no_table_of_contents():
 def test_a_failure_in_layout_costs_a_page_only_its_layout(monkeypatch):
     monkeypatch.setattr("tools.reading.pdf.pages.arrange_lines", lambda lines, rules: [][0])
     assert texts(cells(("Lock", "Rise"), ("Alder", "2.1"))) == ["Lock Rise Alder 2.1"]
+
+
+@pytest.mark.parametrize(
+    ("words", "signs", "text"),
+    [
+        ("[( Agreed ) -600 ( Pregnant)]", "-6.6 0 Td [(+) -3724 (?)]", "+ Agreed ? Pregnant"),
+        ("[(Give 5 ) -600 (g daily)]", "34.2 0 Td [(u)]", "Give 5 ug daily"),
+    ],
+)
+def test_signs_of_another_font_that_are_drawn_last_stand_in_their_gaps(words, signs, text):
+    assert texts(shown(f"{words} TJ /F2 11 Tf {signs} TJ")) == [text]
+
+
+def test_a_tick_that_is_printed_on_a_box_ticks_it():
+    def sign(code, x, y):
+        return pdf_line(code, y, x).replace("/F1", "/Signs")
+
+    page = sign(r"\003", 72, 700) + pdf_line("Swims", 700, 82) + sign(r"\003", 72, 686) + pdf_line("Dives", 686, 82)
+    assert texts(page + sign("X", 72.5, 700) + sign("X", 72, 600)) == ["☑ Swims", "□ Dives", "✓"]
+
+
+def test_figures_far_apart_on_a_line_do_not_read_as_one():
+    assert texts(cells(("Parking", "2", "150"))) == ["Parking | 2 | 150"]
+
+
+def test_a_list_starts_its_own_passage_after_a_line_without_a_full_stop():
+    found = texts(pdf_lines("The drift was 0", "1. 40 cells built", "2. 3 failed"))
+    assert found == ["The drift was 0", "1. 40 cells built", "2. 3 failed"]
+
+
+def test_a_small_table_without_rules_keeps_its_empty_cells():
+    table = cells(("Group", "Day", "Night"), ("Adult", "50", "25"), ("Child", "10", ""), ("Infant", "", "5"))
+    found = texts(table + pdf_lines("1.Weigh.", "2.Dose.", y=644))
+    assert found[2:] == ["Child | 10 |", "Infant | | 5", "1.Weigh.", "2.Dose."]
+
+
+def test_stacked_scripts_stay_in_their_line():
+    above = pdf_line("+10", 704.5, 119, 7) + pdf_line(".4", 704.5, 131, 7).replace("/F1", "/Bold")
+    page = pdf_line("It lost 3.1", 700) + above + pdf_line("-0.2", 697, 119, 7) + pdf_line("tons.", 700, 141)
+    assert texts(page) == ["It lost 3.1^(+10.4)_(-0.2) tons."]
+    assert texts(shown("(Some SO) Tj /F1 7 Tf 4 Ts (2-) Tj -2 Ts [890 (4)] TJ")) == ["Some SO₄²⁻"]
+
+
+def test_a_matrix_is_read_row_by_row():
+    opening, closing = (pdf_line(code, 714, x).replace("/F1", "/Large") for code, x in ((r"\022", 96), (r"\023", 140)))
+    inner = pdf_line("1", 706, 106) + pdf_line("-2", 706, 128) + pdf_line("-3", 694, 103) + pdf_line("4", 694, 131)
+    assert texts(pdf_line("M =", 700) + opening + inner + closing) == ["M = (1, -2; -3, 4)"]
+
+
+def test_numbered_equations_are_no_table():
+    page = cells(("", "", "x = 2a", "", "(1)"), ("Next, the sum",), ("", "", "y = 3b", "", "(2)"), step=22)
+    assert " ".join(texts(page)) == "x = 2a (1) Next, the sum y = 3b (2)"
