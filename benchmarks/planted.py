@@ -14,12 +14,12 @@ from pathlib import Path
 from benchmarks.manual import DATA, MANUAL
 from domain.note import Note
 from domain.plan import Plan
+from domain.problem import WHOLE_PAGE
 from domain.run import Json, Request
 from domain.settings import Settings
 from service.wiring import build_context
 from tests.support.memory import MemoryCache, MemoryJournal
 from tools.draft import Checked, Context
-from tools.draft.checker import WHOLE_PAGE
 from tools.draft.citing import note_as_document
 
 FATES = ("error", "marked", "passed")
@@ -31,7 +31,7 @@ def check(settings: Settings, row: Json, draft: str) -> Checked:
     for name in row["sources"]:
         bench.lookup.read(name)
     note = note_as_document(Note.parse(row.get("note", "A question.")), {})
-    return bench.checker.check(draft, Context(note, Plan.proposed({"questions": ["Why?"]})))
+    return bench.checker.check(draft, Context(note, Plan.proposed({"questions": ["Why?"]}), trusted=True))
 
 
 def fate(checked: Checked) -> str:

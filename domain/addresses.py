@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from ipaddress import ip_address
 from itertools import pairwise
 from typing import Annotated
 from urllib.parse import unquote_plus
@@ -110,3 +111,10 @@ def _looks_random(text: str) -> bool:
     changes = sum(one != other for one, other in pairwise(kinds))
     in_words = sum(map(len, re.findall(r"[A-Z]?[a-z]{3,}|[A-Z]{2,}(?=[_.-])", text)))
     return len(set(kinds)) == 3 and changes > 0.4 * len(kinds) and in_words < 0.45 * len(kinds)
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"

@@ -4,6 +4,8 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+WHOLE_PAGE = "The page as a whole"  # the text of a problem that lies in no one statement
+
 
 class Problem(BaseModel):
     """A fault in a draft. An error must be mended; a second reader's doubt is shown once, and the writer decides."""

@@ -99,3 +99,9 @@ def is_english(text: str) -> bool:
     found = words(re.sub(r"\b[A-Z]\w*(?: [A-Z]\w*)+", "", text))
     foreign = sum(word in _FOREIGN for word in found)
     return foreign < 2 or foreign <= sum(word in STOP_WORDS for word in found)
+
+
+def abridge(text: str, characters: int) -> str:
+    """Return the text on one line. If it is longer than this, it is cut and marked so."""
+    text = squeeze(text)
+    return text if len(text) <= characters else f"{text[:characters]} […]"

@@ -85,8 +85,9 @@ def start_check(
     if upload.is_private and by == "assistant":
         raise InputError("That document is private, so only the user can have it checked.")
     if sources is None:
-        sources = [source for source in services.runs.sources([]) if source not in PROVIDERS]
-    sources, addresses = services.runs.sources(sources) if sources else [], [] if skip_links else document.addresses
+        sources = [source for source in services.runs.intake.choose_sources([]) if source not in PROVIDERS]
+    sources = services.runs.intake.choose_sources(sources) if sources else []
+    addresses = [] if skip_links else document.addresses
     if not (addresses or set(sources) - {upload.path}):
         raise InputError("There is nothing to check the document against. Name a source, such as a folder of papers.")
     key = digest(document.model_dump_json())

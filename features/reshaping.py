@@ -49,7 +49,7 @@ def start_merge(services: Services, ref: str, into: str, note: str = "", by: Act
     if other.id == page.id:
         raise InputError(f"{page.title} cannot be merged into itself. Name two different pages.")
     request = _build_request(page, Reshape(kind="merge", subject=other.id), note)
-    request.private = services.runs.require_shareable(other.path, by)
+    request.private = services.runs.intake.require_shareable(other.path, by)
     return _start(services, request, [page, other], by)
 
 
@@ -78,7 +78,7 @@ def _read_title(title: str) -> str:
 
 def _open_page(services: Services, ref: str, by: Actor) -> Ledger:
     page = services.vault.page(ref)
-    services.runs.require_shareable(page.path, by)
+    services.runs.intake.require_shareable(page.path, by)
     if page.moved_to:
         raise InputError(f"{page.title} only points to another page now. Name that one.")
     return page
@@ -115,7 +115,7 @@ def _start(services: Services, request: Request, pages: Sequence[Ledger], by: Ac
             getattr(earlier, name) == getattr(request, name) for name in ("proposal", "updates", "note", "researcher")
         ):
             return services.runs.get(row.id)
-    is_private = request.private or services.runs.require_shareable(request.updates, by)
+    is_private = request.private or services.runs.intake.require_shareable(request.updates, by)
     if is_private and request.researcher == "agent":
         raise InputError("That takes a writer, and no assistant gets a private page. Name a model in SOURCEBOOK_MODEL.")
     request.new_page, request.auto_approve, request.started_by = not request.updates, not reads_more, by

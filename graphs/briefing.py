@@ -41,18 +41,21 @@ def describe_method(brief: Brief, run: RunContext) -> str:
     return "\n\n".join([own.strip(), research.WRITING.strip(), research.DATA_RULE])
 
 
-def build_check_context(run: RunContext, note: Note, plan: Plan, trusted: bool = True) -> Context:
-    """Return what a draft is checked against besides its sources: the plan, the user's notes and the page to revise.
+def build_check_context(run: RunContext, note: Note, plan: Plan, *, trusted: bool) -> Context:
+    """Return what a draft is checked against besides its sources: the plan, the user's notes and the page to revise."""
+    document = _load_notes(run, note, plan)
+    is_current = asking.make_currency_test(run) if run.answer_only else None
+    return Context(document, plan, trusted, handouts.load_handout(run, plan), is_current)
 
-    The notes are read once, so that the user's own facts stay the same for the whole run.
-    """
+
+def _load_notes(run: RunContext, note: Note, plan: Plan) -> Document:
+    """Return the user's notes as one document. They are read once, so that their facts stay the same for the run."""
     if not (document := run.journal.load(_NOTE)):
         earlier = {_EARLIER: "\n\n".join(revising.read_earlier_notes(run, plan, note))}
         document = note_as_document(note, _read_linked_notes(run, note) | earlier)
         run.library.adopt(document)
         run.journal.save(_NOTE, document)
-    is_current = asking.make_currency_test(run) if run.answer_only else None
-    return Context(document, plan, trusted, handouts.load_handout(run, plan), is_current)
+    return document
 
 
 def _list_sibling_claims(run: RunContext, plan: Plan) -> list[Claim]:
@@ -81,22 +84,22 @@ def describe_task(brief: Brief, run: RunContext) -> str:
     """Return the researcher's task as Markdown: the note, the plan, the user's guidance and the page to update."""
     if brief.kind == "factcheck":
         return factcheck.describe_part(brief, run)
-    given = build_check_context(run, brief.parsed_note, brief.plan)
-    linked = [p for p in given.note.passages if p.headings]
+    linked = [p for p in _load_notes(run, brief.parsed_note, brief.plan).passages if p.headings]
+    handout = handouts.load_handout(run, brief.plan)
     elsewhere = [f"- {claim.text}" for claim in _list_sibling_claims(run, brief.plan)]
     parts = {
         "The note": fenced(brief.parsed_note.text),
         "The user's other notes (cite as [^note])": "\n".join(f"{p.headings[0]}: {p.text}" for p in linked),
         "The interview": "\n".join(f"{' '.join(turn.questions)} — {turn.answer}" for turn in brief.exchanges),
         "The plan": describe_plan(brief),
-        "The table": tables.describe_table(run, brief.plan, is_revision=bool(given.handout.text)),
+        "The table": tables.describe_table(run, brief.plan, is_revision=bool(handout.text)),
         **asking.describe_wiki(brief, run),
         "A dossier": dossier.DOSSIER.strip() if brief.plan.pages else "",
         "The user's guidance (it shapes focus and style, never what counts as evidence)": run.guidance,
         "The reading list that this replaces (use what is good in it)": "\n".join(_describe_lists(brief, run)),
         "What the other pages of its dossier say (do not repeat it)": "\n".join(elsewhere[:_KNOWN]),
         "What won against this page's quotes (cite it by these references)": (
-            run.checker.rivals.describe_winners(handouts.load_handout(run, brief.plan).draft)
+            run.checker.rivals.describe_winners(handout.draft)
         ),
         "What other pages say (no evidence; declare any conflict with `[^against LABEL: why]`)": (
             run.checker.rivals.describe_related(brief.plan, brief.parsed_note.prose)

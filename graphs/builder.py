@@ -33,7 +33,10 @@ class Builder(Generic[S]):
         return state, self._open_context(str(config["configurable"]["thread_id"]), state.request)
 
     def add_node(self, name: str, work: Callable[[S, RunContext], Update]) -> None:
-        """Add a node that stops if the run is cancelled, reports its step, and stores its update as plain JSON."""
+        """Add a node that stops if the run is cancelled, reports its step, and stores its update as plain JSON.
+
+        An update may hold only fields of the graph's state.
+        """
         step = f"{self._name}.{name}" if self._name else name
 
         def run_node(state: Any, config: RunnableConfig) -> Any:
@@ -41,6 +44,8 @@ class Builder(Generic[S]):
             run.journal.check_cancelled()
             started = monotonic()
             changes = work(state, run)
+            if unknown := sorted(changes.keys() - self._schema.model_fields.keys()):  # LangGraph would drop them
+                raise TypeError(f"The node {step} sets {', '.join(unknown)}, which {self._schema.__name__} lacks.")
             run.journal.emit("step", step, node=step, seconds=round(monotonic() - started, 4))
             return to_jsonable_python(changes)
 

@@ -7,7 +7,7 @@ from domain.page import Draft
 from graphs.context import RunContext
 from graphs.findings import add_evidence, load_document
 from quality.credibility import rate_confidence
-from tools.verify.statements import Statement, quoted, stated
+from tools.verify.analysis import Sentence, quoted, stated
 from vault.pages.ledger import map_claims
 
 
@@ -18,7 +18,7 @@ class _Corroboration:
         self._quotes = [item for claim in found.values() for item in claim.evidence]
         self._known = [claim for claim in on_page if claim.is_sourced_fact]
         self._said: list[Claim] = []
-        self._verdicts: dict[tuple[Statement, Statement], bool] = {}
+        self._verdicts: dict[tuple[Sentence, Sentence], bool] = {}
 
     def merge_claim(self, claim: Claim) -> Claim | None:
         """Return the claim with its second sources, or the page's claim that says the same, or None for a repeat."""
@@ -59,10 +59,10 @@ class _Corroboration:
         is_excerpt = {each.text for each in ours} <= {each.text for each in theirs}
         return self._covers(theirs, ours) and (is_excerpt or self._covers(ours, theirs))
 
-    def _covers(self, sources: Sequence[Statement], said: Sequence[Statement]) -> bool:
+    def _covers(self, sources: Sequence[Sentence], said: Sequence[Sentence]) -> bool:
         return bool(said) and all(any(self._states(source, each) for source in sources) for each in said)
 
-    def _states(self, source: Statement, said: Statement) -> bool:
+    def _states(self, source: Sentence, said: Sentence) -> bool:
         if (source, said) not in self._verdicts:
             self._verdicts[source, said] = self._run.detector.states(source, said)
         return self._verdicts[source, said]

@@ -7,15 +7,15 @@ from domain.page import Conflict, Draft, Side
 from graphs import known
 from graphs.context import RunContext
 from graphs.state import Brief
+from tools.verify.analysis import Sentence, stated
 from tools.verify.conflicts import CONTRADICTION, ConflictDetector
-from tools.verify.statements import Statement, stated
 from tools.wiki import WikiSearch
 from tools.wiki.related import find_related_pages
 from vault.pages.disputes import find_disputed_quotes, identify_dispute, is_same_dispute, make_conflict
 from vault.pages.settling import identify_losers
 
 
-def _list_sides(claims: Iterable[Claim], page: str | None = None) -> Iterator[tuple[Statement, Side]]:
+def _list_sides(claims: Iterable[Claim], page: str | None = None) -> Iterator[tuple[Sentence, Side]]:
     """Yield each sentence of the cited claims, as a statement to compare and as the side of a conflict."""
     for claim in claims:
         label = "" if claim.wording else claim.evidence[0].label

@@ -11,7 +11,7 @@ from domain.page import Draft
 from domain.plan import Plan, Question, Reshape
 from domain.records import Table
 from domain.source import Document, Hit, Passage
-from domain.text import squeeze
+from domain.text import abridge, squeeze
 from graphs import dossiers, handouts, known
 from graphs.context import RunContext
 from graphs.reshaping import list_drawn_pages
@@ -112,12 +112,12 @@ class _Sources:
         fallen = {each.quote: each for claim in claims for each in claim.evidence if each.falls}
         for quote, evidence in fallen.items():
             reasons = " and ".join(fall.reason for fall in evidence.falls)
-            yield f"- {self.run.library.name_of(evidence.origin)} said “{_clip(quote)}”, but {reasons}."
+            yield f"- {self.run.library.name_of(evidence.origin)} said “{abridge(quote, _PASSAGE)}”, but {reasons}."
             resting = (claim for claim in claims if any(each.quote == quote for each in claim.evidence))
             yield from (f"  Outdated: {squeeze(claim.text)}" for claim in resting)
             leads = self._find_leads(evidence)
             untold = (fall.now for fall in evidence.falls if not any(fall.now in hit.passage.text for hit in leads))
-            yield from (f"  In its place: “{_clip(words)}”" for words in untold if words)
+            yield from (f"  In its place: “{abridge(words, _PASSAGE)}”" for words in untold if words)
             yield from (f"  Nearest today: {self._give(hit.source, hit.origin, hit.passage)}" for hit in leads)
         for claim in (claim for claim in claims if not any(each.falls for each in claim.evidence)):
             yield f"- Outdated, as it builds on one of these: {squeeze(claim.text)}"
@@ -155,13 +155,15 @@ class _Sources:
                 if passage.headings and passage.headings[-1:] not in seen:
                     seen.add(passage.headings[-1:])
                     ref = self.run.lookup.references.to(now.id, origin, passage.number)
-                    yield f"- [^{ref}] {_clip(' › '.join(passage.headings[-2:]))}"
+                    yield f"- [^{ref}] {abridge(' › '.join(passage.headings[-2:]), _PASSAGE)}"
 
     def _give(self, source: str, origin: str, passage: Passage) -> str:
         ref = self.run.lookup.references.to(source, origin, passage.number)
         is_new = (source, passage.number) not in self.given
         self.given.add((source, passage.number))
-        return f"[^{ref}] {_clip(passage.text)} ({self.run.library.name_of(origin)})" if is_new else f"[^{ref}]"
+        if not is_new:
+            return f"[^{ref}]"
+        return f"[^{ref}] {abridge(passage.text, _PASSAGE)} ({self.run.library.name_of(origin)})"
 
 
 def _describe_remarks(run: RunContext, plan: Plan) -> Iterator[str]:
@@ -173,8 +175,3 @@ def _describe_remarks(run: RunContext, plan: Plan) -> Iterator[str]:
         for remark in list_remarks(page.base, text):
             place = f"{'Written on from' if remark.is_inline else 'Below'} “{shorten(remark.after, 80)}”"
             yield f"- {place if remark.after else 'At the top'}: {remark.text[:_REMARK]}"
-
-
-def _clip(text: str) -> str:
-    text = squeeze(text)
-    return text if len(text) <= _PASSAGE else f"{text[:_PASSAGE]} […]"

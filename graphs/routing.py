@@ -65,8 +65,9 @@ def route_check(state: State, settings: Settings) -> Literal["research", "grade"
 
 
 def route_grade(state: State, settings: Settings) -> Literal["research", "review", "reconcile"]:
-    if state.grade is None:  # the user has added a topic meanwhile
+    if state.has_new_topic:
         return "research"
+    assert state.grade is not None
     waits = state.grade.decision == "hold" or state.grade.drops_facts or settings.review_every_page
     return "review" if waits else "reconcile"
 

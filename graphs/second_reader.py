@@ -1,13 +1,12 @@
 """The second reader of an assistant's draft, when no judge is named: the assistant's subagent, or the assistant."""
 
-from domain.problem import Problem
+from domain.problem import WHOLE_PAGE, Problem
 from domain.records import Table
 from domain.run import SecondReader
 from graphs.context import RunContext
 from prompts.catalogue import read_overrides
 from prompts.judging import READERS_TOOLS, REVIEW, UNREAD
 from tools.draft import Context
-from tools.draft.checker import WHOLE_PAGE
 
 _PART = 26_000  # characters
 SHEET = Table("check", str)["sheet"]

@@ -110,4 +110,5 @@ class State(Results, Brief):
     memory: Annotated[dict[str, Json], merge_dicts] = {}
     has_claims: bool = False  # the checked draft says something
     grade: Grade | None = None
+    has_new_topic: bool = False  # the user added one before the latest draft was graded, so research goes on
     conflicts: dict[str, ConflictChoice | None] = {}  # the user's choice for each, by id

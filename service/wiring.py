@@ -17,9 +17,9 @@ from service.ratings import load_ratings
 from tools.draft import Checker, Rivals, Verifier
 from tools.draft.judging import Panel
 from tools.guidance import Profile, load_profile
-from tools.lookup import Lookup, open_encoders, open_lookup
-from tools.model import LanguageModel, open_judges, open_model
-from tools.model.judge import judge_models
+from tools.lookup import Lookup, open_encoders
+from tools.model import LanguageModel, open_model
+from tools.model.judge import ModelJudge, judge_models
 from tools.own_note import OWN_NOTE, OwnNote
 from tools.retrieval import Scorer
 from tools.verify import ConflictDetector
@@ -29,9 +29,10 @@ Tools = tuple[Library, Encoders, Settings, Journal]
 
 
 def open_checks(settings: Settings, cache: Cache, journal: Journal | None = None) -> tuple[Verifier, ConflictDetector]:
-    encoders, judges = open_encoders(settings), open_judges(settings, cache, journal)
-    panel = Panel(judge_models(settings, cache, journal), journal) if judges else None
-    return Verifier(encoders, settings, panel), ConflictDetector(encoders, settings, judges[0] if judges else None)
+    """Return the two checks. Every judge reads drafts, and the first also rules on conflicts."""
+    encoders, models = open_encoders(settings), judge_models(settings, cache, journal)
+    panel, judge = (Panel(models, journal), ModelJudge(models[0], journal)) if models else (None, None)
+    return Verifier(encoders, settings, panel), ConflictDetector(encoders, settings, judge)
 
 
 def _open_task(
@@ -61,7 +62,7 @@ def build_context(
     if request.researcher == "encoders":
         settings = settings.model_copy(update={"model": None, "judges": []})
     journal.save(OWN_NOTE, OwnNote(Note.parse(request.note).body, request.note_file))
-    lookup = lookup or open_lookup(request.sources, settings, cache, journal, request.refresh)
+    lookup = lookup or Lookup(request.sources, settings, cache, journal, request.refresh)
     vault, encoders, library = lookup.vault, lookup.encoders, lookup.library
     model, (verifier, detector) = open_model(settings, cache, journal), open_checks(settings, cache, journal)
     profile = load_profile(vault.root) if request.kind == "synthesis" else Profile()

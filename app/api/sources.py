@@ -8,7 +8,7 @@ from fastapi import APIRouter, Depends, Query, Response
 from app.http.dependencies import Body, Shared
 from domain.problem import Feedback, SheetPart
 from features.upkeep.documents import Marked, mark_document
-from service.runs.lookups import Reader
+from service.runs.reader import Reader
 from tools.lookup import Catalog, Outline, Reading, Recollection, Results
 from tools.lookup.searching import MAX_RESULTS
 from vault.statuses import Status

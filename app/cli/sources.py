@@ -15,7 +15,7 @@ from app.cli.terminal import make_progress_printer, print_json, say, strip_contr
 if TYPE_CHECKING:
     from domain.problem import Feedback
     from features.upkeep.documents import Marked
-    from service.runs.lookups import Reader
+    from service.runs.reader import Reader
     from tools.lookup import Call, Catalog, Outline, Reading, Recollection, Results
 
 commands = typer.Typer()

@@ -13,13 +13,14 @@ from app.api import checks, exports, factchecks, inquiries, proposals, reshaping
 from app.http import session
 from app.http.problems import MEDIA_TYPE, Problem, answer_with_problems
 from app.server import operations
-from app.server.guard import Guard, is_loopback
+from app.server.guard import Guard
 from app.web import factchecks as factcheck_pages
 from app.web import inquiries as inquiry_pages
 from app.web import proposals as proposal_pages
 from app.web import routes as pages
 from app.web import upkeep as upkeep_pages
 from app.web.browsers import serve_browsers
+from domain.addresses import is_loopback
 from domain.errors import InputError
 from domain.settings import Settings
 from service.services import Services

@@ -2,7 +2,6 @@
 
 import math
 import time
-from ipaddress import ip_address
 from urllib.parse import quote, urlencode, urlsplit
 
 from starlette.exceptions import HTTPException
@@ -13,16 +12,10 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from app.http.problems import describe_size_limit, problem, report_store_outage
 from app.http.session import is_signed_in, wants_a_page
 from app.web.styles import list_static_addresses
+from domain.addresses import is_loopback
 from domain.settings import Settings
 
 PROBES = ("/healthz", "/livez", "/ping")  # unguarded: they are called often, by IP, and reveal nothing
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host.lower() == "localhost"
 
 
 class RateLimit:

@@ -27,20 +27,3 @@ class Settings(
     VaultSettings,
 ):
     """Validated values. Where they come from is decided in `service.config`."""
-
-
-# The settings that a user would set, as the reference shows them. It lists the others as advanced.
-EVERYDAY = {
-    "Your vault and sources": [
-        *("vault", "git_dir", "share_repository", "state", "settings_file"),
-        *("sources", "feeds", "review_every_page"),
-    ],
-    "A language model": [
-        *("model", "model_url", "model_window", "model_prices", "max_cost"),
-        *("openai_api_key", "anthropic_api_key", "gemini_api_key"),
-    ],
-    "The web": ["web_contact", "searxng_url", "tavily_api_key", "allow_hosts"],
-    "Experiments": ["experiment_seconds", "experiment_memory_mb"],
-    "Group chat": ["discord_token", "telegram_token", "chat_owners", "chat_channels", "chat_posts"],
-    "Serving": ["token", "public_url", "notify_urls", "database_url"],
-}

@@ -64,7 +64,7 @@ def _require_grounded(theory: Theory, laws: list[Law], inquiry: str) -> None:
 
     Words in lower case are allowed, since a theory may bring new concepts.
     """
-    from tools.verify.rules import find_unsupported
+    from tools.verify.unsupported import find_unsupported
 
     text = "\n".join([theory.statement, theory.explanation, theory.scope, *theory.falsified_if])
     if _LINK.search(text):

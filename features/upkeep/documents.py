@@ -96,7 +96,7 @@ def _find_document(services: Services, name: str, sources: Sequence[str]) -> _Na
 
 
 def _find_cited(services: Services, name: str, sources: Sequence[str] = ()) -> _Named:
-    wanted, roots = strip_credentials(name), services.runs.sources(sources) if sources else []
+    wanted, roots = strip_credentials(name), services.runs.intake.choose_sources(sources) if sources else []
     fitting = {
         origin: source
         for origin, source in _list_known(services)

@@ -62,7 +62,7 @@ def start_update(
         raise InputError(f"{page.title} only points to another page now. Revise that one.")
     if page.is_retired:
         raise InputError(f"{page.title} is marked as {page.conclusion}. Adopt it again first, or research it afresh.")
-    services.runs.require_shareable(page.path, by)
+    services.runs.intake.require_shareable(page.path, by)
     note, plans = note.strip(), plans_of(services.vault, page)
     for row in services.store.list_under_way() if not (note or also) else []:
         if row.request.get("refresh") and row.request.get("updates") == page.path:
@@ -72,7 +72,8 @@ def start_update(
     warnings = [] if sources or note or also else require_something_to_read(services, page)
     request = Request(note=note or UP_TO_DATE, kind=_choose_run_kind(page), refresh=not note, updates=page.path)
     request.researcher, request.started_by = researcher, by
-    if not services.runs.is_written(page.path):  # a reading list is researched again, and only a writer heeds a note
+    # A reading list is researched again, and only a writer heeds a note.
+    if not services.runs.intake.is_written(page.path):
         request.note = f"{_merge_notes(services, page)}\n\n{note}" if note else _merge_notes(services, page)
         request.proposal = _merge_plans(plans, page, services) if plans else None
         request.researcher = researcher or ("agent" if note and not services.settings.model else None)

@@ -48,7 +48,7 @@ def _check_markdown(state: State, run: RunContext, submission: Submission) -> Up
     sheet_offered = bool(state.returned and state.returned.sheet_offered)
     if state.returned:
         run.checker.mark_shown(state.returned.feedback.problems)
-    context = briefing.build_check_context(run, state.parsed_note, state.plan, submission.trusted)
+    context = briefing.build_check_context(run, state.parsed_note, state.plan, trusted=submission.trusted)
     try:
         checked = run.checker.check(submission.text, context)
     except InputError as error:

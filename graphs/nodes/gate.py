@@ -20,9 +20,9 @@ def grade(state: State, run: RunContext) -> Update:
     if result.scores.overall is not None:
         message += f", with quality {result.scores.overall:.2f}"
     run.journal.emit("grade", message, decision=result.decision)
-    if any(wish.topic for wish in run.journal.steering()[state.steering_seen :]):  # so research goes on
-        return {"grade": None, "stopped": "", "keeps": None}
-    return {"grade": result}
+    if any(wish.topic for wish in run.journal.steering()[state.steering_seen :]):
+        return {"has_new_topic": True, "grade": None, "stopped": "", "keeps": None}
+    return {"has_new_topic": False, "grade": result}
 
 
 def _grade_written(state: State, run: RunContext, draft: Draft) -> Grade:

@@ -9,7 +9,7 @@ from graphs import handouts
 from graphs.context import RunContext
 from graphs.findings import CONFLICTS, VETTING, load_draft, load_required
 from graphs.searches import describe_searches
-from graphs.state import Brief, State, Update
+from graphs.state import Brief, ResearchState, State, Update
 
 
 def ask_user(kind: PauseKind, message: str, details: Json) -> Answer:
@@ -25,17 +25,26 @@ def ask_user(kind: PauseKind, message: str, details: Json) -> Answer:
             return Answer.model_validate(reply)
 
 
-def record_answer(brief: Brief, run: RunContext, pause: PauseKind, answer: Answer) -> Update:
-    """Return the update that stores an answer and who gave it, and that ends the run if it was `abort`.
+def record_answer(state: State, run: RunContext, pause: PauseKind, answer: Answer) -> Update:
+    """Return the parent's update that stores an answer and who gave it, and that ends the run if it was `abort`."""
+    return _store_answer(answer) | {"decisions": _add_decision(state, run, pause, answer)}
 
-    It suits the parent's state when given that, and a subgraph's state when given its brief.
-    """
+
+def record_subgraph_answer(state: ResearchState, run: RunContext, pause: PauseKind, answer: Answer) -> Update:
+    """Return the same update for a subgraph, which keeps the decisions in its brief."""
+    decisions = _add_decision(state.brief, run, pause, answer)
+    return _store_answer(answer) | {"brief": state.brief.model_copy(update={"decisions": decisions})}
+
+
+def _store_answer(answer: Answer) -> Update:
+    return {"answer": answer, "outcome": "aborted" if answer.action == "abort" else None}
+
+
+def _add_decision(brief: Brief, run: RunContext, pause: PauseKind, answer: Answer) -> list[Decision]:
+    """Return the run's decisions with this answer's, and show them to the user."""
     decisions = [*brief.decisions, Decision(pause=pause, action=answer.action, by=answer.by)]
     run.journal.show(decisions=decisions)
-    changes: Update = {"answer": answer, "outcome": "aborted" if answer.action == "abort" else None}
-    if isinstance(brief, State):
-        return changes | {"decisions": decisions}
-    return changes | {"brief": brief.model_copy(update={"decisions": decisions})}
+    return decisions
 
 
 def ask_interview(state: State, run: RunContext) -> Update:

@@ -10,7 +10,7 @@ from domain.settings import Settings
 from graphs import briefing, handouts, second_reader
 from graphs.builder import END, Builder, End, Graph, OpenContext
 from graphs.context import RunContext
-from graphs.nodes.pauses import ask_user, record_answer
+from graphs.nodes.pauses import ask_user, record_subgraph_answer
 from graphs.researchers import experiments
 from graphs.researchers.steering import apply_steering
 from graphs.state import Submission, Update
@@ -53,7 +53,7 @@ def ask_for_draft(state: AssistantState, run: RunContext) -> Update:
     if isinstance(answer, Proposing):
         return experiments.propose_script(state.brief, run, answer.proposal) | {"after_experiment": True}
     if answer.action == "abort":
-        return record_answer(state.brief, run, "research", answer)
+        return record_subgraph_answer(state, run, "research", answer)
     if answer.action == "no_evidence":
         return {"submission": Submission(kind="no_evidence", author="agent", text=answer.feedback or "")}
     return _submit_draft(state, run, answer)

@@ -10,7 +10,7 @@ from domain.settings import Settings
 from domain.source import Document
 from graphs.builder import END, End
 from graphs.context import RunContext
-from graphs.nodes.pauses import ask_user, record_answer
+from graphs.nodes.pauses import ask_user, record_subgraph_answer
 from graphs.state import Brief, ResearchState, Update
 from prompts.research import EXPERIMENTS
 from tools.experiments import record
@@ -49,7 +49,7 @@ def ask_about_script(state: ExperimentState, run: RunContext) -> Update:
     assert state.terms is not None
     script = "this script again" if state.brief.reruns else "this script"
     message = f"Run {script} in the sandbox? Only you may approve it, not your assistant."
-    return record_answer(state.brief, run, "experiment", ask_user("experiment", message, state.terms.model_dump()))
+    return record_subgraph_answer(state, run, "experiment", ask_user("experiment", message, state.terms.model_dump()))
 
 
 def route_experiment(state: ExperimentState, settings: Settings) -> Literal["conduct"] | End:

@@ -19,8 +19,8 @@ from domain.text import STOP_WORDS, sentence_spans, stems
 from graphs.tasks.fixed import FixedPlanTask, suggest_tags
 from graphs.tasks.questions import make_questions
 from tools.retrieval import search
+from tools.verify.analysis import Sentence
 from tools.verify.sides import stances
-from tools.verify.statements import Statement
 
 _HITS, _WEIGHED, _EACH_SIDE = 12, 10, 4  # passages for each query; quotes that are sorted; quotes that are printed
 _NOTICE = "A {} model sorted these quotes, and it errs. Read each one before you count it for or against."
@@ -91,7 +91,7 @@ class AssessmentTask(FixedPlanTask):
         """Yield each sentence of a passage as a quote, together with earlier ones that its "it" or "this" needs."""
         text, document, start = hit.passage.text, self._library.document(hit.source), 0
         for own_start, end in sentence_spans(text)[:12] if hit.passage.kind in ("text", "item") else []:
-            start = start if Statement(text[own_start:end]).points_back else own_start
+            start = start if Sentence(text[own_start:end]).points_back else own_start
             if not text[start:end].endswith("?"):
                 yield Evidence.of(document, hit.passage.number, text[start:end])
 

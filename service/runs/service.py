@@ -1,6 +1,5 @@
 """Everything that a user can do to a run. Nothing here researches: `advance` does."""
 
-import re
 import uuid
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
@@ -10,15 +9,12 @@ from domain.addresses import find_addresses
 from domain.decoding import clean
 from domain.errors import BusyError, InputError, NotFoundError, StaleError
 from domain.experiment import Proposal
-from domain.note import Note
-from domain.page import Researcher
-from domain.plan import Plan
 from domain.records import DRAFT
 from domain.run import Answer, Json, Proposing, Request, Status, Steering
 from domain.settings import Settings
 from domain.text import digest, squeeze
-from service.runs import answers, sources
-from service.runs.privacy import is_private_page
+from service.runs import answers
+from service.runs.intake import Intake
 from service.runs.view import Event, Run, RunList, load_runs
 from service.store.journal import StoredJournal
 from service.store.runs import FINISHED, Expected, Row, RunStore
@@ -27,8 +23,6 @@ from tools.reading.masking import mask_note
 
 if TYPE_CHECKING:
     from vault.store import Vault
-
-_ONLY_A_WRITER = "That page is written prose, which search alone never changes."
 
 
 class RunService:
@@ -43,6 +37,10 @@ class RunService:
         self.settings, self.store, self.vault, self.offered = settings, store, vault, offered
         self.on_queued: Callable[[str], None] = lambda run_id: None  # a process with a job queue listens here
 
+    @property
+    def intake(self) -> Intake:
+        return Intake(self.settings, self.vault, self.offered)
+
     def start(
         self, request: Request, idempotency_key: str | None = None, also: Sequence[str] = (), plan: Json | None = None
     ) -> Run:
@@ -50,31 +48,7 @@ class RunService:
 
         `plan` is one that the client proposes. It waits for approval like any other.
         """
-        wanted = request.sources if "sources" in request.model_fields_set else []
-        checked = {
-            "note": mask_note(Note.parse(request.note).written),
-            "sources": self.sources(wanted, also)
-            if wanted or not request.checks
-            else [],  # a document may cite its own
-            "updates": self._resolve_page(request.updates),
-        }
-        if request.wiki_only:
-            checked["sources"] = []
-        if request.columns:
-            Plan.proposed({"questions": ["?"], "columns": request.columns})  # raises, before a run is made
-        if request.updates and request.new_page:
-            raise InputError("A run cannot both update a page and make a new one. Choose one of them.")
-        if request.researcher == "model" and not self.settings.model:
-            raise InputError("No model is named. Set SOURCEBOOK_MODEL, or choose the researcher agent or encoders.")
-        if request.experiments and request.researcher_given(self.settings.model) == "encoders":
-            raise InputError("Search alone writes no experiment. Name a model, or choose the researcher agent.")
-        request = request.model_copy(update=checked)
-        request = request if plan is None else self._attach_plan(request, plan)
-        request.private = self.require_shareable(request.updates, request.started_by) or request.private
-        if request.researcher_given(self.settings.model) == "encoders" and not request.reruns:
-            request.researcher = (
-                self._choose_reviser(request) if self.is_written(request.updates) else request.researcher
-            )
+        request = self.intake.prepare(request, also, plan)
         if earlier := self._find_started(idempotency_key, request):
             return earlier
         if self.offered is not None and self.store.count("queued") >= self.settings.max_queued:
@@ -158,7 +132,7 @@ class RunService:
         answer = answers.validate_answer(answer, run.pause, has_model=self.has_model(run), by=by)
         answer.feedback = answer.feedback and mask_note(answer.feedback)
         if answer.plan is not None:
-            answer.plan = self._edit_plan(run, answer.plan, by).model_dump(mode="json")
+            answer.plan = self.intake.edit_plan(run, answer.plan, by, self.has_model(run)).model_dump(mode="json")
         if by != "assistant":
             permit_addresses(StoredJournal(self.store, run.id), find_addresses(f"{answer.feedback} {answer.plan}"))
         return self._store_answer(run, answer)
@@ -244,61 +218,3 @@ class RunService:
         if Request.model_validate(row.request) != request:
             raise InputError("That Idempotency-Key was used for a different request. Use a new key.")
         return load_runs(self.store, [row])[0]
-
-    def _edit_plan(self, run: Run, changes: Json, by: Actor) -> Plan:
-        assert run.plan
-        plan = run.plan.edited(changes)
-        if plan.sources != run.plan.sources:
-            if not plan.sources:
-                raise InputError("The plan is not valid: it has no sources. Keep at least one.")
-            plan.sources = self.sources(plan.sources, also=[*run.sources, *run.plan.sources])
-        if run.kind == "factcheck" and (plan.updates or plan.pages or plan.questions[1:]):
-            raise InputError("The check of a document has one question, and writes no page. Change only what it reads.")
-        if plan.updates != run.plan.updates:
-            plan.updates = self._resolve_page(plan.updates)
-            self.require_shareable(plan.updates, by)
-            if run.researcher != "agent" and not self.has_model(run) and self.is_written(plan.updates):
-                raise InputError(f"{_ONLY_A_WRITER} Leave `updates` empty, or use `sourcebook revise`.")
-        if plan.skill and not re.fullmatch(r"[\w][\w -]*", plan.skill):
-            raise InputError("The plan is not valid: skill must be a name. Remove it or correct it.")
-        return plan
-
-    def _attach_plan(self, request: Request, fields: Json) -> Request:
-        """Return the request with a client's own plan, whose sources and page are checked and replace the request's."""
-        plan = Plan.proposed({"depth": request.depth} | fields)
-        plan.sources = self.sources(plan.sources) if plan.sources else request.sources
-        changes = {
-            "sources": plan.sources,
-            "updates": self._resolve_page(plan.updates) or request.updates,
-            "proposal": plan,
-        }
-        return request.model_copy(update=changes)
-
-    def sources(self, wanted: Sequence[str], also: Sequence[str] = ()) -> list[str]:
-        """Return the wanted sources if the caller may name them, or by default the offered or configured ones."""
-        wanted = wanted or self.offered or self.settings.sources
-        if self.offered is None:
-            return sources.named(wanted)
-        return sources.choose_offered(wanted, list(dict.fromkeys([*self.offered, *also])))
-
-    def is_written(self, page: str | None) -> bool:
-        """Whether the page, or one in the dossier that it leads, is a writer's prose."""
-        return page is not None and any(each.is_written for each in self.vault().dossier(self.vault().page(page)))
-
-    def _choose_reviser(self, request: Request) -> Researcher:
-        """Return who revises a written page when no model is named: the user's assistant."""
-        if request.researcher or request.is_private:
-            reason = "" if request.researcher else " It is private, so no assistant gets it unless you say so."
-            raise InputError(f"{_ONLY_A_WRITER}{reason} Name a model, or choose the researcher agent.")
-        return "agent"
-
-    def require_shareable(self, page: str | None, asker: Actor) -> bool:
-        """Return whether the page to update is private. Raises if an assistant asks, since the brief would show it."""
-        is_private = bool(page and is_private_page(self.vault(), page))
-        if is_private and asker == "assistant":
-            raise InputError("That page is private, so only the user can have it updated.")
-        return is_private
-
-    def _resolve_page(self, ref: str | None) -> str | None:
-        """Return the vault's own path for a page's title, path or id."""
-        return self.vault().page(ref).path if ref else None

@@ -4,57 +4,36 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from textwrap import shorten
 
-from pydantic import BaseModel
-
-from domain.claim import Evidence, Judgement
-from domain.errors import NotFoundError
+from domain.claim import Judgement
 from domain.page import Conflict, Draft
-from domain.plan import Plan
-from domain.problem import Feedback, Problem
+from domain.problem import WHOLE_PAGE, Feedback, Problem
 from domain.protocols import Journal
-from domain.records import Table
-from domain.source import Document
 from domain.text import digest
 from tools.draft.assembly import Assembly
 from tools.draft.citing import Cited, resolve_marks
+from tools.draft.context import Context
 from tools.draft.coverage import Similarity
 from tools.draft.edits import apply_edits
 from tools.draft.handout import Handout
 from tools.draft.judging import Ruling
 from tools.draft.losses import find_dropped_facts
 from tools.draft.parse import parse
+from tools.draft.record import RECORD, CheckRecord, identify_doubt, identify_statement
 from tools.draft.rivals import Rivals
 from tools.draft.rules import Case, listed
-from tools.draft.sheet import Sheet
+from tools.draft.second_reading import SecondReading
 from tools.draft.sources import Sources
 from tools.draft.statements import Manuscript, Statement
 from tools.draft.sums import Sums, check_sums
-from tools.draft.table import READERS_TASK, TableCheck
+from tools.draft.table import TableCheck
 from tools.draft.verdicts import Examiner, Verdict
 from tools.draft.verifier import Verifier
 from tools.lookup import Lookup
-from vault.statuses import Statuses
 from vault.storage.names import file_name
 
-WHOLE_PAGE = "The page as a whole"
 _NO_SOURCE = "Nothing in it stands on a source. Cite passages by their [^REF], or end the run with no_evidence."
 _STILL_OUTDATED = "It rests on an outdated quote, and will be marked so. Cite what the sources say today, or drop it."
 _FALLEN = "Its quote is outdated: the source has changed, or it lost a conflict. Cite what stands today, or drop it."
-_LEADS, _CANDIDATES = 3, 10  # passages that the second reader is shown for each planned question, and of how many
-_BEARS = 0.4  # the cosine from which such a passage is worth its reading
-
-
-@dataclass(frozen=True)
-class Context:
-    note: Document
-    plan: Plan
-    trusted: bool = True  # whether the writer's word may stand for what no check confirms: true of an assistant
-    handout: Handout = field(default_factory=Handout)  # the written page that the draft revises
-    is_current: Callable[[Evidence], bool] | None = None  # for a short answer, which may rest on nothing outdated
-
-    @property
-    def said(self) -> str:
-        return "\n".join(passage.text for passage in self.note.passages)
 
 
 @dataclass
@@ -71,18 +50,6 @@ class Checked:
     def is_usable(self) -> bool:
         """Whether it is still its writer's page, and not mostly the quotes that stand in for it."""
         return sum(bool(claim.wording) for claim in self.draft.claims()) >= max(1, self.replaced)
-
-
-class _Record(BaseModel):
-    """What earlier checks of this run have found and said."""
-
-    judgements: dict[str, Judgement] = {}
-    rulings: dict[str, Ruling | None] = {}  # of each statement that the judges were shown
-    omissions: list[Ruling] = []
-    shown: set[str] = set()  # the doubts
-
-
-_RECORD = Table("check", _Record, sparse=True)["findings"]
 
 
 @dataclass(frozen=True)
@@ -103,30 +70,31 @@ class Checker:
         record, sums = self._record(), check_sums(cited, context.said)
         kept = _find_kept(manuscript, sums, context)
         news = {each: passages for each, passages in cited.items() if each not in kept}
-        self._ask_judges(manuscript, news, context, record)
+        self._second_reading.ask_judges(manuscript, news, context, record)
         everything = [each for passages in cited.values() for each in passages]
         sources = Sources(self.lookup.library, self.lookup.references, self.similarity, everything, context.said)
         known = len(record.judgements)
         verdicts = self._verdicts(news, sums, sources, context, record)
         for statement, verdict in verdicts.items():
-            verdict.error = faults.get(statement, verdict.error)
+            if statement in faults:
+                verdict.overrule(faults[statement])
             if context.is_current and not all(map(context.is_current, verdict.claim.evidence)):
-                verdict.error, verdict.fallback = _FALLEN, None
+                verdict.overrule(_FALLEN)
+                verdict.fallback = None
         verdicts |= kept
         table = TableCheck.open(manuscript, context.plan, self.lookup.library, bool(context.handout.text))
         table.examine(cited, verdicts)
-        self.journal.save(_RECORD, record)
+        self.journal.save(RECORD, record)
 
         checked = self._assemble(manuscript, verdicts, sources, context, table.list_labels())
         checked.feedback.problems += table.list_problems()
-        rulings = {each: ruling for each in news if (ruling := record.rulings.get(_key(each)))}
-        self._add_findings(checked, {each: rulings[each] for each in rulings if not verdicts[each].error}, record)
+        rulings = {each: ruling for each in news if (ruling := record.get_ruling(each))}
+        passed = {each: rulings[each] for each in rulings if not verdicts[each].error}
+        checked.feedback.problems += self._second_reading.list_doubts(passed, record)
         self._add_conflicts(checked, manuscript, verdicts, context, record)
         self._compare_with_page(checked, context.handout, record)
         checked.has_news = bool(news)
-        checked.objections = [
-            r.problem for each, r in rulings.items() if r.problem and r.problem == verdicts[each].error
-        ]
+        checked.objections = [ruling.problem for each, ruling in rulings.items() if verdicts[each].by_judge]
         if rulings and self.verifier.panel and any(not ruling.problem for ruling in rulings.values()):
             checked.draft.read_by = f"a language model ({self.verifier.panel.names})"
         is_entailed = not context.trusted and len(rulings) < len(news)
@@ -143,16 +111,21 @@ class Checker:
         """Return what a second reader needs to review the draft or, of a revision, what has changed."""
         manuscript, cited, _ = self._read(markdown, context)
         kept = _find_kept(manuscript, check_sums(cited, context.said), context)
-        return self._sheet(manuscript, cited, context).text([each for each in cited if each not in kept])
+        sheet = self._second_reading.make_sheet(manuscript, cited, context)
+        return sheet.text([each for each in cited if each not in kept])
 
     def mark_shown(self, problems: list[Problem]) -> None:
         record = self._record()
-        if fresh := {_name(problem) for problem in problems if problem.kind == "doubt"} - record.shown:
+        if fresh := {identify_doubt(problem) for problem in problems if problem.kind == "doubt"} - record.shown:
             record.shown |= fresh
-            self.journal.save(_RECORD, record)
+            self.journal.save(RECORD, record)
 
-    def _record(self) -> _Record:
-        return self.journal.load(_RECORD) or _Record()
+    @property
+    def _second_reading(self) -> SecondReading:
+        return SecondReading(self.lookup, self.similarity, self.verifier.panel)
+
+    def _record(self) -> CheckRecord:
+        return self.journal.load(RECORD) or CheckRecord()
 
     def _read(
         self, markdown: str, context: Context
@@ -164,53 +137,16 @@ class Checker:
         faults = {each: fault for each, (_, fault) in found.items() if fault}
         return manuscript, {each: passages for each, (passages, _) in found.items()}, faults
 
-    def _sheet(self, manuscript: Manuscript, cited: dict[Statement, list[Cited]], context: Context) -> Sheet:
-        questions, leads = [question.text for question in context.plan.questions], self._find_leads(context.plan)
-        questions += [READERS_TASK] if context.plan.columns else []
-        documents = [each.document for passages in (*cited.values(), leads) for each in passages]
-        names = {document.id: self.lookup.library.name_of(document.origin) for document in documents}
-        marked = Statuses(self.lookup.settings.vault)
-        statuses = {each.id: marked.describe(each.origin, each.id, each.status) for each in documents}
-        return Sheet(manuscript, cited, context.said, [*questions, *context.plan.criteria], leads, names, statuses)
-
-    def _find_leads(self, plan: Plan) -> list[Cited]:
-        """Return the passages that best answer the plan's questions, where the reader looks for what is missing."""
-        library, leads = self.lookup.library, {}
-        for query in (f"{plan.title}: {question.text}" for question in plan.questions):
-            hits = library.search(query, _CANDIDATES)
-            cosines = self.similarity([hit.passage.text for hit in hits], [query])[:, 0]
-            for cosine, hit in sorted(zip(cosines, hits, strict=True), key=lambda pair: -pair[0])[:_LEADS]:
-                if cosine >= _BEARS:
-                    ref = self.lookup.references.to(hit.source, hit.origin, hit.passage.number)
-                    leads[ref] = Cited(library.document(hit.source, hit.origin), hit.passage, ref)
-        return list(leads.values())
-
-    def _ask_judges(
-        self, manuscript: Manuscript, cited: dict[Statement, list[Cited]], context: Context, record: _Record
-    ) -> None:
-        """Have the named judges read the draft, and keep their rulings in `record`.
-
-        A trusted writer's page is read once, unless it is rewritten. For any other writer, each change is read too.
-        """
-        unread = [each for each in cited if _key(each) not in record.rulings]
-        is_new_page = 2 * len(unread) > len(cited)
-        if not (self.verifier.panel and unread) or (context.trusted and not is_new_page):
-            return
-        statements = list(cited) if is_new_page else unread
-        reading = self.verifier.panel.read(self._sheet(manuscript, cited, context), statements)
-        record.rulings |= {_key(each): reading.rulings.get(each) for each in statements}
-        record.omissions = reading.omissions if is_new_page else []
-
     def _verdicts(
         self,
         cited: dict[Statement, list[Cited]],
         sums: dict[Statement, Sums],
         sources: Sources,
         context: Context,
-        record: _Record,
+        record: CheckRecord,
     ) -> dict[Statement, Verdict]:
         def verify(case: Case, ruling: Ruling | None) -> Judgement:
-            key = digest(_key(case.statement), case.worked, repr((ruling, context.trusted)), length=20)
+            key = digest(identify_statement(case.statement), case.worked, repr((ruling, context.trusted)), length=20)
             if key not in record.judgements:
                 self.journal.check_cancelled()
                 record.judgements[key] = self.verifier.verify(case, ruling, context.trusted)
@@ -224,7 +160,7 @@ class Checker:
             return file_name(offshoot) if offshoot and file_name(name) == file_name(offshoot) else self.find_page(name)
 
         examiner = Examiner(sources, context.note, verify, find_page, context.trusted, results, code)
-        return {each: examiner.examine(each, cited[each], sums[each], record.rulings.get(_key(each))) for each in cited}
+        return {each: examiner.examine(each, cited[each], sums[each], record.get_ruling(each)) for each in cited}
 
     def _assemble(
         self,
@@ -253,41 +189,26 @@ class Checker:
         words = sum(len(claim.statement.split()) for claim in draft.claims())
         return Checked(Feedback(problems=problems, notes=notes, coverage=coverage, words=words), draft, len(failed))
 
-    def _add_findings(self, checked: Checked, rulings: dict[Statement, Ruling], record: _Record) -> None:
-        """Add the judges' findings to the feedback as doubts, each with the passage that shows it."""
-        findings = [(each.reading, ruling) for each, ruling in rulings.items() if ruling.problem]
-        for text, ruling in [*findings, *((WHOLE_PAGE, ruling) for ruling in record.omissions)]:
-            doubt = Problem(text=text, kind="doubt", reason=ruling.problem, passage=self._passage(ruling.ref))
-            doubt.seen = _name(doubt) in record.shown
-            checked.feedback.problems.append(doubt)
-
     def _add_conflicts(
         self,
         checked: Checked,
         manuscript: Manuscript,
         verdicts: dict[Statement, Verdict],
         context: Context,
-        record: _Record,
+        record: CheckRecord,
     ) -> None:
         """Add the declared conflicts, and the doubts that other pages raise. Those come once, and are then left out."""
         checked.conflicts, errors = self.rivals.read_declarations(manuscript, verdicts)
         doubts = self.rivals.find_doubts(checked.draft, context.plan, context.trusted)
-        checked.feedback.problems += [*errors, *(each for each in doubts if _name(each) not in record.shown)]
+        checked.feedback.problems += [*errors, *(each for each in doubts if not record.has_shown(each))]
 
-    def _compare_with_page(self, checked: Checked, handout: Handout, record: _Record) -> None:
+    def _compare_with_page(self, checked: Checked, handout: Handout, record: CheckRecord) -> None:
         """Tell a reviser which facts it drops, and which statements will still be marked as outdated."""
         checked.draft = handout.pass_on_falls(checked.draft)
-        for claim in (each for each in checked.draft.claims() if each.is_outdated):
-            doubt = Problem(text=claim.text, kind="doubt", reason=_STILL_OUTDATED)
-            checked.feedback.problems.append(doubt.model_copy(update={"seen": _name(doubt) in record.shown}))
+        outdated = (claim for claim in checked.draft.claims() if claim.is_outdated)
+        checked.feedback.problems += [record.make_doubt(claim.text, _STILL_OUTDATED) for claim in outdated]
         checked.dropped = [claim.text for claim in find_dropped_facts(handout, checked.draft, self.similarity)]
         checked.feedback.notes += [f"Dropped, so the user will be asked: {text}" for text in checked.dropped]
-
-    def _passage(self, ref: str) -> str:
-        try:
-            return f"[^{ref}] {self.lookup.references.resolve(ref)[1].text}"
-        except NotFoundError:
-            return ""
 
 
 def _find_kept(manuscript: Manuscript, sums: dict[Statement, Sums], context: Context) -> dict[Statement, Verdict]:
@@ -297,16 +218,6 @@ def _find_kept(manuscript: Manuscript, sums: dict[Statement, Sums], context: Con
         for statement, (claim, is_first) in context.handout.find_unchanged(manuscript).items()
         if not sums[statement].fault
     }
-
-
-def _key(statement: Statement) -> str:
-    """Return the key under which a statement's checks are cached. It changes with its heading and marks."""
-    marks = repr((statement.marks, statement.literals, statement.own))
-    return digest(statement.heading, statement.reading, marks, length=20)
-
-
-def _name(problem: Problem) -> str:
-    return digest(problem.text, problem.reason, length=12)
 
 
 def _describe_marks(verdicts: Sequence[Verdict]) -> list[str]:

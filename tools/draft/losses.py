@@ -8,7 +8,7 @@ from domain.page import Draft
 from domain.text import stems
 from tools.draft.coverage import Similarity
 from tools.draft.handout import Handout, Piece
-from tools.verify.rules import missing_figures
+from tools.verify.unsupported import missing_figures
 
 _BETWEEN_CLAUSES = re.compile(r"[,;:.] | [–—(]|\s(?=(?:and|but|unless|except|if|when|while|until)\s)")
 _DUTY = stems("must should shall need")  # an imperative says as much without them

@@ -11,7 +11,7 @@ from domain.text import STOP_WORDS, sentence_spans, stem, stems, words
 from tools.draft.citing import Cited
 from tools.draft.coverage import Similarity
 from tools.draft.statements import Statement
-from tools.verify.rules import missing_figures
+from tools.verify.unsupported import missing_figures
 
 _PARAGRAPH = 200  # words
 _AS_NEAR = 0.1  # in cosine

@@ -10,7 +10,7 @@ from domain.page import Conflict, Draft, Side
 from domain.plan import Plan
 from domain.problem import Problem
 from domain.records import Table
-from domain.text import digest, squeeze
+from domain.text import abridge, digest
 from tools.draft.citing import resolve_marks
 from tools.draft.coverage import Similarity
 from tools.draft.quotes import choose_quotes
@@ -52,11 +52,6 @@ class Rival:
         return f"{self.title}: {self.side.text}"
 
 
-def _clip(text: str) -> str:
-    text = squeeze(text)
-    return text if len(text) <= _LONGEST else f"{text[:_LONGEST]} […]"
-
-
 def _add_context(side: Side, title: str) -> str:
     """Return a statement with its page's title and its quote, which often name the subject that a writer leaves out."""
     quote = side.claim.evidence[0].quote if side.claim and side.claim.is_paraphrase else ""
@@ -88,7 +83,7 @@ class Rivals:
                 quote = side.claim.evidence[0]
                 self.lookup.library.adopt(vault.capture(quote))
                 ref = self.lookup.references.to(quote.source, quote.origin, quote.passage)
-                lines.append(f"- {conflict.id}, {quote.label}: [^{ref}] {_clip(quote.quote)}")
+                lines.append(f"- {conflict.id}, {quote.label}: [^{ref}] {abridge(quote.quote, _LONGEST)}")
         return "\n".join(lines)
 
     def find_doubts(self, draft: Draft, plan: Plan, trusted: bool) -> list[Problem]:
@@ -144,7 +139,7 @@ class Rivals:
 
     def _read_declaration(self, declaration: Declaration, verdict: Verdict) -> Conflict | str:
         """Return the declared conflict, or what is wrong with its mark."""
-        claim, reason = verdict.claim, _clip(declaration.reason)
+        claim, reason = verdict.claim, abridge(declaration.reason, _LONGEST)
         if not (old := self.lookup.journal.load(_SHOWN[declaration.target])):
             passages, fault = resolve_marks([declaration.target], self.lookup.references)
             if fault or not passages:
@@ -178,4 +173,4 @@ class Rivals:
     def _show(self, rival: Rival) -> str:
         """Return the statement's line, and remember its label."""
         self.lookup.journal.save(_SHOWN[rival.label], rival.side)
-        return f"- {rival.label} {_clip(rival.text)}"
+        return f"- {rival.label} {abridge(rival.text, _LONGEST)}"

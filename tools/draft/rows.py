@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from domain.text import stems, words
 from tools.draft.citing import Cited, cells
 from tools.draft.statements import Statement
-from tools.verify.rules import missing_figures
+from tools.verify.unsupported import missing_figures
 
 
 def wrong_cell(statement: Statement, cited: Sequence[Cited]) -> str:

@@ -16,8 +16,8 @@ from tools.draft.statements import Statement
 from tools.verify.names import is_remote, unknown_addresses, unknown_proper_names
 from tools.verify.quantities import normalise, quantities
 from tools.verify.restating import restate_figures
-from tools.verify.rules import missing_figures
 from tools.verify.units import find_unit_name, measure_unit
+from tools.verify.unsupported import missing_figures
 
 OPTION = re.compile(r"(?<![\w<>-])--[A-Za-z][\w-]*|(?<!\S)-[A-Za-z]+(?![\w-])")
 _IDENTIFIER = re.compile(r"\.?[A-Za-z_][\w.-]*\w")

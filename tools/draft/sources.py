@@ -20,7 +20,7 @@ from tools.verify import invented
 from tools.verify.dates import split_dates
 from tools.verify.names import is_remote, split_addresses, unknown_addresses, unknown_proper_names
 from tools.verify.quantities import normalise, quantities
-from tools.verify.rules import missing_figures
+from tools.verify.unsupported import missing_figures
 
 _HITS, _MOST_FIGURES = 20, 40
 _PLACEHOLDER = re.compile(r"\bexample\.(?:com|org|net)\b|\.example\b")  # names that are reserved for examples

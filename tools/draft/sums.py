@@ -13,8 +13,8 @@ from tools.draft.citing import Cited, join_passages
 from tools.draft.statements import Statement
 from tools.verify.dates import Date, split_dates
 from tools.verify.quantities import Quantity, normalise, quantities
-from tools.verify.rules import has_figure
 from tools.verify.units import measure_unit, registry
+from tools.verify.unsupported import has_figure
 
 # What anyone may reckon with: halves, per cent, bytes, the clock, the calendar and the working week.
 _EVERYDAY = frozenset({0, 1, 2, 5, 7, 12, 24, 52, 60, 100, 365, 1000, 1024, 3600})

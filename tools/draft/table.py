@@ -81,7 +81,8 @@ class TableCheck:
                 if is_not_stated(statement.text) and document:
                     verdicts[statement] = Verdict(_state_silence(statement))
                 elif reason := _object_to_cell(document, cited[statement], verdict):
-                    verdict.error, verdict.fallback = reason, None
+                    verdict.overrule(reason)
+                    verdict.fallback = None
 
     def list_problems(self) -> list[Problem]:
         return [Problem(text=text, kind="error", reason=reason) for text, reason in self._find_faults()]

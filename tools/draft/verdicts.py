@@ -26,8 +26,13 @@ class Verdict:
     fallback: Claim | None = None  # what is printed if its error is never mended
     error: str = ""
     unsourced: list[str] = field(default_factory=list)  # the figures and names for which it is marked
+    by_judge: bool = False  # the error is a judge's objection
     is_kept: bool = False  # from the page that the draft revises, and not examined again
     is_continued: bool = False  # the claim is printed for an earlier sentence of it
+
+    def overrule(self, error: str) -> None:
+        """Put an error that code has found in place of any other."""
+        self.error, self.by_judge = error, False
 
     @property
     def printed(self) -> Claim | None:
@@ -55,6 +60,7 @@ class Examiner:
         is_writers = verdict.claim.is_own or bool(statement.is_code and verdict.claim.wording) or not case.cited
         if not (verdict.error or self.trusted) and is_writers and not _rests_on_note(verdict.claim):
             verdict.error = ruling.problem if ruling else _UNVOUCHED
+            verdict.by_judge = bool(ruling and ruling.problem)
         self._check_page_links(statement, verdict)
         return verdict
 
@@ -93,9 +99,10 @@ class Examiner:
     def _sentence(self, case: Case, sums: Sums, ruling: Ruling | None) -> Verdict:
         statement = case.statement
         is_attributed = statement.marks.attributes
-        error = sums.fault
+        error, by_judge = sums.fault, False
         if is_attributed and not error and (judgement := self.verify(case, ruling)).verdict != "supported":
             error = judgement.reason
+            by_judge = bool(ruling and ruling.problem) and not rules.objection(case)  # the rules speak first
         if is_attributed and case.cited and not error:
             if statement.is_run_on and not (statement.is_cell or sums.calculations):
                 share = self.sources.share_held(statement, case.cited)
@@ -120,7 +127,7 @@ class Examiner:
             evidence=quotes + self._from_note(statement),
         )
         fallback = _quote_in_place(statement, quotes[0]) if is_attributed and quotes else None
-        return Verdict(claim, fallback, error, unsourced)
+        return Verdict(claim, fallback, error, unsourced, by_judge)
 
     def _from_note(self, statement: Statement) -> list[Evidence]:
         """Return a quote from the note if the statement uses it, even uncited, so public exports can withhold it."""

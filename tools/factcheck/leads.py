@@ -9,7 +9,7 @@ from domain.source import Document
 from tools.draft.citing import Cited
 from tools.lookup import Lookup
 from tools.lookup.searching import MAX_QUERY, Searcher
-from tools.verify.statements import Statement
+from tools.verify import analysis
 
 _EACH_PAGE, _ANYWHERE = 3, 5  # passages
 
@@ -30,13 +30,12 @@ class Leads:
 
     def find_antecedent(self, sentence: Sentence) -> str:
         """Return the sentence of its paragraph, or else the heading, that an opening "it" or "this" points back to."""
-        if not Statement(sentence.claim).points_back:
+        if not analysis.Sentence(sentence.claim).points_back:
             return ""
         paragraph = self.get_paragraph(sentence)
         earlier = [each.claim for each in paragraph.sentences if 0 < each.number < sentence.number]
-        return next(
-            (each for each in reversed(earlier) if not Statement(each).points_back), "".join(paragraph.headings[-1:])
-        )
+        standalone = (each for each in reversed(earlier) if not analysis.Sentence(each).points_back)
+        return next(standalone, "".join(paragraph.headings[-1:]))
 
     def is_copy(self, source: Document) -> bool:
         """Whether a source is the checked document itself, under whatever name. It then proves nothing."""

@@ -15,10 +15,10 @@ from tools.draft.quotes import choose_quotes
 from tools.draft.rules import Case
 from tools.draft.statements import Marks, Statement
 from tools.factcheck.leads import Leads
-from tools.verify import ConflictDetector, statements
+from tools.verify import ConflictDetector, analysis
 from tools.verify.figures import find_differing_figures
 from tools.verify.names import unknown_proper_names
-from tools.verify.rules import missing_figures
+from tools.verify.unsupported import missing_figures
 
 # The entailer's probabilities. `python -m benchmarks.factcheck` measures how often a verdict is then right.
 _SURE_OF_SUPPORT, _SURE_OF_CONTRADICTION = 0.993, 0.97
@@ -109,12 +109,12 @@ class Weigher:
 
     def _find_contradiction(self, claim: str, passages: Sequence[Cited]) -> _Weight | None:
         said = {
-            statements.Statement(text, each.document.title, "".join(each.passage.headings[-1:]), each.document.id): each
+            analysis.Sentence(text, each.document.title, "".join(each.passage.headings[-1:]), each.document.id): each
             for each in passages
             if each.passage.kind in ("text", "item")
             for text in sentences(each.passage.text)
         }
-        ours = statements.Statement(claim)
+        ours = analysis.Sentence(claim)
         for theirs in sorted(said, key=lambda each: -len(each.words & ours.words))[:1]:
             if figure := self._find_true_figure(ours, theirs):
                 return _Weight("contradicted", [said[theirs].evidence(theirs.verbatim)], f"The source says {figure}.")
@@ -128,7 +128,7 @@ class Weigher:
                     )
         return None
 
-    def _find_true_figure(self, ours: statements.Statement, theirs: statements.Statement) -> str:
+    def _find_true_figure(self, ours: analysis.Sentence, theirs: analysis.Sentence) -> str:
         """Return the source's figure, if the statement is false as it stands and surely true with that one."""
         if len(ours.words) < _LEAST_WORDS or len(differing := find_differing_figures(ours, theirs)) != 1:
             return ""

@@ -1,6 +1,6 @@
 """The tools that a researcher reads with: documents, search, outline, read and recall."""
 
-from tools.lookup.lookup import Lookup, open_encoders, open_lookup
+from tools.lookup.lookup import Lookup, open_encoders
 from tools.lookup.references import References
 from tools.lookup.replies import Call, Catalog, Outline, Reading, Recollection, Results
 
@@ -14,5 +14,4 @@ __all__ = [
     "References",
     "Results",
     "open_encoders",
-    "open_lookup",
 ]

@@ -272,17 +272,6 @@ def open_encoders(settings: Settings) -> Encoders:
     return CachedEncoders(load_encoders(settings), settings.state / "index", reranker_name=settings.reranker)
 
 
-def open_lookup(
-    sources: Sequence[str],
-    settings: Settings,
-    cache: Cache,
-    journal: Journal,
-    refresh: bool,
-    patience: float | None = None,
-) -> Lookup:
-    return Lookup(sources, settings, cache, journal, refresh, patience)
-
-
 def _strip_brackets(name: str) -> str:
     """Return the name cleaned, and without the `[^…]` in which a reference or a range was shown."""
     name = clean(name).strip()

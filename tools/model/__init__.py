@@ -2,7 +2,6 @@
 
 from tools.model.detect import detect
 from tools.model.failures import ModelError, NoToolsError, TooLongError
-from tools.model.judge import open_judges
 from tools.model.language_model import LanguageModel, open_model
 
-__all__ = ["LanguageModel", "ModelError", "NoToolsError", "TooLongError", "detect", "open_judges", "open_model"]
+__all__ = ["LanguageModel", "ModelError", "NoToolsError", "TooLongError", "detect", "open_model"]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from domain.claim import Judgement
-from domain.protocols import Cache, Journal, Judge
+from domain.protocols import Cache, Journal
 from domain.records import Table
 from domain.run import Json
 from domain.settings import Settings
@@ -69,7 +69,3 @@ def judge_models(settings: Settings, cache: Cache, journal: Journal | None) -> l
     setting = "SOURCEBOOK_JUDGES" if settings.judges else "SOURCEBOOK_MODEL"
     endpoints = [Endpoint.of(name, setting, settings) for name in settings.judges or [settings.model or ""] if name]
     return [LanguageModel(each, each, settings, cache, journal) for each in endpoints]
-
-
-def open_judges(settings: Settings, cache: Cache, journal: Journal | None) -> list[Judge]:
-    return [ModelJudge(model, journal) for model in judge_models(settings, cache, journal)]

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from domain.protocols import Encoders
 from domain.text import stems
+from tools.verify.analysis import Sentence
 from tools.verify.figures import describe_differing_figure
-from tools.verify.statements import Statement
 
 RELATED = 0.45  # cosine
 CANDIDATES = 6
@@ -21,10 +21,10 @@ _CONDITIONAL = re.compile(r"^\W*(?:if|when|unless)\b|\bwhether\b", re.IGNORECASE
 
 
 def find_rebuttal(
-    assertion: str, found: Sequence[Statement], encoders: Encoders, threshold: float
+    assertion: str, found: Sequence[Sentence], encoders: Encoders, threshold: float
 ) -> tuple[int, str] | None:
     """Return the index of the sentence that most plainly contradicts the assertion, with the reason, or None."""
-    belief = Statement(_CONSEQUENCE.sub("", _FRAME.sub("", assertion)))
+    belief = Sentence(_CONSEQUENCE.sub("", _FRAME.sub("", assertion)))
     sharing = [index for index, sentence in enumerate(found) if len(belief.words & sentence.words) >= 2]
     if not sharing:
         return None
@@ -40,7 +40,7 @@ def find_rebuttal(
     return None
 
 
-def makes_exception(sentence: Statement, belief: Statement) -> bool:
+def makes_exception(sentence: Sentence, belief: Sentence) -> bool:
     """Return whether the sentence names an exception to a belief about all cases, which the entailer would miss."""
     exception = _EXCEPTION.search(sentence.text)
     if not exception or not _UNIVERSAL.search(belief.text) or belief.negated or _EXCEPTION.search(belief.text):
@@ -49,7 +49,7 @@ def makes_exception(sentence: Statement, belief: Statement) -> bool:
     return len(excepted & belief.words) > len(excepted) / 3 and not _CONDITIONAL.search(sentence.text)
 
 
-def _find_contradiction(sentence: Statement, belief: Statement, encoders: Encoders, threshold: float) -> str | None:
+def _find_contradiction(sentence: Sentence, belief: Sentence, encoders: Encoders, threshold: float) -> str | None:
     """Return why the sentence contradicts the belief, or None. Shared words or figures must back the entailer."""
     shared = len(belief.words & sentence.words) / len(belief.words)
     figure = describe_differing_figure(belief, sentence) if shared >= 0.5 else None

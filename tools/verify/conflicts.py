@@ -6,12 +6,12 @@ from typing import NamedTuple
 from domain.errors import tolerate_missing_encoder
 from domain.protocols import Encoders, Judge
 from domain.settings.encoders import EncoderSettings
+from tools.verify.analysis import Sentence, analyse_sentences, closeness, find_shared_words
 from tools.verify.beliefs import find_rebuttal
 from tools.verify.distortions import find_distortion
 from tools.verify.figures import describe_differing_figure, find_differing_figures, has_same_figures
-from tools.verify.rules import find_unsupported
-from tools.verify.statements import Statement, closeness, find_shared_words, split_statements
 from tools.verify.subjects import has_same_subject
+from tools.verify.unsupported import find_unsupported
 
 CLOSE, RESTATED = 1 / 3, 0.6  # shares of a sentence's words that another has
 LIKELY, STATED = 0.5, 0.9  # probabilities of contradiction and of entailment
@@ -21,8 +21,8 @@ CONTRADICTION = "the statements contradict each other"
 
 
 class Clash(NamedTuple):
-    old: Statement
-    new: Statement
+    old: Sentence
+    new: Sentence
     reason: str
     sure: bool = True  # without a judge's word
 
@@ -40,21 +40,21 @@ class ConflictDetector:
 
     def compare(self, a: str, b: str) -> str | None:
         """Return the reason why two texts conflict, taken as coming from two sources, or None if they do not."""
-        found = self.find(split_statements(b, source="b"), split_statements(a, source="a"))
+        found = self.find(analyse_sentences(b, source="b"), analyse_sentences(a, source="a"))
         return found[0].reason if found else None
 
-    def find(self, new: Sequence[Statement], old: Sequence[Statement]) -> list[Clash]:
+    def find(self, new: Sequence[Sentence], old: Sequence[Sentence]) -> list[Clash]:
         """Return the conflicts of each new sentence with the old ones, and with the new ones before it."""
         pairs = sorted(_pair_comparable(new, old), key=lambda pair: -closeness(*pair))[:MAX_PAIRS]
         return self._confirm_clashes([clash for pair in pairs if (clash := self._find_clash(*pair))])
 
-    def against(self, assertions: Sequence[str], found: Sequence[Statement]) -> list[Clash]:
+    def against(self, assertions: Sequence[str], found: Sequence[Sentence]) -> list[Clash]:
         """Return a clash for each of a note's assertions that one of the `found` sentences contradicts."""
         return self._confirm_clashes(
-            [clash for text in assertions if (clash := self._find_rebuttal(Statement(text), found))]
+            [clash for text in assertions if (clash := self._find_rebuttal(Sentence(text), found))]
         )
 
-    def states(self, source: Statement, said: Statement) -> bool:
+    def states(self, source: Sentence, said: Sentence) -> bool:
         """Return whether the source says all that `said` does. To contain its words is not enough: it may deny them."""
         if source.text == said.text:
             return not said.leans_on_label or source.label == said.label or has_same_subject(source, said)
@@ -66,7 +66,7 @@ class ConflictDetector:
             return bool(self._encoders.entail([(source.in_context, said.text)])[0, 0] >= STATED)
         return False
 
-    def _find_rebuttal(self, belief: Statement, found: Sequence[Statement]) -> Clash | None:
+    def _find_rebuttal(self, belief: Sentence, found: Sequence[Sentence]) -> Clash | None:
         pairs = sorted(
             ((belief, each) for each in found if _are_comparable(belief, each)), key=lambda p: -closeness(*p)
         )
@@ -77,7 +77,7 @@ class ConflictDetector:
             return Clash(belief, found[hit[0]], hit[1]) if hit else None
         return None
 
-    def _find_clash(self, old: Statement, new: Statement) -> Clash | None:
+    def _find_clash(self, old: Sentence, new: Sentence) -> Clash | None:
         figure = describe_differing_figure(old, new)
         alike = old.words == new.words
         if (
@@ -108,7 +108,7 @@ class ConflictDetector:
         return kept
 
 
-def _pair_comparable(new: Sequence[Statement], old: Sequence[Statement]) -> Iterator[tuple[Statement, Statement]]:
+def _pair_comparable(new: Sequence[Sentence], old: Sequence[Sentence]) -> Iterator[tuple[Sentence, Sentence]]:
     for number, later in enumerate(new):
         for earlier in (*old, *new[:number]):
             # Within one document, what looks like a conflict is nearly always a contrast.
@@ -116,7 +116,7 @@ def _pair_comparable(new: Sequence[Statement], old: Sequence[Statement]) -> Iter
                 yield earlier, later
 
 
-def _are_comparable(a: Statement, b: Statement) -> bool:
+def _are_comparable(a: Sentence, b: Sentence) -> bool:
     if a.text == b.text or closeness(a, b) < CLOSE or not (a.is_prose and b.is_prose):
         return False
     if a.words != b.words and not (a.is_whole and b.is_whole):

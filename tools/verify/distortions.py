@@ -5,7 +5,7 @@ import re
 from domain.text import sentences, stem, stems, terms
 from tools.verify.names import Vocabulary, find_name_runs
 from tools.verify.quantities import normalise, quantities
-from tools.verify.rules import follows
+from tools.verify.unsupported import follows
 
 
 def _any_of(alternatives: str) -> re.Pattern[str]:

@@ -3,14 +3,14 @@
 import math
 from collections.abc import Sequence
 
+from tools.verify.analysis import Sentence
 from tools.verify.quantities import Quantity
-from tools.verify.statements import Statement
 
 CONVERSION = 0.02  # 10 miles are 16 km
 ROUGHLY = 0.1  # how far "about" stretches
 
 
-def find_differing_figures(a: Statement, b: Statement) -> list[tuple[str, str]]:
+def find_differing_figures(a: Sentence, b: Sentence) -> list[tuple[str, str]]:
     """Return the pairs of dates, and of quantities of one kind, on which the two statements disagree."""
     found = []
     if a.dates and b.dates and not any(ours.fits(theirs) for ours in a.dates for theirs in b.dates):
@@ -23,13 +23,13 @@ def find_differing_figures(a: Statement, b: Statement) -> list[tuple[str, str]]:
     return found
 
 
-def describe_differing_figure(a: Statement, b: Statement) -> str | None:
+def describe_differing_figure(a: Sentence, b: Sentence) -> str | None:
     """Describe the figure on which the statements disagree. Return None if none or several do, as both can be true."""
     found = find_differing_figures(a, b)
     return "one says {}, the other {}".format(*found[0]) if len(found) == 1 else None
 
 
-def has_same_figures(a: Statement, b: Statement) -> bool:
+def has_same_figures(a: Sentence, b: Sentence) -> bool:
     """Return whether each statement has every date and number of the other."""
     dates = len(a.dates) == len(b.dates) and all(any(ours.fits(theirs) for theirs in b.dates) for ours in a.dates)
     return dates and not _find_unmatched(a.numbers, b.numbers) and not _find_unmatched(b.numbers, a.numbers)

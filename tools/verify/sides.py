@@ -7,11 +7,11 @@ from domain.assessment import Stance, Thesis
 from domain.claim import Evidence, Judgement
 from domain.protocols import Encoders, Judge
 from domain.text import stems, words
+from tools.verify.analysis import Sentence
 from tools.verify.beliefs import makes_exception
 from tools.verify.distortions import find_distortion
 from tools.verify.names import fold
-from tools.verify.rules import find_unsupported
-from tools.verify.statements import Statement
+from tools.verify.unsupported import find_unsupported
 
 ENTAILED, CONTRADICTED = 0.97, 0.98  # probabilities
 _COMPARATIVE = re.compile(r"\b(?:(?:more|less) \w+|\w{3,}er|worse)\b")
@@ -44,33 +44,33 @@ def _ask_judge(thesis: Thesis, quotes: Sequence[Evidence], judge: Judge) -> list
 
 
 def _ask_entailer(thesis: Thesis, quote: Evidence, encoders: Encoders) -> Stance:
-    said, hypothesis = Statement(quote.quote, quote.title, quote.heading), Statement(thesis.statement)
+    said, hypothesis = Sentence(quote.quote, quote.title, quote.heading), Sentence(thesis.statement)
     supports, opposes = _check_entailment(said, hypothesis, encoders)
     # The entailer takes almost any other comparison for a denial, so the quote must say the reverse, or say "not".
     if opposes and " than " in hypothesis.text and not (said.negated or hypothesis.negated):
         opposes = _check_entailment(said, _reverse_comparison(hypothesis), encoders)[0]
-    met = any(_check_entailment(said, Statement(criterion), encoders)[0] for criterion in thesis.falsified_if)
+    met = any(_check_entailment(said, Sentence(criterion), encoders)[0] for criterion in thesis.falsified_if)
     return _to_stance(supports, opposes or met)
 
 
-def _reverse_comparison(comparison: Statement) -> Statement:
+def _reverse_comparison(comparison: Sentence) -> Sentence:
     """Return the comparison with its two things swapped: "A is faster than B" becomes "B is faster than A"."""
     start, _, second = comparison.text.rstrip(".").partition(" than ")
     noun = f" {second.rpartition(' ')[2]} "
     first = start.partition(noun)[0] + noun.rstrip() if noun in start else comparison.opening
     between = start.removeprefix(first)
     first = first if comparison.subject else first[:1].lower() + first[1:]
-    return Statement(f"{second[:1].upper()}{second[1:]}{between} than {first}.")
+    return Sentence(f"{second[:1].upper()}{second[1:]}{between} than {first}.")
 
 
-def _compares_another_aspect(said: Statement, hypothesis: Statement) -> bool:
+def _compares_another_aspect(said: Sentence, hypothesis: Sentence) -> bool:
     """Return whether the quote compares another quality than the hypothesis: "answers faster", not "ships faster"."""
     start, than, _ = hypothesis.text.partition(" than ")
     comparative = _COMPARATIVE.findall(start)[-1:] if than else []
     return any(each in said.text for each in comparative) and not stems(start) <= stems(said.labelled)
 
 
-def _check_entailment(said: Statement, hypothesis: Statement, encoders: Encoders) -> tuple[bool, bool]:
+def _check_entailment(said: Sentence, hypothesis: Sentence, encoders: Encoders) -> tuple[bool, bool]:
     """Return whether the quote implies the hypothesis, and whether it rules it out."""
     if {"whether", "if"} & set(words(said.text)) - set(words(hypothesis.text)):
         return False, False  # it asks or supposes, and asserts neither side

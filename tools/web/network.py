@@ -1,6 +1,5 @@
 """How this machine reaches the web: its proxies and its certificate authorities."""
 
-import ipaddress
 import os
 import ssl
 from functools import cache
@@ -10,6 +9,7 @@ import certifi
 import httpx
 import truststore
 
+from domain.addresses import is_loopback
 from domain.errors import InputError
 
 _PROXY_SCHEMES = ("http", "https", "socks5", "socks5h")
@@ -19,7 +19,7 @@ def find_proxy(url: httpx.URL) -> httpx.URL | None:
     """Return the proxy for the URL from the environment or the system's settings, or None. Loopback needs none."""
     proxies = getproxies()
     name = url.scheme if url.scheme in proxies else "all"
-    if name not in proxies or _is_loopback(url.host) or proxy_bypass(url.netloc.decode()):
+    if name not in proxies or is_loopback(url.host) or proxy_bypass(url.netloc.decode()):
         return None
     try:
         proxy = httpx.URL(proxies[name] if "://" in proxies[name] else f"http://{proxies[name]}")
@@ -28,13 +28,6 @@ def find_proxy(url: httpx.URL) -> httpx.URL | None:
     if proxy.scheme not in _PROXY_SCHEMES or not proxy.host:
         raise InputError(f"{name.upper()}_PROXY is not valid. Write it as http://host:port or socks5://host:port.")
     return proxy
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 def ssl_context() -> ssl.SSLContext:

@@ -30,14 +30,14 @@ def write_once(state: ModelState, run: RunContext) -> Update:
     """Have the model write one draft from search's passages. If it cannot, the reading list is submitted."""
     if state.mode == "reading_list":
         return {"submission": _FALLBACK}
-    brief, plan = state.brief, state.brief.plan
+    brief, plan, searched = state.brief, state.brief.plan, state.submission  # search has just submitted that
     needs_tools = brief.kind == "factcheck" or brief.wiki_only or plan.pages or plan.columns or plan.reshape
     if needs_tools or handouts.list_written_pages(run, plan):
         _warn_of_fallback(brief, run, "this task takes one that calls tools and has a window of 16,000 tokens")
-        return {}
+        return {"submission": searched}
     chosen = load_required(run, READING_LIST).draft.claims()
     if not (run.model and chosen and state.brief.kind == "synthesis"):
-        return {}
+        return {"submission": searched}
     try:
         text = _ask_for_draft(state.brief, run, chosen)
     except ModelError as error:

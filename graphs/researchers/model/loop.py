@@ -11,7 +11,7 @@ from domain.settings import Settings
 from domain.trace import Readings
 from graphs import briefing
 from graphs.context import RunContext
-from graphs.nodes.pauses import ask_user, record_answer
+from graphs.nodes.pauses import ask_user, record_subgraph_answer
 from graphs.researchers import experiments
 from graphs.researchers.model import conversation, toolkit
 from graphs.researchers.steering import apply_steering
@@ -165,7 +165,7 @@ def ask_about_drift(state: ModelState, run: RunContext) -> Update:
     readings = Readings(divergence=state.divergences[-1], state="escalation")
     message = f"The research has drifted from the plan (divergence {readings.divergence:.2f}). Continue, or change it?"
     answer = ask_user("escalation", message, {"readings": readings.model_dump()})
-    return record_answer(state.brief, run, "escalation", answer) | {"divergences": []}
+    return record_subgraph_answer(state, run, "escalation", answer) | {"divergences": []}
 
 
 def conduct(state: ModelState, run: RunContext) -> Update:

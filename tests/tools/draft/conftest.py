@@ -63,7 +63,7 @@ class Writer:
         for word in ("Wireless", "Switch", "flasher", "ttyUSB0", "Restart", "1100", "1300", "kilnctl", "warranty"):
             markdown = markdown.replace(f"[^{word}]", f"[^{next(p.ref for p in self.passages if word in p.text)}]")
         return self.bench.checker.check(
-            markdown, briefing.build_check_context(self.bench, self.note, self.plan, trusted)
+            markdown, briefing.build_check_context(self.bench, self.note, self.plan, trusted=trusted)
         )
 
     def problems(self, markdown, trusted=True):

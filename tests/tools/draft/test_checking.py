@@ -8,7 +8,7 @@ from tools.draft.citing import Cited
 from tools.draft.parse import parse
 from tools.draft.quotes import choose_quotes
 from tools.draft.rules import Case, objection
-from tools.verify.rules import missing_figures
+from tools.verify.unsupported import missing_figures
 
 TABLE = "| Model | Peak | Weight |\n| --- | --- | --- |\n"
 

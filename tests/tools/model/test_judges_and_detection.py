@@ -6,16 +6,18 @@ from domain.errors import OutageError
 from domain.settings import Settings
 from tests.support.memory import MemoryCache, MemoryJournal
 from tests.support.model import KEY, PROVIDERS
-from tools.model import detect, open_judges
+from tools.model import detect
 from tools.model.endpoint import Endpoint
 from tools.model.failures import require_usable
+from tools.model.judge import ModelJudge, judge_models
 from tools.model.tokens import clip, size
 
 QUOTE = "The kiln reached 900 C."
 
 
 def judges_at(server, provider="openai", journal=None, **settings):
-    return open_judges(Settings(**server.settings(provider) | settings), MemoryCache(), journal)
+    models = judge_models(Settings(**server.settings(provider) | settings), MemoryCache(), journal)
+    return [ModelJudge(model, journal) for model in models]
 
 
 @pytest.mark.parametrize("provider", PROVIDERS)
@@ -32,7 +34,7 @@ def test_each_named_judge_votes_once(server):
     for judge in judges_at(server, judges="openai/a, openai/b, openai/a, openai/c"):
         judge.supports([(QUOTE, QUOTE)])
     assert [call.body["model"] for call in server.calls] == ["a", "b", "c"]
-    assert open_judges(Settings(), MemoryCache(), None) == []
+    assert judge_models(Settings(), MemoryCache(), None) == []
 
 
 def test_many_pairs_are_judged_within_the_window_and_one_too_large_is_not(server):

@@ -5,7 +5,7 @@ import pytest
 from domain.settings import Settings
 from tools.encoders import LocalEncoders
 from tools.verify import ConflictDetector
-from tools.verify.statements import Statement, split_statements
+from tools.verify.analysis import Sentence, analyse_sentences
 
 OPENED = "Harlow Bridge: The Harlow Bridge opened in 1932."
 REOPENED = "Town history: The Harlow Bridge was opened to traffic in 1935."
@@ -15,7 +15,7 @@ def quoted(text):
     """From "Title › Heading: quote", each title a source of its own."""
     label, _, quote = text.partition(": ")
     title, _, heading = label.partition(" › ")
-    return split_statements(quote, title, heading, source=label)
+    return analyse_sentences(quote, title, heading, source=label)
 
 
 @pytest.fixture
@@ -85,7 +85,7 @@ def test_a_judge_can_dismiss_a_candidate(encoders, opinion, found):
 def test_a_judge_is_asked_only_a_few_times(encoders):
     asked = []
     detector = ConflictDetector(encoders, Settings(), SimpleNamespace(contradicts=lambda a, b: asked.append(a)))
-    years = [Statement(f"Harlow Bridge opened in {year}.", source=str(year)) for year in range(1930, 1935)]
+    years = [Sentence(f"Harlow Bridge opened in {year}.", source=str(year)) for year in range(1930, 1935)]
     assert (len(detector.find(years, [])), len(asked)) == (10, 4)
 
 
@@ -100,11 +100,11 @@ def test_a_judge_is_asked_only_a_few_times(encoders):
     ],
 )
 def test_to_contain_a_sentence_is_not_to_state_it(detector, source, agrees):
-    assert detector.states(Statement(source), Statement("Zentrol is safe for children.")) == agrees
+    assert detector.states(Sentence(source), Sentence("Zentrol is safe for children.")) == agrees
 
 
 def test_the_same_words_about_another_thing_are_another_statement(detector):
-    ours, theirs = (Statement("It opened in 1932.", title) for title in ("Harlow Bridge", "Corvin Library"))
+    ours, theirs = (Sentence("It opened in 1932.", title) for title in ("Harlow Bridge", "Corvin Library"))
     assert (detector.states(ours, ours), detector.states(theirs, ours)) == (True, False)
 
 

@@ -3,9 +3,9 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from tools.verify import invented
+from tools.verify.analysis import analyse_sentences
 from tools.verify.distortions import find_distortion, find_misattribution
-from tools.verify.rules import find_unsupported
-from tools.verify.statements import split_statements
+from tools.verify.unsupported import find_unsupported
 
 
 @pytest.mark.parametrize(
@@ -149,5 +149,5 @@ PIECES = [
 def test_any_text_can_be_read_and_has_its_own_figures_and_names(text):
     assert find_unsupported(text, text) == []
     find_unsupported(text, "It holds 1 bead, 20 m and half a million.")
-    for statement in split_statements(text):
+    for statement in analyse_sentences(text):
         assert isinstance(statement.subject, tuple)

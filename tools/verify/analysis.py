@@ -36,7 +36,7 @@ _POINTER = re.compile(r"(?:it|its|he|his|she|her|they|their|this|these|that|thos
 
 
 @dataclass(frozen=True)
-class Statement:
+class Sentence:
     verbatim: str
     title: str = ""  # of its source
     heading: str = ""
@@ -138,7 +138,7 @@ class Statement:
         """The names of settings, commands and functions in the label."""
         return frozenset(re.findall(r"\w+_\w+|\b[a-z]+[A-Z]\w+|\b[A-Z]{2,}(?: [A-Z]{2,})+|--[\w-]+", self.label))
 
-    def speaks_of(self, other: "Statement") -> bool:
+    def speaks_of(self, other: "Sentence") -> bool:
         """Return whether this sentence mentions the other's subject, and whatever the other compares that with.
 
         The title may complete a subject, as "heat pump" does "a ground-source system", but not replace it.
@@ -183,38 +183,36 @@ def _find_names(text: str, label: bool = False) -> frozenset[str]:
     return frozenset(fold(word) for run in find_name_runs(text, label) for word in run)
 
 
-def split_statements(text: str, title: str = "", heading: str = "", source: str = "") -> list[Statement]:
-    """Split a text into one statement for each sentence. A passage of several lines is code, and stays whole."""
+def analyse_sentences(text: str, title: str = "", heading: str = "", source: str = "") -> list[Sentence]:
+    """Split a text into its sentences. A passage of several lines is code, and stays whole."""
     parts = [part.strip() for part in text.split("\n\n")] if title else [squeeze(text)]
     found = [each for part in parts for each in ([part] if "\n" in part else sentences(part))]
     if title or not found:
-        return [Statement(each, title, heading, source) for each in found]
+        return [Sentence(each, title, heading, source) for each in found]
     # With no title, a later "it" most likely means what a lead-in, or else the first sentence, is about.
-    first = Statement(found[0], lead[1] if (lead := _LEAD_IN.match(found[0])) else "", source=source)
-    return [first, *(Statement(later, first.title or first.opening, source=source) for later in found[1:])]
+    first = Sentence(found[0], lead[1] if (lead := _LEAD_IN.match(found[0])) else "", source=source)
+    return [first, *(Sentence(later, first.title or first.opening, source=source) for later in found[1:])]
 
 
-def quoted(evidence: Evidence) -> Sequence[Statement]:
-    return _statements(evidence.quote, evidence.title or evidence.origin, evidence.heading, evidence.source)
+def quoted(evidence: Evidence) -> Sequence[Sentence]:
+    return _analyse_once(evidence.quote, evidence.title or evidence.origin, evidence.heading, evidence.source)
 
 
-def stated(claim: Claim) -> Sequence[Statement]:
-    """Return a claim's sentences as statements: the writer's wording, or else the quote that is printed."""
+def stated(claim: Claim) -> Sequence[Sentence]:
+    """Return a claim's sentences: the writer's wording, or else the quote that is printed."""
     first = claim.evidence[0]
-    return _statements(claim.statement, first.title or first.origin, first.heading, first.source)
+    return _analyse_once(claim.statement, first.title or first.origin, first.heading, first.source)
 
 
-_statements = lru_cache(maxsize=2048)(
-    split_statements
-)  # a run compares each with every other, so each is analysed once
+_analyse_once = lru_cache(maxsize=2048)(analyse_sentences)  # a run compares each with every other
 
 
-def find_shared_words(a: Statement, b: Statement) -> frozenset[str]:
-    """Return the stems that both statements have. An opening "it" is taken to mean the other's subject."""
+def find_shared_words(a: Sentence, b: Sentence) -> frozenset[str]:
+    """Return the stems that both sentences have. An opening "it" is taken to mean the other's subject."""
     stood_for = (one.topic & one.words for one, other in ((a, b), (b, a)) if one.subject and other.points_back)
     return (a.context & b.context).union(*stood_for)
 
 
-def closeness(a: Statement, b: Statement) -> float:
-    """Return the share of the shorter statement's words that the other has too."""
+def closeness(a: Sentence, b: Sentence) -> float:
+    """Return the share of the shorter sentence's words that the other has too."""
     return len(find_shared_words(a, b)) / max(1, min(len(a.context), len(b.context)))
