@@ -47,15 +47,17 @@ class Session:
         fields = Path(f"/proc/{self._process.pid}/stat").read_text().rpartition(")")[2].split()
         return sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK")
 
-    def time(self, tool: str, **arguments: Any) -> tuple[float, str]:
-        started, reply = self.read_clock(), self.call(tool, **arguments)
-        return self.read_clock() - started, reply
+    def time(self, tool: str, **arguments: Any) -> float:
+        started = self.read_clock()
+        self.call(tool, **arguments)
+        return self.read_clock() - started
 
 
 @contextmanager
 def connect(folder: str, home: str) -> Iterator[Session]:
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("SOURCEBOOK_")}
     environment = inherited | {"SOURCEBOOK_VAULT": f"{home}/vault", "SOURCEBOOK_STATE": f"{home}/state"}
+    environment["SOURCEBOOK_LOG_LEVEL"] = "warning"
     command, pipe = [sys.executable, "-m", "app", "mcp", "--source", folder], subprocess.PIPE
     with subprocess.Popen(command, cwd=home, env=environment, stdin=pipe, stdout=pipe, text=True) as process:
         session, client = Session(process), {"name": "benchmark", "version": "1"}
@@ -81,14 +83,15 @@ def measure_check(session: Session, queries: list[str]) -> tuple[float, float]:
     plan = {"questions": queries[:3]}
     run = json.loads(session.call("start_research", note=queries[0], researcher="agent", plan=plan, auto_approve=True))
     searches = [session.time("search_sources", queries=[query], run_id=run["id"]) for query in queries]
-    passages = dict(re.findall(r"(?m)^(\[\^\S+\]) ([A-Z].{60,})", "\n".join(reply for _, reply in searches)))
+    found = "\n".join(session.call("search_sources", queries=[query], run_id=run["id"], limit=10) for query in queries)
+    passages = dict(re.findall(r"(?m)^(\[\^\S+\]) ([A-Z].{60,})", found))
     lines = [f"In short, {sentences(text)[0]}{ref}" for ref, text in passages.items()]
     if len(lines) < 5 + DRAFTS * STATEMENTS:
         sys.exit(f"The searches found only {len(lines)} passages of prose. Name a larger folder.")
     session.call("check_draft", run_id=run["id"], draft="\n\n".join(lines[-5:]))
     drafts = ["\n\n".join(lines[n * STATEMENTS : (n + 1) * STATEMENTS]) for n in range(DRAFTS)]
     checks = [session.time("check_draft", run_id=run["id"], draft=draft) for draft in drafts]
-    return median(seconds for seconds, _ in searches), median(seconds for seconds, _ in checks)
+    return median(searches), median(checks)
 
 
 def main() -> int:
