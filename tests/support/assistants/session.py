@@ -32,7 +32,7 @@ def research(replies):
     plan = {"questions": [NOTE]}
     started = read_json((yield from call("start_research", note=NOTE, researcher="agent", plan=plan)))
     yield from call("answer_pause", run_id=started["id"], pause_id=started["pause"]["id"], action="approve")
-    found = yield from call("search_sources", run_id=started["id"], queries="stoneware temperature")
+    found = yield from call("search_sources", run_id=started["id"], queries=["stoneware temperature"])
     ref, sentence = re.search(r"(\[\^\S+\]) (Stoneware is fired.*?Celsius\.)", found).groups()
     yield from call("submit_draft", run_id=started["id"], draft=sentence + ref)
     yield from call("read_sheet", run_id=started["id"])
@@ -69,6 +69,7 @@ def drive_codex(script):
         "model_provider='scripted'",
         f"model_providers.scripted={{name='scripted', base_url='{provider.url}/v1', env_key='DUMMY_KEY'}}",
         f"mcp_servers.sourcebook.env.PYTHONPATH='{ROOT}'",
+        *("cli_auth_credentials_store='file'", "mcp_oauth_credentials_store='file'"),  # and not the desktop's keyring
         *("analytics.enabled=false", "check_for_update_on_startup=false", "features.plugins=false"),
     ]
     command, pipe = ["codex", "app-server", *(f"--config={each}" for each in options)], subprocess.PIPE
