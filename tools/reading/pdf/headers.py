@@ -41,7 +41,11 @@ def group_header(
         for place, entry in enumerate(tier):
             floor = tier[place - 1].last + 1 if place else min(1, entry.first)
             free = range(floor, tier[place + 1].first if place + 1 < len(tier) else len(columns))
-            first, last = _find_box(entry, columns, free, walls, under) or _centre(entry, columns, free, lower)
+            first, last = (
+                _find_box(entry, columns, free, walls, under)
+                or _extend_right(entry, tier, free, lower)
+                or _centre(entry, columns, free, lower)
+            )
             if len({other.first for other in lower if first <= other.first <= last}) > 1:
                 entry.first, entry.last = first, last
     rows: list[Tier] = []
@@ -76,6 +80,13 @@ def _find_box(
         if first in free and last in free and first <= entry.last and entry.first <= last:
             return first, last
     return None
+
+
+def _extend_right(entry: Entry, tier: Tier, free: range, lower: list[Entry]) -> tuple[int, int] | None:
+    """Return the free columns from a flush-left heading on. Where headings start at the top, it alone can head them."""
+    starts_at_top = tier[0].first == 0 and all(other.first for other in lower)
+    is_flush = any(abs(other.left - entry.left) < 1 and abs(other.right - entry.right) > 1 for other in lower)
+    return (entry.first, free.stop - 1) if entry.first and starts_at_top and is_flush else None
 
 
 def _centre(entry: Entry, columns: list[Column], free: range, lower: list[Entry]) -> tuple[int, int]:

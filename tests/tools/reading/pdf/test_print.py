@@ -89,6 +89,11 @@ def test_a_heading_over_two_columns_names_both():
     assert columns == ("Well", "Summer Low", "Summer High", "Winter Low", "Winter High")
 
 
+def test_a_flush_left_heading_also_names_the_column_that_has_none_above_it():
+    table = cells(("Group", "Dose in mg"), ("", "Day", "Night"), ("Adult", "50", "25"), ("Child", "10", "5"))
+    assert read(table).passages[-1].columns == ("Group", "Dose in mg Day", "Dose in mg Night")
+
+
 def test_a_cell_that_spans_rows_is_in_the_first_of_them():
     table = cells(("Site", "Month", "Rain"), ("", "May", "4"), ("North", "June", "5"), ("", "July", "6"))
     table += box([70, 160, 250, 340], [711, 697, 655]) + rule(160, 683, 340, 683) + rule(160, 669, 340, 669)
