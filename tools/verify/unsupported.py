@@ -36,7 +36,7 @@ def missing_figures(text: str, evidence: str, own_counts: bool = True) -> list[s
     With `own_counts`, a small count in words, as in "three catches", passes unless the evidence counts the same thing.
     """
     dates, prose = split_dates(split_addresses(normalise(text))[1])
-    figures: list[Date | Quantity] = [*dates, *quantities(prose)]
+    figures: list[Date | Quantity] = [*dates, *quantities(_SHORT_YEAR.sub(r"\1\2\1\3", prose))]
     unknown = (figure for figure in figures if not has_figure(figure, evidence))
     return [figure.text for figure in unknown if not _is_wording(figure, evidence, own_counts)]
 

@@ -118,6 +118,7 @@ def test_advice_that_a_later_citation_happens_to_cover_stays_the_writers_own(wri
 @pytest.mark.parametrize(
     ("text", "evidence", "missing"),
     [
+        ("It ran in 2003-07.", "A programme (2003-07) for adults", []),
         ("It cost EUR 8,467.", "Average: EUR 8 467", []),
         ("It has 627.2 thousand shops.", "Shops (000): 627.2", []),
         ("It has 627.2 million shops.", "Shops (000): 627.2", ["627.2 million"]),
