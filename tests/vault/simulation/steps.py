@@ -66,13 +66,13 @@ class Simulation:
             assert not lost, f"{action} lost {lost}:\n{clone.file(name).read_text()}"
             clone.left[name] |= before - clone.shown[name]
         if action in COMMANDS and action != "merge":
-            self.check_command(self.before, shown, known)
+            self.check_command(self.before, known)
         clone.check(self.before, is_audited=action in COMMANDS and self.chance.random() < 0.4)
         if self.name in clone.views.keys() - clone.opened.keys() and self.chance.random() < 0.3:
             commit_edits(clone.vault.root)
             clone.opened[self.name] = clone.views[self.name]
 
-    def check_command(self, views, shown, known):
+    def check_command(self, views, known):
         """A command is one revision. It brings nothing deleted back in new words, and moves no remark."""
         clone = self.clone
         if len(history := clone.vault.history()) > len(known):
@@ -80,7 +80,7 @@ class Simulation:
             clone.made[history[0].id] = self.name, self.said
         for name in views.keys() & clone.views.keys():
             old, new = views[name], clone.views[name]
-            back = (grounds(clone.shown[name]) - grounds(shown[name])) & grounds(clone.deleted[name])
+            back = (grounds(facts(new.prose)) - grounds(facts(old.prose))) & grounds(clone.deleted[name])
             assert not back, f"{back} has returned in other words:\n{new.text}"
             check_places(old, new, has_deletions=bool(clone.deleted[name]))
 
