@@ -312,3 +312,14 @@ def test_a_table_of_an_earlier_release_merges_by_its_fingerprints(vault):
     edit(vault, "Kilns", re.search(r"\| \*\*Bravo.*", page.text)[0], "| Mine | hot | long |")
     page.revise(table(rows="Alpha Bravo Delta"))
     assert page.rows == ["_ Heat Time", "Alpha Alpha-Heat Alpha-Time", "Mine hot long", "Delta Delta-Heat Delta-Time"]
+
+
+def test_code_moves_with_a_remarked_block_that_becomes_a_step(vault):
+    def one(kind):
+        claims = [fact("Alpha"), says("run\n  --now", kind="code")]
+        return Section(heading="One", blocks=[Block(id="b-000000aa", kind=kind, claims=claims)])
+
+    page = Page(vault, one("paragraph"))
+    page.type_after(r"Alpha comes.*?\]", " Mine\ngoes on.")
+    page.revise(one("step"))
+    assert re.search(r"1\. Alpha.* Mine\n   goes on\. \S+\n   ```\n   run\n     --now\n   ```\n", page.body)

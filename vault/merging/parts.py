@@ -184,15 +184,16 @@ class Unit:
 
     def with_prefix(self, prefix: str) -> "Unit":
         """Return the unit as another kind of block, or under another number. Its further lines follow suit."""
-        unit = replace(self, prefix=prefix)
-        old = re.compile(rf"\n(?:{re.escape(self.indent)}|{re.escape(self.indent.rstrip())}(?=\n)|)")
+        unit = replace(self, prefix=prefix, text=prefix + self.text.removeprefix(self.prefix))
+        if unit.indent == self.indent:
+            return unit
 
         def shift(text: str) -> str:
-            return old.sub(f"\n{unit.indent}", text)
+            return re.sub(r"\n[> \t]*", f"\n{unit.indent}", text)
 
-        parts = [replace(part, lead=shift(part.lead), text=shift(part.text)) for part in self.parts]
-        text = prefix + shift(self.text.removeprefix(self.prefix))
-        return replace(unit, text=text, suffix=shift(self.suffix), parts=tuple(parts))
+        shifted = (replace(part, lead=shift(part.lead), text=shift(part.text)) for part in self.parts)
+        below = (replace(reindent(part, self.indent, unit.indent), lead="\n") for part in self.parts if part.is_below)
+        return replace(unit, suffix=shift(self.suffix)).with_parts([*(p for p in shifted if not p.is_below), *below])
 
 
 def _make_fingerprint(name: str, meaning: str) -> str:

@@ -118,6 +118,8 @@ class _Splicer:
                 place = names.index(part.name) + 1
             elif self._is_missing(wanted, part) if part.words else all(each.is_below for each in parts):
                 while place < len(parts) and names[place] not in order and parts[place].is_below <= part.is_below:
+                    if not (part.labels or part.is_below) and parts[place].labels and self.base.own(parts[place]):
+                        break  # it may be a remark from another copy of the file, and belongs behind its own sentence
                     place += 1
                 parts.insert(place, reindent(part, wanted.indent, unit.indent))
                 place += 1
