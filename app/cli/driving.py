@@ -26,6 +26,12 @@ _LASTING |= {"experiment"}
 _SILENT = {"step", "status", "verdict", "warning"}
 
 
+def follow_new_run(services: Services, run_id: str, as_json: bool) -> NoReturn:
+    """Print the id of a run that was just started, and carry it on."""
+    say(f"Run {run_id[:8]}", "dim", stderr=True)
+    carry_on(services, run_id, as_json)
+
+
 def carry_on(services: Services, run_id: str, as_json: bool, told: Sequence[str] = ()) -> NoReturn:
     """Drive the run, prompting at its pauses, print the result and exit. Warnings in `told` are not repeated."""
     run = run_until_pause(services, run_id)

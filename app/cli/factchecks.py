@@ -6,9 +6,8 @@ from typing import Annotated, Literal
 
 import typer
 
-from app.cli.options import AsJson, open_services
+from app.cli.options import AsJson, name_actor, open_services
 from app.cli.runs import ByAssistant
-from app.cli.terminal import say
 from domain.actors import Actor
 
 commands = typer.Typer()
@@ -34,7 +33,7 @@ def verify(
     as_json: AsJson = False,
 ) -> None:
     """Check your own document against the sources. Exits 1 unless every statement is supported."""
-    from app.cli.driving import carry_on
+    from app.cli.driving import follow_new_run
     from features.factchecks import Upload, start_check
     from service.user_files import decode_text
 
@@ -43,8 +42,7 @@ def verify(
         upload = Upload.of_text(decode_text(sys.stdin.buffer.read(1_000_001), "the document", 1_000_000))
     else:
         upload = Upload.of_file(file, services)
-    by: Actor = "assistant" if assistant else "user"
+    by = name_actor(assistant)
     approved_by: Actor = "assistant" if assistant else "flag"
     run = start_check(services, upload, source or None, researcher, yes, skip_links, by, approved_by)
-    say(f"Run {run.id[:8]}", "dim", stderr=True)
-    carry_on(services, run.id, as_json)
+    follow_new_run(services, run.id, as_json)

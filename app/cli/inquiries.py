@@ -33,13 +33,12 @@ def deepread(
     as_json: AsJson = False,
 ) -> None:
     """Take reading notes on one document, section by section, with page numbers."""
-    from app.cli.driving import carry_on
+    from app.cli.driving import follow_new_run
     from features.inquiries.reading import deepread
 
     services = open_services()
     run = deepread(services, file, hint, yes, refresh)
-    say(f"Run {run.id[:8]}", "dim", stderr=True)
-    carry_on(services, run.id, as_json)
+    follow_new_run(services, run.id, as_json)
 
 
 @commands.command()
@@ -117,14 +116,13 @@ def assess(
     as_json: AsJson = False,
 ) -> None:
     """Search for evidence for and against an item; by default, in the sources of its last assessment."""
-    from app.cli.driving import carry_on
+    from app.cli.driving import follow_new_run
     from features.inquiries import assessing
 
     services = open_services()
     run = assessing.assess(services, ref, source or (), yes, feed_item)
-    say(f"Run {run.id[:8]}", "dim", stderr=True)
     try:
-        carry_on(services, run.id, as_json)
+        follow_new_run(services, run.id, as_json)
     except typer.Exit:
         for line in assessing.settle(services):
             say(line, stderr=True)

@@ -7,6 +7,7 @@ import typer
 from app.cli.terminal import say
 
 if TYPE_CHECKING:
+    from domain.actors import Actor
     from domain.settings import Settings
     from service.services import Services
 
@@ -25,6 +26,11 @@ Sources = Annotated[
 
 flags: dict[str, object] = {}  # the settings given before the command's name
 outages: list[type[Exception]] = []  # what the run store raises when it is down or full, once it is open
+
+
+def name_actor(assistant: bool) -> "Actor":
+    """Return who gave a command, by its option `--assistant`."""
+    return "assistant" if assistant else "user"
 
 
 def current_settings(**more: object) -> "Settings":

@@ -1,16 +1,11 @@
 """Commands that build on the wiki's pages: a topic page, and merging, splitting and renaming."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from app.cli.options import AsJson, open_services
+from app.cli.options import AsJson, name_actor, open_services
 from app.cli.terminal import print_json, say
-
-if TYPE_CHECKING:
-    from domain.actors import Actor
-    from service.runs.view import Run
-    from service.services import Services
 
 commands = typer.Typer()
 Page = Annotated[str, typer.Argument(metavar="PAGE", help="The page's title, path or id.")]
@@ -26,10 +21,11 @@ def topic(
     as_json: AsJson = False,
 ) -> None:
     """Have a topic page written from the pages under a tag."""
+    from app.cli.driving import follow_new_run
     from features.reshaping import start_topic
 
     services = open_services()
-    _follow(services, start_topic(services, tag, note, _name_actor(assistant)), as_json)
+    follow_new_run(services, start_topic(services, tag, note, name_actor(assistant)).id, as_json)
 
 
 @commands.command()
@@ -41,10 +37,11 @@ def merge(
     as_json: AsJson = False,
 ) -> None:
     """Have a page merged into another."""
+    from app.cli.driving import follow_new_run
     from features.reshaping import start_merge
 
     services = open_services()
-    _follow(services, start_merge(services, page, into, note, _name_actor(assistant)), as_json)
+    follow_new_run(services, start_merge(services, page, into, note, name_actor(assistant)).id, as_json)
 
 
 @commands.command()
@@ -56,10 +53,11 @@ def split(
     as_json: AsJson = False,
 ) -> None:
     """Have part of a page moved to a new one."""
+    from app.cli.driving import follow_new_run
     from features.reshaping import start_split
 
     services = open_services()
-    _follow(services, start_split(services, page, title, note, _name_actor(assistant)), as_json)
+    follow_new_run(services, start_split(services, page, title, note, name_actor(assistant)).id, as_json)
 
 
 @commands.command()
@@ -72,19 +70,8 @@ def rename(
     """Give a page a new title and file name. Links to it still work."""
     from features import reshaping
 
-    renamed = reshaping.rename(open_services(), page, title, _name_actor(assistant))
+    renamed = reshaping.rename(open_services(), page, title, name_actor(assistant))
     if as_json:
         print_json({"id": renamed.id, "title": renamed.title, "page": renamed.path})
     else:
         say(f"It is now {renamed.path}")
-
-
-def _name_actor(assistant: bool) -> "Actor":
-    return "assistant" if assistant else "user"
-
-
-def _follow(services: "Services", run: "Run", as_json: bool) -> None:
-    from app.cli.driving import carry_on
-
-    say(f"Run {run.id[:8]}", "dim", stderr=True)
-    carry_on(services, run.id, as_json)

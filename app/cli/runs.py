@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from app.cli.options import AsJson, RunRef, Sources, open_services
+from app.cli.options import AsJson, RunRef, Sources, name_actor, open_services
 from app.cli.sources import Final, SecondReader, read_draft
 from app.cli.terminal import print_json, say
 from domain.errors import InputError
@@ -46,7 +46,7 @@ def research(
 ) -> None:
     """Plan, research and publish a page from an idea note."""
     from app.cli.asking import read_plan
-    from app.cli.driving import carry_on
+    from app.cli.driving import follow_new_run
     from domain.run import Request
 
     request = Request(
@@ -63,13 +63,12 @@ def research(
         updates=update,
         researcher=researcher,
         experiments=experiments,
-        started_by="assistant" if assistant else "user",
+        started_by=name_actor(assistant),
         approved_by="assistant" if assistant else "flag",
     )
     services = open_services()
     run = services.runs.start(request, plan=read_plan(plan) if plan else None)
-    say(f"Run {run.id[:8]}", "dim", stderr=True)
-    carry_on(services, run.id, as_json)
+    follow_new_run(services, run.id, as_json)
 
 
 def _read_note(text: str | None, file: Path | None) -> str:
@@ -166,7 +165,7 @@ def answer(
     services = open_services()
     given = Answer(action=action.lower().replace("-", "_"), plan=read_plan(plan) if plan else None, feedback=feedback)
     given.draft, given.final, given.reader = read_draft(draft) if draft else None, final, reader
-    run = services.runs.answer(ref, given, pause, by="assistant" if assistant else "user")
+    run = services.runs.answer(ref, given, pause, by=name_actor(assistant))
     carry_on(services, run.id, as_json, told=run.warnings if given.action == "submit" else ())
 
 

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from app.cli.options import AsJson, Sources, current_settings, open_services
+from app.cli.options import AsJson, Sources, current_settings, name_actor, open_services
 from app.cli.runs import ByAssistant
 from app.cli.terminal import print_json, say
 
@@ -56,7 +56,7 @@ def ask(
 
     services = open_services()
     reply, asked = answering.start(
-        services, " ".join(question), source or None, researcher, after, "assistant" if assistant else "user"
+        services, " ".join(question), source or None, researcher, after, name_actor(assistant)
     )
     run = run_until_pause(services, asked.id) if asked.has_run else None
     answer = answering.combine_answers(reply, asked, run)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from app.cli.options import AsJson, Sources, current_settings, open_services
+from app.cli.options import AsJson, Sources, current_settings, name_actor, open_services
 from app.cli.terminal import print_json, say, section
 
 if TYPE_CHECKING:
@@ -54,16 +54,15 @@ def review(
     as_json: AsJson = False,
 ) -> None:
     """Confirm a page, bring it up to date, or archive it."""
-    from app.cli.driving import carry_on
+    from app.cli.driving import follow_new_run
     from features.inquiries.assessing import settle
     from features.upkeep import reviews
 
     services = open_services()
     result = reviews.review(services, page, verdict, reason, classic, next_review, source or ())
     if result.run:
-        say(f"Run {result.run.id[:8]}", "dim", stderr=True)
         try:
-            carry_on(services, result.run.id, as_json)
+            follow_new_run(services, result.run.id, as_json)
         except typer.Exit:
             for line in settle(services):  # the page may hold the evidence on an inquiry's item
                 say(line, stderr=True)
@@ -86,7 +85,7 @@ def revise(
     as_json: AsJson = False,
 ) -> None:
     """Have a page corrected, shortened or brought up to date."""
-    from app.cli.driving import carry_on
+    from app.cli.driving import follow_new_run
     from features.upkeep.updating import list_revision_signals, start_update
     from vault.privacy import is_private
 
@@ -102,10 +101,9 @@ def revise(
         note=note,
         also=source or (),
         researcher="agent" if assistant else None,
-        by="assistant" if assistant else "user",
+        by=name_actor(assistant),
     )
-    say(f"Run {run.id[:8]}", "dim", stderr=True)
-    carry_on(services, run.id, as_json)
+    follow_new_run(services, run.id, as_json)
 
 
 def _show_standing(result: "Standing", as_json: bool) -> None:
