@@ -2,13 +2,15 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from app.cli.options import AsJson, name_actor, open_services
 from app.cli.runs import ByAssistant
-from domain.actors import Actor
+
+if TYPE_CHECKING:
+    from domain.actors import Actor
 
 commands = typer.Typer()
 

@@ -82,7 +82,7 @@ def test_two_sentences_of_one_writer_conflict_only_if_their_sources_do(
 ):
     context.vault = open_vault(tmp_path)
     context.encoders, context.settings = encoders, Settings(state=tmp_path / "state")
-    monkeypatch.setattr("graphs.disputes._is_superseded", lambda *_: False)
+    monkeypatch.setattr("graphs.known.has_vanished", lambda *_: False)
     sources = document("Guide", "A gas kiln needs a chimney."), document("Manual", other)
     sentences = "The kiln needs a chimney.", "The kiln does not need a chimney."
     page = draft(*(written(text, *claim(source).evidence) for text, source in zip(sentences, sources, strict=True)))
