@@ -130,6 +130,11 @@ class Plan(BaseModel):
         return list(dict.fromkeys(question.page for question in self.questions if question.page))
 
     @property
+    def merged_page(self) -> str:
+        """The id of the page that the run merges away, or ""."""
+        return self.reshape.subject if self.reshape and self.reshape.kind == "merge" else ""
+
+    @property
     def offshoot(self) -> str:
         """The title of the page that the run splits off, if it does."""
         return self.reshape.subject if self.reshape and self.reshape.kind == "split" else ""

@@ -34,7 +34,7 @@ class Answer(Reply):
 
     id: str = ""  # pass it as `after` to follow up
     from_sources: list[ShownClaim] = []  # that answer, sentence by sentence
-    pages: list[str] = []  # of the wiki, that cite the same passages
+    pages: list[str] = []  # of the wiki, that cite the same passages or the nearest to them
     follow_ups: list[str] = []
     run: str | None = None  # keep it to make the answer a page
     status: Status | None = None  # of that run; until it is done, read the run

@@ -48,6 +48,8 @@ def start_merge(services: Services, ref: str, into: str, note: str = "", by: Act
     other, page = (_open_single_page(services, each, by) for each in (ref, into))
     if other.id == page.id:
         raise InputError(f"{page.title} cannot be merged into itself. Name two different pages.")
+    if other.dossier != page.dossier:
+        raise InputError("A page of a dossier is merged only with another page of the same dossier. Name two of them.")
     request = _build_request(page, Reshape(kind="merge", subject=other.id), note)
     request.private = services.runs.intake.require_shareable(other.path, by)
     return _start(services, request, [page, other], by)
@@ -56,6 +58,8 @@ def start_merge(services: Services, ref: str, into: str, note: str = "", by: Act
 def start_split(services: Services, ref: str, title: str, note: str = "", by: Actor = "user") -> Run:
     """Start a run that moves part of a written page to a new one with this title."""
     page, title = _open_single_page(services, ref, by), _read_title(title)
+    if page.dossier:
+        raise InputError(f"{page.title} is part of a dossier, and is not split. Use `sourcebook revise`.")
     if not page.is_written:
         raise InputError(f"{page.title} is a reading list. Have it written up first, with `sourcebook revise`.")
     if name_key(file_name(title)) in name_keys(list_files(services.vault.root)):
@@ -88,8 +92,8 @@ def _open_single_page(services: Services, ref: str, by: Actor) -> Ledger:
     page = _open_page(services, ref, by)
     if page.is_retired:
         raise InputError(f"{page.title} is marked as {page.conclusion}. Adopt it again first.")
-    if page.dossier or page.contents or page.topic:
-        kind = "a topic page" if page.topic else "part of a dossier"
+    if page.contents or page.topic:
+        kind = "a topic page" if page.topic else "a dossier's index"
         raise InputError(f"{page.title} is {kind}, which is neither merged nor split. Use `sourcebook revise`.")
     return page
 

@@ -78,14 +78,23 @@ def _describe_claim(run: RunContext, claim: Claim) -> str:
 
 
 def list_pages_behind(run: RunContext, claims: list[Claim]) -> list[str]:
-    """Return the paths of the wiki's pages that cite a passage which the answer cites."""
-    cited = {(each.source, each.passage) for claim in claims for each in claim.citations}
-    return [
-        page.path
-        for page in _open_citing_pages(run, {each.origin for claim in claims for each in claim.citations})
+    """Return the paths of the wiki's pages that cite the answer's passages, or else the nearest in their documents.
+
+    A writer who reads around a page's quote may well cite the passage beside it.
+    """
+    cited = [each for claim in claims for each in claim.citations]
+    held = [
+        (page.path, each)
+        for page in _open_citing_pages(run, {each.origin for each in cited})
         if not (page.is_retired or privacy.why_private(run.vault, page))
-        if cited & {(each.source, each.passage) for claim in run.vault.vouched(page) for each in claim.citations}
+        for claim in run.vault.vouched(page)
+        for each in claim.citations
     ]
+    paths = []
+    for ours in cited:
+        gaps = [(abs(each.passage - ours.passage), path) for path, each in held if each.source == ours.source]
+        paths += [path for gap, path in gaps if gap == min(gaps)[0]]
+    return list(dict.fromkeys(paths))
 
 
 def _open_citing_pages(run: RunContext, origins: set[str]) -> list[Ledger]:

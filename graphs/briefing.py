@@ -63,7 +63,8 @@ def _list_sibling_claims(run: RunContext, plan: Plan) -> list[Claim]:
     target = known.open_page(run, plan.updates)
     if not target or not target.dossier or plan.pages:
         return []
-    others = [page for page in known.open_with_parts(run, target.dossier) if page.id != target.id]
+    own = (target.id, plan.merged_page)
+    others = [page for page in known.open_with_parts(run, target.dossier) if page.id not in own]
     return [claim for page in others if page.is_written for claim in run.vault.vouched(page)]
 
 

@@ -13,6 +13,7 @@ from domain.text import stems
 from graphs import known, primer
 from graphs.context import RunContext
 from prompts.planning import SPLIT
+from vault.pages.ledger import Ledger
 
 _FURTHER = "Deep dives"  # takes the note's own questions in a primer
 _NAME = 60  # characters of a question that name its page
@@ -72,11 +73,20 @@ def reuse_split(run: RunContext, plan: Plan, is_same_note: bool) -> Plan:
 
 def aim_at_index(run: RunContext, plan: Plan) -> Plan:
     """Return a plan of several pages so that it updates a dossier's index or makes a new one, never a single page."""
-    if not plan.pages or not (page := known.open_page(run, plan.updates)) or page.contents:
+    if not plan.pages or not (page := known.open_page(run, plan.updates)):
         return plan
-    if not (index := known.open_page(run, page.dossier)):
+    if not (index := page if page.contents else known.open_page(run, page.dossier)):
         run.journal.warn(f"“{page.title}” is a single page, so it stays as it is and the dossier is a new one.")
-    return plan.model_copy(update={"updates": index and index.path})
+        return plan.model_copy(update={"updates": None})
+    return _follow_merges(run, plan, index).model_copy(update={"updates": index.path})
+
+
+def _follow_merges(run: RunContext, plan: Plan, index: Ledger) -> Plan:
+    """Return the plan with the questions of a page that was merged away on the page that took it in."""
+    parts = {page.id: page.part for page in run.vault.dossier(index, warn=run.journal.warn)}
+    homes = {name: parts.get(page_id, name) for name, page_id in index.contents.items()}
+    questions = [each.model_copy(update={"page": homes.get(each.page, each.page)}) for each in plan.questions]
+    return plan.model_copy(update={"questions": questions})
 
 
 def extract_for_page(run: RunContext, focus: Focus, step: Step) -> Extraction:

@@ -16,7 +16,6 @@ from quality import scores
 from quality.decay import count_review_days
 from quality.relevance import measure_relevance
 
-_LEAD = 3  # statements
 _ADDRESSED = 0.35  # relevance; it is low, because an answer seldom has the words of its question
 
 
@@ -34,9 +33,14 @@ def rate_relevance(run: RunContext, claims: Sequence[Claim], aims: Sequence[str]
     return [float(row.max()) for row in found]
 
 
-def rate_opening(run: RunContext, draft: Draft, aims: Sequence[str]) -> float:
-    """Return how relevant the best of the draft's first statements is to the aims."""
-    return max(rate_relevance(run, draft.claims()[:_LEAD], aims))
+def _rate_in_context(run: RunContext, cited: Sequence[Claim], aims: Sequence[str]) -> list[float]:
+    """Return each statement's relevance, alone or under its source's title and heading, whichever is higher.
+
+    Those name the subject where the statement says "he" or "it", and the document where the note asks about one.
+    """
+    labelled = [f"{claim.citations[0].label}: {claim.text}" for claim in cited]
+    found = measure_relevance(labelled, aims, run.similarity, run.settings)
+    return [max(alone, float(row.max())) for alone, row in zip(rate_relevance(run, cited, aims), found, strict=True)]
 
 
 def measure_coverage(run: RunContext, plan: Plan, draft: Draft) -> float | None:
@@ -74,7 +78,7 @@ def measure_scores(
     """Return the parts of the quality score. Only cited statements count, so advice, sums and own code cost nothing."""
     cited = [claim for claim in claims if claim.citations]
     parts = {
-        "coherence": scores.measure_coherence(cited, rate_relevance(run, cited, aims)),
+        "coherence": scores.measure_coherence(cited, _rate_in_context(run, cited, aims)),
         "density": scores.measure_density(cited, run.settings),
         "faithfulness": scores.measure_faithfulness(cited, failed),
         "citation_quality": scores.measure_citation_quality(cited),

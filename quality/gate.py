@@ -8,7 +8,6 @@ from pydantic import BaseModel
 from domain.claim import Claim
 from domain.page import Scores
 from domain.settings import Settings
-from quality.relevance import RELEVANT
 
 LEAST_COVERAGE = 0.5
 _WELL_CITED = 6  # statements
@@ -50,12 +49,10 @@ def is_mostly_own(claims: Sequence[Claim]) -> bool:
     return cited < min(len(claims) / 3, max(_WELL_CITED, len(claims) / 10))
 
 
-def grade_draft(
-    scores: Scores, opening: float, claims: Sequence[Claim], objections: Sequence[str], settings: Settings
-) -> Grade:
+def grade_draft(scores: Scores, claims: Sequence[Claim], objections: Sequence[str], settings: Settings) -> Grade:
     """Return whether a written draft is published or held, and the reasons for a hold.
 
-    `opening` is how relevant its first statements are to the note. `objections` are a judge's, and still stand.
+    `objections` are a judge's, and still stand.
     """
     reasons = list(objections)
     if scores.citation_quality is None:
@@ -70,6 +67,4 @@ def grade_draft(
             f"Most of the plan stays open: coverage is {scores.coverage:.0%}. Ask for more, or approve a partial page."
         )
     reasons += _explain_weak_parts(scores, settings)
-    if opening < RELEVANT:
-        reasons.append("The opening statements may not answer your note. Ask for more, and say what is missing.")
     return Grade(scores=scores, decision="hold" if reasons else "promote", reasons=reasons)

@@ -1,5 +1,6 @@
 """The forms that start a topic page, and that merge, split or rename a page."""
 
+from posixpath import dirname
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Form, Request, Response
@@ -43,6 +44,9 @@ def reshape(ref: str, wish: Annotated[Wish, Form()], request: Request, shared: S
 
 def _render_forms(request: Request, shared: Shared, ref: str, typed: Wish, error: str = "") -> Response:
     page = shared.vault.page(ref)
-    others = [e for e in shared.vault.catalogue() if not (e.id == page.id or e.is_retired or e.topic or e.in_dossier)]
+    peers = [e for e in shared.vault.catalogue() if not (e.id == page.id or e.is_retired or e.topic)]
+    others = [each for each in peers if not each.in_dossier]
+    if page.dossier:
+        others = [e for e in peers if e.in_dossier and dirname(e.path) == dirname(page.path) and e.id != page.dossier]
     context = {"page": page, "others": others[:_MOST_CHOICES], "typed": typed, "error": error}
     return render(request, "reshape.html", 422 if error else 200, **context)

@@ -42,7 +42,7 @@ def _grade_written(state: State, run: RunContext, draft: Draft) -> Grade:
     scores = grading.measure_scores(
         run, plan, claims, aims, failed=vetting.failed, unchanged=unchanged, coverage=coverage
     )
-    result = grade_draft(scores, grading.rate_opening(run, draft, aims), claims, vetting.objections, run.settings)
+    result = grade_draft(scores, claims, vetting.objections, run.settings)
     result.drops_facts = bool(vetting.dropped)
     if (handout := handouts.load_handout(run, plan)).text:
         run.journal.show(changes=handouts.list_changes(handouts.join_given(handout, plan), draft))

@@ -49,7 +49,7 @@ class Run(BaseModel):
     coverage: list[Coverage] = []
     problems: list[Problem] = []  # of the latest draft that was checked
     follow_ups: list[str] = []  # to an answer
-    drawn_from: list[str] = []  # the pages that cite the same passages as an answer
+    drawn_from: list[str] = []  # the pages that cite an answer's passages, or the nearest to them
     changes: list[str] = []  # since the experiments that this run repeated
     stopped: str = ""  # why the research ended before it was done
     warnings: list[str] = []

@@ -108,3 +108,11 @@ def test_a_named_model_answers_across_pages(wiki, open_services):
         answer = ask(services, BOTH)
         assert len(answer.from_sources) == len(answer.pages) == 2
         assert not ask(services, BOTH, researcher="encoders").run
+
+
+def test_an_answer_that_cites_the_passage_beside_a_pages_quote_lists_that_page(open_services, folder, monkeypatch):
+    monkeypatch.setitem(DOCUMENTS, "Ferry", [*DOCUMENTS["Ferry"], beside := "Bicycles go free on the ferry."])
+    write_pages(wiki := open_services(), folder)
+    asked = ask(wiki, BOTH, researcher="agent")
+    run = submit(wiki, asked.id, beside + mark_of(asked.brief, "12 crowns").replace("-3]", "-4]"))
+    assert run.drawn_from == [wiki.vault.page("Taking the ferry").path]

@@ -4,11 +4,12 @@ import pytest
 
 from domain.errors import InputError
 from domain.plan import Plan
-from domain.run import Answer
+from domain.run import Answer, Request
 from features import reshaping
 from features.upkeep import suggestions
 from features.upkeep.reviews import review
 from features.upkeep.signals import list_signals
+from features.upkeep.updating import start_update
 from service.runs.advance import advance
 from tests.support.revising import PLAN, SOURCES, cited, edits, hand_in, write_another, write_page, write_sources
 from tests.support.vaults import edit, text_of
@@ -179,3 +180,34 @@ def test_a_renamed_page_still_answers_to_its_old_name(services):
         with pytest.raises(InputError, match=reason):
             refused()
     assert Plan.proposed(PLAN | {"reshape": {"kind": "merge", "subject": "Mooring"}}).reshape is None
+
+
+def test_two_pages_of_a_dossier_are_merged_and_the_dossier_follows(services, library):
+    vault, asked = services.vault, {"Cars": "Where are cars parked?", "Slipway": "When does the slipway close?"}
+    plan = {"title": "Quay", "questions": [{"text": text, "page": name} for name, text in asked.items()]}
+    request = Request(note="Parking and the slipway", researcher="agent", auto_approve=True, new_page=True)
+    run = services.runs.start(request, plan=plan)
+    hand_in(services, run.id, f"# Quay\n# Cars\n{PARKING}[^H-2]\n# Slipway\nThe slipway closes at dusk.[^H-1]")
+    before = text_of(vault, "Quay").partition("## Pages")[2]
+    for other, reason in (("Boathouse", "same dossier"), ("Quay", "index")):
+        with pytest.raises(InputError, match=reason):
+            reshaping.start_merge(services, "Quay - Cars", other)
+
+    run = reshaping.start_merge(services, "Quay - Cars", "Quay - Slipway")
+    hand_in(services, run.id, f"{open_pause(services, run)['page']}\n{PARKING}[^H-2]")
+    assert PARKING in text_of(vault, "Quay - Slipway") and not audit(vault)
+    assert [text_of(vault, "Quay").count(f"[[Quay - {name}]]") for name in asked] == [0, 1]
+
+    run = start_update(services, vault.page("Quay"), note="Shorten it.", researcher="agent")
+    assert [(q.text, q.page) for q in services.runs.get(run.id).plan.questions] == [
+        (text, "Slipway") for text in asked.values()
+    ]
+    assert open_pause(services, run)["page"].count(PARKING) == 1
+    services.runs.answer(run.id, Answer(action="abort"))
+
+    vault.undo("Quay - Slipway")
+    assert text_of(vault, "Quay").partition("## Pages")[2] == before and not audit(vault)
+    assert [[PARKING in each.text for each in page.claims()] for page in vault.dossier(vault.page("Quay"))[1:]] == [
+        [True],
+        [False],
+    ]

@@ -117,3 +117,21 @@ def test_the_encoders_compare_pages_that_share_no_tag(tmp_path, old, new, questi
         plan = {"title": name, "tags": [name.lower()], "questions": [{"id": "q1", "text": question}]}
         run = desk.research(question, proposal=plan, new_page=True, sources=[str(desk.folder / f"{name}.md")])
     assert [run.pause["details"][side]["sentence"] for side in ("old", "new")] == [old, new]
+
+
+def test_a_bare_answer_and_a_declared_conflict_are_not_shown_beside_the_draft(desk):
+    write(desk, "Witches", f"No.[^{cite(start(desk, 'Any', 'Who was Agnes Rudd?'), 'Register')}] {HANGED}")
+    run = start(desk, "Trials", "How did the trial of Agnes Rudd end?")
+    ((label, text),) = re.findall(r"- (w\w{6}) Witches: (.*)", run.pause["details"]["brief"])
+    problems = run.answer("submit", draft=f"{FREED}[^{cite(run, 'Assizes')}][^against {label}]").pause["details"]
+    assert text == HANGED and "Yours:" not in str(problems["problems"])
+
+
+@pytest.mark.parametrize(("sentence", "comes_back"), [(HANGED, True), ("A jury has twelve members.", False)])
+def test_a_page_written_meanwhile_costs_a_round_only_if_it_is_close(desk, sentence, comes_back):
+    desk.add("Register", sentence)
+    run = start(desk, "Trials", "How did the trial of Agnes Rudd end?")
+    run.answer("submit", draft=(draft := f"The jury at Taunton let Agnes Rudd go home.[^{cite(run, 'Assizes')}]"))
+    other = start(desk, "Courts", sentence)
+    assert other.answer("submit", draft=f"{sentence}[^{cite(other, 'Register')}]", final=True).outcome == "created"
+    assert ("Yours:" in str(run.answer("submit", draft=draft).pause)) == comes_back

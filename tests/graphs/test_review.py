@@ -60,6 +60,13 @@ def test_one_right_statement_from_one_source_is_published_and_unmeasured_parts_a
     assert [run.shown["scores"][part] for part in ("coherence", "density", "freshness")] == [None] * 3
 
 
+def test_a_page_is_on_the_subject_when_only_its_sources_title_names_it(desk):
+    said = ["He went to school in England.", "He married his cousin in Calcutta."]
+    desk.add("Charles Doyle", *said)
+    run = write(desk, ["## Life[^q1]", *(f"{text}{{{text}}}" for text in said)], "Who was Charles Doyle?")
+    assert run.outcome == "created" and run.shown["scores"]["coherence"] == 1
+
+
 def test_advice_costs_nothing_until_the_page_is_mostly_advice(desk):
     advised = write(desk, [*GOOD, *ADVICE])
     assert advised.outcome == "created" and score(advised) == score(write(desk, GOOD))
@@ -77,11 +84,10 @@ def test_admitting_a_gap_scores_better_than_passing_over_it(desk):
     ("paragraphs", "reason"),
     [
         ([COLD, RADIATORS, *(f"{text}{{{text}}}" for text in BREAD)], "about something other than your note"),
-        ([*(f"{text}{{{text}}}" for text in BREAD), *GOOD, COLD.replace("keep", "go on")], "opening statements"),
         ([COLD, RADIATORS, *(f"They run down to −{n} °C.{{working in frost}}" for n in (41, 52, 63))], "failed their"),
         ([COLD, RADIATORS, *(f"{word}, {COLD[0].lower()}{COLD[1:]}" for word in ("Again", "So", "Also"))], "repeat"),
     ],
-    ids=["off the subject", "answer buried", "wrong figures", "repetitive"],
+    ids=["off the subject", "wrong figures", "repetitive"],
 )
 def test_a_damaged_page_is_held_with_the_reason_and_scores_lower(desk, paragraphs, reason):
     desk.add("Bread", *BREAD)

@@ -199,7 +199,8 @@ class Checker:
     ) -> None:
         """Add the declared conflicts, and the doubts that other pages raise. Those come once, and are then left out."""
         checked.conflicts, errors = self.rivals.read_declarations(manuscript, verdicts)
-        doubts = self.rivals.find_doubts(checked.draft, context.plan, context.trusted)
+        is_free = context.trusted and not record.shown  # its first draft comes back for the second reader
+        doubts = self.rivals.find_doubts(checked.draft, context.plan, checked.conflicts, is_free)
         checked.feedback.problems += [*errors, *(each for each in doubts if not record.has_shown(each))]
 
     def _compare_with_page(self, checked: Checked, handout: Handout, record: CheckRecord) -> None:

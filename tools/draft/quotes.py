@@ -45,6 +45,7 @@ def choose_quotes(statement: str, cited: Sequence[Cited], similarity: Similarity
         return []
     nearest = _find_nearest(statement, pieces, similarity) if similarity else []
     chosen = _cover_words(_features(statement), pieces, nearest)
+    chosen += [piece for piece in pieces if piece not in chosen and _is_given_item(statement, piece)]
     lacking = set(missing_figures(statement, " ; ".join(piece.text for piece in chosen)))
     for piece in sorted(pieces, key=lambda piece: -len(stems(statement) & stems(piece.text))) if lacking else []:
         if lacking and (rest := lacking & set(missing_figures(statement, piece.text))) != lacking:
@@ -105,6 +106,17 @@ def _cover_words(wanted: frozenset[str], pieces: list[_Piece], start: list[_Piec
         chosen.append(best)
         wanted -= _features(best.text)
     return chosen
+
+
+def _is_given_item(statement: str, piece: _Piece) -> bool:
+    """Whether the piece is a list item or row whose figures and most of whose words the statement has.
+
+    Items in parallel share their words, so one may add no word to the others and still be the only evidence for itself.
+    """
+    if piece.cited.passage.kind not in ("item", "row"):
+        return False
+    own = stems(piece.text)
+    return 2 * len(own & stems(statement)) > len(own) and not missing_figures(piece.text, statement)
 
 
 def _join_neighbours(chosen: list[_Piece]) -> Iterator[Evidence]:

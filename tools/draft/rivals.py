@@ -1,6 +1,6 @@
 """What the wiki's other pages say beside a draft, and the conflicts that its writer declares with `[^against …]`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -10,7 +10,7 @@ from domain.page import Conflict, Draft, Side
 from domain.plan import Plan
 from domain.problem import Problem
 from domain.records import Table
-from domain.text import abridge, digest
+from domain.text import abridge, digest, stems
 from tools.draft.citing import resolve_marks
 from tools.draft.coverage import Similarity
 from tools.draft.quotes import choose_quotes
@@ -19,11 +19,12 @@ from tools.draft.verdicts import Verdict
 from tools.lookup import Lookup
 from tools.wiki import WikiSearch
 from tools.wiki.related import find_related_pages, list_sides
-from vault.pages.disputes import identify_quotes, make_conflict
+from vault.pages.disputes import identify_dispute, identify_quotes, make_conflict
 from vault.pages.settling import make_fall_finder
 from vault.privacy import is_private
 
 _NEAR = 0.3  # a cosine. It is low, since sentences that disagree often share little but their subject
+_CLOSE = 0.45  # enough with no words in common. Pages on different subjects in one field reach 0.3 by chance
 _IN_BRIEF, _BESIDE_DRAFT, _BESIDE_SENTENCE = 30, 40, 3  # statements of other pages
 _LONGEST = 500  # characters of one of them, or of a reason
 _SHOWN = Table("rival", Side, sparse=True)  # by label
@@ -50,6 +51,15 @@ class Rival:
     @property
     def text(self) -> str:
         return f"{self.title}: {self.side.text}"
+
+
+def _list_comparable(claims: Iterable[Claim], page: str | None = None) -> list[Side]:
+    """Return the sides that say something by themselves, which a bare "No." does not."""
+    return [side for side in list_sides(claims, page) if len(stems(side.text)) > 1]
+
+
+def _is_related(one: Side, other: Side, cosine: float) -> bool:
+    return cosine >= (_NEAR if len(stems(one.text) & stems(other.text)) > 1 else _CLOSE)
 
 
 def _add_context(side: Side, title: str) -> str:
@@ -86,36 +96,40 @@ class Rivals:
                 lines.append(f"- {conflict.id}, {quote.label}: [^{ref}] {abridge(quote.quote, _LONGEST)}")
         return "\n".join(lines)
 
-    def find_doubts(self, draft: Draft, plan: Plan, trusted: bool) -> list[Problem]:
-        """Return what the writer should weigh: statements of other pages, and its uses of quotes that have lost."""
+    def find_doubts(self, draft: Draft, plan: Plan, declared: list[Conflict], is_free: bool) -> list[Problem]:
+        """Return what the writer should weigh: statements of other pages, and its uses of quotes that have lost.
+
+        `is_free` says that the draft comes back anyway. Otherwise only a statement not yet shown is worth a round.
+        """
         if not self.reads_wiki:
             return []
-        find_fall = make_fall_finder(self.lookup.vault.conflicts())
+        find_fall = make_fall_finder(recorded := self.lookup.vault.conflicts())
         losers = (claim for claim in draft.claims() if any(find_fall(claim, each) for each in claim.evidence))
         doubts = [Problem(text=claim.statement, kind="doubt", reason=_LOST) for claim in losers]
         if plan.reshape:  # it rearranges statements that were compared when they were written
             return doubts
-        pairs, has_news = self._pair_statements(draft, plan)
-        # A named model would pay for a whole further draft, so it is not shown the same statements twice.
-        if pairs and (trusted or has_news):
+        pairs, has_news = self._pair_statements(draft, plan, [*recorded, *declared])
+        if pairs and (is_free or has_news):
             doubts.append(Problem(text=_OTHER_PAGES, kind="doubt", reason=_COMPARE, passage=pairs))
         return doubts
 
-    def _pair_statements(self, draft: Draft, plan: Plan) -> tuple[str, bool]:
+    def _pair_statements(self, draft: Draft, plan: Plan, known: list[Conflict]) -> tuple[str, bool]:
         """Return the draft's sentences, each over its nearest statements from other pages, and whether any is new.
 
-        A statement that rests on the draft's own quotes cannot disagree with it, and is left out.
+        A statement that rests on the draft's own quotes cannot disagree with it, and is left out. So is one whose
+        conflict with the draft is known.
         """
-        ours, quoted = list(list_sides(draft.claims())), identify_quotes(draft.claims())
+        ours, quoted = _list_comparable(draft.claims()), identify_quotes(draft.claims())
         texts = [_add_context(side, draft.title) for side in ours]
-        rivals = [r for r in self._gather(plan, texts) if r.side.claim and identify_quotes([r.side.claim]) - quoted]
+        weighed = quoted.union(*(names for names in map(identify_dispute, known) if names & quoted))
+        rivals = [r for r in self._gather(plan, texts) if r.side.claim and identify_quotes([r.side.claim]) - weighed]
         if not rivals:
             return "", False
         cosines = self.similarity(texts, [_add_context(each.side, each.title) for each in rivals])
         pairs = [(n, m) for n, row in enumerate(cosines) for m in (-row).argsort(kind="stable")[:_BESIDE_SENTENCE]]
         beside: dict[int, int] = {}  # the sentence that each rival is shown under
         for n, m in sorted(pairs, key=lambda pair: -cosines[pair]):
-            if cosines[n, m] >= _NEAR and len(beside) < _BESIDE_DRAFT:
+            if _is_related(ours[n], rivals[m].side, cosines[n, m]) and len(beside) < _BESIDE_DRAFT:
                 beside.setdefault(m, n)
         has_news = any(not self.lookup.journal.load(_SHOWN[rivals[m].label]) for m in beside)
         lines = []
@@ -163,12 +177,11 @@ class Rivals:
         """
         vault = self.lookup.vault
         pages = find_related_pages(WikiSearch(vault, self.lookup.encoders, self.lookup.settings), texts)
-        merged = plan.reshape.subject if plan.reshape and plan.reshape.kind == "merge" else ""
-        pages = [page for page in pages if not page.topic and page.id != merged]
+        pages = [page for page in pages if not page.topic and page.id != plan.merged_page]
         with suppress(NotFoundError, VaultError):  # the run itself reports a page that is gone or damaged
             own = plan.updates and vault.page(plan.updates).id
             pages = [page for page in pages if not own or own not in (page.id, page.dossier)]
-        return [Rival(side, page.title) for page in pages for side in list_sides(vault.vouched(page), page.id)]
+        return [Rival(side, page.title) for page in pages for side in _list_comparable(vault.vouched(page), page.id)]
 
     def _show(self, rival: Rival) -> str:
         """Return the statement's line, and remember its label."""

@@ -19,8 +19,8 @@ def claim_index_path(change: Change, title: str) -> str:
 
 def load_or_create_part(change: Change, index: Ledger, name: str, run_id: str) -> Ledger:
     """Return the dossier's current page of that name, or else a new, empty page beside the index."""
-    if _is_current(change, page_id := index.contents.get(name, "")):
-        return change.load(page_id)
+    if _is_current(change, page_id := index.contents.get(name, "")) and (page := change.load(page_id)).part == name:
+        return page
     title = f"{index.title} - {name}"
     return Ledger(
         id="p-" + digest(run_id, name, length=10),
@@ -45,6 +45,13 @@ def update_contents(change: Change, index: Ledger, pages: list[Ledger], drafts: 
     met = [question.text for question in plan.questions if listed.get(question.page)]
     gaps = select_unanswered(list(dict.fromkeys(index.gaps + unmet)), met)
     return index.model_copy(update={"contents": index.contents | listed, "gaps": gaps})
+
+
+def redirect_contents(change: Change, merged: Ledger, page: Ledger) -> None:
+    """Save the dossier's index so that the names of a page that is merged away stand for the page that took it in."""
+    if index := _load_current(change, merged.dossier):
+        contents = {name: page.id if listed == merged.id else listed for name, listed in index.contents.items()}
+        change.save(index.model_copy(update={"contents": contents}))
 
 
 def _load_current(change: Change, page_id: str) -> Ledger | None:

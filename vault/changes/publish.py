@@ -178,8 +178,9 @@ def _revise_pages(
     A page that is new or a reading list leaves out the sentences that another page of the dossier has.
     """
     pairs = list(zip(olds, drafts, strict=True))
+    merged = publication.plan.merged_page
     pages = {page.id: page for page in load_whole_dossier(change, olds[0])}
-    bodies = {name: _list_body_claims(page) for name, page in pages.items()}
+    bodies = {name: _list_body_claims(page) for name, page in pages.items() if name != merged}
     for old, draft in pairs:
         if publication.draft.is_written and draft.claims():  # what it says now is about to be replaced
             bodies[old.id] = _list_body_claims(draft) if old.is_written else []

@@ -5,6 +5,7 @@ from domain.tags import normalize_tags
 from domain.text import digest
 from vault.changes.carrying import carry_user_text
 from vault.changes.change import Change
+from vault.changes.dossiers import redirect_contents
 from vault.changes.renaming import redirect_links
 from vault.pages.ledger import MERGED, Ledger
 from vault.pages.sentences import identities
@@ -61,6 +62,7 @@ def _absorb(change: Change, old: Ledger, page: Ledger, other: Ledger, publicatio
     signpost = Ledger.model_validate(kept | {"type": MERGED, "moved_to": page.id, "related": []})
     carry_user_text(change, other, signpost, page)
     change.save(signpost, forced=["type"])
+    redirect_contents(change, other, page)
     for related in change.catalogue.owners("related", other.id):
         with change.skipping_damage():
             if related != page.id:

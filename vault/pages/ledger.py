@@ -254,7 +254,7 @@ def read_ledger(root: Path, page_id: str) -> Ledger | None:
 
 def gather_dossier(index: Ledger, load: Callable[[str], Ledger | None], with_retired: bool = False) -> list[Ledger]:
     """Return the index, then the pages that it lists. `load` takes an id, and returns None for a page that is gone."""
-    parts = (load(page_id) for page_id in index.contents.values() if page_id)
+    parts = (load(page_id) for page_id in dict.fromkeys(index.contents.values()) if page_id)
     return [index, *(part for part in parts if part and (with_retired or not part.is_retired))]
 
 

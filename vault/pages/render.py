@@ -58,11 +58,13 @@ def render_page(ledger: Ledger, path_of_page: Callable[[str], str]) -> str:
     opening = f"{render_dossier_link(index)}\n" if index else ""
     if ledger.moved_to:
         return frontmatter.render(properties) + _render_signpost(ledger, path_of_page(ledger.moved_to))
+    # After a merge, two names stand for one page. It is listed once.
+    firsts = {page or name: name for name, page in reversed(ledger.contents.items())}
     contents = [
         "- "
         + _add_stable_id(f"page {name}", link(path) if path else f"{escape_line(name)}: open. Nothing was found on it.")
         for name, page in ledger.contents.items()
-        if (path := page and path_of_page(page)) or not page
+        if name in firsts.values() and ((path := page and path_of_page(page)) or not page)
     ]
     decisions = [decision.text for decision in ledger.decisions]
     notices = [ledger.retirement, *ledger.notices] if ledger.retirement else ledger.notices

@@ -272,3 +272,17 @@ def test_a_setting_is_not_swapped_for_its_sibling_from_elsewhere_in_the_document
     for name, is_refused in (("soak_minutes", False), ("vent_minutes", True)):
         [statement] = parse(f"`{name}` holds the heat.[^abc123-1]", ()).statements()
         assert bool(objection(Case(statement, [Cited(document, document.passages[0], "abc123-1")]))) == is_refused
+
+
+def test_an_item_that_the_statement_gives_is_quoted_though_it_adds_no_word():
+    items = [
+        "2 days of leave for each year of service after the age of 50",
+        "a day of leave for each year of service after the age of 30",
+        "half a day of leave for each year of service up to the age of 30",
+        "9 days of leave for each year of service abroad",
+    ]
+    passages = tuple(Passage(number=n, text=text, kind="item") for n, text in enumerate(items, 1))
+    document = Document(origin="", title="Leave", passages=passages)
+    statement = "For each year of service they get half a day of leave up to the age of 30, a day after it, and 2 days "
+    quotes = choose_quotes(f"{statement}after 50.", [Cited(document, each, "leave") for each in passages])
+    assert {each.quote for each in quotes} == set(items[:3])
