@@ -71,7 +71,7 @@ def test_a_reader_that_hangs_or_dies_costs_only_that_file():
 
 
 def test_a_cell_in_the_far_corner_costs_no_more_than_another():
-    assert read("corners.xlsx", formats.xlsx({"XFD5000": "far"})).passages[-1].text.endswith("| far")
+    assert read("corners.xlsx", formats.xlsx({"XFD5000": "far"})).passages[-1].text == "far"
 
 
 if sys.platform == "linux":  # no other system enforces the cap
