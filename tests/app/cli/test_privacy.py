@@ -328,9 +328,9 @@ def test_a_file_that_looks_alike_is_not_taken_for_a_missing_one(research, vault,
     ]
 
 
-def test_research_on_one_page_takes_no_sentence_from_another(research, library, vault):
+def test_research_on_one_page_takes_no_sentence_from_another(research, sourcebook, library, vault):
     page = research(NOTE, "--source", library, "--yes")["page"]
     (library / "Stoneware.md").write_text(f"# Stoneware\n\n{PAGES['Stoneware'][1]}")
-    other = research("Does fired stoneware hold water without a glaze?", "--source", library, "--yes", "--new-page")
-    assert FIRING in (vault.root / page).read_text()
-    assert f"sourcebook review {vault.page(page).id} update" in " ".join(other["warnings"])
+    research("Does fired stoneware hold water without a glaze?", "--source", library, "--yes", "--new-page")
+    assert any(FIRING in line and "(outdated)" in line for line in (vault.root / page).read_text().splitlines())
+    assert vault.page(page).id in sourcebook("signals")[1]
