@@ -117,7 +117,7 @@ def check_places(old, new, has_deletions):
         assert remarked.get(remark) == fact or (has_deletions and fact not in left), f"{remark} has moved:\n{both}"
     before, after = list_landmarks(old.prose), list_landmarks(new.prose)
     summary = "".join(re.findall(r"(?mi)^> \[!summary\].*\n(?:>.*\n)*", new.prose))  # what is below goes below it
-    for above, mine in pairwise(before):
+    for above, mine in (pair for section in old.prose.split("\n#") for pair in pairwise(list_landmarks(section))):
         if mine.startswith("Below") and {above, mine} <= {*after} and above not in summary:
             nearest = [each for each in after[: after.index(mine)] if each in before][-1:]
             assert nearest == [above], f"{mine} has left {above}:\n{both}"
