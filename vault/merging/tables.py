@@ -101,9 +101,11 @@ def _parse_grid(table: str, *known: _Grid) -> _Grid:
     split = [[cell.strip() for cell in re.split(r"(?<!\\)\|", re.sub(r"(?<!\\)\|\s*$", "", x))[1:]] for x in lines]
     width = max(1, *map(len, split))
     header, rule, *body = ([cell if cell != EMPTY else "" for cell in row] + [""] * (width - len(row)) for row in split)
-    across = [[header[n], *(row[n] for row in body)] for n in range(1, width)]
     rows = _choose_keys(body, {r: [g.cell(r, c) for c in g.columns] for g in reversed(known) for r in g.rows})
-    columns = _choose_keys(across, {c: [g.cell(r, c) for r in g.rows] for g in reversed(known) for c in g.columns})
+    # A column is known by a cell only in that cell's row, or the user's cells would come under an unrelated header.
+    across = [[header[n], *(x[n] and f"{r} {x[n]}" for r, x in zip(rows, body, strict=True))] for n in range(1, width)]
+    earlier = {c: [f"{r} {g.cell(r, c)}" for r in g.rows] for g in reversed(known) for c in g.columns}
+    columns = _choose_keys(across, earlier)
     keyed = dict(zip((_HEADER, _RULE, *rows), (header, rule, *body), strict=True))
     cells = {(r, c): cell for r, row in keyed.items() for c, cell in zip((_LABELS, *columns), row, strict=True)}
     return _Grid(rows, columns, cells, dict(zip(keyed, lines, strict=True)), typed[0].removesuffix(lines[0]))
