@@ -67,7 +67,7 @@ class ModelSettings(Group):
     bedrock_region: str | None = None
     """AWS region of Bedrock. By default `AWS_REGION`, or that of your AWS profile."""
     model_window: int | None = Field(default=None, ge=2048)
-    """Tokens that a prompt and its reply may fill. By default 4,096 for Ollama and `http://` servers, else 128,000."""
+    """Tokens that a prompt and its reply may fill. By default Ollama's own, 4,096 over `http://`, else 128,000."""
     model_reply_tokens: int | None = Field(default=None, ge=64)
     """Longest reply, thinking included. By default 16,000, or 32,000 from high effort, if the window has room."""
     model_effort: Annotated[Effort | None, BeforeValidator(_blank_is_none)] = None

@@ -87,6 +87,7 @@ class LoopbackModel:
     def __init__(self, mind=None, key=KEY):
         self.mind, self.key = mind or Honest(), key
         self.script, self.calls, self.installed = [], [], ["scripted:latest"]
+        self.window, self.loaded = None, []  # as Ollama: the window that it gives, and the models in memory
         self.closing = threading.Event()
         self.server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self.server.owner = self
@@ -121,11 +122,18 @@ class LoopbackModel:
 
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
+        if self.path == "/api/ps":
+            owner = self.server.owner
+            loaded = [{"name": f"{name}:latest", "context_length": owner.window} for name in owner.loaded]
+            return self.send(Http(200, json.dumps({"models": loaded})))
         listing = {"models": [{"name": name} for name in self.server.owner.installed]}
-        self.send(Http(200, json.dumps(listing)) if self.path == "/api/tags" else Http(404))
+        return self.send(Http(200, json.dumps(listing)) if self.path == "/api/tags" else Http(404))
 
     def do_POST(self):
         owner, body = self.server.owner, json.loads(self.rfile.read(int(self.headers["content-length"])))
+        if self.path == "/api/generate" and owner.window:
+            owner.loaded = [body["model"]]
+            return self.send(Http(200, '{"done": true}'))
         if not (protocol := protocol_at(self.path)):
             return self.send(Http(404))
         call = Call(body, {name.lower(): value for name, value in self.headers.items()}, self.path, len(owner.calls))

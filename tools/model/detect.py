@@ -4,6 +4,7 @@ from domain.errors import SourcebookError
 from domain.settings import Settings
 from domain.settings.model import PROVIDERS
 from prompts.catalogue import read_overrides
+from tools.model import ollama
 from tools.model.endpoint import Endpoint
 from tools.model.failures import require_usable
 
@@ -12,7 +13,7 @@ def detect(settings: Settings) -> list[str]:
     """Return lines for `doctor` on each configured model's state or, if none is set, on those that could be used."""
     named = [(settings.model, "SOURCEBOOK_MODEL"), (settings.light_model, "SOURCEBOOK_LIGHT_MODEL")]
     named += [(judge, "SOURCEBOOK_JUDGES") for judge in settings.judges]
-    lines = [_describe_state(Endpoint.of(name, setting, settings)) for name, setting in named if name]
+    lines = [_describe_state(Endpoint.of(name, setting, settings), settings) for name, setting in named if name]
     try:
         if overrides := read_overrides(settings.prompt_folder):
             lines.append(f"Your own prompts: {', '.join(overrides)}.")
@@ -23,22 +24,23 @@ def detect(settings: Settings) -> list[str]:
     return ["SOURCEBOOK_MODEL is not set, so the encoders plan and write.", *lines, *_suggest_models(settings)]
 
 
-def _describe_state(endpoint: Endpoint) -> str:
+def _describe_state(endpoint: Endpoint, settings: Settings) -> str:
     try:
         require_usable(endpoint)
     except SourcebookError as error:
         return str(error).replace(", then resume", "")
     if endpoint.provider != "ollama":
         return f"{endpoint.label} is set, at {endpoint.host}, with a window of {endpoint.window:,}. It was not called."
-    if (models := _list_ollama_models(endpoint)) is None:
+    if (models := ollama.list_models(endpoint)) is None:
         return f"Ollama does not answer at {endpoint.host}. Run `ollama serve`, or correct SOURCEBOOK_MODEL_URL."
-    if endpoint.name.removesuffix(":latest").lower() not in map(str.lower, models):
+    if not any(ollama.is_same_model(endpoint.name, name) for name in models):
         return f"Ollama lacks {endpoint.name}. Run `ollama pull {endpoint.name}`, or correct {endpoint.setting}."
-    return f"{endpoint.label} is ready at {endpoint.host}, with a window of {endpoint.window:,}."
+    window = ollama.fit_window(endpoint, settings).window
+    return f"{endpoint.label} is ready at {endpoint.host}, with a window of {window:,}."
 
 
 def _suggest_models(settings: Settings) -> list[str]:
-    models = _list_ollama_models(Endpoint.of("ollama/any", "SOURCEBOOK_MODEL", settings))
+    models = ollama.list_models(Endpoint.of("ollama/any", "SOURCEBOOK_MODEL", settings))
     lines = [f"Ollama is running. To use it, set SOURCEBOOK_MODEL=ollama/{name}" for name in (models or [])[:3]]
     if models == []:
         lines.append("Ollama is running with no chat model. Run `ollama pull NAME`; set SOURCEBOOK_MODEL=ollama/NAME")
@@ -46,18 +48,3 @@ def _suggest_models(settings: Settings) -> list[str]:
         if settings.key_of(provider):
             lines.append(f"{provider.upper()}_API_KEY is set. To use it, set SOURCEBOOK_MODEL={provider}/NAME")
     return lines
-
-
-def _list_ollama_models(endpoint: Endpoint) -> list[str] | None:
-    """Return the names of the Ollama server's chat models, or None if it does not answer."""
-    import httpx2
-
-    from tools.model.transport import open_http_client
-
-    try:
-        with open_http_client(endpoint) as http:
-            listing = http.get(endpoint.url.removesuffix("/v1") + "/api/tags", timeout=3).raise_for_status().json()
-        names = [str(model["name"]).removesuffix(":latest") for model in listing["models"] or []]
-    except (httpx2.HTTPError, SourcebookError, ValueError, KeyError, TypeError):
-        return None
-    return [name for name in names if "embed" not in name]

@@ -16,7 +16,7 @@ DEFAULT_URLS = {
     "gemini": "https://generativelanguage.googleapis.com/v1beta/openai",
     "bedrock": "",  # AWS's SDK works it out from the region
 }
-SMALL_WINDOW = 4096  # what self-hosted servers usually start with; Ollama's /v1 cannot be asked for more
+SMALL_WINDOW = 4096  # what self-hosted servers usually start with
 HOSTED_WINDOW = 128_000
 REPLY_TOKENS = 16_000  # thinking and a whole page; more would count against rate limits even when unused
 TEMPLATE_TOKENS = 60  # the server's chat template

@@ -23,6 +23,7 @@ _NO_TOOLS = re.compile(
     r"|(tools?|functions?|(tool|function).(use|calling))\W* (is|are) (not |un)(supported|enabled)",
     re.I,
 )
+_STALE_THINKING = re.compile(r"invalid\W+signature\W+in\W+thinking", re.I)
 _FILTERED = re.compile(r"content_filter|content_policy|invalid_prompt|requires moderation", re.I)
 
 
@@ -36,6 +37,10 @@ class NoToolsError(ModelError):
 
 class TooLongError(ModelError):
     """The prompt does not fit the model's window."""
+
+
+class StaleThinkingError(ModelError):
+    """Claude refuses its own earlier thinking, since what came before that in the conversation has changed."""
 
 
 class BadReplyError(Exception):
@@ -78,6 +83,8 @@ def classify_response(endpoint: Endpoint, response: StatusError) -> Exception:
 
 
 def _find_prompt_error(response: StatusError) -> ModelError | None:
+    if _STALE_THINKING.search(response.body):
+        return StaleThinkingError("the server refused its earlier thinking")
     if response.status == 413 or _TOO_LONG.search(response.body):
         return TooLongError("the server found the prompt too long; lower SOURCEBOOK_MODEL_WINDOW")
     if _NO_TOOLS.search(response.body):

@@ -27,7 +27,7 @@ class ModelJudge:
 
     def supports(self, pairs: Sequence[tuple[str, str]]) -> list[Judgement | None]:
         room = self._model.room(SUPPORTS) - size({"cases": []})
-        most = min(MOST_RULINGS, self._endpoint.reply_tokens // RULING_TOKENS)
+        most = min(MOST_RULINGS, self._model.fit_endpoint("strong").reply_tokens // RULING_TOKENS)
         groups = batch_by_tokens(pairs, room, lambda pair: _make_case(MOST_RULINGS, pair), most)
         return [judgement for group in groups for judgement in self._rule_on(group)]
 

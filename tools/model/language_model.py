@@ -15,6 +15,7 @@ from prompts.catalogue import PROMPTS, read_overrides
 from prompts.prompt import Prompt, R, Role, as_message
 from tools.model.endpoint import TEMPLATE_TOKENS, Endpoint
 from tools.model.failures import BadReplyError, ModelError, TooLongError
+from tools.model.ollama import fit_window
 from tools.model.tokens import clip, conversation_tokens, count_tokens, unpack_message
 
 if TYPE_CHECKING:
@@ -47,12 +48,20 @@ class LanguageModel:
         self._settings, self._cache, self._journal = settings, cache, journal
         self._overrides = read_overrides(settings.prompt_folder)
         self._clients: dict[Endpoint, Client] = {}
+        self._fitted: dict[Endpoint, Endpoint] = {}
         self._lock = threading.Lock()
         self._check_settings()
 
+    def fit_endpoint(self, role: Role) -> Endpoint:
+        """Return the role's endpoint with the window that its server really has. The first call may ask the server."""
+        named = self.endpoints[role]
+        if named not in self._fitted:
+            self._fitted[named] = fit_window(named, self._settings)
+        return self._fitted[named]
+
     def room(self, prompt: Prompt[Any], guidance: str = "") -> int:
         """Return how many tokens of the model's window are left for this prompt's data."""
-        endpoint = self.endpoints[prompt.role]
+        endpoint = self.fit_endpoint(prompt.role)
         return endpoint.window - endpoint.reply_tokens - RESERVED_TOKENS - self.overhead(prompt, guidance)
 
     def overhead(self, prompt: Prompt[Any], guidance: str = "") -> int:
@@ -65,7 +74,7 @@ class LanguageModel:
         Raises `ModelError` when the step must do without the model, and `OutageError` when the run must stop.
         """
         endpoint, system, message = (
-            self.endpoints[prompt.role],
+            self.fit_endpoint(prompt.role),
             self._build_system_prompt(prompt, guidance),
             as_message(data),
         )
@@ -86,7 +95,7 @@ class LanguageModel:
         from langchain_core.messages import AIMessage
         from langchain_core.utils.function_calling import convert_to_openai_tool
 
-        endpoint, offered = self.endpoints["strong"], [convert_to_openai_tool(tool) for tool in tools]
+        endpoint, offered = self.fit_endpoint("strong"), [convert_to_openai_tool(tool) for tool in tools]
         request = as_message([offered, *map(unpack_message, messages)])
         key = self._journal and digest(
             self._journal.run_id, endpoint.label, endpoint.url, _format_budget(endpoint), request
@@ -173,7 +182,8 @@ def _format_budget(endpoint: Endpoint) -> str:
 
 
 def _make_too_long_error(endpoint: Endpoint) -> TooLongError:
-    return TooLongError(f"its input does not fit a window of {endpoint.window:,}; raise SOURCEBOOK_MODEL_WINDOW")
+    also = "OLLAMA_CONTEXT_LENGTH and " if endpoint.provider == "ollama" else ""
+    return TooLongError(f"its input does not fit a window of {endpoint.window:,}; raise {also}SOURCEBOOK_MODEL_WINDOW")
 
 
 def open_model(settings: Settings, cache: Cache, journal: Journal | None) -> LanguageModel | None:

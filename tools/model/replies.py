@@ -12,6 +12,7 @@ from domain.decoding import clean
 from domain.text import squeeze
 
 _THINKING = re.compile(r"\A\s*<think(?:ing)?>.*?(?:</think(?:ing)?>\s*|\Z)|\A[^{#`]*?</think>\s*", re.DOTALL)
+_THINKING_BLOCKS = {"thinking", "redacted_thinking", "reasoning_content"}  # the last is Bedrock's
 _CUT_OFF = {"length", "max_tokens", "max_output_tokens", "model_context_window_exceeded"}
 _REFUSED = {"refusal", "content_filter", "content_filtered", "guardrail_intervened"}
 _DECODER = json.JSONDecoder(strict=False)
@@ -36,6 +37,15 @@ def tidy_reply(reply: AIMessage, tools: Collection[str]) -> AIMessage:
     ends = {str(end).partition(":")[0] for end in ends | {(facts.get("incomplete_details") or {}).get("reason")}}
     facts = facts | {"cut_off": bool(ends & _CUT_OFF), "refusal": _describe_refusal(reply, bool(ends & _REFUSED))}
     return reply.model_copy(update={"content": content, "tool_calls": calls, "response_metadata": facts})
+
+
+def drop_thinking(reply: AIMessage) -> AIMessage:
+    """Return the reply without the signed thinking that would go back to its provider with it."""
+    content = reply.content
+    if isinstance(content, list):
+        content = [block for block in content if isinstance(block, str) or block.get("type") not in _THINKING_BLOCKS]
+    others = {name: value for name, value in reply.additional_kwargs.items() if name != "sent_back"}
+    return reply.model_copy(update={"content": content, "additional_kwargs": others})
 
 
 def _describe_refusal(reply: AIMessage, stopped: bool) -> str | None:

@@ -16,6 +16,7 @@ from graphs.researchers import experiments
 from graphs.researchers.model import fallback, loop
 from graphs.researchers.model.loop import ModelState
 from tools.model.endpoint import Endpoint
+from tools.model.ollama import fit_window
 
 LEAST_WINDOW = 16_000  # tokens; in less, a brief, a section and a draft do not fit together
 
@@ -36,8 +37,9 @@ def route_start(
     brief = state.brief
     if brief.returned and brief.returned.submission.final:
         return "settle"
-    window = Endpoint.of(settings.model, "SOURCEBOOK_MODEL", settings).window if settings.model else 0
-    if state.mode != "conversation" or window < LEAST_WINDOW:
+    if state.mode != "conversation" or not settings.model:
+        return "search"
+    if fit_window(Endpoint.of(settings.model, "SOURCEBOOK_MODEL", settings), settings).window < LEAST_WINDOW:
         return "search"
     if state.terms:  # a migrated run may arrive with a script that waits
         return "experiment"

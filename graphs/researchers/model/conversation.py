@@ -8,7 +8,9 @@ from pydantic import TypeAdapter
 
 from domain.run import Json
 from graphs.context import RunContext
-from tools.model import ModelError, TooLongError
+from tools.model import LanguageModel, ModelError, TooLongError
+from tools.model.failures import StaleThinkingError
+from tools.model.replies import drop_thinking
 from tools.model.tokens import conversation_tokens
 
 _MESSAGES = TypeAdapter(list[AnyMessage])
@@ -26,7 +28,7 @@ def dump_messages(messages: Sequence[BaseMessage]) -> list[Json]:
 
 def measure_room(run: RunContext) -> int:
     """Return how many tokens the conversation may take, leaving space for the reply."""
-    endpoint = run.require_model().endpoints["strong"]
+    endpoint = run.require_model().fit_endpoint("strong")
     return endpoint.window - endpoint.reply_tokens
 
 
@@ -45,10 +47,10 @@ def take_turn(run: RunContext, messages: list[BaseMessage], tools: list[BaseTool
     """Return the conversation with the model's next reply. Raises `ModelError` if it gives none."""
     model, messages = run.require_model(), _shorten_conversation(messages, measure_room(run))
     try:
-        reply = model.converse(messages, tools)
+        messages, reply = _ask_model(model, messages, tools)
     except TooLongError:  # the server's window is smaller than we were told
         messages = _shorten_conversation(messages, conversation_tokens(messages) // 2)
-        reply = model.converse(messages, tools)
+        messages, reply = _ask_model(model, messages, tools)
     if not (reply.text.strip() or reply.tool_calls or reply.invalid_tool_calls):
         used_up = "thinking used up its reply; lower SOURCEBOOK_MODEL_EFFORT"
         raise ModelError(used_up if is_cut_off(reply) else "its reply was empty")
@@ -56,6 +58,20 @@ def take_turn(run: RunContext, messages: list[BaseMessage], tools: list[BaseTool
     turn = 1 + sum(message.type == "ai" for message in messages)
     run.journal.emit("turn", f"Turn {turn}: {calls}", number=turn, text=reply.text, calls=reply.tool_calls)
     return [*messages, reply]
+
+
+def _ask_model(
+    model: LanguageModel, messages: list[BaseMessage], tools: list[BaseTool]
+) -> tuple[list[BaseMessage], AIMessage]:
+    """Return the messages that the model accepted, and its reply.
+
+    Claude's thinking holds only while all before it is unchanged. Others need theirs back, so it goes only if refused.
+    """
+    try:
+        return messages, model.converse(messages, tools)
+    except StaleThinkingError:
+        messages = [drop_thinking(each) if isinstance(each, AIMessage) else each for each in messages]
+        return messages, model.converse(messages, tools)
 
 
 def _shorten_conversation(messages: list[BaseMessage], tokens: int) -> list[BaseMessage]:

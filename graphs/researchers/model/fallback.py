@@ -49,7 +49,7 @@ def write_once(state: ModelState, run: RunContext) -> Update:
 def _ask_for_draft(brief: Brief, run: RunContext, chosen: list[Claim]) -> str:
     """Return the model's Markdown for the note, written from as many of the chosen passages as fit its window."""
     model = run.require_model()
-    endpoint, system = model.endpoints["strong"], f"{ONE_DRAFT.strip()}\n{DATA_RULE}"
+    endpoint, system = model.fit_endpoint("strong"), f"{ONE_DRAFT.strip()}\n{DATA_RULE}"
     room = endpoint.window - endpoint.reply_tokens - 2 * count_tokens(system)
     note, guidance = clip(brief.parsed_note.body, room // 4), clip(run.guidance, room // 8)
     lines = []

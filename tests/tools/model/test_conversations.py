@@ -1,10 +1,13 @@
 import json
+from contextlib import nullcontext
+from types import SimpleNamespace
 
 import pytest
 from langchain_core.messages import AIMessage, HumanMessage, SystemMessage, ToolMessage
 from langchain_core.tools import tool
 
 from domain.errors import CancelledError
+from graphs.researchers.model.conversation import take_turn
 from tests.support.memory import MemoryCache, MemoryJournal
 from tests.support.model import ALL_PROVIDERS, Calls, Http, Raw, Refusal
 from tools.model import ModelError, NoToolsError, TooLongError
@@ -135,7 +138,12 @@ def test_a_resumed_run_repeats_no_call_but_another_run_asks_afresh(server, model
 
 
 @pytest.mark.parametrize(
-    ("name", "mark"), [("anthropic/scripted", "cache_control"), ("bedrock/eu.anthropic.claude-x", "cachePoint")]
+    ("name", "mark"),
+    [
+        ("anthropic/scripted", "cache_control"),
+        ("openai/anthropic/claude-x", "cache_control"),
+        ("bedrock/eu.anthropic.claude-x", "cachePoint"),
+    ],
 )
 def test_a_conversation_is_marked_for_the_cache_unless_that_is_refused(server, model_at, name, mark):
     refusal = Http(400, json.dumps({"message": "Your request did not allow prompt caching."}))
@@ -176,3 +184,30 @@ def test_nothing_is_sent_beyond_the_window_the_limits_or_a_cancel(server, model_
     with pytest.raises(CancelledError):
         model_at().converse(START, [])
     assert not server.calls
+
+
+@pytest.mark.parametrize("provider", ["anthropic", "bedrock", "openai"])
+def test_thinking_that_an_edit_has_voided_is_dropped_and_later_thinking_is_kept(server, model_at, journal, provider):
+    said = "messages.1.content.0: Invalid `signature` in `thinking` block. It is bound to a different conversation."
+    refusal = Http(400, json.dumps({"message": said, "error": {"message": said}}))
+    server.script = [Calls([SEARCH], thinking="b2xk"), refusal, Calls([SEARCH], thinking="bmV3"), Raw("Hot.")]
+    model = model_at(provider, model_window=128_000)
+    run, messages = SimpleNamespace(require_model=lambda: model, journal=journal), START
+    for _ in range(3):
+        messages = take_turn(run, messages, [search])
+        messages += [ToolMessage("900 C", tool_call_id=call["id"]) for call in messages[-1].tool_calls]
+    sent = [[each for each in ("b2xk", "bmV3") if each in json.dumps(call.body)] for call in server.calls]
+    assert (sent, messages[-1].text) == ([[], ["b2xk"], [], ["bmV3"]], "Hot.")
+
+
+@pytest.mark.parametrize(
+    ("served", "named", "fits"),
+    [(32_768, None, True), (4096, 32_768, False), (32_768, 4096, False), (None, 32_768, True)],
+)
+def test_ollama_is_asked_for_its_window(server, model_at, served, named, fits):
+    server.window, server.script = served, [Raw("Hot.")]
+    model = model_at("ollama", model_window=named)
+    assert not server.loaded
+    with nullcontext() if fits else pytest.raises(TooLongError, match="4,096; raise OLLAMA_CONTEXT_LENGTH"):
+        model.converse([*START, HumanMessage("kiln " * 5000)], [])
+    assert len(server.calls) == fits

@@ -25,7 +25,7 @@ class OpenAI(Provider):
         "chat": "v1/responses",  # OpenAI's newer models think and call tools at once only through its Responses API
         "schema": "response_format|schema|grammar|structured output",
         "max_tokens": "max_completion_tokens",
-        "effort": Provider.optional["effort"],
+        **Provider.optional,
     }
 
     def __init__(self, endpoint: Endpoint) -> None:
@@ -57,6 +57,8 @@ class OpenAI(Provider):
             return options | {"max_tokens": request.limit, "store": False, "include": ["reasoning.encrypted_content"]}
         if shape:  # as `response_format`, the SDK would parse the reply itself, and raise on one that we can mend
             options["extra_body"] = {"response_format": {"type": "json_schema", "json_schema": shape}}
+        if not request.shape and "cache" not in refused and self.endpoint.name.lstrip("~").startswith("anthropic/"):
+            options["extra_body"] = {"cache_control": {"type": "ephemeral"}}  # OpenRouter caches Claude only if asked
         if ollama and request.shape:
             options["temperature"] = 0
         # OpenAI's reasoning models refuse `max_tokens`, and Ollama ignores its successor.
