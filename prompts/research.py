@@ -175,7 +175,7 @@ VIEW = (
 TOOLS = {
     "documents": "List the documents, with their titles, sizes and dates. `match` is words of a name or title.",
     "search": "Find passages in the sources. Give several short queries at once. `within` names one document. "
-    "`exact` finds every passage that holds a query as a phrase. "
+    "`exact` finds every passage that holds a query as a phrase. On the web, `papers` also finds scholarly ones. "
     f"Of all tools together, make at most {MOST_CALLS} calls in one turn.",
     "outline": "A document's sections, with their sizes and ranges.",
     "read": "Read a document or one section in order. As the source, a REF gives that passage with its neighbours, "

@@ -58,10 +58,11 @@ def _add_tools(prefix: str, opened: Callable[..., Reader]) -> None:
         within: Annotated[str, Query(description="Only this document, folder/ or pattern.")] = "",
         exact: Annotated[bool, Query(description="Find each `q` as a phrase, whatever its case.")] = False,
         offset: Offset = 0,
+        papers: Annotated[bool, Query(description="On the web, also find scholarly papers.")] = False,
         reader: Reader = tools,
     ) -> Results:
         """Ranked passages for each `q`, or every passage that holds it."""
-        return reader.search(q, limit, within, exact, offset)
+        return reader.search(q, limit, within, exact, offset, papers)
 
     @router.get(f"{prefix}/outline")
     def outline_source(source: str, section: str = "", reader: Reader = tools) -> Outline:

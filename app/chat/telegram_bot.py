@@ -10,6 +10,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from datetime import datetime, timedelta
 from functools import partial
+from time import monotonic
 from typing import Any, TypeVar
 
 import telegram
@@ -25,6 +26,7 @@ log = logging.getLogger(__name__)
 API = "https://api.telegram.org/bot"
 _LIMIT = 4096
 _POLL_SECONDS, _SEND_SECONDS = 30, 30
+DIRECT_GAP, GROUP_GAP = 1.0, 3.0  # seconds between posts: Telegram allows one a second, and 20 a minute in a group
 _BUTTONS_IN_A_ROW = 3
 T = TypeVar("T")
 
@@ -34,6 +36,7 @@ class TelegramBot:
 
     def __init__(self, core: Core, token: str) -> None:
         self._core, self._bot = core, telegram.Bot(token, base_url=API)
+        self._free_at: dict[str, float] = {}  # when each chat may next be posted to
 
     @asynccontextmanager
     async def connected(self) -> AsyncIterator[None]:
@@ -121,7 +124,11 @@ class TelegramBot:
                 else None
             )
             send = partial(self._bot.send_message, text=whole, entities=block, disable_web_page_preview=True)
-        return (await _call_api(partial(send, **more))).id
+        await asyncio.sleep(max(0, self._free_at.get(post.to.id, 0) - monotonic()))
+        try:
+            return (await _call_api(partial(send, **more))).id
+        finally:
+            self._free_at[post.to.id] = monotonic() + (DIRECT_GAP if post.to.direct else GROUP_GAP)
 
 
 async def _call_api(request: Callable[[], Awaitable[T]]) -> T:

@@ -109,12 +109,13 @@ def search(
         int | None, typer.Option(min=1, max=20, help="Passages for each query: by default 5, or 20 with --exact.")
     ] = None,
     offset: Annotated[int, typer.Option(min=0, help="With --exact, how many to skip.")] = 0,
+    papers: Annotated[bool, typer.Option("--papers", help="On the web, also find scholarly papers.")] = False,
     wait: Wait = False,
     as_json: AsJson = False,
 ) -> None:
     """Find passages, each with its reference, document and section."""
     reader = _open_reader(run, source, within, wait)
-    _show_with_hints(reader.search(queries, limit, within, exact, offset), run, source, as_json)
+    _show_with_hints(reader.search(queries, limit, within, exact, offset, papers), run, source, as_json)
     _advise_waiting(reader)
 
 

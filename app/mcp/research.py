@@ -47,9 +47,11 @@ class ResearchTools(Toolset):
         exact: Annotated[bool, Field(description="Find every passage with the phrase, as grep -iF does.")] = False,
         limit: Annotated[int | None, Field(description="For each query, up to 20.")] = None,
         offset: int = 0,
+        papers: Annotated[bool, Field(description="On the web, also find scholarly papers.")] = False,
     ) -> str:
         """Find passages in the user's documents or on the web. Give several short queries at once."""
-        return self._lookups.reader(run_id).search(queries, limit, within, exact, offset).as_text(_make_speller(run_id))
+        results = self._lookups.reader(run_id).search(queries, limit, within, exact, offset, papers)
+        return results.as_text(_make_speller(run_id))
 
     @tool(FETCHES)
     def outline_source(self, source: Source, run_id: OfRun = None, section: str = "") -> str:

@@ -17,7 +17,7 @@ router = APIRouter(tags=["operations"])
 _COUNTERS = {
     "runs_ended": ("outcome", "Runs that ended, by outcome; `failed` counts each failure"),
     "provider_errors": ("provider", "Failed requests to search and model providers"),
-    "verdicts": ("verdict", "The verifier's verdicts on a model's statements"),
+    "verdicts": ("verdict", "The verifier's verdicts on the cited statements of drafts"),
 }
 _HISTOGRAMS = {
     "node_seconds": (["node"], "Time in each node of the graph"),

@@ -33,9 +33,15 @@ class Reader:
         return catalog
 
     def search(
-        self, queries: Sequence[str], limit: int | None = None, within: str = "", exact: bool = False, offset: int = 0
+        self,
+        queries: Sequence[str],
+        limit: int | None = None,
+        within: str = "",
+        exact: bool = False,
+        offset: int = 0,
+        papers: bool = False,
     ) -> Results:
-        results = self.lookup.search(queries, limit, within, exact, offset)
+        results = self.lookup.search(queries, limit, within, exact, offset, papers=papers)
         results.warnings += self._take_warnings(repeat=not (results.passages or within or exact))
         results.warnings += self._describe_unread()
         return results

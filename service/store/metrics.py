@@ -19,8 +19,9 @@ def tally_event(database: Database, kind: str, data: Json) -> sa.Executable | No
     match kind, data:
         case "step", {"node": node, "seconds": seconds}:
             return tally(database, "node_seconds", node, seconds)
-        case "verdict", {"verdict": verdict}:
-            return tally(database, "verdicts", verdict)
+        case "check", {"verdicts": counts} if counts:
+            rows = [_make_row("verdicts", verdict, 0, times) for verdict, times in sorted(counts.items())]
+            return _add_rows(database, rows)
         case "provider_error", _:
             return tally(database, "provider_errors", data.get("provider", "unknown"))
         case "status", {"status": "done" | "aborted" | "failed" as status}:
@@ -29,9 +30,17 @@ def tally_event(database: Database, kind: str, data: Json) -> sa.Executable | No
 
 
 def tally(database: Database, measure: str, label: str, value: float = 0) -> sa.Executable:
+    return _add_rows(database, [_make_row(measure, label, value, 1)])
+
+
+def _make_row(measure: str, label: str, value: float, times: int) -> Json:
     bound = next((str(bound) for bound in BOUNDS.get(measure, ()) if value <= bound), "+Inf")
-    insert = database.insert(tallies).values(measure=measure, label=label, bound=bound, times=1, total=value)
-    added = {"times": tallies.c.times + 1, "total": tallies.c.total + value}
+    return {"measure": measure, "label": label, "bound": bound, "times": times, "total": value}
+
+
+def _add_rows(database: Database, rows: list[Json]) -> sa.Executable:
+    insert = database.insert(tallies).values(rows)
+    added = {"times": tallies.c.times + insert.excluded.times, "total": tallies.c.total + insert.excluded.total}
     return insert.on_conflict_do_update(index_elements=["measure", "label", "bound"], set_=added)
 
 

@@ -1,5 +1,6 @@
 """Checks a draft's attribution, has a named judge read it, and assembles the page."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from textwrap import shorten
@@ -103,7 +104,8 @@ class Checker:
         problems = checked.feedback.problems
         errors, doubts = (sum(problem.kind == kind for problem in problems) for kind in ("error", "doubt"))
         message = f"Checked a draft of {len(verdicts)} statements: {errors} to mend, {doubts} in doubt"
-        self.journal.emit("check", message, statements=len(verdicts), examined=len(record.judgements) - known)
+        fresh = Counter(judgement.verdict for judgement in list(record.judgements.values())[known:])
+        self.journal.emit("check", message, statements=len(verdicts), examined=fresh.total(), verdicts=dict(fresh))
         self.journal.show(problems=problems)
         return checked
 

@@ -24,7 +24,8 @@ _PREFIX = "sourcebook-experiment-"
 _ABANDONED = 2 * 86_400  # seconds after which a workspace is one that a kill left behind
 _CURE = (
     "They need Linux with bubblewrap 0.8 or later and libseccomp (`apt install bubblewrap libseccomp2`, or `dnf "
-    "install bubblewrap`), and user namespaces must be allowed. On macOS or Windows, use a Linux VM or WSL 2."
+    "install bubblewrap`), and user namespaces must be allowed: on Ubuntu 24.04, by loading the AppArmor profile "
+    "bwrap-userns-restrict from the package apparmor-profiles. On macOS or Windows, use a Linux VM or WSL 2."
 )
 _ISOLATION = "--unshare-all --unshare-user --disable-userns --cap-drop ALL --die-with-parent --new-session"
 _SYSTEM = "/usr/bin /usr/lib /usr/lib64 /usr/share /bin /lib /lib64 /etc/alternatives /etc/fonts /etc/ld.so.cache"

@@ -82,15 +82,17 @@ class Lookup:
         offset: int = 0,
         sent: Collection[str] = (),
         characters: int = _SEARCH_CHARACTERS,
+        papers: bool = False,
     ) -> Results:
         """Return the passages that match each query.
 
         `within` is a document, a folder or a pattern. With `exact`, or in double quotes, a query is a phrase.
+        With `papers`, the source `web` also asks the indexes of scholarly papers.
         """
         results = Results(passages=[], queries=check_queries(queries, offset))
         searcher = Searcher(self.library, lambda: self.encoders, within, self._narrow(within), results.warnings)
         if not within:
-            self.library.gather(results.queries)
+            self.library.gather(results.queries, "extract" if papers else "survey")
         had, statuses = set(sent), Statuses(self.settings.vault)
         for query in results.queries:
             hits, search = searcher.run(query, exact, limit, offset)

@@ -139,7 +139,7 @@ class Web:
         return self._journal.load(_HAS_READ) is not None
 
     def _check_search(self, outcomes: list[_Outcome]) -> None:
-        """Raise `OutageError` if search is not working, and otherwise warn of each provider that failed.
+        """Raise `OutageError` if search is not working, and either way warn of each provider that failed.
 
         It is not working if no provider answered a query, or if the first choice failed and the run has found nothing.
         """
@@ -148,6 +148,8 @@ class Web:
         unasked = any(not any(answer.answered for answer in outcome.answers) for outcome in outcomes)
         found_nothing = not self._has_read() and not any(outcome.addresses for outcome in outcomes)
         if unasked or (found_nothing and any(outcome.answers[0].failed_first for outcome in outcomes)):
+            for failure in failures:  # an assistant may write its page without this search, and the user should know
+                self._journal.warn(f"A search failed at {failure}")
             self._fail(f"Search is not working. {'. '.join(failures)}. Mend that, then resume the run.")
         for failure in failures:
             self._journal.warn(f"Went on without {failure}")

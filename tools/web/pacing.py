@@ -34,6 +34,7 @@ LIMITS = {
     "arxiv": Limit(1, 3, 1),
     "openalex": Limit(10, 1, 10),
     "tavily": Limit(100, 61, 16),
+    "duckduckgo": Limit(1, 1, 1),  # it publishes none, but blocks bursts
 }
 
 

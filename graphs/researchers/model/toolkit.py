@@ -31,8 +31,10 @@ def make_reading_tools(run: RunContext, messages: Sequence[BaseMessage]) -> list
     def documents(match: str = "", offset: int = 0) -> Shown:
         return lookup.documents(match, offset).as_text(), []
 
-    def search(queries: list[str], within: str = "", exact: bool = False, offset: int = 0) -> Shown:
-        results = lookup.search(queries, None, within, exact, offset, sent, characters)
+    def search(
+        queries: list[str], within: str = "", exact: bool = False, offset: int = 0, papers: bool = False
+    ) -> Shown:
+        results = lookup.search(queries, None, within, exact, offset, sent, characters, papers)
         return results.as_text(), [passage.ref for passage in results.passages if not passage.cut]
 
     def outline(source: str, section: str = "") -> Shown:

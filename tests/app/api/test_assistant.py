@@ -158,3 +158,15 @@ def test_the_web_is_searched_and_read(connect, web, open_services):
     hit = reader.search(["stoneware temperature"]).passages[0]
     assert hit.source.startswith("http://127.0.0.1")
     assert "holds water" in reader.read(hit.source).as_text()
+
+
+def test_each_verdict_on_a_draft_is_counted_once_in_the_metrics(each_database, client):
+    assistant = Assistant(client)
+    ref = assistant.ref("stoneware temperature")
+    for figure in ("1,900", "1,900", "1,800"):
+        assistant.submit(f"{FIRED}[^{ref}]\n\n{FIRED.replace('1,300', figure)}[^{ref}]")
+    counted = [line for line in client.get("/metrics").text.splitlines() if line.startswith("sourcebook_verdicts_t")]
+    assert counted == [
+        'sourcebook_verdicts_total{verdict="supported"} 1.0',
+        'sourcebook_verdicts_total{verdict="unsupported"} 2.0',
+    ]

@@ -91,14 +91,11 @@ def test_metrics_count_every_process(each_database, client, open_services):
     for seconds in (0.02, 3):
         journal = StoredJournal(open_services().store, run_id)
         journal.emit("step", "search", node="search", seconds=seconds)
-        journal.emit("verdict", "Wording partial", verdict="partial")
         journal.emit("provider_error", "Refused", provider="tavily")
         journal.count(prompt_tokens=100, cost=0.25)
     measured = figures(client)
     assert measured[("sourcebook_queue_depth",)] == measured["sourcebook_runs", "queued"] == 1
-    assert (
-        measured["sourcebook_verdicts_total", "partial"] == measured["sourcebook_provider_errors_total", "tavily"] == 2
-    )
+    assert measured["sourcebook_provider_errors_total", "tavily"] == 2
     assert [measured["sourcebook_node_seconds_bucket", le, "search"] for le in ("0.01", "1.0", "+Inf")] == [0, 1, 2]
     assert (measured[("sourcebook_prompt_tokens_total",)], measured[("sourcebook_cost_dollars_total",)]) == (200, 0.5)
 

@@ -1,10 +1,12 @@
 """The real libraries against the stand-ins, in this process."""
 
+import asyncio
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 from itertools import count
+from types import SimpleNamespace
 
 import discord
 import pytest
@@ -18,6 +20,7 @@ from features.upkeep import failures
 from features.upkeep.items import list_feed_items
 from tests.support.chat.common import ADA, BEN, OWNER
 from tests.support.chat.discord import PRIVATE_THREAD, THREAD
+from tests.support.chat.telegram import TOKEN as TELEGRAM_TOKEN
 from tests.support.chat.wiki import FIRING, QUESTION, fill
 from tests.support.service import eventually
 
@@ -204,3 +207,18 @@ def test_a_gateway_that_cannot_be_reached_is_named(stand_ins, configure, open_se
     stand_ins[0].down = True
     with pytest.raises(OutageError, match="Cannot reach Discord's gateway"):
         running.serve(open_services(), threading.Event())
+
+
+def test_telegram_spaces_the_posts_to_one_group_but_holds_up_no_other(stand_ins, monkeypatch):
+    chat, waits, sleep = stand_ins[1], [], asyncio.sleep
+    monkeypatch.setattr(telegram_bot, "GROUP_GAP", 3)
+    monkeypatch.setattr(telegram_bot, "monotonic", lambda: 100)
+    monkeypatch.setattr(telegram_bot, "asyncio", SimpleNamespace(sleep=lambda wait: waits.append(wait) or sleep(0)))
+
+    async def post():
+        async with (bot := telegram_bot.TelegramBot(None, TELEGRAM_TOKEN)).connected():
+            for where in (chat.channel, chat.elsewhere, chat.channel):
+                await bot.send(Post(key="news", to=Place(id=f"telegram:{where}"), text="News"))
+
+    asyncio.run(post())
+    assert (waits, len(chat.posts)) == ([0, 0, 3], 3)

@@ -22,6 +22,8 @@ def point_at_loopback(discord_port, telegram_port, assign=setattr):
     assign(discord.http.Route, "BASE", f"http://127.0.0.1:{discord_port}/api/v10")
     assign(discord.gateway.DiscordWebSocket, "DEFAULT_GATEWAY", yarl.URL(f"ws://127.0.0.1:{discord_port}/gateway"))
     assign(telegram_bot, "API", f"http://127.0.0.1:{telegram_port}/bot")
+    assign(telegram_bot, "DIRECT_GAP", 0)
+    assign(telegram_bot, "GROUP_GAP", 0)
     assign(running, "TICK_SECONDS", 0.1)
 
 

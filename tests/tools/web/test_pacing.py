@@ -77,3 +77,10 @@ def test_a_wait_ends_when_the_run_is_cancelled(journal, waits):
     with pytest.raises(CancelledError):
         pacing.pause(60, "wikipedia", journal)
     assert sum(waits) == 2
+
+
+def test_duckduckgo_is_asked_once_a_second(site, open_web, clock):
+    arrivals = []
+    site.routes["/duckduckgo/html/"] = lambda _: arrivals.append(clock()) or Reply('<div class="no-results"></div>')
+    open_web("duckduckgo").gather(["kiln", "clay", "glaze"])
+    assert arrivals == [0, 1, 2]

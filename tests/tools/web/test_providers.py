@@ -7,8 +7,11 @@ from datetime import date
 import pytest
 
 from domain.errors import OutageError
+from domain.settings import Settings
 from tests.support.files import pdf, pdf_lines
+from tests.support.memory import MemoryCache
 from tests.support.web import LoopbackWeb, Reply
+from tools.lookup import Lookup
 
 PATHS = {
     "tavily": "/tavily/search",
@@ -41,7 +44,7 @@ def test_a_provider_that_is_not_set_up_is_sent_nothing(site, open_web, provider,
     assert not site.requests
 
 
-def test_duckduckgo_tells_a_block_from_an_empty_page(site, open_web):
+def test_duckduckgo_tells_a_block_from_an_empty_page(site, open_web, journal, waits):
     url = site.add_page("Kilns", "Hot.")
     hit = '<div class="links_main result__body"><h2><a href="{0}">Kilns</a></h2><a href="{0}">Snippet</a></div>'
     found = Reply(f"<html><body>{hit.format('https://duckduckgo.com/y.js?ad=1')}{hit.format(url)}</body></html>")
@@ -53,6 +56,7 @@ def test_duckduckgo_tells_a_block_from_an_empty_page(site, open_web):
     assert web.gather(["nothing"]) == ([], [])
     with pytest.raises(OutageError, match="blocked"):
         web.gather(["glaze"])
+    assert "duckduckgo: search is blocked" in journal.warnings[0]
 
 
 def test_wikipedia_is_searched_and_read_through_its_api(site, open_web):
@@ -166,3 +170,15 @@ def test_a_provider_that_hangs_up_is_an_outage(open_web, provider):
         with pytest.raises(OutageError, match=provider):
             open_web(provider, **{f"{provider}_url": rude.url}, **KEYS).gather(["kiln"])
         assert rude.requests.total() >= 3
+
+
+@pytest.mark.parametrize("papers", [False, True])
+def test_a_researcher_on_the_web_reaches_papers_by_asking_for_them(site, journal, waits, tmp_path, papers):
+    work = {"doi": "https://doi.test/1", "title": "Kilns", "abstract_inverted_index": {"Kilns": [0], "glow.": [1]}}
+    site.routes[PATHS["openalex"]] = Reply({"results": [work]})
+    site.routes[PATHS["duckduckgo"]] = Reply('<div class="no-results"></div>')
+    site.routes[PATHS["wikipedia"]] = Reply({"query": {"search": []}})
+    urls = {f"{name}_url": f"{site.url}/{name}" for name in PATHS if name != "searxng"}
+    settings = Settings(**site.settings | urls, vault=tmp_path / "vault", state=tmp_path / "state")
+    found = Lookup(["web"], settings, MemoryCache(), journal, False).search(["kilns glow"], exact=True, papers=papers)
+    assert [passage.text for passage in found.passages] == (["Kilns glow."] if papers else [])
