@@ -78,7 +78,7 @@ def _find_ready_graph(folder: Path) -> Path | None:
 
 def _ensure_cached(name: str, key: str, source: Path | None) -> ModelFiles:
     folder = _locate_cache_folder(name, key)
-    _make_once(folder, lambda target: _build(name, *((source, WEIGHTS) if source else _download(name)), target))
+    _make_once(folder, lambda target: _build(name, source, WEIGHTS, target) if source else _fetch(name, target))
     if not (folder / DATA).exists():  # a published graph; ours need no rewriting
         with suppress(OSError, EncoderError):  # the cache may be read-only, and loading reports a damaged graph
             _make_once(folder / "optimized", lambda target: optimize(folder / GRAPH, target))
@@ -115,6 +115,16 @@ def _build(name: str, source: Path, model: str, target: Path) -> None:
         raise EncoderError(done.stderr.strip().rpartition("\n")[2] or "its conversion was killed")
 
 
+def _fetch(name: str, target: Path) -> None:
+    """Build the model from the hub. Weights that were downloaded only for this do not stay in the hub's cache."""
+    source, model, is_new = _download(name)
+    _build(name, source, model, target)
+    if is_new:
+        with suppress(OSError):
+            (source / model).resolve().unlink()  # the hub's cache links to its files, where it can
+            (source / model).unlink(missing_ok=True)
+
+
 def _fetch_snapshot(name: str) -> Path:
     """Download the model's config.json and return its folder in the hub's cache.
 
@@ -129,8 +139,8 @@ def _fetch_snapshot(name: str) -> Path:
     return Path(hf_hub_download(name, "config.json")).parent
 
 
-def _download(name: str) -> tuple[Path, str]:
-    """Download a model, and return its folder and the file to use: a published graph, or weights to convert."""
+def _download(name: str) -> tuple[Path, str, bool]:
+    """Download a model. Return its folder, the graph or weights to use, and whether the cache lacked that file."""
     from huggingface_hub import hf_hub_download, is_offline_mode, list_repo_files
 
     from tools.encoders.transformer import choose_architecture
@@ -156,4 +166,4 @@ def _download(name: str) -> tuple[Path, str]:
         raise EncoderError(f"the download failed ({cause[:160] or type(error).__name__})") from error
     if not model:
         raise EncoderError("it has no ONNX file, and no BERT or DeBERTa-v3 weights in safetensors")
-    return folder, model[0]
+    return folder, model[0], model[0] in needed

@@ -6,6 +6,7 @@ from domain.run import Steering
 from service.runs.advance import advance
 from tests.support.service import NOTE
 from tests.support.vaults import without_footnotes
+from tools.encoders.local import LocalEncoders
 
 PLAN = {"title": "Firing stoneware", "tags": ["pottery"], "questions": [NOTE]}
 FIRED = "Stoneware is fired at between 1,100 and 1,300 degrees Celsius."
@@ -170,3 +171,12 @@ def test_each_verdict_on_a_draft_is_counted_once_in_the_metrics(each_database, c
         'sourcebook_verdicts_total{verdict="supported"} 1.0',
         'sourcebook_verdicts_total{verdict="unsupported"} 2.0',
     ]
+
+
+def test_an_assistants_first_page_from_its_own_plan_needs_only_the_embedder(client, monkeypatch):
+    used, run = set(), LocalEncoders._run
+    monkeypatch.setattr(LocalEncoders, "_run", lambda self, role, texts: used.add(role) or run(self, role, texts))
+    assistant = Assistant(client)
+    dense = f"Fired stoneware holds water even without a glaze.[^{assistant.ref('holds water')}]"
+    draft = f"{FIRED}[^{assistant.ref('stoneware temperature')}] {dense}"
+    assert (assistant.submit_read(draft)["outcome"], used) == ("created", {"embedder"})

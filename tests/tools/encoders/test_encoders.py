@@ -1,6 +1,7 @@
 import json
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import huggingface_hub
 import numpy as np
@@ -108,7 +109,7 @@ def test_a_published_graph_comes_before_weights_unless_those_were_tested(name, c
     (tmp_path / chosen).touch()
     monkeypatch.setattr(huggingface_hub, "list_repo_files", lambda *_, **__: [store.WEIGHTS, "onnx/model.onnx"])
     monkeypatch.setattr(huggingface_hub, "hf_hub_download", lambda _, file, **__: tmp_path / file)
-    assert store._download(name) == (tmp_path, chosen)
+    assert store._download(name) == (tmp_path, chosen, False)
 
 
 def test_the_default_models_are_pinned():
@@ -148,3 +149,25 @@ def test_the_multilingual_embedder_is_converted_and_works():
     encoders = LocalEncoders(Settings(embedder="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"))
     vectors = encoders.embed(["Moss grows slowly.", "苔藓生长缓慢。", "Der Zug hat Verspätung."])
     assert vectors[0] @ vectors[1] > vectors[0] @ vectors[2] + 0.3
+
+
+@pytest.mark.parametrize("was_cached", [False, True])
+def test_a_downloaded_model_is_kept_once_but_the_users_own_copy_stays(was_cached, monkeypatch, tmp_path):
+    (hub := tmp_path / "hub").mkdir()
+    (hub / "config.json").write_text("{}")
+    (target := tmp_path / "ours").mkdir()
+
+    def download(name, file, dry_run=False, **_):
+        if file == "model.onnx" and not dry_run:
+            (tmp_path / "blob").write_text("graph")
+            (hub / file).symlink_to(tmp_path / "blob")
+        return SimpleNamespace(file_size=5) if dry_run else hub / file
+
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", False)
+    monkeypatch.setattr(huggingface_hub, "list_repo_files", lambda *_, **__: ["model.onnx"])
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", download)
+    if was_cached:
+        download("other/bert", "model.onnx")
+    store._fetch("other/bert", target)
+    assert (target / "model.onnx").read_text() == "graph"
+    assert (tmp_path / "blob").exists() == (hub / "model.onnx").is_symlink() == was_cached
