@@ -13,6 +13,8 @@ from graphs.findings import load_document
 from graphs.state import Brief
 from prompts import research
 from tools.reading.files import hash_file
+from tools.wiki import WikiSearch
+from tools.wiki.related import find_related_pages
 from vault import privacy
 from vault.browse import link_name
 from vault.pages.ledger import Ledger
@@ -55,9 +57,6 @@ def _describe_pages(brief: Brief, run: RunContext) -> Iterator[str]:
 
 def _choose_pages(brief: Brief, run: RunContext, questions: list[str]) -> list[Ledger]:
     """Return the pages of the last answer, and those nearest to the question. None is private or retired."""
-    from tools.wiki.related import find_related_pages  # imported late: only the vault's search needs Chroma
-    from tools.wiki.search import WikiSearch
-
     earlier = filter(None, (known.open_page(run, path) for turn in brief.earlier[-1:] for path in turn.pages))
     kept = [page for page in earlier if not (page.is_retired or privacy.why_private(run.vault, page))]
     nearest = find_related_pages(WikiSearch(run.vault, run.encoders, run.settings), questions)

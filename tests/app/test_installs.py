@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+from importlib.metadata import distribution
 from pathlib import Path
 
 import pytest
@@ -54,7 +55,9 @@ def test_an_install_without_extras_publishes_a_page(package, library, tmp_path):
 def test_other_systems_need_no_compiler(platform, python):
     """The systems that docs/installing.md names, with the extras that users are told to add."""
     target = ["--python-platform", platform, "--python-version", python, "--python", sys.executable]
-    wheels = ["--only-binary", ":all:"]
+    # quotequail is published without a wheel, but it is plain Python.
+    assert "Tag: py3-none-any" in distribution("quotequail").read_text("WHEEL")
+    wheels = ["--only-binary", ":all:", "--no-binary", "quotequail"]
     extras = ["--extra", "ocr", "--extra", "pdf", "--extra", "postgres"]
     oldest_mac = os.environ | {"MACOSX_DEPLOYMENT_TARGET": "13.0"}
     assert "onnxruntime==" in run(

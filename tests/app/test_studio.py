@@ -63,7 +63,10 @@ def test_studio_takes_each_researcher_to_a_page_and_reads_the_services_runs(open
         inside = studio.threads.get_state(threads[2], subgraphs=True)["tasks"][0]["state"]
         assert inside["next"] == ["draft"] and NOTE in inside["values"]["briefing"]
         passage = services.lookups.reader(threads[2]).read("Stoneware.md").passages[0]
-        resume(studio, threads[2], {"action": "submit", "draft": f"{passage.text}[^{passage.ref}]"})
+        submission = {"action": "submit", "draft": f"{passage.text}[^{passage.ref}]"}
+        resume(studio, threads[2], submission)
+        assert [problem.text for problem in services.runs.get(threads[2]).problems] == ["What other pages say"]
+        resume(studio, threads[2], submission)
         for run in map(services.runs.get, threads):
             assert run.outcome == "created"
             assert "1,100 and 1,300" in (services.settings.vault / run.page).read_text(encoding="utf-8")

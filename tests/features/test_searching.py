@@ -79,5 +79,5 @@ def test_the_server_finds_what_a_command_adds_and_research_pays_for_no_index(ser
         research = ["research", "How does moss take up water?", "--source", library, "--yes"]
         with Process([sys.executable, "-X", "importtime", *SOURCEBOOK[1:], *research], tmp_path) as run:
             assert run.wait() == 0, run.output
-        assert "langgraph" in run.output and "chromadb" not in run.output and "tools.wiki" not in run.output
+        assert "langgraph" in run.output and "chromadb" not in run.output
         assert "oss" in server.http.get("/v1/search", params={"q": "bryophytes"}).json()["results"][0]["title"]

@@ -99,7 +99,7 @@ def test_an_answer_from_the_sources_is_kept_as_a_page(page, site):
     StoredJournal(site.services.store, answered).show(follow_ups=["What are cones?"])
     page.reload()
     send(page, "What are cones?")
-    assert (latest(site).note, latest(site).status) == ("What are cones?", "queued")
+    assert (latest(site).note, latest(site).status) == ("Stoneware: What are cones?", "queued")
     page.goto(f"{site.url}/runs/{answered}")
     page.get_by_role("link", name="Read the answer").click()
     send(page, "Keep as a page")

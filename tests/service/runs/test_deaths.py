@@ -6,6 +6,7 @@ import pytest
 
 from domain.experiment import Proposal
 from domain.run import Answer, Request
+from features.factchecks import Upload, start_check
 from graphs.research import build_graph
 from service.runs.advance import advance
 from service.store.journal import StoredJournal
@@ -57,7 +58,12 @@ def died(monkeypatch):
 
 
 def finish(services, **request):
-    run = services.runs.start(Request(**{"note": NOTE, "new_page": "updates" not in request} | request))
+    return carry_on(
+        services, services.runs.start(Request(**{"note": NOTE, "new_page": "updates" not in request} | request))
+    )
+
+
+def carry_on(services, run):
     while (run := services.runs.get(run.id)).status != "done":
         assert not run.error
         if run.pause and run.pause.kind != "research":
@@ -93,5 +99,10 @@ def test_a_death_at_every_node_ends_in_exactly_one_page(services, open_services,
     for name, heat in (("Stoneware", "1,200"), ("Manual", "900")):
         (library / f"{name}.md").write_text(f"# Stoneware\n\nStoneware is fired in a kiln at {heat} degrees Celsius.")
     before = len(commits(vault))
-    assert (finish(services, sources=sources).outcome, len(commits(vault))) == ("created", before + 1)
+    assert (finish(services, sources=sources).outcome, len(commits(vault))) == ("created", before + 2)
+    assert commits(vault).count("Check the sources") == 1, "the other commit marks what the changed file outdates"
+
+    report = Upload(name="Report.md", data=b"Stoneware is fired in a kiln at 1,200 degrees Celsius.")
+    checked = carry_on(services, start_check(services, report, sources))
+    assert (len(checked.statements), len(commits(vault))) == (1, before + 2)
     assert died == list_steps(build_graph(None))
