@@ -1,8 +1,9 @@
 """The research plan that the user approves."""
 
 import operator
+from collections.abc import Sequence
 from graphlib import CycleError, TopologicalSorter
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 from pydantic_core import ErrorDetails
@@ -75,6 +76,8 @@ class Plan(BaseModel):
     subjects: Lines = []
     tags: Lines = []
     questions: list[Question] = Field(min_length=1, max_length=100)  # most important first
+    # Documents that the user took out. Each is read only for a question that still lists it.
+    struck: Lines = Field(default=[], exclude_if=operator.not_)
     # With columns, the page is a table across documents. Its rows name them; by default they are all the sources'.
     columns: Lines = Field(default=[], exclude_if=operator.not_)
     rows: Lines = Field(default=[], exclude_if=operator.not_)
@@ -144,6 +147,24 @@ class Plan(BaseModel):
         """The names of the pages that follow the first in a draft."""
         return [self.offshoot] if self.offshoot else self.pages
 
+    @property
+    def documents(self) -> list[str]:
+        return list(dict.fromkeys(name for question in self.questions for name in question.documents))
+
+    @property
+    def unread(self) -> list[str]:
+        """The struck documents that no question lists, which no researcher reads."""
+        return [name for name in self.struck if name not in self.documents]
+
+    def without(self, documents: Sequence[str]) -> "Plan":
+        """Return this plan with the documents struck from all of its questions."""
+        questions = [
+            question.model_copy(update={"documents": [name for name in question.documents if name not in documents]})
+            for question in self.questions
+        ]
+        struck = list(dict.fromkeys([*self.struck, *documents]))
+        return self.model_copy(update={"questions": questions, "struck": struck})
+
     def asked_on(self, page: str) -> list[Question]:
         return [question for question in self.questions if question.page == page]
 
@@ -160,7 +181,7 @@ class Plan(BaseModel):
         return next(question for question in self.questions if question.id == name)
 
     def edited(self, changes: object) -> "Plan":
-        """Return this plan with the user's fields in place of its own.
+        """Return this plan with these fields in place of its own.
 
         A question keeps the documents and page it had.
         """
@@ -169,9 +190,27 @@ class Plan(BaseModel):
         for question in plan.questions:
             if question.text not in before and question.primer in (each.primer for each in self.questions):
                 question.primer = None
-            for name in {"documents", "page", "primer"} - question.model_fields_set:
-                setattr(question, name, getattr(before.get(question.text, question), name))
+            if same := before.get(question.text):
+                for name in {"documents", "page", "primer"} - question.model_fields_set:
+                    setattr(question, name, getattr(same, name))
         return plan
+
+    def amended(self, changes: object) -> "Plan":
+        """Return the plan as a user edited it. What they took off a question's list is struck, even if reworded."""
+        plan = self.edited(changes)
+        by_id, by_text = ({getattr(q, key): q.documents for q in self.questions} for key in ("id", "text"))
+        removed, added = list[str](), list[str]()
+        for question in (each for each in plan.questions if "documents" in each.model_fields_set):
+            before = by_text.get(question.text, by_id.get(question.id, []))
+            removed += [name for name in before if name not in question.documents]
+            added += [name for name in question.documents if name not in before]
+        plan = plan.without([name for name in plan.struck if name not in self.struck])
+        plan.struck = list(dict.fromkeys([*(name for name in plan.struck if name not in added), *removed]))
+        return plan
+
+    def as_changes(self) -> dict[str, Any]:
+        """Return the fields that make any plan into this one. A question's documents stay unsaid if they were."""
+        return {"struck": [], "columns": [], "rows": []} | self.model_dump(mode="json", exclude_unset=True)
 
     @classmethod
     def proposed(cls, fields: object) -> "Plan":

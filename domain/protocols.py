@@ -124,6 +124,9 @@ class Library(Protocol):
     def covers(self, origin: str) -> bool:
         """Return whether the file or page is among the run's sources. With a search provider, any page is."""
 
+    def is_struck(self, origin: str) -> bool:
+        """Return whether the user took this file or page, or a copy of it, out of the run's plan."""
+
     def name_of(self, origin: str) -> str:
         """Return a source's short name: its URL, or a file's path from its source folder."""
 

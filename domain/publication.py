@@ -25,6 +25,7 @@ class Publication(BaseModel):
     conflicts: list[Conflict] = []  # each with the user's choice
     next_review: date | None = None
     type: str = "synthesis"
+    title: str = ""  # the user's own, which a page that is updated takes too
     may_join: bool = False  # a page that the same note has made in the meantime is patched, not made again
     private: bool = False  # every page that it writes becomes private
     decisions: list[Decision] = []

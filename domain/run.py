@@ -62,6 +62,11 @@ class Request(BaseModel):
     def is_private(self) -> bool:
         return self.private or is_marked_private(self.note)
 
+    @property
+    def unread(self) -> list[str]:
+        """The documents that the user struck from its plan."""
+        return self.proposal.unread if self.proposal else []
+
     def researcher_given(self, model: str | None) -> Researcher:
         return self.researcher or ("model" if model else "encoders")
 

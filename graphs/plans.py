@@ -46,7 +46,7 @@ def aim_plan(state: State, run: RunContext, plan: Plan) -> Plan:
         updates = None
     if is_search and plan.columns:  # search only adds to a page, and a table is made whole
         updates = None
-    plan = tables.choose_rows(run, plan.model_copy(update={"updates": updates}))
+    plan = tables.choose_rows(run, _keep_strikes(state, run, plan.model_copy(update={"updates": updates})))
     if plan.columns:
         return plan
     if not plan.pages:
@@ -54,6 +54,16 @@ def aim_plan(state: State, run: RunContext, plan: Plan) -> Plan:
     if is_dossier and not plan.pages and not state.answer_only:
         return dossiers.split_plan(run, state.parsed_note, plan)
     return primer.upgrade_plan(plan) if plan.updates else plan
+
+
+def _keep_strikes(state: State, run: RunContext, plan: Plan) -> Plan:
+    """Return the plan without the documents that were struck when its note, or else its page, was last researched."""
+    if earlier := repeats.find_earlier_run(state, run):
+        return plan.without(earlier[0].plan.unread)
+    page = known.open_page(run, plan.updates)
+    receipt = next(filter(None, map(run.vault.receipt, reversed(page.runs))), None) if page else None
+    # In another folder, the same name is another document.
+    return plan.without(receipt.plan.unread) if receipt and {*receipt.plan.sources} & {*plan.sources} else plan
 
 
 def _find_page_to_update(state: State, run: RunContext, plan: Plan, is_dossier: bool) -> str | None:
@@ -81,7 +91,7 @@ def apply_changes(state: State, run: RunContext) -> tuple[Plan, str]:
     """Return the plan with the changes in the user's answer, and the reason if one of them could not be made."""
     assert state.answer is not None
     old = state.plan
-    plan, objection = old.edited(state.answer.plan or {}), ""
+    plan, objection = old.amended(state.answer.plan or {}), ""
     if state.answer.feedback:
         try:
             plan = run.planner.revise(plan, state.answer.feedback)
@@ -100,6 +110,8 @@ def apply_changes(state: State, run: RunContext) -> tuple[Plan, str]:
         plan = tables.choose_rows(run, plan)
     except InputError as error:
         plan.columns, plan.rows, objection = old.columns, old.rows, f"{error} Your other changes were made."
+    if plan.title != old.title and plan.updates and plan.pages:
+        objection = "A dossier that exists keeps its title. `sourcebook rename` changes it."
     if plan.rounds == old.rounds == count_plan_rounds(len(old.questions), old.depth, run.settings):
         plan.rounds = count_plan_rounds(len(plan.questions), plan.depth, run.settings)  # unless the user has set it
     return plan, objection

@@ -9,7 +9,8 @@ from domain.skill import fitting
 from domain.text import digest, squeeze
 from graphs.context import RunContext
 from graphs.known import open_page, open_with_parts
-from graphs.state import Brief
+from graphs.state import Brief, State
+from quality.budget import count_plan_rounds
 
 _WEB_IS_TRUSTED_FOR = 24 * 3600
 
@@ -22,6 +23,7 @@ class Earlier(BaseModel):
     page: str  # its id
     claims: list[str]
     gaps: list[str]
+    is_edited: bool = False  # the user shaped the plan
 
 
 def _make_key(brief: Brief) -> str:
@@ -36,12 +38,13 @@ def _make_fingerprint(brief: Brief, run: RunContext) -> str:
 
 
 def remember_run(
-    brief: Brief, run: RunContext, page: Page, claims: list[Claim], gaps: list[str], is_complete: bool
+    state: State, run: RunContext, page: Page, claims: list[Claim], gaps: list[str], is_complete: bool
 ) -> None:
     """Store which page this note made. Only a complete run can spare a later one its research."""
-    fingerprint = _make_fingerprint(brief, run) if is_complete else ""
-    earlier = Earlier(plan=brief.plan, fingerprint=fingerprint, page=page.id, claims=[c.id for c in claims], gaps=gaps)
-    run.cache.put("researched", _make_key(brief), earlier.model_dump(mode="json"))
+    fingerprint = _make_fingerprint(state, run) if is_complete else ""
+    earlier = Earlier(plan=state.plan, fingerprint=fingerprint, page=page.id, claims=[c.id for c in claims], gaps=gaps)
+    earlier.is_edited = state.modified or state.reused
+    run.cache.put("researched", _make_key(state), earlier.model_dump(mode="json"))
 
 
 def find_earlier_run(brief: Brief, run: RunContext, max_age: float | None = None) -> tuple[Earlier, Page] | None:
@@ -51,6 +54,22 @@ def find_earlier_run(brief: Brief, run: RunContext, max_age: float | None = None
     earlier = Earlier.model_validate(saved)
     page = open_page(run, earlier.page)
     return (earlier, page) if page and not page.is_retired else None
+
+
+def find_edited_plan(brief: Brief, run: RunContext) -> Plan | None:
+    """Return the plan that the user shaped for this note last time, at the depth that is asked for now, or None.
+
+    An interview asks for a new plan, and a table's rows are the documents of the day.
+    """
+    if brief.kind != "synthesis" or brief.interview or brief.answer_only:
+        return None
+    found = find_earlier_run(brief, run)
+    if not found or not found[0].is_edited or (plan := found[0].plan).columns:
+        return None
+    if brief.depth in ("standard", plan.depth):
+        return plan
+    rounds = count_plan_rounds(len(plan.questions), brief.depth, run.settings)
+    return plan.model_copy(update={"depth": brief.depth, "rounds": rounds})
 
 
 def find_unchanged_run(brief: Brief, run: RunContext) -> tuple[Earlier, Page] | None:

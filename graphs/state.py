@@ -103,6 +103,8 @@ class State(Results, Brief):
     candidates: list[Question] = []  # from `expand` and `echo`
     placeholder: Plan | None = None  # the plan for a web page that may be read only after approval
     modified: bool = False  # the user has changed the plan
+    retitled: bool = False  # and its title
+    reused: bool = False  # it is the plan that the user shaped when this note was last researched
     objection: str = ""  # why the latest change could not be made
     repeat: bool = False  # this very plan was carried out before, over the same sources
     online: bool = False  # the fetches that had to wait for approval are done

@@ -62,7 +62,7 @@ def build_context(
     if request.researcher == "encoders":
         settings = settings.model_copy(update={"model": None, "judges": []})
     journal.save(OWN_NOTE, OwnNote(Note.parse(request.note).body, request.note_file))
-    lookup = lookup or Lookup(request.sources, settings, cache, journal, request.refresh)
+    lookup = lookup or Lookup(request.sources, settings, cache, journal, request.refresh, struck=request.unread)
     vault, encoders, library = lookup.vault, lookup.encoders, lookup.library
     model, (verifier, detector) = open_model(settings, cache, journal), open_checks(settings, cache, journal)
     profile = load_profile(vault.root) if request.kind == "synthesis" else Profile()

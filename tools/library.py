@@ -23,6 +23,7 @@ from tools.permits import find_permitted, is_offline, permit_addresses
 from tools.reading import make_stamp, read_file
 from tools.reading.admission import explain_link_refusal
 from tools.reading.masking import mask_document
+from tools.source_names import find_origin, is_url, list_places, list_roots, shorten_origin
 
 if TYPE_CHECKING:
     from tools.index.listing import Listing
@@ -57,16 +58,14 @@ def open_library(
     is_ours: Callable[[Path], bool],
     refresh: bool = False,
     patience: float | None = None,
+    struck: Sequence[str] = (),
 ) -> Library:
     """Return a run's library over provider names, URLs and absolute paths. Nothing is read until it is needed.
 
     With `patience`, it waits only that many seconds for its folders, and then answers from what has been read.
+    The documents named in `struck` are no part of it.
     """
-    return _RunLibrary(sources, settings, cache, journal, is_ours, refresh, patience)
-
-
-def _is_url(source: str) -> bool:
-    return source.lower().startswith(("http://", "https://"))
+    return _RunLibrary(sources, settings, cache, journal, is_ours, refresh, patience, struck)
 
 
 class _RunLibrary:
@@ -79,14 +78,16 @@ class _RunLibrary:
         is_ours: Callable[[Path], bool],
         refresh: bool,
         patience: float | None,
+        struck: Sequence[str],
     ) -> None:
         if settings.state is None:
             raise ValueError("settings.state must be set before a library is opened")
         self._settings, self._cache, self._journal = settings, cache, journal
         self._is_ours, self._refresh = is_ours, refresh
         self._providers = [source for source in sources if source in PROVIDERS]
-        self._urls = {strip_credentials(source): source for source in sources if _is_url(source)}
-        self._roots = [Path(s) for s in dict.fromkeys(sources) if s not in PROVIDERS and not _is_url(s)]
+        self._urls = {strip_credentials(source): source for source in sources if is_url(source)}
+        self._roots = list_roots(sources)
+        self._struck = {place for name in struck for place in list_places(self._roots, name)}
         self._index = PassageIndex(settings.state / "index")
         self._pages = f"run:{journal.run_id}"
         self._origins: dict[str, str] = {}  # of every document shown, by id
@@ -116,11 +117,12 @@ class _RunLibrary:
         return Gathered(addresses=addresses, read=[document.origin for document in documents])
 
     def read(self, origins: Sequence[str]) -> list[Document]:
-        asked = [origin for origin in origins if _is_url(origin) and not is_offline(self._journal)]
+        origins = [origin for origin in origins if not self.is_struck(origin)]
+        asked = [origin for origin in origins if is_url(origin) and not is_offline(self._journal)]
         urls = [url for url in map(self._restore_credentials, asked) if url]
         pages = self._web.read(urls) if urls else []
         self._store_pages(pages)
-        files = [self._read_file(Path(origin)) for origin in origins if not _is_url(origin)]
+        files = [self._read_file(Path(origin)) for origin in origins if not is_url(origin)]
         return pages + [document for document in files if document]
 
     def fetch(self, addresses: Sequence[str]) -> dict[str, Document | UnreadableError]:
@@ -186,37 +188,33 @@ class _RunLibrary:
             self._journal.save(_DOCUMENTS[document.id], document)
 
     def covers(self, origin: str) -> bool:
-        if _is_url(origin):
+        if self.is_struck(origin):
+            return False
+        if is_url(origin):
             return self.online or strip_credentials(origin) in self._urls or bool(self._journal.load(_PAGES[origin]))
         return ".." not in Path(origin).parts and any(map(Path(origin).is_relative_to, self._roots))
 
+    def is_struck(self, origin: str) -> bool:
+        return origin in self._struck
+
     def name_of(self, origin: str) -> str:
-        root = next((root for root in self._roots if Path(origin).is_relative_to(root)), None)
-        if root is None:
-            return origin if _is_url(origin) else Path(origin).name
-        # With several folders, the folder's own name tells their files apart.
-        is_alone = len(self._roots) == 1 and Path(origin) != root
-        return Path(origin).relative_to(root if is_alone else root.parent).as_posix()
+        return shorten_origin(self._roots, origin)
 
     def origin_of(self, name: str) -> str | None:
-        stamps = self._scan_folders()
-        places = (str(base / name) for root in self._roots for base in (root, root.parent))
-        if exact := next((place for place in places if place in stamps), None):
-            return exact
-        ending = os.sep + str(Path(name))
-        matches = [path for path in stamps if path.endswith(ending)]
-        return matches[0] if len(matches) == 1 else None
+        return find_origin(self._roots, self._scan_folders(), name)
 
     def find(self, name: str) -> Document:
         if not self._is_ready and (document := self._find_indexed(name)):
             return document
-        origin = name if _is_url(name) else self.origin_of(name.partition("#")[0]) or self.origin_of(name)
+        origin = name if is_url(name) else self.origin_of(name.partition("#")[0]) or self.origin_of(name)
+        if origin and self.is_struck(origin):
+            raise NotFoundError(f"The user struck {name} from the plan. Use another source.")
         if origin is None or not self.covers(origin):
             self._refuse_skipped(name)
             raise NotFoundError(f"{name} is not among this run's sources. Use a name from the list of documents.")
         if source := self._index.source_at(self._prepare_collections(), origin):
             return self._open_asked(source, origin)
-        if not (read := self.read([self._require_permitted(origin) if _is_url(origin) else origin])):
+        if not (read := self.read([self._require_permitted(origin) if is_url(origin) else origin])):
             self._refuse_skipped(origin)
             raise NotFoundError(f"{name} cannot be read; the run's warnings say why. Use another source.")
         return read[0]
@@ -224,7 +222,7 @@ class _RunLibrary:
     def _open_asked(self, source: str, origin: str) -> Document:
         """Return the document at this origin. Files with the same text share an id, which now stands for this one."""
         document = self.document(source, origin)
-        if _is_url(origin):
+        if is_url(origin):
             return document
         self._asked[source] = origin
         if document.origin != origin and (own := self._index.document(list(map(str, self._roots)), source, origin)):
@@ -277,7 +275,7 @@ class _RunLibrary:
                 self._listings = {root: list_files(root, self._settings, self._is_ours) for root in self._roots}
                 if self._patience is None:
                     self._update_index(lambda has_begun: None)
-                    self._hide_own_note()
+                    self._hide_documents()
                 else:
                     self._update = BackgroundUpdate(self._update_index)
                     self._update.wait(self._patience)
@@ -304,7 +302,7 @@ class _RunLibrary:
             outdated += (path for path, stamp in known.items() if listing.stamps.get(path) != stamp)
         self._unread = unread
         self._mentions.clear()
-        self._hide_own_note(outdated)
+        self._hide_documents(outdated)
 
     def count_unread(self) -> int:
         return self._unread
@@ -313,11 +311,14 @@ class _RunLibrary:
     def _note(self) -> OwnNote:
         return self._journal.load(OWN_NOTE) or OwnNote()
 
-    def _hide_own_note(self, others: Sequence[str] = ()) -> None:
-        """Hide every copy of the run's own note from its searches. It stays in the index, which other runs share."""
-        self._index.hidden = [self._note.file, *others]
+    def _hide_documents(self, others: Sequence[str] = ()) -> None:
+        """Hide every copy of the run's note and of what was struck. They stay in the index, which other runs share."""
+        folders = list(map(str, self._roots))
+        if self._struck:
+            self._struck = self._struck | self._index.find_copies(folders, self._struck)
+        self._index.hidden = [self._note.file, *self._struck, *others]
         while self._roots:
-            hits = self._index.search(list(map(str, self._roots)), self._note.body, _LIKE_THE_NOTE)
+            hits = self._index.search(folders, self._note.body, _LIKE_THE_NOTE)
             if not (copies := [each for each in {hit.origin for hit in hits} if self._note.is_in(Path(each))]):
                 break
             self._index.hidden += copies

@@ -64,9 +64,7 @@ def ask(runs: RunService, run: Run) -> bool:
         draft = Path(folder, "plan.yaml")  # kept between tries, so that a slip does not cost the edits
         while True:
             try:
-                runs.answer(
-                    run.id, _prompt_answer(run, draft, has_model=bool(runs.settings.model)), run.pause.id, by="user"
-                )
+                runs.answer(run.id, _prompt_answer(run, draft, has_model=runs.has_model(run)), run.pause.id, by="user")
             except InputError as error:
                 complain(str(error))
             except (EOFError, KeyboardInterrupt):

@@ -44,6 +44,7 @@ def show_plan(plan: Plan, kind: RunKind = "synthesis") -> None:
             say(question.text + after, lead=f"  {question.id:<4} ")
             if question.documents:
                 say(f"reads {', '.join(question.documents)}", "dim", lead=" " * 7)
+    section("Struck, and not read", plan.unread)
     section("The table's columns", plan.columns)
     section("Its rows", plan.rows)
     section("Your statements, to be checked", plan.assertions)

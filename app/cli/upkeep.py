@@ -195,7 +195,8 @@ def inbox(
     if as_json:
         print_json({"notes": notes, "items": items})
         return
-    section("Notes", [f"{note.path}: {f'run {note.run[:8]}' if note.run else 'not planned yet'}" for note in notes])
+    planned = {note.path: f"run {note.run[:8]}" for note in notes if note.run}
+    section("Notes", [f"{note.path}: {note.problem or planned.get(note.path, 'not planned yet')}" for note in notes])
     about = {item.id: f"bears on {item.bears_on}" if item.bears_on else f"from {item.feed}" for item in items}
     section("Feed items", [f"{item.id}  {item.title} ({about[item.id]})  {item.link}" for item in items])
     if items:

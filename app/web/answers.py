@@ -28,6 +28,7 @@ class PauseForm(BaseModel):
     question_page: list[str] = []
     question_added: list[str] = []
     question_document: list[str] = []  # each is the question's id, a space and the document
+    struck: list[str] = []
     tags: str = ""
     sources: list[str] = []
     depth: str = ""
@@ -43,7 +44,7 @@ class PauseForm(BaseModel):
         """Return the plan's fields as they were typed, valid or not; empty when the form had no editor."""
         if not self.editing:
             return {}
-        return self.model_dump(include={"title", "direction", "sources", "depth", "rounds"}) | {
+        return self.model_dump(include={"title", "direction", "struck", "sources", "depth", "rounds"}) | {
             "questions": self._read_questions(),
             "tags": _drop_blanks(self.tags.split(",")),
             "criteria": _drop_blanks(self.criteria.splitlines()),

@@ -116,5 +116,5 @@ def _render_run(
         pasted=typed.draft if typed else "",
         unsent=unsent,
         skills=_list_skills(services, run),
-        has_model=bool(services.settings.model),
+        has_model=services.runs.has_model(run),
     )

@@ -15,6 +15,7 @@ from domain.text import squeeze
 from features.upkeep import failures
 from service.services import Services
 from service.store.memos import Memos
+from service.store.runs import FINISHED
 from service.user_files import read_text
 from vault.storage.disk import mark_in, mark_of, signature
 
@@ -26,6 +27,7 @@ _UNCLOSED = re.compile(r"---[ \t]*\n[\w-]+:(?!.*\n(?:---|\.\.\.)[ \t]*(?:\n|$))"
 class InboxNote(BaseModel):
     path: str  # relative to the vault
     run: str | None  # none until it has been planned
+    problem: str = ""  # why it cannot be
 
 
 def find_inbox_folder(services: Services) -> Path:
@@ -37,19 +39,25 @@ def find_inbox_folder(services: Services) -> Path:
 
 
 def list_inbox_files(services: Services) -> dict[str, Path]:
-    """Return the inbox's text files by their path in the vault, without editors' hidden and temporary files."""
+    """Return the inbox's text files at any depth, by their path in the vault, but no hidden or temporary one."""
     root, folder = services.settings.vault, find_inbox_folder(services)
     return {
         path.relative_to(root).as_posix(): path
-        for path in (sorted(folder.iterdir()) if folder.is_dir() else ())
-        if path.suffix.lower() in _SUFFIXES and not path.name.startswith((".", "~$")) and path.is_file()
+        for path in sorted(folder.rglob("*"))
+        if path.suffix.lower() in _SUFFIXES
+        and not any(name.startswith((".", "~$")) for name in path.relative_to(folder).parts)
+        and path.is_file()
     }
 
 
 def list_inbox_notes(services: Services) -> list[InboxNote]:
     seen = Memos(services.database, "inbox").all()
+    problems = {key: failure.message for key, failure in failures.list_current(services).items()}
     notes = (name for name, path in list_inbox_files(services).items() if not mark_of(path))
-    return [InboxNote(path=name, run=seen.get(name, {}).get("run")) for name in notes]
+    return [
+        InboxNote(path=name, run=seen.get(name, {}).get("run"), problem=problems.get(f"inbox:{name}", ""))
+        for name in notes
+    ]
 
 
 def take_notes(services: Services) -> list[str]:
@@ -74,7 +82,10 @@ def take_notes(services: Services) -> list[str]:
             failures.clear(services, f"inbox:{name}")
         except InputError as error:
             failures.report(services, f"inbox:{name}", name.encode(errors="replace").decode(), str(error))
+    kept = {seen.get(name, {}).get("run") for name in files}  # a note that was renamed has taken its run along
     for name in seen.keys() - files.keys():
+        if (run_id := seen[name].get("run")) and run_id not in kept and _withdraw_plan(services, run_id):
+            done.append(f"{name} is gone, so its plan is withdrawn.")
         memos.drop(name)
     failures.clear_others(services, "inbox", {f"inbox:{name}" for name in files})
     return done
@@ -97,7 +108,7 @@ def _plan_note(services: Services, path: Path, text: str, earlier: str | None, s
             services.store.update(known.id, request=known.request | {"private": True})
         return {"run": known.id}
     if earlier:
-        _cancel_unanswered(services, earlier)
+        _withdraw_plan(services, earlier)
     ours = [memo["run"] for memo in seen.values() if memo.get("run")]
     waiting = {row.id for row in services.store.list_under_way()}
     if len(waiting.intersection(ours)) >= services.settings.inbox_max_waiting:
@@ -105,8 +116,11 @@ def _plan_note(services: Services, path: Path, text: str, earlier: str | None, s
     return {"run": services.runs.start(Request(note=text, note_file=str(path.resolve())), key).id}
 
 
-def _cancel_unanswered(services: Services, run_id: str) -> None:
-    """Cancel the run of a note that has been rewritten, unless the user has already answered that run."""
-    if not services.store.was_answered(run_id):
-        with suppress(StaleError):
-            services.runs.cancel(run_id)
+def _withdraw_plan(services: Services, run_id: str) -> bool:
+    """Cancel the run of a note that was rewritten or removed, unless the user has answered it. Return whether so."""
+    if services.store.was_answered(run_id) or services.store.row(run_id).status in FINISHED:
+        return False
+    with suppress(StaleError):
+        services.runs.cancel(run_id)
+    services.store.update(run_id, idempotency_key=None)  # if the note comes back, it is planned again
+    return True

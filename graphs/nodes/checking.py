@@ -84,7 +84,7 @@ def _accept_draft(state: State, run: RunContext, checked: Checked) -> Update:
     handout = handouts.load_handout(run, state.plan)
     if state.kind != "synthesis" or draft.pages:  # the title is the task's, or part of each page's name
         draft.title = handout.draft.title or state.plan.title
-    elif (state.modified or state.parsed_note.title) and not handout.text:  # it is the user's
+    elif (state.modified or state.reused or state.parsed_note.title) and not handout.text:  # it is the user's
         draft.title = state.plan.title
     run.journal.show(problems=[])
     run.journal.save(DECLARED, checked.conflicts)
@@ -92,11 +92,30 @@ def _accept_draft(state: State, run: RunContext, checked: Checked) -> Update:
     return _store_draft(state, run, draft, [], checked.feedback.coverage, vetting)
 
 
+def _drop_struck(state: State, run: RunContext, draft: Draft) -> Draft:
+    """Return the draft without what cites a struck document, which a writer may have read before it was struck.
+
+    A page that is revised goes on citing what it cited.
+    """
+    if not state.unread:
+        return draft
+    given = handouts.load_given_pages(run, state.plan).values()
+    cited = {each.source for page in given for claim in page.claims() for each in claim.evidence}
+
+    def keep(claim: Claim) -> Claim | None:
+        if any(run.library.is_struck(each.origin) and each.source not in cited for each in claim.evidence):
+            record_rejection(run, claim.statement, "you struck its source from the plan")
+            return None
+        return claim
+
+    return map_claims(draft, keep)
+
+
 def _store_draft(
     state: State, run: RunContext, draft: Draft, findings: list[Claim], coverage: list[Coverage], vetting: Vetting
 ) -> Update:
     """Verify the draft's quotes, add second sources and notices, and save it for the gate."""
-    draft = map_claims(draft, lambda claim: verify_quotes(run, claim))
+    draft = map_claims(_drop_struck(state, run, draft), lambda claim: verify_quotes(run, claim))
     draft = corroborate(run, draft, findings, [] if draft.is_written else known.list_standing_claims(state, run))
     draft.tags = state.plan.tags
     if state.stopped:
@@ -104,6 +123,12 @@ def _store_draft(
     if state.drift_accepted and (decision := state.find_decision("escalation")):
         draft.notices.append(f"The research drifted from the plan, and {ACTOR_NAMES[decision.by]} chose to continue.")
     run.journal.save(VETTING, vetting)
-    run.journal.show(coverage=coverage, stopped=state.stopped)
+    if not draft.is_written:  # a question's quotes may all have been merged into another's, or rejected
+        listed = {claim.question for claim in draft.claims()}
+        coverage = [
+            each if each.question in listed else each.model_copy(update={"status": "open"}) for each in coverage
+        ]
+    answered = [each.question for each in coverage if each.status != "open"]
+    run.journal.show(coverage=coverage, answered=answered, stopped=state.stopped)
     save_draft(run, draft)
     return {"returned": None, "has_claims": bool(draft.claims())}

@@ -26,7 +26,11 @@ def observe(state: State, run: RunContext) -> Update:
     if found := repeats.find_unchanged_run(state, run):
         earlier, page = found
         run.journal.emit("plan", "This note was researched before, and its sources have not changed.")
-        return {"proposal": earlier.plan.model_copy(update={"updates": page.path}), "repeat": True}
+        plan = earlier.plan.model_copy(update={"updates": page.path})
+        return {"proposal": plan, "repeat": True, "reused": earlier.is_edited}
+    if plan := repeats.find_edited_plan(state, run):
+        run.journal.emit("plan", "This note was researched before, so its plan is as you left it.")
+        return {"proposal": plan, "reused": True}
     observation = run.planner.observe(state.parsed_note)
     may_ask = state.interview and len(state.exchanges) < run.settings.interview_turns
     asking = run.planner.interview(plans.gather_background(state, run, observation))[:2] if may_ask else []
@@ -84,4 +88,5 @@ def _revise(state: State, run: RunContext) -> Update:
         plan, objection = plans.apply_changes(state, run)
     except InputError as error:
         return changes | {"objection": str(error)}
+    changes["retitled"] = state.retitled or plan.title != state.plan.title
     return changes | {"proposal": plans.finish_plan(run, plan), "objection": objection, "repeat": False}

@@ -158,13 +158,13 @@ def _compile_graph() -> "Graph":
 
 
 def _make_context_opener(services: "Services") -> "OpenContext":
-    """Return a function that builds a run's context once for each set of sources. A waiting run holds none."""
+    """Return a function that builds a run's context once for each choice of sources and struck documents."""
     from service.wiring import build_context
 
     opened: dict[tuple[str, ...], RunContext] = {}
 
     def open_context(run_id: str, request: Request) -> "RunContext":
-        if (key := tuple(request.sources)) not in opened:
+        if (key := (*request.sources, *request.unread)) not in opened:
             opened[key] = build_context(
                 request, services.settings, StoredJournal(services.store, run_id), services.cache
             )

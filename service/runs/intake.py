@@ -76,7 +76,17 @@ class Intake:
                 raise InputError(f"{_ONLY_A_WRITER} Leave `updates` empty, or use `sourcebook revise`.")
         if plan.skill and not re.fullmatch(r"[\w][\w -]*", plan.skill):
             raise InputError("The plan is not valid: skill must be a name. Remove it or correct it.")
+        if run.kind != "factcheck":  # whose documents are the addresses that it cites
+            self._resolve_documents(plan, {*run.plan.documents, *run.plan.struck}, Note.parse(run.note))
         return plan
+
+    def _resolve_documents(self, plan: Plan, known: set[str], note: Note) -> None:
+        """Give each document that is new to the plan its full name, or raise `InputError` if there is no such."""
+        from service.runs.plan_documents import DocumentNames  # imported late: few commands list a folder
+
+        names = DocumentNames(plan, note.urls, self.settings, self.vault().is_ours)
+        for listed in (plan.struck, *(question.documents for question in plan.questions)):
+            listed[:] = dict.fromkeys(name if name in known else names.resolve(name) for name in listed)
 
     def _attach_plan(self, request: Request, fields: Json) -> Request:
         """Return the request with a client's own plan, whose sources and page are checked and replace the request's."""

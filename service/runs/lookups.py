@@ -41,19 +41,22 @@ class Lookups:
         journal: Journal
         if run:
             journal, request = self._require_waiting(run)
-            sources, refresh = request.sources, request.refresh
+            sources, refresh, struck = request.sources, request.refresh, request.unread
         else:
-            sources, refresh = self._runs.intake.choose_sources(sources), False
+            sources, refresh, struck = self._runs.intake.choose_sources(sources), False, []
             journal = LookupJournal(self._cache, sources, on_progress)
         with self._lock:
             fresh = [(k, r) for k, r in self._readers.items() if r.is_fresh]
             self._readers = dict(fresh[-_KEPT:])
             if (key := (journal.run_id, str(wait), *sources)) not in self._readers:
-                self._readers[key] = self._open_reader(sources, journal, refresh, wait)
+                self._readers[key] = self._open_reader(sources, struck, journal, refresh, wait)
             return self._readers[key]
 
-    def _open_reader(self, sources: Sequence[str], journal: Journal, refresh: bool, wait: bool) -> Reader:
-        lookup = Lookup(sources, self._settings, self._cache, journal, refresh, None if wait else _PATIENCE_SECONDS)
+    def _open_reader(
+        self, sources: Sequence[str], struck: Sequence[str], journal: Journal, refresh: bool, wait: bool
+    ) -> Reader:
+        patience = None if wait else _PATIENCE_SECONDS
+        lookup = Lookup(sources, self._settings, self._cache, journal, refresh, patience, struck)
         if isinstance(journal, LookupJournal):
             return Reader(self._runs, lookup, lambda: journal.warnings, journal.load(WARNED) or [])
 

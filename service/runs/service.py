@@ -132,7 +132,7 @@ class RunService:
         answer = answers.validate_answer(answer, run.pause, has_model=self.has_model(run), by=by)
         answer.feedback = answer.feedback and mask_note(answer.feedback)
         if answer.plan is not None:
-            answer.plan = self.intake.edit_plan(run, answer.plan, by, self.has_model(run)).model_dump(mode="json")
+            answer.plan = self.intake.edit_plan(run, answer.plan, by, self.has_model(run)).as_changes()
         if by != "assistant":
             permit_addresses(StoredJournal(self.store, run.id), find_addresses(f"{answer.feedback} {answer.plan}"))
         return self._store_answer(run, answer)
@@ -158,8 +158,8 @@ class RunService:
         return self._wake_worker(run.id)
 
     def has_model(self, run: Run) -> bool:
-        """Whether a model can act on words that the user says to this run."""
-        return bool(self.settings.model) and run.researcher != "encoders"
+        """Whether a model can act on words about this run's plan. It plans only for a note."""
+        return bool(self.settings.model) and run.researcher != "encoders" and run.kind == "synthesis"
 
     def steer(self, ref: str, steering: Steering) -> Run:
         row, topic = self.store.row(ref), squeeze(clean(steering.topic or ""))

@@ -17,6 +17,7 @@ from domain.problem import Coverage, Problem, Rejection
 from domain.run import Json, Outcome, Pause, RunKind, Status, Usage
 from domain.trace import RoundReport
 from service.store.runs import READ_KINDS, SHOWN, WARNING, Row, RunStore
+from tools.source_names import list_roots
 
 
 class ShownClaim(Claim):
@@ -32,6 +33,7 @@ class Run(BaseModel):
     id: str
     kind: RunKind = "synthesis"
     status: Status
+    cancelling: bool = Field(default=False, exclude_if=operator.not_)  # it stops as soon as it can
     outcome: Outcome | None = None
     pause: Pause | None = None
     note: str
@@ -72,6 +74,12 @@ class Run(BaseModel):
     def active(self) -> bool:
         return self.status in ("queued", "running")
 
+    @property
+    def file_warnings(self) -> list[str]:
+        """The warnings about what lies in its source folders, such as files that were skipped."""
+        folders = list(map(str, list_roots(self.plan.sources if self.plan else self.sources)))
+        return [warning for warning in self.warnings if any(folder in warning for folder in folders)]
+
     def without_warnings(self, told: Sequence[str]) -> "Run":
         return self.model_copy(update={"warnings": [each for each in self.warnings if each not in told]})
 
@@ -103,6 +111,7 @@ def load_runs(store: RunStore, rows: list[Row]) -> list[Run]:
 def _read_row(row: Row) -> Json:
     return {name: getattr(row, name) for name in ("id", "status", "outcome", "error", "created", "updated")} | {
         "pause": row.pause if row.status == "waiting" else None,
+        "cancelling": row.cancelled and row.status == "running",
         "kind": row.request.get("kind", "synthesis"),
         "note": row.request["note"],
         "sources": row.request["sources"],

@@ -104,6 +104,16 @@ class PassageIndex:
             found = db.execute(query, values).fetchone()
         return str(found[0]) if found else None
 
+    def find_copies(self, collections: Sequence[str], origins: Iterable[str]) -> set[str]:
+        """Return every origin in the collections, hidden or not, that holds the same document as one of these."""
+        query = """with own as (select origin, document from entries
+                                where collection in (select value from json_each(:collections)))
+                   select origin from own where document in
+                   (select document from own where origin in (select value from json_each(:origins)))"""
+        values = {"collections": json.dumps(list(collections)), "origins": json.dumps(list(origins))}
+        with self._database.reading() as db:
+            return {origin for (origin,) in db.execute(query, values)}
+
     def problems(self, collection: str) -> dict[str, str]:
         """Return why entries could not be read, by origin."""
         query = "select origin, problem from entries where collection = ? and problem != '' order by origin"

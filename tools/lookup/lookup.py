@@ -47,10 +47,11 @@ class Lookup:
         journal: Journal,
         refresh: bool,
         patience: float | None = None,
+        struck: Sequence[str] = (),
     ) -> None:
         self.settings, self.journal, self._has_sources = settings, journal, bool(sources)
         self.library = open_library(
-            sources, settings, cache, journal, lambda path: self._pages.is_ours(path), refresh, patience
+            sources, settings, cache, journal, lambda path: self._pages.is_ours(path), refresh, patience, struck
         )
         self.references = References(self.library, journal)
 

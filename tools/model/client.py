@@ -3,8 +3,11 @@
 import itertools
 import math
 import re
+import threading
 import time
 from collections.abc import Sequence
+from concurrent.futures import Future, wait
+from contextvars import copy_context
 
 from langchain_core.messages import AIMessage, BaseMessage, UsageMetadata
 
@@ -22,6 +25,7 @@ from tools.model.tokens import conversation_tokens
 
 MOST_WAITS = 5  # doubling from 2 seconds, they outlast a limit by the minute
 LEAST_LIMIT = 4000
+_CANCEL_TICK = 0.5  # seconds
 _LIMIT_TOO_HIGH = re.compile(r"max(imum)?[ _]?(\w+_)?tokens.*(>|large|exceed|less than|at most|range)", re.I)
 
 
@@ -49,11 +53,28 @@ class Client:
         while True:
             request, refused = Request(messages, min(limit, self._limit), tools, shape), self._refused
             try:
-                return self._provider.send(request, refused)
+                return self._send_cancellably(request, refused)
             except StatusError as response:
                 failure = failures.classify_response(self._endpoint, response)
                 if not (isinstance(failure, OutageError) and self._drop_refused_option(response, request, refused)):
                     raise failure from None
+
+    def _send_cancellably(self, request: Request, refused: frozenset[str]) -> AIMessage:
+        """Make the call in a thread of its own, which is left to time out if the run is cancelled meanwhile."""
+        reply: Future[AIMessage] = Future()
+
+        def send() -> None:
+            try:
+                reply.set_result(self._provider.send(request, refused))
+            except BaseException as error:  # noqa: BLE001 (`result` raises it in the caller's thread)
+                reply.set_exception(error)
+
+        # An executor's thread would keep the program from ending.
+        threading.Thread(target=copy_context().run, args=[send], daemon=True).start()
+        while not wait([reply], _CANCEL_TICK).done:
+            if self._journal:
+                self._journal.check_cancelled()
+        return reply.result()
 
     def _drop_refused_option(self, response: StatusError, request: Request, refused: frozenset[str]) -> bool:
         """Drop the option, or halve the reply limit, that the server refused. Return whether to try again."""
@@ -83,7 +104,7 @@ class Client:
         if self._journal:
             message = f"{busy} Trying again in {math.ceil(seconds)} s (at most {self._patience:g} s in all)."
             self._journal.emit("provider_error", message, provider=self._endpoint.provider, wait=seconds)
-        steps = math.ceil(seconds * 2)
+        steps = math.ceil(seconds / _CANCEL_TICK)
         for _ in range(steps):
             time.sleep(seconds / steps)
             if self._journal:

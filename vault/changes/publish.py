@@ -66,6 +66,8 @@ def publish(change: Change, publication: Publication, target: str | None) -> Rec
     homes = {claim.id: page.id for page, draft in zip(olds, drafts, strict=True) for claim in draft.claims()}
     conflicts, changed = _gather_conflicts(change, publication, defaultdict(lambda: old.id, homes))
     pages = reshape_pages(change, publication, olds, _revise_pages(change, olds, drafts, publication, conflicts))
+    if publication.title and not pages[0].contents:  # a dossier's title is part of each page's name
+        pages[0] = pages[0].model_copy(update={"title": publication.title})
     _apply_choices_elsewhere(change, [each.id for each in pages], conflicts, changed)
     receipt = Receipt(run=publication.run_id, page=target, outcome="unchanged", plan=publication.plan)
     receipt.note_file = publication.note_file

@@ -169,6 +169,8 @@ def write_list(state: SearchState, run: RunContext) -> Update:
     coverage = [Coverage(question=question.id, status="open") for question in plan.questions]
     for each in coverage:
         if each.question in listed:
-            each.status = "answered" if state.is_answered(plan.question(each.question)) else "partial"
+            question = plan.question(each.question)
+            is_whole = state.is_answered(question) and not any(gap in question.text for gap in draft.gaps)
+            each.status = "answered" if is_whole else "partial"
     run.journal.save(READING_LIST, ReadingList(draft=draft, findings=found, coverage=coverage))
     return {"submission": Submission(kind="reading_list", author="encoders")}

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from domain.errors import NotFoundError
-from domain.plan import Question
+from domain.plan import Plan, Question
 from domain.protocols import Journal, Library
 from domain.records import Table
 from domain.source import Document
@@ -31,10 +31,10 @@ class DocumentEdits:
     offered: Collection[str] = ()  # the concerns for which this run showed a list
 
     @classmethod
-    def compare_with_offer(cls, questions: Sequence[Question], library: Library, journal: Journal) -> Self:
+    def compare_with_offer(cls, plan: Plan, library: Library, journal: Journal) -> Self:
         """Return how the questions' lists of documents differ from those that the plan first showed."""
-        offered = journal.load(_OFFERED) or {}
-        gone = {name: at for q in questions for name, at in offered.get(q.text, {}).items() if name not in q.documents}
+        questions, offered = plan.questions, journal.load(_OFFERED) or {}
+        gone = {name: library.origin_of(name) or name for name in plan.struck}
         new = {q.text: [name for name in q.documents if name not in offered.get(q.text, {})] for q in questions}
         return cls(
             {q.text: frozenset(origin for name, origin in gone.items() if name not in q.documents) for q in questions},

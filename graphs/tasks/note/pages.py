@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from domain.claim import Claim
 from domain.page import Block, Draft, Section
-from domain.plan import Plan
+from domain.plan import Plan, Question
 from domain.protocols import Library
 from domain.source import Hit, unnumbered
-from domain.text import stems
+from domain.text import sentences, stems
 from graphs.tasks.note.concerns import is_asking, strip_background
 from graphs.tasks.note.keywords import list_content_words
 from tools.retrieval import Scorer
@@ -40,7 +40,7 @@ def arrange_reading_list(
         if (own := [claim for claim in best[len(lead) :] if claim.question == question.id])
     ]
     found = {claim.question for claim in findings}
-    unmet = [strip_background(question.text) for question in plan.questions if question.id not in found]
+    unmet = [text for question in plan.questions for text in _list_doubtful(question, question.id in found)]
     return Draft(
         title=plan.title,
         researcher="encoders",
@@ -49,6 +49,14 @@ def arrange_reading_list(
         gaps=[text for text in unmet if is_asking(text) and not _is_touched(text, best, scorer)],
         further_reading=_name_sections(unread, library)[:_READ_NEXT],
     )
+
+
+def _list_doubtful(question: Question, has_passages: bool) -> list[str]:
+    """Return what a question may have been left without. Of several that were merged, passages may meet only one."""
+    if not has_passages:
+        return [strip_background(question.text)]
+    asked = list(filter(is_asking, sentences(question.text)))
+    return asked if len(asked) > 1 else []
 
 
 def make_heading(concern: str) -> str:

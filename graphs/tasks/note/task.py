@@ -143,7 +143,7 @@ class NoteTask:
 
     def _select_for_plan(self, note: Note, plan: Plan, question: Question, room: int = 1) -> Selection:
         """Return the passages for a question. The approved questions are searched together, and a later topic alone."""
-        edits = DocumentEdits.compare_with_offer(plan.questions, self._library, self._journal)
+        edits = DocumentEdits.compare_with_offer(plan, self._library, self._journal)
         approved = [other for other in plan.questions if not other.added]
         budget = room * self._count_page_words(note, plan.depth)
         if question not in approved:

@@ -82,6 +82,22 @@ def test_a_rewritten_note_replaces_its_unanswered_plan(open_services):
     assert statuses(services) == [("Kilns and clay", "queued"), ("Kilns", "aborted")]
 
 
+def test_a_note_in_a_subfolder_is_planned_and_a_deleted_ones_plan_is_withdrawn_until_it_is_back(open_services):
+    services = open_services(offered=["searxng"])
+    save(services, ".trash/old.md", "Moss")
+    note = save(services, "clay/idea.md", "Kilns")
+    do_chores(services)
+    note = note.rename(note.parent.with_name("moved.md"))
+    do_chores(services)
+    assert statuses(services) == [("Kilns", "queued")]
+    note.unlink()
+    do_chores(services)
+    assert statuses(services) == [("Kilns", "aborted")]
+    save(services, "back.md", "Kilns")
+    do_chores(services)
+    assert statuses(services) == [("Kilns", "queued"), ("Kilns", "aborted")]
+
+
 def test_a_full_inbox_is_planned_a_few_at_a_time(open_services):
     services = open_services(offered=["searxng"], inbox_max_waiting=2)
     for name in "abc":

@@ -65,7 +65,7 @@ class Study:
         return task.synthesize(background, task.echo(background, task.expand(background)))
 
     def page(self, text, **changes):
-        plan, findings, self.queries = self.plan(text).edited(changes), [], []
+        plan, findings, self.queries = self.plan(text).amended(changes), [], []
         for question in plan.questions:
             tried = []
             for number in range(1, 5):
