@@ -3,7 +3,7 @@ FROM python:3.11-slim-bookworm AS build
 COPY . /src
 RUN --mount=type=cache,target=/root/.cache/pip \
     python -m venv /opt/sourcebook \
-    && /opt/sourcebook/bin/pip install --constraint /src/constraints.txt '/src[code,postgres,pdf]'
+    && /opt/sourcebook/bin/pip install --constraint /src/constraints.txt '/src[chroma,code,postgres,pdf]'
 
 FROM python:3.11-slim-bookworm
 # safe.directory: network volumes often report another owner, and git would then refuse the vault.

@@ -78,7 +78,9 @@ def rankers(index: WikiSearch) -> dict[str, Callable[[str], list[str]]]:
         return [place.path for source in sources[:TOP] for place in index.files.places([source])]
 
     def vectors(query: str) -> list[str]:
-        return paths(list(index.chroma.rank(index.encoders.embed([query])[0], (), 3 * TOP)))
+        return paths(
+            list(index.files.rank(index.encoders.embedder_name, index.encoders.embed([query])[0], (), 3 * TOP))
+        )
 
     def default(query: str) -> list[str]:
         return [result.page for result in index.search(query, TOP)]
@@ -131,7 +133,6 @@ def _fill(index: WikiSearch, pages: int) -> None:
     vectors = np.random.default_rng(0).normal(size=(len(sources), index.encoders.embed(["width"]).shape[1]))
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     index.files.put_vectors(embedder, dict(zip(sources, vectors, strict=True)))
-    index.chroma.rebuild()
 
 
 def scale(folder: Path, cache: Path, sizes: list[int]) -> bool:

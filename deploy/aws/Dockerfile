@@ -20,7 +20,7 @@ RUN apt-get update \
     && git config --system gc.autoDetach false \
     && python -m compileall -q /usr/local/lib/python3.11
 COPY --from=build /opt /opt
-# The indexes are SQLite and Chroma, which a network file system corrupts, so each instance builds its own in /tmp.
+# The indexes are SQLite, which a network file system corrupts, so each instance builds its own in /tmp.
 ENV SOURCEBOOK_STATE=/tmp/state
 ENV SOURCEBOOK_VAULT=/mnt/data/vault
 ENV XDG_CACHE_HOME=/opt/cache HOME=/tmp PATH=/opt/sourcebook/bin:$PATH

@@ -1,9 +1,9 @@
-"""ChromaDB ranks by meaning. It only mirrors the index's vectors, so its folder can be thrown away at any doubt."""
+"""A Chroma server ranks by meaning, if one is named. It only mirrors the index's vectors, so it may start empty."""
 
-import shutil
 from collections.abc import Collection as Many
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,6 +11,7 @@ import numpy as np
 from filelock import FileLock
 
 from domain.errors import OutageError
+from domain.extras import describe_missing
 from domain.text import digest
 from tools.telemetry import disable_telemetry
 from tools.wiki.index import FileIndex, Vector
@@ -18,26 +19,19 @@ from tools.wiki.index import FileIndex, Vector
 if TYPE_CHECKING:
     from chromadb.api import ClientAPI
     from chromadb.api.models.Collection import Collection
-    from chromadb.config import Settings as ChromaSettings
 
 _BATCH = 2_000  # Chroma refuses more than 5,461 at once
 _SERVER_SECONDS = 5
 
 
 class Chroma:
-    def __init__(self, index: FileIndex, folder: Path, embedder: str, url: str | None) -> None:
-        self._index, self._folder, self._embedder, self._url = index, folder / "chroma", embedder, url
+    def __init__(self, index: FileIndex, folder: Path, embedder: str, url: str) -> None:
+        self._index, self._embedder, self._url = index, embedder, url.rstrip("/")
         self._name = f"sourcebook-{digest(str(folder), length=10)}-{digest(embedder, length=10)}"
         self._lock = FileLock(folder / "chroma.lock")
 
     def rank(self, query: Vector, candidates: Many[str], others: int) -> dict[str, float]:
         """Return the query's cosine with each candidate that has a vector, and with the `others` nearest files."""
-        if not self._url:
-            with suppress(OutageError):  # the folder stays marked as dirty, so the second try rebuilds it
-                return self._rank(query, candidates, others)
-        return self._rank(query, candidates, others)
-
-    def _rank(self, query: Vector, candidates: Many[str], others: int) -> dict[str, float]:
         with self._client() as client:
             collection = self._mirror(client)
             return _find_nearest(collection, query, others) | (
@@ -45,10 +39,9 @@ class Chroma:
             )
 
     def rebuild(self) -> None:
-        with self._client(fresh=True) as client:
-            if self._url:
-                client.get_or_create_collection(self._name, embedding_function=None)
-                client.delete_collection(self._name)
+        with self._client() as client:
+            client.get_or_create_collection(self._name, embedding_function=None)
+            client.delete_collection(self._name)
             self._mirror(client)
 
     def _mirror(self, client: "ClientAPI") -> "Collection":
@@ -67,65 +60,27 @@ class Chroma:
         return collection
 
     @contextmanager
-    def _client(self, fresh: bool = False) -> Iterator["ClientAPI"]:
+    def _client(self) -> Iterator["ClientAPI"]:
         import httpx
 
+        if not find_spec("chromadb"):
+            raise OutageError(f"SOURCEBOOK_CHROMA_URL needs {describe_missing('chroma')}.")
         disable_telemetry()
         try:
             import chromadb.errors
         except UnicodeDecodeError as error:  # importing Chroma reads .env, whatever we say
             raise OutageError("Chroma cannot read the .env in this folder. Save that file as UTF-8.") from error
+        settings = chromadb.Settings(anonymized_telemetry=False, _env_file=None)
         try:
-            with self._lock, self._connect_to_server(self._url) if self._url else self._open_local(fresh) as client:
+            # Chroma's client has no timeout, so a silent server is found out first.
+            httpx.get(f"{self._url}/api/v2/heartbeat", timeout=_SERVER_SECONDS).raise_for_status()
+            with self._lock, closing(chromadb.HttpClient(self._url, settings=settings)) as client:  # type: ignore[type-var]
                 yield client
         except (chromadb.errors.ChromaError, httpx.HTTPError, httpx.InvalidURL, OSError, ValueError) as error:
-            cure = "Check SOURCEBOOK_CHROMA_URL and that server" if self._url else "Check that the disk has room"
-            cause = type(error).__name__ if self._url else error  # a message may repeat a password in the address
-            raise OutageError(f"Chroma cannot be used ({cause}). {cure}.") from error
-
-    @contextmanager
-    def _open_local(self, fresh: bool) -> Iterator["ClientAPI"]:
-        """Open the local Chroma folder. Hold the lock first: two processes that have it open corrupt it.
-
-        Opening a folder that a kill left half written can fill the disk, so one not marked clean is deleted first.
-        """
-        import chromadb
-        from chromadb.api.shared_system_client import SharedSystemClient
-
-        clean = self._folder / "closed-cleanly"
-        if (fresh or not clean.exists()) and self._folder.exists():
-            clean.unlink(missing_ok=True)
-            shutil.rmtree(self._folder)
-            SharedSystemClient.clear_system_cache()  # a failed opening stays cached, and fails all later ones
-        clean.unlink(missing_ok=True)
-        with _closing(chromadb.PersistentClient(self._folder, _build_settings())) as client:
-            yield client
-        clean.touch()
-
-    @contextmanager
-    def _connect_to_server(self, url: str) -> Iterator["ClientAPI"]:
-        import chromadb
-        import httpx
-
-        # Chroma's client has no timeout, so a silent server is found out first.
-        httpx.get(f"{url.rstrip('/')}/api/v2/heartbeat", timeout=_SERVER_SECONDS).raise_for_status()
-        with _closing(chromadb.HttpClient(url.rstrip("/"), settings=_build_settings())) as client:
-            yield client
-
-
-def _build_settings() -> "ChromaSettings":
-    """Return Chroma's settings, with telemetry off and without reading a .env in the working folder."""
-    from chromadb.config import Settings as ChromaSettings
-
-    return ChromaSettings(anonymized_telemetry=False, _env_file=None)
-
-
-@contextmanager
-def _closing(client: "ClientAPI") -> Iterator["ClientAPI"]:
-    try:
-        yield client
-    finally:
-        client.close()  # type: ignore[attr-defined]
+            cause = type(error).__name__  # a message may repeat a password in the address
+            raise OutageError(
+                f"Chroma cannot be used ({cause}). Check SOURCEBOOK_CHROMA_URL and that server."
+            ) from error
 
 
 def _find_nearest(collection: "Collection", query: Vector, count: int) -> dict[str, float]:

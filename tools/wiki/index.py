@@ -1,5 +1,6 @@
 """What the search knows of each file, in SQLite: its passages by keyword, its tags, its days and its vector."""
 
+import heapq
 import json
 import uuid
 from collections.abc import Collection, Iterable, Mapping
@@ -143,6 +144,15 @@ class FileIndex:
         with self.database.reading() as db:
             rows = db.execute(query, (embedder, json.dumps(list(sources))))
             return {source: np.frombuffer(vector, np.float32) for source, vector in rows}
+
+    def rank(self, embedder: str, query: Vector, candidates: Collection[str], others: int) -> dict[str, float]:
+        """Return the query's cosine with the `others` nearest files, and with each candidate that has a vector."""
+        with self.database.reading() as db:
+            rows = dict(db.execute("select source, vector from vectors where embedder = ?", (embedder,)))
+        matrix = np.frombuffer(b"".join(rows.values()), np.float32).reshape(len(rows), len(query))
+        cosines = dict(zip(rows, (matrix @ query).tolist(), strict=True))
+        wanted = [*heapq.nlargest(others, cosines, key=cosines.__getitem__), *candidates]
+        return {source: cosines[source] for source in wanted if source in cosines}
 
     def put_vectors(self, embedder: str, vectors: Mapping[str, Vector]) -> None:
         rows = ((embedder, source, vector.astype(np.float32).tobytes()) for source, vector in vectors.items())

@@ -1,4 +1,4 @@
-"""The tag graph proposes, ChromaDB ranks, BM25 catches what tags miss, and the reranker orders the best."""
+"""The tag graph proposes, vectors rank, BM25 catches what tags miss, and the reranker orders the best."""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
@@ -71,8 +71,8 @@ class WikiSearch:
         self._with_private = with_private
         self.folder = settings.state / "index" / f"wiki-{digest(str(vault.root), length=8)}"
         self.files = FileIndex(vault.root, self.folder, settings)
-        url = settings.chroma_url.get_secret_value() if settings.chroma_url else None
-        self.chroma = Chroma(self.files, self.folder, encoders.embedder_name, url)
+        url = settings.chroma_url
+        self.chroma = Chroma(self.files, self.folder, encoders.embedder_name, url.get_secret_value()) if url else None
         self.warnings: list[str] = []
         self.unembedded = 0  # files that the last search could find only by words and tags
 
@@ -133,7 +133,8 @@ class WikiSearch:
         self._synchronize()
         with self._tolerate_missing_vectors():
             self.embed_all()
-            self.chroma.rebuild()
+            if self.chroma:
+                self.chroma.rebuild()
         return self.files.count()
 
     def embed_all(self) -> None:
@@ -194,7 +195,9 @@ class WikiSearch:
         with self._tolerate_missing_vectors():
             vector = self.encoders.embed([query])[0]
             self._embed_some(candidates)
-            return self.chroma.rank(vector, set(candidates), others)
+            if self.chroma:
+                return self.chroma.rank(vector, set(candidates), others)
+            return self.files.rank(self.encoders.embedder_name, vector, candidates, others)
         return {}
 
     @contextmanager

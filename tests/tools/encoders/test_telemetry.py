@@ -21,7 +21,7 @@ from domain.settings import Settings
 USES = {
     "encoders": "from tools.encoders import load_encoders; load_encoders(Settings()).embed(['kiln'])",
     "ocr": "from tools.reading.pdf import ocr; ocr._load_engine()",
-    "chroma": "from tools.wiki.chroma import Chroma; Chroma(None, Settings().vault, '', None).rebuild()",
+    "chroma": "from tools.wiki.chroma import Chroma; Chroma(None, Settings().vault, '', '').rebuild()",
 }
 
 

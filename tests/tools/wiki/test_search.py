@@ -96,7 +96,7 @@ def test_outside_edits_moves_and_deletions_are_followed(open_index, vault):
     assert found(index, "saxophone") == ["Moved.md"]
     (vault.root / "Moved.md").unlink()
     assert found(index, "saxophone stoneware") == []
-    assert len(index.chroma.rank(index.encoders.embed(["any"])[0], [], 10)) == 1
+    assert len(index.files.rank(index.encoders.embedder_name, index.encoders.embed(["any"])[0], [], 10)) == 1
 
 
 def test_without_encoders_keywords_work_with_a_warning(open_index, no_encoders):
@@ -131,7 +131,7 @@ def test_the_indexes_are_rebuilt_from_the_vault_alone(open_index):
     before = open_index().search("lamp kiln")
     assert open_index().reindex() == 2
     assert open_index().search("lamp kiln") == before
-    for name in ("files-1.sqlite*", "passages-2.sqlite*", "chroma/chroma.sqlite3"):
+    for name in ("files-1.sqlite*", "passages-2.sqlite*"):
         for file in open_index().folder.glob(name):
             file.unlink()
             file.write_bytes(b"damaged" * 1000)

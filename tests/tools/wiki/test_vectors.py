@@ -1,4 +1,4 @@
-"""Chroma under kills, several processes and a server."""
+"""Ranking by meaning: under kills, in several processes, and on a Chroma server."""
 
 import sys
 import time
@@ -11,7 +11,7 @@ import pytest
 from tests.support.service import ROOT, Process, eventually, free_port
 
 STONEWARE = "wiki/syntheses/Stoneware.md"
-# Adds notes and searches for each, as a process of its own. Its vectors are random, to spend the time in Chroma.
+# Adds notes and searches for each, as a process of its own. Its vectors are random, to spend the time in the index.
 WRITER = """
 import sys, numpy as np
 from service.config import load_settings
@@ -37,23 +37,14 @@ def writer(home, name, turns):
     return Process([sys.executable, "-c", WRITER, name, turns], home, {"PYTHONPATH": str(ROOT)})
 
 
-def assert_chroma_mirrors_the_index(open_index):
-    index = open_index(type("Random", (), {"embedder_name": "random"})())
-    vectors = index.files.vectors("random", index.files.embedded("random"))
+def count_ranked_files(open_index):
+    files = open_index().files
+    vectors = files.vectors("random", files.embedded("random"))
     query = next(iter(vectors.values()))
     exact = {source: float(vector @ query) for source, vector in vectors.items()}
-    assert index.chroma.rank(query, vectors, 1) == pytest.approx(exact, abs=1e-4)
+    assert files.rank("random", query, vectors, 1) == pytest.approx(exact, abs=1e-4)
+    assert list(files.rank("random", query, (), 3)) == sorted(exact, key=exact.get, reverse=True)[:3]
     return len(vectors)
-
-
-def test_a_folder_not_closed_cleanly_is_deleted_before_it_is_opened(open_index):
-    index = open_index()
-    index.search("kiln")
-    (leftover := index.folder / "chroma/half-written").touch()
-    index.search("kiln")
-    assert leftover.exists()
-    (index.folder / "chroma/closed-cleanly").unlink()
-    assert index.search("baking ceramics")[0].page == STONEWARE and not leftover.exists()
 
 
 def test_threads_search_at_once(open_index):
@@ -68,30 +59,34 @@ def test_a_server_that_is_down_leaves_keywords_and_a_warning(open_index):
     assert "SOURCEBOOK_CHROMA_URL" in index.warnings[0] and "hunter2" not in index.warnings[0]
 
 
+def test_a_server_without_its_extra_leaves_keywords_and_names_the_extra(open_index, monkeypatch):
+    monkeypatch.setitem(sys.modules, "chromadb", None)
+    index = open_index(chroma_url=f"http://127.0.0.1:{free_port()}")
+    assert index.search("kiln")[0].page == STONEWARE and "`chroma` extra" in index.warnings[0]
+
+
 @pytest.mark.slow
 def test_processes_share_the_folder(open_index, tmp_path):
     with ExitStack() as stack:
         for process in [stack.enter_context(writer(tmp_path, name, 4)) for name in "abc"]:
             assert process.wait() == 0, process.output
-    assert assert_chroma_mirrors_the_index(open_index) == 2 + 3 * 4 * 20
+    assert count_ranked_files(open_index) == 2 + 3 * 4 * 20
 
 
 @pytest.mark.slow
-def test_kills_while_chroma_is_open_lose_nothing(open_index, tmp_path):
-    clean = open_index().folder / "chroma/closed-cleanly"
+def test_kills_during_searches_lose_nothing(open_index, tmp_path):
     for name, delay in (("a", 0.02), ("b", 0.08), ("c", 0.2)):  # to land at different points of the work
         with writer(tmp_path, name, 1000) as process:
             eventually(lambda process=process: "searched" in process.output or process.process.poll() is not None)
             assert process.process.poll() is None, process.output
-            eventually(lambda: not clean.exists())
             time.sleep(delay)
     with writer(tmp_path, "last", 1) as process:
         assert process.wait() == 0, process.output
-    assert assert_chroma_mirrors_the_index(open_index) == open_index().files.count()
+    assert count_ranked_files(open_index) == open_index().files.count()
 
 
 @pytest.mark.slow
-def test_a_chroma_server_takes_the_place_of_the_folder(open_index, vault, tmp_path):
+def test_a_chroma_server_ranks_when_one_is_named(open_index, vault, tmp_path):
     url = f"http://127.0.0.1:{(port := free_port())}"
     command = [
         Path(sys.executable).with_name("chroma"),
@@ -112,4 +107,4 @@ def test_a_chroma_server_takes_the_place_of_the_folder(open_index, vault, tmp_pa
         assert [result.page for result in index.search("baking ceramics")] == ["Raku.md"]
         assert index.reindex() == 2
         assert [result.page for result in index.search("baking ceramics")] == ["Raku.md"]
-    assert not index.warnings and not (index.folder / "chroma").exists()
+    assert not index.warnings
