@@ -3,7 +3,8 @@
     python -m venv THEIRS && THEIRS/bin/pip install gpt-researcher
     python -m benchmarks.rival THEIRS/bin/python [--rounds 3]
 
-Each run is a new process with an empty vault; the encoders must be in the cache already. The products take turns, and
+Each run has an empty vault and empty caches; the encoders must be on disk already. It is timed once as a new process,
+and once in a process that is loaded, having just researched other pages for another vault. The products take turns, and
 the figures are medians, after a round that compiles bytecode. Sourcebook's model plans, searches, reads a page and
 submits fifteen cited statements, which pass every check and are committed. The model and gpt-researcher's embeddings
 answer at once, while Sourcebook's encoders really run. Memory is that of the largest process, in Linux's units.
@@ -17,10 +18,13 @@ import math
 import os
 import random
 import re
+import resource
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
 
@@ -40,7 +44,7 @@ THINGS = ["pine", "oak ash", "river sand", "straw", "loose brick", "charcoal", "
 PARTS = ["firebox", "chimney", "door", "floor", "damper", "arch", "flue", "bag wall", "shed", "ash pit"]
 NOTE = " ".join(TOPICS)
 RESULTS = 5  # gpt-researcher's default; with Sourcebook's four, the two would read different pages
-TARGETS = {"Wall, s": 1, "Peak memory, MB": 2}
+TARGETS = {"New process, s": 1.25, "Loaded, s": 0.75, "Peak memory, MB": 1.5}
 OFFLINE = {
     "HF_HUB_OFFLINE": "1",
     "PIP_NO_INDEX": "1",
@@ -73,19 +77,37 @@ from domain.run import Answer
 ANSWERS = dict(conflict="dismiss", review="approve", escalation="continue")
 driving.is_interactive = lambda: True
 asking._prompt_answer = lambda run, *_, **__: Answer(action=ANSWERS[run.pause.kind])
-sys.argv = ["sourcebook", "research", sys.argv[1], "--source", "searxng", "--yes"]
-main()
+def research(note):
+    sys.argv = ["sourcebook", "research", note, "--source", "searxng", "--yes"]
+    try:
+        main()
+    except SystemExit as end:
+        if end.code:
+            raise
 """
 THEIRS = """
 import asyncio, types, tiktoken
 # It would download a vocabulary, only to estimate its bill.
 tiktoken.get_encoding = tiktoken.encoding_for_model = lambda _: types.SimpleNamespace(encode=str.split)
 from gpt_researcher import GPTResearcher
-async def research():
-    researcher = GPTResearcher(sys.argv[1], verbose=False)
+async def report(note):
+    researcher = GPTResearcher(note, verbose=False)
     await researcher.conduct_research()
     assert await researcher.write_report()
-asyncio.run(research())
+def research(note):
+    asyncio.run(report(note))
+"""
+ONCE = "research(sys.argv[1])"
+# The second run's settings come as an argument, and its seconds on the clock and of CPU go to a file.
+TWICE = """
+import json, time
+note, settings = sys.argv[1:]
+research(note)
+os.environ.update(json.loads(settings))
+started, before = time.monotonic(), sum(os.times()[:4])
+research(note)
+with open("seconds", "w") as file:
+    json.dump([time.monotonic() - started, sum(os.times()[:4]) - before], file)
 """
 
 
@@ -154,9 +176,9 @@ def long_page(dice: random.Random) -> list[str]:
     return paragraphs
 
 
-def publish_pages(web: LoopbackWeb) -> None:
+def publish_pages(web: LoopbackWeb, seed: int) -> None:
     """The pages all share their words, so each new query is given the next few of them."""
-    dice, queries = random.Random(1), {}
+    dice, queries = random.Random(seed), {}
     urls = [web.add_page(f"Pottery {number}", *long_page(dice)) for number in range(20)]
 
     def search(seen):
@@ -185,21 +207,40 @@ def prompt_tokens(body: dict) -> int:
     return math.ceil((characters + (len(json.dumps(schema)) if schema else 0)) / 4)
 
 
-def measure(python: Path, program: str) -> dict[str, float]:
-    with LoopbackWeb(delay=0.2) as web, Model() as model, tempfile.TemporaryDirectory() as home:
-        publish_pages(web)
-        command, started = [python, "-c", GUARD + program, NOTE], time.monotonic()
-        with Path(home, "output").open("w+") as output:
-            streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output}
-            child = subprocess.Popen(command, cwd=home, env=environment(web, model, home), **streams)
-            _, status, usage = os.wait4(child.pid, 0)
-            wall = time.monotonic() - started
-            if (code := os.waitstatus_to_exitcode(status)) or not web.fetches:
-                output.seek(0)
-                sys.exit(f"{output.read()}\n{python} ended with status {code} after reading {len(web.fetches)} pages.")
+@contextmanager
+def open_servers(seed: int = 1) -> Iterator[tuple[LoopbackWeb, Model]]:
+    with LoopbackWeb(delay=0.2) as web, Model() as model:
+        publish_pages(web, seed)
+        yield web, model
+
+
+def run(command: list, home: str, settings: dict[str, str], web: LoopbackWeb) -> tuple[float, resource.struct_rusage]:
+    """Return the command's seconds and what it used. It must succeed, and read pages from `web`."""
+    started = time.monotonic()
+    with Path(home, "output").open("w+") as output:
+        streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output}
+        _, status, usage = os.wait4(subprocess.Popen(command, cwd=home, env=settings, **streams).pid, 0)
+        wall = time.monotonic() - started
+        if (code := os.waitstatus_to_exitcode(status)) or not web.fetches:
+            output.seek(0)
+            sys.exit(f"{output.read()}\n{command[0]} ended with status {code} after reading {len(web.fetches)} pages.")
+    return wall, usage
+
+
+def measure_loaded(python: Path, program: str) -> dict[str, float]:
+    with open_servers(seed=2) as others, open_servers() as (web, model), tempfile.TemporaryDirectory() as home:
+        command = [python, "-c", GUARD + program + TWICE, NOTE, json.dumps(environment(web, model, home))]
+        run(command, home, environment(*others, f"{home}/first"), web)
+        wall, cpu = json.loads(Path(home, "seconds").read_text())
+    return {"Loaded, s": wall, "Loaded, CPU s": cpu}
+
+
+def measure_new(python: Path, program: str) -> dict[str, float]:
+    with open_servers() as (web, model), tempfile.TemporaryDirectory() as home:
+        wall, usage = run([python, "-c", GUARD + program + ONCE, NOTE], home, environment(web, model, home), web)
     return {
-        "Wall, s": wall,
-        "CPU, s": usage.ru_utime + usage.ru_stime,
+        "New process, s": wall,
+        "New process, CPU s": usage.ru_utime + usage.ru_stime,
         "Peak memory, MB": usage.ru_maxrss * 1024 // 10**6,
         "Searches": len(web.queries),
         "Pages read": len(web.fetches),
@@ -215,12 +256,14 @@ def main() -> int:
     parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
     products = [(Path(sys.executable), OURS), (options.theirs.absolute(), THEIRS)]
-    rounds = [[measure(*product) for product in products] for _ in range(1 + options.rounds)][1:]
+    for product in products:
+        measure_new(*product)
+    rounds = [[measure_loaded(*each) | measure_new(*each) for each in products] for _ in range(options.rounds)]
     print("| | Sourcebook | gpt-researcher |\n| --- | --- | --- |")
     ratios = {}
     for row in rounds[0][0]:
-        ours, theirs = (median(run[row] for run in runs) for runs in zip(*rounds, strict=True))
-        print(f"| {row} | {round(ours, 1):,} | {round(theirs, 1):,} |")
+        ours, theirs = (median(each[row] for each in runs) for runs in zip(*rounds, strict=True))
+        print(f"| {row} | {round(ours, 2):,} | {round(theirs, 2):,} |")
         ratios[row] = ours / max(theirs, 1e-9)
     for row, most in TARGETS.items():
         print(f"{row}: {ratios[row]:.2f} times theirs (target {most}){' MISSED' * (ratios[row] > most)}")
