@@ -121,7 +121,7 @@ class LanguageModel:
 
         Failures are recorded, so that a resumed run does not pay for them again.
         """
-        from tools.model.structured import request_structured  # over a second of imports
+        from tools.model.structured import request_structured
 
         failed = (self._journal and self._journal.load(_FAILURES[key])) or _Failure()
         for call in range(failed.calls + 1, MAX_CALLS + 1):
