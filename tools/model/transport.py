@@ -1,4 +1,4 @@
-"""The HTTP client under the OpenAI and Anthropic SDKs: proxies, a deadline, and errors however they are sent."""
+"""The HTTP client for model servers: proxies, a deadline, and errors however they are sent."""
 
 import json
 import ssl

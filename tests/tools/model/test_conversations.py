@@ -121,6 +121,13 @@ def test_broken_arguments_are_reported_and_do_not_poison_later_turns(server, mod
     assert server.calls[1].body["messages"][2]["tool_calls"][0]["function"]["arguments"] == "{}"
 
 
+def test_arguments_may_hold_raw_line_breaks_but_must_be_an_object(server, model_at):
+    server.script = [Calls([("search", '{"queries": ["a\nb"]}'), ("search", '["kiln"]')])]
+    reply = model_at().converse(START, [search])
+    assert [call["args"] for call in reply.tool_calls] == [{"queries": ["a\nb"]}]
+    assert [call["args"] for call in reply.invalid_tool_calls] == ['["kiln"]']
+
+
 def test_a_call_with_no_id_and_arguments_as_an_object_is_read(server, model_at):
     call = {"function": {"name": "search", "arguments": SEARCH[1]}}
     server.script = [Http(200, json.dumps({"choices": [{"message": {"tool_calls": [call]}}]}))]

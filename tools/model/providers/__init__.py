@@ -1,4 +1,4 @@
-"""LangChain's chat model for each provider. Each takes seconds to import, so only the one in use is loaded."""
+"""LangChain's chat model for each provider. An SDK takes seconds to import, so only the one in use is loaded."""
 
 from tools.model.endpoint import Endpoint
 from tools.model.failures import require_usable

@@ -34,11 +34,15 @@ class Provider(ABC):
     def options(self, request: Request, refused: Set[str]) -> Json:
         """Return the chat model's arguments for this request, without the options in `refused`."""
 
+    def choose_chat(self, refused: Set[str]) -> BaseChatModel:
+        return self.chat
+
     def failure(self, error: Exception) -> Exception | None:
         return translate_error(self.endpoint, error)
 
     def send(self, request: Request, refused: Set[str]) -> AIMessage:
-        chat = self.chat.bind_tools(request.tools) if request.tools else self.chat
+        model = self.choose_chat(refused)
+        chat = model.bind_tools(request.tools) if request.tools else model
         try:
             return chat.invoke(request.messages, **self.options(request, refused))
         except Exception as error:
