@@ -1,6 +1,6 @@
 """What a run hands to the vault, and what it gets back."""
 
-from datetime import date
+from datetime import date, datetime
 from typing import Literal
 
 from pydantic import BaseModel
@@ -26,7 +26,7 @@ class Publication(BaseModel):
     next_review: date | None = None
     type: str = "synthesis"
     title: str = ""  # the user's own, which a page that is updated takes too
-    may_join: bool = False  # a page that the same note has made in the meantime is patched, not made again
+    joins_since: datetime | None = None  # a page that the same note has made since then is patched, not made again
     private: bool = False  # every page that it writes becomes private
     decisions: list[Decision] = []
 

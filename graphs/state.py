@@ -1,5 +1,6 @@
 """The graph's state, and what passes between it and a researcher. Large values lie in the run's journal instead."""
 
+from datetime import datetime
 from functools import cached_property
 from typing import Annotated, Any, Literal
 
@@ -102,6 +103,7 @@ class State(Results, Brief):
     asking: list[str] = []  # the interview's open questions
     candidates: list[Question] = []  # from `expand` and `echo`
     placeholder: Plan | None = None  # the plan for a web page that may be read only after approval
+    planned: datetime | None = None  # when the plan chose its page
     modified: bool = False  # the user has changed the plan
     retitled: bool = False  # and its title
     reused: bool = False  # it is the plan that the user shaped when this note was last researched

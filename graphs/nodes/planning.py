@@ -1,5 +1,7 @@
 """From note to plan: observe, expand, echo and synthesize."""
 
+from datetime import UTC, datetime
+
 from domain.addresses import strip_credentials
 from domain.errors import InputError
 from domain.plan import Plan, Question
@@ -65,9 +67,10 @@ def synthesize(state: State, run: RunContext) -> Update:
     if state.repeat:
         run.journal.show(plan=state.plan)
         return {}
+    planned = datetime.now(UTC)
     if state.proposal:
         plan = plans.aim_plan(state, run, state.proposal.model_copy(update={"sources": state.sources}))
-        return {"proposal": plans.finish_plan(run, plan)}
+        return {"proposal": plans.finish_plan(run, plan), "planned": planned}
     plan = run.planner.synthesize(plans.gather_background(state, run, state.observation), state.candidates)
     plan.sources = state.sources
     if skill := fitting(run.skills.values(), state.parsed_note.prose):
@@ -77,7 +80,7 @@ def synthesize(state: State, run: RunContext) -> Update:
     rounds = max(rounds, len(plan.questions)) if state.kind == "reading" else rounds
     plan = plans.finish_plan(run, plan.model_copy(update={"depth": state.depth, "rounds": rounds}))
     run.journal.emit("plan", f"Planned “{plan.title}”")
-    return {"proposal": plan, "candidates": []}
+    return {"proposal": plan, "candidates": [], "planned": planned}
 
 
 def _revise(state: State, run: RunContext) -> Update:

@@ -68,7 +68,7 @@ def _write_to_vault(state: State, run: RunContext, draft: Draft) -> Published:
         drawn_from=handouts.load_drawn_pages(run, state.plan),
         documents=list({(doc.id, doc.origin): doc for doc in (*uncaptured, *today)}.values()),
         scores=run.journal.load(PAGE_SCORES) or (page.scores if page else Scores()),
-        may_join=not (state.new_page or state.modified),
+        joins_since=None if state.new_page or state.modified else state.planned,
         title=state.plan.title if state.retitled else "",
         private=state.is_private,
         decisions=state.decisions,

@@ -6,7 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
-from datetime import date
+from datetime import UTC, date, datetime
 from pathlib import Path
 
 import jsonpatch
@@ -86,7 +86,8 @@ def test_a_copy_of_a_page_is_reported_and_left_alone(vault, glazes, page, copy):
 
 
 def test_the_same_note_twice_at_once_makes_one_page(vault, kilns, glazes):
-    runs = [publication("Kilns", source).model_copy(update={"may_join": True}) for source in (kilns, kilns, glazes)]
+    planned = {"joins_since": datetime.now(UTC)}
+    runs = [publication("Kilns", source).model_copy(update=planned) for source in (kilns, kilns, glazes)]
     assert [vault.publish(run).outcome for run in runs] == ["created", "unchanged", "updated"]
     assert len(vault.catalogue()) == 1
 

@@ -109,9 +109,13 @@ def _find_page_of_same_note(change: Change, publication: Publication) -> str | N
 
     A written page is not joined, since this run's writer has not seen it.
     """
-    for page_id in change.catalogue.owners("note", _digest_note(publication)) if publication.may_join else []:
-        if (entry := change.catalogue.entry(page_id)) and not (entry.is_retired or change.load(page_id).is_written):
-            return page_id
+    if not publication.joins_since:
+        return None
+    for page_id in change.catalogue.owners("note", _digest_note(publication)):
+        if (entry := change.catalogue.entry(page_id)) and not entry.is_retired:
+            page = change.load(page_id)
+            if page.created >= publication.joins_since and not page.is_written:
+                return page_id
     return None
 
 

@@ -73,6 +73,14 @@ def test_a_repeat_makes_the_new_page_that_its_plan_promises(visitor):
     assert "Stoneware.md" not in cited(visitor)
 
 
+def test_the_same_note_over_other_sources_joins_no_page_that_its_plan_passed_over(open_services, library):
+    services = open_services()
+    for name in ("Stoneware", "Pottery"):
+        request = Request(note=NOTE, sources=[str(library / f"{name}.md")], auto_approve=True)
+        advance(services, run := services.runs.start(request, plan={"title": name, "questions": [NOTE]}).id)
+        assert (services.runs.get(run).plan.updates, services.runs.get(run).outcome) == (None, "created")
+
+
 def test_an_assistant_can_neither_read_nor_cite_a_struck_document(visitor):
     services = visitor.services
     ref = services.lookups.reader(None).read("Stoneware.md").passages[0].ref
