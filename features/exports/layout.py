@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from itertools import groupby
 from typing import Any, Literal
+from urllib.parse import unquote
 
 from lxml import html
 from pydantic import BaseModel
@@ -26,6 +27,7 @@ class Span(BaseModel):
     struck: bool = False
     raised: bool = False
     link: str = ""
+    target: int = 0  # the bookmark of the heading that it links to
     footnote: int = 0  # the number of the footnote that it refers to, in place of any text
     repeated: bool = False  # that footnote has been referred to before
 
@@ -34,6 +36,7 @@ class Paragraph(BaseModel):
     kind: Literal["paragraph"] = "paragraph"
     spans: list[Span]
     heading: int = 0  # its level
+    bookmark: int = 0  # of a heading: its number among the headings
     leads: bool = False  # it stays on the same page as what follows
 
 
@@ -97,6 +100,11 @@ class _Reader:
         self._definitions = {f"#{item.get('id')}": item for item in root.xpath("*[@class='footnotes']/ol/li")}
         for section in root.find_class("footnotes"):
             section.drop_tree()
+        self._bookmarks: dict[Element, int] = {}
+        self._targets: dict[str, int] = {}
+        for number, heading in enumerate((each for each in root.iter(*_HEADINGS) if each.text_content().strip()), 1):
+            self._bookmarks[heading] = number
+            self._targets.setdefault(f"#{heading.get('id')}", number)
 
     def blocks(self, parent: Element) -> Iterator[Block]:
         """Yield the blocks inside an HTML element. Loose text, as in a tight list's item, becomes a paragraph."""
@@ -113,7 +121,8 @@ class _Reader:
 
     def _read_block(self, element: Element) -> Iterator[Block]:
         if element.tag in _HEADINGS:  # the title is the page's only first level
-            yield from _make_paragraph(self._read_spans(element, Span()), heading=max(1, _HEADINGS.index(element.tag)))
+            level, bookmark = max(1, _HEADINGS.index(element.tag)), self._bookmarks.get(element, 0)
+            yield from _make_paragraph(self._read_spans(element, Span()), heading=level, bookmark=bookmark)
         elif element.tag == "p":
             is_title = "callout-title" in element.classes
             yield from _make_paragraph(self._read_spans(element, Span(bold=is_title)), leads=is_title)
@@ -144,6 +153,7 @@ class _Reader:
             return [Span(text="\n" if element.tag == "br" else "☒" if element.get("checked") else "☐")]
         changes: dict[str, object] = {_STYLES[element.tag]: True} if element.tag in _STYLES else {}
         changes |= {"link": address} if address.lower().startswith(("http://", "https://", "mailto:")) else {}
+        changes |= {"target": self._targets.get(unquote(address), style.target)}
         style = style.model_copy(update=changes)
         spans = _make_spans(element.text, style)
         for child in element:
@@ -162,9 +172,9 @@ def _make_spans(text: str | None, style: Span) -> list[Span]:
     return [style.model_copy(update={"text": text.replace("\n", " ")})] if text else []
 
 
-def _make_paragraph(spans: list[Span], heading: int = 0, leads: bool = False) -> Iterator[Paragraph]:
+def _make_paragraph(spans: list[Span], heading: int = 0, bookmark: int = 0, leads: bool = False) -> Iterator[Paragraph]:
     if spans := _trim_spans(spans):
-        yield Paragraph(spans=_separate_marks(spans), heading=heading, leads=leads)
+        yield Paragraph(spans=_separate_marks(spans), heading=heading, bookmark=bookmark, leads=leads)
 
 
 def _separate_marks(spans: list[Span]) -> list[Span]:

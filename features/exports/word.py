@@ -48,6 +48,7 @@ class _Writer:
                     paragraph = self._add_paragraph(f"Heading {block.heading}" if block.heading else place.style, place)
                     paragraph.paragraph_format.keep_with_next = block.leads or None
                     self._write(paragraph, block.spans, self.document.part)
+                    self._add_bookmark(paragraph, block.bookmark)
                 case Code():
                     self._add_paragraph("Code", place).add_run(block.text)
                 case Picture():
@@ -63,6 +64,12 @@ class _Writer:
         paragraph = self.document.add_paragraph(style=style)
         paragraph.paragraph_format.left_indent = Pt(INDENT * place.depth) if place.depth else None
         return paragraph
+
+    def _add_bookmark(self, paragraph: WordParagraph, number: int) -> None:
+        if number:
+            unique = len(self._layout.footnotes) + number  # the footnotes' bookmarks have the ids before it
+            paragraph._p.get_or_add_pPr().addnext(element("bookmarkStart", id=unique, name=f"_Heading{number}"))
+            paragraph._p.append(element("bookmarkEnd", id=unique))
 
     def _add_items(self, block: Items, place: _Place) -> None:
         number = add_list(self.document, block.start, place.depth)
@@ -92,12 +99,14 @@ class _Writer:
                 )
                 continue
             run = paragraph.add_run(span.text)
-            run._r.style = "InlineCode" if span.code else "Hyperlink" if span.link else None
+            run._r.style = "InlineCode" if span.code else "Hyperlink" if span.link or span.target else None
             run.bold, run.italic = span.bold or None, span.italic or None
             run.font.strike, run.font.superscript = span.struck or None, span.raised or None
             if span.link:
                 target = part.relate_to(span.link, RELATIONSHIP_TYPE.HYPERLINK, is_external=True)
                 paragraph._p.append(element("hyperlink", run._r, **{"r:id": target}))
+            elif span.target:
+                paragraph._p.append(element("hyperlink", run._r, anchor=f"_Heading{span.target}"))
 
     def _add_footnote(self, number: int) -> list[Xml]:
         """Add the footnote, and return the XML of its mark, inside a bookmark that later citations refer to."""

@@ -20,7 +20,9 @@
   if span.italic { body = emph(body) }
   if span.struck { body = strike(body) }
   if span.raised { body = super(body) }
-  if span.link != "" { link(span.link, body) } else { body }
+  if span.link != "" { link(span.link, body) }
+  else if span.target > 0 { link(label("heading-" + str(span.target)), body) }
+  else { body }
 }
 
 #let line-of(spans) = for span in spans {
@@ -37,7 +39,7 @@
 #let flow(blocks) = for each in blocks {
   if each.kind == "paragraph" {
     let body = [#line-of(each.spans)]
-    if each.heading > 0 { heading(level: each.heading, body) }
+    if each.heading > 0 [#heading(level: each.heading, body)#label("heading-" + str(each.bookmark))]
     else if each.leads { block(sticky: true, body) }
     else { par(body) }
   } else if each.kind == "code" {

@@ -19,7 +19,7 @@ from features.exports.formats import FORMATS
 from features.exports.page import available_formats, export_page
 from features.exports.site import publish_site
 from tests.support.documents import document
-from tests.support.vaults import edit, open_vault, publication
+from tests.support.vaults import dossier, edit, open_vault, publication
 
 WORD = {"w": "http://schemas.openxmlformats.org/wordprocessingml/2006/main"}
 
@@ -54,6 +54,23 @@ def test_word_has_real_footnotes_lists_tables_and_code(written_vault):
     assert [len(body.xpath(path, namespaces=WORD)) for path in ("//w:numPr", "//w:tc")] == [5, 6]
     assert body.xpath("string((//w:tc)[last()])", namespaces=WORD).startswith("10\xa0[")  # no power of ten
     assert b"https://doi.org/10.1000/ash_1" in ZipFile(BytesIO(data)).read("word/_rels/footnotes.xml.rels")
+
+
+def test_links_between_a_dossiers_pages_lead_to_their_chapters(tmp_path):
+    (vault := open_vault(tmp_path)).publish(dossier())
+    edit(vault, "Kilns - Part 1", "> [!summary]", "## Part 2\n\nSee [[Kilns - Part 2|vents]].\n\n> [!summary]")
+    body = word_part(export_page(vault, "Kilns", "docx").data, "document")
+    links = []
+    for link in body.xpath("//w:hyperlink[@w:anchor]", namespaces=WORD):
+        name = link.xpath("string(@w:anchor)", namespaces=WORD)
+        [heading] = body.xpath("//w:p[w:bookmarkStart/@w:name=$name]", namespaces=WORD, name=name)
+        assert heading.xpath("w:pPr/w:pStyle/@w:val", namespaces=WORD) == ["Heading1"]
+        links.append(("".join(link.itertext()), "".join(heading.itertext())))
+    assert links == [("Part 1", "Part 1"), ("Part 2", "Part 2"), ("vents", "Part 2")]
+    ids = body.xpath("//w:bookmarkStart/@w:id", namespaces=WORD)
+    assert len(ids) == len(set(ids))
+    sheet = pypdfium2.PdfDocument(export_page(vault, "Kilns", "pdf").data)[0]
+    assert "chapter" not in sheet.get_textpage().get_text_range() + text_of(vault, "markdown", "Kilns")
 
 
 def test_a_pdf_has_each_footnote_on_the_sheet_that_cites_it(tmp_path):
