@@ -6,7 +6,10 @@ import re
 WIKILINK = re.compile(
     r"(?<!\\)!?\[\[(?P<target>[^\[\]|#\n]*?)(?:#(?P<anchor>[^\[\]|\n]*?))?(?:\\?\|(?P<label>[^\[\]\n]*))?\]\]"
 )
-TAG = re.compile(r"(?<!\S)#([\w/-]*[^\W\d][\w/-]*)")
+# A tag takes `_-/`, letters with their marks, and emoji. It ends at a space or at any other punctuation.
+_PUNCTUATION = r"\x80-\xbf\u2000-\u200b\u200e-\u206f\u2e00-\u2e7f\u3001-\u3003\u3008-\u301f\uff01-\uff0f\uff1a-\uff1f"
+_IN_TAG = rf"(?:[A-Za-z0-9_/-]|[^\x00-\x7f\s{_PUNCTUATION}])"
+TAG = re.compile(rf"(?<!\S)#(?!\d*+(?!{_IN_TAG}))({_IN_TAG}+)")  # a number alone is no tag
 BLOCK_ID = re.compile(r"\^([A-Za-z0-9-]+)")
 CALLOUT = re.compile(r"\\?\[!(?P<callout>[\w-]+)\\?\][+-]?")  # a formatter may escape its brackets
 HIGHLIGHT = re.compile(r"==(?=\S)(?P<marked>[^=\n]+)==")

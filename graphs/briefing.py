@@ -22,8 +22,8 @@ from tools.draft import Context
 from tools.draft.citing import note_as_document
 from tools.lookup.replies import Known
 from vault.obsidian.markup import fenced
+from vault.obsidian.notes import LinkResolver
 from vault.privacy import read_shareable
-from vault.storage.names import name_key
 
 _LINKED_NOTES, _LINKED_CHARACTERS = 5, 4000
 _KNOWN = 150  # statements of the page that is updated
@@ -70,11 +70,12 @@ def _list_sibling_claims(run: RunContext, plan: Plan) -> list[Claim]:
 
 def _read_linked_notes(run: RunContext, note: Note) -> dict[str, str]:
     """Return the opening text of each note that this one links to and that may be shared, by link."""
-    paths = {name_key(path): path for path in run.vault.notes()} if note.links else {}
+    resolver = LinkResolver(run.vault.notes() if note.links else ())
+    paths = [(link, path) for link in note.links if (path := resolver.resolve(link))]
     linked = {}
-    for link in [link for link in note.links if name_key(link) in paths][:_LINKED_NOTES]:
+    for link, path in paths[:_LINKED_NOTES]:
         try:
-            text = read_shareable(run.vault, paths[name_key(link)])[1]
+            text = read_shareable(run.vault, path)[1]
             linked[link] = split_frontmatter(text)[1][:_LINKED_CHARACTERS]
         except (InputError, VaultError) as error:
             run.journal.warn(str(error))

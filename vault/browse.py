@@ -1,21 +1,28 @@
 """Finding files by address, wikilink, backlink or tag, and reading them. Nothing outside the vault is ever read."""
 
-import os
-import posixpath
 from collections import Counter
+from collections.abc import Collection
 from contextlib import suppress
+from typing import NamedTuple
 from urllib.parse import quote
 
 from domain.errors import NotFoundError
 from domain.tags import tag_key
-from vault.obsidian.notes import load_exclusions
-from vault.pages.ledger import Ledger
-from vault.storage.disk import PAGE_ID, list_files, mark_in, read_text
+from vault.obsidian.notes import LinkResolver, load_exclusions
+from vault.pages.ledger import Entry, Ledger
+from vault.storage.disk import PAGE_ID, list_files, mark_in, mark_of, read_text
 from vault.storage.names import is_inside, name_key, stem
 from vault.store import Vault
 
-_OWN = "SELECT path FROM notes WHERE mark = ''"
-_TAGS = "SELECT owner, spelling FROM keys WHERE kind = 'note-tag'"
+_RECORDS = ("meta/pages", "meta/plans", "meta/history")
+_TAGS = "SELECT owner, value, spelling FROM keys WHERE kind IN ('under', 'note-tag') ORDER BY kind, spelling"
+
+
+class Tagged(NamedTuple):
+    pages: list[Entry]  # the latest first
+    notes: list[str]  # the paths of the user's own
+    others: list[str]  # the paths of our other files, such as concepts
+    tags: Counter[str]  # how many of these pages and notes have each tag
 
 
 def read_inside(vault: Vault, path: str) -> str | None:
@@ -57,35 +64,44 @@ def link_name(vault: Vault, ref: str) -> str:
         return ""
 
 
-def resolve_link(vault: Vault, path: str, target: str) -> str:
-    """Return what a link in the file at `path` points to: a path relative to that file, or else a bare name."""
-    beside = posixpath.normpath(posixpath.join(posixpath.dirname(path), target)).lstrip("/")
-    is_path = target.startswith(("./", "../", "/"))
-    if is_inside(beside) and (is_path or os.path.isfile(f"{vault.root}/{beside}.md")):  # noqa: PTH113 (Path's can raise)
-        return beside
-    return stem(target) if is_path else target
+def load_resolver(vault: Vault, skip: Collection[str] = ("raw/sources", "raw/notes", *_RECORDS)) -> LinkResolver:
+    """Return a resolver for links to the files that may be read. Captures are many, so by default it lacks them."""
+    is_excluded = load_exclusions(vault.root)
+    paths = list_files(vault.root, skip=skip)
+    return LinkResolver(path for path in paths if not is_excluded(path) or mark_of(vault.root / path))
 
 
-def list_tagged_notes(vault: Vault, tag: str) -> tuple[list[str], Counter[str]]:
-    """Return the paths of the notes with this tag (all, if it is empty), and how many of them have each tag."""
+def find_tagged(vault: Vault, tag: str) -> Tagged:
+    """Return the files that have this tag or one under it, or all pages and notes if it is empty."""
     is_excluded = load_exclusions(vault.root)
     with vault.reading() as catalogue:
         catalogue.refresh()
         catalogue.refresh_notes()
-        paths = catalogue.owners("note-tag", tag_key(tag)) if tag else catalogue.column(_OWN)
-        listed = {path for path in paths if not is_excluded(path)}
-        tags = Counter(spelling for path, spelling in catalogue.database.execute(_TAGS) if path in listed)
-    return sorted(listed, key=name_key), tags
+        entries, marks = catalogue.entries(), dict(catalogue.database.execute("SELECT path, mark FROM notes"))
+        rows = catalogue.database.execute(_TAGS).fetchall()
+    owners = {owner for owner, key, _ in rows if key == tag_key(tag)}
+    pages = [entry for entry in entries if entry.id in owners or not tag]
+    paths = sorted((path for path in marks if (path in owners or not tag) and not is_excluded(path)), key=name_key)
+    notes = [path for path in paths if not marks[path]]
+    counted, spellings = {*notes, *(entry.id for entry in pages)}, dict[str, str]()
+    tags = Counter(spellings.setdefault(key, spelling) for owner, key, spelling in rows if owner in counted)
+    return Tagged(pages, notes, [path for path in paths if marks[path] and path in owners], tags)
 
 
 def find_backlinks(vault: Vault, path: str) -> list[str]:
-    """Return the paths of the pages and notes that link to this file, in their text or their properties."""
+    """Return the paths of the pages and notes that link to this file, in their text or their properties.
+
+    If there is no such file, return those whose links to its name lead nowhere.
+    """
     is_excluded = load_exclusions(vault.root)
     with vault.reading() as catalogue:
         catalogue.refresh()
         catalogue.refresh_notes()
-        paths = {catalogue.path(owner) or owner for owner in catalogue.owners("link", name_key(path))}
-    return sorted((each for each in paths - {path} if not is_excluded(each)), key=name_key)
+        links = catalogue.list_links(name_key(path))
+    resolver = load_resolver(vault, _RECORDS)
+    wanted = resolver.resolve(f"/{path}")
+    paths = {source for source, target in links if resolver.resolve(target, source) == wanted}
+    return sorted((each for each in paths - {path} if not is_excluded(each)), key=lambda each: (name_key(each), each))
 
 
 def obsidian_url(vault: Vault, path: str) -> str:
@@ -109,14 +125,9 @@ def _guess_path(vault: Vault, ref: str) -> str:
 
 
 def _search_path(vault: Vault, ref: str) -> str:
-    """Search the vault for the file that a link names, preferring the shortest path. Fall back on a page's title."""
-    folder = "/" + ref.rpartition("/")[0].casefold() if "/" in ref else ""
-    paths = [
-        path
-        for path in list_files(vault.root, skip=("meta/pages", "meta/plans"))
-        if name_key(path) == name_key(ref) and f"/{path}".rpartition("/")[0].casefold().endswith(folder)
-    ]
+    """Search the vault for the file that a link names. Fall back on a page's title."""
+    path = load_resolver(vault, _RECORDS).resolve(ref)
     with suppress(NotFoundError):
-        if not paths and stem(ref) == ref:
+        if not path and stem(ref) == ref:
             return vault.page(ref).path
-    return min(paths, key=len, default="")
+    return path or ""

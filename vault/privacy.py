@@ -17,7 +17,7 @@ from vault.browse import find, read_inside
 from vault.note_files import find_obsidian_vault, is_note_path, is_private_note, list_private_notes, read_marks
 from vault.note_words import NoteWords
 from vault.obsidian import frontmatter
-from vault.obsidian.notes import linked_names
+from vault.obsidian.notes import LinkResolver, linked_names
 from vault.pages.ledger import Ledger
 from vault.storage.disk import PAGE_ID, mark_in, read_text, signature
 from vault.storage.names import name_key, note_path
@@ -168,12 +168,12 @@ def _gather_quotes(vault: Vault, page: Ledger) -> dict[str, list[str]]:
     """Return the page's quotes by origin. A linked note is known by its name, which may no longer be a file's."""
     evidence = [each for claim in page.claims() for each in claim.evidence]
     has_linked = any(each.kind == "Note" and each.heading for each in evidence)
-    paths = {name_key(path): path for path in vault.notes()} if has_linked else {}
+    resolver = LinkResolver(vault.notes() if has_linked else ())
     quotes: dict[str, list[str]] = {}
     for each in evidence:
         origin = each.origin
         if each.kind == "Note" and each.heading:
-            origin = str(vault.root / paths.get(name_key(each.heading), f"{name_key(each.heading)}.md"))
+            origin = str(vault.root / (resolver.resolve(each.heading) or f"{name_key(each.heading)}.md"))
         quotes.setdefault(origin, []).append(each.quote)
     return quotes
 

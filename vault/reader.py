@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from datetime import date
 from pathlib import Path
 
 from domain.claim import Claim, Evidence
@@ -18,7 +19,7 @@ from vault.changes.publish import Receipt
 from vault.changes.records import read_diff
 from vault.changes.revisions import Revision, read_revisions
 from vault.derived import tag_graph
-from vault.derived.catalogue import Catalogue, open_catalogue
+from vault.derived.catalogue import EDITION, Catalogue, open_catalogue
 from vault.derived.lookup import find_page
 from vault.obsidian.markup import escape_heading
 from vault.pages.captures import read_capture
@@ -43,7 +44,7 @@ class VaultReader:
         self.root = settings.vault.expanduser().resolve()
         self._git_dir = settings.git_dir.expanduser().resolve() if settings.git_dir else None
         self._shares_repository = settings.share_repository
-        name = f"catalogue-{FORMAT}-{digest(str(self.root), length=8)}.sqlite"
+        name = f"catalogue-{FORMAT}.{EDITION}-{digest(str(self.root), length=8)}.sqlite"
         self._cache = settings.state / name if settings.state else None
 
     def _git(self) -> Git:
@@ -85,10 +86,16 @@ class VaultReader:
             return tag_graph.list_tags(catalogue)
 
     def tagged(self, tag: str) -> list[str]:
-        """Return the ids of the pages with this tag, the most recently updated first."""
+        """Return the ids of the pages with this tag or one under it, in properties or text, the latest first."""
         with self.reading() as catalogue:
             catalogue.refresh_places()
-            return tag_graph.list_tagged_pages(catalogue, tag)
+            return tag_graph.list_tagged_pages(catalogue, tag, "under")
+
+    def count_due(self) -> int:
+        """Return how many pages are due for review. It opens no page, so a hand edit counts once the page is read."""
+        with self.reading() as catalogue:
+            catalogue.refresh_places()
+            return catalogue.count_due(date.today())
 
     def notes(self) -> list[str]:
         """Return the paths of the user's own Markdown notes."""

@@ -1,5 +1,6 @@
 """Templates, and the two replies that a page's route gives: a page or a redirect."""
 
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import PurePath
 from urllib.parse import quote, urlencode
@@ -10,13 +11,14 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from app.web.diffs import mark_differences, parse_diff
-from domain.errors import StaleError
+from domain.errors import StaleError, VaultError
 from domain.experiment import visible
 from domain.page import Conflict, Side
 from service.services import Services
 from vault.obsidian.html import Links, to_html
 from vault.obsidian.rules import fragment
 from vault.pages.footnotes import footnote_label
+from vault.pages.ledger import is_due
 from vault.storage.names import stem
 
 NAVIGATION = [
@@ -90,18 +92,21 @@ templates.filters |= {
     "draft": to_html,  # its captures are not in the vault yet, so it has no links
     "markdown": lambda text: to_html(text, Links(page=wikilink_url, tag=tag_url)),
 }
+templates.tests["due"] = is_due
 
 
 def render(request: Request, template: str, status: int = 200, /, **context: object) -> HTMLResponse:
-    """Render a template that extends base.html, with the count of waiting runs, for a visitor who has been let in."""
+    """Render a template that extends base.html, with the counts in its menu, for a visitor who has been let in."""
     services: Services = request.app.state.services
     frame = {"waiting": services.store.count("waiting"), "signed_in": bool(services.settings.token)}
+    with suppress(VaultError):  # runs are still shown, and the vault's own pages tell what is wrong
+        frame["due"] = services.vault.count_due()
     return render_bare(request, template, status, **frame | context)
 
 
 def render_bare(request: Request, template: str, status: int = 200, /, **context: object) -> HTMLResponse:
     """Render a template without reading the services, so that it works before sign-in and during an outage."""
-    frame = {"navigation": NAVIGATION, "here": request.url.path, "waiting": 0, "signed_in": False}
+    frame = {"navigation": NAVIGATION, "here": request.url.path, "waiting": 0, "due": 0, "signed_in": False}
     frame["refused"] = status >= 400
     text = templates.get_template(template).render(frame | context)
     return HTMLResponse(text.encode(errors="replace"), status)

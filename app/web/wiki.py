@@ -13,11 +13,12 @@ from app.web.rendering import page_url, render, render_bare, tag_url, wikilink_u
 from app.web.sentences import mark_sentences
 from domain.errors import NotFoundError
 from domain.experiment import PLOT, PLOTS
-from domain.note import listed_tags, split_frontmatter
+from domain.note import split_frontmatter
 from domain.tags import tag_key
 from features.exports.page import available_formats
-from vault.browse import find, find_backlinks, list_tagged_notes, obsidian_url, resolve_link
+from vault.browse import find, find_backlinks, find_tagged, load_resolver, obsidian_url
 from vault.obsidian.html import Links, to_html
+from vault.obsidian.notes import find_tags
 from vault.pages.ledger import Entry, Ledger
 from vault.storage.disk import mark_in, read_bytes
 from vault.storage.names import stem
@@ -38,22 +39,18 @@ def catalogue(
     start: Annotated[int, Query(ge=0)] = 0,
     first_note: Annotated[int, Query(ge=0)] = 0,
 ) -> Response:
-    entries = shared.vault.catalogue()
-    if tag:
-        tagged = set(shared.vault.tagged(tag))
-        entries = [entry for entry in entries if entry.id in tagged]
+    entries, notes, others, tags = find_tagged(shared.vault, tag)
     if order == "title":
         entries.sort(key=lambda entry: entry.title.casefold())
     elif order == "quality":
         entries.sort(key=lambda entry: (entry.scores.overall is None, entry.scores.overall))
-    notes, tags = list_tagged_notes(shared.vault, tag)
-    tags.update(each for entry in entries for each in entry.tags)
     return render(
         request,
         "wiki.html",
         entries=entries[start : start + PAGE_SIZE],
         total=len(entries),
         notes=notes,
+        others=others,
         first_note=first_note,
         tags=[(each, count) for each, count in tags.most_common(24) if tag_key(each) != tag_key(tag)],
         tag=tag,
@@ -83,7 +80,7 @@ def read(request: Request, shared: Shared, ref: str, cite: str = "", block: str 
             "file.html",
             title=properties.get("title") or stem(path),
             origin=str(properties.get("origin")) if is_capture else "",
-            tags=[tag.lstrip("#") for tag in listed_tags(properties.get("tags"))],
+            tags=find_tags(properties.get("tags"), ""),
             properties={} if is_capture else render_properties(properties, links),
             body=to_html(text, links),
             **common,
@@ -132,14 +129,15 @@ def list_backlinks(request: Request, shared: Shared, ref: str) -> Response:
 
 
 def _build_links(vault: Vault, path: str, page: Ledger | None) -> Links:
-    known = list_labels(page) if page else set()
+    known, resolver = list_labels(page) if page else set(), load_resolver(vault)
 
     def citation(label: str, block: str) -> str | None:
         query = urlencode({"cite": label, "block": block})
         return f"{page_url(page.id)}?{query}#quote" if page and label in known else None
 
     def address(target: str, anchor: str) -> str:
-        return wikilink_url(resolve_link(vault, path, target), anchor)
+        unresolved = stem(target) if target.startswith((".", "/")) else target  # a browser would follow the dots
+        return wikilink_url(resolver.resolve(target, path) or unresolved, anchor)
 
     return Links(page=address, tag=tag_url, citation=citation, plot=lambda path: f"/{path}")
 

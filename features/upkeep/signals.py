@@ -19,7 +19,7 @@ from service.services import Services
 from service.store.memos import Memos
 from service.watching.arrivals import read_arrivals
 from service.watching.check import check_sources
-from vault.pages.ledger import Entry
+from vault.pages.ledger import Entry, is_due
 from vault.storage.names import stem
 from vault.store import Vault
 
@@ -89,7 +89,7 @@ def _look_at_sources(services: Services) -> None:
 
 
 def _find_page_signals(services: Services) -> Iterator[Signal]:
-    today, concerns = date.today(), list_concerns(services)
+    concerns = list_concerns(services)
     for entry in services.vault.catalogue():
         if entry.is_retired:
             continue
@@ -97,7 +97,7 @@ def _find_page_signals(services: Services) -> Iterator[Signal]:
             signal = _build_page_signal(entry, kind, "medium" if kind == "outdated" else "low", message, since)
             signal.command = None if kind == "missing" else f"{signal.command} update"
             yield signal
-        if entry.next_review and entry.next_review <= today:
+        if entry.next_review and is_due(entry):
             contradicted = entry.conflict_status == "detected"
             message = f"Due for review since {entry.next_review}"
             if contradicted:

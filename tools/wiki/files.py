@@ -10,13 +10,12 @@ from domain.errors import UnreadableError
 from domain.obsidian import remove_comments
 from domain.settings import Settings
 from domain.source import Document, Passage
-from domain.tags import tag_key
 from domain.text import squeeze
 from tools.reading import READER_VERSION, read_bytes
 from tools.reading.masking import mask_text
 from tools.wiki.days import find_days
 from vault.obsidian import frontmatter
-from vault.obsidian.notes import find_tags, load_exclusions
+from vault.obsidian.notes import find_tags, key_tags, load_exclusions
 from vault.pages.ledger import MERGED, RENAMED
 from vault.pages.prose import extract_prose
 from vault.storage.disk import list_files, mark_in, read_text, signature
@@ -24,7 +23,7 @@ from vault.storage.names import stem
 
 Kind = Literal["page", "concept", "other", "note"]  # `other` is ours, such as an inquiry; a `note` is the user's
 
-_VERSION = 4  # raise it when `read` gives something new, so that every file is read again
+_VERSION = 5  # raise it when `read` gives something new, so that every file is read again
 _NEVER_SEARCHED = ("capture", "note", "index", "log")  # the marks of captured sources and notes, and of listings
 
 
@@ -60,7 +59,7 @@ def read(root: Path, path: str, stamp: str, settings: Settings) -> File:
     entries = frontmatter.entries(yaml)
     if mark and _read_property(entries, "type") in (MERGED, RENAMED):
         return File(path, stamp)
-    tags = frozenset(filter(None, map(tag_key, find_tags(_read_property(entries, "tags"), body))))
+    tags = frozenset(key_tags(find_tags(_read_property(entries, "tags"), body)))
     days = frozenset(
         () if mark else (str(each.day) for each in find_days(f"{path}; {_read_property(entries, 'date')}"))
     )

@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Iterable, Mapping
 
+from domain.obsidian import TAG
 from domain.tags import tag_key
 from domain.text import terms
 from tools.wiki.index import FileIndex
@@ -15,7 +16,7 @@ _HOP = 0.4  # what is left of it after the step to a neighbouring tag
 _LONGEST_TAG = 4  # words
 _NEIGHBOURS = 8
 _FILES_OF_A_TAG = 200
-_FILTER = re.compile(r"(?<!\S)(?:(?P<explicit>tag:)#?|#)(?P<tag>[\w/-]+)(?!\S)", re.IGNORECASE)
+_FILTER = re.compile(r"(?<!\S)(?:(?P<explicit>tag:)#?|#)(?P<tag>\S+)", re.IGNORECASE)
 
 
 def apply_tag_filters(index: FileIndex, query: str) -> tuple[str, set[str] | None]:
@@ -25,7 +26,9 @@ def apply_tag_filters(index: FileIndex, query: str) -> tuple[str, set[str] | Non
     """
     among: set[str] | None = None
     for found in _FILTER.finditer(query):
-        if (sources := set(list_tagged(index, tag_key(found["tag"]), limit=-1))) or found["explicit"]:
+        is_tag = TAG.fullmatch(f"#{found['tag']}")
+        sources = set(list_tagged(index, tag_key(found["tag"]), limit=-1))
+        if found["explicit"] or (is_tag and sources):
             among = sources if among is None else among & sources
             query = re.sub(rf"(?<!\S){re.escape(found[0])}(?!\S)", "", query)
     return query.strip(), among

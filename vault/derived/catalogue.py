@@ -4,17 +4,20 @@ import re
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
+from datetime import date
 from pathlib import Path
 
 from domain.errors import VaultError
 from domain.note import split_frontmatter
-from domain.tags import legal_tag, tag_key
-from vault.obsidian.notes import find_tags, linked_names
+from domain.tags import tag_key
+from vault.obsidian import frontmatter
+from vault.obsidian.notes import find_links, find_tags, key_tags
 from vault.pages.ledger import Entry, Ledger, read_ledger
 from vault.storage.disk import list_files, mark_in, parse_modified_time, read_text, signature
 from vault.storage.disposable import connect
-from vault.storage.names import ledger_path, stem
+from vault.storage.names import ledger_path, name_key, stem
 
+EDITION = 2  # raise it when what is cached changes, so that a new cache is made
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS pages (
     id TEXT PRIMARY KEY, path TEXT, recorded TEXT, signature TEXT, updated TEXT, entry TEXT, problem TEXT);
@@ -33,6 +36,8 @@ class Catalogue:
     """An SQLite cache of the vault's pages and notes, and of the keys by which they are looked up.
 
     In the table `pages`, `path` is where the file is now, and `recorded` is where its ledger says. Empty means deleted.
+    The key `tag` holds a page's own tags. `under` and `note-tag` hold all by which Obsidian finds a file of ours, or a
+    note of the user's.
     """
 
     def __init__(self, root: Path, database: sqlite3.Connection) -> None:
@@ -120,10 +125,12 @@ class Catalogue:
         if not path:
             return
         self._add_keys(page.id, "tag", ((tag_key(tag), tag) for tag in page.tags if not page.moved_to))
+        if not page.moved_to:
+            self._add_keys(page.id, "under", key_tags(find_tags(page.tags, frontmatter.split(markdown)[1])).items())
+        self._add_links(page.id, markdown)
         keys = {
             "name": [page.title.casefold(), stem(path).casefold()],
             **page.lookup_keys(),
-            "link": linked_names(markdown),
         }
         if ledger.is_stale(markdown):
             keys["state"] = ["merged"]  # like a page that git has merged, it is rendered again by the next write
@@ -150,11 +157,18 @@ class Catalogue:
         mark = mark_in(text)
         self.database.execute("INSERT INTO notes VALUES (?, ?, ?)", (path, seen, mark))
         if mark not in ("index", "log"):  # these two link to everything, and change with every commit
-            self._add_keys(path, "link", ((name, "") for name in linked_names(text)))
-        if not mark:
+            self._add_links(path, text)
+        if mark not in ("index", "log", "capture", "note"):
             properties, body = split_frontmatter(text)
-            tags = find_tags(properties.get("tags"), body)
-            self._add_keys(path, "note-tag", ((tag_key(tag), legal_tag(tag)) for tag in tags))
+            tags = key_tags(find_tags(properties.get("tags"), body))
+            self._add_keys(path, "under" if mark else "note-tag", tags.items())
+
+    def _add_links(self, owner: str, markdown: str) -> None:
+        """Key the file by each name that it links to. The spelling holds the targets as written, one on each line."""
+        targets: dict[str, list[str]] = {}
+        for target in dict.fromkeys(find_links(markdown)):
+            targets.setdefault(name_key(target), []).append(target)
+        self._add_keys(owner, "link", ((name, "\n".join(each)) for name, each in targets.items()))
 
     def _add_keys(self, owner: str, kind: str, pairs: Iterable[tuple[str, str]]) -> None:
         rows = ((kind, value, owner, spelling) for value, spelling in pairs if value)
@@ -181,6 +195,14 @@ class Catalogue:
 
     def owners(self, kind: str, value: str) -> list[str]:
         return self.column("SELECT owner FROM keys WHERE kind = ? AND value = ?", kind, value)
+
+    def list_links(self, name: str) -> list[tuple[str, str]]:
+        """Return the linking file's path and the target as written, for each link to a file with this `name_key`."""
+        rows = self.database.execute("SELECT owner, spelling FROM keys WHERE kind = 'link' AND value = ?", (name,))
+        return [(self.path(owner) or owner, target) for owner, targets in rows for target in targets.split("\n")]
+
+    def count_due(self, today: date) -> int:
+        return int(self.column("SELECT count(*) FROM keys WHERE kind = 'review' AND value <= ?", str(today))[0])
 
     def list_citations(self) -> list[tuple[str, str, str]]:
         """Return the page's id, the origin and the document's id for each document that a page cites."""

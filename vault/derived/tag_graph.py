@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from typing import Literal
 
 from domain.tags import tag_key
 from vault.derived.catalogue import Catalogue
@@ -40,11 +41,12 @@ def count_neighbours(catalogue: Catalogue, tag: str) -> dict[str, int]:
     return dict(rows)
 
 
-def list_tagged_pages(catalogue: Catalogue, tag: str) -> list[str]:
-    """Return the ids of the pages with this tag, the most recently updated first."""
+def list_tagged_pages(catalogue: Catalogue, tag: str, kind: Literal["tag", "under"] = "tag") -> list[str]:
+    """Return the ids of the pages with this tag as a key of this kind, the most recently updated first."""
     return catalogue.column(
         "SELECT id FROM keys CROSS JOIN pages INDEXED BY ages ON id = owner "
-        "WHERE kind = 'tag' AND value = ? ORDER BY updated DESC, id",
+        "WHERE kind = ? AND value = ? ORDER BY updated DESC, id",
+        kind,
         tag_key(tag),
     )
 

@@ -158,6 +158,7 @@ class Ledger(WithProperties, Tracked, Page):
             "quote": identify_quotes(self.claims()) if self.is_written and not self.topic else [],
             "topic": [tag_key(self.topic)],
             "note": [self.note],
+            "review": [str(self.next_review)] if self.next_review and not self.is_retired else [],
             "state": ["merged"] if self.merged else [],
         }
 
@@ -226,6 +227,12 @@ class Entry(WithProperties):
     facts: str = ""  # a digest that changes with its cited statements
     is_written: bool = False
     in_dossier: bool = False
+    dossier: str = Field(default="", exclude_if=operator.not_)  # of a page in a dossier: the id of the index
+
+
+def is_due(page: Ledger | Entry) -> bool:
+    """Return whether the page is in use, and the day of its review has come."""
+    return not page.is_retired and page.next_review is not None and page.next_review <= date.today()
 
 
 def find_needed_format(root: Path, pages: Collection[Ledger]) -> int:

@@ -63,6 +63,15 @@ addEventListener("pageshow", (event) => {
   for (const button of document.querySelectorAll("button[aria-busy]")) button.removeAttribute("aria-busy");
 });
 
+// Signing out in one tab empties the others too.
+const signOuts = new BroadcastChannel("sign-out");
+document.getElementById("sign-out")?.addEventListener("submit", () => signOuts.postMessage(null));
+signOuts.addEventListener("message", () => {
+  document.body.hidden = true;
+  sessionStorage.clear();
+  location.replace(`/sign-in?${new URLSearchParams({ next: location.pathname + location.search })}`);
+});
+
 for (const button of document.querySelectorAll("[data-back]")) {
   button.hidden = history.length < 2;
   button.addEventListener("click", () => history.back());

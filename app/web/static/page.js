@@ -72,4 +72,4 @@ document.addEventListener("keydown", (event) => {
 
 select(current);
 centreQuote();
-current?.scrollIntoView({ block: "center" });
+(current?.closest(".statement") ?? current)?.scrollIntoView({ block: "center" });

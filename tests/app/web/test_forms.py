@@ -23,9 +23,13 @@ def test_signing_out_ends_the_session(page, serve):
     expect(page.locator("main")).to_contain_text("secret oven")
     page.goto(site.url)
     page.get_by_label("Your note").fill("A private thought")
-    cookies = page.context.cookies()
+    cookies, other = page.context.cookies(), page.context.new_page()
+    other.goto(site.url)
+    other.get_by_label("Your note").fill("Another private thought")
+    other.goto(f"{site.url}/wiki/Kilns")
     send(page, "Sign out")
-    assert page.evaluate("sessionStorage.length") == 0
+    expect(other.get_by_role("heading", level=1)).to_have_text("Sign in")
+    assert page.evaluate("sessionStorage.length") == other.evaluate("sessionStorage.length") == 0
     for _ in range(2):
         page.go_back()
         expect(page.get_by_role("heading", level=1)).to_have_text("Sign in")

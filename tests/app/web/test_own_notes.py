@@ -6,11 +6,14 @@ import pytest
 from playwright.sync_api import expect
 
 from app.mcp.tools import Tools
+from app.web.rendering import tag_url
 from domain.errors import NotFoundError
+from features.searching import search
 from tests.support.documents import document
 from tests.support.hostile import HOSTILE
 from tests.support.pauses import send
 from tests.support.vaults import edit, publication, said, text_of
+from vault.storage.names import stem
 
 NOTES = {
     "References/Kyoto.md": '---\ntags: [places/city]\nloc:\n  - "[[Japan]]"\nrating: 7\nno: []\n---\n![[Map.base#All]]',
@@ -27,9 +30,7 @@ def fill(vault):
     for title in ("Kilns", "Glazes", "Clay"):
         vault.publish(publication(title, document(title, f"{title} matter to potters."), tags=["pottery"]))
     settings = {".obsidian/app.json": json.dumps({"userIgnoreFilters": ["private/", r"/\.draft\.md$/", "/(/", "raw/"]})}
-    for path, text in (NOTES | settings).items():
-        (vault.root / path).parent.mkdir(exist_ok=True)
-        (vault.root / path).write_text(text)
+    write_notes(vault, NOTES | settings)
 
 
 @pytest.mark.browser
@@ -84,6 +85,62 @@ def test_search_and_history(page, site):
     assert "[[Mud]]" in text_of(vault, "Kilns")
     send(page, "Tidy up")
     expect(page.get_by_role("status")).to_have_text("Everything is up to date.")
+
+
+def write_notes(vault, notes):
+    for path, text in notes.items():
+        (vault.root / path).parent.mkdir(parents=True, exist_ok=True)
+        (vault.root / path).write_text(text, encoding="utf-8")
+
+
+def test_links_and_backlinks_agree_on_which_note_of_a_name_is_meant(visitor):
+    links = {
+        "Work/Monday.md": {"[[Plan]]": "Work/Plan.md", "[[home/plan|mine]]": "Home/Plan.md"},
+        "Home/Tuesday.md": {"[[Plan#Aims]]": "Home/Plan.md"},
+        "Home/Garden/Beds.md": {"[up](../Plan.md)": "Home/Plan.md"},
+        "Work/2020/Old/Log.md": {"![[Plan]]": "Work/2020/Old/Plan.md"},
+        "Other/List.md": {"[[Old/Plan]]": "Work/2020/Old/Plan.md", "[[/Work/Plan]]": "Work/Plan.md"},
+        "Other/Loose.md": {"[[Plan]]": "Home/Plan.md"},
+    }
+    plans = {path: f"I am {path}" for each in links.values() for path in each.values()}
+    write_notes(visitor.vault, plans | {path: " ".join(each) for path, each in links.items()})
+    write_notes(visitor.vault, {"Other/Broken.md": "[[Shed/Plan]]"})
+    for source, targets in links.items():
+        followed = [visitor.read(each.get("href")) for each in visitor.read(f"/wiki/{source}").find_class("wikilink")]
+        assert [each.find_class("prose")[0].text_content().strip() for each in followed] == [
+            plans[path] for path in targets.values()
+        ]
+    for plan in plans:
+        listed = visitor.read(f"/backlinks/{plan}").xpath("//*[@id='backlinks']//a/@href")
+        assert set(listed) == {f"/wiki/{source}" for source, targets in links.items() if plan in targets.values()}
+    assert visitor.read("/wiki/Shed/Plan", 404).xpath("//main//li/a/text()") == ["Broken"]
+
+
+def test_the_tag_page_and_search_find_the_same_files(visitor, encoders):
+    vault = visitor.vault
+    for title, tag in (("Kilns", "craft/pottery"), ("Glazes", "craft/pottery"), ("Moss", "plants")):
+        vault.publish(publication(title, document(title, f"{title} matter."), tags=[tag]))
+    edit(vault, "Moss", "> [!summary]", "Mine: #craft/garden #🌱\n\n> [!summary]")
+    notes = {
+        "Seeds.md": "Sown. #🌱, #बीज and #Craft.",
+        "Loom.md": "---\ntags: ['#craft/weaving/wool']\n---\nWarp.",
+        "None.md": "`#craft` %% #craft %% [[Seeds #craft]] a#craft \\#craft #crafty #1984",
+    }
+    write_notes(vault, notes)
+    concept = "craft pottery (concept)"
+    expected = {
+        "craft": {"Kilns", "Glazes", "Moss", "Seeds", "Loom", concept},
+        "craft/pottery": {"Kilns", "Glazes", concept},
+        "craft/weaving": {"Loom"},
+        "🌱": {"Moss", "Seeds"},
+        "बीज": {"Seeds"},
+        "1984": set(),
+    }
+    for tag, names in expected.items():
+        assert set(visitor.read(tag_url(tag)).xpath("//main//li//a[not(@class='tag')]/text()")) == names, tag
+        assert {stem(each.page) for each in search(visitor.services, f"tag:#{tag}").results} == names, tag
+    assert visitor.read("/wiki/Seeds").xpath("//a[@class='tag']/text()") == ["#🌱", "#बीज", "#Craft"]
+    assert "#Craft 5" in visitor.read("/wiki").find_class("cloud")[0].text_content()
 
 
 def test_properties_are_only_text(visitor):

@@ -1,3 +1,5 @@
+from datetime import date, timedelta
+
 import pytest
 
 from app.web.charts import build_tag_graph
@@ -7,7 +9,7 @@ from domain.page import Scores
 from domain.text import squeeze
 from tests.support.documents import claim, document
 from tests.support.hostile import HOSTILE, assert_inert
-from tests.support.vaults import conflict, edit, publication, text_of
+from tests.support.vaults import conflict, dossier, edit, publication, text_of
 
 KILNS = document("Kiln book", "A kiln is an oven. It reaches 1,200 degrees. It is hot.", "Cones bend in the heat.")
 OTHER = document("Other book", "A kiln is an oven. It reaches 900 degrees.")
@@ -147,9 +149,34 @@ def test_the_dashboard_averages_what_was_measured_over_time(visitor, kilns):
     assert words(page, "//dl//dd") == "0.65 – 0.60 1.00 – – –"
     assert page.xpath("//a[@class='title']/text()") == ["Glazes", "Kilns"]
     assert page.xpath("//svg//a/@aria-label")[0].startswith("glaze, 1 page")
+    pages = [entry.id for entry in visitor.vault.catalogue()]
     visitor.vault.undo(weak.run_id)
-    assert build_trend(visitor.vault.history()[::-1]).series[0].values == pytest.approx([0.9, 0.65, 0.9])
+    assert build_trend(visitor.vault.history()[::-1], pages).series[0].values == pytest.approx([0.9, 0.65, 0.9])
     assert visitor.read("/wiki?tag=Pottery").xpath("//a[@class='title']/text()")[-1] == "Kilns"
+
+
+def test_the_dashboard_counts_pages_in_use_and_a_dossier_once(visitor, kilns):
+    for ready, density in ((dossier("Glazes"), 0.5), (publication("Old ways", OTHER), 0.1)):
+        visitor.vault.publish(ready.model_copy(update={"scores": Scores(density=density)}))
+    visitor.press(visitor.read("/upkeep/pages/Old ways"), "Outdated")
+    page = visitor.read("/dashboard")
+    assert page.xpath("//a[@class='title']/text()") == ["Glazes", "Kilns"]
+    assert words(page, "//*[@class='overall']/dd") == "0.70"
+    assert page.xpath("//*[contains(@class, 'series-0')]//title/text()")[-1].endswith("0.70")
+
+
+def test_a_page_that_is_due_is_marked_and_counted_until_it_is_reviewed(visitor, kilns):
+    def marks():
+        shown, listed = visitor.read(f"/wiki/{kilns.id}"), visitor.read("/wiki")
+        return "due for review since" in words(shown), "Due for review" in words(listed), words(shown, "//*[@id='due']")
+
+    edit(visitor.vault, "Kilns", "type:", f"next_review: {date.today() + timedelta(days=1)}\ntype:")
+    assert marks() == (False, False, "")
+    for answer in ("Still valid", "Refuted"):
+        edit(visitor.vault, "Kilns", f"review: {visitor.vault.page('Kilns').next_review}", f"review: {date.today()}")
+        assert marks() == (True, True, "1 due")
+        visitor.press(visitor.read(visitor.read("/wiki/Kilns").xpath("//a[.='Review it']/@href")[0]), answer)
+        assert marks() == (False, False, "")
 
 
 def test_the_tag_graph_centres_on_a_tag_and_keeps_its_neighbours():
