@@ -16,7 +16,8 @@ from tests.support.vaults import publication, written
 pytestmark = pytest.mark.browser
 TOKEN = "open-sesame-0123456789"
 DESKTOP, PHONE = {"width": 1280, "height": 800}, {"width": 360, "height": 640}
-# The second pass takes only the rules whose result depends on colours or on the layout.
+ALSO_IN_THE_INBOX = ("pause interview", "pause escalation", "pause conflict", "pause experiment")
+# The phone's pass takes only the rules whose result depends on colours or on the layout.
 LOOKS = {"runOnly": ["color-contrast", "link-in-text-block", "scrollable-region-focusable"]}
 AUDIT = """async options => {
     for (const folded of document.querySelectorAll("details")) folded.open = true;
@@ -30,7 +31,8 @@ AUDIT = """async options => {
 def test_every_screen_passes_axe_in_both_themes_and_fits_a_phone(page, serve, library, monkeypatch):
     def audit(name):
         page.evaluate(axe)
-        for theme, size, options in (("light", DESKTOP, {}), ("dark", PHONE, LOOKS)):
+        passes.reverse()  # so that a screen starts as the last one ended, and is laid out once less
+        for theme, size, options in passes:
             page.emulate_media(color_scheme=theme)
             page.set_viewport_size(size)
             faults.extend(f"{name}, {theme}: {fault}" for fault in page.evaluate(AUDIT, options))
@@ -38,10 +40,11 @@ def test_every_screen_passes_axe_in_both_themes_and_fits_a_phone(page, serve, li
     if not (script := os.environ.get("TEST_AXE_SCRIPT")):
         pytest.skip("axe-core is not installed: source .ci/axe.sh")
     axe, faults, rendered = f"() => {{ {Path(script).read_text(encoding='utf-8')}\n}}", [], set()
+    passes = [("light", DESKTOP, {}), ("dark", PHONE, LOOKS)]
     load = templates.get_template
     monkeypatch.setattr(templates, "get_template", lambda name, *more: rendered.add(name) or load(name, *more))
     site = serve(token=TOKEN)
-    screens = furnish(site, library)
+    screens = {name: address for name, address in furnish(site, library).items() if name not in ALSO_IN_THE_INBOX}
 
     page.goto(site.url)
     audit("sign in")
