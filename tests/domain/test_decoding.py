@@ -89,3 +89,8 @@ def test_any_bytes_give_clean_text_or_a_refusal(data, declared):
         text = decode(data, declared)
         assert clean(text) == text
         assert b"\0" not in text.encode()
+
+
+@pytest.mark.parametrize("text", ["BMW makes cars.", "ID3 tags name a song’s album."])
+def test_text_that_starts_like_a_binary_format_is_read(text):
+    assert decode(text.encode()) == text
