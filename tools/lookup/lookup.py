@@ -176,7 +176,7 @@ class Lookup:
         return self._build_page(document, list(document.passages), (), 2 * PAGE_CHARACTERS)
 
     def recall(self, question: str) -> Recollection:
-        from tools import wiki  # imported late: only the vault's search needs Chroma
+        from tools import wiki  # imported late: a command that only reads needs no NumPy
 
         reply = wiki.ask(wiki.WikiSearch(self.vault, self.encoders, self.settings), question)
         statements = [Known(text=each.text, page=each.page, refs=self.citable(each.evidence)) for each in reply.claims]

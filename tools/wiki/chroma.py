@@ -70,7 +70,7 @@ class Chroma:
             import chromadb.errors
         except UnicodeDecodeError as error:  # importing Chroma reads .env, whatever we say
             raise OutageError("Chroma cannot read the .env in this folder. Save that file as UTF-8.") from error
-        settings = chromadb.Settings(anonymized_telemetry=False, _env_file=None)
+        settings = chromadb.config.Settings(anonymized_telemetry=False, _env_file=None)
         try:
             # Chroma's client has no timeout, so a silent server is found out first.
             httpx.get(f"{self._url}/api/v2/heartbeat", timeout=_SERVER_SECONDS).raise_for_status()

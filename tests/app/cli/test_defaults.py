@@ -26,13 +26,13 @@ def vault_file(tmp_path):
 
 
 def test_a_dotenv_is_ignored_and_mentioned_once(sourcebook, library, web, tmp_path):
-    settings = {"SOURCEBOOK_MODEL": "openai/x", "SOURCEBOOK_MODEL_URL": web.url, "CHROMA_API_IMPL": "no.such.Class"}
+    settings = {"SOURCEBOOK_MODEL": "openai/x", "SOURCEBOOK_MODEL_URL": web.url}
     (tmp_path / ".env").write_text("\n".join(f"{name}={value}" for name, value in settings.items()))
     status, out, error = sourcebook("research", NOTE, "--source", library, "--yes", "--json")
     assert (status, json.loads(out)["usage"]["model_calls"]) == (0, 0) and not web.requests
     assert "SOURCEBOOK_MODEL_URL" in error and "sourcebook settings adopt" in error
     status, out, error = sourcebook("search", "stoneware")
-    assert status == 0 and "Stoneware" in out and ".env" not in error and "Chroma" not in out + error
+    assert status == 0 and "Stoneware" in out and ".env" not in error
 
 
 def test_a_dotenv_with_a_setting_that_is_gone_is_still_mentioned(sourcebook, tmp_path):

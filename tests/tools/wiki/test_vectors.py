@@ -100,6 +100,7 @@ def test_a_chroma_server_ranks_when_one_is_named(open_index, vault, tmp_path):
     ]
     with Process(command, tmp_path, {"ANONYMIZED_TELEMETRY": "False"}) as server:
         eventually(lambda: server.answers(f"{url}/api/v2/heartbeat"))
+        Path(".env").write_text("CHROMA_API_IMPL=no.such.Class")  # which Chroma would read, unless told not to
         index = open_index(chroma_url=url)
         assert [result.page for result in index.search("baking ceramics")] == [STONEWARE]
         (vault.root / STONEWARE).unlink()
