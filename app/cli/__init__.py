@@ -71,7 +71,7 @@ def main() -> None:
     if sys.getfilesystemencoding() == "ascii":  # in which a page called "Café" could be neither written nor opened
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     # At Python's default of 700, reading a long document or importing LangGraph keeps setting off full collections.
-    gc.set_threshold(20_000)
+    gc.set_threshold(50_000, 20)
     atexit.register(gc.freeze)  # collecting the libraries' objects on the way out would take a second
     try:
         cli()

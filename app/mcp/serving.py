@@ -38,15 +38,11 @@ def answer_calls(server: Server, services: "Services", stopped: threading.Event)
 
 def _warm_up(settings: Settings) -> None:
     """Load the embedder, the units and the model's client. Nothing is downloaded or contacted."""
-    from tools.encoders import load_encoders
-    from tools.encoders.store import is_on_disk
+    from service.warming import warm_up
     from tools.model.endpoint import Endpoint
-    from tools.verify.units import registry
 
+    warm_up(settings)
     with suppress(SourcebookError):  # the call that needs it will say what is wrong
-        if is_on_disk(settings.embedder):
-            load_encoders(settings).embed(["warm"])
-        registry()
         if settings.model:
             from tools.model.providers import import_provider
 

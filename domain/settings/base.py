@@ -15,4 +15,4 @@ CommaList = Annotated[list[str], BeforeValidator(split_commas)]
 class Group(BaseModel):
     """A group of settings. A field's docstring is its entry in the reference; a secret is never read from the vault."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
+    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True, defer_build=True)

@@ -4,15 +4,14 @@ import json
 import shutil
 import subprocess
 import sys
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from filelock import FileLock
 from platformdirs import user_cache_path
 
 from domain.errors import EncoderError
 from domain.text import digest
+from tools.caching import make_once
 from tools.encoders.files import DATA, GRAPH, POOLING, ModelFiles
 from tools.encoders.network import optimize
 
@@ -78,25 +77,12 @@ def _find_ready_graph(folder: Path) -> Path | None:
 
 def _ensure_cached(name: str, key: str, source: Path | None) -> ModelFiles:
     folder = _locate_cache_folder(name, key)
-    _make_once(folder, lambda target: _build(name, source, WEIGHTS, target) if source else _fetch(name, target))
+    make_once(folder, lambda target: _build(name, source, WEIGHTS, target) if source else _fetch(name, target))
     if not (folder / DATA).exists():  # a published graph; ours need no rewriting
         with suppress(OSError, EncoderError):  # the cache may be read-only, and loading reports a damaged graph
-            _make_once(folder / "optimized", lambda target: optimize(folder / GRAPH, target))
+            make_once(folder / "optimized", lambda target: optimize(folder / GRAPH, target))
             return ModelFiles(folder, folder / "optimized" / GRAPH)
     return ModelFiles(folder, folder / GRAPH)
-
-
-def _make_once(folder: Path, fill: Callable[[Path], None]) -> None:
-    """Create the folder with `fill`, unless it exists. It appears by one rename, so a kill never leaves half of it."""
-    if not folder.is_dir():
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(f"{folder}.lock"):
-            if not folder.is_dir():
-                partial = Path(f"{folder}.partial")
-                shutil.rmtree(partial, ignore_errors=True)
-                partial.mkdir()
-                fill(partial)
-                partial.rename(folder)
 
 
 def _build(name: str, source: Path, model: str, target: Path) -> None:

@@ -54,7 +54,7 @@ class Scorer:
         if self.embeds and rows and columns:
             if self._journal:
                 self._journal.check_cancelled()
-            with self._tolerate_missing_encoder():
+            with self._tolerate_missing_encoder("passages are chosen by their words alone"):
                 texts = {text: at for at, text in enumerate(dict.fromkeys([*rows, *columns]))}
                 vectors = self._encoders.embed(list(texts))
                 return vectors[[texts[text] for text in rows]] @ vectors[[texts[text] for text in columns]].T
@@ -66,14 +66,14 @@ class Scorer:
     def rerank(self, question: str, texts: Sequence[str]) -> Floats:
         """Return a logit for each text: -11 if it is unrelated, above zero if it probably answers the question."""
         if self.reranks:
-            with self._tolerate_missing_encoder():
+            with self._tolerate_missing_encoder("shared words stand in for the reranker"):
                 return np.array(self._encoders.rerank(question, texts), np.float32)
             self.reranks = False
         wanted = stems(question)
         return np.array([20 * len(wanted & stems(text)) / max(len(wanted), 1) - 11 for text in texts], np.float32)
 
-    def _tolerate_missing_encoder(self) -> AbstractContextManager[None]:
+    def _tolerate_missing_encoder(self, meanwhile: str) -> AbstractContextManager[None]:
         if not self._journal:
             return nullcontext()
         warn = self._journal.warn if self.embeds and self.reranks else None
-        return tolerate_missing_encoder(warn, "passages are chosen by their words alone")
+        return tolerate_missing_encoder(warn, meanwhile)

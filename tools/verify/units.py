@@ -1,10 +1,16 @@
 """Units of measure in running text. pint knows what each measures and its size; this says which words are units."""
 
 import re
+import sys
+import threading
 from functools import cache, lru_cache
+from pickle import UnpicklingError
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from domain.text import STOP_WORDS
+from platformdirs import user_cache_path
+
+from domain.text import STOP_WORDS, digest
+from tools.caching import make_once
 
 if TYPE_CHECKING:
     from pint import UnitRegistry
@@ -28,6 +34,7 @@ _PHRASE = re.compile(
 _RATE = re.compile(rf"(?:/| (?:per|an?|each) )({_WORD})")
 _LETTERED = re.compile(r" [A-Z]-[a-z]{3}")
 _POWERS = {"square": 2, "sq": 2, "cubic": 3}
+_loading = threading.Lock()
 
 
 class Unit(NamedTuple):
@@ -38,11 +45,24 @@ class Unit(NamedTuple):
     binary_size: float  # a kilobyte is 1,000 bytes to some writers and 1,024 to others
 
 
-@cache
 def registry() -> "UnitRegistry[Any]":
-    from pint import UnitRegistry  # loading takes most of a second
+    """Return this process's one registry. Quantities of two registries could not be compared."""
+    with _loading:
+        return _load_registry()
 
-    units: UnitRegistry[Any] = UnitRegistry()
+
+@cache
+def _load_registry() -> "UnitRegistry[Any]":
+    import pint  # imported late: many runs meet no unit
+
+    # Parsing pint's definitions takes a quarter of a second, so it is done once. Pint's own writes are not atomic.
+    folder = user_cache_path("sourcebook") / "units" / digest(pint.__version__, pint.__file__, sys.version)
+    units: UnitRegistry[Any]
+    try:
+        make_once(folder, lambda target: pint.UnitRegistry(cache_folder=target))
+        units = pint.UnitRegistry(cache_folder=folder)
+    except (OSError, EOFError, UnpicklingError):  # the cache is read-only or damaged
+        units = pint.UnitRegistry()
     for definition in _CURRENCIES:
         units.define(definition)
     return units

@@ -4,9 +4,10 @@ from base64 import b64encode
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from threading import Lock
+from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolCall, ToolMessage
-from langchain_core.tools import BaseTool, StructuredTool
+from langchain_core.tools import ArgsSchema, BaseTool, StructuredTool
 from pydantic import ValidationError
 
 from domain.errors import InputError
@@ -21,6 +22,7 @@ from tools.lookup.lookup import PAGE_CHARACTERS
 from tools.model import ModelError
 
 Shown = tuple[str, list[str]]  # a reply, and the references of the passages that it gives in full
+_schemas: dict[str, ArgsSchema] = {}  # by the tool's name
 
 
 def make_reading_tools(run: RunContext, messages: Sequence[BaseMessage]) -> list[BaseTool]:
@@ -54,10 +56,16 @@ def make_reading_tools(run: RunContext, messages: Sequence[BaseMessage]) -> list
         return reading.as_text(), [passage.ref for passage in reading.passages]
 
     tools: list[Callable[..., Shown]] = [documents, search, outline, read, recall]
-    return [
-        StructuredTool.from_function(tool, description=TOOLS[tool.__name__], response_format="content_and_artifact")
-        for tool in ([*tools, view] if run.settings.model_vision else tools)
-    ]
+    offered = [*tools, view] if run.settings.model_vision else tools
+    return [_make_tool(tool, response_format="content_and_artifact") for tool in offered]
+
+
+def _make_tool(function: Callable[..., object], **options: Any) -> BaseTool:
+    """Return the function as a tool. Its schema is built once, since the tools are made anew at each turn."""
+    name = function.__name__
+    tool = StructuredTool.from_function(function, description=TOOLS[name], args_schema=_schemas.get(name), **options)
+    _schemas[name] = tool.args_schema
+    return tool
 
 
 def _describe_page(run: RunContext, source: str, page: str, question: str) -> str:
@@ -80,7 +88,7 @@ def make_ending_tools() -> list[BaseTool]:
     def no_evidence(looked_for: str) -> str:
         return looked_for
 
-    return [StructuredTool.from_function(tool, description=TOOLS[tool.__name__]) for tool in (submit, no_evidence)]
+    return [_make_tool(submit), _make_tool(no_evidence)]
 
 
 def make_experiment_tool(proposals: list[Proposal]) -> BaseTool:
@@ -94,7 +102,7 @@ def make_experiment_tool(proposals: list[Proposal]) -> BaseTool:
             proposals.append(require_runnable(Proposal(script=script, packages=list(packages))))
         return "The script waits for the user."
 
-    return StructuredTool.from_function(experiment, description=TOOLS["experiment"])
+    return _make_tool(experiment)
 
 
 def answer_calls(reply: AIMessage, tools: Sequence[BaseTool], refusal: str) -> list[ToolMessage]:

@@ -55,7 +55,7 @@ def _write_message(message: BaseMessage) -> Json:
     kept = message.additional_kwargs.get("sent_back", {"message": {}, "calls": {}})
     # A broken call goes back with no arguments: servers parse earlier calls again, and would refuse every later turn.
     made = [(call["id"], call["name"], call["args"]) for call in message.tool_calls]
-    broken = [(call["id"], call["name"], {}) for call in message.invalid_tool_calls]
+    broken = [(call["id"], call["name"], dict[str, Any]()) for call in message.invalid_tool_calls]
     calls = [
         {"type": "function", "id": key, "function": {"name": name, "arguments": json.dumps(given, ensure_ascii=False)}}
         | kept["calls"].get(key, {})
