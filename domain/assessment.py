@@ -1,10 +1,15 @@
-"""A statement to weigh evidence on, and the note that carries it through a run."""
+"""A statement to weigh evidence on, the note that carries it through a run, and the sides of its page."""
 
 import re
+from collections.abc import Mapping, Sequence
 from textwrap import shorten
 from typing import Literal, Self
 
 from pydantic import BaseModel
+
+from domain.claim import Claim
+from domain.page import Draft, Section
+from domain.text import words
 
 FOR, AGAINST = "What supports", "What speaks against"  # how the two sub-questions start
 
@@ -15,6 +20,31 @@ HEADINGS: dict[Stance, str] = {
     "against": "Evidence against",
     "related": "Related, for you to weigh",
 }
+
+
+def find_side(section: Section) -> Stance | None:
+    """Return the side that a section's heading names, or that of the section which it stands in."""
+    return next(
+        (side for side, name in HEADINGS.items() if words(name) == words(section.parent or section.heading)), None
+    )
+
+
+def sort_claims(page: Draft) -> dict[Stance, list[Claim]]:
+    """Return the cited claims on each side. Those under any other heading count as related."""
+    sides: dict[Stance, list[Claim]] = {side: [] for side in HEADINGS}
+    for section in page.sections:
+        claims = (claim for block in section.blocks for claim in block.all_claims())
+        sides[find_side(section) or "related"] += [claim for claim in claims if claim.evidence and not claim.is_own]
+    return sides
+
+
+def describe_sides(sides: Mapping[Stance, Sequence[Claim]]) -> str:
+    return f"{len(sides['for'])} for, {len(sides['against'])} against, {len(sides['related'])} undecided"
+
+
+def is_same_statement(a: str, b: str) -> bool:
+    """Whether two statements differ only in case, spacing or the closing stop."""
+    return a.casefold().rstrip(".!。 ").split() == b.casefold().rstrip(".!。 ").split()
 
 
 class Thesis(BaseModel):

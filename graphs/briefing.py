@@ -37,7 +37,7 @@ def describe_method(brief: Brief, run: RunContext) -> str:
         return f"{METHOD.strip()}\n\n{research.DATA_RULE}"
     if brief.answer_only:
         return f"{research.ANSWERING.strip()}\n\n{research.DATA_RULE}"
-    own = read_overrides(run.settings.prompt_folder).get(BRIEF, research.RESEARCH)
+    own = research.METHODS.get(brief.kind) or read_overrides(run.settings.prompt_folder).get(BRIEF, research.RESEARCH)
     return "\n\n".join([own.strip(), research.WRITING.strip(), research.DATA_RULE])
 
 
@@ -45,7 +45,7 @@ def build_check_context(run: RunContext, note: Note, plan: Plan, *, trusted: boo
     """Return what a draft is checked against besides its sources: the plan, the user's notes and the page to revise."""
     document = _load_notes(run, note, plan)
     is_current = asking.make_currency_test(run) if run.answer_only else None
-    return Context(document, plan, trusted, handouts.load_handout(run, plan), is_current)
+    return Context(document, plan, trusted, handouts.load_handout(run, plan), is_current, run.kind == "assessment")
 
 
 def _load_notes(run: RunContext, note: Note, plan: Plan) -> Document:
@@ -144,6 +144,8 @@ def _shorten_source(source: str) -> str:
 
 def _describe_lists(brief: Brief, run: RunContext) -> Iterator[str]:
     """Yield the quotes of the reading lists that the run's draft replaces."""
+    if brief.kind == "reading":
+        return  # its researcher reads the whole document
     for page in (each for each in known.open_with_parts(run, brief.plan.updates) if not each.is_written):
         yield f"### {page.title}"
         for claim in run.vault.vouched(page)[:_KNOWN]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from domain.errors import InputError
 from domain.protocols import Cache, Encoders, Journal, Library
+from domain.run import RunKind
 from domain.settings import Settings
 from domain.skill import Skill
 from domain.source import Document
@@ -34,6 +35,7 @@ class RunContext:
     lookup: Lookup
     checker: Checker
     model: LanguageModel | None
+    kind: RunKind = "synthesis"
     answer_only: bool = False
     captures: dict[str, Document] = field(default_factory=dict)  # by path; a long one is slow to read again
 

@@ -105,16 +105,45 @@ SHAPES: dict[Intent, str] = {
     "primer": "Principles, deep dive, evolution, practice, application; each opens with a one-line definition.",
 }
 
+READING = """
+Take reading notes on one document, so that the user knows what it claims and shows without opening it.
+
+## Reading
+- Get its outline, and read each section that the plan names, with its tables. Search does not replace reading.
+- The note's second line, if it has one, says what the user is reading it for. Look for that wherever it may stand.
+
+## The notes
+- Open with what the document claims and shows, in a few sentences.
+- If the user reads it for something, answer that next, under a heading with its `[^q…]`. Say so if it has no answer.
+- Then follow the plan's sections in order. Small ones may share a heading; put the `[^q…]` of each on it.
+- Define each term and abbreviation before you use it. Give the figures of its results, with their set-up and what they
+  are compared to, and the limits that its authors admit.
+- Cite every fact with `[^REF]`: the footnote gives the user its page. Use no other source, and mark any remark of your
+  own with `[^judgement]`. A long document may need more words than a usual page.
+"""
+
+ASSESSING = """
+Weigh the statement in the note: find the evidence on both sides, and sort it. The verdict is the user's.
+
+## Research
+- Search for both sides, for exceptions, and for anything that would falsify it. Read around each passage that you use.
+- Judge by what a source asserts, not by its words. It may report a belief only to deny it, or compare the other way
+  round. A finding that meets a “Falsified if” line is against.
+- If no source bears on the statement, end with no_evidence, and say what you looked for.
+
+## The page
+- Use only these sections, and leave out any that is empty: “Evidence for”, “Evidence against”, “Related, for you to
+  weigh”. Write no opening, and no verdict.
+- Give each finding one list item of one sentence, with its conditions and its `[^REF]`, because the cited statements on
+  each side are counted. A remark on its strength may follow, unmarked.
+- What you are not sure about, or what lies outside the statement's scope, is related.
+"""
+
+# The kinds of run that have a method of their own, in place of `RESEARCH`, and the shape of their pages.
+METHODS: dict[RunKind, str] = {"reading": READING, "assessment": ASSESSING}
 TASKS: dict[RunKind, str] = {
-    "reading": (
-        "These are reading notes on one document. Read all of it. Open with what it claims and shows. Define each term "
-        "and abbreviation before you use it, and give the figures of its results, with what they are compared to."
-    ),
-    "assessment": (
-        "Weigh the statement in the note. Search for both sides. Use exactly these sections, leaving out any that is "
-        "empty: “Evidence for”, “Evidence against”, “Related, for you to weigh”. Mind the direction of a comparison. "
-        "What you are not sure about is related. Leave out the summary, and give no verdict."
-    ),
+    "reading": "Reading notes: what it shows, what the user reads it for, and then section by section.",
+    "assessment": "The evidence for, against and related, with no opening.",
 }
 
 ANSWERING = """

@@ -88,5 +88,6 @@ def build_context(
         lookup=lookup,
         checker=Checker(lookup, verifier, similarity, partial(link_name, vault), journal, rivals),
         model=model,
+        kind=request.kind,
         answer_only=request.answer_only,
     )

@@ -77,7 +77,7 @@ def _parse_item(entry: Any, base: str) -> Item:
     summary = _extract_text(entry.get("summary_detail") or next(iter(entry.get("content", ())), {}), 1000)
     title = _extract_text(entry.get("title_detail", {}), 200) or summary[:100]
     try:
-        link = canonicalize_url(urljoin(base, entry["link"])) if entry.get("link") else ""
+        link = canonicalize_url(urljoin(base, entry["link"]), keep_anchor=True) if entry.get("link") else ""
     except (UnreadableError, ValueError):
         link = ""
     return Item(title, summary, link if len(link) <= 2000 else "")

@@ -2,6 +2,8 @@
 
 import logging
 import re
+import threading
+from concurrent.futures import Future
 from dataclasses import dataclass, field
 
 from domain.addresses import hide_credentials
@@ -34,19 +36,30 @@ class Channel:
         """Send one notification to this channel. Raises `OutageError` unless the service accepts it."""
         import apprise
 
-        for name in ("apprise", "urllib3"):  # their warnings can quote the URL
-            logging.getLogger(name).propagate = False
-        if (service := apprise.Apprise.instantiate(self.url)) is None:
+        for library in ("apprise", "urllib3"):  # their warnings can quote the URL
+            logging.getLogger(library).propagate = False
+        # Apprise's own time limit leaves a hung call in a shared pool, which fills up and stops the process
+        # from ending.
+        unlimited = apprise.AppriseAsset(service_timeout=0)
+        if (service := apprise.Apprise.instantiate(self.url, unlimited)) is None:
             raise OutageError(f"URL {self.number} of SOURCEBOOK_NOTIFY_URLS is not one that Apprise knows. Correct it.")
         if service.overflow_mode == apprise.OverflowMode.UPSTREAM:  # a long message would be refused at every retry
             service.overflow_mode = apprise.OverflowMode.SPLIT
-        result = apprise.Apprise(service).notify(body, title, body_format=apprise.NotifyFormat.TEXT, timeout=_SECONDS)
+        name = f"URL {self.number} of SOURCEBOOK_NOTIFY_URLS ({service.service_name})"
+        sent: Future[apprise.AppriseResult] = Future()
+
+        def notify() -> None:
+            sent.set_result(apprise.Apprise(service).notify(body, title, body_format=apprise.NotifyFormat.TEXT))
+
+        threading.Thread(target=notify, daemon=True).start()
+        try:
+            result = sent.result(_SECONDS)
+        except TimeoutError:
+            raise OutageError(f"{name} did not answer in time. Check the service.") from None
         if not result:
             status = re.search(r"error=(\d{3})\b", " ".join(entry.message for entry in result.logs()))
             cause = f"answered HTTP {status[1]}" if status else "could not be reached, or refused"
-            raise OutageError(
-                f"URL {self.number} of SOURCEBOOK_NOTIFY_URLS ({service.service_name}) {cause}. Check the URL."
-            )
+            raise OutageError(f"{name} {cause}. Check the URL.")
 
 
 def list_channels(settings: Settings) -> list[Channel]:

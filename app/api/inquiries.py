@@ -6,7 +6,9 @@ from fastapi import APIRouter, Query
 from pydantic import Field
 
 from app.http.dependencies import Body, Shared
-from features.inquiries import arcs, assessing, items, proposing, reading
+from domain.page import Researcher
+from features.inquiries import arcs, assessing, proposing, reading
+from service.inquiries import items
 from service.runs.view import Run
 from tools.guidance import Profile, load_profile, read_skill_file
 
@@ -16,6 +18,7 @@ router = APIRouter(prefix="/v1", tags=["inquiries"])
 class NewReading(Body):
     document: str
     hint: str = ""
+    researcher: Researcher | None = None
     auto_approve: bool = False
 
 
@@ -31,6 +34,7 @@ class NewAssessment(Body):
     sources: list[str] = []
     auto_approve: bool = False
     feed_item: str | None = None
+    researcher: Researcher | None = None
 
 
 class Verdict(Body):
@@ -79,7 +83,7 @@ def promote_item(id: str, body: Promotion, shared: Shared) -> items.Item:
 
 @router.post("/inquiries/items/{id}/assess", status_code=202)
 def assess_item(id: str, body: NewAssessment, shared: Shared) -> Run:
-    """Queue a search for evidence on both sides. The next pass of upkeep records its result in the item."""
+    """Queue a search for evidence on both sides. Its result is in the item once the run is done."""
     return assessing.assess(shared, id, **dict(body))
 
 

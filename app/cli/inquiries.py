@@ -4,11 +4,12 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from app.cli.options import AsJson, Sources, current_settings, open_services
+from app.cli.options import AsJson, Sources, current_settings, name_actor, open_services
+from app.cli.runs import ByAssistant
 from app.cli.terminal import print_json, say, section
 
 if TYPE_CHECKING:
-    from features.inquiries.items import Item
+    from service.inquiries.items import Item
 
 commands = typer.Typer()
 inquiry = typer.Typer(help="Add, promote, assess and conclude the items of an inquiry.", no_args_is_help=True)
@@ -16,6 +17,10 @@ commands.add_typer(inquiry, name="inquiry")
 
 Ref = Annotated[str, typer.Argument(metavar="ITEM", help="The item's id, file name or statement.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Approve the plan, and nothing else.")]
+Who = Annotated[
+    Literal["agent", "model", "encoders"] | None,
+    typer.Option(help="Who reads and judges: your assistant, the named model (the default, if any), or search."),
+]
 Scope = Annotated[str, typer.Option(metavar="TEXT", help="The conditions under which it should hold.")]
 Criteria = Annotated[
     list[str] | None, typer.Option(metavar="TEXT", help="A finding that would refute it, as a sentence. Repeatable.")
@@ -30,6 +35,8 @@ def deepread(
     hint: Annotated[str, typer.Option(metavar="TEXT", help="What you are reading it for.")] = "",
     yes: Yes = False,
     refresh: Annotated[bool, typer.Option("--refresh", help="Read it again, even if unchanged.")] = False,
+    researcher: Who = None,
+    assistant: ByAssistant = False,
     as_json: AsJson = False,
 ) -> None:
     """Take reading notes on one document, section by section, with page numbers."""
@@ -37,18 +44,16 @@ def deepread(
     from features.inquiries.reading import deepread
 
     services = open_services()
-    run = deepread(services, file, hint, yes, refresh)
+    run = deepread(services, file, hint, yes, refresh, researcher, name_actor(assistant))
     follow_new_run(services, run.id, as_json)
 
 
 @commands.command()
 def inquiries(as_json: AsJson = False) -> None:
     """List the inquiries: each one's phase, what would move it on, and its items."""
-    from features.inquiries.assessing import settle
-    from features.inquiries.items import format_kind, read_inventory
+    from service.inquiries.items import format_kind, read_inventory
 
-    settle(services := open_services())
-    listed = read_inventory(services.vault)
+    listed = read_inventory(open_services().vault)
     if as_json:
         print_json(listed)
         return
@@ -113,6 +118,8 @@ def assess(
     source: Sources = None,
     feed_item: Annotated[str | None, typer.Option(metavar="ID", help="Also read this feed item's link.")] = None,
     yes: Yes = False,
+    researcher: Who = None,
+    assistant: ByAssistant = False,
     as_json: AsJson = False,
 ) -> None:
     """Search for evidence for and against an item; by default, in the sources of its last assessment."""
@@ -120,13 +127,8 @@ def assess(
     from features.inquiries import assessing
 
     services = open_services()
-    run = assessing.assess(services, ref, source or (), yes, feed_item)
-    try:
-        follow_new_run(services, run.id, as_json)
-    except typer.Exit:
-        for line in assessing.settle(services):
-            say(line, stderr=True)
-        raise
+    run = assessing.assess(services, ref, source or (), yes, feed_item, researcher, name_actor(assistant))
+    follow_new_run(services, run.id, as_json)
 
 
 @inquiry.command()
@@ -165,7 +167,8 @@ def notebook(
     as_json: AsJson = False,
 ) -> None:
     """Write in the dated notebook, or list its latest days. `search` finds what is in it."""
-    from features.inquiries import arcs, items
+    from features.inquiries import arcs
+    from service.inquiries import items
 
     services = open_services()
     days = items.list_notebook_days(services.vault) if text is None else [arcs.jot(services, text)]

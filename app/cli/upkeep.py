@@ -55,18 +55,12 @@ def review(
 ) -> None:
     """Confirm a page, bring it up to date, or archive it."""
     from app.cli.driving import follow_new_run
-    from features.inquiries.assessing import settle
     from features.upkeep import reviews
 
     services = open_services()
     result = reviews.review(services, page, verdict, reason, classic, next_review, source or ())
     if result.run:
-        try:
-            follow_new_run(services, result.run.id, as_json)
-        except typer.Exit:
-            for line in settle(services):  # the page may hold the evidence on an inquiry's item
-                say(line, stderr=True)
-            raise
+        follow_new_run(services, result.run.id, as_json)
     _show_standing(result, as_json)
     if not as_json and verdict != "still_valid":
         rerun = " | rerun" if result.experiments else ""

@@ -15,6 +15,7 @@ from mcp.types import CallToolResult, InputRequiredResult, Tool, ToolAnnotations
 from app.mcp.calls import Calls
 from app.mcp.consent import Opening
 from app.mcp.factchecks import CheckTools
+from app.mcp.inquiries import InquiryTools
 from app.mcp.proposals import ProposalTools
 from app.mcp.replies import build_reply
 from app.mcp.research import ResearchTools
@@ -54,7 +55,7 @@ class Server(MCPServer[Opening]):
             log_level=None,
             lifespan=lambda _: nullcontext(self.services),  # how the questions to the user reach the runs
         )
-        for toolset in (Tools, ResearchTools, RevisionTools, CheckTools, ProposalTools):
+        for toolset in (Tools, ResearchTools, RevisionTools, CheckTools, InquiryTools, ProposalTools):
             for method, hints in toolset.list_tools():
                 self._add_method(toolset, method, hints)
         for prompt in (research_note, revise_wiki):

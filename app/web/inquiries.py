@@ -8,8 +8,11 @@ from pydantic import BaseModel
 from app.http.dependencies import Shared
 from app.web.notes import offered_sources
 from app.web.rendering import choose_status, page_url, redirect, render
+from domain.assessment import describe_sides, sort_claims
 from domain.errors import InputError, StaleError
-from features.inquiries import arcs, assessing, items, proposing, reading
+from domain.page import Researcher
+from features.inquiries import arcs, assessing, proposing, reading
+from service.inquiries import items, results
 from service.services import Services
 from tools.guidance import load_profile
 from vault.browse import read_inside
@@ -31,6 +34,7 @@ class ItemForm(BaseModel):
     reason: str = ""
     sources: list[str] = []
     feed_item: str = ""
+    researcher: Researcher | None = None
 
     def wording(self) -> items.Wording:
         return arcs.parse_wording(
@@ -75,7 +79,8 @@ def act(ref: str, form: Annotated[ItemForm, Form()], request: Request, shared: S
         if form.action is None:
             raise InputError("Nothing was recorded. Press one of the buttons.")
         if form.action == "assess":
-            return redirect(f"/runs/{assessing.assess(shared, ref, form.sources, feed_item=form.feed_item).id}")
+            run = assessing.assess(shared, ref, form.sources, feed_item=form.feed_item, researcher=form.researcher)
+            return redirect(f"/runs/{run.id}")
         if form.action == "promote":
             return redirect(f"/inquiries/items/{arcs.promote(shared, ref, form.wording()).id}")
         return redirect(f"/inquiries/items/{arcs.conclude(shared, ref, form.action, form.reason).id}")
@@ -88,13 +93,18 @@ def _render_item(
 ) -> Response:
     item = items.find(shared.vault, ref)
     wording = ItemForm(statement=item.statement, scope=item.scope, falsified_if="\n".join(item.falsified_if))
+    run, evidence = results.find_pending_run(shared, item), results.open_evidence(shared.vault, item.page)
     context = {
         "item": item,
         "typed": sent if sent.action == "promote" else wording,
         "reason": sent.reason,
         "following": next(iter(items.KINDS[items.KINDS.index(item.type) + 1 :]), None),
         "record": read_inside(shared.vault, item.path) or "",
-        "run": assessing.find_pending_run(shared, item),
+        "run": run,
+        "evidence": evidence,
+        "sides": describe_sides(sort_claims(evidence)) if evidence else "",
+        "researcher": sent.researcher or (run.researcher if run else evidence and evidence.researcher),
+        "model": shared.settings.model,
         "news": assessing.list_news(shared, item),
         "offered": offered_sources(shared),
     }
@@ -113,12 +123,18 @@ def jot(shared: Shared, text: Annotated[str, Form()] = "") -> Response:
 
 @router.get("/reading")
 def documents(request: Request, shared: Shared, q: str = "") -> Response:
-    return render(request, "inquiries_reading.html", documents=reading.list_documents(shared, q), q=q)
+    listed = reading.list_documents(shared, q)
+    return render(request, "inquiries_reading.html", documents=listed, q=q, model=shared.settings.model)
 
 
 @router.post("/reading")
-def deepread(shared: Shared, document: Annotated[str, Form()], hint: Annotated[str, Form()] = "") -> Response:
-    return redirect(f"/runs/{reading.read_offered(shared, document, hint).id}")
+def deepread(
+    shared: Shared,
+    document: Annotated[str, Form()],
+    hint: Annotated[str, Form()] = "",
+    researcher: Annotated[Researcher | None, Form()] = None,
+) -> Response:
+    return redirect(f"/runs/{reading.read_offered(shared, document, hint, researcher=researcher).id}")
 
 
 @router.get("/skills")

@@ -12,10 +12,10 @@ from domain.text import squeeze, stems, terms
 from features.chat.messages import Message
 from features.chat.people import Heard, People
 from features.chat.wording import clip_text, format_count
-from features.inquiries.items import add_to_notebook, quote_text
 from features.upkeep.interests import list_inquiry_interests, match_interests
 from features.upkeep.items import file_item
 from features.upkeep.references import normalize_address
+from service.inquiries.items import add_to_notebook, quote_text
 from service.services import Services
 from service.store.memos import Memos
 from tools.feeds import Item

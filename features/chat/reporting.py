@@ -10,10 +10,10 @@ from features.chat.decisions import build_signal_choice, explain_reply
 from features.chat.messages import Choice, Place, Post
 from features.chat.posts import Posts
 from features.exports.public import public_claims, public_page
-from features.inquiries.items import read_inventory
 from features.upkeep.announcing import format_headline
 from features.upkeep.discretion import conceal_signal
 from features.upkeep.signals import Signal, list_signals
+from service.inquiries.items import read_inventory
 from service.runs.privacy import may_see_run
 from service.runs.view import Run
 from service.services import Services

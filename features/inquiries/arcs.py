@@ -1,15 +1,17 @@
 """What the user does to an inquiry: add an item, promote it, give a verdict, write in the notebook."""
 
 import uuid
-from datetime import date, timedelta
+from datetime import date
 
 from pydantic import ValidationError
 
+from domain.assessment import is_same_statement
 from domain.decoding import clean
 from domain.errors import InputError
 from domain.text import squeeze
-from features.inquiries import items
-from features.inquiries.items import FOLDER, KINDS, Item, Kind, Status, Wording, format_kind, quote_text
+from service.inquiries import items
+from service.inquiries.items import FOLDER, KINDS, Item, Kind, Status, Wording, format_kind, quote_text
+from service.inquiries.results import compute_next_check, find_pending_run
 from service.services import Services
 from vault.obsidian import frontmatter
 from vault.obsidian.markup import escape_line
@@ -40,7 +42,7 @@ def require_new(services: Services, item: Item) -> None:
     """Raise `InputError` if the item is incomplete, or another item has the same statement."""
     _require_complete(item)
     for other in items.read_inventory(services.vault).items:
-        if other.statement.casefold() == item.statement.casefold():
+        if other.id != item.id and is_same_statement(other.statement, item.statement):
             raise InputError(f"{other.id} says that already. Promote it, or word this one differently.")
 
 
@@ -50,7 +52,10 @@ def render_properties(item: Item, **leading: object) -> str:
 
 
 def promote(services: Services, ref: str, wording: Wording) -> Item:
-    """Move an item to its next type, such as from hypothesis to candidate law, with any new wording."""
+    """Move an item to its next type, such as from hypothesis to candidate law, with any new wording.
+
+    With a new statement, it has not been assessed.
+    """
     item = require_active(items.find(services.vault, ref))
     if item.type == "monitor":
         raise InputError("A monitor is the last step: nothing is ever established. It can be refuted or superseded.")
@@ -58,6 +63,11 @@ def promote(services: Services, ref: str, wording: Wording) -> Item:
     changes = {"type": kind, "moves_on": "", "next_assessment": _schedule_assessment(services, kind)}
     changes |= {name: value for name, value in wording if value}
     _require_complete(promoted := item.model_copy(update=changes))
+    if not is_same_statement(item.statement, promoted.statement):
+        require_new(services, promoted)
+        changes |= items.UNASSESSED if item.assessed else {}
+        if run := find_pending_run(services, item):
+            services.runs.cancel(run.id)
     return items.record(
         services.vault, item, f"Promoted to {format_kind(kind)}", changes, quote_text(promoted.statement)
     )
@@ -81,10 +91,6 @@ def require_active(item: Item) -> Item:
     if item.status != "active":
         raise InputError(f"{item.id} is {item.status}. Reopen it with `sourcebook inquiry conclude {item.id} active`.")
     return item
-
-
-def compute_next_check(services: Services) -> date:
-    return date.today() + timedelta(days=services.settings.monitor_days)
 
 
 def _schedule_assessment(services: Services, kind: Kind) -> date | None:

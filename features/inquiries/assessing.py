@@ -1,27 +1,23 @@
-"""Assessing an item by a run, recording what the run found, and doing both for monitors that are due."""
+"""Starting the run that assesses an item, when the user asks or a monitor is due."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 
-from domain.assessment import HEADINGS, Stance
-from domain.claim import Claim
+from domain.actors import Actor
 from domain.errors import InputError, NotFoundError
-from domain.page import Draft
+from domain.page import Researcher
 from domain.run import Request
-from domain.text import words
-from features.inquiries import items
-from features.inquiries.arcs import compute_next_check, require_active
-from features.inquiries.items import Item
+from features.inquiries.arcs import require_active
 from features.upkeep import failures
 from features.upkeep.items import FeedItem, list_feed_items
 from features.upkeep.references import normalize_address
+from service.inquiries import items
+from service.inquiries.items import Item
+from service.inquiries.results import expect_result, find_pending_run, record_results
 from service.runs.view import Run
 from service.services import Services
-from service.store.memos import Memos
-from service.store.runs import FINISHED
 from vault.privacy import is_private
-from vault.storage.names import link, name_key
+from vault.storage.names import name_key
 
 
 def list_news(services: Services, item: Item) -> list[FeedItem]:
@@ -29,26 +25,26 @@ def list_news(services: Services, item: Item) -> list[FeedItem]:
     return [each for each in list_feed_items(services) if name_key(each.bears_on) == name_key(item.path)]
 
 
-def find_pending_run(services: Services, item: Item) -> Run | None:
-    """Return the run that assesses the item, if its result has not been recorded yet."""
-    memo = _open_memos(services).get(item.id)
-    return services.runs.get(memo["run"]) if memo else None
-
-
 def assess(
-    services: Services, ref: str, sources: Sequence[str] = (), auto_approve: bool = False, feed_item: str | None = None
+    services: Services,
+    ref: str,
+    sources: Sequence[str] = (),
+    auto_approve: bool = False,
+    feed_item: str | None = None,
+    researcher: Researcher | None = None,
+    by: Actor = "user",
 ) -> Run:
     """Start a run that seeks evidence for and against an item, by default in the sources of its last assessment.
 
-    If such a run is unfinished, resume and return that one.
+    An unfinished run that does the same is resumed and returned. Any other gives way to the new one.
     """
-    settle(services)
+    record_results(services)
     item = require_active(items.find(services.vault, ref))
     if item.type == "curiosity":
         raise InputError(f"A curiosity takes no side. Research it, or promote {item.id} to a hypothesis first.")
-    if run := find_pending_run(services, item):
-        return services.runs.resume(run.id)
     page = find_current_page(services, item)
+    if researcher == "encoders" and services.runs.intake.is_written(page):
+        page = None  # search alone never changes a written page
     request = Request(
         note=item.thesis.as_note() + _format_feed_link(services, item, feed_item),
         kind="assessment",
@@ -58,34 +54,31 @@ def assess(
         refresh=True,
         updates=page,
         new_page=not page,
+        researcher=researcher,
+        started_by=by,
+        approved_by="assistant" if by == "assistant" else "flag",
     )
-    known = (
-        [
-            name
-            for claim in list_claims_on_side(services.vault.page(page), "against")
-            for name in _identify_quotes(claim)
-        ]
-        if page
-        else []
-    )
+    if request.private and by == "assistant":
+        raise InputError("That item is private, so only the user can have it assessed.")
+    pending = find_pending_run(services, item)
+    if pending and _is_doing(services, pending, request, sources):
+        return services.runs.resume(pending.id)
     run = services.runs.start(request)
-    _open_memos(services).put(item.id, {"run": run.id, "known": known})
+    expect_result(services, item, run, page or item.page)
+    if pending:
+        services.runs.cancel(pending.id)
     return run
 
 
-def list_claims_on_side(page: Draft, stance: Stance) -> list[Claim]:
-    sections = [section for section in page.sections if words(section.heading) == words(HEADINGS[stance])]
-    claims = [claim for section in sections for block in section.blocks for claim in block.all_claims()]
-    return [claim for claim in claims if claim.evidence and not claim.is_own]
-
-
-def _identify_quotes(claim: Claim) -> set[str]:
-    """Return the ids of the claim's quotes from sources. They stay the same when a writer rewords the claim."""
-    return {Claim.quoting(item).id for item in claim.evidence if item.kind != "Note"}
-
-
-def _open_memos(services: Services) -> Memos:
-    return Memos(services.database, "assessment")
+def _is_doing(services: Services, run: Run, request: Request, sources: Sequence[str]) -> bool:
+    """Whether the run weighs the request's words, with the researcher and the sources that were asked for, if any."""
+    wanted = services.runs.intake.prepare(request, (), None)
+    own = Request.model_validate(services.store.row(run.id).request)
+    return (
+        own.note.startswith(wanted.note)  # it may also read a feed item
+        and request.researcher in (None, own.researcher_given(services.settings.model))
+        and (not sources or set(wanted.sources) == set(own.sources))
+    )
 
 
 def _format_feed_link(services: Services, item: Item, feed_item: str | None) -> str:
@@ -115,45 +108,12 @@ def _list_earlier_sources(services: Services, item: Item) -> list[str]:
     return usable
 
 
-def settle(services: Services) -> list[str]:
-    """Write the assessments that have ended into their items and the notebook."""
-    memos, done = _open_memos(services), []
-    for item in items.read_inventory(services.vault).items if (pending := memos.all()) else []:
-        if (memo := pending.get(item.id)) and (run := services.runs.get(memo["run"])).status in FINISHED:
-            done.append(f"{item.id}: {_record_assessment(services, item, run, memo['known'])}.")
-            memos.drop(item.id)
-    return done
-
-
-def _load_page(services: Services, run: Run) -> Draft:
-    """Return the run's page, or an empty one if the run made none or the user has deleted it."""
-    with suppress(NotFoundError):
-        if run.page:
-            return services.vault.page(run.page)
-    return Draft(title="")
-
-
-def _record_assessment(services: Services, item: Item, run: Run, known: Sequence[str]) -> str:
-    changes: dict[str, object] = {"next_assessment": compute_next_check(services)} if item.type == "monitor" else {}
-    event = "Assessment called off"
-    if run.plan and run.outcome not in (None, "rejected"):
-        page = _load_page(services, run)
-        pro, contra, related = (list_claims_on_side(page, stance) for stance in HEADINGS)
-        event = f"Assessed: {len(pro)} for, {len(contra)} against, {len(related)} undecided"
-        changes |= {"assessed": date.today(), "sources": run.plan.sources}
-        changes |= {"assessment": link(run.page)} if run.page else {}
-        if item.status == "active" and any(_identify_quotes(claim).difference(known) for claim in contra):
-            changes["challenged"] = item.challenged or date.today()
-    items.record(services.vault, item, event, changes, f" {link(run.page)}" if run.page else "")
-    return event
-
-
 def watch_monitors(services: Services) -> list[str]:
-    """Record finished assessments, start those of monitors that are due, and return lines on what was done.
+    """Record assessments that were cut short, start those of monitors that are due, and return a line on each.
 
     A monitor's first assessment waits for approval, since nobody has chosen its sources.
     """
-    done, listed = settle(services), items.read_inventory(services.vault)
+    done, listed = record_results(services), items.read_inventory(services.vault)
     faults = {f"inquiry:{problem.partition(' is left out')[0]}": problem for problem in listed.problems}
     for item in listed.items:
         try:

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from pydantic import BaseModel
 
-from features.inquiries.items import Kind, read_inventory
 from features.searching import search
 from prompts.inquiry import HYPOTHESES
+from service.inquiries.items import Kind, read_inventory
 from service.services import Services
 from tools.guidance import load_profile
 from tools.model import ModelError, open_model

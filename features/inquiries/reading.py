@@ -6,8 +6,10 @@ from urllib.request import url2pathname
 
 from pydantic import BaseModel
 
+from domain.actors import Actor
 from domain.errors import InputError, NotFoundError, UnreadableError
 from domain.note import Note
+from domain.page import Researcher
 from domain.run import Request
 from domain.source import PROVIDERS
 from domain.text import digest, squeeze
@@ -27,14 +29,24 @@ def list_documents(services: Services, containing: str = "", limit: int = 200) -
     return sorted(found, key=lambda each: (not each.name.lower().endswith(".pdf"), each.name))[:limit]
 
 
-def read_offered(services: Services, document: str, hint: str = "", auto_approve: bool = False) -> Run:
+def read_offered(
+    services: Services, document: str, hint: str = "", auto_approve: bool = False, researcher: Researcher | None = None
+) -> Run:
     """Start reading notes on the offered document with this id. The id is looked up, so it cannot name a path."""
     if not (origin := next((origin for each, origin in _list_offered(services) if each.id == document), None)):
         raise NotFoundError("This server's sources hold no such document. Choose one from its list of documents.")
-    return deepread(services, origin, hint, auto_approve)
+    return deepread(services, origin, hint, auto_approve, researcher=researcher)
 
 
-def deepread(services: Services, typed: str, hint: str = "", auto_approve: bool = False, refresh: bool = False) -> Run:
+def deepread(
+    services: Services,
+    typed: str,
+    hint: str = "",
+    auto_approve: bool = False,
+    refresh: bool = False,
+    researcher: Researcher | None = None,
+    by: Actor = "user",
+) -> Run:
     """Start a run that takes reading notes on the path or address `typed`, which must not come from a client."""
     [origin] = named([url2pathname(urlsplit(typed).path) if typed.startswith("file://") else typed])
     if "://" not in origin:
@@ -43,6 +55,8 @@ def deepread(services: Services, typed: str, hint: str = "", auto_approve: bool 
     name, hint = Path(origin).name, Note.parse(hint).prose if hint.strip() else ""
     note = f"Reading notes on {squeeze(name)}\n{squeeze(hint)}"
     request = Request(note=note, kind="reading", sources=[origin], auto_approve=auto_approve, refresh=refresh)
+    request.researcher, request.started_by = researcher, by
+    request.approved_by = "assistant" if by == "assistant" else "flag"
     return services.runs.start(request, also=[origin])
 
 

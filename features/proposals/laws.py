@@ -2,12 +2,12 @@
 
 from pydantic import BaseModel
 
-from domain.assessment import HEADINGS
+from domain.assessment import HEADINGS, describe_sides, sort_claims
 from domain.errors import NotFoundError, tolerate_missing_encoder
 from domain.text import squeeze
-from features.inquiries.assessing import find_current_page, list_claims_on_side
-from features.inquiries.items import Item, read_inventory
+from features.inquiries.assessing import find_current_page
 from features.proposals.records import Law
+from service.inquiries.items import Item, read_inventory
 from service.services import Services
 from vault.privacy import is_private
 
@@ -38,10 +38,10 @@ def _build_law(services: Services, item: Item) -> Law:
         page = services.vault.page(item.page)
     except NotFoundError:
         return law.model_copy(update={"standing": "No page has evidence on it."}) if item.assessed else law
-    sides = {heading: list_claims_on_side(page, stance) for stance, heading in HEADINGS.items()}
+    sides = sort_claims(page)
     law.page = page.path
-    law.quotes = {heading: claims[0].evidence[0] for heading, claims in sides.items() if claims}
-    law.standing = "Evidence: {} for, {} against, {} undecided.".format(*map(len, sides.values()))
+    law.quotes = {HEADINGS[side]: claims[0].evidence[0] for side, claims in sides.items() if claims}
+    law.standing = f"Evidence: {describe_sides(sides)}."
     if not find_current_page(services, item):
         law.standing += " That was before its wording or criteria changed."
     if item.challenged:

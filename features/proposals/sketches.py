@@ -9,11 +9,11 @@ from domain.errors import InputError, StaleError
 from domain.proposals import Theory
 from domain.text import digest
 from features.inquiries import arcs
-from features.inquiries.items import FOLDER, Item, quote_text
 from features.proposals.laws import Laws, list_candidate_laws
 from features.proposals.records import CONJECTURE, Law, TheorySketch
 from features.proposals.writing import ask, validate_fields
 from prompts.proposals import THEORY
+from service.inquiries.items import FOLDER, Item, quote_text
 from service.services import Services
 from tools.guidance import load_profile
 from tools.model import open_model

@@ -1,8 +1,8 @@
 """Hides the names of private things in the signals and digests that leave the machine."""
 
-from features.inquiries.items import read_inventory
 from features.proposals.records import Proposal
 from features.upkeep.signals import Signal
+from service.inquiries.items import read_inventory
 from service.runs.privacy import may_see_run
 from service.services import Services
 from vault.changes.revisions import Revision

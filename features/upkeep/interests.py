@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from domain.errors import tolerate_missing_encoder
 from domain.text import stems
-from features.inquiries.items import read_inventory
+from service.inquiries.items import read_inventory
 from service.services import Services
 
 _CANDIDATES = 8  # interests embedded for each item, so that the cost does not grow with the vault

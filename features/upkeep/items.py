@@ -11,10 +11,10 @@ from domain.errors import NotFoundError
 from domain.note import split_frontmatter
 from domain.run import Request
 from domain.text import squeeze
-from features.inquiries.items import with_properties
 from features.upkeep.inbox import find_inbox_folder, list_inbox_files
 from features.upkeep.interests import Interest
 from features.upkeep.references import normalize_address
+from service.inquiries.items import with_properties
 from service.runs.view import Run
 from service.services import Services
 from service.store.memos import Memos

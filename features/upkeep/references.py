@@ -1,9 +1,11 @@
 """The reference list: one Markdown file in the vault, which the user may also edit by hand."""
 
+import os
 import re
 from collections.abc import Iterator
+from pathlib import PurePosixPath, PureWindowsPath
 from typing import Literal
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from pydantic import BaseModel
 
@@ -18,7 +20,10 @@ Shelf = Literal["unsorted", "read", "deep_read", "discard"]
 SHELVES: dict[Shelf, str] = {"unsorted": "Unsorted", "read": "Read", "deep_read": "Deep read", "discard": "Discard"}
 _KEY = "references"
 _DOI = re.compile(r"(?i)(?:doi:\s*|(?:https?://)?(?:dx\.)?doi\.org/)?(10\.\d{4,9}/\S+)")
-_ARXIV = re.compile(r"(?i)(?:arxiv:\s*|(?:https?://)?arxiv\.org/(?:abs|pdf)/)?(\d{4}\.\d{4,5})(?:v\d+)?(?:\.pdf)?")
+_ARXIV = re.compile(
+    r"(?i)(?:arxiv:\s*|(?:https?://)?(?:www\.)?arxiv\.org/(?:abs|pdf)/)?"
+    r"(?:(\d{4}\.\d{4,5})|([a-z-]+)(?:\.[a-z]{2})?(/\d{7}))(?:v\d+)?(?:\.pdf)?"  # since 2007, and as in cs.AI/0112017
+)
 _BULLET = re.compile(r"(?:[-*+]|\d+[.)])\s+(?:\[.\]\s+)?")
 _LINK = re.compile(r"\[((?:\\.|[^\]\\])*)\]\(<?((?:[^\s()<>]|\([^\s()]*\))+)>?\)")
 
@@ -27,6 +32,11 @@ class Reference(BaseModel):
     address: str
     title: str
     shelf: Shelf
+
+    @property
+    def file(self) -> str:
+        """The path that the address names, or "" if it is on the web."""
+        return unquote(self.address.removeprefix("file://")) if self.address.startswith("file://") else ""
 
 
 def normalize_address(typed: str) -> str:
@@ -37,12 +47,21 @@ def normalize_address(typed: str) -> str:
     if found := _DOI.fullmatch(text):
         text = f"https://doi.org/{found[1].lower()}"
     elif found := _ARXIV.fullmatch(text):
-        text = f"https://arxiv.org/abs/{found[1]}"
+        text = f"https://arxiv.org/abs/{''.join(found.groups('')).lower()}"
     try:
-        text = text if text.startswith("file:///") else canonicalize_url(re.sub(r"(?i)^(?=www\.)", "https://", text))
+        if not text.startswith("file:///"):
+            text = canonicalize_url(re.sub(r"(?i)^(?=www\.)", "https://", text), keep_anchor=True)
     except UnreadableError:
-        raise InputError(f"{text[:80]!r} is no reference. Give an http(s) address, a DOI or an arXiv id.") from None
+        cure = "Give an http(s) address, a DOI, an arXiv id or a file's full path."
+        raise InputError(f"{text[:80]!r} is no reference. {cure}") from None
     return quote(text, safe="%/:?#@!&'+,;=~", errors="replace").replace("%%", "%25%")
+
+
+def _read_typed(typed: str) -> str:
+    """Return the address of what the user typed, which may also be a file's full path. No file is opened."""
+    text = os.path.expanduser(clean(typed).strip().strip('"'))  # noqa: PTH111 (Path's would spoil a URL)
+    path = PureWindowsPath(text) if text[1:2] == ":" else PurePosixPath(text)
+    return normalize_address(path.as_uri() if path.is_absolute() else typed)
 
 
 def list_references(vault: Vault) -> list[Reference]:
@@ -53,7 +72,7 @@ def list_references(vault: Vault) -> list[Reference]:
 
 def keep(vault: Vault, typed: str, shelf: Shelf | None = None, title: str = "") -> Reference:
     """Add a reference. One that is listed is moved or renamed if that is asked, and keeps the user's remarks."""
-    address = normalize_address(typed)
+    address = _read_typed(typed)
     if not (path := vault.find_file(_KEY)):
         headings = "\n".join(f"## {heading}\n" for heading in SHELVES.values())
         path = vault.write_file(_KEY, "References.md", headings, "Start the reference list")
@@ -64,7 +83,7 @@ def keep(vault: Vault, typed: str, shelf: Shelf | None = None, title: str = "") 
 
 def forget(vault: Vault, typed: str) -> Reference:
     """Remove a reference, with the lines indented under it."""
-    address, path = normalize_address(typed), vault.find_file(_KEY)
+    address, path = _read_typed(typed), vault.find_file(_KEY)
     if not path or not (listed := next((each for each in list_references(vault) if each.address == address), None)):
         raise NotFoundError(f"{address} is not in the reference list. `sourcebook references` shows those that are.")
     vault.rewrite(path, lambda text: _remove_entry(text, address), "Remove a reference")

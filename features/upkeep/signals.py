@@ -11,9 +11,9 @@ from pydantic import BaseModel
 from domain.dates import parse_day
 from domain.errors import InputError, VaultError
 from domain.settings import Settings
-from features.inquiries.items import read_inventory
 from features.upkeep import failures, suggestions
 from features.upkeep.staleness import list_concerns
+from service.inquiries.items import read_inventory
 from service.runs.view import Run, load_runs
 from service.services import Services
 from service.store.memos import Memos

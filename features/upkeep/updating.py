@@ -15,11 +15,11 @@ from domain.plan import Plan, Question
 from domain.run import PageKind, Request
 from domain.text import squeeze
 from features.inquiries.assessing import assess
-from features.inquiries.items import Item, read_inventory
 from features.upkeep.signals import Signal, list_signals
 from features.upkeep.staleness import CURES, require_something_to_read
 from prompts.revising import UP_TO_DATE
 from quality.budget import count_plan_rounds
+from service.inquiries.items import Item, read_inventory
 from service.runs.view import Run, load_runs
 from service.services import Services
 from service.store.journal import StoredJournal
@@ -67,8 +67,9 @@ def start_update(
     for row in services.store.list_under_way() if not (note or also) else []:
         if row.request.get("refresh") and row.request.get("updates") == page.path:
             return services.runs.get(row.id)
-    if not (note or also or researcher) and (item := _find_assessed_item(services.vault, page, plans)):
-        return assess(services, item.id, sources, auto_approve=True)  # which challenges the item, if need be
+    if not (note or also) and (item := _find_assessed_item(services.vault, page, plans)):
+        # Which challenges the item, if need be.
+        return assess(services, item.id, sources, auto_approve=True, researcher=researcher, by=by)
     warnings = [] if sources or note or also else require_something_to_read(services, page)
     request = Request(note=note or UP_TO_DATE, kind=_choose_run_kind(page), refresh=not note, updates=page.path)
     request.researcher, request.started_by = researcher, by

@@ -25,7 +25,8 @@ class AssistantState(experiments.ExperimentState):
 def write_briefing(state: AssistantState, run: RunContext) -> Update:
     brief, _ = apply_steering(state.brief, run)
     text = f"{briefing.describe_method(brief, run)}\n\n{briefing.describe_task(brief, run)}"
-    sandbox = "" if brief.kind == "factcheck" or brief.answer_only else experiments.describe_sandbox(brief, run)
+    may_measure = brief.kind in ("synthesis", "assessment") and not brief.answer_only
+    sandbox = experiments.describe_sandbox(brief, run) if may_measure else ""
     return {"brief": brief, "briefing": text + sandbox, "after_experiment": False}
 
 

@@ -23,7 +23,10 @@ from tools.verify.analysis import Sentence
 from tools.verify.sides import stances
 
 _HITS, _WEIGHED, _EACH_SIDE = 12, 10, 4  # passages for each query; quotes that are sorted; quotes that are printed
-_NOTICE = "A {} model sorted these quotes, and it errs. Read each one before you count it for or against."
+_NOTICE = (
+    "This is only search. A {} model sorted these quotes, and it errs. Read each one before you count it for or "
+    "against, or have your assistant assess the statement."
+)
 
 
 class AssessmentTask(FixedPlanTask):

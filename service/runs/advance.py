@@ -118,12 +118,27 @@ def record_pause(services: "Services", run_id: str, interrupt: "Interrupt", only
 def record_outcome(services: "Services", run_id: str, outcome: str, only_if: Expected | None = None) -> None:
     """Mark the run as done or aborted, if it is still as expected."""
     store = services.store
+    _record_assessment(services, run_id, outcome)
     if outcome == "aborted":
         store.move(run_id, "aborted", "Aborted", only_if)
     elif store.move(run_id, "done", f"Done: {outcome.replace('_', ' ')}", only_if, outcome=outcome):
         scores = StoredJournal(store, run_id).load(SHOWN_SCORES)
         if scores and scores.overall is not None:
             services.database.write(tally(services.database, "quality_score", "", scores.overall))
+
+
+def _record_assessment(services: "Services", run_id: str, outcome: str) -> None:
+    """Write an assessment's result into its item, so that it is there by the time that the run is done."""
+    from service.inquiries.results import record_results
+
+    if outcome == "aborted" or services.store.row(run_id).request.get("kind") != "assessment":
+        return
+    journal = StoredJournal(services.store, run_id)
+    try:
+        for line in record_results(services, services.runs.get(run_id).model_copy(update={"outcome": outcome})):
+            journal.emit("report", line)
+    except SourcebookError as error:
+        journal.warn(f"The result is not in its item yet, and upkeep will try again. {error}")
 
 
 def _run_graph(

@@ -2,7 +2,8 @@
 
 from domain.page import Block, Section
 from domain.run import Answer, Request
-from features.inquiries import arcs, items
+from features.inquiries import arcs
+from service.inquiries import items
 from service.runs.advance import advance
 from tests.support.documents import claim, document
 from tests.support.minds import Honest

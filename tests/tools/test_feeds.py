@@ -16,7 +16,7 @@ def test_atom_becomes_plain_text_with_web_links_only():
     with LoopbackWeb() as web:
         web.routes["/feed"] = Reply(ATOM.encode("latin-1"), headers={"Content-Type": "application/atom+xml"})
         items = poll_feed(f"{web.url}/feed", Settings(**web.settings), {}).items
-    assert items == [Item("Café: a < b", "Held 10^6 beads", f"{web.url}/one"), Item("Two", "", "")]
+    assert items == [Item("Café: a < b", "Held 10^6 beads", f"{web.url}/one#top"), Item("Two", "", "")]
 
 
 def test_a_feed_that_has_not_changed_is_not_sent_again():

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from textwrap import shorten
 
+from domain.assessment import HEADINGS, find_side
 from domain.claim import Judgement
 from domain.page import Conflict, Draft
 from domain.problem import WHOLE_PAGE, Feedback, Problem
@@ -32,6 +33,7 @@ from tools.draft.verifier import Verifier
 from tools.lookup import Lookup
 from vault.storage.names import file_name
 
+_NO_SIDE = f"Evidence must stand on a side. Move it under one of these headings: {'; '.join(HEADINGS.values())}."
 _NO_SOURCE = "Nothing in it stands on a source. Cite passages by their [^REF], or end the run with no_evidence."
 _STILL_OUTDATED = "It rests on an outdated quote, and will be marked so. Cite what the sources say today, or drop it."
 _FALLEN = "Its quote is outdated: the source has changed, or it lost a conflict. Cite what stands today, or drop it."
@@ -182,6 +184,10 @@ class Checker:
         failed = {statement: verdict.error for statement, verdict in verdicts.items() if verdict.error}
         problems = [Problem(text=each.reading, kind="error", reason=error) for each, error in failed.items()]
         problems += assembly.problems
+        strays = [each.heading for each in draft.sections if context.has_sides and not find_side(each)]
+        problems += [Problem(text=heading, kind="error", reason=_NO_SIDE) for heading in strays]
+        if context.has_sides and any(claim.citations for block in draft.summary for claim in block.all_claims()):
+            problems.append(Problem(text="The opening", kind="error", reason=_NO_SIDE))
         if not any(claim.citations for claim in draft.claims()):
             draft = Draft(title=draft.title, gaps=draft.all_gaps())
             problems.append(Problem(text=WHOLE_PAGE, kind="error", reason=_NO_SOURCE))

@@ -16,6 +16,7 @@ class Context:
     trusted: bool  # whether the writer's word may stand for what no check confirms: true of an assistant
     handout: Handout = field(default_factory=Handout)  # the written page that the draft revises
     is_current: Callable[[Evidence], bool] | None = None  # for a short answer, which may rest on nothing outdated
+    has_sides: bool = False  # it is an assessment, whose evidence is counted by its headings
 
     @property
     def said(self) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from domain.assessment import Stance, Thesis
 from domain.claim import Evidence, Judgement
 from domain.protocols import Encoders, Judge
-from domain.text import stems, words
+from domain.text import stem, stems, words
 from tools.verify.analysis import Sentence
 from tools.verify.beliefs import makes_exception
 from tools.verify.distortions import find_distortion
@@ -14,6 +14,10 @@ from tools.verify.names import fold
 from tools.verify.unsupported import find_unsupported
 
 ENTAILED, CONTRADICTED = 0.97, 0.98  # probabilities
+FRAMED = 0.9  # enough for a quote that holds the very statement, since it cannot be about something else
+_PLAIN = "it is raining"
+_WORD = re.compile(r"\w+")
+_PRESENT = {"was": "is", "were": "are", "had": "has", "have": "has", "did": "do", "does": "do"}
 _COMPARATIVE = re.compile(r"\b(?:(?:more|less) \w+|\w{3,}er|worse)\b")
 
 
@@ -47,7 +51,7 @@ def _ask_entailer(thesis: Thesis, quote: Evidence, encoders: Encoders) -> Stance
     said, hypothesis = Sentence(quote.quote, quote.title, quote.heading), Sentence(thesis.statement)
     supports, opposes = _check_entailment(said, hypothesis, encoders)
     # The entailer takes almost any other comparison for a denial, so the quote must say the reverse, or say "not".
-    if opposes and " than " in hypothesis.text and not (said.negated or hypothesis.negated):
+    if opposes and " than " in hypothesis.text and not (said.negated or hypothesis.negated or _probe(said, hypothesis)):
         opposes = _check_entailment(said, _reverse_comparison(hypothesis), encoders)[0]
     met = any(_check_entailment(said, Sentence(criterion), encoders)[0] for criterion in thesis.falsified_if)
     return _to_stance(supports, opposes or met)
@@ -70,6 +74,19 @@ def _compares_another_aspect(said: Sentence, hypothesis: Sentence) -> bool:
     return any(each in said.text for each in comparative) and not stems(start) <= stems(said.labelled)
 
 
+def _probe(said: Sentence, hypothesis: Sentence) -> str:
+    """Return the quote with `_PLAIN` in place of the hypothesis, if it holds those very words, in whichever tense."""
+    found = list(_WORD.finditer(said.text))
+    held, wanted = (
+        [stem(_PRESENT.get(word, word)) for word in map(str.lower, _WORD.findall(each.text))]
+        for each in (said, hypothesis)
+    )
+    for start in range(len(held) if wanted else 0):
+        if held[start : start + len(wanted)] == wanted:
+            return said.text[: found[start].start()] + _PLAIN + said.text[found[start + len(wanted) - 1].end() :]
+    return ""
+
+
 def _check_entailment(said: Sentence, hypothesis: Sentence, encoders: Encoders) -> tuple[bool, bool]:
     """Return whether the quote implies the hypothesis, and whether it rules it out."""
     if {"whether", "if"} & set(words(said.text)) - set(words(hypothesis.text)):
@@ -80,7 +97,13 @@ def _check_entailment(said: Sentence, hypothesis: Sentence, encoders: Encoders) 
     if _compares_another_aspect(said, hypothesis):
         return False, False
     entailed, _, contradicted = encoders.entail([(said.in_context, hypothesis.text)])[0]
+    supports, opposes = entailed >= ENTAILED, contradicted >= CONTRADICTED
+    if probe := _probe(said, hypothesis):
+        # Only the words around it are left to judge, so they are read again around a plain sentence.
+        asserts, reports, denies = encoders.entail([(probe, f"{_PLAIN.capitalize()}.")])[0]
+        supports = (supports and reports < 0.5) or min(entailed, asserts) >= FRAMED
+        opposes = opposes or min(contradicted, denies) >= FRAMED
     bent = find_unsupported(hypothesis.text, f"{said.label}\n{said.text}", label=True) or find_distortion(
         hypothesis.text, said.text
     )
-    return entailed >= ENTAILED and not bent, contradicted >= CONTRADICTED or makes_exception(said, hypothesis)
+    return supports and not bent, opposes or makes_exception(said, hypothesis)

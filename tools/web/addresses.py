@@ -38,11 +38,12 @@ def parse_url(address: str) -> httpx.URL:
 
 
 @lru_cache(maxsize=1024)
-def canonicalize_url(address: str) -> str:
-    """Return the URL without anchor, login and tracking parameters. A route such as `#/a` or `#!a` is kept."""
+def canonicalize_url(address: str, keep_anchor: bool = False) -> str:
+    """Return the URL without login, tracking parameters and anchor. A route such as `#/a` or `#!a` is no anchor."""
     url = parse_url(address)
     kept = [pair for pair in url.query.decode().split("&") if not unquote_plus(pair).startswith(_TRACKING)]
-    url = url if url.fragment.startswith(("/", "!")) else url.copy_with(fragment=None)
+    if not (url.fragment.startswith(("/", "!")) or (keep_anchor and url.fragment)):
+        url = url.copy_with(fragment=None)
     return str(url.copy_with(userinfo=b"", query="&".join(kept).encode() or None))
 
 

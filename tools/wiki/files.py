@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from domain.addresses import hide_credentials
+from domain.addresses import find_addresses, hide_credentials
 from domain.decoding import clean
 from domain.errors import UnreadableError
 from domain.obsidian import remove_comments
@@ -23,7 +23,7 @@ from vault.storage.names import stem
 
 Kind = Literal["page", "concept", "other", "note"]  # `other` is ours, such as an inquiry; a `note` is the user's
 
-_VERSION = 5  # raise it when `read` gives something new, so that every file is read again
+_VERSION = 6  # raise it when `read` gives something new, so that every file is read again
 _NEVER_SEARCHED = ("capture", "note", "index", "log")  # the marks of captured sources and notes, and of listings
 
 
@@ -65,10 +65,12 @@ def read(root: Path, path: str, stamp: str, settings: Settings) -> File:
     )
     title = squeeze(clean(str(_read_property(entries, "title") or ""))) or stem(path)
     passages = _read_passages(extract_prose(body) if mark else body, settings)
-    properties = enumerate([] if mark else _list_property_lines(entries), len(passages) + 1)
-    passages += [Passage(number=number, text=mask_text(line)) for number, line in properties]
+    kind = _classify_file(mark, entries)
+    # A kept reference is looked for by its address, which holds its DOI or arXiv id.
+    lines = _list_property_lines(entries) if kind == "note" else find_addresses(body) if kind == "other" else []
+    passages += [Passage(number=number, text=mask_text(line)) for number, line in enumerate(lines, len(passages) + 1)]
     document = Document(origin=path, title=title, passages=tuple(passages) or (Passage(number=1, text=title),))
-    return File(path, stamp, document, _classify_file(mark, entries), tags, days)
+    return File(path, stamp, document, kind, tags, days)
 
 
 def _read_property(entries: dict[str, str], name: str) -> object:

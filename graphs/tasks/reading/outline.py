@@ -61,6 +61,16 @@ def outline_document(document: Document) -> list[Part]:
     return _merge_namesakes(list(_split_evenly(quotes)))
 
 
+def list_paragraphs(document: Document) -> list[Quote]:
+    """Return each paragraph of running prose as one quote."""
+    prose = (each for each in _list_body_passages(document) if length(each.text) >= 6)
+    return [
+        Quote(document, Place(each.number, 0), Place(each.number, len(sentences(each.text)) - 1))
+        for each in prose
+        if measure_prose_share(each.text) >= _PROSE
+    ]
+
+
 def list_unquotable_sections(document: Document, parts: Sequence[Part]) -> list[str]:
     """Return the headings of sections with much text but no sentence to quote, such as those that are all formulas."""
     quoted = {_get_first_passage(quote).headings for part in parts for quote in part.quotes}

@@ -1,6 +1,7 @@
 """Plans a sub-question for each section of one document, and answers each with that section's own sentences."""
 
 from functools import cached_property
+from itertools import pairwise
 
 from domain.claim import Claim
 from domain.errors import InputError
@@ -15,13 +16,17 @@ from domain.text import squeeze
 from graphs.tasks.fixed import FixedPlanTask, suggest_tags
 from graphs.tasks.questions import make_questions
 from graphs.tasks.reading.abbreviations import find_definitions, list_abbreviations
-from graphs.tasks.reading.outline import MAX_SECTIONS, Part, list_unquotable_sections, outline_document
+from graphs.tasks.reading.outline import MAX_SECTIONS, Part, list_paragraphs, list_unquotable_sections, outline_document
 from graphs.tasks.reading.quotes import Quote
 from graphs.tasks.reading.salience import Salience
 from tools.retrieval import best_first
 
-_CANDIDATES, _ANSWERS = 30, 3  # quotes that are reranked for a hint, and kept
+_CANDIDATES, _ANSWERS = 20, 2  # paragraphs that are reranked for a hint, and kept
 _TERMS = "Abbreviations"
+_NOTICE = (
+    "This is only search. Nobody has read the document, so these sentences may miss its point. For written notes, have "
+    "your assistant or a model read it."
+)
 _BEARS = -4.0  # the reranker's logit; a hint is seldom a well-formed question
 
 
@@ -88,15 +93,18 @@ class ReadingTask(FixedPlanTask):
         return [quote for quote in dict.fromkeys(needed) if quote and not any(quote.text in text for text in said)]
 
     def _find_answers(self, note: Note, wish: str) -> list[Quote]:
-        """Return the document's few sentences that best answer what the reader asked."""
-        quotes = [quote for part in self._parts.values() for quote in part.quotes]
-        near = self._salience.rank_quotes(wish, quotes)[:_CANDIDATES]
+        """Return the paragraphs that best answer what the reader asked, whole and in the document's order.
+
+        The words that match often only name the matter, so the best one comes with the next under its heading.
+        """
+        paragraphs = list_paragraphs(self._document)
+        near = self._salience.rank_quotes(wish, paragraphs)[:_CANDIDATES]
         logits = self._get_scorer(note).rerank(wish, [f"{quote.evidence().heading}. {quote.text}" for quote in near])
-        kept: list[Quote] = []
-        for index in best_first(logits):
-            if logits[index] >= _BEARS and not any(map(near[index].overlaps, kept)):
-                kept.append(near[index])
-        return kept[:_ANSWERS]
+        kept = [near[index] for index in best_first(logits)[:_ANSWERS] if logits[index] >= _BEARS]
+        for best, following in pairwise(paragraphs):
+            if kept[:1] == [best] and following not in kept and following.evidence().heading == best.evidence().heading:
+                kept.append(following)
+        return sorted(kept, key=lambda quote: quote.first)
 
     def write(self, note: Note, plan: Plan, findings: list[Claim]) -> Draft:
         terms = sorted((c for c in findings if c.supports == _TERMS), key=lambda claim: claim.evidence[0].passage)
@@ -108,7 +116,9 @@ class ReadingTask(FixedPlanTask):
             sections.insert(0, Section(heading=_TERMS, blocks=list(map(_make_block, terms))))
         silent = list_unquotable_sections(self._document, list(self._parts.values()))[:MAX_SECTIONS]
         gaps = [f"“{heading}” has no whole sentence of prose to quote; read it in the original." for heading in silent]
-        return Draft(title=plan.title, summary=summary, sections=sections, gaps=gaps)
+        unanswered = [asked for asked, own in blocks.items() if asked not in self._parts and not own]
+        gaps = [*(f"Search found no passage on: {asked}" for asked in unanswered), *gaps]
+        return Draft(title=plan.title, summary=summary, sections=sections, gaps=gaps, notices=[_NOTICE])
 
 
 def _make_block(claim: Claim) -> Block:

@@ -4,7 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from domain.run import Request
-from features.inquiries import arcs, items
+from features.inquiries import arcs
+from service.inquiries import items
 from service.runs.advance import advance
 from service.store.journal import StoredJournal
 from tests.support.documents import document

@@ -7,8 +7,8 @@ from features.chat.intake import review_the_chat
 from features.chat.messages import Place, Post
 from features.chat.sweeps import Sweeps
 from features.inquiries import arcs
-from features.inquiries.items import list_notebook_days, with_properties
 from features.upkeep.items import list_feed_items, research_item
+from service.inquiries.items import list_notebook_days, with_properties
 from service.store.tables import memos
 from tests.support.chat.common import ADA, BEN, OWNER
 from tests.support.chat.wiki import FIRING, QUESTION

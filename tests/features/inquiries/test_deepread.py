@@ -111,3 +111,15 @@ def test_notes_define_their_abbreviations_and_give_a_result(open_services, tmp_p
     text = (services.vault.root / finish(services, deepread(services, str(path), auto_approve=True)).page).read_text()
     assert text.index("Slow cooling (SC). The kiln stays shut") < text.index("## Results")
     assert "Quick cooling (QC)" in text and "4% of each load" in text
+
+
+def test_a_hint_gets_the_result_that_follows_the_words_that_it_matches(open_services, tmp_path, finish):
+    study = "We ran a user study with twelve potters, who each fired the same six pots in both kilns."
+    result = "Table 2 has the counts: nine of them preferred the smaller one, and none lost a piece."
+    (path := tmp_path / "Kilns.md").write_text(
+        f"# Kilns\n\n## Clay\n\n{SECTIONS['1 Clay']}\n\n## Evaluation\n\n{study}\n\n{result}"
+    )
+    services = open_services()
+    for hint, wanted in (("What did the user study find?", result), ("Who pays?", "Search found no passage on: Who")):
+        run = finish(services, deepread(services, str(path), hint, auto_approve=True))
+        assert wanted in (services.vault.root / run.page).read_text()

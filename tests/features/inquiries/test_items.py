@@ -7,9 +7,9 @@ from app.cli import cli
 from domain.errors import InputError
 from features.inquiries import arcs
 from features.inquiries.assessing import watch_monitors
-from features.inquiries.items import find, read_inventory
 from features.inquiries.proposing import propose
 from features.upkeep import failures
+from service.inquiries.items import find, read_inventory
 from tests.support.documents import claim, document
 from tests.support.model import LoopbackModel
 from tests.support.vaults import conflict, publication
@@ -91,12 +91,10 @@ def test_rest_and_web(client, finish):
     assert client.post(f"{address}/assess", json={"sources": ["/etc"]}).status_code == 422
     assert client.post(f"{address}/promote", json={}).status_code == 422
     assert client.post("/v1/inquiries/items/q-0/conclude", json={"status": "refuted"}).status_code == 404
-    run = finish(
-        services, services.runs.get(client.post(f"{address}/assess", json={"auto_approve": True}).json()["id"])
-    )
-    assert [claim.supports.startswith("What speaks against") for claim in run.claims] == [True], run
+    run = services.runs.get(client.post(f"{address}/assess", json={"auto_approve": True}).json()["id"])
     assert f"/runs/{run.id}" in client.get(page).text
-    client.post("/v1/upkeep")
+    run = finish(services, run)
+    assert [claim.supports.startswith("What speaks against") for claim in run.claims] == [True], run
     assert "Challenged" in client.get("/inquiries").text and "Read the evidence" in client.get(page).text
     refused = client.post(page, data={"action": "promote", "scope": "My garden"})
     assert refused.status_code == 422 and "My garden" in refused.text and "falsification criteria" in refused.text

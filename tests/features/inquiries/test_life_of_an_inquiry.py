@@ -3,11 +3,12 @@ from datetime import date, timedelta
 import pytest
 
 from features.inquiries import arcs
-from features.inquiries.assessing import assess, find_pending_run, list_news
-from features.inquiries.items import find, read_inventory
+from features.inquiries.assessing import assess, list_news
 from features.searching import search
 from features.upkeep.reviews import review
 from features.upkeep.signals import list_signals
+from service.inquiries.items import find, read_inventory
+from service.inquiries.results import find_pending_run
 from tests.support.upkeep import Webhook, keep_up, rss
 from tests.support.vaults import git
 from vault.audit import audit

@@ -156,7 +156,7 @@ def test_references_are_sorted_with_the_users_words(open_services):
     keep(vault, "arXiv:2502.18573v2", title="Facts [and] #more")
     file, mine = vault.root / "References.md", "* www.clay.example/a from Ann\n\tAsk about page 3."
     file.write_text(file.read_text().replace("## Read\n", f"## READ\nMy pile.\n{mine}\n"))
-    keep(vault, "https://www.clay.example/a#top", "discard")
+    keep(vault, "https://www.clay.example/a?utm_source=x", "discard")
     keep(vault, "https://arxiv.org/pdf/2502.18573.pdf", "deep_read")
     keep(vault, "doi:10.1000/AB", "read")
     assert [(each.shelf, each.address, each.title) for each in list_references(vault)] == [

@@ -47,3 +47,16 @@ def test_a_judge_decides_in_one_call_and_the_entailer_where_it_is_silent(encoder
     judge = SimpleNamespace(supports=supports)
     assert stances(Thesis(statement=GROUND_FIRST), quotes(BOILER, DEARER), encoders, judge) == ["for", "against"]
     assert len(calls) == 1
+
+
+def test_a_quote_that_holds_the_very_statement_is_sorted_by_the_words_around_it(encoders):
+    sides = {
+        "In our tests, the bus was faster than the train.": "for",
+        "In our tests, the train was faster than the bus.": "against",
+        "It is a myth that the bus is faster than the train.": "against",
+        "It is a myth that the train is faster than the bus.": "related",
+        "Some people claim that the bus is faster than the train.": "related",
+        "Nobody has shown that the bus is faster than the train.": "related",
+    }
+    found = stances(Thesis(statement="The bus is faster than the train."), quotes(*sides), encoders, None)
+    assert dict(zip(sides, found, strict=True)) == sides

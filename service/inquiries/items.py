@@ -7,12 +7,11 @@ from typing import Annotated, Literal, get_args
 
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
-from domain.assessment import Thesis
+from domain.assessment import Thesis, is_same_statement
 from domain.dates import parse_day
 from domain.errors import InputError, NotFoundError, VaultError
 from domain.plan import Line
 from domain.skill import Sentences
-from domain.text import squeeze
 from tools.guidance import describe_invalid_property
 from vault.obsidian import frontmatter
 from vault.obsidian.markup import escape
@@ -31,6 +30,7 @@ _MOVES_ON: dict[Kind, str] = {
     "theory": "Its falsification criteria are put under watch.",
     "monitor": "Evidence meets a falsification criterion, or a better account supersedes it.",
 }
+UNASSESSED = {"assessed": None, "assessed_as": "", "assessment": "", "challenged": None}
 _Spelled = BeforeValidator(lambda name: re.sub(r"[ -]", "_", str(name).strip().lower()).removeprefix("falsification_"))
 
 
@@ -52,6 +52,7 @@ class Item(Wording):
     sources: Sentences = []  # of its last assessment
     assessment: Line = ""  # a link to the page with the evidence
     assessed: date | None = None
+    assessed_as: Line = ""  # its statement on that day
     next_assessment: date | None = None
     challenged: date | None = None  # since when new evidence against it waits for the user's verdict
     conjecture: Annotated[bool, BeforeValidator(lambda value: value is True)] = False  # kept from a theory sketch
@@ -114,7 +115,12 @@ def _parse_item(path: str, text: str) -> Item:
         raise InputError(f"{describe_invalid_property(error)}. Mend it.") from None
     if lacking := item.lacking():
         raise InputError(f"a {format_kind(item.type)} needs the property `{lacking[0]}`. Add it.")
-    return item
+    # Evidence on other words says nothing about these.
+    return (
+        item
+        if is_same_statement(item.assessed_as or item.statement, item.statement)
+        else item.model_copy(update=UNASSESSED)
+    )
 
 
 def _build_arc(items: list[Item]) -> Arc:
@@ -130,9 +136,13 @@ def format_kind(kind: str) -> str:
 
 def find(vault: Vault, ref: str) -> Item:
     """Return the item with this id, file name or statement, or raise `NotFoundError`."""
-    listed, wanted = read_inventory(vault), squeeze(ref).casefold()
+    listed = read_inventory(vault)
     for item in listed.items:
-        if wanted in (item.id, item.statement.casefold()) or name_key(ref) == name_key(item.path):
+        if (
+            ref.strip().casefold() == item.id
+            or is_same_statement(ref, item.statement)
+            or name_key(ref) == name_key(item.path)
+        ):
             return item
     raise NotFoundError(
         " ".join([f"There is no item {ref[:80]}. `sourcebook inquiries` lists them.", *listed.problems])
