@@ -75,7 +75,7 @@ def _is_doing(services: Services, run: Run, request: Request, sources: Sequence[
     wanted = services.runs.intake.prepare(request, (), None)
     own = Request.model_validate(services.store.row(run.id).request)
     return (
-        own.note.startswith(wanted.note)  # it may also read a feed item
+        set(wanted.note.splitlines()) <= set(own.note.splitlines())  # it may also read a feed item
         and request.researcher in (None, own.researcher_given(services.settings.model))
         and (not sources or set(wanted.sources) == set(own.sources))
     )
