@@ -1,5 +1,6 @@
 """Loads what research will need, while a model or an assistant is busy. Nothing is downloaded or contacted."""
 
+import threading
 from contextlib import suppress
 
 from domain.errors import EncoderError
@@ -15,3 +16,8 @@ def warm_up(settings: Settings) -> None:
         if is_on_disk(settings.embedder):
             load_encoders(settings).embed(["warm"])
     registry()
+
+
+def start_warming(settings: Settings) -> None:
+    # Not a daemon thread: a process that ends while onnxruntime is at work may crash.
+    threading.Thread(target=warm_up, args=[settings], name="warm-up", daemon=False).start()

@@ -14,8 +14,10 @@ from graphs.tasks.model_planner import ModelPlanner
 from graphs.tasks.note.task import NoteTask
 from graphs.tasks.reading.task import ReadingTask
 from service.ratings import load_ratings
+from service.warming import start_warming
 from tools.draft import Checker, Rivals, Verifier
 from tools.draft.judging import Panel
+from tools.encoders.at_hand import EncodersAtHand
 from tools.guidance import Profile, load_profile
 from tools.lookup import Lookup, open_encoders
 from tools.model import LanguageModel, open_model
@@ -28,9 +30,11 @@ from vault.browse import link_name
 Tools = tuple[Library, Encoders, Settings, Journal]
 
 
-def open_checks(settings: Settings, cache: Cache, journal: Journal | None = None) -> tuple[Verifier, ConflictDetector]:
+def open_checks(
+    settings: Settings, cache: Cache, journal: Journal | None = None, encoders: Encoders | None = None
+) -> tuple[Verifier, ConflictDetector]:
     """Return the two checks. Every judge reads drafts, and the first also rules on conflicts."""
-    encoders, models = open_encoders(settings), judge_models(settings, cache, journal)
+    encoders, models = encoders or open_encoders(settings), judge_models(settings, cache, journal)
     panel, judge = (Panel(models, journal), ModelJudge(models[0], journal)) if models else (None, None)
     return Verifier(encoders, settings, panel), ConflictDetector(encoders, settings, judge)
 
@@ -64,7 +68,11 @@ def build_context(
     journal.save(OWN_NOTE, OwnNote(Note.parse(request.note).body, request.note_file))
     lookup = lookup or Lookup(request.sources, settings, cache, journal, request.refresh, struck=request.unread)
     vault, encoders, library = lookup.vault, lookup.encoders, lookup.library
-    model, (verifier, detector) = open_model(settings, cache, journal), open_checks(settings, cache, journal)
+    if request.researcher == "agent" and request.kind == "synthesis":
+        encoders = EncodersAtHand(encoders, settings, journal, may_download=lambda: bool(vault.catalogue()))
+    model, (verifier, detector) = open_model(settings, cache, journal), open_checks(settings, cache, journal, encoders)
+    if model:
+        start_warming(settings)
     profile = load_profile(vault.root) if request.kind == "synthesis" else Profile()
     for problem in profile.problems:
         journal.warn(problem)

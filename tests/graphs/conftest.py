@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.fixtures import downloaded_encoders  # noqa: F401
 from tests.support.research import Desk
 
 EXAMPLES = Path(__file__).parents[2] / "examples"

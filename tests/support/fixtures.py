@@ -6,15 +6,24 @@ import uuid
 import pytest
 import sqlalchemy as sa
 
+from domain.settings import Settings
 from service.config import load_settings
 from service.services import Services
 from tests.support.service import PAGES, write_library
 from tests.support.web import LoopbackWeb
+from tools.encoders.store import prepare
 
 
 @pytest.fixture(autouse=True)
 def away_from_any_dotenv(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def downloaded_encoders():
+    """An assistant's first page uses these only if they are on disk, which must not depend on the order of tests."""
+    for name in (Settings().reranker, Settings().entailer):
+        prepare(name)
 
 
 @pytest.fixture

@@ -180,3 +180,18 @@ def test_an_assistants_first_page_from_its_own_plan_needs_only_the_embedder(clie
     dense = f"Fired stoneware holds water even without a glaze.[^{assistant.ref('holds water')}]"
     draft = f"{FIRED}[^{assistant.ref('stoneware temperature')}] {dense}"
     assert (assistant.submit_read(draft)["outcome"], used) == ("created", {"embedder"})
+
+
+def test_an_assistants_first_page_downloads_only_the_embedder_and_says_so(connect, library, monkeypatch):
+    said = {"glossy": "Stoneware glaze turns glossy in the kiln.", "dull": "Stoneware glaze stays dull in the kiln."}
+    for name, text in said.items():
+        (library / f"{name}.md").write_text(f"# Stoneware glaze\n\n{text}")
+    used, run = set(), LocalEncoders._run
+    monkeypatch.setattr(LocalEncoders, "_run", lambda self, role, texts: used.add(role) or run(self, role, texts))
+    monkeypatch.setattr("tools.encoders.at_hand.is_on_disk", lambda name: False)
+    assistant = Assistant(client := connect(), plan=None)
+    glazes = [f"{text}[^{assistant.ref(text)}]" for text in said.values()]
+    done = assistant.submit_read(" ".join([f"{FIRED}[^{assistant.ref('stoneware temperature')}]", *glazes]))
+    assert (done["outcome"], used) == ("created", {"embedder"})
+    assert [role for role in ("reranker", "entailer") if f"{role}'s download" not in str(done["warnings"])] == []
+    assert Assistant(client, plan=None, note="How does moss take up water?").run["plan"] and "reranker" in used
