@@ -7,7 +7,8 @@ from hypothesis import settings as hypothesis_settings
 
 _NO_CONFIG = tempfile.TemporaryDirectory()  # for fixtures that outlive one test
 os.environ["XDG_CONFIG_HOME"] = _NO_CONFIG.name
-gc.set_threshold(20_000)  # as the command does
+gc.set_threshold(50_000, 20)  # both as the command does
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
 

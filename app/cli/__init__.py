@@ -72,6 +72,8 @@ def main() -> None:
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     # At Python's default of 700, reading a long document or importing LangGraph keeps setting off full collections.
     gc.set_threshold(50_000, 20)
+    # Our matrices are small, and after each product NumPy's idle threads would spin on the encoders' cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     atexit.register(gc.freeze)  # collecting the libraries' objects on the way out would take a second
     try:
         cli()
