@@ -17,7 +17,6 @@ pytestmark = pytest.mark.browser
 TOKEN = "open-sesame-0123456789"
 DESKTOP, PHONE = {"width": 1280, "height": 800}, {"width": 360, "height": 640}
 ALSO_IN_THE_INBOX = ("pause interview", "pause escalation", "pause conflict", "pause experiment")
-WCAG = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"]}
 # The phone's pass takes only the rules whose result depends on colours or on the layout.
 LOOKS = {"runOnly": ["color-contrast", "link-in-text-block", "scrollable-region-focusable"]}
 AUDIT = """async options => {
@@ -41,7 +40,7 @@ def test_every_screen_passes_axe_in_both_themes_and_fits_a_phone(page, serve, li
     if not (script := os.environ.get("TEST_AXE_SCRIPT")):
         pytest.skip("axe-core is not installed: source .ci/axe.sh")
     axe, faults, rendered = f"() => {{ {Path(script).read_text(encoding='utf-8')}\n}}", [], set()
-    passes = [("light", DESKTOP, WCAG), ("dark", PHONE, LOOKS)]
+    passes = [("light", DESKTOP, {}), ("dark", PHONE, LOOKS)]
     load = templates.get_template
     monkeypatch.setattr(templates, "get_template", lambda name, *more: rendered.add(name) or load(name, *more))
     site = serve(token=TOKEN)
