@@ -102,6 +102,7 @@ def _render_item(
         "record": read_inside(shared.vault, item.path) or "",
         "run": run,
         "evidence": evidence,
+        "is_current": bool(assessing.find_current_page(shared, item)),
         "sides": describe_sides(sort_claims(evidence)) if evidence else "",
         "researcher": sent.researcher or (run.researcher if run else evidence and evidence.researcher),
         "model": shared.settings.model,

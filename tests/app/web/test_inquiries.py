@@ -56,7 +56,7 @@ def test_a_result_shows_at_once_and_only_for_the_words_that_were_assessed(visito
     run = approve(visitor, visitor.press(item, "Assess"))
     item = visitor.read(item.base_url)
     assert "0 for, 1 against" in text(item) and "Challenged" in text(item) and "nobody has weighed them" in text(item)
-    assert "This is only search" in (visitor.vault.root / run.page).read_text()
+    assert "This is only search" in (visitor.vault.root / run.page).read_text() and "That was before" not in text(item)
 
     file = visitor.vault.root / find(visitor.vault, BUS).path
     file.write_text((before := file.read_text()).replace(f"statement: {BUS}", "statement: The bus is cheaper."))
@@ -66,6 +66,7 @@ def test_a_result_shows_at_once_and_only_for_the_words_that_were_assessed(visito
     law = {"scope": "Weekdays", "falsified_if": "It arrived later."}
     item = visitor.press(item, "Promote", **law)
     assert "Challenged" in text(item) and "Read the evidence" in text(item)
+    assert "That was before its scope or criteria changed" in text(item)
     add(visitor, "Walking is slowest")
     assert "says that already" in text(visitor.press(item, "Promote", 422, statement="walking is slowest."))
     waiting = visitor.press(item, "Assess").base_url.rpartition("/")[2]
