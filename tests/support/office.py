@@ -110,3 +110,19 @@ def deck():
     data.add_series("Mugs", [0.12])
     slide.shapes.add_chart(XL_CHART_TYPE.COLUMN_CLUSTERED, 0, 2_000_000, 3_000_000, 2_000_000, data)
     return saved(slides)
+
+
+def pie(counts, code):
+    from pptx import Presentation
+    from pptx.chart.data import CategoryChartData
+    from pptx.enum.chart import XL_CHART_TYPE
+
+    slides, data = Presentation(), CategoryChartData()
+    data.categories = list(counts)
+    data.add_series("Accounts", counts.values())
+    shapes = slides.slides.add_slide(slides.slide_layouts[6]).shapes
+    labels = shapes.add_chart(XL_CHART_TYPE.PIE, 0, 0, 3_000_000, 2_000_000, data).chart.series[0].data_labels
+    labels.show_percentage = True
+    if code:
+        labels.number_format = code
+    return saved(slides)

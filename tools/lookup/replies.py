@@ -104,6 +104,8 @@ def _format_passages(passages: list[Excerpt], spell: Spell) -> Iterator[str]:
             yield f"## {passage.section}"
         if passage.columns and not (previous and previous.columns == passage.columns):
             yield f"Columns: {row_text(passage.columns)}"
+        elif passage.kind == "row" and not passage.columns and previous and previous.columns:
+            yield "Columns: not named"  # or the row would stand under the header of the table before it
         place = f" ({passage.place})" if passage.place and not (previous and previous.place == passage.place) else ""
         body = {"code": f"\n{fenced(passage.text)}", "item": f" - {passage.text}"}.get(passage.kind, f" {passage.text}")
         yield f"[^{passage.ref}]{place}{body}" + (f" → {', '.join(passage.links)}" if passage.links else "")

@@ -48,6 +48,7 @@ def _read_content(root: Element, reader: TextReader, archive: zipfile.ZipFile, r
         while reader.notes:
             label, body = reader.notes.pop(0)
             content.blocks.append(label_note(label, join_lines(map(reader.read, body.iter("{*}p"))), outline.path))
+    content.blocks = mark_tabs(content.blocks)
     return content
 
 
@@ -59,8 +60,7 @@ def _add_paragraph(content: Content, outline: Outline, style: Style, text: str) 
     elif style.level is not None:
         outline.enter(style.level, squeeze(text))
     else:
-        kind = _classify_style(style)
-        append_block(content.blocks, Block(text if kind == "code" else mark_tabs(text), kind, outline.path))
+        append_block(content.blocks, Block(text, _classify_style(style), outline.path))
 
 
 def _read_margins(
@@ -75,9 +75,8 @@ def _read_margins(
         for line in part.iter("{*}p"):
             fields = line.xpath(".//*[local-name()='instrText']/text() | .//@*[local-name()='instr']")
             if "PAGE" not in "".join(fields):
-                yield Block(
-                    mark_tabs(reader.read(line)), place="page " + get_local_name(reference).removesuffix("Reference")
-                )
+                place = "page " + get_local_name(reference).removesuffix("Reference")
+                yield from mark_tabs([Block(reader.read(line), place=place)])
 
 
 def _iter_parts(element: Element) -> Iterator[Element]:

@@ -19,6 +19,8 @@ from tools.reading.tables import DITTO, Cell
 _FIXED_WIDTH = ("courier", "consolas", "mono", "menlo")
 _FORMS = {"alphaLc": "a", "alphaUc": "A", "romanLc": "i", "romanUc": "I"}
 _PATTERNS = {"ParenBoth": "({})", "ParenR": "{})", "Period": "{}."}
+_NUMBER = re.compile(r"-?\d*\.?\d+([eE][-+]?\d+)?")
+_PIES = ("pieChart", "pie3DChart", "ofPieChart", "doughnutChart")
 _TRUE = ("1", "true")
 
 
@@ -53,8 +55,8 @@ def read_paragraphs(shape: Element, is_list: bool = False) -> list[Block]:
         if (text := _read_text(paragraph)).strip():
             label = _count_item(paragraph, counter)
             is_item = is_list or label or paragraph.find("{*}pPr/{*}buChar") is not None
-            blocks.append(Block(prefix_label(label, mark_tabs(text)), "item" if is_item else "text"))
-    return blocks
+            blocks.append(Block(prefix_label(label, text), "item" if is_item else "text"))
+    return mark_tabs(blocks)
 
 
 def _count_item(paragraph: Element, counter: Counter) -> str:
@@ -100,14 +102,30 @@ def _read_chart(chart: Element) -> Iterator[Block]:
 def _read_points(series: Element, *names: str) -> dict[int, str]:
     points: dict[int, str] = {}
     shown = series.find("{*}dLbls/{*}numFmt[@sourceLinked='0']") if "val" in names else None
+    label_code, shares = get_attribute(shown, "formatCode"), _list_shares(series) if "val" in names else {}
+    share_code, label_code = (label_code, "") if shares and "%" in label_code else ("0%", label_code)
     for point in (point for name in names for point in series.iterfind(f"{{*}}{name}//{{*}}pt")):
         text, cache = point.findtext("{*}v") or "", point.getparent()
-        if get_local_name(cache).startswith("num") and re.fullmatch(r"-?\d*\.?\d+([eE][-+]?\d+)?", text):
-            code = get_attribute(shown, "formatCode") or point.get("formatCode") or cache.findtext("{*}formatCode")
+        if get_local_name(cache).startswith("num") and _NUMBER.fullmatch(text):
+            code = label_code or point.get("formatCode") or cache.findtext("{*}formatCode")
             text = format_number(float(text), code or "")
+            if point in shares and (share := format_number(shares[point], share_code)) != text:
+                text += f" ({share})"
         index = int(point.get("idx", 0))
         points[index] = f"{text} {points.get(index, '')}".strip()  # outer categories come last
     return points
+
+
+def _list_shares(series: Element) -> dict[Element, float]:
+    """Return each point's share of the whole, if the series is a pie that is labelled with them."""
+    flag = series.find("{*}dLbls/{*}showPercent")
+    flag = series.getparent().find("{*}dLbls/{*}showPercent") if flag is None else flag
+    if flag is None or flag.get("val", "1") not in _TRUE or get_local_name(series.getparent()) not in _PIES:
+        return {}
+    texts = {point: point.findtext("{*}v") or "" for point in series.iterfind("{*}val//{*}pt")}
+    sizes = {point: abs(float(text)) for point, text in texts.items() if _NUMBER.fullmatch(text)}
+    whole = sum(sizes.values())
+    return {point: size / whole for point, size in sizes.items() if whole}
 
 
 def _read_diagram(model: Element) -> Iterator[Block]:

@@ -45,6 +45,7 @@ def read_content(elements: Iterable[Element], reader: TextReader) -> Content:
             note = reader.notes.pop(0)
             text = join_lines(map(reader.read, note.iter("{*}p")))
             content.blocks.append(label_note(note.findtext("{*}note-citation") or "*", text, outline.path))
+    content.blocks = mark_tabs(content.blocks)
     return content
 
 
@@ -79,7 +80,7 @@ def _add_paragraph(content: Content, outline: Outline, paragraph: Element, reade
         outline.enter(int(get_attribute(paragraph, "outline-level") or 1), squeeze(text))
     else:
         is_item = get_local_name(paragraph.getparent()) == "list-item"
-        content.blocks.append(Block(mark_tabs(text), "item" if is_item else "text", outline.path))
+        content.blocks.append(Block(text, "item" if is_item else "text", outline.path))
 
 
 def _read_margins(reader: TextReader) -> Iterator[Block]:
@@ -87,7 +88,8 @@ def _read_margins(reader: TextReader) -> Iterator[Block]:
     for margin in reader.common.iter("{*}header", "{*}footer", "{*}header-first", "{*}footer-first"):
         for line in margin.iter("{*}p") if get_attribute(margin, "display") != "false" else ():
             if line.find(".//{*}page-number") is None:
-                yield Block(mark_tabs(reader.read(line)), place="page " + get_local_name(margin).removesuffix("-first"))
+                place = "page " + get_local_name(margin).removesuffix("-first")
+                yield from mark_tabs([Block(reader.read(line), place=place)])
 
 
 def _read_table(table: Element, reader: TextReader) -> Iterator[Block]:

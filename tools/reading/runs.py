@@ -1,12 +1,12 @@
 """Stretches of styled text in office files, and the styles that change what the text says."""
 
 import re
-from collections.abc import Iterable
-from itertools import groupby
+from collections.abc import Iterable, Iterator
+from itertools import groupby, islice
 from typing import Literal, NamedTuple
 
 from domain.source import UNREADABLE, row_text
-from tools.reading.content import format_subscript, format_superscript
+from tools.reading.content import Block, format_subscript, format_superscript
 
 Script = Literal["", "raised", "lowered"]
 TICKED, UNTICKED = "☒", "☐"
@@ -83,13 +83,26 @@ def decode_symbols(text: str, font: str) -> str:
     return "".join(map(decode, text))
 
 
-def mark_tabs(paragraph: str) -> str:
-    """Return a paragraph with bars for the tabs that set it in columns, so that 2 and 150 never read as 2 150."""
-    lines = []
-    for line in paragraph.split("\n"):
-        cells = re.split(r"\t\s*", line.strip())
-        lines.append(row_text(cells) if len(cells) > 2 or re.search(r"\d *\t\s*[-−–+]?\d", line) else line)
-    return "\n".join(lines)
+def mark_tabs(blocks: Iterable[Block]) -> list[Block]:
+    """Return the blocks with bars for the tabs that set them in columns, so that 2 and 150 never read as 2 150."""
+    marked: list[Block] = []
+    for is_tabbed, group in groupby(blocks, lambda block: "\t" in block.text and block.kind != "code"):
+        run = list(group)
+        if is_tabbed:
+            lines = iter(_mark_columns([line for block in run for line in block.text.split("\n")]))
+            run = [block._replace(text="\n".join(islice(lines, block.text.count("\n") + 1))) for block in run]
+        marked += run
+    return marked
+
+
+def _mark_columns(lines: list[str]) -> Iterator[str]:
+    """Tabs in a row leave cells empty only if each line has as many. Otherwise they may just pad a short label."""
+    rows = [line.split("\t") for line in lines]
+    is_grid = len({len(row) for row in rows if row[1:]}) == 1
+    used = {column for row in rows if row[1:] for column, cell in enumerate(row) if cell.strip()}
+    for line, row in zip(lines, rows, strict=True):
+        cells = [cell for column, cell in enumerate(row) if cell.strip() or (is_grid and column in used)]
+        yield row_text(cells) if len(cells) > 2 or re.search(r"\d *\t\s*[-−–+]?\d", line) else line
 
 
 def join_lines(lines: Iterable[str]) -> str:

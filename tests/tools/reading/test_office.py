@@ -8,7 +8,7 @@ import pytest
 from domain.errors import UnreadableError
 from domain.settings import Settings
 from tests.support import formats
-from tests.support.office import clause, deck, field, run, word, workbook
+from tests.support.office import clause, deck, field, pie, run, word, workbook
 from tools.reading.content import Raw
 from tools.reading.documents import build_document
 from tools.reading.formats import detect_format, extract
@@ -268,3 +268,21 @@ def test_a_cell_across_two_columns_is_marked_in_the_second(name, body):
     rows = (cells("Group", "Day", "Night"), cells("Child") + wide, cells("Infant", "5", ""))
     table = "<table>" + "".join(f"<table-row>{row}</table-row>" for row in rows) + "</table>"
     assert texts(name, formats.odf(body.format(table)))[1:] == ["Child | 10 | ←", "Infant | 5 |"]
+
+
+@pytest.mark.parametrize(
+    ("lines", "last"),
+    [
+        ([("Home", "2024", "2025"), ("Garage", "", "£11")], "Garage | | £11"),
+        ([("A long label", "4", "5"), ("Rent", "", "6", "7")], "Rent | 6 | 7"),
+        ([("", "1.", "Rent"), ("", "2.", "Rates")], "2. Rates"),
+    ],
+)
+def test_tabs_leave_a_cell_empty_only_where_the_lines_have_as_many(lines, last):
+    assert texts("a.docx", word(*("<w:r><w:tab/></w:r>".join(map(run, line)) for line in lines)))[-1] == last
+    assert texts("a.odt", formats.odf("".join(f"<p>{'<tab/>'.join(line)}</p>" for line in lines)))[-1] == last
+
+
+@pytest.mark.parametrize(("code", "row"), [("", "Shops | 120 (67%)"), ("0.0%", "Shops | 120 (66.7%)")])
+def test_a_pie_gives_the_shares_that_it_shows(code, row):
+    assert row in texts("a.pptx", pie({"Shops": 120, "Clinics": 60}, code))

@@ -26,6 +26,7 @@ class Entry:
     first: int = 0  # the columns that it covers
     last: int = 0
     is_figure: bool = False
+    is_merged: bool = False  # its cell is known to span those columns, and does not just run over
 
 
 Tier = list[Entry]  # the entries at one height, from left to right
@@ -45,6 +46,11 @@ def list_tiers(lines: list[Line]) -> list[Tier]:
             tiers.append(entries)
             height = line.baseline
     return tiers
+
+
+def measure_step(above: Tier, below: Tier) -> float:
+    """Return how far apart two tiers are, in the lower one's type size."""
+    return (above[0].line.baseline - below[0].line.baseline) / below[0].line.size
 
 
 def assign_columns(tiers: list[Tier], upright: list[Rule]) -> list[Column]:
@@ -109,20 +115,28 @@ def _are_one(tiers: list[Tier], index: int, is_ruled: bool) -> bool:
         return True  # the words of a narrow cell stand far apart
     if is_ruled:
         return len(both) < 2 or len(both) <= min(len(left), len(right)) / 4
-    return not both and min(max(left), max(right)) < min(3, max(min(left), min(right)))  # a heading beside its figures
+    upper, lower = sorted((left, right), key=min)
+    has_figures = any(entry.is_figure for number, entry in upper.items() if number)
+    return max(upper) < min(3, min(lower)) and (len(lower) > 1 or not has_figures)  # a heading beside its figures
 
 
 def mark_merged_cells(rows: list[Tier], columns: list[Column], level: list[Rule], upright: list[Rule]) -> None:
-    """Move the words of each merged cell to its first row and column, and put ditto marks under them."""
+    """Move each merged cell's words to its first row and column, note its width, and put ditto marks under them."""
     middles = [(left + right) / 2 for left, right in columns]
-    walls = {rule.at for rule in upright}
-    for row in rows if len(walls) >= len(columns) - 1 else ():
+    is_walled = all(any(left < rule.at < right for rule in upright) for left, right in pairwise(middles))
+    for row in rows if is_walled else ():
         if len(row) < len(columns):
             fences = [rule.at for rule in upright if rule.start < row[0].line.baseline + 2 < rule.end]
             for entry in row:
                 start = max((at for at in fences if at < entry.left + 1), default=middles[0] - 1)
                 taken = [other.last + 1 for other in row if other.last < entry.first]
                 entry.first = min(entry.first, max([bisect_left(middles, start), *taken]))
+                stop = min((at for at in fences if at > entry.right - 1), default=middles[-1] + 1)
+                if fences and not any(other is not entry and start < other.left < stop for other in row):
+                    entry.last, entry.is_merged = max(entry.last, bisect_left(middles, stop) - 1), True
+    for entry in (entry for row in rows for entry in row if entry.is_figure and entry.last > entry.first > 0):
+        offset = entry.left + entry.right - columns[entry.first][0] - columns[entry.last][1]
+        entry.is_merged |= abs(offset) < 0.5 * entry.line.size
     heights = [sum(entry.line.baseline for entry in row) / len(row) + 2 for row in rows]
     places = [rule.at for rule in level]
     between = [level[bisect_left(places, low) : bisect_left(places, high)] for high, low in pairwise(heights)]

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from itertools import groupby, pairwise
 
+from tools.reading.pdf.labels import TICK, parse_tick
 from tools.reading.pdf.layout import CAPTION
 from tools.reading.pdf.printed import SLANTED, Line
 
@@ -12,7 +13,6 @@ _PAGE_NUMBER = re.compile(rf"[-– ]*(?i:page )?({_NUMBER})(?: ?(?:of|/) ?\d+)?[
 _NUMBER_IN_HEAD = re.compile(r"^(\d{1,5}) | (\d{1,5})$|(?i:\bpage) (\d{1,5})\b")
 _CONTENTS_ENTRY = re.compile(r"(?:\. ?){5}[\s|]*(\d{1,4}|[ivx]+)$")
 _LEADER = re.compile(r" ?(?:\. ?){5,}")
-_TICK = re.compile(r"[-−]?\d+(?:\.\d+)?%?")
 _ROMAN = {"i": 1, "v": 5, "x": 10, "l": 50}
 
 
@@ -111,7 +111,7 @@ def _find_ticks(page: list[Line]) -> list[Line]:
     ticks = []
     for is_bare, group in groupby(page, lambda line: (has_figure or line.style.in_figure) and _is_bare(line)):
         if is_bare:
-            values = [(line, float(word.rstrip("%").replace("−", "-"))) for line in group for word in line.text.split()]
+            values = [(line, parse_tick(word)) for line in group for word in line.text.split()]
             even = set[int]()
             for index, ((_, a), (_, b), (_, c)) in enumerate(zip(values, values[1:], values[2:], strict=False)):
                 if a != b and abs(a + c - 2 * b) < 1e-6:
@@ -122,4 +122,4 @@ def _find_ticks(page: list[Line]) -> list[Line]:
 
 
 def _is_bare(line: Line) -> bool:
-    return line.role != "row" and line.text[-1] in "0123456789%" and all(map(_TICK.fullmatch, line.text.split()))
+    return line.role != "row" and line.text[-1] in "0123456789%" and all(map(TICK.fullmatch, line.text.split()))

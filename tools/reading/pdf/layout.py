@@ -8,8 +8,9 @@ from itertools import groupby, pairwise
 from operator import ne
 from statistics import median
 
-from tools.reading.pdf.cells import FIGURE, Entry, Tier, list_tiers
+from tools.reading.pdf.cells import FIGURE, Entry, Tier, list_tiers, measure_step
 from tools.reading.pdf.grids import find_grids
+from tools.reading.pdf.labels import label_figures, mark_charts
 from tools.reading.pdf.printed import Line, Rule, Rules
 from tools.reading.pdf.rows import build_rows
 
@@ -24,17 +25,19 @@ _NARROWEST_COLUMN = 11  # of prose, in type sizes
 
 def arrange_lines(lines: list[Line], rules: Rules) -> list[Line]:
     """Return lines of one direction in reading order. The file's own order holds, unless it mixes two columns."""
+    charted = mark_charts(lines)
     if all(len(line.pieces) == 1 for line in lines) and not _has_neighbours(lines):
         return lines
     typed = [line for line in lines if len(line.text) > 9 and not line.text.strip("-_= ")]
     rules = rules._replace(level=rules.level + [Rule(line.baseline + 3, line.left, line.right) for line in typed])
     tables: dict[Line, list[Line]] = {line: [] for line in typed}  # what replaces each line of a table
+    tables |= {line: [line] for line in charted}
     for left, bottom, right, top in find_grids(rules, lines):
         inside = [line for line in lines if bottom < line.baseline + 0.3 * line.size < top and line not in tables]
         _place_table([line for line in inside if left - 5 < line.left and line.right < right + 5], rules, tables, True)
     lines = _part_columns(lines, tables)
     for zone in _split_zones([line for line in lines if line not in tables]):
-        for run in _find_runs(list_tiers(zone)):
+        for run in _find_runs(label_figures(list_tiers(zone), tables)):
             _place_run(run, zone, rules, tables)
     return [placed for line in lines for placed in tables.get(line, [line])]
 
@@ -56,7 +59,7 @@ def _place_run(run: list[Tier], zone: list[Line], rules: Rules, tables: dict[Lin
     members = {entry.line for tier in run for entry in tier}
     _place_table([line for line in zone if line in members], rules, tables, False)
     if len(run) > 3 and run[0][0].line not in tables:
-        steps = [_measure_step(above, below) for above, below in pairwise(run)]
+        steps = [measure_step(above, below) for above, below in pairwise(run)]
         if max(steps) > 1.3 * median(steps):
             cut = steps.index(max(steps)) + 1
             for part in (*_find_runs(run[:cut]), *_find_runs(run[cut:])):
@@ -130,6 +133,8 @@ def _is_text(lines: list[Line]) -> bool:
 def _has_cells(tier: Tier) -> bool:
     if len(tier) < 2 or (len(tier) == 2 and _MARKER.fullmatch(tier[0].text) and not _MARKER.fullmatch(tier[1].text)):
         return False
+    if all(entry.text[0] == "•" and entry.text[1:] for entry in tier):
+        return False  # lists side by side
     if len(tier) > 3 and sum(entry.text.islower() and " " not in entry.text for entry in tier) > len(tier) / 2:
         gaps = [b.left - a.right for a, b in pairwise(tier)]
         if sum(abs(gap - median(gaps)) < 0.5 for gap in gaps) > 0.6 * len(gaps):
@@ -148,36 +153,31 @@ def _find_runs(tiers: list[Tier]) -> Iterator[list[Tier]]:
         end, widest = start + 1, tiers[start]
         for index in range(start + 1, len(tiers)):
             tier = tiers[index]
-            if _measure_step(tiers[index - 1], tier) > 3.6 or CAPTION.match(tier[0].text) or _is_prose(tier, widest):
+            if measure_step(tiers[index - 1], tier) > 3.6 or CAPTION.match(tier[0].text) or _is_prose(tier, widest):
                 break
-            if index - end > 6 or _starts_anew(tiers[start:index], tier):
+            is_heading = len(tier) == 1 and tier[0].line.size > 1.15 * max(entry.line.size for entry in widest)
+            if is_heading or index - end > 6 or _starts_anew(tiers[start:index], tier):
                 break
             if _has_cells(tier):
                 end, widest = index + 1, max(tier, widest, key=len)
-            elif index == end and _measure_step(tiers[index - 1], tier) < 1.4 and _wraps(tier[0], widest):
+            elif index == end and measure_step(tiers[index - 1], tier) < 1.4 and _wraps(tier[0], widest):
                 end += 1
         first = start
-        while (
-            first > floor and _measure_step(tiers[first - 1], tiers[first]) < 1.9 and _heads(tiers[first - 1], widest)
-        ):
+        while first > floor and measure_step(tiers[first - 1], tiers[first]) < 1.9 and _heads(tiers[first - 1], widest):
             first -= 1
-        if end - start > 2 or (end - start == 2 and _measure_step(tiers[start], tiers[start + 1]) < 2.4):
+        if end - start > 2 or (end - start == 2 and measure_step(tiers[start], tiers[start + 1]) < 2.4):
             yield tiers[first:end]
         start = floor = end
 
 
-def _measure_step(above: Tier, below: Tier) -> float:
-    return (above[0].line.baseline - below[0].line.baseline) / below[0].line.size
-
-
 def _starts_anew(run: list[Tier], tier: Tier) -> bool:
     """Return whether the tier opens another table: it stands apart from the run, and in other columns."""
-    step = _measure_step(run[-1], tier)
+    step = measure_step(run[-1], tier)
     if (
         len(run) < 2
         or len(tier) < 2
         or step < 1.7
-        or step < 1.4 * median(_measure_step(above, below) for above, below in pairwise(run))
+        or step < 1.4 * median(measure_step(above, below) for above, below in pairwise(run))
     ):
         return False
     entries = [entry for above in run[-6:] for entry in above[1:]]
@@ -189,7 +189,10 @@ def _starts_anew(run: list[Tier], tier: Tier) -> bool:
         for b in tier[1:]
     )
     is_data = sum(any(FIGURE.fullmatch(entry.text) for entry in above[1:]) for above in run) > 1
-    return is_data and (in_line < (len(tier) - 1) / 2 or (step > 2.2 and len(tier) != max(map(len, run))))
+    if in_line < (len(tier) - 1) / 2:
+        return is_data or step > 3
+    has_labels = any(above[0].left < tier[0].right for above in run)  # or it is a header with an empty corner
+    return is_data and has_labels and step > 2.2 and len(tier) != max(map(len, run))
 
 
 def _is_prose(tier: Tier, widest: Tier) -> bool:

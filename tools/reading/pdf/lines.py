@@ -112,6 +112,8 @@ def _write_pieces(spans: list[Span], main: Span) -> list[Piece]:
         return [Piece(text, main.left, main.right)] if text else []
     if not (whole := "".join([span.text for span in spans])).isascii() and _RIGHT_TO_LEFT.search(whole):
         return _write_right_to_left(spans)
+    if _is_badge(spans[0], spans[1], main):
+        spans = [spans[0]._replace(text=f"{spans[0].text}."), spans[1]._replace(parted=1), *spans[2:]]
     pieces, script = list[Piece](), list[Span]()
     text, shift, start, end = "", 0, spans[0].left, spans[0].left
     for span in spans:
@@ -134,6 +136,12 @@ def _write_pieces(spans: list[Span], main: Span) -> list[Piece]:
         shift, end = place, right if right > end else end
     pieces.append(Piece(text + _write_script(script, shift) if script else text, start, end))
     return [Piece(clean, left, right) for text, left, right in pieces if (clean := _clean_text(text))]
+
+
+def _is_badge(number: Span, after: Span, main: Span) -> bool:
+    """Return whether a line opens with an item's number in a ball or box: small, apart, and centred on the line."""
+    is_centred = number.size < 0.8 * main.size and 0.05 < (number.baseline - main.baseline) / main.size <= 0.2
+    return is_centred and number.text.isdecimal() and after.left - number.right > 0.5 * main.size
 
 
 def _find_shift(span: Span, main: Span) -> int:

@@ -1,4 +1,4 @@
-"""Matrices, whose rows stand above each other between tall brackets."""
+"""Matrices and lists of cases, whose rows stand above each other after a tall bracket."""
 
 from collections.abc import Callable
 from itertools import pairwise
@@ -19,20 +19,41 @@ def join_matrices(spans: list[Span], write: Callable[[list[Span]], str]) -> list
         else:
             signs.append([index])
     spans, found, done = list(spans), list[Span](), 0
-    for before, after in pairwise(signs):
-        opening, inner, closing = spans[before[0]], spans[before[-1] + 1 : after[0]], spans[after[0]]
-        if before[0] >= done and _encloses(opening, inner, closing) and len(rows := _split_rows(inner)) > 1:
-            if len(rows[0]) == 1 and inner[0].size < 0.9 * opening.size:
-                continue  # a binomial in a line of text reads as raised and lowered
-            cells = "; ".join(", ".join(map(write, row)) for row in rows)
-            text = _OPENING[opening.text] + cells + _CLOSING[closing.text]
-            middle = (_find_baseline(rows[0]) + _find_baseline(rows[-1])) / 2
-            found += spans[done : before[0]]
-            found.append(Span(text, opening.left, closing.right, middle, opening.size, inner[0].style, 1))
-            done = after[-1] + 1
-            if done < len(spans) and not spans[done].parted and spans[done].left - closing.right > 1:
-                spans[done] = spans[done]._replace(parted=1)
+    for before, after in pairwise([*signs, [len(spans)]]):
+        opening, inner, end = spans[before[0]], spans[before[-1] + 1 : after[0]], after[-1] + 1
+        if before[0] < done:
+            continue
+        if end <= len(spans) and _encloses(opening, inner, spans[after[0]]):
+            closing, right = _CLOSING[spans[after[0]].text], spans[after[0]].right
+        elif before[0] and (inner := _list_cases(spans[before[0] - 1], opening, spans[before[-1] + 1 :])):
+            closing, right, end = "}", max(span.right for span in inner), before[-1] + 1 + len(inner)
+        else:
+            continue
+        rows = _split_rows(inner)
+        if len(rows) < 2 or (len(rows[0]) == 1 and inner[0].size < 0.9 * opening.size):
+            continue  # a binomial in a line of text reads as raised and lowered
+        cells = "; ".join(", ".join(write(cell).rstrip(",;") for cell in row) for row in rows)
+        text = _OPENING[opening.text] + cells + closing
+        middle = (_find_baseline(rows[0]) + _find_baseline(rows[-1])) / 2
+        found += spans[done : before[0]]
+        found.append(Span(text, opening.left, right, middle, opening.size, inner[0].style, 1))
+        done = end
+        if done < len(spans) and not spans[done].parted and spans[done].left - right > 1:
+            spans[done] = spans[done]._replace(parted=1)
     return found + spans[done:]
+
+
+def _list_cases(lead: Span, brace: Span, later: list[Span]) -> list[Span]:
+    """Return the spans that a lone brace holds. It reaches as far below the line that leads to it as above."""
+    if _OPENING.get(brace.text) != "{" or not 0 < brace.left - lead.right < brace.size:
+        return []
+    cases: list[Span] = []
+    for last, span in pairwise([brace, *later]):
+        is_back = span.baseline > last.baseline + 0.3 * span.size and abs(span.baseline - lead.baseline) < 0.5
+        if is_back or span.left < brace.left or abs(span.baseline - lead.baseline) > brace.baseline - lead.baseline:
+            break
+        cases.append(span)
+    return [] if any(span.style.hangs for span in cases) else cases
 
 
 def _encloses(opening: Span, inner: list[Span], closing: Span) -> bool:

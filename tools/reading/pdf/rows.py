@@ -10,7 +10,7 @@ from domain.source import row_text
 from tools.reading.pdf.cells import FIGURE, LEADER, Column, Entry, Tier, assign_columns, list_tiers, mark_merged_cells
 from tools.reading.pdf.headers import count_header_tiers, group_header
 from tools.reading.pdf.printed import BREAK, Line, Piece, Rule, Rules
-from tools.reading.tables import Cell, Table
+from tools.reading.tables import ACROSS, Cell, Table
 
 
 def build_rows(lines: list[Line], rules: Rules, is_ruled: bool) -> list[Line]:
@@ -178,6 +178,8 @@ def _write_rows(header: list[Tier], body: list[Tier], width: int) -> list[Line]:
         texts = [""] * width
         for entry in row:
             texts[entry.first] = _extend_cell(texts[entry.first], entry.text)
+        for column in (at for entry in row if entry.is_merged for at in range(entry.first, min(entry.last + 1, width))):
+            texts[column] = texts[column] or ACROSS
         columns = table.row(_list_headings(row, texts), True).columns if index < len(header) else table.columns
         line = row[0].line
         piece = Piece(row_text(texts), line.left, line.right)

@@ -19,6 +19,7 @@ _FIGURE_GAP = 0.45  # between two figures: wider than the space in 12 000
 _JUMP = 0.12  # to another text object, with no space drawn, in a file that draws its spaces
 _MOST_RULES = 400
 _IS_PUNCTUATION, _IS_FIGURE = mark_codes(".,;:"), mark_codes("0123456789%")
+_IS_CURRENCY, _ENDS_AMOUNT = mark_codes("$€£¥"), mark_codes("0123456789%)-–")
 
 
 def read_spans(page: pdfium.PdfPage, textpage: pdfium.PdfTextPage) -> tuple[list[Span], Rules]:
@@ -81,6 +82,8 @@ def _find_cuts(glyphs: Glyphs, rules: Rules) -> tuple[Array, Array]:
     widest = np.where(_IS_PUNCTUATION[before] & ~is_fixed[glyphs.font_of[places]], _STRETCHED_GAP, CELL_GAP)
     is_leader = (before == ord(".")) & (glyphs.codes[places - 2] == ord("."))
     widest[_IS_FIGURE[codes] & (_IS_FIGURE[before] | is_leader)] = _FIGURE_GAP
+    # Accounts set a currency sign at the left of its cell, close to the amount before it.
+    widest[_IS_CURRENCY[codes] & _ENDS_AMOUNT[before] & ~is_fixed[glyphs.font_of[places]]] = _FIGURE_GAP
     is_wide = gaps[places] > widest
     narrow = places[~is_wide & (glyphs.spaced | glyphs.opens)[places]]
     for wide in (

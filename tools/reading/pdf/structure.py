@@ -2,8 +2,8 @@
 
 import math
 import re
-from collections import Counter
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise
 from statistics import median
 from typing import NamedTuple
@@ -35,13 +35,10 @@ def build_content(
     pages: list[list[Line]], bookmarks: list[Bookmark], stated_title: str, labels: dict[int, str]
 ) -> Content:
     """Return the document's content. A page is cited by the number that it prints, or else by its label."""
-    sizes: Counter[float] = Counter()
-    for line in chain.from_iterable(pages):
-        sizes[line.size] += len(line.text) * (10 if line.role == "text" else 1)
-    body = max(sizes, key=sizes.__getitem__, default=0.0)
-    lines, numbers = remove_furniture(pages, body)
+    lines, numbers = remove_furniture(pages, _find_body_size(chain.from_iterable(pages)))
     if not lines:
         return Content([])
+    body = _find_body_size(lines)  # on slides, the running foot may be most of the text
     if sum(len(line.text) for line in lines if line.style.fixed_width) > 0.8 * sum(len(line.text) for line in lines):
         for line in lines:  # the whole document is in a typewriter font, so the font does not mark code
             line.style = line.style._replace(fixed_width=False)
@@ -56,6 +53,13 @@ def build_content(
     return Content(
         [block._replace(place=places.get(block.page or 0, "")) for block in blocks] if places else blocks, title
     )
+
+
+def _find_body_size(lines: Iterable[Line]) -> float:
+    sizes: dict[float, int] = defaultdict(int)
+    for line in lines:
+        sizes[line.size] += len(line.text) * (10 if line.role == "text" else 1)
+    return max(sizes, key=sizes.__getitem__, default=0.0)
 
 
 def _has_figures_apart(line: Line) -> bool:
@@ -170,7 +174,7 @@ def _list_spellings(heading: str) -> set[str]:
 def _reads_as_heading(paragraph: _Paragraph, body: float) -> bool:
     text = paragraph.text
     wordy = sum(map(str.isalpha, text)) >= max(2, len(text) / 2)
-    sentence = text.endswith((".", ",", ";")) or text[0].islower()
+    sentence = text.endswith((".", ",", ";")) or text[0].islower() or text[0] == "•"
     return wordy and paragraph.size >= body and not sentence
 
 

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.files import pdf, pdf_line, pdf_lines
+from tools.lookup.replies import Excerpt, _format_passages
 from tools.lookup.sections import find_passages
 from tools.reading.content import Raw
 from tools.reading.documents import build_document
@@ -230,3 +231,83 @@ def test_a_matrix_is_read_row_by_row():
 def test_numbered_equations_are_no_table():
     page = cells(("", "", "x = 2a", "", "(1)"), ("Next, the sum",), ("", "", "y = 3b", "", "(2)"), step=22)
     assert " ".join(texts(page)) == "x = 2a (1) Next, the sum y = 3b (2)"
+
+
+def test_a_header_with_an_empty_corner_stays_with_the_rows_far_under_it():
+    header = cells(("", "2024", "2023"), ("", "$000", "$000"))
+    rows = cells((), (), ("Sales", "812", "947"), ("Costs", "104", "866"), step=20)
+    assert read(header + rows).passages[-1].columns == ("", "2024 $000", "2023 $000")
+
+
+TABLE = (("Part", "Least", "Most"), ("Fuse", "2", "5"), ("Coil", "1", "9"))
+
+
+def test_what_stands_above_a_tables_heading_is_not_its_header():
+    page = pdf_line("Made by Orme", 740) + pdf_line("Sold by Pike", 740, 252) + pdf_line("Limits", 720, size=14)
+    assert read(page + cells(*TABLE)).passages[-1].columns == TABLE[0]
+
+
+def test_a_formula_well_above_a_table_is_not_its_header():
+    page = pdf_line("x = 2a", 738, 110) + pdf_line("if a > 0", 738, 200) + pdf_line("x = 3b", 752, 110)
+    assert read(page + pdf_line("if a < 0", 752, 200) + cells(*TABLE)).passages[-1].columns == TABLE[0]
+
+
+def test_lists_side_by_side_are_no_table():
+    items = (("5 V in", 700, 72), ("2 A out", 686, 72), ("No rain", 700, 300), ("No frost", 686, 300))
+    assert texts("".join(pdf_line(rf"\225 {text}", y, x) for text, y, x in items)) == [text for text, _, _ in items]
+
+
+@pytest.mark.parametrize(
+    ("figure", "x", "walls", "row"),
+    [
+        ("7", 162, [(160, 655), (250, 669)], "Case | 7 | ←"),
+        ("7", 162, [(158, 655), (160, 655)], "Case | 7 |"),
+        ("1,000,000-2,000,000", 168, [], "Case | 1,000,000-2,000,000 | ←"),
+        ("7", 217, [], "Case 7"),
+    ],
+)
+def test_a_figure_across_two_columns_is_not_given_to_one(figure, x, walls, row):
+    rules = "".join(rule(at, 711, at, end) for at, end in walls) + box([70, 340], [711, 697, 683, 669, 655])
+    assert texts(cells(*TABLE, ("Case",)) + pdf_line(figure, 658, x) + (rules if walls else ""))[-1] == row
+
+
+def test_cases_are_read_one_by_one():
+    brace = pdf_line(r"\032", 718, 92).replace("/F1", "/Large")
+    rows = (("0", 707, 102), ("if c < 25", 707, 135), ("1.5", 692, 102), ("if c > 25", 692, 135), ("(4)", 700, 400))
+    page = pdf_line("f =", 700) + brace + "".join(pdf_line(*row) for row in rows)
+    assert texts(page) == ["f = {0, if c < 25; 1.5, if c > 25} (4)"]
+
+
+def test_a_number_in_a_ball_opens_an_item():
+    items = ((1, "3 of 48 failed", 700), (2, "Fade is slow", 684))
+    page = "".join(pdf_line(n, y + 1.6, size=6) + pdf_line(text, y, 84) for n, text, y in items)
+    assert texts(page) == ["1. 3 of 48 failed", "2. Fade is slow"]
+
+
+def test_a_currency_sign_at_the_left_of_its_cell_goes_with_that_cells_amount():
+    page = cells(("Line", "Plan", "Spent"))
+    for name, y in (("Pay", 686), ("Books", 672)):
+        page += pdf_line(name, y) + pdf_line("$", y, 140) + pdf_line("410", y, 170)
+        page += pdf_line("$", y, 197) + pdf_line("425", y, 260)
+    assert texts(page)[-1] == "Books | $ 410 | $ 425"
+
+
+def test_large_figures_keep_the_labels_under_them():
+    figures = pdf_line("1,240", 700, size=40) + pdf_line("8%", 700, 300, 40)
+    labels = pdf_lines("staff", "in all", y=675) + pdf_line("less fuel", 675, 300)
+    assert texts(figures + labels) == ["1,240 staff in all", "8% less fuel"]
+
+
+def test_an_axis_needs_no_caption_but_a_column_of_figures_is_none():
+    axis = "".join(pdf_line(tick, 500 + 40 * tick) for tick in range(4))
+    values = pdf_line("2.5", 605, 120) + pdf_line("2.9", 620, 150)
+    assert texts(pdf_line("May June", 480, 120) + axis + values) == ["May June", "2.5", "2.9"]
+    assert " ".join(texts(pdf_lines("10", "20", "30"))) == "10 20 30"
+
+
+def test_a_table_without_a_header_is_not_shown_under_the_one_before():
+    later = "".join(pdf_line(cell, y, x) for y in (500, 486) for cell, x in (("Lamp", 72), ("30", 300)))
+    rows = read(cells(*TABLE) + later).passages
+    fields = {"ref": "a-1", "source": "a.pdf", "title": "", "section": ""}
+    shown = [Excerpt(text=row.text, kind=row.kind, columns=list(row.columns), **fields) for row in rows]
+    assert "Coil | 1 | 9\nColumns: not named\n" in "\n".join(_format_passages(shown, str))
