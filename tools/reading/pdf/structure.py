@@ -58,7 +58,7 @@ def build_content(
 def _find_body_size(lines: Iterable[Line]) -> float:
     sizes: dict[float, int] = defaultdict(int)
     for line in lines:
-        sizes[line.size] += len(line.text) * (10 if line.role == "text" else 1)
+        sizes[line.size] += len(line.text) * (10 if line.role in ("text", "field") else 1)
     return max(sizes, key=sizes.__getitem__, default=0.0)
 
 
