@@ -9,8 +9,19 @@ import pytest
 from domain.errors import InputError, VaultError
 from domain.page import Block, Row, Section
 from tests.support.documents import claim, document
-from tests.support.vaults import dossier, edit, formatted, publication, said, text_of, without_footnotes
+from tests.support.vaults import (
+    dossier,
+    edit,
+    formatted,
+    git,
+    open_vault,
+    publication,
+    said,
+    text_of,
+    without_footnotes,
+)
 from tests.support.written import paragraph, quote, says
+from tests.vault.simulation.clone import commit_edits, pull
 from vault.audit import audit
 from vault.obsidian.html import to_html
 
@@ -323,3 +334,40 @@ def test_code_moves_with_a_remarked_block_that_becomes_a_step(vault):
     page.type_after(r"Alpha comes.*?\]", " Mine\ngoes on.")
     page.revise(one("step"))
     assert re.search(r"1\. Alpha.* Mine\n   goes on\. \S+\n   ```\n   run\n     --now\n   ```\n", page.body)
+
+
+@pytest.mark.parametrize(("place", "pulling", "remarked"), [(0, "prose", ""), (1, "table", "prose")])
+def test_a_sentence_that_two_clones_put_in_prose_and_in_a_table_stays_once(tmp_path, vault, place, pulling, remarked):
+    Page(vault, section("One", "Alpha"))
+    git(tmp_path, "clone", vault.root, tmp_path / "laptop/vault")
+    clones = {"prose": vault, "table": open_vault(tmp_path / "laptop")}
+    cells = Block(id="b-000000aa", kind="table", columns=["Heat"], rows=[Row(label="Kiln", cells=[[fact("Bravo")]])])
+    clones["table"].amend("Kilns", "Revise", lambda page: page.sections[0].blocks.append(cells))
+    clones["prose"].amend("Kilns", "Revise", lambda page: page.sections.insert(place, section("Two", "Bravo")))
+    if remarked:
+        edit(clones[remarked], "Kilns", "-2] ", "-2] Mine. ")
+        commit_edits(clones[remarked].root)
+    ours = clones.pop(pulling)
+    assert pull(ours.root, clones.popitem()[1].root)
+    ours.tidy()
+    found = re.findall(r"Bravo.*?\]( Mine)?", without_footnotes(text_of(ours, "Kilns")))
+    assert found == [" Mine" if remarked else ""] and len(said(ours)) == 2 and audit(ours) == []
+
+
+def test_a_sentence_held_by_a_note_below_it_gets_the_marks_of_its_new_place(vault):
+    page = Page(vault, section("One", "Alpha Bravo", "item"))
+    page.type_after(r"\^b-00000000\n", "  - Mine\n")
+    cited = says(fact("Alpha").wording, quote(MANUAL, 3))
+    page.revise(Section(heading="One", blocks=[Block(id="b-00000001", claims=[fact("Bravo"), cited])]))
+    assert page.outline == "One Alpha Mine Bravo" and re.search(r"Alpha.*-3\]", page.body)
+
+
+def test_a_summary_that_the_user_emptied_and_formatted_goes(vault):
+    page = Page(vault, section("One", "Alpha"))
+    page.revise(section("One", "Alpha"), summary=[block("Bravo")])
+    edit(vault, "Kilns", re.search(r"Bravo comes.*?\] ", page.text)[0], "")
+    page.format("obsidian", "no")
+    page.format("gfm", "no")
+    assert "[!SUMMARY] ^b-" in page.body
+    page.revise(section("One", "Alpha Charlie"))
+    assert page.outline == "One Alpha Charlie" and "[!summary]" not in page.body.lower()

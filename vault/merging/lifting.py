@@ -26,12 +26,14 @@ def lift_remarks(
     wanted = {unit.key: {part.name: part for part in list_sentences(unit)} for unit in new if unit.has_statements}
     written = {key: _place_sentences(split_units(text)[0]) for key, text in base.tables.items()}
     written |= {key: {name: [] for name in base.names(key)} for key in base.written if key not in written}
+    # After a git merge we may have written a sentence in two places. It then moves from one into the other.
+    leaving = {name for key, names in written.items() for name in names if name not in wanted.get(key, ())}
     arrivals = {
         name: unit
         for unit in new
         if unit.has_statements
         for name, cells in _place_sentences(unit).items()
-        if len(cells) < 2 and cells != written.get(unit.key, {}).get(name)
+        if len(cells) < 2 and (name in leaving or cells != written.get(unit.key, {}).get(name))
     }
     ours = set[str]().union(*wanted.values(), *written.values())
     # A footnote in mid-sentence changes a sentence's name, and not its words.

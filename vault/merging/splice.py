@@ -20,10 +20,14 @@ class Revised(NamedTuple):
 
 
 def splice(
-    base: Base, new: list[Unit], theirs: list[Unit], revised: Revised
+    base: Base, new: list[Unit], theirs: list[Unit], revised: Revised, removed: Iterable[Part] = ()
 ) -> tuple[list[Unit], dict[str, Unit | None]]:
-    """Return the user's units with our changes applied, and by key what to add of each block of ours that they lack."""
+    """Return the user's units with our changes applied, and by key what to add of each block of ours that they lack.
+
+    `removed` has the sentences that we take out of the rest of the file. The user has not deleted those.
+    """
     splicer = _Splicer(base, new, theirs, revised)
+    splicer.removed += removed
     kept = [splicer.keep_parts(unit, after) for unit, after in zip(theirs, [*theirs[1:], None], strict=False)]
     units = [splicer.reshape(splicer.add_missing_parts(unit, parts)) for unit, parts in zip(theirs, kept, strict=True)]
     present = {unit.key for unit in theirs}
@@ -73,13 +77,18 @@ class _Splicer:
                 if new is None and not self._is_annotated(unit, number, after):
                     self.removed.append(part)
                     continue
-                new = new or self.anywhere.get(successor)
+                new = new or self.anywhere.get(successor) or self._find_twin(part)
                 if new and new.fingerprint != part.fingerprint:
                     part = replace(new, lead=part.lead)
             kept.append(part)
             if part.name not in here or part.fingerprint != here[part.name].fingerprint:
                 self.strays.append(part)
         return kept
+
+    def _find_twin(self, part: Part) -> Part | None:
+        """Return the sentence as we now write it in another block, so that one held in place gets its new marks."""
+        twin = self.anywhere.get(part.name)
+        return twin if twin and not (part.is_below or twin.is_below) and part.says(part.words, twin.labels) else None
 
     def _is_annotated(self, unit: Unit, number: int, after: Unit | None) -> bool:
         """Return whether the user's own words follow the part, other than in place of our next sentence."""

@@ -24,7 +24,8 @@ _ID_LINE = re.compile(rf"[> ]*{BLOCK_ID.pattern}\s*$")
 _TABLE_ROW = re.compile(r"[> ]*\|")
 # A formatter that wraps lines draws the first sentence of a callout into its title.
 _JOINED_TITLE = re.compile(
-    r"(?im)^(> \[!(?:summary|note|info)\]) (?=.{25}|.*\n> (?-i:[a-z\d]))(?=(?:.+\n> (?!- |\d+[.)] ))*.*\^b-)"
+    r"(?im)^(> \[!(?:summary|note|info)\]) (?=.{25}|.*\n> (?-i:[a-z\d])|.*(?:\n> )?\^b-)"
+    r"(?=(?:.+\n> (?!- |\d+[.)] ))*.*\^b-)"
 )
 _DEFINITION = re.compile(r"(?m)^\[\^([^\]\s]+)\]:(.*(?:\n +\S.*)*)")
 _PASSAGE_LINK = re.compile(r"\[\[[^\[\]]* ([0-9a-f]{10})#\^p(\d+)\|passage\]\](?: · (?:summary|§)|(\) \| Evidence))")
