@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from contextlib import suppress
 
 from domain.errors import UnreadableError
 
@@ -13,8 +12,6 @@ _ENCODINGS = (
     *("gb18030", "big5", "cp932", "euc-jp", "iso2022_jp_2", "cp949"),
 )
 _TERMINAL_COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]")
-# Signs of a binary file, UTF-16 or ISO-2022, all of which can pass for UTF-8.
-_NOT_PLAIN = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]|\A%PDF-")
 _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
 
 
@@ -33,19 +30,14 @@ def decode(data: bytes, declared: str | None = None) -> str:
 
 
 def decode_exactly(data: bytes, declared: str | None = None) -> str:
-    import webencodings  # imported late, to keep `--help` quick
+    import chardet  # imported late, to keep `--help` quick
+    import webencodings
 
     data = re.sub(_TERMINAL_COLOUR.pattern.encode(), b"", data)  # they are no part of the text
     if known := webencodings.lookup(clean(declared or "")):
         return str(webencodings.decode(data, known)[0])
-    if not _NOT_PLAIN.search(data):
-        with suppress(UnicodeDecodeError):
-            return data.decode("utf-8-sig")
-    import chardet  # its models take time and memory, which most files do not need
-
-    encoding = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, prefer_superset=True)[
-        "encoding"
-    ]
-    if encoding is None:
+    sample = data[:1].lower() + data[1:]  # or chardet takes a text that starts with "BMW" for a bitmap
+    found = chardet.detect(sample, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, prefer_superset=True)
+    if found["encoding"] is None:
         raise UnreadableError("it is not text")
-    return data.decode(encoding, "replace")
+    return data.decode(found["encoding"], "replace")
