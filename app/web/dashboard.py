@@ -31,7 +31,7 @@ def dashboard(request: Request, shared: Shared, tag: str = "") -> Response:
         pages=len(entries),
         means=_average_scores([_read_scores(entry.scores) for entry in scored]),
         trend=build_trend(vault.history()[::-1], {entry.id for entry in counted}),
-        weakest=sorted(scored, key=lambda entry: entry.scores.overall or 0)[:6],
+        weakest=sorted(scored, key=lambda entry: (-entry.outdated, entry.scores.overall))[:6],
         conflicts=list_unresolved(vault),
         graph=build_tag_graph((entry.tags for entry in entries), tag),
         tagged=[entry for entry in entries if entry.id in tagged],

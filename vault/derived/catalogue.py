@@ -17,7 +17,7 @@ from vault.storage.disk import list_files, mark_in, parse_modified_time, read_te
 from vault.storage.disposable import connect
 from vault.storage.names import ledger_path, name_key, stem
 
-EDITION = 2  # raise it when what is cached changes, so that a new cache is made
+EDITION = 3  # raise it when what is cached changes, so that a new cache is made
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS pages (
     id TEXT PRIMARY KEY, path TEXT, recorded TEXT, signature TEXT, updated TEXT, entry TEXT, problem TEXT);

@@ -21,6 +21,7 @@ from vault.merging.shown import find_shown_claims
 from vault.obsidian import frontmatter
 from vault.pages.description import describe
 from vault.pages.disputes import identify_dispute, identify_quotes
+from vault.pages.sentences import identities
 from vault.storage.disk import damaged, mark_in, read_record
 from vault.storage.names import is_inside, ledger_path
 
@@ -165,6 +166,7 @@ class Ledger(WithProperties, Tracked, Page):
     def as_entry(self) -> "Entry":
         facts = digest(*sorted(claim.id for claim in self.claims() if claim.is_sourced_fact), length=8)
         derived = {"description": describe(self, self.base.struck), "facts": facts, "is_written": self.is_written}
+        derived["outdated"] = sum(c.is_outdated and not identities([c]) <= {*self.base.struck} for c in self.claims())
         return Entry.model_validate(dict(self) | derived | {"in_dossier": bool(self.dossier or self.contents)})
 
     @property
@@ -225,6 +227,7 @@ class Entry(WithProperties):
     next_review: date | None
     description: str = ""
     facts: str = ""  # a digest that changes with its cited statements
+    outdated: int = 0  # statements that no longer stand
     is_written: bool = False
     in_dossier: bool = False
     dossier: str = Field(default="", exclude_if=operator.not_)  # of a page in a dossier: the id of the index

@@ -3,7 +3,10 @@
 import pytest
 from playwright.sync_api import expect
 
+from domain.page import Scores
+from tests.support.documents import document
 from tests.support.upkeep import HEAT, rewrite, write_page
+from tests.support.vaults import publication
 
 
 @pytest.mark.browser
@@ -28,3 +31,14 @@ def test_a_document_is_marked_over_rest_but_only_among_the_servers_sources(visit
     assert visitor.post("/v1/sources/mark", json=mark | {"sources": [str(library.parent)]}).status_code == 422
     assert visitor.post("/v1/sources/mark", json=mark).json()["outdated"] == {page: 2}
     assert len(visitor.read("/wiki/Firing").find_class("grade-outdated")) == 2
+
+
+def test_lists_count_outdated_statements_and_the_dashboard_puts_their_page_first(visitor, library):
+    write_page(visitor.services, library)
+    weak = publication("Glazes", document("Glaze book", "A glaze is a coat of glass."))
+    visitor.vault.publish(weak.model_copy(update={"scores": Scores(density=0.1)}))
+    assert visitor.read("/dashboard").xpath("//a[@class='title']/text()") == ["Glazes", "Firing"]
+    visitor.post("/v1/sources/mark", json={"document": "Stoneware.md", "status": "retracted"})
+    assert visitor.read("/dashboard").xpath("//a[@class='title']/text()") == ["Firing", "Glazes"]
+    for address in ("/dashboard", "/wiki"):
+        assert visitor.read(address).text_content().count("2 outdated") == 1
