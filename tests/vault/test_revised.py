@@ -371,3 +371,12 @@ def test_a_summary_that_the_user_emptied_and_formatted_goes(vault):
     assert "[!SUMMARY] ^b-" in page.body
     page.revise(section("One", "Alpha Charlie"))
     assert page.outline == "One Alpha Charlie" and "[!summary]" not in page.body.lower()
+
+
+def test_a_new_first_section_does_not_take_in_a_block_that_was_moved_to_the_top(vault):
+    page = Page(vault, section("One", "Alpha Bravo"))
+    moved = re.search(r"Bravo comes.*\n", page.text)[0]
+    edit(vault, "Kilns", moved, "")
+    edit(vault, "Kilns", "## One", f"## Mine\n{moved}\n## One")
+    page.revise(section("Two", "Charlie"), section("One", "Alpha Bravo"))
+    assert page.outline == "Mine Bravo Two Charlie One Alpha"

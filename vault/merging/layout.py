@@ -51,7 +51,8 @@ def arrange(
                 taken.add(other)
                 return True
         if anchor is None and not unit.is_footnote:
-            return base.knows(follower)
+            # A block that was moved to the top stays under the heading that it has there.
+            return base.knows(follower) and not (unit.is_heading and other in kept and not follower.is_heading)
         return not _is_passed(by_key.get(anchor or ""), unit, follower, is_new=key not in theirs)
 
     stays = headings | {key for key in theirs if by_key[key].is_footnote}
