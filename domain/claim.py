@@ -1,9 +1,10 @@
 """Statements, the quotes that they stand on, and verdicts about them."""
 
+import operator
 from datetime import date
 from typing import Literal, Self
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from domain.addresses import Origin
 from domain.paper import Paper
@@ -157,6 +158,8 @@ class Claim(BaseModel):
     language: str = ""  # of code
     adapted: bool = False  # its code differs from the source's
     unsourced: bool = False  # the writer's own, with a figure or name that no source, note or sum has
+    # From a document that the user had checked, and no source supports it. It is the user's writing, and not ours.
+    by_user: bool = Field(default=False, exclude_if=operator.not_)
     confidence: Confidence = "plausible"
     question: str = ""  # id of the sub-question that it answers
     supports: str = ""  # what it is cited for: usually that sub-question's text

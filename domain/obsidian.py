@@ -23,6 +23,17 @@ _CERTAIN_COMMENT = re.compile(
     r"|(?<!\S)%%(?s:.*?)%%"
     r"|(?m:^%%\s(?s:.*))"  # never closed
 )
+# Plain text seldom fences its code, where `%%` clings to a word: `%%i` in a batch file, `%d%%`, `${name%%.*}`.
+_TEXT_COMMENT = re.compile(
+    rf"(?P<code>{CODE.pattern}|(?<=:\n\n)(?:[ \t]+(?![ \t]*[-*+] )\S.*\n*)+)"
+    r"|(?<![A-Za-z0-9\\%])%%(?!%)(?:(?!%%)(?s:.))+%%(?![A-Za-z0-9~])"
+    r"|(?m:^%%\s(?!(?s:.*)%%)(?s:.*))"  # never closed
+)
+
+
+def remove_text_comments(text: str) -> str:
+    """Return plain text without its `%%comments%%`. Code stays: in backticks, or indented below a line with a colon."""
+    return _TEXT_COMMENT.sub(lambda found: found["code"] or "", text) if "%%" in text else text
 
 
 def remove_comments(markdown: str, strictly: bool = False) -> str:

@@ -1,10 +1,11 @@
 """A page as data: sections hold blocks, blocks hold claims, claims hold evidence."""
 
+import operator
 from collections.abc import Iterator
 from datetime import date, datetime
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from domain.actors import Actor
 from domain.claim import Claim
@@ -151,3 +152,4 @@ class Conflict(BaseModel):
     status: Literal["open", "resolved", "flagged"] = "open"
     choice: ConflictChoice | None = None
     chosen_by: Actor = "user"
+    private: bool = Field(default=False, exclude_if=operator.not_)  # a side's page is, so it does not spread to others

@@ -1,11 +1,14 @@
-"""How a user says that something is private: by a property or a tag."""
+"""How a user says that something is private: by a property, a tag or a comment, and in which files."""
 
 import re
 
 from domain.frontmatter import split
-from domain.obsidian import CODE
+from domain.obsidian import CODE, remove_comments, remove_text_comments
 
-NOTE_ENDINGS = (".md", ".markdown")
+MARKDOWN_ENDINGS = (".md", ".markdown", ".mdx", ".qmd", ".rmd")
+TEXT_NAMES = ("readme", "changelog", "changes", "news", "install", "notes", "todo")
+_PROSE_ENDINGS = (".txt", ".text", ".adoc", ".org", ".rst", ".rest")
+_OTHER_TEXT_ENDINGS = (".tex", ".log")  # they can be marked, but their `%%` is no comment
 
 # Properties are read as lines, so that a slip elsewhere in the YAML cannot hide the mark.
 _YES, _NO = "true|yes|on|1", "false|no|off|0"
@@ -13,6 +16,18 @@ _PROPERTY = r"""(?im)^[ \t{{]*["']?{name}["']?[ \t]*:[ \t]*["']?(?:{values})\b""
 _TAGS_PROPERTY = re.compile(r"""(?im)^["']?tags?["']?[ \t]*:(.*(?:\n[ \t-].*)*)""")
 _LISTED_TAG = re.compile(r"(?i)(?<![\w/-])private(?![\w-])")
 _INLINE_TAG = re.compile(r"(?i)(?<!\S)#private(?![\w-])")
+
+
+def is_note_name(name: str) -> bool:
+    """Return whether a file of this name is text that the user can mark as private."""
+    return name.lower().endswith((*MARKDOWN_ENDINGS, *_OTHER_TEXT_ENDINGS)) or _is_prose_name(name)
+
+
+def remove_file_comments(name: str, text: str) -> str:
+    """Return a file's text without its `%%comments%%`, if it is of a kind that has them."""
+    if name.lower().endswith(MARKDOWN_ENDINGS):
+        return remove_comments(text)
+    return remove_text_comments(text) if _is_prose_name(name) else text
 
 
 def is_marked_private(markdown: str) -> bool:
@@ -34,6 +49,10 @@ def read_publish_mark(markdown: str) -> bool | None:
     if _has_property(properties, "publish", _NO):
         return False
     return _has_property(properties, "publish", _YES) or None
+
+
+def _is_prose_name(name: str) -> bool:
+    return name.lower().endswith(_PROSE_ENDINGS) or name.lower() in TEXT_NAMES
 
 
 def _split_properties(markdown: str) -> tuple[str, str]:

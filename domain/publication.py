@@ -28,6 +28,7 @@ class Publication(BaseModel):
     title: str = ""  # the user's own, which a page that is updated takes too
     joins_since: datetime | None = None  # a page that the same note has made since then is patched, not made again
     private: bool = False  # every page that it writes becomes private
+    private_conflicts: list[str] = []  # ids of the vault's undecided conflicts that have a side on a private page
     decisions: list[Decision] = []
 
 

@@ -19,6 +19,7 @@ from service.runs.view import Run, ShownClaim
 from tools.reading.masking import mask_note
 from tools.wiki import Reply
 from tools.wiki.answers import stands_alone
+from vault.privacy import is_private, why_quotes_are_private
 
 if TYPE_CHECKING:
     from service.services import Services
@@ -65,7 +66,7 @@ def start(
     With `sources` of None, only the vault is asked. An empty list means all sources. `after` is an earlier answer's id.
     """
     before = find_asked(services, after, by) if after else None
-    earlier = _complete_turns(services, before) if before else []
+    earlier = _forget_private_answers(services, _complete_turns(services, before)) if before else []
     if before:
         sources, researcher = before.sources if sources is None else sources, researcher or before.researcher
     reply = searching.ask(services, question, with_private=by != "assistant", earlier=earlier)
@@ -117,7 +118,7 @@ def _complete_turns(services: "Services", asked: Asked) -> list[Turn]:
     *earlier, last = asked.turns
     if asked.has_run and (run := services.runs.get(asked.id)).outcome == "answered":
         cited = [each for claim in run.claims for each in claim.citations]
-        last.pages = list(dict.fromkeys([*run.drawn_from, *last.pages]))
+        last.run, last.pages = run.id, list(dict.fromkeys([*run.drawn_from, *last.pages]))
         if any(claim.wording for claim in run.claims):
             last.answer = " ".join(claim.text for claim in run.claims)
         elif cited:
@@ -127,6 +128,26 @@ def _complete_turns(services: "Services", asked: Asked) -> list[Turn]:
         last.pages, last.documents = last.pages or before.pages, last.documents or before.documents
         last.subject = last.subject or before.subject
     return [*earlier, last]
+
+
+def _forget_private_answers(services: "Services", turns: list[Turn]) -> list[Turn]:
+    """Return the conversation with only its questions, from the first answer on that rests on something now private."""
+    for at, turn in enumerate(turns):
+        if (turn.run or turn.answer) and _is_private_answer(services, turn.run):
+            return [*turns[:at], *(Turn(question=each.question, pages=each.pages) for each in turns[at:])]
+    return turns
+
+
+def _is_private_answer(services: "Services", run_id: str) -> bool:
+    if not run_id:
+        return True
+    try:
+        run = services.runs.get(run_id)
+    except NotFoundError:
+        return True
+    quotes = (each for claim in run.claims for each in claim.evidence)
+    is_from_private_page = any(is_private(services.vault, page) for page in run.drawn_from)
+    return is_from_private_page or bool(why_quotes_are_private(services.vault, quotes, run.sources))
 
 
 def wait_for_pause(services: "Services", run: Run, seconds: float) -> Run:

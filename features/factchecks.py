@@ -12,7 +12,7 @@ from domain.errors import InputError, NotFoundError
 from domain.factcheck import Finding, UserDocument
 from domain.page import Researcher
 from domain.plan import Plan, Question
-from domain.privacy import NOTE_ENDINGS, is_marked_private
+from domain.privacy import is_marked_private, is_note_name
 from domain.records import DOCUMENT, FINDINGS
 from domain.run import Request
 from domain.source import PROVIDERS
@@ -52,8 +52,7 @@ class Upload:
 
     @property
     def is_private(self) -> bool:
-        is_note = self.name.lower().endswith((*NOTE_ENDINGS, ".txt"))
-        return is_note and is_marked_private(decode_text(self.data, self.name, len(self.data)))
+        return is_note_name(self.name) and is_marked_private(decode_text(self.data, self.name, len(self.data)))
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from textwrap import shorten
 
 from domain.claim import Claim, Evidence
 from domain.errors import InputError
-from domain.note import Note
+from domain.note import MAX_NOTE_BYTES, Note
 from domain.page import Draft
 from domain.plan import Plan, Question, Reshape
 from domain.records import Table
@@ -52,6 +52,8 @@ def read_earlier_notes(run: RunContext, plan: Plan, note: Note) -> list[str]:
     """Return the notes that the page was written from, whose facts its revision may go on citing."""
     runs = dict.fromkeys(name for page in _list_replaced_pages(run, plan) for name in page.runs)
     texts = (mask_note(text) for name in runs if (text := read_run_note(run.vault, name)).strip())
+    # The note of a checked document is that document, which may be longer than any other note.
+    texts = (text.encode()[:MAX_NOTE_BYTES].decode(errors="ignore") for text in texts)
     bodies = dict.fromkeys(Note.parse(text).body.strip() for text in texts)
     ours = (revising.UP_TO_DATE, *reshaping.NOTES.values())
     return [body for body in bodies if body not in ours and squeeze(body) not in squeeze(note.body)]

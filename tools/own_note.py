@@ -7,7 +7,7 @@ from pathlib import Path
 from domain.decoding import decode
 from domain.errors import InputError, UnreadableError
 from domain.note import MAX_NOTE_BYTES, Note
-from domain.privacy import NOTE_ENDINGS
+from domain.privacy import is_note_name
 from domain.records import Table
 from domain.text import squeeze
 from tools.reading.masking import mask_note
@@ -22,7 +22,7 @@ class OwnNote:
         """Return whether this is the note's file, or another that holds just the note."""
         if str(path) == self.file:
             return True
-        if self.body and path.suffix.lower() in (*NOTE_ENDINGS, ".txt"):
+        if self.body and is_note_name(path.name):
             with suppress(OSError, InputError, UnreadableError):
                 if path.is_file() and path.stat().st_size <= MAX_NOTE_BYTES:
                     return squeeze(Note.parse(mask_note(decode(path.read_bytes()))).body) == squeeze(self.body)

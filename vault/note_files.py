@@ -6,22 +6,24 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from domain.privacy import NOTE_ENDINGS, is_marked_private, read_publish_mark
+from domain.privacy import is_marked_private, is_note_name, read_publish_mark, remove_file_comments
 from domain.text import words
 from vault.obsidian.notes import linked_names
 from vault.storage.disk import list_files, read_text, signature
 
 _SAME_NOTE = 0.8  # the share of the known words that a renamed note must still have
+_PHRASE = 3  # words in a row by which a quote is known in a comment, whatever markup the note has
 
 
 class Marks(NamedTuple):
     private: bool = False
     unpublished: bool = False  # `publish: false`
     links: frozenset[str] = frozenset()  # the `name_key` of each note that it links to
+    hidden: frozenset[str] = frozenset()  # the phrases that it has only in, or running into, its comments
 
 
 def is_note_path(origin: str) -> bool:
-    return Path(origin).is_absolute() and origin.lower().endswith((*NOTE_ENDINGS, ".txt"))
+    return Path(origin).is_absolute() and is_note_name(Path(origin).name)
 
 
 def read_marks(origin: str) -> Marks:
@@ -44,13 +46,16 @@ def is_private_note(origin: str, known_text: str, sources: Sequence[str] = ()) -
     )
 
 
+def is_commented_out(origin: str, text: str) -> bool:
+    """Return whether some of the text, once read from this file, now stands only in its `%%comments%%`."""
+    hidden = read_marks(origin).hidden
+    return bool(hidden) and not hidden.isdisjoint(_list_phrases(said := words(text), min(len(said), _PHRASE)))
+
+
 def list_private_notes(near: Path, sources: Sequence[str]) -> Iterator[Path]:
     """Yield the private notes in the Obsidian vault or source folder that holds `near`, or else in its own folder."""
     folder = find_obsidian_vault(near) or next((each for each in near.parents if str(each) in sources), None)
-    if folder:
-        paths = [folder / name for ending in NOTE_ENDINGS for name in list_files(folder, ending, skip=())]
-    else:
-        paths = list(near.parent.glob("*"))
+    paths = [folder / name for name in list_files(folder, "", skip=())] if folder else list(near.parent.glob("*"))
     return (path for path in paths if read_marks(str(path)).private)
 
 
@@ -61,4 +66,16 @@ def _read_marks(path: Path, stamp: str) -> Marks:
         text = (read_text(path) or "") if path.is_file() else ""
     except OSError:
         return Marks()
-    return Marks(is_marked_private(text), read_publish_mark(text) is False, frozenset(linked_names(text)))
+    hidden = _find_hidden_phrases(text, remove_file_comments(path.name, text))
+    return Marks(is_marked_private(text), read_publish_mark(text) is False, frozenset(linked_names(text)), hidden)
+
+
+def _find_hidden_phrases(text: str, shown: str) -> frozenset[str]:
+    if text == shown:
+        return frozenset()
+    whole, visible = words(text), words(shown)
+    return frozenset[str]().union(*(_list_phrases(whole, n) - _list_phrases(visible, n) for n in range(1, _PHRASE + 1)))
+
+
+def _list_phrases(said: list[str], length: int) -> set[str]:
+    return {" ".join(said[at : at + length]) for at in range(len(said) - length + 1)}

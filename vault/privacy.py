@@ -1,7 +1,7 @@
 """What in the vault is private. Every way out asks here: providers, assistants, the site, chat and notifications."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache, partial
 from itertools import islice
@@ -11,14 +11,24 @@ from domain.addresses import hide_credentials
 from domain.claim import Evidence
 from domain.errors import InputError, NotFoundError, VaultError
 from domain.obsidian import remove_comments
+from domain.page import Conflict
 from domain.privacy import is_marked_not_private, is_marked_private
 from domain.tags import tag_key
 from vault.browse import find, read_inside
-from vault.note_files import find_obsidian_vault, is_note_path, is_private_note, list_private_notes, read_marks
+from vault.merging.units import join_units, split_units
+from vault.note_files import (
+    find_obsidian_vault,
+    is_commented_out,
+    is_note_path,
+    is_private_note,
+    list_private_notes,
+    read_marks,
+)
 from vault.note_words import NoteWords
 from vault.obsidian import frontmatter
 from vault.obsidian.notes import LinkResolver, linked_names
 from vault.pages.ledger import Ledger
+from vault.pages.prose import find_decided_conflict
 from vault.storage.disk import PAGE_ID, mark_in, read_text, signature
 from vault.storage.names import name_key, note_path
 from vault.store import Vault
@@ -41,6 +51,26 @@ def is_private(vault: Vault, ref: str) -> bool:
         return True
 
 
+def is_private_conflict(vault: Vault, conflict: Conflict) -> bool:
+    """Return whether a side of the conflict is on a private page, or on one that is gone and may have been."""
+    return any(is_private(vault, side.page) for side in (conflict.old, conflict.new) if side.page)
+
+
+def why_quotes_are_private(vault: Vault, evidence: Iterable[Evidence], sources: list[str]) -> str | None:
+    """Return how the user has made one of these quotes private since it was taken, or None."""
+    for origin, quotes in _gather_quotes(vault, list(evidence)).items():
+        if is_private_note(origin, " ".join(each.quote for each in quotes), [*sources, str(vault.root)]):
+            return "it quotes a private note"
+        if any(_quotes_comment(origin, each) for each in quotes):
+            return "it quotes words that have since been put in a comment"
+    return None
+
+
+def is_withdrawn(origin: str, text: str) -> bool:
+    """Return whether the file has been marked private since this text was read from it, or has it in a comment."""
+    return read_marks(origin).private or is_commented_out(origin, text)
+
+
 def read_shareable(vault: Vault, ref: str) -> tuple[str, str, Ledger | None]:
     """Return a file's path, text and ledger, without comments, credentials and links to private pages.
 
@@ -54,8 +84,22 @@ def read_shareable(vault: Vault, ref: str) -> tuple[str, str, Ledger | None]:
         text = _FENCED.sub(lambda found: f"{found[1]}\n{remove_comments(found[2], strictly=True)}\n{found[1]}", text)
     if mark and mark != "capture":
         vault.catalogue()  # notices pages that were renamed
-        text = "\n".join(line for line in text.split("\n") if not links_to_private_page(vault, line))
+        text = _remove_private_lines(vault, text, page)
     return path, hide_credentials(text if mark == "capture" else remove_comments(text, strictly=True)), page
+
+
+def _remove_private_lines(vault: Vault, text: str, page: Ledger | None) -> str:
+    """Return the text without the lines that name a private page, or the source of its side in a settled conflict."""
+    decided = {decision.id for decision in page.decisions} if page else set()
+    conflicts = [each for each in vault.conflicts() if each.id in decided] if decided else []
+    closed = [each.id for each in conflicts if is_private_conflict(vault, each)]
+    yaml, body = frontmatter.split(text)
+    if closed:
+        body = join_units([unit for unit in split_units(body) if find_decided_conflict(unit) not in closed])
+    if page and any(is_private(vault, other) for other in page.related):  # by id, as a deleted page has no name
+        yaml = yaml.replace(frontmatter.entries(yaml).get("related", ""), "")
+    lines = frontmatter.join(yaml, body).split("\n")
+    return "\n".join(line for line in lines if not links_to_private_page(vault, line))
 
 
 def links_to_private_page(vault: Vault, markdown: str) -> bool:
@@ -78,7 +122,7 @@ def is_personal(vault: Vault, sources: list[str], evidence: Evidence) -> bool:
     path, marks = Path(evidence.origin), read_marks(evidence.origin)
     if evidence.kind == "Note" or marks.unpublished or path.is_relative_to(vault.root):
         return True
-    if path.is_absolute() and find_obsidian_vault(path):
+    if _quotes_comment(evidence.origin, evidence) or (path.is_absolute() and find_obsidian_vault(path)):
         return True
     if is_note_path(evidence.origin) and not signature(path):  # it left its folder, so its marks cannot be read
         return any(str(folder) in sources and signature(folder) for folder in path.parents)
@@ -139,9 +183,10 @@ def _find_inherited_reasons(vault: Vault, page: Ledger, visited: frozenset[str])
     for receipt in filter(None, map(vault.receipt, page.runs)):
         if is_private_note(receipt.note_file, read_run_note(vault, receipt.run), sources):
             yield "its note has since been marked private"
-    quoted = _gather_quotes(vault, page).items()
-    if any(is_private_note(origin, " ".join(quotes), [*sources, str(vault.root)]) for origin, quotes in quoted):
-        yield "it quotes a private note"
+    sides = [side.claim for each in page.disputes for side in (each.old, each.new) if side.claim]
+    quoted = (each for claim in (*page.claims(), *sides) for each in claim.evidence)
+    if reason := why_quotes_are_private(vault, quoted, sources):
+        yield reason
     yield from _find_reasons_in_other_pages(vault, page, visited)
 
 
@@ -159,22 +204,27 @@ def _find_reasons_in_other_pages(vault: Vault, page: Ledger, visited: frozenset[
         except NotFoundError:
             yield "it stems from a page that was deleted, and may have been private"
     for other in _find_pages_in_conflict(vault, page) - visited:
-        with suppress(NotFoundError):
+        try:
             if _find_reason(vault, vault.page(other), visited):
                 yield "it shows a statement from a private page, with which it was in conflict"
+        except NotFoundError:
+            yield "it shows a statement from a page that was deleted, and may have been private"
 
 
-def _gather_quotes(vault: Vault, page: Ledger) -> dict[str, list[str]]:
-    """Return the page's quotes by origin. A linked note is known by its name, which may no longer be a file's."""
-    evidence = [each for claim in page.claims() for each in claim.evidence]
+def _quotes_comment(origin: str, evidence: Evidence) -> bool:
+    return any(is_commented_out(origin, text) for text in (evidence.quote, evidence.heading))
+
+
+def _gather_quotes(vault: Vault, evidence: list[Evidence]) -> dict[str, list[Evidence]]:
+    """Return the quotes by origin. A linked note is known by its name, which may no longer be a file's."""
     has_linked = any(each.kind == "Note" and each.heading for each in evidence)
     resolver = LinkResolver(vault.notes() if has_linked else ())
-    quotes: dict[str, list[str]] = {}
+    quotes: dict[str, list[Evidence]] = {}
     for each in evidence:
         origin = each.origin
         if each.kind == "Note" and each.heading:
             origin = str(vault.root / (resolver.resolve(each.heading) or f"{name_key(each.heading)}.md"))
-        quotes.setdefault(origin, []).append(each.quote)
+        quotes.setdefault(origin, []).append(each)
     return quotes
 
 
@@ -197,17 +247,18 @@ def _is_private_file(vault: Vault, path: str, text: str, page: Ledger | None) ->
         receipt = vault.receipt(str(properties.get("run")))
         return not receipt or not receipt.page or is_private(vault, receipt.page)
     if mark == "capture":
-        return _is_private_capture(vault, str(properties.get("origin")), str(properties.get("hash"))[:10])
+        origin, source = str(properties.get("origin")), str(properties.get("hash"))[:10]
+        return is_withdrawn(origin, text) or _is_private_capture(vault, origin, source)
     if mark and properties.get("type") == "concept":
         return is_marked_private(text) or any(is_private(vault, page_id) for page_id in _LISTED_PAGE.findall(text))
     return is_marked_private(text)
 
 
 def _is_private_capture(vault: Vault, origin: str, source: str) -> bool:
-    """Return whether a capture is private: it is of a run's note or a private file, or only private pages cite it."""
-    if origin.startswith("note:") or read_marks(origin).private:
+    """Return whether a capture is private: it is of a run's note, or no shared page cites it."""
+    if origin.startswith("note:"):
         return True
     with vault.reading() as catalogue:
         catalogue.refresh()
         pages = catalogue.owners("source", f"{hide_credentials(origin)}\n{source}")
-    return bool(pages) and all(is_private(vault, page_id) for page_id in pages)
+    return all(is_private(vault, page_id) for page_id in pages)

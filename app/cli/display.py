@@ -101,7 +101,7 @@ def show_pause(run: Run) -> None:
     elif kind == "review":
         say()
         show_diff(details["diff"]) if details.get("diff") else say(details["draft"])
-        section("Facts that would go", details.get("dropped", []))
+        section("What would go", details.get("dropped", []))
         if details["scores"]:
             say(_format_figures(details["scores"]), lead="Scores   ")
         section("Why it waits", details["reasons"])

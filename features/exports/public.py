@@ -24,9 +24,11 @@ from vault.note_files import find_obsidian_vault, read_marks
 from vault.obsidian import frontmatter
 from vault.pages.footnotes import Footnote, define_footnote, gather_footnotes, render_quotation
 from vault.pages.ledger import Ledger, map_claims
+from vault.pages.render import name_dispute_block
 from vault.pages.update import prepare_for_rendering
 from vault.privacy import (
     is_personal,
+    is_private_conflict,
     links_to_private_page,
     list_drawn_pages,
     list_sources,
@@ -103,6 +105,7 @@ def extract_public_part(vault: Vault, page: Ledger, text: str) -> Public:
     citable |= sums.keys()
     blocks = [*page.blocks(), *prepare_for_rendering(page).blocks()]
     personal = {block.id for block in blocks for claim in block.all_claims() if _is_personal(claim, is_withheld)}
+    personal |= {name_dispute_block(each) for each in page.disputes if is_private_conflict(vault, each)}
     summary = {block.id for block in prepare_for_rendering(page).summary}
     units = [
         unit for unit in split_units(remove_comments(frontmatter.split(text)[1], strictly=True)) if not unit.is_footnote
@@ -160,8 +163,8 @@ def _is_sourced_sum(footnote: Footnote) -> bool:
 
 
 def _is_personal(claim: Claim, is_withheld: Callable[[Evidence], bool]) -> bool:
-    """Return whether the claim rests on the user's notes, or holds a password that an earlier release did not mask."""
-    return any(map(is_withheld, claim.evidence)) or mask_text(claim.statement) != claim.statement
+    """Return whether the claim is the user's own or rests on their notes, or holds a password that was not masked."""
+    return claim.by_user or any(map(is_withheld, claim.evidence)) or mask_text(claim.statement) != claim.statement
 
 
 def _is_public(unit: Unit, page: Ledger, citable: set[str]) -> bool:

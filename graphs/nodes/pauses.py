@@ -70,7 +70,8 @@ def ask_approval(state: State, run: RunContext) -> Update:
 def ask_review(state: State, run: RunContext) -> Update:
     assert state.grade is not None
     draft, dropped = load_draft(run), load_required(run, VETTING).dropped
-    reasons = [f"It drops {len(dropped)} of the page's facts that are not outdated."] if dropped else []
+    loss = f"It drops {len(dropped)} of the page's statements that are your own words, or facts that are not outdated."
+    reasons = [loss] if dropped else []
     reasons = reasons + state.grade.reasons or ["Every page waits for your acceptance (review_every_page)."]
     details: Json = {"draft": run.vault.preview(draft), "scores": state.grade.show_scores(), "reasons": reasons}
     if (given := handouts.join_given(handouts.load_handout(run, state.plan), state.plan)).claims():

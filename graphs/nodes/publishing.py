@@ -1,10 +1,12 @@
 """The nodes `reconcile` and `publish`: look for conflicts with the wiki, and write the page."""
 
+from contextlib import suppress
 from datetime import date, timedelta
 
 from domain.actors import ACTOR_NAMES
 from domain.addresses import hide_credentials, strip_credentials
 from domain.claim import Claim
+from domain.errors import VaultError
 from domain.page import Conflict, Draft, Scores
 from domain.publication import Publication, Published
 from domain.text import sentences
@@ -13,6 +15,8 @@ from graphs.context import RunContext
 from graphs.findings import CONFLICTS, DECLARED, PAGE_SCORES, load_document, load_draft, load_required, rate_sides
 from graphs.state import State, Update
 from quality.decay import count_review_days
+from tools.factcheck.page import transcribe_page
+from vault import privacy
 from vault.changes.conflicts import claims_of
 
 _FOLLOW_UPS = 3
@@ -59,7 +63,7 @@ def _write_to_vault(state: State, run: RunContext, draft: Draft) -> Published:
     classic = bool(page and page.properties.get("classic_theory"))
     publication = Publication(
         run_id=run.journal.run_id,
-        note=hide_credentials(state.parsed_note.written),
+        note=hide_credentials(transcribe_page(draft) if state.checks else state.parsed_note.written),
         note_file=state.note_file,
         type=_choose_page_type(state, draft),
         plan=state.plan.model_copy(update={"sources": list(map(strip_credentials, state.plan.sources))}),
@@ -71,14 +75,34 @@ def _write_to_vault(state: State, run: RunContext, draft: Draft) -> Published:
         joins_since=None if state.new_page or state.modified else state.planned,
         title=state.plan.title if state.retitled else "",
         private=state.is_private,
+        private_conflicts=_list_private_conflicts(run),
         decisions=state.decisions,
         conflicts=conflicts,
         next_review=date.today() + timedelta(days=count_review_days(state.plan.intent, run.settings, classic)),
     )
+    rivals = [side.page for each in conflicts for side in (each.old, each.new) if side.page]
+    shared = [ref for ref in rivals if not privacy.is_private(run.vault, ref)]
+    is_meant = state.is_private or (page and privacy.is_private(run.vault, page.id))
     published = run.vault.publish(publication)
     for warning in published.warnings:
         run.journal.warn(warning)
+    _warn_of_inherited_privacy(run, shared if is_meant else [*shared, *published.pages])
     return published
+
+
+def _list_private_conflicts(run: RunContext) -> list[str]:
+    try:
+        shown = [each for each in run.vault.conflicts() if each.status != "resolved" or each.choice == "keep_both"]
+    except VaultError:  # publishing reports the damage
+        return []
+    return [each.id for each in shown if not each.private and privacy.is_private_conflict(run.vault, each)]
+
+
+def _warn_of_inherited_privacy(run: RunContext, refs: list[str]) -> None:
+    for page in filter(None, (known.open_page(run, ref) for ref in dict.fromkeys(refs))):
+        with suppress(VaultError):  # a page that it rests on is damaged, which `check` reports
+            if reason := privacy.why_private(run.vault, page):
+                run.journal.warn(f"{page.path} is now private, as {reason}.")
 
 
 def report_page(run: RunContext, published: Published) -> Update:

@@ -3,7 +3,7 @@ import pytest
 from domain.addresses import hide_credentials, strip_credentials
 from domain.note import Note
 from domain.obsidian import remove_comments
-from domain.privacy import is_marked_private
+from domain.privacy import is_marked_private, remove_file_comments
 
 
 @pytest.mark.parametrize(
@@ -93,6 +93,23 @@ def test_the_marks_of_privacy(text, is_private):
 )
 def test_comments_go_and_code_stays(text, rest):
     assert remove_comments(text) == (rest or text)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "rest"),
+    [
+        ("jot.TXT", "A.%%b\n\nc%% d", "A. d"),
+        ("TODO", "Buy:\n\n  - milk %%for b%%\n\n    Then %%b%% rest.", "Buy:\n\n  - milk \n\n    Then  rest."),
+        ("a.org", "A\n%%\nb\n\nc", "A\n"),
+        ("a.txt", "for %%i in (*) do echo %%~ni\n\nA %%b%%", "for %%i in (*) do echo %%~ni\n\nA "),
+        ("a.txt", 'printf("%d%% of 50%%"); echo ${a%%.*} ${b%%.*}; `%%c%%`', None),
+        ("a.rst", "A grammar::\n\n   %%\n   a: b;\n\n   %%\n", None),
+        ("a.tex", "%% a\nb\n%% c", None),
+        ("a.csv", "%%a%%,b", None),
+    ],
+)
+def test_text_files_have_comments_but_code_and_data_have_none(name, text, rest):
+    assert remove_file_comments(name, text) == (rest or text)
 
 
 def test_a_note_shows_neither_comments_nor_credentials_and_keeps_both():

@@ -61,6 +61,21 @@ def test_an_assistant_answers_from_two_pages_follows_up_and_keeps_the_answer_twi
     assert "42 crowns" in (wiki.vault.root / keep(wiki, asked.id).page).read_text()
 
 
+def test_a_follow_up_forgets_an_answer_that_has_turned_private(wiki, folder):
+    asked = ask(wiki, BOTH, researcher="agent")
+    castle = mark_of(asked.brief, "30 crowns")
+    submit(wiki, asked.id, f"The castle costs 30 crowns.{castle}", final=True)
+    after = ask(wiki, "and in winter?", after=asked.id)
+    assert "Answered: The castle costs 30 crowns." in after.brief
+    source, page = folder / "Castle.md", wiki.vault.root / wiki.vault.page("Visiting the castle").path
+    for file, private in ((source, "30 crowns #private "), (source, "%%30 crowns%%"), (page, "30 crowns #private ")):
+        file.write_text((text := file.read_text()).replace("30 crowns", private))
+        brief = ask(wiki, "and the ferry?", after=after.id).brief
+        assert f"Asked: {BOTH}" in brief and "30 crowns" not in brief
+        assert ("30 crowns" in str(wiki.lookups.reader(after.id).read(castle))) == (file is page)
+        file.write_text(text)
+
+
 def test_an_answer_stands_on_nothing_outdated_or_private(wiki, folder):
     stale = mark_of(ask(wiki, BOTH, researcher="agent").brief, "12 crowns")
     write_documents(folder, Ferry=[*DOCUMENTS["Ferry"][:2], "A ferry ticket costs 14 crowns."])

@@ -1,4 +1,4 @@
-"""The facts in good standing that a revision no longer states, in any words."""
+"""What a revision takes away: facts in good standing that it no longer states in any words, and the user's own text."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -22,13 +22,18 @@ def find_dropped_facts(handout: Handout, draft: Draft, similarity: Similarity) -
 
     Only a statement that rests on the same passage can stand in for one. So a fact that gives way to another
     document's counts as dropped, however alike the two read. A dossier's page that the draft leaves out stays as it is.
+    A sentence of the user's own counts too, unless it comes back unchanged.
     """
     revised = {name for name, page in {"": draft.alone(), **{p.title: p for p in draft.pages}}.items() if page.claims()}
     kept, before = {claim.id for claim in draft.claims() if claim.citations}, {each.claim.id for each in handout.pieces}
-    dropped = []
+    dropped, returned = [], {claim.id for claim in draft.claims()}
     for piece in handout.pieces:
         old = piece.claim
-        if old.id in kept or old.is_outdated or not old.citations or piece.page not in revised:
+        if piece.page not in revised:
+            continue
+        if old.by_user and old.id not in returned:
+            dropped.append(old)
+        if old.id in kept or old.is_outdated or not old.citations:
             continue
         passages = _list_passages(piece)
         heirs = [claim for claim in draft.claims() if passages & _list_cited(claim)]

@@ -15,8 +15,7 @@ from typing import IO, Any
 
 from domain.decoding import decode_exactly
 from domain.errors import UnreadableError
-from domain.obsidian import remove_comments
-from domain.privacy import NOTE_ENDINGS
+from domain.privacy import remove_file_comments
 from domain.settings import Settings
 from tools.reading import read_bytes
 from tools.reading.admission import CREDENTIALS, refuse_credential_file, refuse_private_note
@@ -90,7 +89,7 @@ def _mask(name: str, data: bytes) -> bytes | None:
         if not get_format_by_name(name) and mask_text(strings) != strings:
             raise UnreadableError(_UNMASKABLE) from None
         return None
-    shown = remove_comments(text) if name.lower().endswith(NOTE_ENDINGS) else text
+    shown = remove_file_comments(name, text)
     masked = mask_text(_mask_columns(text) if name.lower().endswith((".csv", ".tsv")) else shown)
     return None if masked == text else masked.encode()
 

@@ -6,6 +6,7 @@ from domain.claim import Claim, Span
 from domain.factcheck import VERDICT_NAMES, Finding, Paragraph, UserDocument, describe_tally
 from domain.page import Block, Draft, Row, Section
 from domain.text import digest
+from vault.obsidian.markup import fenced
 
 _NOTICE = (
     "This is your own document, after a check against the sources: {tally}. A footnote means that a source says this. "
@@ -38,6 +39,17 @@ def make_page(document: UserDocument, findings: Mapping[int, Finding]) -> Draft:
     return draft
 
 
+def transcribe_page(draft: Draft) -> str:
+    """Return the words of a checked document's page. They are kept as its note, and so are known as the user's."""
+    parts = [draft.title]
+    for section in (Section(heading="", blocks=draft.summary), *draft.sections):
+        parts += [section.parent, section.heading]
+        for block in section.blocks:
+            parts.append(block.corner)
+            parts += (fenced(claim.statement) if claim.kind == "code" else claim.text for claim in block.all_claims())
+    return "\n\n".join(dict.fromkeys(filter(None, parts)))
+
+
 def _add_row(blocks: list[Block], row: Paragraph, finding: Finding | None, place: int) -> None:
     """Add a row to the table that is open, or to a new one. Each of its cells carries the row's verdict."""
     if row.cells == row.columns:
@@ -64,4 +76,5 @@ def _make_claim(text: str, finding: Finding | None, place: str, context: str = "
         claim.wording = f"{text} ({VERDICT_NAMES[finding.verdict]})"
         claim.spans = [Span(start=len(text) + 1, end=len(claim.wording), kind="emphasis")]
         claim.evidence = finding.evidence if finding.verdict in ("partial", "contradicted") else []
+    claim.by_user = claim.kind != "fact"
     return claim

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 PAGE_CHARACTERS = 9000
 _SEARCH_CHARACTERS = 18_000  # with its headings, a reply stays under what assistants' shells cut off
 _OUTLINED = 120
+_WITHDRAWN = "(The user has since made this passage private.)"
 
 
 class Lookup:
@@ -228,11 +229,15 @@ class Lookup:
         return document
 
     def _build_page(self, document: Document, wanted: list[Passage], sent: Collection[str], characters: int) -> Reading:
+        from vault.privacy import is_withdrawn  # imported late, like the rest of the vault
+
         reading = Reading(source=self.library.name_of(document.origin), passages=[], total=len(document.passages))
         linked, statuses = {reading.source}, Statuses(self.settings.vault)
         if sum(len(passage.text) for passage in wanted) <= 1.3 * characters:  # spares a call for the last few lines
             characters *= 2
         for passage in [passage for passage in wanted if not passage.is_header] or wanted:
+            if is_withdrawn(document.origin, passage.text):  # a capture has the text as it was
+                passage = passage.model_copy(update={"text": _WITHDRAWN, "links": ()})
             excerpt = self._make_excerpt(document.id, document, passage, statuses)
             excerpt.links = [name for name in self._resolve_links(passage, reading.source) if name not in linked]
             linked.update(excerpt.links)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from domain.decoding import decode
 from domain.errors import UnreadableError
-from domain.privacy import NOTE_ENDINGS, is_marked_private
+from domain.privacy import is_marked_private, is_note_name
 from tools.reading.content import Block
 
 CREDENTIALS = "it is a file of passwords or keys, and those are never read"
@@ -88,7 +88,7 @@ def refuse_credential_file(name: str, data: bytes) -> None:
 
 def refuse_private_note(name: str, data: bytes) -> None:
     """Raise `UnreadableError` for a note with `private: true` or the tag `private`, which is never a source."""
-    may_be_marked = name.lower().endswith(NOTE_ENDINGS) and b"private" in data.replace(b"\0", b"").lower()
+    may_be_marked = is_note_name(name) and b"private" in data.replace(b"\0", b"").lower()
     if may_be_marked and is_marked_private(decode(data)):  # decoding is slow, so the bytes are searched first
         raise UnreadableError(PRIVATE)
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from domain.errors import UnreadableError
 from domain.extras import describe_missing
+from domain.privacy import MARKDOWN_ENDINGS, TEXT_NAMES
 from domain.text import squeeze
 from tools.reading.admission import refuse_credential_file, refuse_credential_table
 from tools.reading.content import Content, Raw
@@ -15,7 +16,6 @@ from tools.reading.languages import CODE_NAMES, CODE_SUFFIXES
 
 _OFFICE, _OPEN = "application/vnd.openxmlformats-officedocument.", "application/vnd.oasis.opendocument."
 _VAGUE_MEDIA_TYPES = ("", "text/plain", "application/octet-stream")
-_TEXT_NAMES = ("readme", "changelog", "changes", "news", "install", "notes", "todo")
 
 
 class Format(NamedTuple):
@@ -26,7 +26,7 @@ class Format(NamedTuple):
 
 
 PLAIN = Format("plain", "text file", (".txt", ".text", ".adoc", ".org", ".tex", ".log"))
-MARKDOWN = Format("markdown", "Markdown file", (".md", ".markdown", ".mdx", ".qmd", ".rmd"), ("text/markdown",))
+MARKDOWN = Format("markdown", "Markdown file", MARKDOWN_ENDINGS, ("text/markdown",))
 HTML = Format("html", "web page", (".html", ".htm", ".xhtml"), ("text/html", "application/xhtml+xml"))
 PDF = Format("pdf", "PDF", (".pdf",), ("application/pdf",))
 CODE = Format("source_code", "source file", CODE_SUFFIXES)
@@ -50,7 +50,7 @@ _FORMATS = (
     Format("notebook", "notebook", (".ipynb",), ("application/x-ipynb+json",)),
 )
 _BY_SUFFIX = {suffix: form for form in _FORMATS for suffix in form.suffixes}
-_BY_NAME = dict.fromkeys(CODE_NAMES, CODE) | dict.fromkeys(_TEXT_NAMES, PLAIN)
+_BY_NAME = dict.fromkeys(CODE_NAMES, CODE) | dict.fromkeys(TEXT_NAMES, PLAIN)
 _BY_MEDIA_TYPE = {media_type: form for form in _FORMATS for media_type in form.media_types}
 READABLE_SUFFIXES = frozenset(_BY_SUFFIX)
 

@@ -12,6 +12,7 @@ import quotequail
 
 from domain.decoding import decode
 from domain.errors import UnreadableError
+from tools.reading.admission import refuse_private_note
 from tools.reading.boilerplate import strip_furniture, strip_invisible
 from tools.reading.content import Block, Content, Raw, prefix_place
 from tools.reading.formats import detect_format, extract
@@ -126,6 +127,7 @@ def _add_attachment(content: Content, attachment: EmailMessage, raw: Raw) -> Non
             inner = _read_message(attachment.get_content(), raw)
         else:
             file = raw._replace(data=_decode_payload(attachment), name=name, charset=attachment.get_content_charset())
+            refuse_private_note(name, file.data)
             inner = extract(detect_format(file, attachment.get_content_type(), is_named=True), file)
     except UnreadableError as error:
         content.omissions.append(f"its attachment {name} was skipped, as {error}")

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from domain.decoding import decode
 from domain.frontmatter import split_frontmatter
+from domain.privacy import remove_file_comments
 from domain.text import squeeze
 from tools.reading.content import Block, Content, Outline, Raw, strip_blank_lines
 from tools.reading.markdown import apply_properties
@@ -25,10 +26,14 @@ _WRAP_WIDTH = 130
 
 
 def read(raw: Raw) -> Content:
-    properties, body = split_frontmatter(decode(raw.data, raw.charset))
+    properties, written = split_frontmatter(decode(raw.data, raw.charset))
+    body = remove_file_comments(raw.name, written)
     blocks = parse_plain_text(body)
     opening = _UNDERLINED.match(body.lstrip())
-    return apply_properties(Content(blocks, squeeze(opening[1]) if opening else ""), properties, body)
+    content = apply_properties(Content(blocks, squeeze(opening[1]) if opening else ""), properties, body)
+    if body != written:  # a file of data may use `%%` to part its records
+        content.omissions.append("what stands between %% and %% was left out, as a comment")
+    return content
 
 
 def parse_plain_text(text: str) -> list[Block]:

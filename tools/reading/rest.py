@@ -11,6 +11,7 @@ from docutils.parsers.rst.languages import en
 
 from domain.decoding import decode
 from domain.frontmatter import split_frontmatter
+from domain.obsidian import remove_text_comments
 from tools.reading.content import Content, Raw
 from tools.reading.html import parse
 from tools.reading.markdown import apply_properties, read_rendered
@@ -61,6 +62,7 @@ def _render_unknown_role(name: str, source: str, text: str, *_: Any, **__: Any) 
 
 def read(raw: Raw) -> Content:
     properties, text = split_frontmatter(decode(raw.data, raw.charset))
+    text = remove_text_comments(text)
     for name in set(re.findall(r"\.\. +([\w:+.-]+?) ?::", text)):
         if name.lower() not in en.directives or _CODE.search(name):
             directives.register_directive(name.lower(), _Extension)

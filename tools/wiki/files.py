@@ -23,7 +23,7 @@ from vault.storage.names import stem
 
 Kind = Literal["page", "concept", "other", "note"]  # `other` is ours, such as an inquiry; a `note` is the user's
 
-_VERSION = 6  # raise it when `read` gives something new, so that every file is read again
+_VERSION = 7  # raise it when `read` gives something new, so that every file is read again
 _NEVER_SEARCHED = ("capture", "note", "index", "log")  # the marks of captured sources and notes, and of listings
 
 

@@ -153,6 +153,8 @@ def _gather_conflicts(
         elif known.status != "resolved" and conflict.choice not in (None, "later"):
             conflicts[known.id] = _prepare_conflict(conflict, homes, known)
     for name, conflict in conflicts.items():
+        if name in publication.private_conflicts or (publication.private and name not in stored):
+            conflicts[name] = conflict = conflict.model_copy(update={"private": True})
         sides = filter(None, find_disputed_quotes(conflict))
         if any(has_vanished(change.root, claim, publication.documents) for claim in sides):
             conflicts[name] = conflict.model_copy(update={"status": "resolved", "choice": None})

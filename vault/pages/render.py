@@ -189,10 +189,14 @@ def _render_items(kind: str, texts: Sequence[str], grade: str = "") -> list[str]
     return [f"- {escape_line(line)}{grade} ^b-{digest(kind, line, length=8)}" for line in lines]
 
 
+def name_dispute_block(conflict: Conflict) -> str:
+    return f"b-{digest('conflict', conflict.id, length=8)}"
+
+
 def _render_dispute(conflict: Conflict) -> str:
     title = "Contested" if conflict.choice == "keep_both" else f"Possible conflict {inline(conflict.id)}"
     reason = f" {inline(conflict.reason)}" if conflict.reason else ""
-    head = f"- **{title}:**{reason} ^b-{digest('conflict', conflict.id, length=8)}"
+    head = f"- **{title}:**{reason} ^{name_dispute_block(conflict)}"
     return f"{head}\n  > - {_render_side(conflict.old)}\n  > - {_render_side(conflict.new)}"
 
 

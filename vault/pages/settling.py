@@ -82,9 +82,19 @@ def apply_choices(page: Ledger, conflicts: Iterable[Conflict]) -> Ledger:
         if (conflict.status != "resolved" or conflict.choice == "keep_both")
         and (sides := identify_dispute(conflict)) & cited
         and sides.isdisjoint(lost)
+        and (not conflict.private or _is_party(page, conflict, sides & cited))
     ]
     page.conflict_status = "detected" if any(each.status != "resolved" for each in page.disputes) else None
     return page
+
+
+def _is_party(page: Ledger, conflict: Conflict, cited_sides: set[str]) -> bool:
+    """Whether a private conflict may stand on the page: it arose there, or the page is private or cites both sides."""
+    return (
+        page.id in (conflict.old.page, conflict.new.page)
+        or bool(page.properties.get("private"))
+        or len(cited_sides) > 1
+    )
 
 
 def _is_prose(block: Block) -> bool:

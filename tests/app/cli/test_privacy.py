@@ -7,14 +7,16 @@ import shutil
 import pytest
 
 from app.cli.options import open_services
+from domain.errors import InputError
 from domain.page import Block, Row, Section
 from domain.text import terms
+from features.searching import search
 from service.runs.privacy import may_see_run
 from tests.support.documents import claim, document
 from tests.support.service import NOTE, PAGES
-from tests.support.vaults import dossier, open_vault, publication, written
+from tests.support.vaults import conflict, dossier, open_vault, publication, text_of, written
 from tests.support.web import Reply
-from vault.privacy import is_private, list_shareable_tags
+from vault.privacy import is_private, list_shareable_tags, read_shareable
 
 FIRING = PAGES["Stoneware"][0]
 PRIVATE = "---\nprivate: true\n---\n"
@@ -107,9 +109,11 @@ def test_other_research_neither_continues_nor_recalls_a_private_page(sourcebook,
     assert research(NOTE, "--source", library)["plan"]["updates"] is None
 
 
-def test_a_private_note_in_a_source_folder_is_counted_and_not_read(sourcebook, library):
-    (library / "Divorce.md").write_text(f"{PRIVATE}Stoneware from the settlement is fired on Mondays.")
-    (library / "Log.md").write_text("Stoneware is fired weekly. %%The *landlord*\nmust not know.%% It cools overnight.")
+@pytest.mark.parametrize("ending", ["md", "txt", "rst", "qmd"])
+def test_a_private_note_in_a_source_folder_is_counted_and_not_read(sourcebook, library, ending):
+    (library / f"Divorce.{ending}").write_text(f"{PRIVATE}Stoneware from the settlement is fired on Mondays.")
+    log = "Stoneware is fired weekly. %%The *landlord*\nmust not know.%% It cools overnight."
+    (library / f"Log.{ending}").write_text(log)
     out = sourcebook("sources", "search", "stoneware fired settlement landlord", "--source", library)[1].split("\n", 1)[
         1
     ]
@@ -234,6 +238,74 @@ def test_a_quoted_note_stays_private_when_it_is_renamed(site, vault, library):
     assert not is_private(vault, page)
     loan.write_text(PRIVATE + loan.read_text())
     assert is_private(vault, page) and "1,300" not in site()
+
+
+@pytest.mark.parametrize("name", ["Shed.md", "Shed.txt"])
+def test_words_that_are_put_in_a_comment_after_they_were_quoted_stay_in(site, vault, library, name):
+    (shed := library / name).write_text(said := "Marlowe keeps the shed key under the red stone.")
+    page = quoting(vault, library, "Firing", shed)
+    capture = vault.page(page).claims()[-1].evidence[0].capture
+    shed.write_text(f"%%Is the shed key still there?%% {said}")
+    assert "Marlowe" in site() and not is_private(vault, capture)
+    shed.write_text(said.replace("Marlowe", "%%Marlowe%%"))
+    assert is_private(vault, page) and "Marlowe" not in site()
+    prepend(vault, page, "private: false")
+    assert "1,300" in (text := site()) and "Marlowe" not in text and is_private(vault, capture)
+
+
+HALL, SURVEY = document("Hire", "The hall holds 120 guests."), document("Marlowe survey", "The hall holds 80 guests.")
+
+
+def dispute(vault, choice, private=True):
+    """Publishes the page Hall, then the page Party, which contradicts it. Gives the path of the second."""
+    vault.publish(publication("Hall", HALL, document("Stoneware", FIRING)))
+    raised = conflict(claim(HALL), claim(SURVEY), choice).model_copy(update={"reason": "the divorce survey says 80"})
+    raised.old.page = vault.page("Hall").id
+    run = publication("Party", SURVEY, document("Cakes", "Cakes are baked daily."), conflicts=[raised])
+    return vault.root / vault.publish(run.model_copy(update={"private": private})).page
+
+
+@pytest.mark.parametrize("choice", ["later", "keep_new"])
+def test_a_deleted_private_page_leaves_its_side_of_a_conflict_private(sourcebook, site, vault, choice):
+    party = dispute(vault, choice)
+    capture = vault.page("Party").claims()[0].evidence[0].capture
+    party.unlink()
+    assert "80 guests" not in site() and is_private(vault, capture)
+    assert sourcebook("export", "Hall", "--public", "--format", "markdown", "-o", "-")[0] == 2
+    with pytest.raises(InputError, match="is private"):
+        read_shareable(vault, "Hall")
+    if choice == "later":
+        prepend(vault, "Hall", "private: false")
+        assert "1,300" in (text := site()) and not re.findall("Marlowe|divorce|80 guests", text)
+
+
+@pytest.mark.parametrize("is_marked_later", [False, True])
+def test_a_private_conflict_does_not_spread_to_other_pages(research, site, vault, tmp_path, is_marked_later):
+    dispute(vault, "later", private=not is_marked_later)
+    if is_marked_later:
+        prepend(vault, "Party", "private: true")
+    (hire := tmp_path / "Hire.md").write_text(f"# Hire\n\n{HALL.passages[0].text}")
+    page = research("How many guests does the hall hold?", "--source", hire, "--yes", "--new-page")["page"]
+    assert "120 guests" in site() and not re.findall("Marlowe|divorce", text_of(vault, page))
+    assert "divorce" in text_of(vault, "Hall")
+
+
+def test_a_page_that_a_conflict_makes_private_is_announced(research, vault, tmp_path):
+    dispute(vault, "keep_new")
+    (hire := tmp_path / "Hire.md").write_text(f"# Hire\n\n{HALL.passages[0].text}")
+    run = research("How many guests does the hall hold?", "--source", hire, "--yes", "--new-page")
+    assert f"{run['page']} is now private, as it shows a statement" in " ".join(run["warnings"])
+
+
+def test_a_public_page_names_neither_a_related_private_page_nor_its_losing_source(sourcebook, site, vault):
+    party = dispute(vault, "keep_old")
+    assert all(word in text_of(vault, "Hall") for word in ("[[Party]]", "Marlowe"))
+    for _ in ("while it is there", "once it is deleted"):
+        found = search(open_services(), "Where sources disagreed on the hall survey party", with_private=False)
+        exported = sourcebook("export", "Hall", "--public", "--format", "markdown", "-o", "-")[1]
+        for text in (site(), exported, read_shareable(vault, "Hall")[1], str(found)):
+            assert "Hall" in text and not re.findall("Party|Marlowe", text)
+        party.unlink(missing_ok=True)
 
 
 def test_obsidians_exclusions_hold_at_any_depth_and_card_numbers_are_masked(sourcebook, library):

@@ -16,5 +16,5 @@ def test_a_wish_and_a_new_document_lead_to_a_diff_in_the_terminal(sourcebook, op
     old = "Cars must be parked behind the chandlery."
     (draft := tmp_path / "edits.md").write_text(edits((cited(brief, old), f"Park on the quay.[^{ref}]")))
     status, shown, _ = sourcebook("draft", "submit", run, draft, "--final")
-    assert status == 3 and f"\n-{old}\n+Park on the quay.\n" in shown and "Facts that would go" in shown
+    assert status == 3 and f"\n-{old}\n+Park on the quay.\n" in shown and "What would go" in shown
     assert sourcebook("answer", run, "reject")[0] == 0 and old in text_of(services.vault, "Boathouse")

@@ -99,6 +99,31 @@ def test_an_assistant_works_in_parts_and_its_result_becomes_a_page(verify, sourc
     assert sourcebook("check")[0] == 0
 
 
+def test_a_kept_document_stays_the_users_writing(verify, sourcebook, tmp_path):
+    def run(*arguments, stdin=b""):
+        return json.loads(sourcebook(*arguments, "--json", stdin=stdin)[1])
+
+    def public():
+        return sourcebook("export", page, "--public", "--format", "markdown", "-o", "-")[1]
+
+    def revise(change):
+        started = run("revise", page, "Tidy it", "--assistant")
+        draft = change(started["pause"]["details"]["page"])
+        return run("draft", "submit", started["id"], "-", "--final", stdin=draft.encode())
+
+    fired, own = FALSE.replace("1,900", "1,300"), "I pay Fennick 48213 crowns."
+    _, checked = verify(f"# Quillon\n\n{TRUE} {own}\n\n{FALSE}\n\n## Marlowe's plan\n\n{fired}\n\n- Call Bramblewick")
+    page = run("keep", checked["id"])["page"]
+    secrets = "Quillon|Fennick|Marlowe|Bramblewick|1,900"
+    assert fired in (text := public()) and not re.findall(secrets, text)
+
+    held = revise(lambda draft: draft.replace("I pay", "We pay").replace("- Call Bramblewick", ""))
+    assert [text[:16] for text in held["pause"]["details"]["dropped"]] == [own[:16], "Call Bramblewick"]
+    assert own in (tmp_path / "vault" / page).read_text()
+    assert run("answer", held["id"], "approve")["outcome"] == "updated"
+    assert fired in (text := public()) and not re.findall(secrets, text)
+
+
 class Credulous(Honest):
     """Calls every statement supported by its first lead, and stands by that."""
 
