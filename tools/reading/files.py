@@ -18,7 +18,7 @@ from tools.reading.formats import HTML, IMAGE, MARKDOWN, PLAIN, describe_missing
 from tools.reading.isolation import Limits, run_isolated
 from tools.reading.masking import mask_document
 
-READER_VERSION = 14
+READER_VERSION = 15
 EMPTY = "it is empty"
 
 _HAS_TREE_SITTER = find_spec("tree_sitter") is not None
