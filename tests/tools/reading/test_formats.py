@@ -105,6 +105,12 @@ def test_attachments_are_read_or_accounted_for():
     assert "old.xlsx was skipped, as it is not a sound workbook" in document.omissions[0]
 
 
+def test_an_attached_note_keeps_its_mark_and_its_comments():
+    notes = {"diary.txt": b"I owe Marlowe. #private", "jot.txt": b"Pay 40 euros. %%To Marlowe.%%"}
+    document = read("a.eml", formats.eml(**notes))
+    assert document.passages[-1].text == "Pay 40 euros." and "Marlowe" not in str(document.passages)
+
+
 def test_a_book_raises_text_by_its_style_sheet():
     book = formats.epub('<p>10<span class="up">6</span></p>', **{"book/a.css": ".up { vertical-align: super }"})
     assert read("a.epub", book).passages[-1].text == "10⁶"
