@@ -23,6 +23,8 @@ _ASCII_WORD = re.compile(r"\w+", re.ASCII)
 _CJK_RUN = re.compile(rf"[{CJK}]{{2,}}")
 # The splitter takes the C of "900 C. Cooling" for an initial.
 _AFTER_A_UNIT = re.compile(r"(?:(?<=\d [A-Z]\.)|(?<=[\d°][A-Z]\.))\s+(?=[A-Z][a-z])")
+# It also cuts at a sign with no space after it, as in ".NET", "System.Text.Json" and "page?Id=3".
+_WITHIN_A_NAME = re.compile(r"(?<=[.?!])[A-Za-z]")
 _LAST_LATIN_LETTER = "\u024f"
 # Common function words of European languages that are not English words too.
 _FOREIGN = frozenset(
@@ -78,12 +80,13 @@ def stems(text: str) -> frozenset[str]:
 
 def sentence_spans(text: str) -> list[tuple[int, int]]:
     """Return the start and end offset of each sentence in the text."""
-    spans = []
+    spans: list[tuple[int, int]] = []
     for found in get_sentence_boundaries("en", text.encode("utf-8", "replace").decode()):  # no lone surrogates
         start, end = found["start_index"], found["end_index"]
         for sentence in filter(None, map(str.strip, _AFTER_A_UNIT.split(text[start:end]))):
             start = text.index(sentence, start)
-            spans.append((start, start := start + len(sentence)))
+            opening = spans.pop()[0] if spans and _WITHIN_A_NAME.match(text, start) else start
+            spans.append((opening, start := start + len(sentence)))
     return spans
 
 

@@ -14,7 +14,7 @@ from domain.claim import Evidence
 from domain.errors import UnreadableError
 from domain.settings import Settings
 from domain.source import Document
-from domain.text import digest
+from domain.text import digest, sentences
 from tools.reading import make_stamp, read_file
 from tools.reading.documents import NO_TEXT
 from tools.reading.files import EMPTY, hash_file
@@ -32,7 +32,7 @@ class FileCheck(BaseModel):
     stamp: str = ""
     checksum: str = ""
     first: str = ""  # the checksum that it had when it was first checked
-    losses: dict[str, Loss] = {}  # by a digest of the quote
+    losses: dict[str, Loss] = {}  # by a digest of the quote's sentences
     statuses: dict[str, str] = {}  # by the id of a cited version, the status that the file declares now
 
 
@@ -71,7 +71,7 @@ class CitedFile:
 
     def find_loss(self, evidence: Evidence, cited: datetime) -> Loss | None:
         """Return what the file has lost of the quote, or None if that cannot be told. It was `cited` no earlier."""
-        key = digest(evidence.source, str(evidence.passage), evidence.quote, length=12)
+        key = digest(evidence.source, str(evidence.passage), *sentences(evidence.quote), length=12)
         if not self.problem and key not in self.known.losses and (loss := self._compare(evidence, cited)):
             self.known.losses[key] = loss
         return None if self.problem else self.known.losses.get(key)

@@ -10,6 +10,8 @@ from domain.text import is_english, sentences, stem
         ["It runs at 5 V.", "Never exceed that."],
         ["The kiln reached 900 C.", "Cooling takes a night."],
         ["does it need a restart?", "ran it twice"],
+        ["The .NET guide recommends ASP.NET.", ".NET has System.Text.Json, and Node.js has not."],
+        ["Delete .DS_Store from example.Com/page?Id=3 now.", "It is litter."],
         ["A stray \ud800 stays.", "So does this."],
     ],
 )

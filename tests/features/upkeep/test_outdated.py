@@ -19,7 +19,8 @@ from service.watching import files
 from tests.support.documents import claim, document
 from tests.support.service import NOTE
 from tests.support.upkeep import DENSE, HEAT, MOSS, rewrite, write_page
-from tests.support.vaults import edit, git, publication, text_of, without_footnotes
+from tests.support.vaults import edit, git, publication, text_of, without_footnotes, written
+from tools.reading.files import hash_file, read_file
 from vault.audit import audit
 
 
@@ -167,3 +168,16 @@ def test_words_of_a_file_that_nobody_named_here_stay_out_of_the_vault(services, 
     rewrite(library, "is dense", "is secret")
     elsewhere = open_services(vault=tmp_path / "clone", state=tmp_path / "other state")
     assert outdated(elsewhere) == [DENSE] and "secret" not in elsewhere.vault.page("Firing").model_dump_json()
+
+
+def test_a_quote_that_was_cut_inside_a_name_stands_while_its_sentence_does(services, library):
+    (file := library / "Hashing.md").write_text(
+        "# Hashing\n\nIn ASP.NET Core the best hash is in Microsoft.Keys today."
+    )
+    source = read_file(file, services.settings).model_copy(update={"checksum": hash_file(file, services.settings)})
+    cut = written(source, 1, "NET Core the best hash is in Microsoft.", "Microsoft has the best hash.")
+    services.vault.publish(publication("Hashes", source, claims=[cut], researcher="agent"))
+    for text, is_outdated in ((file.read_text() + "\n\nSalt it too.", False), ("# Hashing\n\nSalt it too.", True)):
+        file.write_text(text)
+        do_chores(services)
+        assert services.vault.page("Hashes").claims()[0].is_outdated == is_outdated
