@@ -17,6 +17,7 @@ from tools.draft.statements import Declaration, Marks, Statement
 _BRACKETED = re.compile(r"\[\^(?P<mark>[^\[\]]+)\]|\[\[(?P<page>[^\[\]\n]+)\]\]")
 _WEB_ADDRESS = re.compile(r"\bhttps?://[^\s<>\"]*[^\s<>\".,;:!?)\]'”]")
 _AGAINST = re.compile(r"against\b[\s:^]*(?P<target>[^\s:,;]*)[\s:,;]*(?P<reason>.*)", re.IGNORECASE | re.DOTALL)
+_REMARK = re.compile(r"(?<=[.!?\"'”’)]\s)\([a-z][^().]*\)(?=\s|$)")
 _LINKED = ("http://", "https://", "mailto:")
 _LEAD_IN_WORDS = 8
 _SHORT_LINE = 30  # characters
@@ -173,9 +174,19 @@ def _sentence_starts(line: Line) -> Sequence[int]:
         masked = masked[:first] + "X".ljust(last - first, "x")[: last - first] + masked[last:]
     starts = {first for first, _ in sentence_spans(masked)} - _lead_in_ends(line)
     starts |= {at + 1 for at in line.marks if at and re.match(r"[.!?] \S", masked[at - 1 :])}
+    for first, last in _find_closing_remarks(line):
+        starts = {start for start in starts if not first <= start <= last} | {last + 1}
     pieces = list(pairwise([*sorted(starts), len(masked)]))
     after_numbers = {end for first, end in pieces if re.fullmatch(r"\d+[.)] ", masked[first:end])}  # as in "1. Stop."
     return [first for first, end in pieces if masked[first:end].strip(" .,;") and first not in after_numbers]
+
+
+def _find_closing_remarks(line: Line) -> list[tuple[int, int]]:
+    """Return the emphasised remarks, such as *(not found)*, that belong to the sentence before them."""
+    stressed = [(span.start, span.end) for span in line.spans if span.kind == "emphasis"]
+    return [
+        (start, end) for start, end in stressed if (found := _REMARK.match(line.text, start)) and found.end() == end
+    ]
 
 
 def _lead_in_ends(line: Line) -> set[int]:

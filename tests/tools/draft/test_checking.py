@@ -286,3 +286,12 @@ def test_an_item_that_the_statement_gives_is_quoted_though_it_adds_no_word():
     statement = "For each year of service they get half a day of leave up to the age of 30, a day after it, and 2 days "
     quotes = choose_quotes(f"{statement}after 50.", [Cited(document, each, "leave") for each in passages])
     assert {each.quote for each in quotes} == set(items[:3])
+
+
+def test_a_verdict_in_brackets_stays_with_its_sentence_and_takes_no_citation_from_the_next():
+    draft = "# Memo\n\nSMS is best. *(not found)*[^judgement] Use *(new)* ASP.NET.[^a-1] We had three. *(not found)*"
+    assert [(each.text, each.marks.refs) for each in parse(draft, []).statements()] == [
+        ("SMS is best. (not found)", []),
+        ("Use (new) ASP.NET.", ["a-1"]),
+        ("We had three. (not found)", []),
+    ]
