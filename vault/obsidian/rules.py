@@ -197,7 +197,8 @@ def _wrap_statements(children: list[Token]) -> list[Token]:
         if depth:
             continue
         is_grade = child.type == "em_close" and done[-3].attrs.get("class")
-        if is_grade and not any(token.content.strip() for token in done[start:-3]):
+        is_task_box = child.type == "html_inline"  # it is disabled, and would swallow a click on its statement
+        if is_task_box or (is_grade and not any(token.content.strip() for token in done[start:-3])):
             start = len(done)
         elif child.type in _ENDS and not (following and following.type in _ENDS):
             done.insert(start, Token("statement_open", "span", 1, attrs={"class": "statement"}))

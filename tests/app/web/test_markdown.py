@@ -88,3 +88,9 @@ def test_callouts_highlights_comments_and_properties():
 def test_code_that_looks_like_links_stays_code():
     code = "a = b[[1]] <i> %% c\n  d[^2]"
     assert shown(code_block(code)).xpath(".//pre/code/text()") == [code]
+
+
+def test_a_task_box_is_no_part_of_the_statement_that_can_be_clicked():
+    item = shown("- [ ] Patch the host.[^s1]\n\n[^s1]: A guide").find_class("task-list-item")[0]
+    assert [child.tag for child in item] == ["input", "span"]
+    assert "Patch the host." in item.find_class("statement")[0].text_content()
