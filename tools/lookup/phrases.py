@@ -1,5 +1,6 @@
-"""Exact search, as `grep -iF` gives it: every passage that holds a phrase."""
+"""Exact search: every passage that holds a phrase."""
 
+import re
 from collections.abc import Sequence
 
 from domain.protocols import Library
@@ -16,6 +17,18 @@ def fold(text: str) -> str:
     return " ".join(text.casefold().split())
 
 
+def _holds(text: str, phrase: str, folded: str) -> bool:
+    """Return whether the text has the phrase: in any case where a word starts, and inside one only as it was typed.
+
+    So "TLS" is in "mTLS", but "SMS" is not in "mechanisms".
+    """
+    if folded not in (whole := fold(text)):
+        return False
+    if not folded[:1].isalpha() or phrase.split()[0] in text:
+        return True
+    return re.search(rf"(?<![a-z]){re.escape(folded)}", whole) is not None
+
+
 def unquote(query: str) -> str | None:
     """Return the phrase, if the whole query stands in double quotes."""
     is_quoted = len(query) > 2 and query[0] in '"“' and query[-1] in '"”' and '"' not in query[1:-1]
@@ -29,10 +42,10 @@ def find_phrase(library: Library, phrase: str, within: Sequence[str]) -> tuple[l
     """
     wanted = fold(phrase)
     found, sections = [], set()
-    hits = library.scan(lambda text: wanted in fold(text), _MOST, within)
+    hits = library.scan(lambda text: _holds(text, phrase, wanted), _MOST, within)
     for hit in hits:
         section = (hit.source, hit.passage.headings)
-        if section not in sections or wanted in fold(hit.passage.text):
+        if section not in sections or _holds(hit.passage.text, phrase, wanted):
             found.append(hit)
         sections.add(section)
     return found, len(hits) < _MOST

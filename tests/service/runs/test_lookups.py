@@ -74,6 +74,12 @@ def test_an_exact_search_finds_what_grep_would(reader, folder):
     assert texts(reader().search(**first.searches[0].more.arguments)) == ["Ports, kiln."]
 
 
+def test_an_exact_search_looks_inside_words_only_in_the_case_that_was_typed(reader, folder):
+    (folder / "login.md").write_text("Three mechanisms exist.\n\nCodes come by sms.\n\nServices use mTLS.")
+    assert texts(reader().search(["SMS"], exact=True)) == ["Codes come by sms."]
+    assert texts(reader().search(["TLS"], exact=True)) == ["Services use mTLS."]
+
+
 @pytest.mark.parametrize("exact", [False, True])
 def test_a_search_keeps_within_a_document(reader, folder, exact):
     (folder / "slip.md").write_text("Slip is wet clay.")
