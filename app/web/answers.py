@@ -49,11 +49,15 @@ class PauseForm(BaseModel):
             "tags": _drop_blanks(self.tags.split(",")),
             "criteria": _drop_blanks(self.criteria.splitlines()),
             "assumptions": _drop_blanks(self.assumptions.splitlines()),
-            "columns": _drop_blanks(self.columns.splitlines()),
+            "columns": self._read_columns(),
             "rows": _drop_blanks(self.rows.splitlines()),
             "updates": self.updates or None,
             "skill": self.skill.strip() or None,
         }
+
+    def _read_columns(self) -> list[str]:
+        lines = _drop_blanks(self.columns.splitlines())
+        return _drop_blanks(lines[0].split(",")) if len(lines) == 1 else lines
 
     def _read_questions(self) -> list[Json]:
         """Return the form's questions, without those whose text was emptied and without dependencies on those."""

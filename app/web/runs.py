@@ -15,6 +15,7 @@ from domain.errors import InputError, StaleError
 from domain.run import Status, Steering
 from service.runs.view import Run
 from service.services import Services
+from tools.encoders.store import is_on_disk
 from tools.guidance import load_profile
 
 router = APIRouter()
@@ -117,4 +118,5 @@ def _render_run(
         unsent=unsent,
         skills=_list_skills(services, run),
         has_model=services.runs.has_model(run),
+        has_embedder=is_on_disk(services.settings.embedder),
     )

@@ -160,3 +160,21 @@ def test_a_plan_file_strikes_by_name_and_takes_a_table_back(visitor):
     assert (changed.columns, changed.documents, changed.unread) == ([], ["Kilns.md"], ["Moss.md"])
     assert modify(questions=["What is a kiln?"]).unread == ["Moss.md"]  # another question strikes nothing
     assert modify(questions=[{"text": "What is moss?", "documents": ["Moss.md"]}]).struck == []
+
+
+@pytest.mark.parametrize(
+    ("typed", "columns"), [("Heat, Fuel\r\n", ["Heat", "Fuel"]), ("Heat, at most\r\nFuel", ["Heat, at most", "Fuel"])]
+)
+def test_columns_on_one_line_are_parted_at_commas(visitor, typed, columns):
+    advance(visitor.services, run := visitor.services.runs.start(Request(note=NOTE)).id)
+    press(visitor, visitor.read(f"/runs/{run}"), "Save changes", columns=typed)
+    assert latest(visitor).plan.columns == columns
+
+
+def test_a_run_speaks_of_fetching_the_encoders_only_while_they_are_missing(visitor, monkeypatch):
+    run = visitor.services.runs.start(Request(note=NOTE))
+    monkeypatch.setattr(visitor.services.runs, "get", lambda _: run.model_copy(update={"status": "running"}))
+    for is_fetched in (False, True):
+        monkeypatch.setattr("app.web.runs.is_on_disk", lambda _, answer=is_fetched: answer)
+        said = visitor.read(f"/runs/{run.id}").get_element_by_id("now").text_content()
+        assert "Working" in said and ("fetch the encoders" in said) != is_fetched
