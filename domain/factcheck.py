@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from domain.claim import Calculation, Evidence
 from domain.page import Researcher
@@ -93,6 +93,7 @@ class Finding(BaseModel):
     calculations: list[Calculation] = []
     citations: list[Citation] = []
     by: Researcher
+    outdated: bool = Field(default=False, exclude=True)  # its quote has fallen since the check
 
     @property
     def is_sound(self) -> bool:
@@ -106,6 +107,11 @@ def describe_tally(findings: Iterable[Finding]) -> str:
     return (
         ", ".join(f"{counts[each]} {name}" for each, name in VERDICT_NAMES.items() if counts[each]) or "only opinions"
     )
+
+
+def describe_rulings(evidence: Iterable[Evidence]) -> list[str]:
+    """Return a sentence for a researcher on each quote that the user has ruled out."""
+    return [f"The user has ruled out “{each.quote}”: {fall.reason}." for each in evidence for fall in each.falls]
 
 
 def take_fingerprint(document: Document) -> str:

@@ -116,13 +116,16 @@ def _make_plan(document: UserDocument, addresses: list[str]) -> Plan:
 
 
 def read_report(services: "Services", run: Run) -> Report:
-    """Return the run's document and its findings so far. Raises `NotFoundError` if the run checks none."""
+    """Return the run's document and its findings as they stand. Raises `NotFoundError` if the run checks none."""
     journal, key = StoredJournal(services.store, run.id), services.store.row(run.id).request.get("checks")
     stored = journal.load(DOCUMENT) or (key and services.cache.get("factcheck", key))
     if not stored:
         raise NotFoundError("That run holds no checked document. Start one with `sourcebook verify`.")
     document = UserDocument.model_validate(stored)
     if run.statements is not None:
-        return Report(document, {each.number: each for each in run.statements}, len(document.statements()))
+        from service.watching.findings import revisit_findings  # imported late, so that commands start quickly
+
+        findings = revisit_findings(services, run.statements)
+        return Report(document, {each.number: each for each in findings}, len(document.statements()))
     settled = journal.load_all(FINDINGS)
     return Report(document, {each.number: each for found in settled.values() for each in found}, len(settled))

@@ -3,7 +3,7 @@
 from textwrap import shorten
 
 from domain.errors import InputError
-from domain.factcheck import Access, Citation, Finding, Sentence, UserDocument
+from domain.factcheck import Access, Citation, Finding, Sentence, UserDocument, describe_rulings
 from domain.problem import Feedback, Problem
 from domain.records import DOCUMENT, DRAFT, FINDINGS, Table
 from domain.source import Document
@@ -84,9 +84,11 @@ def describe_part(brief: Brief, run: RunContext) -> str:
             lines.append(f"   It follows: {shorten(antecedent, _CONTEXT, placeholder='…')}")
         lines += [f"   It cites {address}, which {leads.pages[address].in_words}" for address in sentence.addresses]
         for lead in leads.find(sentence)[:_LEADS]:
-            quote = " … ".join(item.quote for item in choose_quotes(sentence.claim, [lead]))
+            quotes = list(map(leads.rulings.apply, choose_quotes(sentence.claim, [lead])))
+            quote = " … ".join(item.quote for item in quotes)
             name = run.library.name_of(lead.document.origin)
             lines.append(f"   [^{lead.ref}] {name}: {shorten(quote, _LEAD, placeholder='…')}")
+            lines += [f"      {ruling}" for ruling in describe_rulings(quotes)]
     return "\n".join(lines)
 
 

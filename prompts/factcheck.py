@@ -24,6 +24,8 @@ by the sources, never by what you know.
    - `uncertain`: the sources disagree, or can fairly be read both ways. Do not use it to spare yourself a decision.
    - `opinion`: advice, taste, a plan or a linking sentence, with no fact to check. It gets no verdict.
 
+A passage that the user has ruled out counts for nothing, and is no disagreement. Judge by the others.
+
 ## Hand in
 One line for each statement, as the draft: its number, the verdict, the passages, and a short reason for the user.
 

@@ -76,6 +76,7 @@ def render_check(request: Request, services: Services, run: Run, error: Exceptio
         run=run,
         error=error,
         pasted=pasted,
+        kept=services.runs.find_kept_page(run.id) if run.outcome == "checked" else None,
         settled=report.settled,
         total=len(report.document.statements()),
         report=render_report(report, run),

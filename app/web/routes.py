@@ -3,11 +3,11 @@
 from fastapi import APIRouter, Request, Response
 
 from app.http.dependencies import Shared
-from app.web import conflicts, dashboard, history, notes, originals, reshaping, runs, search, wiki
+from app.web import conflicts, dashboard, documents, history, notes, originals, reshaping, runs, search, wiki
 from app.web.rendering import redirect, render_bare
 
 router = APIRouter(include_in_schema=False)
-for view in (notes, runs, wiki, reshaping, originals, search, history, conflicts, dashboard):
+for view in (notes, runs, wiki, reshaping, originals, search, history, conflicts, dashboard, documents):
     router.include_router(view.router)
 
 

@@ -8,6 +8,7 @@ from pydantic import BaseModel
 from app.http.dependencies import Shared
 from app.web.rendering import redirect, render
 from domain.errors import InputError
+from domain.page import Researcher
 from features.upkeep import references, reviews
 from features.upkeep.digest import gather_digest
 from features.upkeep.inbox import list_inbox_notes
@@ -26,6 +27,7 @@ class Decision(BaseModel):
     next_review: str = ""
     by: str = ""
     note: str = ""
+    researcher: Researcher | None = None
 
 
 class Sorting(BaseModel):
@@ -37,12 +39,13 @@ class Sorting(BaseModel):
 
 @router.get("")
 def attention(request: Request, shared: Shared) -> Response:
-    return render(request, "upkeep.html", digest=gather_digest(shared), notified=bool(shared.settings.notify_urls))
+    digest, settings = gather_digest(shared), shared.settings
+    return render(request, "upkeep.html", digest=digest, notified=bool(settings.notify_urls), model=settings.model)
 
 
 @router.get("/pages/{ref}")
 def page_review(ref: str, request: Request, shared: Shared) -> Response:
-    return render(request, "upkeep_review.html", page=reviews.review(shared, ref, None), typed={}, done=False, error="")
+    return _render_review(request, shared, reviews.review(shared, ref, None))
 
 
 @router.post("/pages/{ref}")
@@ -50,11 +53,26 @@ def decide(ref: str, form: Annotated[Decision, Form()], request: Request, shared
     try:
         result = _apply_decision(shared, ref, form)
     except InputError as error:
-        page = reviews.review(shared, ref, None)
-        return render(request, "upkeep_review.html", 422, page=page, typed=dict(form), done=False, error=str(error))
+        return _render_review(request, shared, reviews.review(shared, ref, None), form, str(error))
     if result.run:
         return redirect(f"/runs/{result.run.id}")
-    return render(request, "upkeep_review.html", page=result, typed={}, done=True, error="")
+    return _render_review(request, shared, result, form)
+
+
+def _render_review(
+    request: Request, shared: Shared, page: reviews.Standing, sent: Decision | None = None, error: str = ""
+) -> Response:
+    return render(
+        request,
+        "upkeep_review.html",
+        422 if error else 200,
+        page=page,
+        typed=dict(sent) if sent and error else {},
+        done=bool(sent) and not error,
+        error=error,
+        model=shared.settings.model,
+        is_written=shared.runs.intake.is_written(page.page),
+    )
 
 
 def _apply_decision(shared: Shared, ref: str, form: Decision) -> reviews.Standing:
@@ -65,7 +83,8 @@ def _apply_decision(shared: Shared, ref: str, form: Decision) -> reviews.Standin
         case _ if by:
             raise InputError("You named a page that takes its place. Choose Superseded, or clear that field.")
         case verdict:
-            return reviews.review(shared, ref, verdict, reason, classic, day, note=form.note.strip() or None)
+            note = form.note.strip() or None
+            return reviews.review(shared, ref, verdict, reason, classic, day, note=note, researcher=form.researcher)
 
 
 @router.get("/intake")

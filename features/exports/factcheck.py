@@ -29,6 +29,7 @@ def render_report(report: Report, run: Run) -> Markup:
             bad_citations=sum(citation.is_faulty for each in findings for citation in each.citations),
             unread=[each for each in run.addresses if each.is_faulty],
             researchers=[_RESEARCHERS[each] for each in dict.fromkeys(each.by for each in findings)],
+            outdated=sum(each.outdated for each in findings),
             names=VERDICT_NAMES,
             signs=_SIGNS,
         )

@@ -64,6 +64,20 @@ def move_documents(services: Services, old: str, new: str) -> Marked:
     return _report(services, services.vault.move_sources(found), str(start), outcome)
 
 
+def move_to_source(services: Services, old: str, name: str) -> Marked:
+    """Point the pages from a cited file to the document of this name, which must be among the default sources."""
+    origin = _find_cited(services, old).origin
+    if "://" in name:
+        raise InputError("A file's new place is another file. Name one among the sources.")
+    return move_documents(services, origin, services.lookups.reader(None, wait=True).find(name)[0].origin)
+
+
+def list_documents(services: Services) -> dict[str, str]:
+    """Return the user's mark in words, or "", by the origin of each document that is cited or marked."""
+    statuses = Statuses(services.vault.root)
+    return {origin: statuses.describe(origin, source, "") for origin, source in sorted(_list_known(services))}
+
+
 def _report(services: Services, revision: Revision, name: str, outcome: str) -> Marked:
     check_sources(services.runs)
     checks = read_checks(services.runs)

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from domain.dates import parse_day
 from domain.decoding import clean
 from domain.errors import InputError, NotFoundError, VaultError
-from domain.page import RETIRED
+from domain.page import RETIRED, Researcher
 from domain.text import squeeze
 from features.upkeep.authorities import add_authorities
 from features.upkeep.staleness import list_page_concerns
@@ -101,15 +101,16 @@ def review(
     next_review: str | None = None,
     sources: Sequence[str] = (),
     note: str | None = None,
+    researcher: Researcher | None = None,
 ) -> Standing:
     """Apply the user's verdict to a page, and return where the page stands.
 
-    `update`, `research` and `rerun` only queue their run; `note` tells an update what to change. Without a verdict,
-    nothing changes.
+    `update`, `research` and `rerun` only queue their run; `note` tells an update what to change, and `researcher` who
+    does it. Without a verdict, nothing changes.
     """
     page = services.vault.page(ref)
     if verdict != "update":
-        _refuse_options(verdict or "A review without a verdict", note=note)
+        _refuse_options(verdict or "A review without a verdict", note=note, researcher=researcher)
     if verdict is None:
         _refuse_options(
             "A review without a verdict", reason=reason, classic=classic, next_review=next_review, sources=sources
@@ -127,7 +128,7 @@ def review(
         return build_standing(page, f"{page.title} is archived. You can research its subject afresh.")
     _refuse_options(verdict, reason=reason)
     if verdict == "update":
-        run = start_update(services, page, sources, note or "")
+        run = start_update(services, page, sources, note or "", researcher=researcher)
     else:
         run = (start_afresh if verdict == "research" else start_rerun)(services, page, sources)
     return build_standing(page, f"Run {run.id[:8]} is {run.status}.").model_copy(update={"run": run})

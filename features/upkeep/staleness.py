@@ -15,7 +15,7 @@ from vault.pages.ledger import Ledger
 _NAMED = 3  # causes or files in one message
 CURES = (
     "If a drive is unplugged, plug it in. If a file has moved: sourcebook sources move OLD NEW. "
-    "If it is gone for good: sourcebook sources mark FILE retracted."
+    "If it is gone for good: sourcebook sources mark FILE retracted. In the browser, both are under Upkeep › Documents."
 )
 
 

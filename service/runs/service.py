@@ -9,6 +9,7 @@ from domain.addresses import find_addresses
 from domain.decoding import clean
 from domain.errors import BusyError, InputError, NotFoundError, StaleError
 from domain.experiment import Proposal
+from domain.page import Page
 from domain.records import DRAFT
 from domain.run import Answer, Json, Proposing, Request, Status, Steering
 from domain.settings import Settings
@@ -85,16 +86,25 @@ class RunService:
                 run = self.get(run_id)
             except NotFoundError:
                 return run_id
-            if run.status not in FINISHED or self._is_standing(run):
+            if run.status not in FINISHED or self._find_page(run):
                 return run_id
 
-    def _is_standing(self, run: Run) -> bool:
-        """Whether the run's page is there, and still holds what the run put on it."""
+    def find_kept_page(self, answered: str) -> Page | None:
+        """Return the page that was made of an answer or a checked document, if it is still there."""
         try:
-            held = {claim.id for claim in self.vault().page(run.page).claims()} if run.page else set()
+            return self._find_page(self.get(self._choose_keep_id(answered)))
         except NotFoundError:
-            return False
-        return any(claim.id in held for claim in run.claims)
+            return None
+
+    def _find_page(self, run: Run) -> Page | None:
+        """Return the run's page, however it was since revised or renamed, unless it was deleted or the run undone."""
+        receipt = self.vault().receipt(run.id)
+        try:
+            page = self.vault().page(ref) if (ref := (receipt and receipt.page) or run.page) else None
+        except NotFoundError:
+            return None
+        held = {claim.id for claim in page.claims()} if page else set()
+        return page if page and (run.id in page.runs or any(claim.id in held for claim in run.claims)) else None
 
     def get(self, ref: str) -> Run:
         """Return the run with this id, or whose id begins so."""

@@ -41,7 +41,7 @@ A ==fine== day at [[Boathouse]], and then [[Nara]]. #⛵
 def furnish(visitor, library):
     """Fills the visitor's vault and run store, and returns the address of each screen by name."""
     fixed = "check inbox runs wiki history conflicts dashboard upkeep upkeep/intake upkeep/references inquiries"
-    fixed += " inquiries/reading inquiries/skills inquiries/proposals"
+    fixed += " upkeep/documents inquiries/reading inquiries/skills inquiries/proposals"
     plain = {"research": "/"} | {name: f"/{name}" for name in fixed.split()}
     return plain | _write_pages(visitor, library) | _start_runs(visitor, library) | _inquire(visitor.services, library)
 

@@ -10,6 +10,7 @@ from tools.draft.citing import Cited
 from tools.lookup import Lookup
 from tools.lookup.searching import MAX_QUERY, Searcher
 from tools.verify import analysis
+from vault.rulings import Rulings
 
 _EACH_PAGE, _ANYWHERE = 3, 5  # passages
 
@@ -24,6 +25,10 @@ class Leads:
     @cached_property
     def _paragraphs(self) -> dict[int, Paragraph]:
         return {each.number: paragraph for paragraph in self.document.paragraphs for each in paragraph.sentences}
+
+    @cached_property
+    def rulings(self) -> Rulings:
+        return Rulings(self.lookup.vault)
 
     def get_paragraph(self, sentence: Sentence) -> Paragraph:
         return self._paragraphs[sentence.number]

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import cast, get_args
 
-from domain.factcheck import Finding, Sentence, Verdict
+from domain.factcheck import Finding, Sentence, Verdict, describe_rulings
 from domain.page import Researcher
 from domain.problem import Problem
 from domain.text import squeeze
@@ -45,6 +45,15 @@ class _Line:
     reason: str
     case: Case
     fault: str
+
+
+def _object_to_ruled_out(finding: Finding) -> str:
+    """Return the fault of a verdict that rests on a quote which the user has ruled out.
+
+    Beside one that stands, such a quote may show where a wrong statement came from.
+    """
+    is_aside = finding.verdict in ("partial", "contradicted") and not all(each.falls for each in finding.evidence)
+    return "" if is_aside or finding.verdict == "not_found" else " ".join(describe_rulings(finding.evidence))
 
 
 @dataclass(frozen=True)
@@ -106,6 +115,9 @@ class VerdictChecker:
             by_source.setdefault(each.document.id, []).append(each)
         for passages in by_source.values():
             finding.evidence += choose_quotes(f"{sentence.claim} {line.reason}", passages, self.checker.similarity)
+        finding.evidence = list(map(self.leads.rulings.apply, finding.evidence))
+        if not fault and (fault := _object_to_ruled_out(finding)):
+            advice = " Judge the statement by the other passages."
         if line.verdict == "supported" and not fault:
             fault, _, hint = self._test_support(line.case, finding, trusted, ruling).partition(_FOR_PAGES)
             advice = _ADVICE.format("".join(re.findall(r" \(such as \S+\)", hint)))

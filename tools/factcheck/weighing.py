@@ -64,7 +64,7 @@ class Weigher:
         weights: dict[str, _Weight] = {}
         for source in list(sources)[: len(cited) + _UNCITED_SOURCES]:
             needs_support = source in cited or all(each.verdict != "supported" for each in weights.values())
-            weights[source] = self._weigh_source(sentence, sources[source], needs_support)
+            weights[source] = self._heed_user(self._weigh_source(sentence, sources[source], needs_support))
         verdict, evidence, reason = _combine(list(weights.values()))
         return Finding(
             number=sentence.number,
@@ -75,6 +75,12 @@ class Weigher:
             citations=self.leads.rate_citations(sentence, {source: each.verdict for source, each in weights.items()}),
             by="encoders",
         )
+
+    def _heed_user(self, weight: _Weight) -> _Weight:
+        """Return the weight, which decides nothing if the user has ruled out one of its quotes."""
+        evidence = list(map(self.leads.rulings.apply, weight.evidence))
+        is_ruled_out = any(each.falls for each in evidence)
+        return _Weight("uncertain", evidence, "You have ruled out the nearest passage.") if is_ruled_out else weight
 
     def _weigh_source(self, sentence: Sentence, passages: list[Cited], needs_support: bool) -> _Weight:
         claim, similarity = sentence.claim, self.checker.similarity

@@ -1,14 +1,22 @@
 """Checking a document in the browser, over REST and over MCP."""
 
 import base64
+import re
 
 import lxml.html
 import pytest
 from playwright.sync_api import expect
 
+from domain.run import Answer
+from features.factchecks import Upload, start_check
 from service.runs.advance import advance
 from tests.app.mcp.test_mcp import calling
+from tests.support.documents import claim
 from tests.support.files import docx, word_paragraph
+from tests.support.service import PAGES
+from tests.support.upkeep import rewrite
+from tests.support.vaults import conflict, publication
+from tools.reading.files import read_file
 
 TRUE, ELSEWHERE = "Moss takes up water through its leaves.", "The ferry leaves at 9 <script>alert(1)</script> sharp."
 DROP = """text => {
@@ -54,6 +62,60 @@ def test_from_a_dropped_file_to_verdicts_an_export_and_a_page(page, serve, web):
     work()
     page.get_by_role("link", name="Read the page").click()
     expect(page.locator("main")).to_contain_text("(not found)")
+
+
+def check(visitor, text, researcher=None):
+    advance(visitor.services, run := start_check(visitor.services, Upload.of_text(text), researcher=researcher).id)
+    return visitor.services.runs.get(run)
+
+
+def test_a_check_follows_its_sources_and_leads_to_its_one_page(visitor, library):
+    services, run = visitor.services, check(visitor, f"{PAGES['Stoneware'][0]} {TRUE}")
+    kept = visitor.press(visitor.read(f"/runs/{run.id}"), "Make it a wiki page").base_url.rpartition("/")[2]
+    advance(services, kept)
+    page = visitor.vault.page(services.runs.get(kept).page)
+
+    def reword(ledger):
+        for each in ledger.claims():
+            each.id += "-revised"
+
+    visitor.vault.amend(page.id, "Revise", reword)
+    (file := visitor.vault.root / page.path).rename(file.with_name("Renamed.md"))
+    assert services.runs.keep(run.id).id == kept
+
+    before = rewrite(library, "1,300", "1,280")
+    shown = visitor.read(f"/runs/{run.id}")
+    assert shown.xpath("//a[.='Read its wiki page']/@href") == [f"/wiki/{page.id}"]
+    assert not shown.xpath("//button[.='Make it a wiki page']")
+    for report in (shown, visitor.read(f"/v1/runs/{run.id}/report")):
+        assert "1 of these verdicts is outdated" in report.text_content()
+        assert "no longer says this" in report.get_element_by_id("f1").text_content()
+        assert report.xpath("//li[contains(@class, 'sound')]/@id") == ["f2"]
+    (library / "Stoneware.md").write_text(before)
+    assert not visitor.read(f"/runs/{run.id}").find_class("outdated")
+
+
+def test_a_quote_that_lost_a_conflict_decides_no_verdict(visitor, library):
+    services, wrong = visitor.services, PAGES["Stoneware"][0].replace("1,300", "1,900")
+    (library / "Blog.md").write_text(f"# Blog\n\n{wrong}\n")
+    book, blog = (read_file(library / name, services.settings) for name in ("Stoneware.md", "Blog.md"))
+    visitor.vault.publish(publication("Heat", book, blog, conflicts=[conflict(claim(book), claim(blog), "keep_old")]))
+    assert [each.verdict for each in check(visitor, f"{wrong} {TRUE}").statements] == ["contradicted", "supported"]
+
+    run = check(visitor, f"{wrong} That is all.", "agent")
+    brief = run.pause.details["brief"]
+    assert brief.count("The user has ruled out “") == brief.count(f"The user has ruled out “{wrong}”") > 0
+    won, lost = (re.search(rf"(\[\^\S+\]) {name}", brief)[1] for name in ("Stoneware.md", "Blog.md"))
+    for line in (
+        f"supported {lost}",
+        f"uncertain {won}{lost} They disagree.",
+        f"contradicted {won}{lost} It is 1,300.",
+    ):
+        assert services.runs.get(run.id).status == "waiting"
+        services.runs.answer(run.id, Answer(action="submit", draft=f"1. {line}\n2. opinion"))
+        advance(services, run.id)
+    card = visitor.read(f"/runs/{run.id}").get_element_by_id("f1").text_content()
+    assert "Contradicted" in card and "this lost conflict x-" in card
 
 
 def test_a_refused_document_keeps_the_form_and_says_why(visitor):

@@ -7,6 +7,7 @@ from domain.page import Scores
 from tests.support.documents import document
 from tests.support.upkeep import HEAT, rewrite, write_page
 from tests.support.vaults import publication
+from tools.reading.files import read_file
 
 
 @pytest.mark.browser
@@ -42,3 +43,35 @@ def test_lists_count_outdated_statements_and_the_dashboard_puts_their_page_first
     assert visitor.read("/dashboard").xpath("//a[@class='title']/text()") == ["Firing", "Glazes"]
     for address in ("/dashboard", "/wiki"):
         assert visitor.read(address).text_content().count("2 outdated") == 1
+
+
+def test_a_missing_file_is_found_or_retracted_and_another_superseded_in_forms(visitor, library, tmp_path):
+    def count_outdated():
+        return len(visitor.read("/wiki/Firing").find_class("grade-outdated"))
+
+    write_page(visitor.services, library)
+    text = (library / "Stoneware.md").read_text().replace("1,300", "1,280")
+    (library / "Stoneware.md").unlink()
+    for file in (library / "Pots.md", outside := tmp_path / "Outside.md"):
+        file.write_text(text)
+    page = visitor.read(*visitor.read("/upkeep").xpath("//a[.='Find or retract']/@href"))
+    assert str(outside) in visitor.press(page, "It has moved", 422, name=str(outside)).xpath("//input/@value")
+    assert "1 outdated statement" in visitor.press(page, "It has moved", name="Pots.md").text_content()
+
+    (library / "Moss.md").unlink()
+    page = visitor.press(visitor.read("/upkeep/documents"), "It is gone for good")
+    assert count_outdated() == 2 and "It has moved" not in page.text_content()
+    page = visitor.press(page, "Superseded", document=str(library / "Pots.md"), by="Kilns.md")
+    assert count_outdated() == 3 and "Pots.md (superseded by Kilns.md)" in page.text_content()
+    visitor.press(page, "Current", document=str(library / "Moss.md"))
+    assert count_outdated() == 2
+
+
+def test_a_reading_list_goes_to_a_named_model_only_by_the_button_that_says_so(visit, library):
+    visitor = visit(model="ollama/unasked")
+    ready = publication("Heat", read_file(library / "Stoneware.md", visitor.services.settings))
+    ready.plan.sources = [str(library)]
+    page = visitor.read(f"/upkeep/pages/{visitor.vault.page(visitor.vault.publish(ready).page).id}")
+    for button, researcher in (("Search again", "encoders"), ("Rewrite with the model", "model")):
+        run = visitor.services.runs.cancel(visitor.press(page, button).base_url.rpartition("/")[2])
+        assert (run.researcher or "model") == researcher

@@ -133,7 +133,9 @@ def test_a_conflict_is_compared_resolved_and_undone(visitor, kilns):
     assert page.xpath("//mark/text()") == ["1,200", "900"]
     assert "No open conflicts" in words(visitor.press(page, "Keep both, as contested"))
     (link,) = visitor.read(f"/wiki/{kilns.id}").xpath("//a[.='Decide now']/@href")
-    assert "Kept the new one" in words(visitor.press(visitor.read(link.partition("#")[0]), "Keep the new statement"))
+    assert "Kept the second one" in words(
+        visitor.press(visitor.read(link.partition("#")[0]), "Keep the second statement")
+    )
     assert "1,200" not in text_of(visitor.vault, "Kilns")
     history = visitor.read(f"/history?page={kilns.id}")
     assert "1,200" in words(history, "//del") and "1,200" not in words(history, "//ins")
@@ -203,13 +205,13 @@ def test_every_export_on_offer_downloads(visitor, kilns):
 def test_the_settled_list_shows_the_winner(visitor, kilns):
     later = conflict(HEAT, COOLER, "later")
     visitor.vault.publish(publication("Kilns", OTHER, claims=[COOLER], updates=kilns.path, conflicts=[later]))
-    settled = visitor.press(visitor.read("/conflicts"), "Keep the earlier statement")
-    assert words(settled, "//summary") == "Kept the earlier one It reaches 1,200 degrees."
+    settled = visitor.press(visitor.read("/conflicts"), "Keep the first statement")
+    assert words(settled, "//summary") == "Kept the first one It reaches 1,200 degrees."
 
 
 def test_the_user_is_told_when_a_losing_statement_stays_for_their_remark(visitor, kilns):
     edit(visitor.vault, kilns.path, '1,200 degrees."', '1,200 degrees." Mine does too.')
     later = conflict(HEAT, COOLER, "later")
     visitor.vault.publish(publication("Kilns", OTHER, claims=[COOLER], updates=kilns.path, conflicts=[later]))
-    settled = visitor.press(visitor.read("/conflicts"), "Keep the new statement")
+    settled = visitor.press(visitor.read("/conflicts"), "Keep the second statement")
     assert "Kilns" in words(settled, "//*[@class='notice warn']")
