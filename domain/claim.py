@@ -33,7 +33,7 @@ class Fall(BaseModel):
     def reason(self) -> str:
         """The cause in words. It leaves out `now`, which nobody has chosen to publish."""
         return {
-            "changed": "the document no longer says this",
+            "changed": "the document no longer has these words",
             "superseded": f"the document is {self.status}",
             "retracted": "the document is retracted",
             "conflict": f"this lost conflict {self.by}".rstrip(),

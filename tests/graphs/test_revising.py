@@ -148,7 +148,7 @@ def test_the_brief_says_what_is_outdated_and_mending_it_needs_no_review(wiki):
     brief = wiki.revise()[0].pause["details"]["brief"]
     for needed in (
         "Outdated: It costs 28 crowns an hour.\n",
-        "no longer says",
+        "no longer has these words",
         "costs 30",
         "Dogs are barred",
         "Jo has the key.",

@@ -47,7 +47,7 @@ def test_only_the_fallen_statement_and_its_sum_are_marked_and_the_marks_go_again
     text = text_of(ferry, "Ferry")
     assert f"{PRICE.wording}[^s{FERRY.id[:4]}-1] *(outdated)* {DOGS.wording}" in text
     assert without_footnotes(text).count("*(outdated)*") == 2
-    assert 'free of charge." · Outdated, as the document no longer says this: "A ticket costs 28 crowns."' in text
+    assert 'free of charge." · Outdated, as the document no longer has these words: "A ticket costs 28 crowns."' in text
     assert "5 × 28 = 140 · Outdated, as one of its figures is" in text
     assert said(ferry, "Ferry") == [each.wording for each in (PRICE, DOGS, SUM, LAST)]
     assert [each.wording for each in ferry.vouched(ferry.page("Ferry"))] == [DOGS.wording, LAST.wording]

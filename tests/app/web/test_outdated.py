@@ -20,7 +20,7 @@ def test_an_outdated_statement_opens_the_old_and_the_new_passage_side_by_side(pa
     expect(page.locator("li:has(.grade-outdated)")).to_contain_text(HEAT)
     assert page.locator(".grade-outdated").count() == 1
     page.get_by_text(HEAT).click()
-    expect(page.locator(".changes")).to_contain_text("the document no longer says this")
+    expect(page.locator(".changes")).to_contain_text("the document no longer has these words")
     expect(page.locator(".changes mark")).to_have_text(["1,300", "1,280"])
     old, new = (side.bounding_box() for side in page.locator(".changes .side").all())
     assert old["y"] == new["y"] and old["x"] + old["width"] <= new["x"]

@@ -52,7 +52,9 @@ def test_a_changed_figure_is_marked_withheld_from_answers_and_exported_with_its_
     assert "outdated statement" in services.lookups.reader(None).recall(NOTE).as_text()
     assert outdated(services) == [HEAT] and audit(services.vault) == []
     assert "1,180 and 1,280" in services.vault.page("Firing").claims()[0].evidence[0].falls[0].now
-    assert signals(services) == {"outdated": "1 statement is outdated. Stoneware.md: the document no longer says this."}
+    assert signals(services) == {
+        "outdated": "1 statement is outdated. Stoneware.md: the document no longer has these words."
+    }
     for form, public in (("markdown", True), ("html", False), ("bibtex", False)):
         exported = export_page(services.vault, "Firing", form, public).data.decode()
         assert "Outdated, as the document" in exported and "1,180" not in exported
