@@ -35,6 +35,14 @@ def test_the_panel_explains_each_kind_of_sentence(visitor, words, mark, told, ma
     assert told in panel.text_content() and panel.xpath(".//mark/text()") == marked
 
 
+def test_a_sentence_of_a_checked_document_is_called_the_users_own(visitor):
+    ready = boathouse()
+    next(each for each in ready.draft.claims() if "ask for the key" in each.statement).by_user = True
+    visitor.vault.publish(ready)
+    told = panel_of(visitor, "ask for the key").text_content()
+    assert "Your own" in told and "that you had checked" in told and "writer" not in told.lower()
+
+
 def test_the_users_sentence_is_no_part_of_the_cited_one_after_it(visitor):
     visitor.vault.publish(boathouse())
     edit(visitor.vault, "Boathouse", "It has to be sent", "Jo knows the clerk. It has to be sent")
