@@ -16,6 +16,7 @@ from vault.merging.cutting import list_sentences, split_in_two
 from vault.merging.meaning import plain
 from vault.merging.merge import merge, require_mergeable
 from vault.merging.parts import Unit
+from vault.merging.splice import Revised
 from vault.obsidian import frontmatter
 from vault.pages.ledger import Ledger, Tracked
 from vault.storage.disk import mark_in, read_record, to_bytes, to_text
@@ -81,7 +82,7 @@ def _merge_markdown(path: Path, base: str, ours: str, theirs: str) -> str | None
         return None
     if (old := _build_common_base(base, ours, theirs, written)) is None:
         return None
-    result = merge(old, theirs, ours)
+    result = merge(old, theirs, ours, revised=Revised(is_git_merge=True))
     return result if _keeps_both_edits(base, ours, theirs, result) else None
 
 

@@ -336,22 +336,31 @@ def test_code_moves_with_a_remarked_block_that_becomes_a_step(vault):
     assert re.search(r"1\. Alpha.* Mine\n   goes on\. \S+\n   ```\n   run\n     --now\n   ```\n", page.body)
 
 
-@pytest.mark.parametrize(("place", "pulling", "remarked"), [(0, "prose", ""), (1, "table", "prose")])
-def test_a_sentence_that_two_clones_put_in_prose_and_in_a_table_stays_once(tmp_path, vault, place, pulling, remarked):
+@pytest.mark.parametrize(
+    ("place", "pulling", "remarked", "is_inner"),
+    [(0, "prose", "", False), (1, "table", "prose", False), (0, "prose", "table", True)],
+)
+def test_a_sentence_that_two_clones_put_in_prose_and_in_a_table_stays_once(
+    tmp_path, vault, place, pulling, remarked, is_inner
+):
     Page(vault, section("One", "Alpha"))
     git(tmp_path, "clone", vault.root, tmp_path / "laptop/vault")
     clones = {"prose": vault, "table": open_vault(tmp_path / "laptop")}
     cells = Block(id="b-000000aa", kind="table", columns=["Heat"], rows=[Row(label="Kiln", cells=[[fact("Bravo")]])])
     clones["table"].amend("Kilns", "Revise", lambda page: page.sections[0].blocks.append(cells))
-    clones["prose"].amend("Kilns", "Revise", lambda page: page.sections.insert(place, section("Two", "Bravo")))
+    cited = says(fact("Bravo").wording, quote(MANUAL, 2), marked=[("Bravo", "citation", MANUAL.id)] * is_inner)
+    prose = Section(heading="Two", blocks=[paragraph(cited, says("I would do it early."), id="b-000000bb")])
+    clones["prose"].amend("Kilns", "Revise", lambda page: page.sections.insert(place, prose))
     if remarked:
-        edit(clones[remarked], "Kilns", "-2] ", "-2] Mine. ")
+        sentence = re.search(r"Bravo.*?manual\.\S*", text_of(clones[remarked], "Kilns"))[0]
+        edit(clones[remarked], "Kilns", sentence, f"{sentence} Mine.")
         commit_edits(clones[remarked].root)
     ours = clones.pop(pulling)
     assert pull(ours.root, clones.popitem()[1].root)
     ours.tidy()
-    found = re.findall(r"Bravo.*?\]( Mine)?", without_footnotes(text_of(ours, "Kilns")))
-    assert found == [" Mine" if remarked else ""] and len(said(ours)) == 2 and audit(ours) == []
+    found = re.findall(r"Bravo.*?manual\.\S*( Mine)?", without_footnotes(text_of(ours, "Kilns")))
+    assert found == [" Mine" if remarked else ""] and len(said(ours)) == 3 and audit(ours) == []
+    assert "I would do it early. ^b-000000bb" in text_of(ours, "Kilns")
 
 
 def test_a_sentence_held_by_a_note_below_it_gets_the_marks_of_its_new_place(vault):
@@ -380,3 +389,14 @@ def test_a_new_first_section_does_not_take_in_a_block_that_was_moved_to_the_top(
     edit(vault, "Kilns", "## One", f"## Mine\n{moved}\n## One")
     page.revise(section("Two", "Charlie"), section("One", "Alpha Bravo"))
     assert page.outline == "Mine Bravo Two Charlie One Alpha"
+
+
+def test_a_sentence_that_the_user_split_off_keeps_a_footnote_of_its_own(vault):
+    def one(*between):
+        claims = [fact("Alpha"), *between, fact("Alpha", "is said once more")]
+        return Section(heading="One", blocks=[paragraph(*claims, id="b-000000aa")])
+
+    page = Page(vault, one(fact("Bravo")))
+    edit(vault, "Kilns", "-1] Bravo", "-1]\n\nBravo")
+    page.revise(one())
+    assert len(re.findall(r"(?m)^Alpha.*-1\]", page.body)) == len(said(vault)) == 2

@@ -11,13 +11,14 @@ from vault.merging.base import Base
 from vault.merging.cutting import list_sentences, split_sentences
 from vault.merging.meaning import normalize_text, plain
 from vault.merging.parts import CITATION, Part, Unit, parse_sentence, split_cells
+from vault.merging.splice import Revised
 from vault.merging.units import split_units
 
 Edit = Callable[[Sequence[Part]], list[Part]]
 
 
 def lift_remarks(
-    base: Base, new: list[Unit], theirs: list[Unit], reworded: Mapping[str, str]
+    base: Base, new: list[Unit], theirs: list[Unit], revised: Revised
 ) -> tuple[list[Unit], dict[tuple[str, str], str]]:
     """Return the user's units without the remarked sentences that we have moved, and their remarks.
 
@@ -26,8 +27,15 @@ def lift_remarks(
     wanted = {unit.key: {part.name: part for part in list_sentences(unit)} for unit in new if unit.has_statements}
     written = {key: _place_sentences(split_units(text)[0]) for key, text in base.tables.items()}
     written |= {key: {name: [] for name in base.names(key)} for key in base.written if key not in written}
+    # A footnote in mid-sentence changes a sentence's name, and not its words.
+    spelled = {normalize_text(part.words): name for parts in wanted.values() for name, part in parts.items()}
     # After a git merge we may have written a sentence in two places. It then moves from one into the other.
-    leaving = {name for key, names in written.items() for name in names if name not in wanted.get(key, ())}
+    leaving = {
+        spelled.get(normalize_text(part.words))
+        for unit in theirs
+        for part in list_sentences(unit)
+        if part.name in written.get(unit.key, ()) and part.name not in wanted.get(unit.key, ())
+    }
     arrivals = {
         name: unit
         for unit in new
@@ -36,8 +44,6 @@ def lift_remarks(
         if len(cells) < 2 and (name in leaving or cells != written.get(unit.key, {}).get(name))
     }
     ours = set[str]().union(*wanted.values(), *written.values())
-    # A footnote in mid-sentence changes a sentence's name, and not its words.
-    spelled = {normalize_text(part.words): name for parts in wanted.values() for name, part in parts.items()}
     remarks: dict[tuple[str, str], str] = {}
 
     def is_remark(part: Part) -> bool:
@@ -45,17 +51,19 @@ def lift_remarks(
 
     def lift(unit: Unit, parts: Sequence[Part]) -> list[Part]:
         for number, part in enumerate(parts):
-            name = reworded.get(part.name) or spelled.get(normalize_text(part.words), part.name)
+            name = revised.reworded.get(part.name) or spelled.get(normalize_text(part.words), part.name)
             remark = list(takewhile(is_remark, parts[number + 1 :]))
             if not (part.words and (home := arrivals.get(name))) or (home.key, name) in remarks:
                 continue
+            if revised.is_git_merge and part.name not in written.get(unit.key, ()):
+                continue  # each side has given it a new place, and the merged ledger will choose
             is_inside = home.key == unit.key
             if name in wanted.get(unit.key, ()) and not (is_inside and unit.is_table):
                 continue
             # A short sentence, such as "Yes.", may be another one. Prose sees to a sentence with no remark itself.
             twin = wanted[home.key][name]
             is_same = part.says(part.words, twin.labels) and _strip_marks(part) == _strip_marks(twin)
-            if (is_same or part.name in reworded) and (remark or (home.is_table and not unit.is_table)):
+            if (is_same or part.name in revised.reworded) and (remark or (home.is_table and not unit.is_table)):
                 remarks[home.key, name] = re.sub(r"\s*\n[> \t]*", " ", " ".join(each.text for each in remark))
                 stays = is_inside and part.name in written.get(unit.key, ())  # the table's own merge moves it
                 return [*parts[: number + stays], *lift(unit, parts[number + 1 + len(remark) :])]

@@ -7,7 +7,6 @@ from dataclasses import replace
 from domain.errors import VaultError
 from domain.obsidian import FOOTNOTE_REFERENCE
 from vault.merging.base import Base, units_of
-from vault.merging.cutting import list_sentences
 from vault.merging.layout import arrange, mend_gaps, renumber_steps
 from vault.merging.lifting import lift_remarks, put_remarks
 from vault.merging.parts import Unit
@@ -49,7 +48,7 @@ def merge(base: Base, ours: str, theirs: str, forced: Collection[str] = (), revi
     new, old = ([base.split_known(unit) for unit in units_of(text)] for text in (ours, theirs))
     base, old = follow_renamings(base, new, old)
     revised = revised or Revised()
-    lifted, remarks = lift_remarks(base, new, old, revised.reworded)
+    lifted, remarks = lift_remarks(base, new, old, revised)
     units = put_remarks(_merge_units(base, new, lifted, revised), remarks) or _merge_units(base, new, old, revised)
     return frontmatter.join(yaml, join_units(mend_gaps(renumber_steps(units, old, new), old)))
 
@@ -70,10 +69,7 @@ def _merge_contents(
     """Return the user's units with our changes applied, and by key what to add of each block of ours that they lack."""
     ours, theirs = ({unit.key: unit for unit in units if unit.is_our_table} for units in (new, old))
     tables = {key: merge_table(base, key, ours.get(key), theirs.get(key), revised.reworded) for key in ours | theirs}
-    in_cells = {part.name for table in tables.values() if table for part in list_sentences(table)}
-    removed = [part for table in theirs.values() for part in list_sentences(table) if part.name not in in_cells]
-    wanted, typed = ([unit for unit in units if not unit.is_table] for units in (new, old))
-    prose, added = splice(base, wanted, typed, revised, removed)
+    prose, added = splice(base, [u for u in new if not u.is_table], [u for u in old if not u.is_table], revised)
     merged = {unit.key: unit for unit in prose} | {key: tables[key] or theirs[key].with_parts([]) for key in theirs}
     return [merged.get(unit.key, unit) for unit in old], added | tables
 

@@ -17,17 +17,14 @@ class Revised(NamedTuple):
 
     blocks: Sequence[str] = ()  # the ids of all blocks in order, also of those that the user reworded
     reworded: Mapping[str, str] = {}  # the name of each sentence that we now put in other words, and its new name
+    is_git_merge: bool = False  # the file follows a ledger of its own, which may have moved sentences too
 
 
 def splice(
-    base: Base, new: list[Unit], theirs: list[Unit], revised: Revised, removed: Iterable[Part] = ()
+    base: Base, new: list[Unit], theirs: list[Unit], revised: Revised
 ) -> tuple[list[Unit], dict[str, Unit | None]]:
-    """Return the user's units with our changes applied, and by key what to add of each block of ours that they lack.
-
-    `removed` has the sentences that we take out of the rest of the file. The user has not deleted those.
-    """
+    """Return the user's units with our changes applied, and by key what to add of each block of ours that they lack."""
     splicer = _Splicer(base, new, theirs, revised)
-    splicer.removed += removed
     kept = [splicer.keep_parts(unit, after) for unit, after in zip(theirs, [*theirs[1:], None], strict=False)]
     units = [splicer.reshape(splicer.add_missing_parts(unit, parts)) for unit, parts in zip(theirs, kept, strict=True)]
     present = {unit.key for unit in theirs}
@@ -39,7 +36,7 @@ def splice(
 class _Splicer:
     def __init__(self, base: Base, new: list[Unit], theirs: list[Unit], revised: Revised) -> None:
         self.base, self.wanted = base, {unit.key: unit for unit in new}
-        self.blocks, self.reworded = revised
+        self.blocks, self.reworded = revised.blocks, revised.reworded
         self.anywhere = {part.name: part for unit in new if unit.has_statements for part in unit.parts if part.words}
         self.counts = Counter(part.name for unit in theirs if unit.has_statements for part in unit.parts)
         self.removed: list[Part] = []
@@ -78,7 +75,9 @@ class _Splicer:
                     self.removed.append(part)
                     continue
                 new = new or self.anywhere.get(successor) or self._find_twin(part)
-                if new and new.fingerprint != part.fingerprint:
+                # Away from its block, a sentence cannot share the footnote of the one that follows it there.
+                needs_footnote = new and new.name not in here and part.labels and not new.labels
+                if new and new.fingerprint != part.fingerprint and not needs_footnote:
                     part = replace(new, lead=part.lead)
             kept.append(part)
             if part.name not in here or part.fingerprint != here[part.name].fingerprint:
