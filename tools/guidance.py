@@ -38,7 +38,9 @@ class Profile(BaseModel):
 
 def load_profile(vault: Path) -> Profile:
     """Read the researcher's documents and skills. A skill in the vault replaces the shipped one of its name."""
-    found = Profile(skills={path.stem: parse_skill(path.stem, _read(path)) for path in sorted(_SHIPPED.glob("*.md"))})
+    # Ours are UTF-8, and detecting that would load 25 MB of models.
+    shipped = {path.stem: path.read_text("utf-8") for path in sorted(_SHIPPED.glob("*.md"))}
+    found = Profile(skills={name: parse_skill(name, text) for name, text in shipped.items()})
     files = _list_files(vault)
     for name in DOCUMENTS:
         if path := files.get(f"{RESEARCHER}/{name}.md"):
