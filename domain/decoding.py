@@ -1,6 +1,7 @@
 """Bytes to clean text."""
 
 import re
+import threading
 import unicodedata
 
 from domain.errors import UnreadableError
@@ -13,6 +14,7 @@ _ENCODINGS = (
 )
 _TERMINAL_COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]")
 _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
+_detecting = threading.Lock()  # or each thread that fetches a page loads its own 25 MB of models
 
 
 def clean(text: str) -> str:
@@ -37,7 +39,8 @@ def decode_exactly(data: bytes, declared: str | None = None) -> str:
     if known := webencodings.lookup(clean(declared or "")):
         return str(webencodings.decode(data, known)[0])
     sample = data[:1].lower() + data[1:]  # or chardet takes a text that starts with "BMW" for a bitmap
-    found = chardet.detect(sample, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, prefer_superset=True)
+    with _detecting:
+        found = chardet.detect(sample, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, prefer_superset=True)
     if found["encoding"] is None:
         raise UnreadableError("it is not text")
     return data.decode(found["encoding"], "replace")
