@@ -89,7 +89,7 @@ def test_a_check_follows_its_sources_and_leads_to_its_one_page(visitor, library)
     assert not shown.xpath("//button[.='Make it a wiki page']")
     for report in (shown, visitor.read(f"/v1/runs/{run.id}/report")):
         assert "1 of these verdicts is outdated" in report.text_content()
-        assert "no longer says this" in report.get_element_by_id("f1").text_content()
+        assert "no longer has these words" in report.get_element_by_id("f1").text_content()
         assert report.xpath("//li[contains(@class, 'sound')]/@id") == ["f2"]
     (library / "Stoneware.md").write_text(before)
     assert not visitor.read(f"/runs/{run.id}").find_class("outdated")

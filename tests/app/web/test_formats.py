@@ -13,4 +13,5 @@ def test_a_citation_of_each_format_opens_its_place(visitor):
     for source, citation in zip(sources, citations, strict=True):
         [panel], passage = visitor.read(citation.get("href")).find_class("exhibit"), source.passages[-1]
         assert panel.xpath("string(.//*[@id='quote']/mark)").strip() == passage.text.strip()
-        assert (passage.place or (f"p. {passage.page}" if passage.page else "")) in panel.xpath("string(header)")
+        place = passage.place or (f"p. {passage.page}" if passage.page else "")
+        assert place in panel.xpath("string(*[@class='standings']/p)")
