@@ -16,17 +16,15 @@ from domain.settings import Settings
 from domain.source import PROVIDERS, Document, Gathered, Hit, Listed, Phase
 from domain.text import digest
 from tools.bibliographies import Bibliographies
+from tools.folder_scan import FolderScan
 from tools.index import Entry, PassageIndex
-from tools.index.background import BackgroundUpdate
-from tools.own_note import OWN_NOTE, OwnNote
 from tools.permits import find_permitted, is_offline, permit_addresses
 from tools.reading import make_stamp, read_file
 from tools.reading.admission import explain_link_refusal
 from tools.reading.masking import mask_document
-from tools.source_names import find_origin, is_url, list_places, list_roots, shorten_origin
+from tools.source_names import find_origin, is_url, list_roots, shorten_origin
 
 if TYPE_CHECKING:
-    from tools.index.listing import Listing
     from tools.web import Web
 
 
@@ -45,9 +43,7 @@ class _File:
 _DOCUMENTS = Table("library.document", Document, sparse=True)  # by id
 _FILES = Table("library.file", _File)  # by id
 _PAGES = Table("library.page", _Page)  # by address
-_SCANNED = Table("library.scanned", dict[str, bool])  # by folder; only its keys count
 _TRIED = Table("library.named", dict[str, bool])  # by address
-_LIKE_THE_NOTE = 20  # best matches, among which a file with the run's note is sought
 
 
 def open_library(
@@ -87,21 +83,16 @@ class _RunLibrary:
         self._providers = [source for source in sources if source in PROVIDERS]
         self._urls = {strip_credentials(source): source for source in sources if is_url(source)}
         self._roots = list_roots(sources)
-        self._struck = {place for name in struck for place in list_places(self._roots, name)}
         self._index = PassageIndex(settings.state / "index")
+        self._folders = FolderScan(self._roots, self._index, settings, journal, is_ours, patience, struck)
         self._pages = f"run:{journal.run_id}"
         self._origins: dict[str, str] = {}  # of every document shown, by id
         self._documents: dict[str, Document] = {}
         self._asked: dict[str, str] = {}  # the file that was last asked for by name, by its document's id
         self._lock = threading.RLock()
         self._is_ready = False
-        self._stamps: dict[str, str] | None = None
-        self._listings: dict[Path, Listing] = {}
         self._mentions: dict[str, int] = {}
         self._bibliographies = Bibliographies(self._roots, settings, journal.warn)
-        self._patience = patience
-        self._update: BackgroundUpdate | None = None
-        self._unread = 0
         self._failures: dict[str, str] = {}  # why a file that was asked for could not be read, by path
 
     @property
@@ -195,13 +186,13 @@ class _RunLibrary:
         return ".." not in Path(origin).parts and any(map(Path(origin).is_relative_to, self._roots))
 
     def is_struck(self, origin: str) -> bool:
-        return origin in self._struck
+        return origin in self._folders.struck
 
     def name_of(self, origin: str) -> str:
         return shorten_origin(self._roots, origin)
 
     def origin_of(self, name: str) -> str | None:
-        return find_origin(self._roots, self._scan_folders(), name)
+        return find_origin(self._roots, self._folders.list_stamps(), name)
 
     def find(self, name: str) -> Document:
         if not self._is_ready and (document := self._find_indexed(name)):
@@ -237,7 +228,7 @@ class _RunLibrary:
 
     def _refuse_skipped(self, name: str) -> None:
         """Raise `NotFoundError` with the reason, if this is a file that the scan left out or could not read."""
-        for root, listing in self._listings.items():
+        for root, listing in self._folders.listings.items():
             for path in (root / name, root.parent / name):
                 if self.covers(str(path)) and path.is_relative_to(root) and os.path.lexists(path):
                     reason = (self._index.problems(str(root)) | self._failures).get(str(path)) or listing.explain(path)
@@ -246,8 +237,9 @@ class _RunLibrary:
 
     def fingerprint(self) -> str:
         with self._lock:
-            self._stamps, self._mentions = None, {}  # the files may have changed while the run waited
-            return digest(*(f"{path} {stamp}" for path, stamp in sorted(self._scan_folders().items())))
+            self._mentions = {}
+            stamps = self._folders.list_stamps(afresh=True)  # the files may have changed while the run waited
+            return digest(*(f"{path} {stamp}" for path, stamp in sorted(stamps.items())))
 
     @cached_property
     def _web(self) -> "Web":
@@ -260,68 +252,15 @@ class _RunLibrary:
         """Return the names of the run's collections in the index, and fill them on first use."""
         with self._lock:
             if not self._is_ready:
-                self._scan_folders()
+                self._folders.list_stamps()
                 self._restore_pages()
                 self._is_ready = not (self._urls and is_offline(self._journal))  # those are read after approval
-            self._follow_update()
+            if self._folders.follow_update():
+                self._mentions.clear()
         return [*map(str, self._roots), self._pages]
 
-    def _scan_folders(self) -> dict[str, str]:
-        """Return each file's stamp by its path. The first call scans the folders and updates the index."""
-        from tools.index.folders import list_files
-
-        with self._lock:
-            if self._stamps is None:
-                self._listings = {root: list_files(root, self._settings, self._is_ours) for root in self._roots}
-                if self._patience is None:
-                    self._update_index(lambda has_begun: None)
-                    self._hide_documents()
-                else:
-                    self._update = BackgroundUpdate(self._update_index)
-                    self._update.wait(self._patience)
-                self._stamps = {path: stamp for each in self._listings.values() for path, stamp in each.stamps.items()}
-            return self._stamps
-
-    def _update_index(self, on_progress: Callable[[bool], None]) -> None:
-        from tools.index.folders import synchronize
-
-        for root, listing in self._listings.items():
-            synchronize(self._index, root, listing, self._settings, self._journal, on_progress)
-            self._journal.save(_SCANNED[str(root)], {})
-
-    def _follow_update(self) -> None:
-        """While the folders are being read, count the files that are left, and hide what the index has of them."""
-        if self._update is None:
-            return
-        if has_ended := self._update.has_ended():
-            self._update = None
-        unread, outdated = 0, list[str]()
-        for root, listing in () if has_ended else self._listings.items():
-            known = self._index.stamps(str(root))
-            unread += sum(known.get(path) != stamp for path, stamp in listing.stamps.items())
-            outdated += (path for path, stamp in known.items() if listing.stamps.get(path) != stamp)
-        self._unread = unread
-        self._mentions.clear()
-        self._hide_documents(outdated)
-
     def count_unread(self) -> int:
-        return self._unread
-
-    @cached_property
-    def _note(self) -> OwnNote:
-        return self._journal.load(OWN_NOTE) or OwnNote()
-
-    def _hide_documents(self, others: Sequence[str] = ()) -> None:
-        """Hide every copy of the run's note and of what was struck. They stay in the index, which other runs share."""
-        folders = list(map(str, self._roots))
-        if self._struck:
-            self._struck = self._struck | self._index.find_copies(folders, self._struck)
-        self._index.hidden = [self._note.file, *self._struck, *others]
-        while self._roots:
-            hits = self._index.search(folders, self._note.body, _LIKE_THE_NOTE)
-            if not (copies := [each for each in {hit.origin for hit in hits} if self._note.is_in(Path(each))]):
-                break
-            self._index.hidden += copies
+        return self._folders.unread
 
     def _restore_pages(self) -> None:
         """Index again the run's web pages that the index lacks, and read the named URLs that were not yet tried."""
@@ -348,7 +287,7 @@ class _RunLibrary:
             self._mentions.clear()
 
     def _read_file(self, path: Path) -> Document | None:
-        if not self.covers(str(path)) or self._is_ours(path) or self._note.is_in(path):
+        if not self.covers(str(path)) or self._is_ours(path) or self._folders.note.is_in(path):
             return None
         if document := self._find_unchanged(path):
             return document
@@ -372,9 +311,9 @@ class _RunLibrary:
         """Return the named file from the index without a new scan, or None if it changed since this run's scan."""
         for root in self._roots:
             for path in (root / name, root.parent / name):
-                if os.path.isfile(path) and self.covers(str(path)) and not self._note.is_in(path):  # noqa: PTH113
+                if os.path.isfile(path) and self.covers(str(path)) and not self._folders.note.is_in(path):  # noqa: PTH113
                     source = self._index.source_at([str(root)], str(path), make_stamp(path.stat(), self._settings))
-                    is_known = source and self._journal.load(_SCANNED[str(root)]) is not None
+                    is_known = source and self._folders.has_scanned(root)
                     return self._open_asked(source, str(path)) if source and is_known else None
         return None
 
@@ -387,7 +326,8 @@ class _RunLibrary:
             or not path.is_file()
         ):
             return None
-        return held[0] if make_stamp(path.stat(), self._settings) == self._scan_folders().get(str(path)) else None
+        scanned = self._folders.list_stamps().get(str(path))
+        return held[0] if make_stamp(path.stat(), self._settings) == scanned else None
 
     def _load_document(self, source: str) -> Document:
         """Load a document by its id from the journal, the cache or the index, or raise `NotFoundError`."""
