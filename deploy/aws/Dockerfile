@@ -7,6 +7,7 @@ RUN python -m venv /opt/sourcebook \
 ENV XDG_CACHE_HOME=/opt/cache HF_HOME=/tmp/hub
 RUN /opt/sourcebook/bin/python -c "from domain.settings import Settings; from tools.encoders.store import prepare; \
     s = Settings(); [prepare(name) for name in (s.embedder, s.reranker, s.entailer)]"
+RUN /opt/sourcebook/bin/python -c "from tools.verify.units import registry; registry()"
 RUN chmod -R a+rX /opt/cache
 
 FROM python:3.11-slim-bookworm AS base

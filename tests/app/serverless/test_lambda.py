@@ -16,6 +16,7 @@ from app.worker.sweep import QUIET_SECONDS
 from domain.errors import InputError, OutageError
 from tests.support.aws import Function, Moto, sqs_event
 from tests.support.service import NOTE, commits, eventually
+from tools.verify.units import registry
 
 pytestmark = pytest.mark.postgres
 TOKEN = "a-token-from-secrets-manager"
@@ -38,10 +39,12 @@ def aws(moto, monkeypatch):
 
 @pytest.fixture
 def image(tmp_path):
-    """Stands for all that Lambda cannot write to: the home, the working folder and the cache with the encoders."""
+    """Stands for all that Lambda cannot write to: the home, the working folder and the cache of encoders and units."""
     (cache := tmp_path / "image/sourcebook").mkdir(parents=True)
-    (encoders := user_cache_path("sourcebook") / "encoders").mkdir(parents=True, exist_ok=True)
-    (cache / "encoders").symlink_to(encoders)
+    registry()  # as the image's build does
+    for name in ("encoders", "units"):
+        (built := user_cache_path("sourcebook") / name).mkdir(parents=True, exist_ok=True)
+        (cache / name).symlink_to(built)
     return cache.parent
 
 
@@ -135,7 +138,7 @@ def test_a_run_crosses_short_invocations_despite_lost_doubled_and_bad_messages_a
         assert run["page"] in [result["page"] for result in found]
         assert "1,100" in api.http.get(f"/runs/{run_id}", headers={"Accept": "text/html"}).text
         assert TOKEN not in api.output
-    assert [path.name for path in image.rglob("*")] == ["sourcebook", "encoders"]
+    assert sorted(path.name for path in image.rglob("*")) == ["encoders", "sourcebook", "units"]
 
 
 def test_the_api_does_not_start_without_its_token_and_tells_only_the_log(aws, monkeypatch, caplog):

@@ -59,10 +59,10 @@ def test_an_assistants_reading_is_followed_and_a_pasted_draft_is_mended_and_publ
     page.get_by_role("link", name="Read the page").click()
     expect(page.locator(".grade")).to_have_text(["(adapted)"])
     page.locator(".statement", has_text="Aim for the middle").click()
-    expect(page.locator(".exhibit header")).to_contain_text("Stoneware.md")
+    expect(page.locator(".exhibit .standings")).to_contain_text("Stoneware.md")
     expect(page.locator(".standing").first).to_contain_text("Writer’s own")
     page.locator(".statement", has_text="Start the controller").click()
-    expect(page.locator(".exhibit header")).to_contain_text("Adapted")
+    expect(page.locator(".exhibit .standings")).to_contain_text("Adapted")
     assert str(library) not in page.content()
 
 
