@@ -1,15 +1,24 @@
 """Generated requests against the OpenAPI schema. No worker runs, so no generated note is ever researched."""
 
 import sys
+import time
 from pathlib import Path
 
 import pytest
 
 from domain.run import Request
 from service.runs.advance import advance
-from tests.support.service import NOTE, Process, Server
+from tests.support.service import NOTE, Process, Server, eventually
 
 OPTIONS = ["--checks=not_a_server_error", "--phases=coverage,fuzzing", "--max-examples=10", "--seed=1", "--no-shrink"]
+
+
+def cancel_questions(services):
+    """`POST /v1/ask` waits minutes for its run, which no worker takes here."""
+    time.sleep(1)
+    for row in services.store.list_recent("queued", 20):
+        if row.request.get("answer_only"):
+            services.runs.cancel(row.id)
 
 
 @pytest.mark.slow
@@ -27,4 +36,5 @@ def test_no_request_gets_a_5xx(services, library, tmp_path):
     with Server(tmp_path, library, {"SOURCEBOOK_CONCURRENCY": "0", "SOURCEBOOK_RATE_LIMIT": "0"}) as server:
         command = [Path(sys.executable).with_name("schemathesis"), "run", f"{server.url}/openapi.json", *OPTIONS]
         with Process(command, tmp_path) as fuzzer:
+            eventually(lambda: cancel_questions(services) or fuzzer.process.poll() is not None, 600)
             assert fuzzer.wait() == 0, fuzzer.output + server.output[-3000:]
