@@ -3,16 +3,18 @@
 from collections.abc import Collection
 from textwrap import shorten
 
+from domain.claim import Claim
 from domain.page import Draft
 from domain.text import squeeze
-from vault.pages.sentences import identities
 
 _ENOUGH, _LONGEST = 100, 240  # characters
 
 
-def describe(page: Draft, struck: Collection[str]) -> str:
-    """Return the opening of a written page, unless it is outdated, or else the sources of a reading list."""
-    claims = [claim for claim in page.claims() if not identities([claim]) <= {*struck}]
+def describe(page: Draft, claims: Collection[Claim]) -> str:
+    """Return the opening of a written page, unless it is outdated, or else the sources of a reading list.
+
+    `claims` are those that the user has left on the page.
+    """
     if not page.is_written:
         titles = ", ".join(dict.fromkeys(each.title for claim in claims for each in claim.citations))
         return shorten(f"Passages from {titles}", _LONGEST, placeholder="…") if titles else ""

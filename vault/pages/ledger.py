@@ -165,8 +165,9 @@ class Ledger(WithProperties, Tracked, Page):
 
     def as_entry(self) -> "Entry":
         facts = digest(*sorted(claim.id for claim in self.claims() if claim.is_sourced_fact), length=8)
-        derived = {"description": describe(self, self.base.struck), "facts": facts, "is_written": self.is_written}
-        derived["outdated"] = sum(c.is_outdated and not identities([c]) <= {*self.base.struck} for c in self.claims())
+        left = [claim for claim in self.claims() if not identities([claim]) <= {*self.base.struck}]
+        derived = {"description": describe(self, left), "facts": facts, "is_written": self.is_written}
+        derived["outdated"] = sum(claim.is_outdated for claim in left)
         return Entry.model_validate(dict(self) | derived | {"in_dossier": bool(self.dossier or self.contents)})
 
     @property
